@@ -1,0 +1,28 @@
+PYTHON ?= python3
+FOLDER ?= examples/handbook
+BIN := .venv/bin
+
+.PHONY: install run test lint constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Threadlore needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+run: install
+	$(BIN)/threadlore run "$(FOLDER)"
+
+test: install
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+constraints:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -1,0 +1,1 @@
+"""Platform payloads in, neutral replies out."""

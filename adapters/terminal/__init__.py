@@ -1,0 +1,1 @@
+"""The terminal: an interactive chat and a plain stream for pipes."""

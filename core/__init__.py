@@ -1,0 +1,1 @@
+"""Everything that does not depend on a platform or on the environment."""

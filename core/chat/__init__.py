@@ -1,0 +1,1 @@
+"""Conversations without a platform: events, posts, sessions, inbox and outbox."""

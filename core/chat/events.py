@@ -1,0 +1,118 @@
+"""What happens on a platform, in words that every platform shares.
+
+People and places carry their platform, as in the settings: `slack:U0LEAD`, `discord:2001`.
+Channel, thread and message ids are the platform's own.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """Where a conversation is held."""
+
+    platform: str
+    channel: str
+    """For a thread or a forum post, the channel that holds it."""
+    thread: str | None = None
+    """The id of the thread's first message, whether or not anyone has replied yet.
+    None for the top level of a channel or of a direct conversation."""
+
+    @property
+    def channel_id(self) -> str:
+        return f"{self.platform}:{self.channel}"
+
+    @property
+    def session(self) -> str:
+        return f"{self.channel_id}:{self.thread}" if self.thread else self.channel_id
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file attached to a message, not yet downloaded."""
+
+    id: str
+    name: str
+    size: int
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Something that a person said.
+
+    At the top level of a channel, `address.thread` is the message's own id: the reply opens that
+    thread. At the top level of a direct conversation it is None.
+    """
+
+    address: Address
+    id: str
+    author: str
+    text: str
+    """Without the mention of the bot. Other ids are still raw: see `Platform.readable`."""
+    sent_at: float
+    mentions_bot: bool = False
+    mentions_others: bool = False
+    direct: bool = False
+    uploads: tuple[Upload, ...] = ()
+    slash: bool = False
+    """From `/ask`. No message stands in the channel, so `id` is the invocation's, and
+    `address.thread` is set only if the command was used inside a thread."""
+    outside: bool = False
+    """The event itself says that the channel is shared or the author is external."""
+    from_bot: bool = False
+    """Only in `Platform.history`, which includes this bot's own posts."""
+    kind: Literal["message"] = "message"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    message: Message
+    """As it reads now."""
+    edited_at: float
+    kind: Literal["edit"] = "edit"
+
+
+@dataclass(frozen=True, slots=True)
+class Deletion:
+    platform: str
+    channel: str
+    message: str
+    kind: Literal["deletion"] = "deletion"
+
+
+class Sign(StrEnum):
+    """What an emoji or a button means."""
+
+    UP = "up"
+    DOWN = "down"
+    APPROVE = "approve"
+    REJECT = "reject"
+    SOURCE = "source"
+    ASK_PERSON = "ask_person"
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    """A person's emoji or button click on a message."""
+
+    id: str
+    """The same when the platform delivers this event again, and otherwise unique."""
+    platform: str
+    channel: str
+    message: str
+    person: str
+    sign: Sign
+    added: bool = True
+    clicked: bool = False
+    kind: Literal["reaction"] = "reaction"
+
+
+Event = Message | Edit | Deletion | Reaction
+
+
+def message_key(platform: str, channel: str, message: str) -> str:
+    """Names one message everywhere. Slack's ids are unique only within a channel."""
+    return f"{platform}:{channel}:{message}"

@@ -1,0 +1,25 @@
+"""What the bot says."""
+
+from dataclasses import dataclass
+
+from core.chat.events import Sign
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    data: bytes
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    text: str
+    """Markdown in the outbox, and one part of `Platform.render` when it reaches a platform.
+    Empty if there is a `file`."""
+    buttons: tuple[Sign, ...] = ()
+    reactions: tuple[Sign, ...] = ()
+    """Emoji to add, ready to click. The outbox adds them with `Platform.react`."""
+    file: File | None = None
+    ping: str | None = None
+    """The one person to notify. The platform puts the mention before the text."""

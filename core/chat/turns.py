@@ -1,0 +1,22 @@
+"""One contribution to a session."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: Literal["user", "assistant"]
+    text: str
+    speaker: str = ""
+    name: str = ""
+    message: str = ""
+    """A person's turn has its `message_key`, and the bot's has its outbox key."""
+    said_at: float = 0
+    addressed: bool = True
+    """False for what people said to each other, which is only context."""
+    trace: int | None = None
+    """The trace behind an answer."""
+    outdated: bool = False
+    """The text that this answer quoted has since changed. Memory sets it; it is not stored."""
+    id: int = 0

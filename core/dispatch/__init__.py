@@ -1,0 +1,1 @@
+"""Takes events from the inbox: questions, commands and votes."""

@@ -1,0 +1,82 @@
+"""What every reader returns: a file as the headings, paragraphs and tables that a person sees."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from core.options import Options
+
+
+class Unreadable(Exception):
+    """The message is the cause in plain words, such as `password-protected`."""
+
+
+class ReadingOptions(Options):
+    encoding: str = ""
+    """The encoding of text files that are not UTF-8, such as "cp1252". Empty means detect it."""
+    max_file_mb: int = 500
+    """Larger files are refused."""
+    max_unpacked_mb: int = 2000
+    """Office files that unpack to more are refused."""
+    max_pages: int = 10_000
+    """Files with more pages or slides are refused."""
+    max_cells: int = 10_000_000
+    """Spreadsheets with more cells are refused."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+    level: int
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """Where a table's rows stand in a spreadsheet."""
+
+    sheet: str
+    first_column: str
+    last_column: str
+    row_numbers: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Each row is one line of text, made by `as_row`. A split table repeats `header`."""
+
+    header: list[str]
+    rows: list[str]
+    page: int | None = None
+    cells: Cells | None = None
+
+
+Block = Heading | Paragraph | Table
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    blocks: list[Block]
+    title: str = ""
+    date: datetime.date | None = None
+    pages: int | None = None
+    unit: Literal["page", "slide"] = "page"
+    scans: list[int] = field(default_factory=list)
+    """Pages that hold a picture and no text, left for OCR."""
+    problem: str | None = None
+    """Why part of the text is missing."""
+
+
+Reader = Callable[[Path, ReadingOptions], Reading]
+
+
+def as_row(cells: list[str]) -> str:
+    return " | ".join(" ".join(cell.split()) for cell in cells).rstrip("| ")

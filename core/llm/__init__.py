@@ -1,0 +1,1 @@
+"""The Claude client, and the ledger that every call passes."""

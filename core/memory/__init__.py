@@ -1,0 +1,1 @@
+"""What is remembered, and the evidence that keeps it valid."""

@@ -1,0 +1,86 @@
+"""An answer, what it cites and how it came about."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Literal
+
+from core.library.documents import Evidence
+
+Route = Literal["repeat", "wiki", "sources", "quotes", "none"]
+Dependency = Literal["history", "asker", "attachment", "today"]
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    kind: Literal["passage", "query", "note", "attachment"]
+    path: str | None
+    page: int | None
+    locator: str
+    quote: str
+    date: datetime.date | None = None
+    label: str = ""
+    evidence: Evidence | None = None
+    """For a passage or a query."""
+    claim: int | None = None
+    """The wiki claim that brought this quote."""
+    note: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    text: str
+    within: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Tokens:
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.cached + self.output
+
+
+@dataclass(slots=True)
+class Trace:
+    revision: int = 0
+    """Of the folder, before the first search."""
+    searches: list[Search] = field(default_factory=list)
+    files_read: list[str] = field(default_factory=list)
+    """Opened with a tool."""
+    documents_seen: set[int] = field(default_factory=set)
+    """Every document whose name or text went to the model."""
+    depends_on: set[Dependency] = field(default_factory=set)
+    model_calls: int = 0
+    tool_calls: int = 0
+    tokens: Tokens = field(default_factory=Tokens)
+    cost_usd: float = 0
+    seconds: float = 0
+    failed_checks: list[str] = field(default_factory=list)
+    """Figures that did not stand in their quotes, repaired or not."""
+    flawed: bool = False
+    """Cut short, or something in it is marked as unsupported. Never remembered."""
+    small_talk: bool = False
+    """A greeting or the like: it cites nothing, and nothing was missing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str
+    """Markdown, where `[1]` points at the first of `sources(citations)`."""
+    route: Route
+    citations: tuple[Citation, ...] = ()
+    trace: Trace = field(default_factory=Trace)
+    remembered_from: datetime.date | None = None
+
+
+def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citation]]:
+    """Citations grouped by place, in order of first use. Each group is one numbered source."""
+    places: dict[tuple[object, ...], list[Citation]] = {}
+    for citation in citations:
+        sql = citation.quote if citation.kind == "query" else ""
+        place = (citation.kind, citation.path, citation.locator, citation.note, sql)
+        places.setdefault(place, []).append(citation)
+    return list(places.values())

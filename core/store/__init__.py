@@ -1,0 +1,1 @@
+"""The home folder, its database and the numbered migrations."""

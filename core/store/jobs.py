@@ -1,0 +1,46 @@
+"""Durable work for whoever holds the home's lock. A job stays in the table until it is done."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from core.store.database import Queries
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    payload: Any
+    attempts: int
+    """Counting this one. An attempt is counted first, so that a crash counts too."""
+
+
+async def queue_job(db: Queries, kind: str, payload: object = None) -> int:
+    sql = "INSERT INTO jobs (kind, payload) VALUES (?, ?) RETURNING id"
+    return int((await db.execute(sql, kind, json.dumps(payload)))[0]["id"])
+
+
+async def take_job(db: Queries, kind: str) -> Job | None:
+    """The oldest job that is due. Each kind has one taker."""
+    sql = "SELECT * FROM jobs WHERE kind = ? AND due_at <= ? ORDER BY id LIMIT 1"
+    row = await db.row(sql, kind, time.time())
+    if row is None:
+        return None
+    await db.execute("UPDATE jobs SET attempts = attempts + 1 WHERE id = ?", row["id"])
+    return Job(row["id"], json.loads(row["payload"]), row["attempts"] + 1)
+
+
+async def postpone_job(db: Queries, job: Job, seconds: float) -> None:
+    """Put a job back that could not start, without counting the attempt."""
+    sql = "UPDATE jobs SET due_at = ?, attempts = ? WHERE id = ?"
+    await db.execute(sql, time.time() + seconds, job.attempts - 1, job.id)
+
+
+async def finish_job(db: Queries, job_id: int) -> None:
+    """Call this in the transaction that stores the job's result, and the job is done once."""
+    await db.execute("DELETE FROM jobs WHERE id = ?", job_id)
+
+
+async def is_waiting(db: Queries, job_id: int) -> bool:
+    return await db.row("SELECT 1 FROM jobs WHERE id = ?", job_id) is not None

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from core.store.database import open_database
+from core.store.home import Home
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_")
+
+
+@pytest.fixture(autouse=True)
+def no_real_accounts(monkeypatch, tmp_path):
+    """No test sees the developer's keys, `.env`, homes or proxies."""
+    for name in list(os.environ):
+        if name.startswith(OURS) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "share").mkdir()
+    return tmp_path / "share"
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home").mkdir()
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+async def db(home):
+    async with open_database(home.database) as database:
+        yield database
