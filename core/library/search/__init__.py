@@ -1,0 +1,1 @@
+"""Finds passages by their words, their meaning and the name of their document."""

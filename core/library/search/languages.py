@@ -1,0 +1,68 @@
+"""Tells a text's language by its commonest words, and stems words to suit it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+ENGLISH = "english"
+OTHER = "other"
+LISTED = (
+    *(ENGLISH, "german", "french", "spanish", "portuguese", "italian", "dutch"),
+    *("swedish", "danish", "norwegian", "finnish", "hungarian", "russian"),
+)
+# Tantivy's English list, unlike its others, has no pronouns, auxiliaries or question words.
+MORE_ENGLISH = """
+    i me my we our you your he him his she her its them what which who whom whose when where why how
+    those am were been being have has had having do does did can could should would from about so
+    than too very any some there here s t m d ll re ve
+"""
+SCRIPTS = {
+    "russian": re.compile("[а-я]"),
+    "greek": re.compile("[α-ω]"),
+    "arabic": re.compile("[\u0621-\u064a]"),
+    "tamil": re.compile("[\u0b80-\u0bff]"),
+}
+STEM_OF_OTHERS = 5
+
+
+def language_of(words: Iterable[str]) -> str:
+    words = [word for word in words if word.isalpha() or not word.isascii()]
+    votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
+    best = max(LISTED, key=votes.__getitem__)
+    if votes[best] > 0.12 * len(words):
+        return best
+    return OTHER if sum(not word.isascii() for word in words) > 0.1 * len(words) else ENGLISH
+
+
+@lru_cache(50_000)
+def common_in(word: str) -> tuple[str, ...]:
+    """The languages in which this is a stop word."""
+    return tuple(language for language in LISTED if not _stopper(language).analyze(word))
+
+
+def stem(word: str, language: str) -> str:
+    """A script that has one stemmer picks it. With none, a word's start stands in for its stem."""
+    if not word.isascii():
+        language = next((name for name, script in SCRIPTS.items() if script.match(word)), language)
+    elif language in SCRIPTS:
+        language = ENGLISH
+    if language == OTHER:
+        return word[:STEM_OF_OTHERS]
+    return "".join(_stemmer(language).analyze(word)) or word
+
+
+@cache
+def _stopper(language: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language))
+    if language == ENGLISH:
+        builder = builder.filter(Filter.custom_stopword(MORE_ENGLISH.split()))
+    return builder.build()
+
+
+@cache
+def _stemmer(language: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold())
+    return builder.filter(Filter.stemmer(language)).build()
