@@ -1,0 +1,1 @@
+"""Rebuilds headings, paragraphs and tables from text that has only a place on a page."""

@@ -1,0 +1,86 @@
+"""Runs of text with their boxes, and the rows that they form."""
+
+import re
+from dataclasses import dataclass
+
+CURRENCIES = frozenset({"$", "€", "£", "¥", "₹", "US$", "($", "$(", "("})
+CLOSERS = frozenset({")", "%", ")%", "%)"})
+MARKER = re.compile(r"[^\w\s$€£¥]|o|\(\w{1,4}\)|\w{1,2}[.)]|[ivx]+[.)]|\d+(\.\d+)+\.?|\[\d+\]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
+
+
+@dataclass(slots=True)
+class Line:
+    """Text runs from `left` to `right`: a turned or right-to-left page is mapped so first."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    text: str
+    size: float
+    bold: bool = False
+    order: int = 0
+    """When it was drawn. Zero throughout on a scan."""
+
+    def extend(self, other: "Line", gap: str = " ") -> None:
+        self.text += gap + other.text
+        self.right = max(self.right, other.right)
+
+
+Row = list[Line]
+
+
+def into_rows(lines: list[Line]) -> list[Row]:
+    """From the top down, each with one line for each of its cells."""
+    rows: list[Row] = []
+    reach = float("-inf")
+    for line in sorted(lines, key=lambda line: line.top + line.bottom):
+        middle = (line.top + line.bottom) / 2
+        if middle > reach:
+            rows.append([line])
+            reach = middle + 0.55 * min(line.size, line.bottom - line.top)
+        else:
+            rows[-1].append(line)
+    return [_cells(row) if len(row) > 1 else row for row in rows]
+
+
+def _cells(row: Row) -> Row:
+    row.sort(key=lambda line: line.left)
+    cells = row[:1]
+    for line in row[1:]:
+        last = cells[-1]
+        gap = line.left - last.right
+        if last.text in CURRENCIES:
+            # The sign stands at the far edge of its column, so the figure keeps its own box.
+            line.text = last.text + line.text
+            cells[-1] = line
+        elif line.text in CLOSERS and (last.text[-1].isdigit() or last.text[-1] in ")—–-"):
+            last.text += line.text
+        elif gap < 0 and line.text == last.text:
+            continue  # Drawn twice, to look bold.
+        elif gap < 0.45 * last.size and line.text[0] not in CURRENCIES:
+            last.extend(line, "" if abs(gap) < 0.1 * last.size else space(last.text, line.text))
+        else:
+            cells.append(line)
+    if len(cells) == 2 and cells[1].left - cells[0].right < 5 * cells[1].size:
+        marker, item = cells
+        if MARKER.fullmatch(marker.text) and not item.text[-1].isdigit() | (len(item.text) < 3):
+            item.text, item.left = f"{marker.text} {item.text}", marker.left
+            return [item]
+    return cells
+
+
+def space(before: str, after: str) -> str:
+    """What stands between two pieces of a sentence: nothing in Chinese and Japanese."""
+    return "" if IDEOGRAPH.match(before[-1]) and IDEOGRAPH.match(after) else " "
+
+
+def reads_leftwards(text: str) -> bool:
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+
+
+def mirror(lines: list[Line]) -> None:
+    for line in lines:
+        line.left, line.right = -line.right, -line.left

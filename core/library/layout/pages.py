@@ -1,0 +1,27 @@
+"""Lays out one page."""
+
+from core.library.layout.columns import regions
+from core.library.layout.lines import Line, into_rows
+from core.library.layout.paragraphs import Label, paragraphs
+from core.library.layout.tables import as_table, find_tables
+from core.library.reading import Paragraph, Table
+
+Piece = Label | Paragraph | Table
+
+
+def lay_out(lines: list[Line], page: int) -> list[Piece]:
+    """The page's text in reading order. Uses up `lines`."""
+    if not lines:
+        return []
+    text = "\n".join([line.text for line in lines])
+    pieces: list[Piece] = []
+    for region in regions(lines):
+        rows = into_rows(region)
+        edge = max(row[-1].right for row in rows)
+        done = 0
+        for start, stop in find_tables(rows):
+            pieces += paragraphs([row[0] for row in rows[done:start]], edge, text, page)
+            pieces.append(as_table(rows[start:stop], page))
+            done = stop
+        pieces += paragraphs([row[0] for row in rows[done:]], edge, text, page)
+    return pieces

@@ -1,0 +1,86 @@
+"""Joins wrapped lines into paragraphs, and marks those that look like headings."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from core.library.layout.lines import Line, space
+from core.library.reading import Paragraph
+
+ITEM = re.compile(r"[•●○◦▪■·‣☐☒\ue000-\uf8ff]|[-–*] |\(?\d{1,2}[.)] |\(?[a-z]\) ")
+SOFT_HYPHEN = "\u00ad"
+LONGEST_HEADING = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A short paragraph. It is a heading if it stands out from the rest of its document."""
+
+    text: str
+    size: float
+    bold: bool
+    page: int
+
+
+def paragraphs(lines: list[Line], edge: float, text: str, page: int) -> list[Paragraph | Label]:
+    """`edge` is where the lines wrap, and `text` is all that stands on the page."""
+    if not lines:
+        return []
+    steps = sorted(below.bottom - above.bottom for above, below in pairwise(lines))
+    step = steps[len(steps) // 4] if len(steps) > 3 else 0
+    groups = [[lines[0]]]
+    for above, below in pairwise(lines):
+        if _wraps(above, below, edge, step):
+            groups[-1].append(below)
+        else:
+            groups.append([below])
+    return [_block(group, text, page) for group in groups]
+
+
+def _wraps(above: Line, below: Line, edge: float, step: float) -> bool:
+    size = below.size
+    spacing = max(1.55 * size, min(1.2 * step, 2.6 * size))
+    if below.bottom - above.bottom > spacing or ITEM.match(below.text):
+        return False
+    mid_sentence = below.text[0].islower() and above.text[-1] not in ".:;!?"
+    if not mid_sentence and (abs(above.size - size) > 0.15 * size or below.bold > above.bold):
+        return False
+    width = above.right - above.left
+    word = min(len(below.text.partition(" ")[0]), 20) + 2
+    room = edge - above.right - word * (below.right - below.left) / len(below.text)
+    if mid_sentence:
+        return room < width
+    indented = below.left - above.left > 0.8 * size and above.text[-1] in ".!?。"
+    return room < size and width > 12 * size and not indented
+
+
+def _block(lines: list[Line], page_text: str, page: int) -> Paragraph | Label:
+    text = lines[0].text
+    for line in lines[1:]:
+        text = join(text, line.text, page_text)
+    text = text.replace(SOFT_HYPHEN, "")
+    if len(lines) <= 2 and len(text) <= LONGEST_HEADING:
+        return Label(text, lines[-1].size, lines[0].bold and lines[-1].bold, page)
+    return Paragraph(text, page)
+
+
+def join(before: str, after: str, page_text: str = "") -> str:
+    if before[-1] not in "-\u2010\u00ad" or not before[-2:-1].isalnum():
+        return before + space(before, after) + after
+    if before[-1] != SOFT_HYPHEN and _splits_a_word(before[:-1], after, page_text):
+        return before[:-1] + after
+    return before + after
+
+
+def _splits_a_word(before: str, after: str, page_text: str) -> bool:
+    """`adip-iscing` or `long-term`? Other uses on the page tell, or else its habit of breaking."""
+    start, end = before.rpartition(" ")[2], after.partition(" ")[0].rstrip(".,;:)")
+    if not (start[-1].isalpha() and end[:1].islower()) or "-" in start + end:
+        return False
+    if f"{start}-{end}" in page_text:
+        return False
+    if start + end in page_text:
+        return True
+    return page_text.count("-\n") >= 3 and not (
+        f" {start} " in page_text and f" {end} " in page_text
+    )

@@ -1,0 +1,81 @@
+"""Takes the lines of text from a page."""
+
+import json
+import re
+import unicodedata
+
+import pymupdf
+from pymupdf import mupdf
+
+from core.library.layout.lines import RIGHT_TO_LEFT, Line
+from core.library.readers.pdf.glyphs import is_bold, oriented_lines
+
+SCALE = 10
+"""MuPDF's JSON has whole numbers only, so it is asked for tenths of a point."""
+GAP = re.compile(r" {3,}|(?: ?\.){5,} ?|(?<=[\d)%—]) +(?=\$ |\$$)")
+SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
+UNPRINTABLE = re.compile("[\x00-\x1f\u200b\ufeff\ud800-\udfff]")
+
+
+def page_lines(page: pymupdf.Page) -> list[list[Line]]:
+    """The lines for each direction in which text runs on the page, the commonest first."""
+    text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
+    lines = _plain_lines(text)
+    groups = oriented_lines(text) if lines is None else [lines]
+    return [[cell for line in group for cell in _cleaned(line)] for group in groups]
+
+
+def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
+    """None unless all text is upright and runs left to right.
+
+    MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every span.
+    """
+    buffer = mupdf.fz_new_buffer(1 << 16)
+    output = mupdf.FzOutput(buffer)
+    mupdf.fz_print_stext_page_as_json(output, text.this, SCALE)
+    output.fz_close_output()
+    source = buffer.fz_buffer_extract().decode(errors="replace")
+    lines: list[Line] = []
+    for block in json.loads(source, strict=False)["blocks"]:
+        for line in block.get("lines", ()):
+            words = line["text"]
+            if not words or words.isspace():
+                continue
+            box, font = line["bbox"], line["font"]
+            x, y, width, height = box["x"], box["y"], box["w"], box["h"]
+            # Upright text starts at the left of its box, on a baseline in the lower half.
+            if line["wmode"] or line["x"] - x > width / 2 + 1 or line["y"] - y < height / 2:
+                return None
+            if height > 3 * font["size"] and height > width:
+                return None
+            if not words.isascii() and RIGHT_TO_LEFT.search(words):
+                return None
+            bold = font["weight"] == "bold" or is_bold(font["name"])
+            edges = x / SCALE, y / SCALE, (x + width) / SCALE, (y + height) / SCALE
+            lines.append(Line(*edges, words, font["size"] / SCALE, bold, len(lines)))
+    return lines
+
+
+def _cleaned(line: Line) -> list[Line]:
+    """Cells that only spaces or dots set apart become lines of their own."""
+    text = line.text
+    if not text.isascii():
+        text = SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    if not text.isprintable():
+        text = UNPRINTABLE.sub("", re.sub(r"\s", " ", text))
+    if "  " not in text and "$" not in text and ".." not in text and ". ." not in text:
+        line.text = text.strip()
+        return [line] if line.text else []
+    cells, start = [], 0
+    for end, resume in (*(gap.span() for gap in GAP.finditer(text)), (len(text), 0)):
+        if words := " ".join(text[start:end].split()):
+            left, right = _position(line, text, start), _position(line, text, end)
+            cells.append(
+                Line(left, line.top, right, line.bottom, words, line.size, line.bold, line.order)
+            )
+        start = resume
+    return cells
+
+
+def _position(line: Line, text: str, index: int) -> float:
+    return line.left + (line.right - line.left) * index / len(text)
