@@ -1,7 +1,9 @@
 """The nouns of the library."""
 
 import datetime
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,7 +12,7 @@ class Document:
     path: str
     """Relative to the folder, with forward slashes."""
     content: str
-    """The hash of its bytes."""
+    """What `content_hash` gives for its file."""
     title: str
     date: datetime.date
     """The date that the file states, or else the day it was last saved."""
@@ -50,3 +52,20 @@ class Evidence:
     """The passage that held it."""
     quote: str
     """Empty when the whole content is the evidence, as for a sum over a sheet."""
+
+
+def content_hash(file: Path) -> str:
+    """The hash of the bytes, then the extension, which decides how those bytes are read."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest() + extension(file.name)
+
+
+def extension(name: str) -> str:
+    """Lower-cased and with its dot, or empty if the name ends in nothing like one."""
+    suffix = Path(name).suffix.lower()
+    return suffix if suffix[1:].isalnum() and len(suffix) <= 20 else ""
+
+
+def digest(content: str) -> str:
+    """The part of a content hash that stands for the bytes alone."""
+    return content.partition(".")[0]
