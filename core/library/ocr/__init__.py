@@ -1,0 +1,1 @@
+"""Reads the pages that are only pictures."""

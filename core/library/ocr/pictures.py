@@ -1,0 +1,61 @@
+"""A page of a PDF or an image file, as the picture that a person would see."""
+
+import io
+import math
+from pathlib import Path
+
+import pymupdf
+from PIL import Image, ImageOps
+
+from core.library.readers.image import open_image
+from core.library.readers.pdf import open_pdf
+
+PIXELS = 5_000_000
+"""A4 or Letter at about 230 dots an inch."""
+
+
+def is_pdf(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return b"%PDF-" in opened.read(1024)
+
+
+def picture(file: Path, page: int, pixels: int = PIXELS) -> Image.Image:
+    if is_pdf(file):
+        with open_pdf(file) as document:
+            sheet = document[page - 1]
+            zoom = math.sqrt(pixels / abs(sheet.rect))
+            drawn = sheet.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom))
+            return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples)
+    with open_image(file, page) as image:
+        image.draft(None, fitted(image, pixels))
+        upright = _on_white(ImageOps.exif_transpose(_with_square_pixels(image)))
+        return upright.resize(fitted(upright, pixels), reducing_gap=2)
+
+
+def fitted(image: Image.Image, pixels: int, most: float = 1) -> tuple[int, int]:
+    """Its size when scaled to that many pixels, but by no more than `most`."""
+    scale = min(most, math.sqrt(pixels / (image.width * image.height)))
+    return max(1, round(image.width * scale)), max(1, round(image.height * scale))
+
+
+def as_png(image: Image.Image) -> bytes:
+    png = io.BytesIO()
+    image.save(png, "PNG", compress_level=3)
+    return png.getvalue()
+
+
+def _with_square_pixels(image: Image.Image) -> Image.Image:
+    """A fax has half as many dots down the page as across it."""
+    across, down = image.info.get("dpi", (1, 1))
+    if not 1.5 * down < across < 3 * down:
+        return image
+    return image.resize((image.width, round(image.height * across / down)))
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        image = image.convert("I").point(lambda value: value / 256)
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    white = Image.new("RGBA", image.size, "white")
+    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")

@@ -1,0 +1,116 @@
+"""Fills in the pages that a reader left for OCR."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field
+
+from core.library.ocr.server import OcrUnavailable, ask_server, render
+from core.library.ocr.text import with_scans
+from core.library.ocr.words import store_page, stored_pages
+from core.library.reading import Reading, Unreadable
+from core.library.workers import Workers
+from core.options import Options
+from core.store.database import Queries
+
+__all__ = ["Ocr", "OcrOptions", "OcrUnavailable"]
+
+PAGE_SECONDS = 600
+"""Generous, since background workers yield to everything else on the machine."""
+PAGES_AT_ONCE = 4
+
+
+class OcrOptions(Options):
+    enabled: bool = True
+    """Read the text of scans and pictures. Also `OCR_ENABLED`."""
+    server_url: str = Field("", repr=False)
+    """Send scanned pages to this server, not the built-in engine. Also `OCR_SERVER_URL`."""
+
+
+class Ocr:
+    def __init__(self, db: Queries, workers: Workers, options: OcrOptions) -> None:
+        self._db = db
+        self._workers = workers
+        self.options = options
+
+    async def complete(
+        self, file: Path, content_hash: str, reading: Reading, background: bool = True
+    ) -> Reading:
+        """The reading with the text of its scans. `problem` explains any that is still missing.
+
+        Each page is stored as it is done, so a call after `OcrUnavailable` or a restart resumes.
+        Pass `background=False` when a person is waiting.
+        """
+        if not reading.scans:
+            return reading
+        stored = await stored_pages(self._db, content_hash)
+        done = {page: stored[page] for page in reading.scans if page in stored}
+        missing = [page for page in reading.scans if page not in done]
+        causes = dict.fromkeys(missing, "OCR is turned off")
+        if missing and self.options.enabled:
+            causes = await self._scan(file, content_hash, missing, done, background)
+        blocks = reading.blocks
+        if done:
+            blocks = await self._workers.run(
+                with_scans, blocks, done, seconds=PAGE_SECONDS, background=background
+            )
+        problems = [reading.problem, _missing(causes, reading.pages or 1)]
+        problem = "; ".join(filter(None, problems)) or (None if blocks else "OCR found no text")
+        return replace(reading, blocks=blocks, scans=[], problem=problem)
+
+    async def _scan(
+        self, file: Path, content: str, pages: list[int], done: dict[int, str], background: bool
+    ) -> dict[int, str]:
+        """Adds to `done`, and returns why the other pages failed."""
+        causes: dict[int, str] = {}
+        waiting, version = iter(pages), await asyncio.to_thread(_version, file)
+
+        async def work() -> None:
+            for page in waiting:
+                try:
+                    done[page] = await self._recognise(file, page, background)
+                except Unreadable as error:
+                    causes[page] = f"OCR failed: {error}"
+                if await asyncio.to_thread(_version, file) != version:
+                    raise OcrUnavailable("the file changed while it was being read")
+                if page in done:
+                    await store_page(self._db, content, page, done[page])
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(self._workers.count, PAGES_AT_ONCE)):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return causes
+
+    async def _recognise(self, file: Path, page: int, background: bool) -> str:
+        run = self._workers.run
+        if not self.options.server_url:
+            return await run(_recognise, file, page, seconds=PAGE_SECONDS, background=background)
+        png, width = await run(render, file, page, seconds=PAGE_SECONDS, background=background)
+        return await ask_server(self.options.server_url, png, width)
+
+
+def _recognise(file: Path, page: int) -> str:
+    # Imported here, so that only workers load the engine.
+    from core.library.ocr.engine import recognise
+
+    return recognise(file, page)
+
+
+def _version(file: Path) -> tuple[int, int]:
+    stat = file.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+def _missing(causes: dict[int, str], pages: int) -> str | None:
+    if not causes:
+        return None
+    cause = causes[min(causes)]
+    if len(causes) == pages:
+        return f"scanned, and {cause}"
+    if len(causes) == 1:
+        return f"page {min(causes)} is scanned, and {cause}"
+    return f"{len(causes)} of {pages} pages are scanned, and {cause}"
