@@ -1,0 +1,181 @@
+"""Calls Claude through the ledger, and tries again where that can help."""
+
+import asyncio
+import contextlib
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
+
+import structlog
+from pydantic import BaseModel, ValidationError
+
+from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, UnusableOutput
+from core.llm.ledger import Charge, Ledger
+from core.llm.messages import (
+    Effort,
+    Listener,
+    Reply,
+    Request,
+    estimate_tokens,
+    search_result,
+    text_block,
+    tool_result,
+    without_thinking,
+)
+from core.llm.prices import Usage, price
+
+if TYPE_CHECKING:
+    from core.llm.connection import Connection
+
+QUERY_MODEL = "claude-sonnet-5-5"
+INDEX_MODEL = "claude-haiku-5-5"
+PAUSES = (0, 0.2, 1)
+"""Seconds before each attempt."""
+USUAL_OUTPUT = 1500
+
+Shape = TypeVar("Shape", bound=BaseModel)
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCheck:
+    lifecycle: str
+    """`active`, `deprecated` or `retired`."""
+    retires_on: datetime.date | None
+    used_tool: bool
+    cited: bool
+
+
+class Claude:
+    def __init__(
+        self,
+        api_key: str | None,
+        base_url: str | None,
+        query_model: str,
+        index_model: str,
+        ledger: Ledger,
+        on_trouble: Callable[[ClaudeError], None] = lambda error: None,
+    ) -> None:
+        self._api_key = (api_key or "").strip()
+        self._base_url = base_url or ""
+        self.query_model = query_model
+        self.index_model = index_model
+        self.ledger = ledger
+        self.on_trouble = on_trouble
+        """Told of every OverBudget and ClaudeUnavailable, except a missing key."""
+        self._connection: Connection | None = None
+        self._connecting = asyncio.Lock()
+
+    @property
+    def available(self) -> bool:
+        """Whether there is a key."""
+        return bool(self._api_key)
+
+    async def connect(self) -> "Connection":
+        """Load the SDK, with no request. A service does this early to spare the first question."""
+        if not self.available:
+            raise ClaudeUnavailable("no_key")
+        if not (self._api_key.isascii() and self._api_key.isprintable()):
+            raise ClaudeUnavailable("key_refused")
+        async with self._connecting:
+            self._connection = self._connection or await asyncio.to_thread(self._load)
+        return self._connection
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()
+
+    async def call(
+        self, request: Request, charge: Charge, listener: Listener | None = None
+    ) -> Reply:
+        """One streamed reply. Raises OverBudget or ClaudeUnavailable."""
+        try:
+            return await self._persist(request, charge, listener or Listener())
+        except (OverBudget, ClaudeUnavailable) as error:
+            if self.available:
+                self.on_trouble(error)
+            raise
+
+    async def extract(
+        self, shape: type[Shape], system: str, text: str, charge: Charge, strong: bool = False
+    ) -> Shape:
+        """Structured output from the cheap model, or the query model if `strong`.
+
+        Make every field of `shape` required, and use lists of objects where a map would do.
+        """
+        model = self.query_model if strong else self.index_model
+        message = {"role": "user", "content": text if text.strip() else "(empty)"}
+        effort: Effort = "medium" if strong else "low"
+        reply = await self.call(
+            Request(model, [system], [message], effort=effort, output=shape), charge
+        )
+        if reply.stop_reason != "end_turn":
+            raise UnusableOutput(f"Claude stopped early ({reply.stop_reason})")
+        try:
+            return shape.model_validate_json(reply.text)
+        except ValidationError:
+            # The error quotes the output, which must stay out of logs.
+            raise UnusableOutput(f"Claude's output is no valid {shape.__name__}") from None
+
+    async def check(self, model: str) -> ModelCheck:
+        """Try what answers rest on: a tool call, then a citation of its result."""
+        lifecycle, retires_on = await (await self.connect()).lifecycle(model)
+        tool = {
+            "name": "look_up",
+            "description": "Finds the door code.",
+            "input_schema": {"type": "object"},
+        }
+        ask = "Call look_up to find the door code, then tell me the code, citing the result."
+        messages = [{"role": "user", "content": [text_block(ask)]}]
+        request = Request(model, [], messages, [tool], effort="low", max_tokens=2000)
+        reply = await self.call(request, Charge("doctor"))
+        if calls := reply.blocks("tool_use"):
+            found = [search_result("door", "Door", ["The door code is 4711."])]
+            messages.append({"role": "assistant", "content": reply.content})
+            messages.append({"role": "user", "content": [tool_result(c, found) for c in calls]})
+            reply = await self.call(replace(request, must_answer=True), Charge("doctor"))
+        cited = any(block.get("citations") for block in reply.content)
+        return ModelCheck(lifecycle, retires_on, bool(calls), cited)
+
+    def _load(self) -> "Connection":
+        from core.llm.connection import Connection
+
+        price(self.query_model, Usage())  # Loads the price table off the event loop too.
+        return Connection(self._api_key, self._base_url)
+
+    async def _persist(self, request: Request, charge: Charge, listener: Listener) -> Reply:
+        connection = await self.connect()
+        from core.llm.connection import Interrupted, StaleThinking
+
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(request.seconds):
+                for pause in PAUSES:
+                    await asyncio.sleep(pause)
+                    try:
+                        return await self._attempt(connection, request, charge, listener)
+                    except Interrupted as error:
+                        log.warning("claude_interrupted", cause=str(error))
+                    except StaleThinking:
+                        messages = [without_thinking(message) for message in request.messages]
+                        request = replace(request, messages=messages)
+        raise ClaudeUnavailable("down")
+
+    async def _attempt(
+        self, connection: "Connection", request: Request, charge: Charge, listener: Listener
+    ) -> Reply:
+        from core.llm.connection import Meter
+
+        prompt = estimate_tokens([request.system, request.tools, request.messages])
+        estimate = price(request.model, Usage(input=prompt, output=USUAL_OUTPUT))
+        call = await self.ledger.reserve(charge, request.model, estimate)
+        meter, outcome = Meter(Usage()), "failed"
+        try:
+            listener.begin()
+            reply = await connection.stream(request, listener, meter)
+            outcome = reply.stop_reason
+            return reply
+        finally:
+            usd = price(request.model, meter.usage)
+            listener.pay(meter.usage, usd)
+            await asyncio.shield(self.ledger.settle(call, outcome, meter.usage, usd))

@@ -1,0 +1,147 @@
+"""The one account of every model call, and the caps on it."""
+
+import datetime
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import NonNegativeFloat
+
+from core.llm.errors import OverBudget, OverRate
+from core.llm.prices import Usage
+from core.options import Options
+from core.store.database import Database
+
+Budget = Literal["answers", "background", "learning"]
+Purpose = Literal["answer", "save", "bench", "doctor", "summary", "wiki", "judge", "miner", "trial"]
+BUDGETS: dict[Purpose, Budget] = {
+    "answer": "answers",
+    "save": "answers",
+    "bench": "answers",
+    "doctor": "answers",
+    "summary": "background",
+    "wiki": "background",
+    "judge": "learning",
+    "miner": "learning",
+    "trial": "learning",
+}
+HOUR = 3600
+
+
+class LedgerOptions(Options):
+    daily_usd: NonNegativeFloat = 20
+    """The most that answers may cost in a day. Past it the bot replies with passages only."""
+    background_usd: NonNegativeFloat = 2
+    """The most that summaries and the wiki may cost in a day, apart from answers."""
+    learning_usd: NonNegativeFloat = 5
+    """The most that the weekly review may cost in a day, apart from answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Charge:
+    purpose: Purpose
+    person: str = ""
+    place: str = ""
+    """The served place, which may have a cap of its own."""
+    question: str = ""
+    """The id of the question, never its text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Spend:
+    purpose: str
+    calls: int
+    input: int
+    cached: int
+    output: int
+    usd: float
+
+
+class Ledger:
+    """Days are the machine's own. Processes that share the database share the caps."""
+
+    def __init__(
+        self,
+        db: Database,
+        options: LedgerOptions,
+        questions_per_hour: int = 0,
+        place_caps: Mapping[str, float] | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._db = db
+        self._questions_per_hour = questions_per_hour
+        self._place_caps = place_caps or {}
+        self._clock = clock
+        self.caps: dict[Budget, float] = {
+            "answers": options.daily_usd,
+            "background": options.background_usd,
+            "learning": options.learning_usd,
+        }
+
+    async def admit(self, person: str, question: str = "") -> None:
+        """Count a question or raise OverRate. One that is tried again under its id counts once."""
+        if not self._questions_per_hour:
+            return
+        now = self._clock()
+        async with self._db.transaction() as tx:
+            await tx.execute("DELETE FROM admissions WHERE at <= ?", now - HOUR)
+            asked = await tx.rows("SELECT * FROM admissions WHERE person = ? ORDER BY at", person)
+            if question and any(row["question"] == question for row in asked):
+                return
+            if len(asked) >= self._questions_per_hour:
+                wait = asked[-self._questions_per_hour]["at"] + HOUR - now
+                raise OverRate(self._questions_per_hour, math.ceil(wait / 60))
+            await tx.execute("INSERT INTO admissions VALUES (?, ?, ?)", person, question, now)
+
+    async def reserve(self, charge: Charge, model: str, usd: float) -> int:
+        """Count a call's estimate at once, so that calls in flight cannot pass a cap together."""
+        budget = BUDGETS[charge.purpose]
+        reserved = await self._db.execute(
+            "INSERT INTO calls (day, budget, place, at, purpose, person, question, model, usd) "
+            "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? "
+            "WHERE (SELECT total(usd) FROM spend WHERE day = ?1 AND budget = ?2) < ? "
+            "AND (SELECT total(usd) FROM spend WHERE day = ?1 AND budget = ?2 AND place = ?3) < ? "
+            "RETURNING id",
+            *(self._day(), budget, charge.place, self._clock()),
+            *(charge.purpose, charge.person, charge.question, model, usd),
+            *(self.caps[budget], self._place_caps.get(charge.place, math.inf)),
+        )
+        if reserved:
+            return int(reserved[0]["id"])
+        if charge.place in self._place_caps and await self.left(budget) > 0:
+            raise OverBudget(f"today's budget for {charge.place} is spent")
+        raise OverBudget(f"today's {budget} budget is spent")
+
+    async def settle(self, call: int, outcome: str, usage: Usage, usd: float) -> None:
+        await self._db.execute(
+            "UPDATE calls SET outcome = ?, input_tokens = ?, cached_tokens = ?, output_tokens = ?, "
+            "usd = ? WHERE id = ?",
+            *(outcome, usage.input + usage.cache_written, usage.cached, usage.output, usd, call),
+        )
+
+    async def left(self, budget: Budget) -> float:
+        """Dollars that remain today."""
+        sql = "SELECT total(usd) FROM spend WHERE day = ? AND budget = ?"
+        spent: float = await self._db.value(sql, self._day(), budget)
+        return max(self.caps[budget] - spent, 0)
+
+    async def spend(self, days: int = 1) -> list[Spend]:
+        """By purpose, dearest first, over the last `days` days with today."""
+        rows = await self._db.rows(
+            "SELECT purpose, count(*), sum(input_tokens), sum(cached_tokens), sum(output_tokens), "
+            "total(usd) AS cost FROM calls WHERE day >= ? GROUP BY purpose ORDER BY cost DESC",
+            self._day(back=days - 1),
+        )
+        return [Spend(*row) for row in rows]
+
+    async def forget(self, person: str) -> None:
+        """The money stays in the account, under nobody's name."""
+        async with self._db.transaction() as tx:
+            await tx.execute("UPDATE calls SET person = '', question = '' WHERE person = ?", person)
+            await tx.execute("DELETE FROM admissions WHERE person = ?", person)
+
+    def _day(self, back: int = 0) -> str:
+        now = datetime.datetime.fromtimestamp(self._clock(), datetime.UTC).astimezone()
+        return (now.date() - datetime.timedelta(days=back)).isoformat()

@@ -1,0 +1,105 @@
+"""Requests and replies. Blocks are the API's own JSON, so nothing here loads the SDK."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from core.llm.prices import Usage
+
+Block = dict[str, Any]
+Effort = Literal["low", "medium", "high"]
+CACHE = {"type": "ephemeral"}
+PICTURE_TOKENS = 4800
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: str
+    system: Sequence[str]
+    messages: Sequence[Block]
+    tools: Sequence[Block] = ()
+    must_answer: bool = False
+    """Forbids tool calls. The tools stay, because thinking blocks are bound to them."""
+    effort: Effort = "medium"
+    max_tokens: int = 16_000
+    seconds: float = 180
+    output: type[BaseModel] | None = None
+    """The shape of a structured reply. Without one, this is a conversation, and is cached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    stop_reason: str
+    content: list[Block]
+
+    @property
+    def text(self) -> str:
+        return "".join(block["text"] for block in self.blocks("text"))
+
+    def blocks(self, kind: str) -> list[Block]:
+        return [block for block in self.content if block["type"] == kind]
+
+
+class Listener:
+    """Follows a call as it streams. Override what you need."""
+
+    def begin(self) -> None:
+        """An attempt starts, and whatever an earlier one streamed is void."""
+
+    def think(self, text: str) -> None: ...
+
+    def write(self, block: Block) -> None:
+        """A block is complete."""
+
+    def pay(self, usage: Usage, usd: float) -> None:
+        """An attempt has ended, well or not."""
+
+
+def text_block(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def image_block(data: bytes, media_type: str) -> Block:
+    source = {"type": "base64", "media_type": media_type, "data": base64.b64encode(data).decode()}
+    return {"type": "image", "source": source}
+
+
+def search_result(source: str, title: str, texts: Iterable[str]) -> Block:
+    """Each of `texts` can be cited by itself."""
+    return {
+        "type": "search_result",
+        "source": source,
+        "title": title,
+        "content": [text_block(text) for text in texts],
+        "citations": {"enabled": True},
+    }
+
+
+def tool_result(call: Block, content: str | list[Block], failed: bool = False) -> Block:
+    return {
+        "type": "tool_result",
+        "tool_use_id": call["id"],
+        "content": content,
+        "is_error": failed,
+    }
+
+
+def without_thinking(message: Block) -> Block:
+    if isinstance(message["content"], str):
+        return message
+    kept = [block for block in message["content"] if not block["type"].endswith("thinking")]
+    return {**message, "content": kept or [text_block("…")]}
+
+
+def estimate_tokens(value: object) -> int:
+    """On the high side, in any script, and without a call."""
+    if isinstance(value, str):
+        return len(value.encode(errors="replace")) // 3
+    if isinstance(value, dict):
+        if value.get("type") == "image":
+            return PICTURE_TOKENS
+        return estimate_tokens(list(value.values()))
+    return sum(map(estimate_tokens, value)) if isinstance(value, list | tuple) else 1

@@ -1,0 +1,97 @@
+import asyncio
+
+import pytest
+
+from core.llm.errors import OverBudget, OverRate
+from core.llm.ledger import Charge, Ledger, LedgerOptions
+from core.llm.prices import Usage, price
+from core.store.database import open_database
+
+OPTIONS = LedgerOptions(daily_usd=1, background_usd=1, learning_usd=1)
+ANSWER = Charge("answer", "slack:U1", "slack:T1", "q1")
+
+
+class Clock:
+    now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+async def test_calls_in_flight_share_the_cap_across_connections(db, home):
+    async with open_database(home.database) as other:
+        ledgers = [Ledger(db, OPTIONS), Ledger(other, OPTIONS)] * 20
+        calls = [ledger.reserve(ANSWER, "m", 0.25) for ledger in ledgers]
+        results = await asyncio.gather(*calls, return_exceptions=True)
+    assert sum(isinstance(result, OverBudget) for result in results) == 36
+
+
+async def test_settling_frees_what_was_not_spent(db):
+    ledger = Ledger(db, OPTIONS)
+    await ledger.settle(await ledger.reserve(ANSWER, "m", 1), "end_turn", Usage(), 0.25)
+    assert await ledger.left("answers") == 0.75
+
+
+async def test_background_work_and_learning_leave_the_answers_budget_alone(db):
+    ledger = Ledger(db, OPTIONS)
+    for spent, refused in (("summary", "wiki"), ("judge", "miner")):
+        await ledger.reserve(Charge(spent), "m", 5)
+        with pytest.raises(OverBudget):
+            await ledger.reserve(Charge(refused), "m", 0)
+    assert await ledger.left("answers") == 1
+
+
+async def test_a_place_stops_at_its_own_cap_and_others_go_on(db):
+    ledger = Ledger(db, OPTIONS, place_caps={"discord:1": 0.25})
+    await ledger.reserve(Charge("answer", place="discord:1"), "m", 0.25)
+    with pytest.raises(OverBudget, match="discord:1"):
+        await ledger.reserve(Charge("answer", place="discord:1"), "m", 0.25)
+    await ledger.reserve(ANSWER, "m", 0.25)
+    assert await ledger.left("answers") == 0.5
+
+
+async def test_a_new_day_has_a_new_budget(db):
+    ledger = Ledger(db, OPTIONS, clock=(clock := Clock()))
+    await ledger.reserve(ANSWER, "m", 1)
+    clock.now += 86_400
+    await ledger.reserve(ANSWER, "m", 0.5)
+    assert [(await ledger.spend(days))[0].usd for days in (1, 7)] == [0.5, 1.5]
+
+
+async def test_a_person_is_limited_over_a_sliding_hour(db):
+    ledger = Ledger(db, OPTIONS, questions_per_hour=2, clock=(clock := Clock()))
+    await ledger.admit("ana", "q1")
+    clock.now += 600
+    for question in ("q2", "q2", "q1"):
+        await ledger.admit("ana", question)
+    await ledger.admit("ben")
+    with pytest.raises(OverRate, match="50 minutes"):
+        await ledger.admit("ana", "q3")
+    clock.now += 3000
+    await ledger.admit("ana", "q3")
+
+
+async def test_forgetting_a_person_keeps_the_money(db):
+    ledger = Ledger(db, OPTIONS, questions_per_hour=5)
+    await ledger.admit(ANSWER.person)
+    await ledger.reserve(ANSWER, "m", 0.25)
+    await ledger.forget(ANSWER.person)
+    names = await db.rows(
+        "SELECT person || question FROM calls UNION SELECT person FROM admissions"
+    )
+    assert [name for (name,) in names] == [""]
+    assert await ledger.left("answers") == 0.75
+
+
+@pytest.mark.parametrize(
+    ("model", "usage", "usd"),
+    [
+        ("claude-sonnet-5-5", Usage(1000, 1000, 1000, 1000), 0.0146),
+        ("claude-sonnet-5-6", Usage(1000, 1000, 1000, 1000), 0.0146),
+        ("claude-haiku-5-5", Usage(input=50_000), 0.005),
+        ("claude-haiku-5-5", Usage(input=200_000), 0.1),
+        ("a-model-of-the-future", Usage(input=1000, output=1000), 0.06),
+    ],
+)
+def test_prices_match_the_published_ones_and_are_never_zero(model, usage, usd):
+    assert price(model, usage) == pytest.approx(usd)
