@@ -1,0 +1,113 @@
+"""Excel and OpenDocument spreadsheets. calamine gives the values, and `Markup` the rest."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from core.library.readers.workbook_binary import binary_markup
+from core.library.readers.workbook_cells import Markup, shown
+from core.library.readers.workbook_ods import ods_markup
+from core.library.readers.workbook_xlsx import xlsx_markup
+from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.sheets.blocks import as_blocks
+from core.library.sheets.grid import Grid, Row, Stored, check_cells
+
+
+@dataclass(frozen=True, slots=True)
+class Workbook:
+    grids: list[Grid]
+    title: str
+
+
+def read_workbook(path: Path, options: ReadingOptions) -> Reading:
+    workbook = workbook_grids(path, options)
+    return Reading([block for grid in workbook.grids for block in as_blocks(grid)], workbook.title)
+
+
+def workbook_grids(path: Path, options: ReadingOptions) -> Workbook:
+    try:
+        markup = _markup(path, options)
+        # Given a stream, calamine goes by the content, whatever the extension says.
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            return Workbook(_grids(book, markup, options), book.workbook_properties.title or "")
+    except PasswordError:
+        raise Unreadable("password-protected") from None
+    except (CalamineError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
+        raise Unreadable("damaged") from error
+
+
+def _markup(path: Path, options: ReadingOptions) -> dict[str, Markup]:
+    """Comes first, to refuse a huge sheet before calamine sets memory aside for all its cells."""
+    with path.open("rb") as stream:
+        if stream.read(2) != b"PK":
+            return binary_markup(path, "xls")
+    with zipfile.ZipFile(path) as package:
+        if "content.xml" in package.namelist():
+            return ods_markup(package, options)
+        if "xl/workbook.bin" in package.namelist():
+            return binary_markup(path, "xlsb")
+        return xlsx_markup(package, options)
+
+
+def _grids(
+    book: CalamineWorkbook, markups: dict[str, Markup], options: ReadingOptions
+) -> list[Grid]:
+    grids, cells = [], 0
+    for about in book.sheets_metadata:
+        markup = markups.pop(about.name, Markup())
+        hidden = about.visible != SheetVisibleEnum.Visible
+        if about.typ != SheetTypeEnum.WorkSheet:
+            grids.append(Grid(about.name, [], hidden=hidden, notes=markup.notes))
+            continue
+        sheet = book.get_sheet_by_name(about.name)
+        cells += sheet.height * sheet.width
+        check_cells(cells, options)
+        grids.append(_grid(sheet, markup, hidden))
+    return grids + [Grid(name, [], notes=markup.notes) for name, markup in markups.items()]
+
+
+def _grid(sheet: CalamineSheet, markup: Markup, hidden: bool) -> Grid:
+    corners = [*filter(None, (sheet.start, sheet.end)), *markup.blanks]
+    left = min((column for _, column in corners), default=0)
+    width = max((column for _, column in corners), default=0) - left + 1
+    top, start = sheet.start or (0, 0)
+    rows: dict[int, list[str]] = {}
+    for row, values in enumerate(sheet.to_python(), top):
+        if values.count("") < len(values):
+            formats = markup.formats.get(row, {})
+            cells = rows[row] = [""] * width
+            cells[start - left : start - left + len(values)] = (
+                shown(value, formats.get(column, "")) for column, value in enumerate(values, start)
+            )
+    for (row, column), text in markup.blanks.items():
+        rows.setdefault(row, [""] * width)[column - left] = text
+    spans = _spread(rows, left, sheet.merged_cell_ranges or markup.merges)
+    filled = [Row(row + 1, cells) for row, cells in sorted(rows.items()) if any(cells)]
+    return Grid(sheet.name, filled, left, hidden, spans, markup.notes)
+
+
+def _spread(
+    rows: dict[int, list[str]], left: int, merges: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> dict[tuple[int, int], str]:
+    """Repeats a merged label in each row beside it. An amount stays single, to be counted once."""
+    spans = {}
+    end = max(rows, default=0)
+    for (top, first), (bottom, last) in merges:
+        cells, index = rows.get(top, []), first - left
+        if not 0 <= index < len(cells) or not (text := cells[index]):
+            continue
+        for beside in range(index + 1, min(last - left + 1, len(cells))):
+            spans[top + 1, beside] = text
+        if not isinstance(text, Stored):
+            for below in filter(None, map(rows.get, range(top + 1, min(bottom, end) + 1))):
+                below[index] = text
+    return spans

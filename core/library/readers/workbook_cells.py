@@ -1,0 +1,78 @@
+"""A cell's value as a person sees it, except that dates are ISO and digits are not grouped."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache
+
+from core.library.sheets.grid import Rounded, Stored
+from core.library.sheets.numbers import CURRENCY
+
+LITERAL = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].')
+WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+@dataclass
+class Markup:
+    """What calamine leaves out of a sheet. Rows and columns count from 0."""
+
+    formats: dict[int, dict[int, str]] = field(default_factory=dict)
+    """Excel's number formats, by row and then column."""
+    blanks: dict[tuple[int, int], str] = field(default_factory=dict)
+    """What to show for errors and for formulas that were never calculated."""
+    merges: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def shown(value: object, number_format: str) -> str:
+    match value:
+        case str():
+            return value.strip()
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(value, number_format)
+        case datetime.datetime():
+            return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+        case datetime.timedelta():
+            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    # Excel shows fifteen digits, which hides the noise of binary fractions.
+    text = f"{value:.15g}" if abs(value) < 1e15 else repr(value).removesuffix(".0")
+    if not number_format:
+        return Stored(text)
+    template, percent, places, mask = _style(number_format)
+    exact = Decimal(text).scaleb(2) if percent else Decimal(text)
+    if mask and text.isdigit():
+        digits = iter(text.zfill(mask.count("0")))
+        return re.sub("0", lambda _: next(digits), mask) + "".join(digits)
+    seen = exact if places is None else exact.quantize(Decimal(1).scaleb(-places), context=WIDE)
+    sign = "-" if value < 0 else ""
+    if seen == exact:
+        return Stored(template.format(sign, abs(seen)))
+    rounded = Rounded(template.format(sign, seen.copy_abs()))
+    rounded.exact = template.format(sign, abs(exact))
+    return rounded
+
+
+@cache
+def _style(number_format: str) -> tuple[str, bool, int | None, str]:
+    """A template for sign and digits, whether it is a percentage, its decimals, and a code mask."""
+    positive = number_format.split(";")[0]
+    bare = LITERAL.sub("", positive)
+    literal = re.sub(r'\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|["\\]', r"\1", positive)
+    digits = re.search(r"[0#](?:\.(0+))?(?![0#.,?])", bare)
+    fixed = digits and not re.search(r"[Ee][-+]|/|,(?![0#])", bare)
+    places = len(digits[1] or "") if digits and fixed else None
+    mask = literal if re.fullmatch(r"0[- ]?0(?:[- ]?0)*", literal) else ""
+    if "%" in literal:
+        return "{}{:f}%", "%" in bare, places, ""
+    if currency := re.search(CURRENCY, literal):
+        unit = currency[0]
+        return f"{{}}{{:f}} {unit}" if unit[0].isalpha() else f"{{}}{unit}{{:f}}", False, places, ""
+    return "{}{:f}", False, places, mask

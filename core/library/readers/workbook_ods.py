@@ -1,0 +1,86 @@
+"""What calamine drops from an ods file: formats, errors, merges, comments and text boxes."""
+
+import re
+from zipfile import ZipFile
+
+from lxml import etree
+
+from core.library.readers.workbook_cells import Markup
+from core.library.reading import ReadingOptions, Unreadable
+from core.library.sheets.grid import NOT_CALCULATED, check_cells, letters
+
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+
+
+def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
+    manifest = "META-INF/manifest.xml"
+    if manifest in package.NameToInfo and b"encryption-data" in package.read(manifest):
+        raise Unreadable("password-protected")
+    markups: dict[str, Markup] = {}
+    markup, row, width = Markup(), 0, 0
+    tags = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes"
+    with package.open("content.xml") as stream:
+        for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
+            if element.tag == f"{TABLE}table":
+                markups[element.get(f"{TABLE}name", "")] = markup
+                markup, row, width = Markup(), 0, 0
+            elif element.tag == f"{TABLE}shapes":
+                markup.notes += _paragraphs(element)
+            else:
+                rows = range(row, row := row + _count(element, "rows-repeated"))
+                for columns, cell in _filled(element):
+                    width = max(width, columns.stop)
+                    check_cells(rows.stop * width, options)
+                    _mark(markup, rows, columns, cell)
+            element.clear()
+    return markups
+
+
+def _count(element: etree._Element, name: str) -> int:
+    return int(element.get(f"{TABLE}number-{name}", 1))
+
+
+def _filled(row: etree._Element) -> list[tuple[range, etree._Element]]:
+    cells, column = [], 0
+    for cell in row:
+        columns = range(column, column := column + _count(cell, "columns-repeated"))
+        if len(cell) or cell.get(f"{OFFICE}value-type") or cell.get(f"{TABLE}formula"):
+            cells.append((columns, cell))
+    return cells
+
+
+def _mark(markup: Markup, rows: range, columns: range, cell: etree._Element) -> None:
+    text = " ".join("".join(map(str, p.itertext())) for p in cell.iterfind("{*}p"))
+    kind, formula = cell.get(f"{OFFICE}value-type"), cell.get(f"{TABLE}formula")
+    if formula and (text.startswith(("#", "Err:")) or not (kind or len(cell))):
+        markup.blanks[rows[0], columns[0]] = (
+            text or f"{NOT_CALCULATED} {formula.removeprefix('of:')}"
+        )
+    elif code := _format(kind, text, cell.get(f"{OFFICE}currency", "")):
+        for row in rows:
+            markup.formats.setdefault(row, {}).update(dict.fromkeys(columns, code))
+    down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
+    if down or across:
+        markup.merges.append(((rows[0], columns[0]), (rows[0] + down, columns[0] + across)))
+    for child in cell:
+        if child.tag == f"{OFFICE}annotation":
+            place = f"{letters(columns[0])}{rows[0] + 1}"
+            markup.notes.append(f"Comment on {place}: {' '.join(_paragraphs(child))}")
+        elif not str(child.tag).endswith("}p"):
+            markup.notes += _paragraphs(child)
+
+
+def _format(kind: str | None, text: str, currency: str) -> str:
+    """The Excel format that would show a number as `text`."""
+    if kind == "percentage":
+        decimals = re.search(r"[.,](\d+)", text)
+        return f"0.{'0' * len(decimals[1])}%" if decimals else "0%"
+    if kind == "currency":
+        return f'0.00 "{currency}"'
+    return "0" * len(text) if kind == "float" and re.fullmatch(r"0\d+", text) else ""
+
+
+def _paragraphs(element: etree._Element) -> list[str]:
+    texts = ("".join(map(str, p.itertext())).strip() for p in element.iter("{*}p"))
+    return list(filter(None, texts))

@@ -1,0 +1,202 @@
+"""Gives each column a type, and each possible reading of an ambiguous one its own name."""
+
+import datetime
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TypeVar
+
+from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
+from core.library.sheets.grid import NOT_CALCULATED
+from core.library.sheets.layout import PLACEHOLDER
+from core.library.sheets.numbers import COMMA, POINT, Number, parse_number
+
+Value = TypeVar("Value", Decimal, datetime.datetime)
+
+MARKS, ORDERS = (POINT, COMMA), (DAY_FIRST, MONTH_FIRST)
+ERROR = re.compile(rf"#[A-Z/0_]+[!?]|{NOT_CALCULATED}.*|#{{3,}}", re.DOTALL)
+CODE = re.compile(r"0\d+|\d{19,}|\+?0\d[\d ]+")
+DATE_NAME = re.compile(r"\b(?:date|datum|fecha)\b|_date|date_", re.IGNORECASE)
+EXCEL_EPOCH = datetime.date(1899, 12, 30)
+MAX_SCALE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str
+    values: list[str | None]
+    """As DuckDB casts them to `type`."""
+    remark: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One column of the sheet, and the columns that stand for it in SQL."""
+
+    name: str
+    columns: list[Column]
+    doubts: list[str] = field(default_factory=list)
+    """What anyone who relies on it has to be told."""
+
+
+def fields(names: list[str], cells: list[list[str]]) -> list[Field]:
+    """A column that does not show its convention follows the rest of its table."""
+    parsed = [_parse(name, column) for name, column in zip(names, cells, strict=True)]
+    marks = _shown(n.readings for numbers, _ in parsed for n in numbers if n)
+    orders = _shown(date for _, dates in parsed for date in dates)
+    return [
+        _numbers(name, column, numbers, marks)
+        if numbers
+        else _dates(name, column, dates, orders)
+        if dates
+        else _text(name, column)
+        for name, column, (numbers, dates) in zip(names, cells, parsed, strict=True)
+    ]
+
+
+def _parse(
+    name: str, cells: list[str]
+) -> tuple[list[Number | None], list[dict[str, datetime.datetime]]]:
+    """The cells as numbers or as dates, if at least half of those that say anything are such."""
+    said = [cell for cell in cells if not PLACEHOLDER.fullmatch(cell) and not ERROR.fullmatch(cell)]
+    sample = said[:: len(said) // 500 + 1]
+    dated = bool(DATE_NAME.search(name))
+    if sample and sum(bool(_date(cell, dated)) for cell in sample) * 2 >= len(sample):
+        dates = {cell: _date(cell, dated) for cell in set(cells)}
+        return [], [dates[cell] for cell in cells]
+    mostly_numbers = sample and sum(bool(parse_number(c)) for c in sample) * 2 >= len(sample)
+    if mostly_numbers and not any(map(CODE.fullmatch, said)):
+        return [parse_number(cell) for cell in cells], []
+    return [], []
+
+
+def _date(cell: str, dated: bool) -> dict[str, datetime.datetime]:
+    """Under a heading that says "date", 20240301 and Excel's day count 45352 are dates too."""
+    if dated and re.fullmatch(r"[0-9]{8}", cell):
+        return parse_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}")
+    if dated and re.fullmatch(r"[2-6][0-9]{4}", cell):
+        return parse_date(str(EXCEL_EPOCH + datetime.timedelta(int(cell))))
+    return parse_date(cell)
+
+
+def _text(name: str, cells: list[str]) -> Field:
+    doubts = _strays(name, [cell for cell in cells if ERROR.fullmatch(cell)], "have no value")
+    return Field(name, [_as_written(name, cells)], doubts)
+
+
+def _as_written(name: str, cells: list[str]) -> Column:
+    return Column(name, "VARCHAR", [cell or None for cell in cells])
+
+
+def _dates(
+    name: str, cells: list[str], dates: list[dict[str, datetime.datetime]], orders: set[str]
+) -> Field:
+    timed = any(value.time() != datetime.time() for date in dates for value in date.values())
+    readings, doubts = _settle(name, cells, dates, ORDERS, _shown(dates) or orders)
+    columns = [
+        Column(
+            label,
+            "TIMESTAMP" if timed else "DATE",
+            [str(value if timed else value.date()) if value else None for value in values],
+        )
+        for label, values in readings.items()
+    ]
+    return _field(name, cells, columns, doubts, map(bool, dates))
+
+
+def _numbers(name: str, cells: list[str], numbers: list[Number | None], marks: set[str]) -> Field:
+    options = [number.readings if number else {} for number in numbers]
+    known = _shown(options) or _grouped(cells) or marks
+    readings, doubts = _settle(name, cells, options, MARKS, known)
+    examples = {n.unit: cell for n, cell in zip(numbers, cells, strict=True) if n}
+    # A bare amount among euros is in euros, but 0.2 beside 15% may be 20% or 0.2%.
+    units = sorted(examples if "%" in examples else examples.keys() - {""}) or [""]
+    columns = []
+    for label, values in readings.items():
+        if len(units) == 1:
+            remark = {"": "", "%": "in percent, so 15 is 15%"}.get(units[0], f"in {units[0]}")
+            columns.append(_decimals(label, values, remark))
+            continue
+        for unit in sorted(examples):
+            own = [
+                v if n and n.unit == unit else None for v, n in zip(values, numbers, strict=True)
+            ]
+            columns.append(_decimals(f"{label} ({unit or 'no unit'})", own))
+    if len(units) > 1:
+        one, other = (examples[unit] for unit in units[:2])
+        doubts.append(
+            f'Column "{name}" mixes units, such as "{one}" and "{other}", which do not add up.'
+        )
+    return _field(name, cells, columns, doubts, map(bool, numbers))
+
+
+def _decimals(name: str, values: list[Decimal | None], remark: str = "") -> Column:
+    texts = [None if value is None else f"{value:f}" for value in values]
+    parts = [text.partition(".") for text in texts if text]
+    scale = min(max((len(part[2].rstrip("0")) for part in parts), default=0), MAX_SCALE)
+    whole = max((len(part[0]) for part in parts), default=0)
+    if whole > 24:
+        return Column(name, "DOUBLE", texts, remark)
+    if scale:
+        return Column(name, f"DECIMAL(38,{max(scale, 2)})", texts, remark)
+    return Column(name, "BIGINT" if whole < 10 else "HUGEINT", texts, remark)
+
+
+def _shown(options: Iterable[Mapping[str, object]]) -> set[str]:
+    """The conventions without which some value could not have been written."""
+    return {name for readings in options if len(readings) == 1 for name in readings}
+
+
+def _grouped(cells: list[str]) -> set[str]:
+    """950 beside 1,200: a writer of decimals would have put 950,000 or else 1,2."""
+    lengths = {len(cell) for cell in cells if cell.isdigit() and cell != "0"}
+    if not lengths or max(lengths) > 3:
+        return set()
+    padded = (re.fullmatch(r"[1-9]\d{0,2}([.,])\d\d0", cell) for cell in cells)
+    return {POINT if match[1] == "," else COMMA for match in padded if match}
+
+
+def _settle(
+    name: str,
+    cells: list[str],
+    options: list[dict[str, Value]],
+    conventions: tuple[str, str],
+    known: set[str],
+) -> tuple[dict[str, list[Value | None]], list[str]]:
+    """The column's values by name: one list, or one for each convention if that matters."""
+
+    def read(convention: str) -> list[Value | None]:
+        return [each.get(convention, next(iter(each.values()), None)) for each in options]
+
+    torn = next((i for i, each in enumerate(options) if len(set(each.values())) > 1), None)
+    if torn is None or len(known) == 1:
+        return {name: read(next(iter(known), conventions[0]))}, []
+    meanings = " or ".join(
+        f"{str(value).removesuffix(' 00:00:00')} ({convention})"
+        for convention, value in options[torn].items()
+    )
+    doubt = f'Column "{name}" is ambiguous: "{cells[torn]}" can mean {meanings}.'
+    return {f"{name} ({convention})": read(convention) for convention in conventions}, [doubt]
+
+
+def _field(
+    name: str, cells: list[str], columns: list[Column], doubts: list[str], parsed: Iterable[bool]
+) -> Field:
+    strays = [
+        cell
+        for cell, ok in zip(cells, parsed, strict=True)
+        if not (ok or PLACEHOLDER.fullmatch(cell))
+    ]
+    if strays:
+        columns = [*columns, _as_written(f"{name} (as written)", cells)]
+    return Field(
+        name, columns, doubts + _strays(name, strays, "hold something else and count as NULL")
+    )
+
+
+def _strays(name: str, cells: list[str], trouble: str) -> list[str]:
+    if not cells:
+        return []
+    return [f'In column "{name}", {len(cells)} cell(s) {trouble}, such as "{cells[0][:60]}".']

@@ -1,0 +1,185 @@
+"""Finds the tables in a grid, and the header of each, for the readers and for SQL alike."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from core.library.sheets.dates import parse_date
+from core.library.sheets.grid import Grid, Row
+from core.library.sheets.numbers import parse_number
+
+SAMPLE = 200
+YEAR = re.compile(r"(?:19|20)\d\d")
+PLACEHOLDER = re.compile(
+    r"[-–—?.]*|#?n[/.]?a\.?|n\.?d\.?|k\. ?a\.|nan|null|none|nil|\\N|tb[acd]|unknown|missing|"
+    r"\((?:blank|null)\)|[$£€] ?-|- ?€",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """One table, with whatever is written above it."""
+
+    above: list[Row]
+    header: list[str]
+    """Empty when the table has none."""
+    header_row: int
+    rows: list[Row]
+    columns: list[int]
+    """The indexes of the cells that are in use."""
+
+
+def regions(grid: Grid) -> list[Region]:
+    return [region for rows in _stacked(grid.rows) if rows for region in _abreast(grid, rows)]
+
+
+def is_figure(cell: str) -> bool:
+    return bool(parse_number(cell) or parse_date(cell))
+
+
+def _figures(row: Row) -> set[int]:
+    return {index for index, cell in enumerate(row.cells) if cell and is_figure(cell)}
+
+
+def _is_labels(row: Row) -> bool:
+    """Whether a row holds only words, or words and then a run of years or dates."""
+    figures = [cell for cell in row.cells if cell and is_figure(cell)]
+    if not figures:
+        return True
+    if len(set(figures)) < max(2, len(figures)) or is_figure(row.cells[0]):
+        return False
+    return all(map(YEAR.fullmatch, figures)) or (len(figures) > 2 and all(map(parse_date, figures)))
+
+
+def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
+    """Cuts wherever a gap is followed by the header of another table, or by its title."""
+    start, gap, last = 0, None, None
+    headers: list[list[str]] = []
+    for index, row in enumerate(rows[:-1]):
+        if index and row.number > rows[index - 1].number + 1 and gap is None:
+            gap = index
+        if len(row.cells) - row.cells.count("") < 2:
+            continue
+        if (gap is not None or last is None) and _heads(row, rows[index + 1], last):
+            if gap is not None and last and row.cells not in headers:
+                yield rows[start:gap]
+                start, headers = gap, []
+            headers.append(row.cells)
+        gap, last = None, row
+    yield rows[start:]
+
+
+def _heads(row: Row, below: Row, before: Row | None) -> bool:
+    if not _is_labels(row) or _is_labels(below):
+        return False
+    named = {i for i, cell in enumerate(row.cells) if not PLACEHOLDER.fullmatch(cell)}
+    if not _figures(below) <= named or any(cell.startswith("#N") for cell in row.cells):
+        return False
+    # One word among figures, such as "pending", does not start a table if the rest carries on.
+    return before is None or not any(
+        a and a == b for a, b in zip(row.cells, below.cells, strict=True)
+    )
+
+
+def _abreast(grid: Grid, rows: list[Row]) -> list[Region]:
+    """Cuts at an empty column if what lies beyond it starts or ends elsewhere, or looks alike."""
+    whole = _region(grid, rows)
+    for count, (before, after) in enumerate(pairwise(whole.columns), 1):
+        if after > before + 1 and 1 < count < len(whole.columns) - 1:
+            right = _only(rows, range(after, len(rows[0].cells)))
+            one, other = _region(grid, _only(rows, range(after))), _region(grid, right)
+            if one.header and other.header and _are_apart(one, other):
+                return [one, *_abreast(grid, right)]
+    return [whole]
+
+
+def _only(rows: list[Row], kept: range) -> list[Row]:
+    cut = (Row(r.number, [c if i in kept else "" for i, c in enumerate(r.cells)]) for r in rows)
+    return [row for row in cut if any(row.cells)]
+
+
+def _are_apart(one: Region, other: Region) -> bool:
+    alike = any(label and label in other.header for label in one.header)
+    return (
+        alike or one.header_row != other.header_row or other.rows[-1].number > one.rows[-1].number
+    )
+
+
+def _region(grid: Grid, rows: list[Row]) -> Region:
+    top = _top(rows[:SAMPLE])
+    above, header, body = rows[:top], [], rows[top:]
+    if len(body) > 1 and _is_header(body[0], body[1:SAMPLE]):
+        first, second = body[:2]
+        if _groups(grid, first, second) and len(body) > 2:
+            header, body = _joined(grid, first, second), body[2:]
+        elif above and _groups(grid, above[-1], first):
+            header, above, body = _joined(grid, above[-1], first), above[:-1], body[1:]
+        else:
+            header, body = first.cells, body[1:]
+    columns = [
+        index
+        for index in range(len(rows[0].cells))
+        if (header and header[index]) or any(row.cells[index] for row in body)
+    ]
+    return Region(above, header, rows[top].number, body, columns)
+
+
+def _top(rows: list[Row]) -> int:
+    """Where the table starts, below titles and lines such as `Exported: 2024-03-01`."""
+    counts = Counter(len(row.filled) for row in rows)
+    wide = [count for count in counts if count > 1]
+    if not wide:
+        return _top_of_list(rows)
+    width = max(wide, key=lambda count: (counts[count] * count, count))
+    for index, row in enumerate(rows[:-1]):
+        filled, below = row.filled, rows[index + 1]
+        if len(filled) == 1:
+            if width == 2 and not row.cells[0] and _figures(below) == {row.cells.index(filled[0])}:
+                return index  # A header whose corner is empty.
+        elif len(filled) == 2 and (filled[0].endswith(":") or filled[0].startswith("# ")):
+            continue
+        elif len(filled) >= width or (
+            len(filled) * 2 >= width and _is_labels(row) and not _is_labels(below)
+        ):
+            return index
+    return next(index for index, row in enumerate(rows) if len(row.filled) == width)
+
+
+def _top_of_list(rows: list[Row]) -> int:
+    first = next((index for index, row in enumerate(rows[:10]) if _figures(row)), 0)
+    return max(first - 1, 0)
+
+
+def _is_header(row: Row, below: list[Row]) -> bool:
+    if _is_labels(row):
+        return True
+    # A header may hold a figure, such as a year, if it also has a word above a column of figures.
+    under = Counter(index for other in below[:20] for index in _figures(other))
+    return any(
+        count * 2 > len(below[:20])
+        and not PLACEHOLDER.fullmatch(row.cells[index])
+        and not is_figure(row.cells[index])
+        for index, count in under.items()
+    ) or (
+        all(YEAR.fullmatch(row.cells[index]) for index in _figures(row))
+        and not any(YEAR.fullmatch(below[0].cells[index]) for index in _figures(row))
+    )
+
+
+def _groups(grid: Grid, upper: Row, lower: Row) -> bool:
+    """Whether `upper` holds merged labels that each span some of the labels in `lower`."""
+    spanned = [index for index in range(len(upper.cells)) if (upper.number, index) in grid.spans]
+    return (
+        len(upper.filled) > 1
+        and lower.number == upper.number + 1
+        and any(lower.cells[index] for index in spanned)
+        and _is_labels(lower)
+    )
+
+
+def _joined(grid: Grid, upper: Row, lower: Row) -> list[str]:
+    groups = (grid.spans.get((upper.number, i), cell) for i, cell in enumerate(upper.cells))
+    return [" ".join(dict.fromkeys(pair)).strip() for pair in zip(groups, lower.cells, strict=True)]
