@@ -66,6 +66,10 @@ class Message:
     """Only in `Platform.history`, which includes this bot's own posts."""
     kind: Literal["message"] = "message"
 
+    @property
+    def key(self) -> str:
+        return message_key(self.address.platform, self.address.channel, self.id)
+
 
 @dataclass(frozen=True, slots=True)
 class Edit:

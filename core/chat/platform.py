@@ -60,6 +60,8 @@ class Channel:
     """Not everyone in the place can read it. True for private threads and group messages too."""
     shared: bool = False
     """With another organisation."""
+    private_thread: bool = False
+    """The thread has members of its own, so it is an audience apart from its channel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,8 @@ class Platform(Protocol):
     """Calls fail only with a `PlatformError`, and never resend a post that may have arrived."""
 
     name: str
+    edit_seconds: float
+    """The pause between edits of one message that the platform is content with."""
 
     @property
     def connected(self) -> bool: ...
@@ -94,7 +98,7 @@ class Platform(Protocol):
         """The calls below work until this one, also after `listen` was cancelled."""
 
     def render(self, markdown: str) -> list[str]:
-        """The platform's own markup, in parts that each fit one message and ping nobody."""
+        """The platform's own markup, in parts that ping nobody and leave `REMARK_ROOM` free."""
 
     async def send(self, address: Address, post: Post, key: str) -> str:
         """Post one message that carries `key`, opening the thread if need be. Returns its id."""

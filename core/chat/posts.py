@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from core.chat.events import Sign
 
+REMARK_ROOM = 200
+"""What `Platform.render` leaves free in a message, for a line that is added to it later."""
+
 
 @dataclass(frozen=True, slots=True)
 class File:

@@ -1,15 +1,17 @@
-"""Cuts a reading into passages. None crosses a page or a heading, and no row is cut."""
+"""Cuts a reading into passages. Each has one locator, and no row is cut."""
 
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.library.documents import Passage
 from core.library.reading import Cells, Heading, Paragraph, Reading, Table
 
 SIZE = 1000
 TABLE_SIZE = 2500
+SCRAP = 120
+"""A closing line as short as this joins the passage before it."""
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
@@ -24,7 +26,7 @@ def cut(reading: Reading) -> list[Passage]:
                 cutter.add_paragraph(block)
             case Table():
                 cutter.add_table(block)
-    cutter.flush()
+    cutter.close()
     return cutter.passages
 
 
@@ -34,49 +36,70 @@ class _Cutter:
     passages: list[Passage] = field(default_factory=list)
     page: int | None = None
     headings: list[Heading] = field(default_factory=list)
+    waiting: list[Heading] = field(default_factory=list)
+    """Headings that go with the text below them, in whichever passage that lands."""
     lines: list[str] = field(default_factory=list)
-    body: int = 0
-    """Characters in `lines` besides headings, which wait for the text below them."""
+    size: int = 0
 
     def turn_to(self, page: int | None) -> None:
         if page != self.page:
-            self.flush()
+            self.close()
             self.page = page
 
     def add_heading(self, heading: Heading) -> None:
         # On pages the locator is the page, so short sections can share a passage.
-        if self.body > (SIZE // 2 if self.page else 0):
-            self.flush()
-        self.headings = [*(h for h in self.headings if h.level < heading.level), heading]
-        self.lines.append(heading.text)
+        if self.size > (SIZE // 2 if self.page else 0):
+            self._flush()
+        self.waiting.append(heading)
 
     def add_paragraph(self, paragraph: Paragraph) -> None:
         for line in paragraph.text.splitlines():
             for piece in _pieces(line):
-                if self.body and self.body + len(piece) > SIZE:
-                    self.flush()
-                self.lines.append(piece)
-                self.body += len(piece)
+                if self.size and self.size + len(piece) > SIZE:
+                    self._flush()
+                self._add([piece])
 
     def add_table(self, table: Table) -> None:
         # A short lead-in, such as "(in millions)", stays with its table.
-        if self.body > SIZE // 2 or (table.cells and self.body):
-            self.flush()
+        if self.size > (0 if table.cells else SIZE // 2):
+            self._flush()
         for start, end in _spans(table.rows):
             if start:
-                self.flush()
-            lines = [line for line in (*table.header, *table.rows[start:end]) if line]
-            self.lines += lines
-            self.body += sum(map(len, lines))
+                self._flush()
+            self._add([line for line in (*table.header, *table.rows[start:end]) if line])
             if table.cells and table.rows:
-                self.flush(_range(table.cells, start, end))
+                self._flush(_range(table.cells, start, end))
 
-    def flush(self, locator: str = "") -> None:
+    def close(self) -> None:
+        self._add([])
+        self._flush()
+
+    def _add(self, lines: list[str]) -> None:
+        for heading in self.waiting:
+            self.headings = [*(h for h in self.headings if h.level < heading.level), heading]
+            self.lines.append(heading.text)
+        self.waiting = []
+        self.lines += lines
+        self.size += sum(map(len, lines))
+
+    def _flush(self, locator: str = "") -> None:
         if text := "\n".join(self.lines).strip():
             headings = tuple(" ".join(heading.text.split()) for heading in self.headings)
             locator = locator or (f"{self.unit} {self.page}" if self.page else " > ".join(headings))
-            self.passages.append(Passage(len(self.passages), self.page, locator, headings, text))
-        self.lines, self.body = [], 0
+            self._keep(Passage(len(self.passages), self.page, locator, headings, text))
+        self.lines, self.size = [], 0
+
+    def _keep(self, passage: Passage) -> None:
+        last = self.passages[-1] if self.passages else None
+        if last and len(passage.text) <= SCRAP and _continues(last, passage):
+            self.passages[-1] = replace(last, text=f"{last.text}\n{passage.text}")
+        else:
+            self.passages.append(passage)
+
+
+def _continues(last: Passage, passage: Passage) -> bool:
+    same_place = (last.locator, last.headings) == (passage.locator, passage.headings)
+    return same_place and len(last.text) < TABLE_SIZE + SIZE
 
 
 def _pieces(line: str) -> Iterator[str]:

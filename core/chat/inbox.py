@@ -1,0 +1,106 @@
+"""Events that were accepted, kept until they have been handled."""
+
+import time
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from core.chat.events import Deletion, Edit, Event, Message, Reaction, message_key
+from core.store.database import Database, Queries
+
+EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    key: str
+    event: Event
+    attempts: int
+    """How often work on it has begun."""
+
+
+async def accept(db: Database, event: Event) -> str | None:
+    """Store an event. Returns its lane, or None if it was seen before."""
+    now = time.time()
+    match event:
+        case Message():
+            return await _insert(db, event.key, event, event.address.session, event.sent_at)
+        case Reaction():
+            about = message_key(event.platform, event.channel, event.message)
+            return await _insert(db, f"{about}:{event.id}", event, f"signs:{about}", now)
+        case Edit(message=message):
+            async with db.transaction() as tx:
+                key = f"{message.key}:edit:{event.edited_at}"
+                lane = await _insert(tx, key, event, message.address.session, event.edited_at)
+                if lane:
+                    await _rewrite(tx, message.key, message)
+                return lane
+        case Deletion():
+            about = message_key(event.platform, event.channel, event.message)
+            async with db.transaction() as tx:
+                await _rewrite(tx, about, None)
+                lane = await tx.value("SELECT lane FROM inbox WHERE key = ?", about)
+                return await _insert(tx, f"{about}:deletion", event, lane or about, now)
+
+
+async def lanes(db: Queries, platform: str) -> list[str]:
+    """Those with events waiting, the longest wait first."""
+    sql = (
+        "SELECT lane FROM inbox WHERE event IS NOT NULL AND platform = ? "
+        "GROUP BY lane ORDER BY min(id)"
+    )
+    return [row["lane"] for row in await db.rows(sql, platform)]
+
+
+async def waiting(db: Queries, lane: str, limit: int = 1) -> list[Arrival]:
+    """In the order in which they happened, since a missed message is stored late."""
+    rows = await db.rows(
+        "SELECT * FROM inbox WHERE event IS NOT NULL AND lane = ? ORDER BY happened_at, id LIMIT ?",
+        *(lane, limit),
+    )
+    return [Arrival(r["key"], EVENTS.validate_json(r["event"]), r["attempts"]) for r in rows]
+
+
+async def begin(db: Queries, key: str) -> Event | None:
+    """Count an attempt before it is made, so that a crash counts. Returns the event as it is now."""
+    sql = "UPDATE inbox SET attempts = attempts + 1 WHERE key = ? RETURNING event"
+    event = (await db.execute(sql, key))[0]["event"]
+    return EVENTS.validate_json(event) if event else None
+
+
+async def excuse(db: Queries, key: str) -> None:
+    """Take back an attempt that failed through no fault of the event."""
+    await db.execute("UPDATE inbox SET attempts = min(attempts, 1) WHERE key = ?", key)
+
+
+async def finish(db: Queries, key: str) -> None:
+    """Call this in the transaction that stores the reply, and there is exactly one."""
+    await db.execute("UPDATE inbox SET event = NULL WHERE key = ?", key)
+
+
+async def depth(db: Queries) -> int:
+    return int(await db.value("SELECT count(*) FROM inbox WHERE event IS NOT NULL"))
+
+
+async def prune(db: Queries, before: float) -> None:
+    await db.execute("DELETE FROM inbox WHERE event IS NULL AND received_at < ?", before)
+
+
+async def _insert(db: Queries, key: str, event: Event, lane: str, at: float) -> str | None:
+    inserted = await db.execute(
+        "INSERT OR IGNORE INTO inbox (key, platform, lane, happened_at, received_at, event) "
+        "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+        *(key, key.partition(":")[0], lane, at, time.time(), _stored(event)),
+    )
+    return lane if inserted else None
+
+
+async def _rewrite(db: Queries, key: str, message: Message | None) -> None:
+    """A message whose answer has not begun is taken as it reads now, or not at all."""
+    sql = "UPDATE inbox SET event = ? WHERE key = ? AND event IS NOT NULL AND attempts = 0"
+    await db.execute(sql, message and _stored(message), key)
+
+
+def _stored(event: Event) -> str:
+    return EVENTS.dump_json(event).decode()
