@@ -1,0 +1,28 @@
+"""The bounds on one answer."""
+
+from pydantic import PositiveFloat, PositiveInt
+
+from core.llm.messages import Effort
+from core.options import Options
+
+
+class AgentOptions(Options):
+    effort: Effort = "medium"
+    """How hard the model thinks: "low", "medium" or "high"."""
+    passages: PositiveInt = 8
+    """How many passages a search gives the model."""
+    max_turns: PositiveInt = 6
+    """Rounds of tool calls for one question, after which the model answers from what it has."""
+    max_tokens: PositiveInt = 80_000
+    """The size of a request at which the model answers from what it has."""
+    max_seconds: PositiveFloat = 90
+    """The time after which the model answers from what it has."""
+    history_tokens: PositiveInt = 6000
+    """The most that a session's earlier turns add to a request."""
+    deep_factor: PositiveInt = 3
+    """How many times the turns, tokens and seconds an answer gets when it is to be saved."""
+
+    def deepened(self) -> "AgentOptions":
+        bounds = ("max_turns", "max_tokens", "max_seconds")
+        raised = {name: getattr(self, name) * self.deep_factor for name in bounds}
+        return self.model_copy(update={**raised, "effort": "high"})

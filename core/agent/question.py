@@ -1,0 +1,23 @@
+"""What the agent is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from core.access import Scope
+from core.chat.turns import Turn
+from core.llm.ledger import Charge
+from core.memory.briefing import Briefing
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    scope: Scope
+    charge: Charge
+    history: Sequence[Turn] = ()
+    """The session so far, oldest first, without this question."""
+    name: str = ""
+    """Of the asker."""
+    deep: bool = False
+    """Research more widely, within higher bounds."""
+    briefing: Briefing = field(default_factory=Briefing)
