@@ -5,10 +5,15 @@ import hashlib
 import time
 from dataclasses import dataclass, replace
 
+from core.chat import outbox
 from core.chat.outbox import Entry
-from core.chat.platform import Gone, Platform, RateLimited, Refused
+from core.chat.platform import BadToken, Gone, Platform, RateLimited, Refused
 from core.chat.posts import Post
 from core.store.database import Database
+
+
+class _DraftLost(Refused):
+    """The draft was deleted or can no longer be edited, and the post is still owed."""
 
 
 @dataclass(slots=True)
@@ -18,6 +23,13 @@ class Delivery:
     entry: Entry
 
     async def run(self) -> None:
+        try:
+            await self._match()
+        except _DraftLost:
+            await self._start_afresh()
+            await self._match()
+
+    async def _match(self) -> None:
         parts = self._parts()
         rows = await self.db.rows(
             "SELECT message, shown FROM parts WHERE post = ? ORDER BY ordinal", self.entry.id
@@ -77,20 +89,30 @@ class Delivery:
     async def _edit(self, ordinal: int, part: Post, message: str) -> str:
         try:
             await self.platform.edit(self.entry.address, message, part)
-        except Gone:
-            if self.entry.is_whole or self.entry.is_draft:
+        except Refused as error:
+            if self.entry.is_whole or self.entry.is_draft or isinstance(error, BadToken):
                 raise
-            # Someone deleted the draft, and the answer is still owed.
-            await self._forget(ordinal)
-            renewed = replace(self.entry, key=f"{self.entry.key}+", sending_since=None)
-            return await Delivery(self.db, self.platform, renewed)._send(ordinal, part)
+            raise _DraftLost(str(error)) from error
         await self._record(ordinal, message, _hash(part))
         return message
+
+    async def _start_afresh(self) -> None:
+        """Under a new key, since a platform would take the old one for a repeat."""
+        for message in await outbox.messages(self.db, self.entry):
+            with contextlib.suppress(Refused):
+                await self.platform.delete(self.entry.address, message)
+        starts = self.entry.fresh_starts + 1
+        async with self.db.transaction() as tx:
+            await tx.execute("DELETE FROM parts WHERE post = ?", self.entry.id)
+            sql = "UPDATE outbox SET fresh_starts = ?, sending_since = NULL WHERE id = ?"
+            await tx.execute(sql, starts, self.entry.id)
+        self.entry = replace(self.entry, fresh_starts=starts, sending_since=None)
 
     async def _delete(self, ordinal: int, message: str) -> None:
         with contextlib.suppress(Gone):
             await self.platform.delete(self.entry.address, message)
-        await self._forget(ordinal)
+        sql = "DELETE FROM parts WHERE post = ? AND ordinal = ?"
+        await self.db.execute(sql, self.entry.id, ordinal)
 
     async def _record(self, ordinal: int, message: str, shown: str) -> None:
         async with self.db.transaction() as tx:
@@ -100,12 +122,9 @@ class Delivery:
             )
             await tx.execute("UPDATE outbox SET sending_since = NULL WHERE id = ?", self.entry.id)
 
-    async def _forget(self, ordinal: int) -> None:
-        sql = "DELETE FROM parts WHERE post = ? AND ordinal = ?"
-        await self.db.execute(sql, self.entry.id, ordinal)
-
     def _key(self, ordinal: int) -> str:
-        return f"{self.entry.key}#{ordinal}" if ordinal else self.entry.key
+        key = self.entry.key + "+" * self.entry.fresh_starts
+        return f"{key}#{ordinal}" if ordinal else key
 
 
 def _hash(part: Post) -> str:

@@ -13,6 +13,8 @@ from core.chat.events import Address
 from core.chat.posts import Post
 from core.store.database import Queries
 
+REPLY = "reply:"
+OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 POSTS = TypeAdapter(
     tuple[Post], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 )
@@ -32,12 +34,13 @@ class Entry:
     """Its latest version was shown, or refused."""
     version: int
     sending_since: float | None
+    fresh_starts: int
     failures: int
     created_at: float
 
 
 def reply_key(question: str) -> str:
-    return f"reply:{question}"
+    return f"{REPLY}{question}"
 
 
 async def put(
@@ -47,11 +50,20 @@ async def put(
     await db.execute(
         "INSERT INTO outbox (key, platform, channel, thread, person, post, is_draft, created_at) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
-        "SET post = excluded.post, is_draft = excluded.is_draft, version = version + 1 "
+        "SET post = excluded.post, is_draft = excluded.is_draft, version = version + 1, "
+        "due_at = 0 "
         "WHERE is_draft > excluded.is_draft "
         "OR (is_draft = excluded.is_draft AND post != excluded.post)",
         *(key, address.platform, address.channel, address.thread, person),
         *(POSTS.dump_json((post,)).decode(), draft, time.time()),
+    )
+
+
+async def withdraw_draft(db: Queries, key: str) -> None:
+    """Take away a draft that no post will follow."""
+    await db.execute(
+        "UPDATE outbox SET post = ?, is_draft = 0, version = version + 1 WHERE key = ? AND is_draft",
+        *(POSTS.dump_json((Post(""),)).decode(), key),
     )
 
 
@@ -73,12 +85,12 @@ async def behind(db: Queries, platform: str, channel: str, message: str) -> Entr
 
 async def starting_with(db: Queries, prefix: str) -> list[Entry]:
     """The posts whose keys share a beginning, such as every copy of one card."""
-    return await entries(db, "WHERE key >= ?1 AND key < ?1 || x'ff' ORDER BY id", prefix)
+    return await entries(db, "WHERE key >= ?1 AND key < ?1 || char(1114111) ORDER BY id", prefix)
 
 
 async def undecided(db: Queries, platform: str, limit: int) -> list[Entry]:
     """The newest posts that still offer emoji to click."""
-    where = "WHERE platform = ? AND json_extract(post, '$[0].reactions') != '[]' ORDER BY id DESC LIMIT ?"
+    where = f"WHERE platform = ? AND {OFFERS_EMOJI} ORDER BY id DESC LIMIT ?"
     return await entries(db, where, platform, limit)
 
 
@@ -99,7 +111,7 @@ async def erase(db: Queries, person: str) -> None:
 
 async def prune(db: Queries, before: float) -> None:
     await db.execute(
-        "DELETE FROM outbox WHERE created_at < ? AND json_extract(post, '$[0].reactions') = '[]'", before
+        f"DELETE FROM outbox WHERE created_at < ? AND NOT {OFFERS_EMOJI}", before
     )
 
 
@@ -120,6 +132,7 @@ def _as_entry(row: sqlite3.Row) -> Entry:
         is_settled=row["delivered"] >= row["version"],
         version=row["version"],
         sending_since=row["sending_since"],
+        fresh_starts=row["fresh_starts"],
         failures=row["failures"],
         created_at=row["created_at"],
     )

@@ -24,6 +24,7 @@ CREATE TABLE outbox (
     delivered INTEGER NOT NULL DEFAULT 0,   -- the last version that was shown, or refused
     is_whole INTEGER NOT NULL DEFAULT 0,    -- a version that is no draft has been shown
     sending_since REAL,             -- a message may have arrived whose id is not recorded
+    fresh_starts INTEGER NOT NULL DEFAULT 0,  -- how often its draft was lost
     failures INTEGER NOT NULL DEFAULT 0,
     due_at REAL NOT NULL DEFAULT 0,
     created_at REAL NOT NULL

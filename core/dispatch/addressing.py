@@ -1,0 +1,52 @@
+"""Whether a message is meant for the bot."""
+
+import re
+from dataclasses import replace
+
+from core.chat.events import Message
+from core.chat.sessions import Session
+
+EMOJI = re.compile(r"<a?:\w+:\d+>|:[\w+'-]+:")
+THANKS = (
+    r"(?:many |big )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|million)| again)?|thx|tnx|ty|"
+    r"cheers|ok(?:ay)?|got it|great|perfect|cool|nice|awesome|understood|makes sense|"
+    r"(?:that s |that is |very |super )?helpful|that helps|(?:much )?appreciated|appreciate it|"
+    r"(?:vielen )?danke?(?: ?schön| sehr)?|merci(?: beaucoup)?|(?:muchas )?gracias|grazie(?: mille)?|"
+    r"obrigad[oa]|bedankt|dank je|tack|takk|dzięki|dziękuję|спасибо|дякую|谢谢|謝謝|"
+    r"ありがとう(?:ございま(?:す|した))?|감사합니다"
+)
+ONLY_THANKS = re.compile(rf"(?:(?:{THANKS})(?: |$))*")
+OPENS_WITH_MENTION = re.compile(r"\s*(?:<[@!]|@(?:here|everyone))")
+QUESTION = re.compile(
+    r"[?？؟](?:\s|$|[^\w=&])|^\W*(?:how|what|where|when|who|which|why|does any|is there|can i)\b",
+    re.IGNORECASE,
+)
+
+
+def is_addressed(message: Message, session: Session | None) -> bool:
+    if message.mentions_bot or message.direct:
+        return True
+    if session is None or session.is_muted or session.asker != message.author:
+        return False
+    return not (message.mentions_others and OPENS_WITH_MENTION.match(message.text))
+
+
+def after(message: Message, session: Session | None, addressed: bool) -> Session:
+    """The session once this message has been said."""
+    session = session or Session(message.address, message.direct)
+    if addressed:
+        return replace(session, asker=message.author, is_muted=False)
+    return session if session.asker == message.author else replace(session, asker=None)
+
+
+def is_thanks(message: Message) -> bool:
+    """Or an emoji, or anything else that wants no reply."""
+    if message.uploads or not message.text or len(message.text) > 80 or "?" in message.text:
+        return False
+    words = re.findall(r"\w+", EMOJI.sub(" ", message.text).casefold())
+    return ONLY_THANKS.fullmatch(" ".join(words)) is not None
+
+
+def is_question(message: Message) -> bool:
+    """For a channel where every question is answered. One put to a colleague is left to them."""
+    return not OPENS_WITH_MENTION.match(message.text) and bool(QUESTION.search(message.text))
