@@ -71,7 +71,7 @@ async def begin(db: Queries, key: str) -> Event | None:
 
 async def excuse(db: Queries, key: str) -> None:
     """Take back an attempt that failed through no fault of the event."""
-    await db.execute("UPDATE inbox SET attempts = min(attempts, 1) WHERE key = ?", key)
+    await db.execute("UPDATE inbox SET attempts = attempts - 1 WHERE key = ?", key)
 
 
 async def finish(db: Queries, key: str) -> None:

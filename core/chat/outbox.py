@@ -77,6 +77,10 @@ async def get(db: Queries, key: str) -> Entry | None:
     return next(iter(await entries(db, "WHERE key = ?", key)), None)
 
 
+async def is_final(db: Queries, key: str) -> bool:
+    return await db.row("SELECT 1 FROM outbox WHERE key = ? AND NOT is_draft", key) is not None
+
+
 async def behind(db: Queries, platform: str, channel: str, message: str) -> Entry | None:
     """The post that one of the bot's messages belongs to."""
     where = "WHERE id IN (SELECT post FROM parts WHERE message = ?) AND platform = ? AND channel = ?"

@@ -40,11 +40,12 @@ class Gate:
     ) -> Asker:
         """`outside` is an event's own word that its channel is shared or its author external."""
         person = await self._person(platform, author)
+        channel = await platform.channel(address)
         if direct:
-            served = self._directly(platform, person, person.guest or outside)
+            places = {*person.places, channel.place or ""}
+            served = self._directly(platform, places, person.guest or outside)
             scope = self._scope(address, served, person.id, {person.id, *person.groups})
         else:
-            channel = await platform.channel(address)
             served = self._in_channel(address, channel, channel.shared or outside)
             if person.guest and not served.guests:
                 raise Denied("I can't answer guests here. Please ask a member of the team.")
@@ -96,8 +97,8 @@ class Gate:
             raise Denied("I can't answer in a channel that is shared with another organisation.")
         return served
 
-    def _directly(self, platform: Platform, person: Person, guest: bool) -> Served:
-        entries = [self._served[place] for place in sorted(person.places) if place in self._served]
+    def _directly(self, platform: Platform, places: set[str], guest: bool) -> Served:
+        entries = [self._served[place] for place in sorted(places) if place in self._served]
         if not entries and platform.name in ALWAYS_SERVED:
             entries = [Served.model_construct(place="")]
         if not entries:

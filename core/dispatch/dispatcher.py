@@ -1,0 +1,150 @@
+"""Takes one platform's events from the inbox: in order within a lane, and lanes side by side."""
+
+import asyncio
+import contextlib
+import sqlite3
+from collections.abc import AsyncIterator
+
+import structlog
+
+from core.chat import inbox, outbox
+from core.chat.courier import Courier
+from core.chat.events import Deletion, Edit, Event, Message, Reaction
+from core.chat.inbox import Arrival
+from core.chat.platform import BadToken, Platform, RateLimited, Unavailable
+from core.chat.posts import Post
+from core.dispatch import conversation, signs
+from core.dispatch.catchup import CatchUp
+from core.dispatch.desk import Desk
+from core.dispatch.line import Line
+
+SUSPECT_AFTER = 2
+GIVE_UP_AFTER = 4
+LONGEST_PAUSE = 30
+QUEUED = Post("*I have many questions at the moment. Yours is queued.*")
+APOLOGY = Post("I'm sorry: I failed at this several times and have given up. Try other words.")
+
+log = structlog.get_logger()
+
+
+class Dispatcher:
+    def __init__(self, desk: Desk, platform: Platform, slots: asyncio.Semaphore) -> None:
+        self._db = desk.db
+        self._slots = slots
+        self._alone = asyncio.Lock()
+        self._lanes: dict[str, asyncio.Task[None]] = {}
+        self._working: set[str] = set()
+        self._closing = False
+        self.line = Line(desk, platform, Courier(desk.db, platform), self._wake)
+        self.catch_up = CatchUp(desk, platform, self.accept)
+
+    async def accept(self, event: Event) -> None:
+        if lane := await inbox.accept(self._db, event):
+            self._wake(lane)
+
+    async def resume(self) -> None:
+        """Take up what an earlier run accepted."""
+        for lane in await inbox.lanes(self._db, self.line.platform.name):
+            self._wake(lane)
+
+    async def close(self, seconds: float) -> None:
+        """Finish what is in flight. What has not begun stays in the inbox for the next start."""
+        self._closing = True
+        for lane in self._lanes.keys() - self._working:
+            self._lanes[lane].cancel()
+        if tasks := list(self._lanes.values()):
+            await asyncio.wait(tasks, timeout=seconds)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _wake(self, lane: str) -> None:
+        if lane in self._lanes:
+            self.line.arrivals[lane].set()
+        elif not self._closing:
+            self.line.arrivals[lane] = asyncio.Event()
+            self._lanes[lane] = asyncio.create_task(self._serve(lane))
+
+    async def _serve(self, lane: str) -> None:
+        arrived, pause = self.line.arrivals[lane], 0.25
+        try:
+            while not self._closing:
+                try:
+                    arrived.clear()
+                    if waiting := await inbox.waiting(self._db, lane):
+                        await self._take(lane, waiting[0])
+                    elif not arrived.is_set():
+                        return
+                    pause = 0.25
+                except (Unavailable, BadToken, sqlite3.OperationalError) as error:
+                    log.warning("lane_waits", lane=lane, cause=str(error))
+                    await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
+                    pause = min(pause * 2, LONGEST_PAUSE)
+        finally:
+            del self._lanes[lane], self.line.arrivals[lane]
+
+    async def _take(self, lane: str, arrival: Arrival) -> None:
+        if await self.catch_up.held_up(arrival.event):
+            return
+        with structlog.contextvars.bound_contextvars(question=arrival.key):
+            async with self._turn(arrival):
+                self._working.add(lane)
+                try:
+                    await self._attempt(arrival)
+                finally:
+                    self._working.discard(lane)
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, arrival: Arrival) -> AsyncIterator[None]:
+        """Those in flight at a crash share its blame, so suspects then go one at a time."""
+        event = arrival.event
+        async with contextlib.AsyncExitStack() as stack:
+            if arrival.attempts >= SUSPECT_AFTER:
+                await stack.enter_async_context(self._alone)
+            if not self._slots.locked():
+                await stack.enter_async_context(self._slots)
+            elif isinstance(event, Message) and await conversation.expects_reply(self.line, event):
+                if event.address.thread or event.direct:
+                    await self.line.reply(event, QUEUED, draft=True)
+                await stack.enter_async_context(self._slots)
+            yield
+
+    async def _attempt(self, arrival: Arrival) -> None:
+        event = await inbox.begin(self._db, arrival.key)
+        try:
+            if event and arrival.attempts >= GIVE_UP_AFTER:
+                await self._give_up(event)
+            elif event:
+                await self._handle(arrival.key, event)
+        except (Unavailable, BadToken, sqlite3.OperationalError, asyncio.CancelledError):
+            with contextlib.suppress(sqlite3.OperationalError):
+                await inbox.excuse(self._db, arrival.key)
+            raise
+        except Exception:
+            log.exception("event_failed", attempt=arrival.attempts + 1)
+            if arrival.attempts < GIVE_UP_AFTER:
+                return
+        async with self._db.transaction() as tx:
+            await outbox.withdraw_draft(tx, outbox.reply_key(arrival.key))
+            await inbox.finish(tx, arrival.key)
+
+    async def _handle(self, key: str, event: Event) -> None:
+        match event:
+            case Message():
+                await conversation.on_message(self.line, key, event)
+            case Edit():
+                await conversation.on_edit(self.line, key, event)
+            case Deletion():
+                await conversation.on_deletion(self.line, event)
+            case Reaction():
+                await signs.on_reaction(self.line, event)
+
+    async def _give_up(self, event: Event) -> None:
+        log.error("event_given_up")
+        message = event.message if isinstance(event, Edit) else event
+        if (
+            isinstance(message, Message)
+            and await conversation.expects_reply(self.line, message)
+            and not await outbox.is_final(self._db, outbox.reply_key(message.key))
+        ):
+            await self.line.reply(message, APOLOGY)
