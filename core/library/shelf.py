@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from core.access import Scope
 from core.library.documents import Document, Evidence, Hit, Passage
 from core.store.database import Queries
-from core.store.state import get_state
+from core.store.state import get_state, set_state
 
 REVISION = "folder.revision"
 DOCUMENTS = """
@@ -33,6 +33,10 @@ class Shelf:
     async def documents_by_id(self, scope: Scope, ids: Sequence[int]) -> list[Document]:
         where = "WHERE d.id IN (SELECT value FROM json_each(?))"
         return await self._documents(scope, where, str(list(ids)))
+
+    async def kept(self, scope: Scope) -> list[Document]:
+        """Those that have left a restricted path."""
+        return await self._documents(scope, "WHERE d.kept_under IS NOT NULL ORDER BY d.path")
 
     async def passages(
         self, scope: Scope, document: Document, pages: range | None = None
@@ -61,6 +65,10 @@ class Shelf:
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)
         return [as_document(row) for row in rows if scope.sees(row["path"], row["kept_under"])]
+
+
+async def raise_revision(db: Queries) -> None:
+    await set_state(db, REVISION, await Shelf(db).revision() + 1)
 
 
 def as_document(row: sqlite3.Row) -> Document:

@@ -19,6 +19,7 @@ __all__ = ["Ocr", "OcrOptions", "OcrUnavailable"]
 PAGE_SECONDS = 600
 """Generous, since background workers yield to everything else on the machine."""
 PAGES_AT_ONCE = 4
+TURNED_OFF = "OCR is turned off"
 
 
 class OcrOptions(Options):
@@ -44,12 +45,27 @@ class Ocr:
         """
         if not reading.scans:
             return reading
-        stored = await stored_pages(self._db, content_hash)
-        done = {page: stored[page] for page in reading.scans if page in stored}
-        missing = [page for page in reading.scans if page not in done]
-        causes = dict.fromkeys(missing, "OCR is turned off")
+        done, missing = await self._stored(content_hash, reading)
+        causes = dict.fromkeys(missing, TURNED_OFF)
         if missing and self.options.enabled:
             causes = await self._scan(file, content_hash, missing, done, background)
+        return replace(await self._merged(reading, done, causes, background), scans=[])
+
+    async def recall(self, content_hash: str, reading: Reading) -> Reading:
+        """The reading with what OCR has seen before. `scans` has the pages that still wait."""
+        done, missing = await self._stored(content_hash, reading)
+        cause = "OCR is still to come" if self.options.enabled else TURNED_OFF
+        merged = await self._merged(reading, done, dict.fromkeys(missing, cause), background=False)
+        return replace(merged, scans=missing)
+
+    async def _stored(self, content: str, reading: Reading) -> tuple[dict[int, str], list[int]]:
+        stored = await stored_pages(self._db, content)
+        done = {page: stored[page] for page in reading.scans if page in stored}
+        return done, [page for page in reading.scans if page not in done]
+
+    async def _merged(
+        self, reading: Reading, done: dict[int, str], causes: dict[int, str], background: bool
+    ) -> Reading:
         blocks = reading.blocks
         if done:
             blocks = await self._workers.run(
@@ -57,7 +73,7 @@ class Ocr:
             )
         problems = [reading.problem, _missing(causes, reading.pages or 1)]
         problem = "; ".join(filter(None, problems)) or (None if blocks else "OCR found no text")
-        return replace(reading, blocks=blocks, scans=[], problem=problem)
+        return replace(reading, blocks=blocks, problem=problem)
 
     async def _scan(
         self, file: Path, content: str, pages: list[int], done: dict[int, str], background: bool

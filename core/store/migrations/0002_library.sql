@@ -5,8 +5,14 @@ CREATE TABLE contents (
     date TEXT,                      -- ISO date that the file states about itself
     pages INTEGER,
     problem TEXT,                   -- why all or part of its text is missing
-    revision INTEGER NOT NULL       -- of the folder, when its passages were last written
+    revision INTEGER NOT NULL,      -- of the folder, when its passages were last written
+    reader TEXT NOT NULL DEFAULT '',            -- the version and the options that read it
+    passage_count INTEGER NOT NULL DEFAULT 0,
+    scans INTEGER NOT NULL DEFAULT 0,           -- pages that wait for OCR
+    credential TEXT,                            -- why only a `!` line lets it in
+    sketch TEXT NOT NULL DEFAULT ''             -- recognises it after an edit
 ) WITHOUT ROWID;
+CREATE INDEX contents_with_scans ON contents (scans) WHERE scans > 0;
 CREATE INDEX contents_by_revision ON contents (revision);
 
 CREATE TABLE documents (
@@ -15,6 +21,7 @@ CREATE TABLE documents (
     content TEXT NOT NULL REFERENCES contents (hash),
     size INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL,
+    changed_ns INTEGER NOT NULL DEFAULT 0,  -- 0 until the file is known to have settled
     kept_under TEXT,                -- the restricted path that it left, until it is released
     revision INTEGER NOT NULL       -- of the folder, when it got this content
 );
@@ -30,3 +37,48 @@ CREATE TABLE passages (
     text TEXT NOT NULL
 );
 CREATE UNIQUE INDEX passages_in_order ON passages (content, ordinal);
+
+-- Credentials. They are no documents, so no search or tool can come upon them.
+CREATE TABLE held_back (
+    path TEXT PRIMARY KEY,
+    cause TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    modified_ns INTEGER NOT NULL,
+    changed_ns INTEGER NOT NULL,
+    kept_under TEXT
+) WITHOUT ROWID;
+
+-- Documents that have lately gone from their path, and may turn up at another.
+CREATE TABLE departures (
+    document INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    content TEXT NOT NULL,
+    kept_under TEXT,
+    revision INTEGER NOT NULL,
+    noted_at REAL NOT NULL
+);
+-- What each is recognised by: its path, its bytes, its name and the parts of its sketch.
+CREATE TABLE departure_marks (
+    mark TEXT NOT NULL,
+    document INTEGER NOT NULL REFERENCES departures ON DELETE CASCADE,
+    PRIMARY KEY (mark, document)
+) WITHOUT ROWID;
+CREATE INDEX departure_marks_by_document ON departure_marks (document);
+
+-- Bytes that were deleted from a restricted path or overwritten there.
+CREATE TABLE restricted_bytes (digest TEXT PRIMARY KEY, under TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE attachments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL,
+    message TEXT NOT NULL,
+    person TEXT NOT NULL,
+    name TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    added_at REAL NOT NULL,
+    problem TEXT,
+    passages TEXT NOT NULL,         -- JSON
+    media_type TEXT,
+    picture BLOB,
+    UNIQUE (session, message, name, digest)
+);

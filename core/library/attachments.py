@@ -1,0 +1,174 @@
+"""Files that people attach to a question. Each belongs to one session, and to no search index."""
+
+import asyncio
+import hashlib
+import json
+import math
+import time
+from collections import Counter
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from core.access import Scope
+from core.library.documents import Passage, extension
+from core.library.folder.credentials import credential_by_name
+from core.library.folder.parsing import Parsed
+from core.library.folder.text import parse_now
+from core.library.ocr.scans import Ocr
+from core.library.readers.formats import FAMILY_OF
+from core.library.reading import ReadingOptions, Unreadable
+from core.library.search.terms import keywords, terms
+from core.library.workers import Workers
+from core.store.database import Database
+
+
+class Picture(NamedTuple):
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    id: int
+    message: str
+    name: str
+    passages: list[Passage]
+    picture: Picture | None
+    problem: str | None
+    """Why all or part of it could not be read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachments:
+    db: Database
+    scratch: Path
+    """Where a file lies while it is read."""
+    workers: Workers
+    ocr: Ocr
+    options: ReadingOptions
+
+    async def add(
+        self, scope: Scope, message: str, person: str, name: str, data: bytes
+    ) -> Attachment:
+        """Keeps the text or the picture, and not the file. Adding it again changes nothing."""
+        name = name.encode(errors="replace").decode()
+        key = (scope.session, message, name, await asyncio.to_thread(_digest, data))
+        where = "session = ? AND message = ? AND name = ? AND digest = ?"
+        if known := await self._select(where, *key):
+            return known[0]
+        parsed, picture = await self._read(name, data)
+        passages = await asyncio.to_thread(lambda: json.dumps(list(map(astuple, parsed.passages))))
+        await self.db.execute(
+            "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, added_at, "
+            "problem, passages, media_type, picture) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(*key, person, time.time(), parsed.problem, passages, *(picture or (None, None))),
+        )
+        return (await self._select(where, *key))[0]
+
+    async def of(self, scope: Scope) -> list[Attachment]:
+        """Those of the scope's session, oldest first."""
+        return await self._select("session = ?", scope.session)
+
+    async def best(
+        self, scope: Scope, question: str, limit: int = 10
+    ) -> list[tuple[Attachment, Passage]]:
+        """The passages that fit best. Opening passages fill the list, as "sum this up" needs."""
+        pairs = [(a, passage) for a in reversed(await self.of(scope)) for passage in a.passages]
+        if not pairs:
+            return []
+        scores = await self.workers.run(_scores, [passage.text for _, passage in pairs], question)
+        order = sorted(range(len(pairs)), key=lambda at: (-scores[at], pairs[at][1].ordinal))
+        return [pairs[at] for at in order[:limit]]
+
+    async def remove_message(self, session: str, message: str) -> int:
+        return await self._remove("session = ? AND message = ?", session, message)
+
+    async def remove_session(self, session: str) -> int:
+        return await self._remove("session = ?", session)
+
+    async def remove_person(self, person: str) -> int:
+        return await self._remove("person = ?", person)
+
+    async def remove_before(self, moment: float) -> int:
+        return await self._remove("added_at < ?", moment)
+
+    async def _read(self, name: str, data: bytes) -> tuple[Parsed, Picture | None]:
+        parsed = Parsed(credential=credential_by_name(name))
+        if len(data) > self.options.max_file_mb << 20:
+            return Parsed(problem=f"larger than {self.options.max_file_mb} MB (max_file_mb)"), None
+        if not parsed.credential:
+            with TemporaryDirectory(prefix=".attachment-", dir=self.scratch) as directory:
+                file = Path(directory, f"attachment{extension(name)}")
+                await asyncio.to_thread(file.write_bytes, data)
+                try:
+                    if FAMILY_OF.get(file.suffix) == "image":
+                        if picture := await self.workers.run(_as_picture, file, self.options):
+                            return Parsed(), picture
+                    parsed = await parse_now(file, self.workers, self.ocr, self.options)
+                except Unreadable as cause:
+                    parsed = replace(parsed, problem=str(cause))
+        if parsed.credential:
+            return Parsed(problem=f"held back as a credential ({parsed.credential})"), None
+        return parsed, None
+
+    async def _select(self, where: str, *values: object) -> list[Attachment]:
+        rows = await self.db.rows(f"SELECT * FROM attachments WHERE {where} ORDER BY id", *values)
+        return [
+            Attachment(
+                id=row["id"],
+                message=row["message"],
+                name=row["name"],
+                passages=[
+                    Passage(ordinal, page, locator, tuple(headings), text)
+                    for ordinal, page, locator, headings, text in json.loads(row["passages"])
+                ],
+                picture=Picture(row["media_type"], row["picture"]) if row["picture"] else None,
+                problem=row["problem"],
+            )
+            for row in rows
+        ]
+
+    async def _remove(self, where: str, *values: object) -> int:
+        sql = f"DELETE FROM attachments WHERE {where} RETURNING id"
+        return len(await self.db.execute(sql, *values))
+
+
+PICTURE_SIDE = 2000
+"""The Claude API takes no more in a request with many pictures."""
+PICTURE_BYTES = 1_000_000
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
+    """Upright and without its metadata. None for a fax of several pages, which is read as text."""
+    from io import BytesIO
+
+    from core.library.ocr.pictures import as_png, picture
+    from core.library.readers.formats import read
+
+    if read(file, options).pages != 1:
+        return None
+    image = picture(file, 1)
+    image.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
+    image.info.clear()
+    if len(png := as_png(image)) <= PICTURE_BYTES:
+        return Picture("image/png", png)
+    jpeg = BytesIO()
+    image.save(jpeg, "JPEG", quality=80)
+    return Picture("image/jpeg", jpeg.getvalue())
+
+
+def _scores(texts: list[str], question: str) -> list[float]:
+    """BM25 without its term for length, since passages are of about one size."""
+    counts = [Counter(terms(text)) for text in texts]
+    weights = {
+        term: math.log(1 + len(texts) / holders)
+        for term in set(keywords(question))
+        if (holders := sum(term in count for count in counts))
+    }
+    return [sum(w * c[term] / (c[term] + 1.2) for term, w in weights.items()) for c in counts]

@@ -1,0 +1,1 @@
+"""Keeps the record in step with the files on disk."""

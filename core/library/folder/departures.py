@@ -1,0 +1,73 @@
+"""Recognises a document that has gone from one path when it turns up at another."""
+
+import json
+import sqlite3
+import time
+from pathlib import PurePosixPath
+
+from core.library.documents import digest
+from core.store.database import Queries, Transaction
+
+SECONDS = 600
+"""How long a document is waited for."""
+CANDIDATES = 20
+
+
+async def note_departure(db: Transaction, path: str) -> None:
+    row = await db.row(
+        "SELECT d.*, c.sketch FROM documents d JOIN contents c ON c.hash = d.content "
+        "WHERE d.path = ?",
+        path,
+    )
+    if row is None:
+        return
+    await cancel_departure(db, row["id"])
+    await db.execute(
+        "INSERT INTO departures VALUES (?, ?, ?, ?, ?, ?)",
+        *(row["id"], path, row["content"], row["kept_under"], row["revision"], time.time()),
+    )
+    marks = [*_exact(path, row["content"]), _name(path), *row["sketch"].split()]
+    await db.execute(
+        "INSERT INTO departure_marks SELECT value, ? FROM json_each(?)",
+        *(row["id"], json.dumps(marks)),
+    )
+
+
+async def cancel_departure(db: Queries, document: int) -> None:
+    await db.execute("DELETE FROM departures WHERE document = ?", document)
+
+
+async def find_departed(db: Queries, path: str, content: str, sketch: str) -> sqlite3.Row | None:
+    """The one with this path, else these bytes, else most of this text, else this name."""
+    if not await db.row("SELECT 1 FROM departures"):
+        return None
+    parts = sketch.split()
+    tries = [*(([mark], 1) for mark in _exact(path, content)), (parts, len(parts) / 2)]
+    for marks, needed in (*tries, ([_name(path)], 1)):
+        rows = await db.rows(
+            "SELECT d.* FROM departure_marks m JOIN departures d USING (document) "
+            "WHERE m.mark IN (SELECT value FROM json_each(?)) "
+            "GROUP BY document HAVING count(*) >= ? ORDER BY count(*) DESC LIMIT ?",
+            *(json.dumps(marks), needed, CANDIDATES),
+        )
+        if rows:
+            return max(rows, key=lambda row: _shared_ending(row["path"], path))
+    return None
+
+
+async def forget_departures(db: Queries) -> None:
+    """Only after a look at the whole folder, so that a crash cannot cut the wait short."""
+    await db.execute("DELETE FROM departures WHERE noted_at < ?", time.time() - SECONDS)
+
+
+def _exact(path: str, content: str) -> list[str]:
+    return [f"path {path}", f"bytes {digest(content)}"]
+
+
+def _name(path: str) -> str:
+    return f"name {PurePosixPath(path).name.lower()}"
+
+
+def _shared_ending(one: str, other: str) -> int:
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return sum(a == b for a, b in pairs)

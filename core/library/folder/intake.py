@@ -1,0 +1,164 @@
+"""Takes files in: hashes them, parses what is new, and records those that held still meanwhile."""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core.library.documents import content_hash, extension
+from core.library.folder.credentials import credential_by_name
+from core.library.folder.parsing import SECONDS, Parsed, condense, parse_all, reader_of
+from core.library.folder.record import Change, Record
+from core.library.folder.rules import Rules
+from core.library.folder.survey import Survey, Version, cause_of, version_of
+from core.library.ocr.scans import Ocr
+from core.library.readers.formats import is_supported
+from core.library.reading import ReadingOptions, Unreadable
+from core.library.workers import Workers
+
+BATCH_FILES = 50
+BATCH_BYTES = 200_000
+UNREAD_BYTES = 10 * 2**20
+"""A larger file that no reader takes, such as a film, is not worth hashing."""
+CLOCK_TICK_NS = 2 * 10**9
+"""The coarsest file times. A second write within one tick can leave them as they were."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    path: str
+    version: Version
+    settled: bool
+    content: str = ""
+    held_back: str | None = None
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    folder: Path
+    record: Record
+    workers: Workers
+    ocr: Ocr
+    options: ReadingOptions
+
+    async def take(self, found: Survey, paths: list[str], before: int) -> list[str]:
+        """Returns the paths that changed under its hands, and are to be looked at again."""
+        arrivals = await asyncio.to_thread(lambda: [self._identify(found, p) for p in paths])
+        steady = await self._steady(arrivals)
+        parsed = await self._parse_new(steady)
+        done = set()
+        async with self.record.change() as change:
+            # Text counts for a hash only if no file that it may have come from has changed since.
+            still = await self._steady(steady)
+            shaken = {arrival.content for arrival in set(steady) - set(still)}
+            for arrival in still:
+                if arrival.content in shaken & parsed.keys():
+                    continue
+                if await self._record(change, found.rules, arrival, parsed, before):
+                    done.add(arrival.path)
+        return [path for path in paths if path not in done]
+
+    def _identify(self, found: Survey, path: str) -> Arrival:
+        version = found.files[path]
+        arrival = Arrival(path, version, abs(time.time_ns() - version.changed_ns) > CLOCK_TICK_NS)
+        cause = credential_by_name(path.rpartition("/")[2])
+        if cause and not found.rules.admits(path):
+            return replace(arrival, held_back=cause)
+        if version.size > (self.options.max_file_mb << 20 if is_supported(path) else UNREAD_BYTES):
+            return replace(arrival, content=_stand_in(path, version[:2]))
+        try:
+            return replace(arrival, content=content_hash(self.folder / path))
+        except OSError as error:
+            return _failed(arrival, cause_of(error))
+
+    async def _steady(self, arrivals: list[Arrival]) -> list[Arrival]:
+        return await asyncio.to_thread(
+            lambda: [a for a in arrivals if version_of(self.folder / a.path) == a.version]
+        )
+
+    async def _parse_new(self, arrivals: list[Arrival]) -> dict[str, Parsed]:
+        files = {a.content: self.folder / a.path for a in arrivals if a.content and not a.failure}
+        known = await self.record.db.rows(
+            "SELECT hash FROM contents WHERE hash IN (SELECT value FROM json_each(?)) "
+            "AND reader = ?",
+            *(json.dumps(list(files)), reader_of(self.options)),
+        )
+        for row in known:
+            del files[row["hash"]]
+        results = await self._parse(list(files.values())) if files else []
+        return {c: await self._with_ocr(c, p) for c, p in zip(files, results, strict=True)}
+
+    async def _parse(self, files: list[Path]) -> list[Parsed]:
+        try:
+            return await self.workers.run_for_folder(
+                parse_all, files, self.options, seconds=SECONDS
+            )
+        except Unreadable as cause:
+            if len(files) == 1:
+                return [Parsed(problem=str(cause))]
+            return [parsed for file in files for parsed in await self._parse([file])]
+
+    async def _with_ocr(self, content: str, parsed: Parsed) -> Parsed:
+        if not parsed.scanned:
+            return parsed
+        try:
+            reading = await self.ocr.recall(content, parsed.scanned)
+            if reading.scans == parsed.scanned.scans:
+                return replace(parsed, problem=reading.problem)
+            return await self.workers.run_for_folder(condense, reading, seconds=SECONDS)
+        except Unreadable as cause:
+            return replace(parsed, problem=str(cause))
+
+    async def _record(
+        self, change: Change, rules: Rules, arrival: Arrival, new: dict[str, Parsed], before: int
+    ) -> bool:
+        parsed = new.get(arrival.content)
+        if parsed and parsed.passing:
+            arrival = _failed(arrival, parsed.problem)
+        if arrival.failure:
+            parsed = Parsed(problem=arrival.failure)
+        path, content, reader = arrival.path, arrival.content, reader_of(self.options)
+        version = arrival.version if arrival.settled else arrival.version._replace(changed_ns=0)
+        stored = await change.db.row("SELECT * FROM contents WHERE hash = ?", content)
+        credential = parsed.credential if parsed else stored and stored["credential"]
+        if (cause := arrival.held_back or credential) and not rules.admits(path):
+            await change.hold_back(path, version, str(cause))
+            return True
+        if parsed and not (stored and stored["reader"] == reader):
+            await change.store(content, parsed, reader)
+        elif not stored:
+            return False
+        await change.place(path, version, content, before)
+        return True
+
+
+def batches(found: Survey, paths: list[str], largest_first: bool) -> Iterator[list[str]]:
+    """Small files travel together. So do files of one size, so that copies are parsed once."""
+    batch: list[str] = []
+    total = last = 0
+    for path in sorted(paths, key=lambda path: found.files[path].size, reverse=largest_first):
+        size = found.files[path].size
+        if batch and (len(batch) == BATCH_FILES or (size != last and total + size > BATCH_BYTES)):
+            yield batch
+            batch, total = [], 0
+        batch.append(path)
+        total, last = total + size, size
+    if batch:
+        yield batch
+
+
+def _failed(arrival: Arrival, cause: str | None) -> Arrival:
+    """It stays unsettled, so that each look at the whole folder tries to open it."""
+    content = _stand_in(arrival.path, (arrival.version[:2], cause))
+    return replace(arrival, content=content, failure=cause, settled=False)
+
+
+def _stand_in(path: str, facts: object) -> str:
+    """In place of the hash of bytes that are not read."""
+    return hashlib.sha256(repr((path.rpartition("/")[2], facts)).encode()).hexdigest() + extension(
+        path
+    )

@@ -1,0 +1,14 @@
+"""How the folder is watched."""
+
+from pydantic import Field
+
+from core.options import Options
+
+
+class FolderOptions(Options):
+    polling: bool = False
+    """Look for changes on a timer, as a network share needs, and not through file events."""
+    poll_seconds: float = Field(2, gt=0)
+    """The pause between two looks when polling."""
+    rescan_seconds: float = Field(300, gt=0)
+    """The pause between two looks at the whole folder otherwise, in case an event was lost."""

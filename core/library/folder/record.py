@@ -1,0 +1,154 @@
+"""Writes changes of the folder to the record. Each is one transaction and one revision."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+import structlog
+
+from core.library.folder.departures import cancel_departure, find_departed, note_departure
+from core.library.folder.parsing import Parsed
+from core.library.folder.restrictions import Restrictions
+from core.library.folder.survey import Version
+from core.library.shelf import Shelf, raise_revision
+from core.store.database import Database, Transaction
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Change:
+    db: Transaction
+    restrictions: Restrictions
+    revision: int
+    happened: bool = False
+    loose: set[str] = field(default_factory=set)
+    """Contents that may have lost their last document."""
+
+    async def store(self, content: str, parsed: Parsed, reader: str) -> None:
+        fields = {
+            "title": parsed.title,
+            "date": parsed.date and parsed.date.isoformat(),
+            "pages": parsed.pages,
+            "problem": parsed.problem,
+            "revision": self.revision,
+            "reader": reader,
+            "passage_count": len(parsed.passages),
+            "scans": len(parsed.scanned.scans) if parsed.scanned else 0,
+            "credential": parsed.credential,
+            "sketch": parsed.sketch,
+        }
+        names, marks = ", ".join(fields), ", ".join("?" * len(fields))
+        await self.db.execute(
+            f"INSERT INTO contents (hash, {names}) VALUES (?, {marks}) "
+            f"ON CONFLICT DO UPDATE SET ({names}) = ({marks})",
+            *(content, *fields.values(), *fields.values()),
+        )
+        await self.db.execute("DELETE FROM passages WHERE content = ?", content)
+        await self.db.execute_many(
+            "INSERT INTO passages (content, ordinal, page, locator, headings, text) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (content, p.ordinal, p.page, p.locator, "\n".join(p.headings), p.text)
+                for p in parsed.passages
+            ),
+        )
+        self.happened = True
+
+    async def place(self, path: str, version: Version, content: str, before: int) -> None:
+        """Makes a stored content the document at a path. See `of_bytes` for `before`."""
+        old = await self.db.row("SELECT *, id AS document FROM documents WHERE path = ?", path)
+        if old is None:
+            await self.db.execute("DELETE FROM held_back WHERE path = ?", path)
+            sketch = await self.db.value("SELECT sketch FROM contents WHERE hash = ?", content)
+            old = await find_departed(self.db, path, content, sketch)
+            self.happened = True
+        else:
+            self.happened |= (old["content"], old["modified_ns"]) != (content, version.modified_ns)
+        document, kept_under, revision = None, None, self.revision
+        if old:
+            document = old["document"]
+            kept_under = self.restrictions.after_move(old["path"], old["kept_under"], path)
+            await cancel_departure(self.db, document)
+        if old and old["content"] == content:
+            revision = old["revision"]
+        else:
+            if version.size and not kept_under:
+                kept_under = await self.restrictions.of_bytes(self.db, content, path, before)
+            if old:
+                await self._let_go(old["path"], old["kept_under"], old["content"])
+        await self.db.execute(
+            "INSERT INTO documents (id, path, content, size, modified_ns, changed_ns, kept_under, "
+            "revision) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
+            "(path, content, size, modified_ns, changed_ns, kept_under, revision) "
+            "= (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            *(document, path, content, *version, kept_under, revision),
+        )
+
+    async def hold_back(self, path: str, version: Version, cause: str) -> None:
+        await note_departure(self.db, path)
+        kept_under = await self._remove_document(path)
+        old = await self.db.value("SELECT cause FROM held_back WHERE path = ?", path)
+        self.happened |= old != cause
+        await self.db.execute(
+            "INSERT INTO held_back VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE "
+            "SET (cause, size, modified_ns, changed_ns) = (?2, ?3, ?4, ?5)",
+            *(path, cause, *version, kept_under),
+        )
+
+    async def move(self, old: str, new: str) -> None:
+        """On the word of size and time alone, so the bytes are still to be checked."""
+        for table in ("documents", "held_back"):
+            if row := await self.db.row(f"SELECT * FROM {table} WHERE path = ?", old):
+                moved = await self.db.execute(
+                    f"UPDATE OR IGNORE {table} SET path = ?, kept_under = ?, changed_ns = 0 "
+                    "WHERE path = ? RETURNING 1",
+                    *(new, self.restrictions.after_move(old, row["kept_under"], new), old),
+                )
+                self.happened |= bool(moved)
+
+    async def remove(self, path: str) -> None:
+        await self._remove_document(path)
+        if await self.db.execute("DELETE FROM held_back WHERE path = ? RETURNING 1", path):
+            self.happened = True
+
+    async def _remove_document(self, path: str) -> str | None:
+        """Returns what it was kept under."""
+        for row in await self.db.execute("DELETE FROM documents WHERE path = ? RETURNING *", path):
+            await self._let_go(path, row["kept_under"], row["content"])
+            self.happened = True
+            return str(row["kept_under"]) if row["kept_under"] else None
+        return None
+
+    async def _let_go(self, path: str, kept_under: str | None, content: str) -> None:
+        await self.restrictions.remember(self.db, path, kept_under, content)
+        self.loose.add(content)
+
+
+@dataclass
+class Record:
+    db: Database
+    restrictions: Restrictions
+    listeners: list[Callable[[], object]]
+
+    @asynccontextmanager
+    async def change(self) -> AsyncIterator[Change]:
+        async with self.db.transaction() as db:
+            change = Change(db, self.restrictions, await Shelf(db).revision() + 1)
+            yield change
+            await db.execute_many(
+                "DELETE FROM contents WHERE hash = ?1 "
+                "AND NOT EXISTS (SELECT 1 FROM documents WHERE content = ?1)",
+                [(content,) for content in change.loose],
+            )
+            if change.happened:
+                await raise_revision(db)
+        if change.happened:
+            self.announce()
+
+    def announce(self) -> None:
+        for listener in self.listeners:
+            try:
+                listener()
+            except Exception:
+                log.exception("a listener to the folder failed")

@@ -1,0 +1,99 @@
+"""Keeps a document hidden after it has left a restricted path, until someone releases it."""
+
+from collections.abc import Sequence
+
+from core.access import Scope, is_under
+from core.library.documents import Document, digest
+from core.library.shelf import Shelf, raise_revision
+from core.store.database import Database, Queries
+from core.store.state import get_state, set_state
+
+MATCHED = "folder.restrictions_matched"
+
+
+class UnknownRestriction(Exception):
+    """A restricted path names nothing, so what it was meant to hide would be seen."""
+
+
+class Restrictions:
+    def __init__(self, db: Database, paths: Sequence[str]) -> None:
+        self._db = db
+        self.paths = sorted(paths, key=len, reverse=True)
+
+    async def kept(self, scope: Scope) -> list[Document]:
+        """The documents that wait for release."""
+        return [d for d in await Shelf(self._db).kept(scope) if self.over(d.kept_under or "")]
+
+    async def release(self, path: str) -> list[Document]:
+        """Frees the kept documents that are at or below `path`, or that came from there."""
+        path = path.strip().strip("/")
+        async with self._db.transaction() as db:
+            freed = [
+                document
+                for document in await Shelf(db).kept(Scope())
+                if is_under(document.path, path) or is_under(document.kept_under or "", path)
+            ]
+            for document in freed:
+                await db.execute("UPDATE documents SET kept_under = NULL WHERE id = ?", document.id)
+                await db.execute(
+                    "DELETE FROM restricted_bytes WHERE digest = ?", digest(document.content)
+                )
+            if freed:
+                await raise_revision(db)
+        return freed
+
+    def over(self, path: str, kept_under: str | None = None) -> str | None:
+        """The innermost restricted path that a document counts as in."""
+        places = (place for place in (kept_under, path) if place)
+        return next((top for place in places for top in self.paths if is_under(place, top)), None)
+
+    def after_move(self, old: str, kept_under: str | None, new: str) -> str | None:
+        """What a document is kept under once it has moved."""
+        top = self.over(old, kept_under)
+        return None if top is None or is_under(new, top) else top
+
+    async def of_bytes(self, db: Queries, content: str, path: str, before: int) -> str | None:
+        """What bytes that arrive at a path are kept under, if they were only ever restricted.
+
+        A sync program moves by copying first, so a copy is kept even while its original is there.
+        One that was first seen after revision `before` is no original: nobody knows which is older.
+        """
+        if not self.paths:
+            return None
+        holders = await db.rows(
+            "SELECT * FROM documents WHERE content >= ?1 AND content < ?1 || '/'", digest(content)
+        )
+        tops = [self.over(row["path"], row["kept_under"]) for row in holders]
+        if None in tops:
+            return None
+        earlier = [
+            top
+            for top, row in zip(tops, holders, strict=True)
+            if row["revision"] <= before or row["kept_under"]
+        ]
+        sql = "SELECT under FROM restricted_bytes WHERE digest = ?"
+        earlier.append(await db.value(sql, digest(content)))
+        moves = [self.after_move(top, None, path) for top in earlier if top and self.over(top)]
+        return moves[0] if moves and all(moves) else None
+
+    async def remember(self, db: Queries, path: str, kept_under: str | None, content: str) -> None:
+        """Call this when a document loses its content, which may turn up elsewhere."""
+        if top := self.over(path, kept_under):
+            await db.execute("REPLACE INTO restricted_bytes VALUES (?, ?)", digest(content), top)
+
+    async def check(self, on_disk: Sequence[str]) -> None:
+        """Raises unless each path matches something now or once did."""
+        matched = set(await get_state(self._db, MATCHED, []))
+        if not (new := [top for top in self.paths if top not in matched]):
+            return
+        recorded = await self._db.rows(
+            "SELECT path FROM documents UNION SELECT kept_under FROM documents"
+        )
+        known = [*on_disk, *(row[0] for row in recorded if row[0])]
+        for top in new:
+            if not any(is_under(path, top) for path in known):
+                raise UnknownRestriction(
+                    f'The restricted path "{top}" matches nothing in the folder and never has. '
+                    "Write it relative to the folder with forward slashes, or create it."
+                )
+        await set_state(self._db, MATCHED, sorted({*matched, *new}))

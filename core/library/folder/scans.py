@@ -1,0 +1,80 @@
+"""Works through the documents whose scanned pages wait for OCR."""
+
+import asyncio
+import sqlite3
+from dataclasses import replace
+
+from core.library.documents import content_hash
+from core.library.folder.intake import Intake
+from core.library.folder.parsing import SECONDS, Parsed, condense, parse, reader_of
+from core.library.folder.rounds import Progress
+from core.library.folder.survey import FolderMissing, Version, survey, version_of
+from core.library.ocr.scans import OcrUnavailable
+from core.library.reading import Unreadable
+from core.library.search.finder import Search
+from core.store.state import get_state, set_state
+
+OCR_PROBLEM = "folder.ocr_problem"
+WAITING = """
+    SELECT hash, scans, min(path) AS path FROM contents JOIN documents ON content = hash
+    WHERE scans > 0 GROUP BY hash ORDER BY scans
+"""
+
+
+async def read_scans(intake: Intake, search: Search, on_progress: Progress | None = None) -> bool:
+    """Short documents first. Progress is in pages. Returns whether none is left waiting."""
+    db = intake.record.db
+    rows = await db.rows(WAITING) if intake.ocr.options.enabled else []
+    waiting, total = iter(rows), sum(row["scans"] for row in rows)
+    done, problems = 0, []
+
+    async def work() -> None:
+        nonlocal done
+        for row in waiting:
+            try:
+                await _complete(intake, row)
+            except (OcrUnavailable, OSError, FolderMissing) as cause:
+                problems.append(str(cause) if isinstance(cause, OcrUnavailable) else CHANGED)
+                continue
+            await search.catch_up()
+            done += row["scans"]
+            if on_progress:
+                on_progress(done, total)
+
+    if on_progress and total:
+        on_progress(0, total)
+    async with asyncio.TaskGroup() as group:
+        for _ in range(intake.workers.count):
+            group.create_task(work())
+    if (problem := next(iter(problems), None)) != await get_state(db, OCR_PROBLEM):
+        await set_state(db, OCR_PROBLEM, problem)
+    return not problems
+
+
+CHANGED = "a file changed or went away while it was being read"
+
+
+async def _complete(intake: Intake, row: sqlite3.Row) -> None:
+    file, content, run = intake.folder / row["path"], row["hash"], intake.workers.run
+    version = await asyncio.to_thread(version_of, file)
+    if version is None or await asyncio.to_thread(content_hash, file) != content:
+        raise OcrUnavailable(CHANGED)
+    parsed = Parsed()
+    try:
+        parsed = await run(parse, file, intake.options, seconds=SECONDS, background=True)
+        if parsed.scanned:
+            reading = await intake.ocr.complete(file, content, parsed.scanned)
+            parsed = await run(condense, reading, seconds=SECONDS, background=True)
+    except Unreadable as cause:
+        parsed = replace(parsed, problem=f"OCR failed: {cause}", scanned=None)
+    found = await asyncio.to_thread(survey, intake.folder, [row["path"]])
+    if parsed.passing or found.files.get(row["path"]) != version:
+        raise OcrUnavailable(CHANGED)
+    async with intake.record.change() as change:
+        documents = await change.db.rows("SELECT * FROM documents WHERE content = ?", content)
+        if documents:
+            await change.store(content, parsed, reader_of(intake.options))
+        for document in documents:
+            if parsed.credential and not found.rules.admits(document["path"]):
+                recorded = Version(*(document[name] for name in Version._fields))
+                await change.hold_back(document["path"], recorded, parsed.credential)

@@ -1,0 +1,123 @@
+"""Says where to look and when. Events are only hints: the disk is the truth."""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+from watchdog.events import FileSystemEvent, FileSystemEventHandler
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from core.library.folder.options import FolderOptions
+from core.library.folder.rules import IGNORE_FILE
+from core.library.folder.survey import WHOLE, FolderMissing, identity
+
+log = structlog.get_logger()
+
+QUIET_SECONDS = 0.25
+"""A save is several events, and is over when they pause for this long."""
+PATIENCE_SECONDS = 1
+TICK_SECONDS = 1
+MOST_HINTS = 1000
+
+
+class Watcher(FileSystemEventHandler):
+    def __init__(self, folder: Path, options: FolderOptions) -> None:
+        self._folder, self._options = folder, options
+        self._loop = asyncio.get_running_loop()
+        self._observer: BaseObserver | None = None
+        self._watched: list[int] | None = None
+        self._hints: set[str] = set()
+        self._hinted = asyncio.Event()
+        self._last_hint = 0.0
+        self._last_whole = -float("inf")
+        self.since: float | None = None
+        """When the oldest hint came that has not been handed out."""
+
+    async def next(self) -> tuple[set[str], float]:
+        """Waits for paths to look at. Returns them, and since when they have waited."""
+        while True:
+            await self._follow_folder()
+            options = self._options
+            pause = options.rescan_seconds if self._observer else options.poll_seconds
+            if (due := self._last_whole + pause - time.monotonic()) <= 0:
+                self.hint(WHOLE)
+            if self.since is not None:
+                break
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hinted.wait(), min(due, TICK_SECONDS))
+        since = self.since
+        while (rest := self._due(since) - time.monotonic()) > 0:
+            await asyncio.sleep(rest)
+        hints, self._hints, self.since = self._hints, set(), None
+        self._hinted.clear()
+        if WHOLE in hints or len(hints) > MOST_HINTS:
+            self._last_whole = time.monotonic()
+            return {WHOLE}, since
+        return hints, since
+
+    def hint(self, path: str) -> None:
+        self._hints.add(WHOLE if path == IGNORE_FILE else path)
+        self._last_hint = time.monotonic()
+        self.since = self.since or self._last_hint
+        self._hinted.set()
+
+    async def close(self) -> None:
+        if observer := self._observer:
+            self._observer = None
+            await asyncio.to_thread(observer.stop)
+            await asyncio.to_thread(observer.join)
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        """Runs on the observer's thread."""
+        kind = event.event_type
+        # Reading a file is an event too, and a folder is "modified" along with each of its files.
+        if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
+            return
+        for place in filter(None, (event.src_path, event.dest_path)):
+            path = os.path.relpath(os.fsdecode(place), self._folder)
+            is_plain = path == path.encode(errors="replace").decode() and path.strip("./")
+            self._tell(path if is_plain and not path.startswith("../") else WHOLE)
+
+    def on_events_lost(self, event: FileSystemEvent) -> None:
+        self._tell(WHOLE)
+
+    def _tell(self, path: str) -> None:
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self.hint, path)
+
+    def _due(self, since: float) -> float:
+        return min(self._last_hint + QUIET_SECONDS, since + PATIENCE_SECONDS)
+
+    async def _follow_folder(self) -> None:
+        """An observer goes blind, and does not say so, when its folder is mounted or replaced."""
+        try:
+            current = await asyncio.to_thread(identity, self._folder)
+        except FolderMissing:
+            current = None
+        stopped = self._observer and not all(e.is_alive() for e in self._observer.emitters)
+        if current == self._watched and not stopped:
+            return
+        await self.close()
+        self._watched = current
+        if current and not self._options.polling:
+            starting = asyncio.ensure_future(asyncio.to_thread(self._start))
+            try:
+                await asyncio.shield(starting)
+            finally:
+                await starting  # Even when cancelled, so that `close` finds the observer.
+        self.hint(WHOLE)
+
+    def _start(self) -> None:
+        observer = Observer()
+        try:
+            observer.schedule(self, str(self._folder), recursive=True)
+            observer.start()
+        except OSError as error:
+            observer.stop()
+            log.warning("the folder cannot be watched, so it is polled", cause=error.strerror)
+        else:
+            self._observer = observer

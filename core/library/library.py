@@ -1,0 +1,65 @@
+"""The folder as passages, with everything that reads it and keeps it fresh."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.library.attachments import Attachments
+from core.library.folder.indexer import Indexer
+from core.library.folder.intake import Intake
+from core.library.folder.options import FolderOptions
+from core.library.folder.record import Record
+from core.library.folder.restrictions import Restrictions
+from core.library.ocr.scans import Ocr, OcrOptions
+from core.library.reading import ReadingOptions
+from core.library.search.finder import Search, SearchOptions, open_search
+from core.library.shelf import Shelf
+from core.library.workers import Workers
+from core.options import Options
+from core.store.database import Database
+from core.store.home import Home
+
+
+class LibraryOptions(Options):
+    folder: FolderOptions = FolderOptions()
+    reading: ReadingOptions = ReadingOptions()
+    search: SearchOptions = SearchOptions()
+    ocr: OcrOptions = OcrOptions()
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    folder: Path
+    db: Database
+    options: LibraryOptions
+    shelf: Shelf
+    search: Search
+    indexer: Indexer
+    restrictions: Restrictions
+    workers: Workers
+    ocr: Ocr
+    attachments: Attachments
+
+
+@asynccontextmanager
+async def open_library(
+    folder: Path, home: Home, db: Database, options: LibraryOptions, restricted: Sequence[str] = ()
+) -> AsyncIterator[Library]:
+    """Writes nothing and starts no process, so a command can open it beside a running service."""
+    folder = folder.resolve()
+    async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
+        ocr, restrictions = Ocr(db, workers, options.ocr), Restrictions(db, restricted)
+        intake = Intake(folder, Record(db, restrictions, []), workers, ocr, options.reading)
+        yield Library(
+            folder=folder,
+            db=db,
+            options=options,
+            shelf=Shelf(db),
+            search=search,
+            indexer=Indexer(intake, search, options.folder),
+            restrictions=restrictions,
+            workers=workers,
+            ocr=ocr,
+            attachments=Attachments(db, home.root, workers, ocr, options.reading),
+        )
