@@ -1,0 +1,39 @@
+"""All that the operator has chosen: the folder, its home, the environment and the settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.environment import Environment, read_environment
+from bot.homes import check_pair, find_folder, home_of, move_in
+from bot.mistake import Mistake
+from bot.settings import Settings, read_settings
+from bot.template import GUIDELINES, settings_template
+from core.store.home import Home, write_atomically
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    folder: Path
+    home: Home
+    environment: Environment
+    settings: Settings
+
+
+def load_setup(given: Path | None) -> Setup:
+    """Makes the home if this folder has none yet."""
+    environment = read_environment()
+    folder = find_folder(given, environment.threadlore_home)
+    home = home_of(folder, environment.threadlore_home)
+    check_pair(folder, home)
+    try:
+        move_in(folder, home)
+        if not home.settings.exists():
+            write_atomically(home.settings, settings_template().encode())
+        if not home.guidelines.exists():
+            write_atomically(home.guidelines, GUIDELINES.encode())
+    except OSError as error:
+        raise Mistake(
+            f"Cannot use {home.root} as the home: {error.strerror}. "
+            "Set THREADLORE_HOME to a folder of your own."
+        ) from None
+    return Setup(folder, home, environment, read_settings(home.settings, environment))
