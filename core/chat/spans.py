@@ -27,6 +27,8 @@ class Dialect:
     """How many levels of `#` it shows. Other headings become bold."""
     languages: bool = False
     """Whether a code fence may name its language."""
+    joint: str = ""
+    """Stands between a style's sign and a letter, where the sign only works at a word's edge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,11 +98,18 @@ def _marked(spans: list[Span], dialect: Dialect, marks: list[tuple[str, str]]) -
     if not marks:
         return "".join(_leaves(spans, dialect))
     (mark, sign), *inner = marks
-    pieces = []
+    line = ""
     for has_mark, group in groupby(spans, lambda span: mark in span.marks):
         text = _marked(list(group), dialect, inner)
-        pieces.append(_between(sign, text) if has_mark else text)
-    return "".join(pieces)
+        piece = _between(sign, text) if has_mark else text
+        if _touch(line[-1:], piece[:1], sign):
+            line += dialect.joint
+        line += piece
+    return line
+
+
+def _touch(left: str, right: str, sign: str) -> bool:
+    return (left.isalnum() and right == sign) or (left == sign and right.isalnum())
 
 
 def _leaves(spans: list[Span], dialect: Dialect) -> Iterator[str]:

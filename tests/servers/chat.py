@@ -78,6 +78,8 @@ class ChatServer(ABC):
         """Everyone whom the bot really notified: a user's or group's id, or "everyone"."""
         self.unfurls = []
         """The addresses in the bot's messages that the platform would have fetched."""
+        self.whispers = []
+        """What the bot showed to one person alone after `/ask`, as (user, text)."""
         self.mistakes = []
         """Requests that were refused as malformed. Leaving the block with any fails the test."""
         self.calls = Counter()
@@ -183,17 +185,22 @@ class ChatServer(ABC):
     def listening(self):
         """Whether an event would reach the bot now."""
 
+    @property
     @abstractmethod
-    def add_user(self, name, guest=False, groups=()):
-        """Returns their id. `groups` come from `add_group`."""
+    def unacknowledged(self):
+        """How many events, clicks and commands await the bot's acknowledgement."""
+
+    @abstractmethod
+    def add_user(self, name, guest=False, groups=(), bot=False):
+        """Returns their id. `groups` come from `add_group`. On Discord a guest is in no server."""
 
     @abstractmethod
     def add_group(self, name):
         """A user group or role. Returns it as the settings name it: `slack:S0OPS`."""
 
     @abstractmethod
-    def add_channel(self, name, private=False, shared=False):
-        """Returns its id. The bot is in it."""
+    def add_channel(self, name, private=False, shared=False, joined=True):
+        """Returns its id. The bot can read and post there if it has `joined`."""
 
     @abstractmethod
     async def say(self, text, user=None, channel=None, thread=None, mention=True, files=None):
@@ -209,6 +216,10 @@ class ChatServer(ABC):
     @abstractmethod
     async def edit(self, said, text):
         """A mention of the bot is kept."""
+
+    @abstractmethod
+    async def preview(self, said):
+        """A link's preview arrives, which the platform reports as a change."""
 
     @abstractmethod
     async def delete(self, said): ...

@@ -1,0 +1,108 @@
+"""The Web API client, and who the bot is."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import aiohttp
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from adapters.slack.failures import APP_TOKEN, BOT_TOKEN, bad_token, call
+from core.chat.downloads import is_hosted
+
+NAME = "slack"
+PAGE = 200
+
+# Below this level the SDK logs whole payloads, with what people wrote.
+SDK_LOG = logging.getLogger("slack")
+SDK_LOG.setLevel(logging.ERROR)
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    user: str
+    bot: str
+    team: str
+    enterprise: str | None = None
+    url: str = "https://slack.com/"
+
+    def wrote(self, message: Json) -> bool:
+        return message.get("user") == self.user or message.get("bot_id") == self.bot
+
+
+class Api:
+    def __init__(self, bot_token: str, app_token: str, url: str | None) -> None:
+        self.bot_token = bot_token.strip()
+        self.app_token = app_token.strip()
+        self._url = (url or AsyncWebClient.BASE_URL).rstrip("/") + "/"
+        self._identity: Identity | None = None
+
+    @cached_property
+    def http(self) -> aiohttp.ClientSession:
+        """Made on first use, because it needs a running loop."""
+        return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+
+    @cached_property
+    def web(self) -> AsyncWebClient:
+        # The SDK's default handler resends after a dropped connection, which can post twice.
+        return AsyncWebClient(
+            self.bot_token, self._url, session=self.http, retry_handlers=[], logger=SDK_LOG
+        )
+
+    async def close(self) -> None:
+        await self.http.close()
+
+    async def identity(self) -> Identity:
+        return self._identity or await self.sign_in()
+
+    async def sign_in(self) -> Identity:
+        found = await call(self.web.auth_test())
+        if not found.get("bot_id"):
+            raise bad_token(BOT_TOKEN, "it is not a bot's token")
+        self._identity = Identity(
+            found["user_id"],
+            found["bot_id"],
+            found["team_id"],
+            found.get("enterprise_id"),
+            found.get("url") or "https://slack.com/",
+        )
+        return self._identity
+
+    async def socket_url(self) -> str:
+        opened = await call(self.web.apps_connections_open(app_token=self.app_token), APP_TOKEN)
+        return str(opened["url"])
+
+    def trusts(self, url: str, host: str) -> bool:
+        """Whether `url` is on that host of Slack's, or on the configured API host."""
+        return is_hosted(url, (host, self._url))
+
+
+async def pages(
+    method: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **arguments: Any
+) -> AsyncIterator[list[Json]]:
+    """A listing, page by page. A short or empty page need not be the last."""
+    cursor = None
+    while True:
+        page = await call(method(limit=PAGE, cursor=cursor, **arguments))
+        yield page.get(field) or []
+        cursor = (page.get("response_metadata") or {}).get("next_cursor")
+        if not cursor:
+            return
+
+
+def qualified(identifier: str) -> str:
+    """A person or place as the core names it."""
+    return f"{NAME}:{identifier}"
+
+
+def bare(identifier: str) -> str:
+    return identifier.removeprefix(f"{NAME}:")
+
+
+def timestamp(seconds: float) -> str:
+    return f"{max(seconds, 0):.6f}"

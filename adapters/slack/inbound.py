@@ -1,0 +1,147 @@
+"""Slack's payloads as neutral events. Nothing here waits or calls Slack."""
+
+import re
+import time
+
+from adapters.slack.api import NAME, Identity, Json, qualified
+from adapters.slack.signs import sign_of
+from core.chat.events import Address, Deletion, Edit, Event, Message, Reaction, Sign, Upload
+
+# Joins, topic changes and the like also arrive as messages, so subtypes are allowed by name.
+SPOKEN = {None, "file_share", "thread_broadcast", "me_message"}
+SLACKBOT = "USLACKBOT"
+MENTION = re.compile(r"<(?:@|!(?:subteam\^|here|channel|everyone))")
+
+
+def translate(payload: Json, me: Identity) -> Event | None:
+    """None for whatever the core has no use for."""
+    if "command" in payload:
+        return _command(payload, me)
+    if payload.get("type") == "block_actions":
+        return _click(payload)
+    event = payload.get("event") or {}
+    shared = bool(payload.get("is_ext_shared_channel"))
+    match event.get("type"), event.get("subtype"):
+        case "reaction_added" | "reaction_removed", _:
+            return _reaction(event, me)
+        case "message", "message_deleted":
+            return Deletion(NAME, event["channel"], event["deleted_ts"])
+        case "message", "message_changed":
+            return _change(event, me, shared)
+        case "message" | "app_mention", _:
+            return spoken(event, event["channel"], me, shared)
+    return None
+
+
+def spoken(raw: Json, channel: str, me: Identity, shared: bool = False) -> Message | None:
+    """The message, if a person wrote it."""
+    if raw.get("bot_id") or raw.get("user") in (None, me.user, SLACKBOT):
+        return None
+    return message(raw, channel, me, shared) if raw.get("subtype") in SPOKEN else None
+
+
+def message(raw: Json, channel: str, me: Identity, shared: bool = False) -> Message:
+    """Uses only what `message`, `app_mention` and history have in common, so that they agree."""
+    ts = raw["ts"]
+    direct = _is_direct(channel)
+    root = raw.get("thread_ts") or ts
+    text, mentioned = _without_mention(raw.get("text") or "", me)
+    # In an Enterprise organisation, colleagues have other teams: `Platform.person` tells.
+    foreign = not me.enterprise and (raw.get("user_team") or me.team) != me.team
+    return Message(
+        Address(NAME, channel, None if direct and root == ts else root),
+        ts,
+        qualified(raw.get("user") or me.user),
+        text,
+        float(ts),
+        mentions_bot=mentioned,
+        mentions_others=bool(MENTION.search(text)),
+        direct=direct,
+        uploads=_uploads(raw),
+        outside=shared or foreign,
+        from_bot=me.wrote(raw),
+    )
+
+
+def upload(file: Json) -> Upload:
+    """A file from another organisation can be a stub, with nothing but its id."""
+    return Upload(
+        file["id"],
+        file.get("name") or file.get("title") or file["id"],
+        file.get("size") or 0,
+        file.get("url_private_download") or file.get("url_private") or "",
+    )
+
+
+def shared_channel(payload: Json) -> str | None:
+    """The channel that this payload shows to be shared with another organisation."""
+    event = payload.get("event") or {}
+    if payload.get("is_ext_shared_channel") or event.get("type") == "channel_shared":
+        return event.get("channel") or (event.get("item") or {}).get("channel") or None
+    return None
+
+
+def _is_direct(channel: str) -> bool:
+    return channel.startswith("D")
+
+
+def _without_mention(text: str, me: Identity) -> tuple[str, bool]:
+    rest, count = re.subn(rf"<@{re.escape(me.user)}(?:\|[^<>]*)?>(?:[,:](?!\S))? ?", "", text)
+    return rest.strip(), count > 0
+
+
+def _uploads(raw: Json) -> tuple[Upload, ...]:
+    return tuple(upload(file) for file in raw.get("files") or () if file.get("mode") != "tombstone")
+
+
+def _change(event: Json, me: Identity, shared: bool) -> Edit | Deletion | None:
+    now, before = event["message"], event.get("previous_message")
+    # A deleted message that has replies is changed into a placeholder.
+    if now.get("subtype") == "tombstone":
+        return Deletion(NAME, event["channel"], now["ts"])
+    # Link previews and new replies also count as changes.
+    if before:
+        edited = (now.get("text"), _uploads(now)) != (before.get("text"), _uploads(before))
+    else:
+        edited = "edited" in now
+    said = spoken(now, event["channel"], me, shared) if edited else None
+    return said and Edit(said, float(event.get("event_ts") or event.get("ts") or time.time()))
+
+
+def _reaction(event: Json, me: Identity) -> Reaction | None:
+    item, user, sign = event["item"], event["user"], sign_of(event["reaction"])
+    if sign is None or user == me.user or "ts" not in item:
+        return None
+    parts = (event["type"], item["channel"], item["ts"], user, sign, event.get("event_ts", ""))
+    added = event["type"] == "reaction_added"
+    return Reaction(
+        ":".join(parts), NAME, item["channel"], item["ts"], qualified(user), sign, added
+    )
+
+
+def _click(payload: Json) -> Reaction | None:
+    action, user = payload["actions"][0], payload["user"]["id"]
+    if action.get("value") not in tuple(Sign):
+        return None
+    container = payload.get("container") or {}
+    channel = container.get("channel_id") or payload["channel"]["id"]
+    ts = container.get("message_ts") or payload["message"]["ts"]
+    moment = action.get("action_ts") or payload.get("trigger_id", "")
+    key = ":".join(("click", channel, ts, user, action["value"], moment))
+    return Reaction(key, NAME, channel, ts, qualified(user), Sign(action["value"]), clicked=True)
+
+
+def _command(payload: Json, me: Identity) -> Message:
+    channel, now = payload["channel_id"], time.time()
+    text, _ = _without_mention(payload.get("text") or "", me)
+    return Message(
+        Address(NAME, channel),
+        payload.get("trigger_id") or f"ask-{now}",
+        qualified(payload["user_id"]),
+        text,
+        now,
+        mentions_bot=True,
+        mentions_others=bool(MENTION.search(text)),
+        direct=_is_direct(channel),
+        slash=True,
+    )

@@ -1,0 +1,83 @@
+"""A post as the arguments of Slack's methods."""
+
+import hashlib
+import re
+
+from adapters.slack.api import Json, bare
+from core.chat.emoji import LABELS
+from core.chat.posts import REMARK_ROOM, Post
+
+SECTION = 3000
+PART = SECTION - REMARK_ROOM - len("<@U0123456789ABCDEF> ")
+"""One section, with room for a remark and a ping."""
+EVENT_TYPE = "threadlore_post"
+
+
+def content(post: Post) -> Json:
+    """For posting and editing alike. Blocks also spare a message the "edited" mark."""
+    whole = _pinged(post, _inert(post.text))
+    blocks = [_section(whole[start : start + SECTION]) for start in range(0, len(whole), SECTION)]
+    if post.buttons:
+        blocks.append(_buttons(post))
+    return {"text": whole, "blocks": blocks, "parse": "none", "link_names": False}
+
+
+def message(post: Post, key: str) -> Json:
+    """Slack may drop metadata, so the first block's id carries the key as well."""
+    arguments = content(post)
+    for block in arguments["blocks"][:1]:
+        block["block_id"] = _tag(key)
+    metadata = {"event_type": EVENT_TYPE, "event_payload": {"key": key}}
+    return {**arguments, "metadata": metadata, "unfurl_links": False, "unfurl_media": False}
+
+
+def comment(post: Post) -> str:
+    """The text beside a file. An upload cannot turn parsing off, so links and names are broken."""
+    spelt = re.sub(r"<(\w+:[^<>|]*)\|([^<>]*)>", r"\2 (\1)", _inert(post.text))
+    return _pinged(post, re.sub(r":(?=//)|(?<!\w)@", "\\g<0>\u200b", spelt))
+
+
+def title(name: str, key: str) -> str:
+    """An upload takes no metadata, so its title carries the key."""
+    return f"{name} ({_tag(key)})"
+
+
+def carries(posted: Json, key: str) -> bool:
+    tag = _tag(key)
+    return (
+        (posted.get("metadata") or {}).get("event_payload") == {"key": key}
+        or any(block.get("block_id") == tag for block in posted.get("blocks") or ())
+        or any(file.get("title", "").endswith(f"({tag})") for file in posted.get("files") or ())
+    )
+
+
+def _tag(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:8]
+
+
+def _inert(text: str) -> str:
+    """Slack cannot turn mentions off, so none leaves here, even in text that was not rendered."""
+    return re.sub(r"<(?=[@!])", "&lt;", text)
+
+
+def _pinged(post: Post, text: str) -> str:
+    return f"<@{bare(post.ping)}> {text}" if post.ping else text
+
+
+def _section(mrkdwn: str) -> Json:
+    # Without `verbatim`, a bare @here in a block notifies the channel.
+    text = {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}
+    return {"type": "section", "text": text, "expand": True}
+
+
+def _buttons(post: Post) -> Json:
+    elements = [
+        {
+            "type": "button",
+            "action_id": sign.value,
+            "value": sign.value,
+            "text": {"type": "plain_text", "text": LABELS[sign], "emoji": True},
+        }
+        for sign in dict.fromkeys(post.buttons)
+    ]
+    return {"type": "actions", "elements": elements}

@@ -1,0 +1,147 @@
+"""Slack as a `Platform`."""
+
+from collections.abc import Callable, Sequence
+
+import structlog
+
+from adapters.slack import catchup, checks, commands, files, history, inbound, outbound
+from adapters.slack.api import NAME, Api, Json, bare, qualified
+from adapters.slack.connection import Connection
+from adapters.slack.directory import Directory
+from adapters.slack.failures import call
+from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.signs import name_of, sign_of
+from core.chat.events import Address, Message, Sign, Upload
+from core.chat.markdown import render
+from core.chat.platform import Accept, Channel, Finding, Person, PlatformError, Refused
+from core.chat.posts import Post
+
+log = structlog.get_logger()
+
+
+class Slack:
+    name = NAME
+    edit_seconds = 3.0
+
+    def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
+        self._api = Api(bot_token, app_token, api_url)
+        self._connection = Connection(self._api)
+        self._directory = Directory(self._api)
+
+    @property
+    def connected(self) -> bool:
+        return self._connection.connected
+
+    async def listen(self, accept: Accept, on_connect: Callable[[], None]) -> None:
+        def connected() -> None:
+            # A channel may have become shared while no event could say so.
+            self._directory.channels.clear()
+            on_connect()
+
+        await self._connection.run(
+            lambda payload: self._receive(payload, accept), self._acked, connected
+        )
+
+    async def _receive(self, payload: Json, accept: Accept) -> None:
+        if channel := inbound.shared_channel(payload):
+            self._directory.channels.forget(channel)
+        me = await self._api.identity()
+        try:
+            event = inbound.translate(payload, me)
+        except (LookupError, TypeError, ValueError) as error:
+            # Delivering it again would not help, so it is acknowledged.
+            log.warning("slack.payload_not_understood", cause=type(error).__name__)
+            return
+        if event:
+            await accept(event)
+
+    async def _acked(self, payload: Json) -> None:
+        if "command" in payload:
+            await commands.warn_if_absent(self._api, self._directory, payload)
+
+    async def close(self) -> None:
+        await self._api.close()
+
+    def render(self, markdown: str) -> list[str]:
+        return render(markdown, MRKDWN, outbound.PART)
+
+    async def send(self, address: Address, post: Post, key: str) -> str:
+        if post.file:
+            return await files.share(self._api, address, post.file, outbound.comment(post), key)
+        posted = await call(
+            self._api.web.chat_postMessage(
+                channel=address.channel, thread_ts=address.thread, **outbound.message(post, key)
+            )
+        )
+        return str(posted["ts"])
+
+    async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
+        return await history.find(self._api, address, key, since)
+
+    async def edit(self, address: Address, message: str, post: Post) -> None:
+        content = outbound.content(post)
+        await call(self._api.web.chat_update(channel=address.channel, ts=message, **content))
+
+    async def delete(self, address: Address, message: str) -> None:
+        await call(self._api.web.chat_delete(channel=address.channel, ts=message))
+
+    async def react(self, address: Address, message: str, sign: Sign) -> None:
+        web, name = self._api.web, name_of(sign)
+        try:
+            await call(web.reactions_add(channel=address.channel, timestamp=message, name=name))
+        except Refused as error:
+            if "already_reacted" not in str(error):
+                raise
+
+    async def reactors(self, address: Address, message: str) -> list[tuple[str, Sign]]:
+        me = await self._api.identity()
+        found = await call(
+            self._api.web.reactions_get(channel=address.channel, timestamp=message, full=True)
+        )
+        standing = [
+            (qualified(user), sign)
+            for reaction in (found.get("message") or {}).get("reactions") or ()
+            if (sign := sign_of(reaction["name"]))
+            for user in reaction.get("users") or ()
+            if user != me.user
+        ]
+        return list(dict.fromkeys(standing))
+
+    async def history(self, address: Address, before: str, limit: int) -> list[Message]:
+        return await history.before(self._api, address, before, limit)
+
+    async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
+        return await catchup.missed(self._api, since, known, limit)
+
+    async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
+        return await self._directory.person(person, groups)
+
+    async def channel(self, address: Address) -> Channel:
+        return await self._directory.channel(address.channel)
+
+    async def direct_address(self, person: str) -> Address:
+        opened = await call(self._api.web.conversations_open(users=bare(person)))
+        return Address(NAME, opened["channel"]["id"])
+
+    async def readable(self, text: str) -> str:
+        return await self._directory.readable(text)
+
+    async def download(self, upload: Upload, max_bytes: int) -> bytes:
+        return await files.download(self._api, upload, max_bytes)
+
+    async def link(self, address: Address, message: str) -> str:
+        """Built here, in the form of Slack's permalinks, so that it costs no call."""
+        try:
+            workspace = (await self._api.identity()).url
+        except PlatformError:
+            workspace = "https://slack.com"
+        channel = f"{workspace.rstrip('/')}/archives/{address.channel}"
+        if not history.TS.fullmatch(message):
+            return channel
+        link = f"{channel}/p{message.replace('.', '')}"
+        if address.thread in (None, message):
+            return link
+        return f"{link}?thread_ts={address.thread}&cid={address.channel}"
+
+    async def check(self, report_channels: Sequence[str]) -> list[Finding]:
+        return await checks.check(self._api, report_channels)

@@ -1,0 +1,131 @@
+"""What Slack demands of a call, and what it makes of a message's text."""
+
+import re
+
+# Method: what `ChatServer.fail` calls it, its scope, and the calls allowed in a minute.
+# A scope that begins with a colon depends on the kind of conversation.
+METHODS = {
+    "apps.connections.open": ("connect", None, 1),
+    "auth.test": (None, None, 600),
+    "chat.delete": ("delete", "chat:write", 50),
+    "chat.postMessage": ("post", "chat:write", 60),
+    "chat.update": ("edit", "chat:write", 50),
+    "conversations.history": ("history", ":history", 50),
+    "conversations.info": ("channel", ":read", 50),
+    "conversations.open": (None, "im:write", 50),
+    "conversations.replies": ("history", ":history", 50),
+    "files.completeUploadExternal": ("upload", "files:write", 100),
+    "files.getUploadURLExternal": (None, "files:write", 100),
+    "files.info": (None, "files:read", 100),
+    "reactions.add": ("react", "reactions:write", 50),
+    "reactions.get": (None, "reactions:read", 50),
+    "usergroups.users.list": (None, "usergroups:read", 20),
+    "users.conversations": (None, "channels:read", 50),
+    "users.info": ("person", "users:read", 100),
+}
+KINDS = {"channels": "channel", "groups": "group", "im": "im", "mpim": "mpim"}
+"""A conversation's word in scopes, and in events."""
+SCOPES = {"app_mentions:read", "commands"} | {
+    kind + scope if scope.startswith(":") else scope
+    for _, scope, _ in METHODS.values()
+    if scope
+    for kind in KINDS
+}
+EMOJI = {
+    "👍": "+1",
+    "👎": "-1",
+    "✅": "white_check_mark",
+    "✔": "heavy_check_mark",
+    "☑": "ballot_box_with_check",
+    "❌": "x",
+    "✖": "heavy_multiplication_x",
+    "❎": "negative_squared_cross_mark",
+    "⛔": "no_entry",
+    "🚫": "no_entry_sign",
+    "🔍": "mag",
+    "🔎": "mag_right",
+    "🙋": "raising_hand",
+    "🙋\u200d♀": "woman-raising-hand",
+    "🙋\u200d♂": "man-raising-hand",
+    "🎉": "tada",
+    "👀": "eyes",
+}
+TONES = "🏻🏼🏽🏾🏿"
+TOKEN = re.compile(r"(<(?:[@#!]|https?:|mailto:)[^<>]*>)")
+
+
+class Refusal(Exception):
+    def __init__(self, code, **details):
+        self.body = {"ok": False, "error": code, **details}
+
+
+class Mistake(Refusal):
+    """No correct client sends such a request."""
+
+
+def require(condition, code):
+    if not condition:
+        raise Mistake(code)
+
+
+def emoji_name(emoji):
+    tone = "".join(f"::skin-tone-{TONES.index(sign) + 2}" for sign in emoji if sign in TONES)
+    return EMOJI[re.sub(f"[{TONES}\ufe0f]", "", emoji)] + tone
+
+
+def typed(text):
+    """A person's text as Slack sends it. Mentions and links may be given in Slack's own form."""
+    pieces = TOKEN.split(text)
+    pieces[::2] = [
+        piece.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        for piece in pieces[::2]
+    ]
+    return "".join(pieces)
+
+
+def check_message(arguments, editing=False):
+    text, blocks = arguments.get("text") or "", arguments.get("blocks") or []
+    require("markdown_text" not in arguments, "markdown_text_conflict")
+    require(text or blocks, "no_text")
+    require(len(text) <= (4000 if editing else 40_000), "msg_too_long")
+    require(len(blocks) <= 50, "invalid_blocks")
+    require(
+        sum(len(section["text"]) for section in _sections(blocks)) <= 13_000, "msg_blocks_too_long"
+    )
+    for block in blocks:
+        require(len(block.get("block_id", "")) <= 255, "invalid_blocks")
+        if block["type"] == "section":
+            require(0 < len(block["text"]["text"]) <= 3000, "invalid_blocks")
+            continue
+        require(block["type"] == "actions", "invalid_blocks")
+        buttons = block["elements"]
+        require(0 < len({b["action_id"] for b in buttons}) == len(buttons) <= 25, "invalid_blocks")
+        for button in buttons:
+            require(0 < len(button["text"]["text"]) <= 75, "invalid_blocks")
+            require(len(button["value"]) <= 2000, "invalid_blocks")
+
+
+def shown(arguments):
+    """With blocks, `text` is only the notification."""
+    sections = _sections(arguments.get("blocks") or [])
+    return "".join(section["text"] for section in sections) or arguments.get("text") or ""
+
+
+def pinged(arguments):
+    texts = [(arguments.get("text") or "", arguments.get("link_names"))]
+    texts += [(s["text"], not s.get("verbatim")) for s in _sections(arguments.get("blocks") or [])]
+    found = []
+    for text, parses_names in texts:
+        found += re.findall(r"<(?:@|!subteam\^)(\w+)", text)
+        bare = parses_names and re.search(r"(?<!\w)@(here|channel|everyone)\b", text)
+        if bare or re.search(r"<!(here|channel|everyone)", text):
+            found.append("everyone")
+    return list(dict.fromkeys(found))
+
+
+def addresses(text):
+    return re.findall(r"https?://[^\s<>|]+", text)
+
+
+def _sections(blocks):
+    return [block["text"] for block in blocks if block["type"] == "section"]
