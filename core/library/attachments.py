@@ -4,9 +4,10 @@ import asyncio
 import hashlib
 import json
 import math
+import shutil
 import time
 from collections import Counter
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -22,6 +23,11 @@ from core.library.reading import ReadingOptions, Unreadable
 from core.library.search.terms import keywords, terms
 from core.library.workers import Workers
 from core.store.database import Database
+
+SCRATCH = ".attachment-"
+PICTURE_SIDE = 2000
+"""The Claude API takes no more in a request with many pictures."""
+PICTURE_BYTES = 1_000_000
 
 
 class Picture(NamedTuple):
@@ -92,26 +98,30 @@ class Attachments:
         return await self._remove("person = ?", person)
 
     async def remove_before(self, moment: float) -> int:
+        """Also clears away files that a crash left behind while they were read."""
+        for directory in self.scratch.glob(f"{SCRATCH}*"):
+            if directory.stat().st_mtime < moment:
+                shutil.rmtree(directory, ignore_errors=True)
         return await self._remove("added_at < ?", moment)
 
     async def _read(self, name: str, data: bytes) -> tuple[Parsed, Picture | None]:
-        parsed = Parsed(credential=credential_by_name(name))
         if len(data) > self.options.max_file_mb << 20:
             return Parsed(problem=f"larger than {self.options.max_file_mb} MB (max_file_mb)"), None
+        parsed, picture = Parsed(credential=credential_by_name(name)), None
         if not parsed.credential:
-            with TemporaryDirectory(prefix=".attachment-", dir=self.scratch) as directory:
+            with TemporaryDirectory(prefix=SCRATCH, dir=self.scratch) as directory:
                 file = Path(directory, f"attachment{extension(name)}")
                 await asyncio.to_thread(file.write_bytes, data)
                 try:
                     if FAMILY_OF.get(file.suffix) == "image":
-                        if picture := await self.workers.run(_as_picture, file, self.options):
-                            return Parsed(), picture
-                    parsed = await parse_now(file, self.workers, self.ocr, self.options)
+                        picture = await self.workers.run(_as_picture, file, self.options)
+                    if not picture:
+                        parsed = await parse_now(file, self.workers, self.ocr, self.options)
                 except Unreadable as cause:
-                    parsed = replace(parsed, problem=str(cause))
+                    parsed = Parsed(problem=str(cause))
         if parsed.credential:
             return Parsed(problem=f"held back as a credential ({parsed.credential})"), None
-        return parsed, None
+        return parsed, picture
 
     async def _select(self, where: str, *values: object) -> list[Attachment]:
         rows = await self.db.rows(f"SELECT * FROM attachments WHERE {where} ORDER BY id", *values)
@@ -133,11 +143,6 @@ class Attachments:
     async def _remove(self, where: str, *values: object) -> int:
         sql = f"DELETE FROM attachments WHERE {where} RETURNING id"
         return len(await self.db.execute(sql, *values))
-
-
-PICTURE_SIDE = 2000
-"""The Claude API takes no more in a request with many pictures."""
-PICTURE_BYTES = 1_000_000
 
 
 def _digest(data: bytes) -> str:

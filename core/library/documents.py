@@ -35,6 +35,20 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
+class Section:
+    """The passages under one heading, or on one page where there is no heading."""
+
+    headings: tuple[str, ...]
+    locator: str
+    """Of its first passage."""
+    ordinals: range
+    pages: range | None
+    characters: int
+    opening: str
+    """Its first words."""
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     document: Document
     passage: Passage

@@ -49,7 +49,7 @@ async def open_library(
     """Writes nothing and starts no process, so a command can open it beside a running service."""
     folder = folder.resolve()
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
-        ocr, restrictions = Ocr(db, workers, options.ocr), Restrictions(db, restricted)
+        ocr, restrictions = Ocr(db, workers, options.ocr), Restrictions(db, folder, restricted)
         intake = Intake(folder, Record(db, restrictions, []), workers, ocr, options.reading)
         yield Library(
             folder=folder,

@@ -1,15 +1,20 @@
 """Reads documents and passages from the record, within a scope."""
 
+import asyncio
 import datetime
 import sqlite3
 from collections.abc import Sequence
+from itertools import groupby
 
 from core.access import Scope
-from core.library.documents import Document, Evidence, Hit, Passage
+from core.library.documents import Document, Evidence, Hit, Passage, Section
+from core.library.names import meant_by
+from core.library.quotes import holder_of
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
 REVISION = "folder.revision"
+OPENING = 80
 DOCUMENTS = """
     SELECT d.*, c.title, c.date, c.pages, c.problem
     FROM documents d JOIN contents c ON c.hash = d.content
@@ -49,18 +54,39 @@ class Shelf:
         sql = f"SELECT * FROM passages WHERE content = ? {where} ORDER BY ordinal"
         return [as_passage(row) for row in await self._db.rows(sql, document.content, *bounds)]
 
+    async def find(self, scope: Scope, name: str) -> list[Document]:
+        """The documents meant by a loosely written path, file name, title or folder."""
+        if exact := await self.document(scope, name.encode(errors="replace").decode()):
+            return [exact]
+        return await asyncio.to_thread(meant_by, name, await self.documents(scope))
+
+    async def outline(self, scope: Scope, document: Document) -> list[Section]:
+        passages = await self.passages(scope, document)
+        return [_section(list(run)) for _, run in groupby(passages, lambda p: p.headings or p.page)]
+
     async def locate(self, scope: Scope, evidence: Evidence) -> Hit | None:
-        """Where the evidence stands now, or None if it has changed, gone or is out of scope."""
-        for document in await self.documents_by_id(scope, [evidence.document]):
-            if not evidence.quote and document.content != evidence.content:
-                return None
+        """Where the evidence stands now, or None if it has changed, gone or is out of scope.
+
+        A copy stands in for a document that is gone, but not for one that was edited.
+        """
+        documents = await self.documents_by_id(scope, [evidence.document]) or await self._documents(
+            scope, "WHERE d.content = ? ORDER BY d.id", evidence.content
+        )
+        if not documents:
+            return None
+        document = documents[0]
+        if document.content == evidence.content:
             row = await self._db.row(
-                "SELECT * FROM passages WHERE content = ? AND instr(text, ?) "
-                "ORDER BY abs(ordinal - ?) LIMIT 1",
-                *(document.content, evidence.quote, evidence.ordinal),
+                "SELECT * FROM passages WHERE content = ? AND ordinal = ? AND instr(text, ?)",
+                *(document.content, evidence.ordinal, evidence.quote),
             )
-            return None if row is None else Hit(document, as_passage(row))
-        return None
+            if row:
+                return Hit(document, as_passage(row))
+        elif not evidence.quote:
+            return None
+        passages = await self.passages(scope, document)
+        passage = await asyncio.to_thread(holder_of, evidence.quote, passages, evidence.ordinal)
+        return passage and Hit(document, passage)
 
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)
@@ -89,3 +115,16 @@ def as_document(row: sqlite3.Row) -> Document:
 def as_passage(row: sqlite3.Row) -> Passage:
     headings = tuple(row["headings"].splitlines())
     return Passage(row["ordinal"], row["page"], row["locator"], headings, row["text"])
+
+
+def _section(passages: list[Passage]) -> Section:
+    first, last = passages[0], passages[-1]
+    lines = [line for line in first.text.splitlines() if line not in first.headings]
+    return Section(
+        headings=first.headings,
+        locator=first.locator,
+        ordinals=range(first.ordinal, last.ordinal + 1),
+        pages=range(first.page, last.page + 1) if first.page and last.page else None,
+        characters=sum(len(passage.text) for passage in passages),
+        opening=" ".join(lines)[:OPENING],
+    )

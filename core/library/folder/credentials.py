@@ -10,7 +10,8 @@ FILLER = (
 )
 DATA = r"\.(?:txt|csv|tsv|xlsx?|ods|json|ya?ml|toml|ini|xml)"
 NAMES = {
-    "a private key": r"id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|.*\.(?:pem|ppk|p8|p12|pfx|jks|keystore)",
+    "a private key": r"id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
+    r"|.*\.(?:pem|ppk|p8|p12|pfx|jks|keystore)",
     "an environment file": r"\.envrc|\.env(?:\.(?!example|sample|template).*)?|.*\.env",
     "a password vault": r".*\.(?:kdbx?|1pux|1pif|psafe3|keychain(?:-db)?)"
     r"|(?:bitwarden|lastpass|1password|dashlane|keepass).?export.*",

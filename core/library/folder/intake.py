@@ -159,6 +159,5 @@ def _failed(arrival: Arrival, cause: str | None) -> Arrival:
 
 def _stand_in(path: str, facts: object) -> str:
     """In place of the hash of bytes that are not read."""
-    return hashlib.sha256(repr((path.rpartition("/")[2], facts)).encode()).hexdigest() + extension(
-        path
-    )
+    name = path.rpartition("/")[2]
+    return hashlib.sha256(repr((name, facts)).encode()).hexdigest() + extension(name)

@@ -1,6 +1,8 @@
 """Keeps a document hidden after it has left a restricted path, until someone releases it."""
 
+import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from core.access import Scope, is_under
 from core.library.documents import Document, digest
@@ -16,8 +18,8 @@ class UnknownRestriction(Exception):
 
 
 class Restrictions:
-    def __init__(self, db: Database, paths: Sequence[str]) -> None:
-        self._db = db
+    def __init__(self, db: Database, folder: Path, paths: Sequence[str]) -> None:
+        self._db, self._folder = db, folder
         self.paths = sorted(paths, key=len, reverse=True)
 
     async def kept(self, scope: Scope) -> list[Document]:
@@ -81,19 +83,33 @@ class Restrictions:
         if top := self.over(path, kept_under):
             await db.execute("REPLACE INTO restricted_bytes VALUES (?, ?)", digest(content), top)
 
-    async def check(self, on_disk: Sequence[str]) -> None:
-        """Raises unless each path matches something now or once did."""
-        matched = set(await get_state(self._db, MATCHED, []))
+    async def check(self) -> None:
+        """Raises `UnknownRestriction` unless each path matches something now or once did."""
+        matched = await get_state(self._db, MATCHED, [])
         if not (new := [top for top in self.paths if top not in matched]):
             return
-        recorded = await self._db.rows(
+        rows = await self._db.rows(
             "SELECT path FROM documents UNION SELECT kept_under FROM documents"
         )
-        known = [*on_disk, *(row[0] for row in recorded if row[0])]
         for top in new:
-            if not any(is_under(path, top) for path in known):
+            recorded = any(is_under(row[0], top) for row in rows if row[0])
+            if not recorded and not await asyncio.to_thread(_exists, self._folder, top):
                 raise UnknownRestriction(
-                    f'The restricted path "{top}" matches nothing in the folder and never has. '
-                    "Write it relative to the folder with forward slashes, or create it."
+                    f'The restricted path "{top}" matches nothing in {self._folder} and never has. '
+                    'Write it relative to that folder, as in "people/reviews", or create it.'
                 )
-        await set_state(self._db, MATCHED, sorted({*matched, *new}))
+        await set_state(self._db, MATCHED, [*matched, *new])
+
+
+def _exists(folder: Path, top: str) -> bool:
+    """As a scope would match it. A link does not count: what it leads to has another path."""
+    places = [folder]
+    for part in top.split("/"):
+        try:
+            inside = [entry for place in places if place.is_dir() for entry in place.iterdir()]
+        except OSError:
+            return False
+        places = [
+            entry for entry in inside if is_under(entry.name, part) and not entry.is_symlink()
+        ]
+    return bool(places)

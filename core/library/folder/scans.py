@@ -15,6 +15,7 @@ from core.library.search.finder import Search
 from core.store.state import get_state, set_state
 
 OCR_PROBLEM = "folder.ocr_problem"
+CHANGED = "a file changed or went away while it was being read"
 WAITING = """
     SELECT hash, scans, min(path) AS path FROM contents JOIN documents ON content = hash
     WHERE scans > 0 GROUP BY hash ORDER BY scans
@@ -49,9 +50,6 @@ async def read_scans(intake: Intake, search: Search, on_progress: Progress | Non
     if (problem := next(iter(problems), None)) != await get_state(db, OCR_PROBLEM):
         await set_state(db, OCR_PROBLEM, problem)
     return not problems
-
-
-CHANGED = "a file changed or went away while it was being read"
 
 
 async def _complete(intake: Intake, row: sqlite3.Row) -> None:

@@ -74,6 +74,8 @@ class Watcher(FileSystemEventHandler):
     def on_any_event(self, event: FileSystemEvent) -> None:
         """Runs on the observer's thread."""
         kind = event.event_type
+        if kind == "events_lost":
+            self._tell(WHOLE)
         # Reading a file is an event too, and a folder is "modified" along with each of its files.
         if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
             return
@@ -81,9 +83,6 @@ class Watcher(FileSystemEventHandler):
             path = os.path.relpath(os.fsdecode(place), self._folder)
             is_plain = path == path.encode(errors="replace").decode() and path.strip("./")
             self._tell(path if is_plain and not path.startswith("../") else WHOLE)
-
-    def on_events_lost(self, event: FileSystemEvent) -> None:
-        self._tell(WHOLE)
 
     def _tell(self, path: str) -> None:
         with suppress(RuntimeError):  # The loop has closed.

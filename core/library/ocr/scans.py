@@ -25,7 +25,7 @@ TURNED_OFF = "OCR is turned off"
 class OcrOptions(Options):
     enabled: bool = True
     """Read the text of scans and pictures. Also `OCR_ENABLED`."""
-    server_url: str = Field("", repr=False)
+    server_url: str = Field(default="", repr=False)
     """Send scanned pages to this server, not the built-in engine. Also `OCR_SERVER_URL`."""
 
 

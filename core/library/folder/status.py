@@ -1,0 +1,80 @@
+"""What the index holds and what it lacks, as far as a scope may know."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from core.access import Scope
+from core.library.documents import extension
+from core.library.folder.rounds import CHECKED_AT, FAILED, check_mounted
+from core.library.folder.scans import OCR_PROBLEM
+from core.library.folder.survey import FolderMissing, survey
+from core.store.state import get_state
+
+if TYPE_CHECKING:
+    from core.library.library import Library
+
+STUBS = {".gdoc", ".gsheet", ".gslides", ".gdraw", ".gform", ".gsite", ".url", ".webloc"}
+
+
+@dataclass(frozen=True, slots=True)
+class FolderStatus:
+    documents: int
+    passages: int
+    failed: dict[str, str]
+    """Path and cause, of files that gave no text and of folders that could not be opened."""
+    incomplete: dict[str, str]
+    """Path and cause, of documents that lack part of their text."""
+    held_back: dict[str, str]
+    stubs: list[str]
+    """Links to a cloud drive. Their text is missing."""
+    kept: list[str]
+    """Documents that left a restricted path and wait for release."""
+    ocr_waiting: int
+    """In pages."""
+    ocr_problem: str | None
+    age: float | None
+    """Seconds since the index was last compared with the disk. None if it never was."""
+    missing: str | None
+    """Why the folder cannot be read just now."""
+
+
+async def folder_status(library: "Library", scope: Scope) -> FolderStatus:
+    db, ocr = library.db, library.options.ocr.enabled
+    rows = await db.rows(
+        "SELECT path, kept_under, content, problem, passage_count, scans "
+        "FROM documents JOIN contents ON hash = content ORDER BY path"
+    )
+    rows = await asyncio.to_thread(lambda: [row for row in rows if scope.sees(*row[:2])])
+    contents = {row["content"]: row for row in rows}.values()
+    troubled = [row for row in rows if row["problem"] and not (ocr and row["scans"])]
+    stubs = [row["path"] for row in troubled if extension(row["path"]) in STUBS]
+    troubled = [row for row in troubled if extension(row["path"]) not in STUBS]
+    unopened = {p: cause for p, cause in (await get_state(db, FAILED, {})).items() if scope.sees(p)}
+    held_back = await db.rows("SELECT path, kept_under, cause FROM held_back ORDER BY path")
+    waiting = sum(row["scans"] for row in contents) if ocr else 0
+    checked_at = await get_state(db, CHECKED_AT)
+    return FolderStatus(
+        documents=len(rows),
+        passages=sum(row["passage_count"] for row in contents),
+        failed=unopened | {r["path"]: r["problem"] for r in troubled if not r["passage_count"]},
+        incomplete={r["path"]: r["problem"] for r in troubled if r["passage_count"]},
+        held_back={row["path"]: row["cause"] for row in held_back if scope.sees(*row[:2])},
+        stubs=stubs,
+        kept=[document.path for document in await library.restrictions.kept(scope)],
+        ocr_waiting=waiting,
+        ocr_problem=await get_state(db, OCR_PROBLEM) if waiting else None,
+        age=None if checked_at is None else max(0.0, time.time() - checked_at),
+        missing=await why_missing(library),
+    )
+
+
+async def why_missing(library: "Library") -> str | None:
+    """Why the folder cannot be read just now, or None. This looks at the disk, and is cheap."""
+    try:
+        await asyncio.to_thread(survey, library.folder, [])
+        await check_mounted(library.db, library.folder)
+    except FolderMissing as cause:
+        return str(cause)
+    return None
