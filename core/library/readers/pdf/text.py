@@ -1,9 +1,9 @@
 """Takes the lines of text from a page."""
 
-import json
 import re
 import unicodedata
 
+import msgspec
 import pymupdf
 from pymupdf import mupdf
 
@@ -15,6 +15,38 @@ SCALE = 10
 GAP = re.compile(r" {3,}|(?: ?\.){5,} ?|(?<=[\d)%—]) +(?=\$ |\$$)")
 SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 UNPRINTABLE = re.compile("[\x00-\x1f\u200b\ufeff\ud800-\udfff]")
+
+
+class _Box(msgspec.Struct, gc=False):
+    x: int
+    y: int
+    w: int
+    h: int
+
+
+class _Font(msgspec.Struct, gc=False):
+    name: str
+    weight: str
+    size: int
+
+
+class _Line(msgspec.Struct, gc=False):
+    """The font and the origin are those of its first glyph."""
+
+    wmode: int
+    bbox: _Box
+    font: _Font
+    x: int
+    y: int
+    text: str
+
+
+class _Block(msgspec.Struct, gc=False):
+    lines: tuple[_Line, ...] = ()
+
+
+class _Page(msgspec.Struct):
+    blocks: list[_Block]
 
 
 def page_lines(page: pymupdf.Page) -> list[list[Line]]:
@@ -34,25 +66,29 @@ def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
     output = mupdf.FzOutput(buffer)
     mupdf.fz_print_stext_page_as_json(output, text.this, SCALE)
     output.fz_close_output()
-    source = buffer.fz_buffer_extract().decode(errors="replace")
+    try:
+        page = msgspec.json.decode(buffer.fz_buffer_extract(), type=_Page)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
     lines: list[Line] = []
-    for block in json.loads(source, strict=False)["blocks"]:
-        for line in block.get("lines", ()):
-            words = line["text"]
+    for block in page.blocks:
+        for line in block.lines:
+            words, box, font = line.text, line.bbox, line.font
             if not words or words.isspace():
                 continue
-            box, font = line["bbox"], line["font"]
-            x, y, width, height = box["x"], box["y"], box["w"], box["h"]
-            # Upright text starts at the left of its box, on a baseline in the lower half.
-            if line["wmode"] or line["x"] - x > width / 2 + 1 or line["y"] - y < height / 2:
+            x, y, width, height, rise = box.x, box.y, box.w, box.h, line.y - box.y
+            # Upright text starts at the left of its box, on a baseline well below the top.
+            if line.wmode or line.x - x > width / 2 + 1 or rise < height / 4:
                 return None
-            if height > 3 * font["size"] and height > width:
+            if height > 3 * font.size and height > width:
                 return None
             if not words.isascii() and RIGHT_TO_LEFT.search(words):
                 return None
-            bold = font["weight"] == "bold" or is_bold(font["name"])
+            # A line that starts with a raised footnote mark is larger than its first glyph.
+            size = font.size if rise > 0.6 * height else max(font.size, round(height / 1.2))
+            bold = font.weight == "bold" or is_bold(font.name)
             edges = x / SCALE, y / SCALE, (x + width) / SCALE, (y + height) / SCALE
-            lines.append(Line(*edges, words, font["size"] / SCALE, bold, len(lines)))
+            lines.append(Line(*edges, words, size / SCALE, bold, len(lines)))
     return lines
 
 
