@@ -1,0 +1,155 @@
+"""Answers a question from the library, with citations that code has checked."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from core.access import Scope
+from core.agent import cues
+from core.agent.draft import Draft
+from core.agent.inquiry import Inquiry
+from core.agent.loop import Loop
+from core.agent.opening import first_search, opening
+from core.agent.options import AgentOptions
+from core.agent.passages_only import INTRODUCTION, best_quotes, quoted
+from core.agent.question import Question
+from core.agent.tools.facts import Calculate, FindRules, Today
+from core.agent.tools.listing import ListDocuments
+from core.agent.tools.reading import Outline, Read
+from core.agent.tools.search import Search
+from core.agent.tools.sheets import DescribeSheet, QuerySheet
+from core.agent.tools.tool import Tool
+from core.chat.markdown import escape
+from core.chat.progress import OnProgress
+from core.chat.turns import Turn
+from core.library.documents import Hit
+from core.library.library import Library
+from core.llm.claude import Claude
+from core.llm.errors import ClaudeError
+from core.memory import answers
+from core.memory.answers import Answer, Citation, Route, Trace
+
+__all__ = ["Agent", "AgentOptions", "Method", "first_search"]
+
+FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[list[Hit]]]
+TOOLS = (Search, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
+MOST_UNREADABLE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """How the agent researches. A baseline has other tools and no first search."""
+
+    tools: Sequence[type[Tool]] = TOOLS
+    first_search: FirstSearch | None = first_search
+
+
+class Agent:
+    def __init__(
+        self,
+        library: Library,
+        claude: Claude,
+        options: AgentOptions,
+        method: Method | None = None,
+    ) -> None:
+        self._library, self._claude, self._options = library, claude, options
+        self._method = method or Method()
+
+    async def answer(self, question: Question, on_progress: OnProgress | None = None) -> Answer:
+        """Trouble with Claude is never raised: the answer is then the best passages, and why."""
+        started = time.monotonic()
+        options = self._options.deepened() if question.deep else self._options
+        trace = Trace(revision=await self._library.shelf.revision())
+        attachments = await self._library.attachments.of(question.scope)
+        if attachments:
+            trace.depends_on.add("attachment")
+        cause = "the documents kept changing while I read them"
+        for _ in range(2):
+            inquiry = Inquiry(self._library, question, options, trace, attachments, on_progress)
+            try:
+                if answer := await self._research(inquiry):
+                    break
+            except ClaudeError as error:
+                answer, cause = None, str(error)
+                break
+        answer = answer or await self._passages_only(inquiry, cause)
+        trace.seconds = time.monotonic() - started
+        return replace(answer, text=answer.text + _unreadable(inquiry, answer))
+
+    async def _research(self, inquiry: Inquiry) -> Answer | None:
+        """None if text that the answer quotes has changed meanwhile."""
+        question, trace = inquiry.question, inquiry.trace
+        hits = await self._look(inquiry)
+        tools = [*self._method.tools, *([FindRules] if question.briefing.find_rules else [])]
+        draft = await Loop(self._claude, inquiry, tools, await opening(inquiry, hits)).run()
+        if not (current := await self._refresh(question.scope, draft)):
+            return None
+        text, citations = current.markdown(), current.citations
+        said = "\n".join([text, *(citation.quote for citation in citations)])
+        if cues.is_about_asker(question.text) or cues.mentions(said, question.name):
+            trace.depends_on.add("asker")
+        trace.small_talk = not citations and (draft.small_talk or cues.is_greeting(question.text))
+        return Answer(text, _route(citations, trace), citations, trace)
+
+    async def _look(self, inquiry: Inquiry) -> list[Hit]:
+        question, search = inquiry.question, self._method.first_search
+        if search is None or cues.is_greeting(question.text):
+            return []
+        named = await self._library.search.named(question.scope, question.text)
+        inquiry.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
+        inquiry.searched(answers.Search(question.text))
+        limit = inquiry.options.passages
+        return await search(self._library, question.scope, question.text, question.history, limit)
+
+    async def _refresh(self, scope: Scope, draft: Draft) -> Draft | None:
+        """The draft with each citation where it stands now, or None if one no longer does."""
+        now = {citation: citation for citation in draft.citations}
+        for citation in draft.citations:
+            if citation.evidence:
+                if not (hit := await self._library.shelf.locate(scope, citation.evidence)):
+                    return None
+                now[citation] = _moved(citation, hit)
+        moved = [
+            replace(s, citations=tuple(map(now.__getitem__, s.citations))) for s in draft.sentences
+        ]
+        return replace(draft, sentences=moved)
+
+    async def _passages_only(self, inquiry: Inquiry, cause: str) -> Answer:
+        question, trace = inquiry.question, inquiry.trace
+        trace.flawed = True
+        if cues.is_greeting(question.text):
+            trace.small_talk = True
+            text = f"{INTRODUCTION} For now I can only show passages, because {escape(cause)}."
+            return Answer(text, "none", (), trace)
+        # An outage can take minutes to show, so the first search's hits may be stale by now.
+        hits = await self._look(inquiry)
+        inquiry.see(hit.document for hit in hits)
+        attached = await self._library.attachments.best(question.scope, question.text, 1)
+        citations = tuple(best_quotes(question, attached, hits))
+        return Answer(quoted(citations, cause), "quotes" if citations else "none", citations, trace)
+
+
+def _moved(citation: Citation, hit: Hit) -> Citation:
+    citation = replace(citation, path=hit.document.path, date=hit.document.date)
+    if citation.kind == "query":
+        return citation
+    return replace(citation, page=hit.passage.page, locator=hit.passage.locator)
+
+
+def _route(citations: Sequence[Citation], trace: Trace) -> Route:
+    if not citations:
+        return "none"
+    from_wiki = all(citation.claim is not None for citation in citations)
+    return "wiki" if from_wiki and not trace.tool_calls else "sources"
+
+
+def _unreadable(inquiry: Inquiry, answer: Answer) -> str:
+    """A file that was asked about and could not be read is never passed over in silence."""
+    cited = {citation.path for citation in answer.citations}
+    return "".join(
+        f"\n\nI could not read {escape(document.path)}: {escape(document.problem or '')}."
+        for document in inquiry.unreadable
+        if document.path not in cited
+        and (answer.route == "quotes" or PurePosixPath(document.path).name not in answer.text)
+    )

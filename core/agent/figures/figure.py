@@ -1,0 +1,63 @@
+"""A figure as it is written, and all that it could mean."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    value: Decimal
+    """Without its sign. The exponent shows how exactly it was given."""
+    power: int = 0
+    """Of ten: 6 for `1.2 million`."""
+    percent: bool = False
+    duration: tuple[str, int] | None = None
+    """`("months", 12)` for a number of years."""
+    hedged: bool = False
+    """It follows a word such as `about`."""
+
+    @property
+    def is_year(self) -> bool:
+        plain = not (self.power or self.percent or self.value.as_tuple().exponent)
+        return plain and 1900 <= self.value <= 2100
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    """0 stands for a part that was left out."""
+
+    year: int
+    month: int
+    day: int
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    hour: int
+    minute: int
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """A clause number, a version or a link, which must match letter for letter."""
+
+    text: str
+
+
+Meaning = Amount | Day | Clock | Code
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    start: int
+    text: str
+    meanings: tuple[Meaning, ...]
+    parts: tuple["Figure", ...] = ()
+    """The separate figures that it could also be, as `3 100` or `24/7` could."""
+    in_words: bool = False
+    noun: str = ""
+    """The word that follows it."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)

@@ -1,0 +1,65 @@
+"""Fits a session into a token budget without losing its subject."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.agent.prompt import OUTDATED, tagged
+from core.chat.turns import Turn
+from core.llm.messages import estimate_tokens
+
+GIST_TOKENS = 50
+MARKUP_TOKENS = 45
+"""Allowed for a turn's tags, its speaker's name and a line about a gap before it."""
+
+
+def fit(history: Sequence[Turn], budget: int) -> dict[int, Turn]:
+    """The turns to keep, by position.
+
+    The opening names the subject, the latest turns hold what "it" means now, and the gist of the
+    questions in between shows how one led to the other.
+    """
+    if sum(map(_size, history)) <= budget:
+        return dict(enumerate(history))
+    kept: dict[int, Turn] = {}
+
+    def keep(positions: Sequence[int], each: int, until: float) -> None:
+        used = sum(map(_size, kept.values()))
+        for position in (position for position in positions if position not in kept):
+            turn = replace(history[position], text=clip(history[position].text, each))
+            if (used := used + _size(turn)) > until:
+                return
+            kept[position] = turn
+
+    ours = [index for index, turn in enumerate(history) if turn.addressed]
+    asked = [index for index in ours if history[index].role == "user"]
+    keep([0, *asked[:1]], budget // 12, budget / 4)
+    # However much people have said to each other since, the last exchange stays.
+    keep(ours[:-3:-1], budget // 6, budget * 0.7)
+    keep(range(len(history) - 1, -1, -1), budget // 6, budget * 0.8)
+    keep(asked[::-1], GIST_TOKENS, budget)
+    return dict(sorted(kept.items()))
+
+
+def transcript(turns: dict[int, Turn]) -> str:
+    lines = ["<conversation>"]
+    for position, turn in turns.items():
+        if position and position - 1 not in turns:
+            lines.append("(turns left out)")
+        speaker = "you" if turn.role == "assistant" else turn.name[:40] or "someone"
+        to = "" if turn.addressed else "others"
+        outdated = OUTDATED if turn.outdated else ""
+        lines.append(tagged("turn", turn.text, by=speaker, to=to, outdated=outdated))
+    return "\n".join([*lines, "</conversation>"])
+
+
+def clip(text: str, tokens: int) -> str:
+    """Its start and its end, where a long paste has its question and an answer its sources."""
+    size = estimate_tokens(text)
+    if size <= tokens:
+        return text
+    room = len(text) * tokens // size
+    return f"{text[: room * 2 // 3]} […] {text[len(text) - room // 3 :]}"
+
+
+def _size(turn: Turn) -> int:
+    return estimate_tokens(turn.text) + MARKUP_TOKENS

@@ -1,0 +1,144 @@
+"""The one loop: call Claude, run its tools, check its answer, and have it repaired once."""
+
+import time
+from collections.abc import Sequence
+from itertools import takewhile
+
+from core.agent import prompt
+from core.agent.draft import Checker, Draft, Sentence
+from core.agent.inquiry import Inquiry
+from core.agent.tools.tool import Tool, definition, run_tools
+from core.chat.progress import Checked, Thinking
+from core.llm.claude import Claude
+from core.llm.errors import ClaudeError, UnusableOutput
+from core.llm.messages import Block, Listener, Reply, Request, estimate_tokens, text_block
+from core.llm.prices import Usage
+
+CUT_SHORT = Sentence("\n\n", "*(The answer was cut short.)*", (), (), miscited=False)
+LONGEST_CALL = 120
+"""Seconds that a call may take beyond the question's own bound."""
+
+
+class Loop(Listener):
+    def __init__(
+        self, claude: Claude, inquiry: Inquiry, tools: Sequence[type[Tool]], opening: list[Block]
+    ) -> None:
+        self._claude, self._inquiry, self._tools = claude, inquiry, tools
+        self._messages: list[Block] = [{"role": "user", "content": opening}]
+        self._checker = Checker(inquiry)
+        self._deadline = time.monotonic() + inquiry.options.max_seconds
+        self._turns_left = inquiry.options.max_turns
+        self._streamed: list[Block] = []
+        self._shown = ""
+
+    async def run(self) -> Draft:
+        """Raises ClaudeError if there is no answer to be had."""
+        trace = self._inquiry.trace
+        draft = await self._answer()
+        if draft.faults:
+            self._note_faults(draft)
+            self._say([text_block(prompt.repair([_fault(s) for s in draft.faults]))])
+            self._turns_left = min(self._turns_left, 2)
+            try:
+                draft = await self._answer()
+            except ClaudeError:
+                trace.flawed = True
+            self._note_faults(draft)
+        trace.flawed |= bool(draft.faults)
+        return draft
+
+    def begin(self) -> None:
+        self._streamed = []
+
+    def think(self, text: str) -> None:
+        self._inquiry.report(Thinking(text))
+
+    def write(self, block: Block) -> None:
+        if block["type"] != "text" or not self._inquiry.on_progress:
+            return
+        self._streamed.append(block)
+        # Until something is cited, this may be a remark before a tool call.
+        if any(streamed.get("citations") for streamed in self._streamed):
+            sentences = self._checker.draft(self._streamed, complete=False).sentences
+            passed = Draft(list(takewhile(lambda sentence: sentence.passed, sentences)))
+            if passed.citations and (text := passed.markdown()) != self._shown:
+                self._shown = text
+                self._inquiry.report(Checked(text))
+
+    def pay(self, usage: Usage, usd: float) -> None:
+        trace = self._inquiry.trace
+        trace.tokens.input += usage.input + usage.cache_written
+        trace.tokens.cached += usage.cached
+        trace.tokens.output += usage.output
+        trace.cost_usd += usd
+
+    async def _answer(self) -> Draft:
+        trace, nudged = self._inquiry.trace, False
+        while True:
+            last_call = nudged or self._at_bound()
+            if last_call:
+                trace.flawed |= not nudged
+                self._say([text_block(prompt.ANSWER_NOW)])
+            reply = await self._call(last_call)
+            if reply.stop_reason == "refusal":
+                raise UnusableOutput("Claude declined to answer")
+            calls = reply.blocks("tool_use")
+            if calls and reply.stop_reason == "tool_use" and not last_call:
+                self._turns_left -= 1
+                self._keep(reply)
+                seconds = self._deadline - time.monotonic()
+                self._say(await run_tools(self._inquiry, self._tools, calls, seconds))
+            elif draft := self._draft(reply):
+                self._keep(reply)
+                return draft
+            elif nudged:
+                raise UnusableOutput("Claude gave no answer")
+            else:
+                nudged = True
+
+    def _draft(self, reply: Reply) -> Draft | None:
+        if reply.blocks("tool_use") or reply.stop_reason == "pause_turn":
+            return None
+        complete = reply.stop_reason in ("end_turn", "stop_sequence")
+        draft = self._checker.draft(reply.blocks("text"), complete)
+        if draft.sentences and not complete:
+            self._inquiry.trace.flawed = True
+            return Draft([*draft.sentences, CUT_SHORT])
+        return draft if draft.sentences else None
+
+    def _at_bound(self) -> bool:
+        too_long = estimate_tokens(self._messages) >= self._inquiry.options.max_tokens
+        return self._turns_left <= 0 or too_long or time.monotonic() >= self._deadline
+
+    async def _call(self, must_answer: bool) -> Reply:
+        question = self._inquiry.question
+        request = Request(
+            self._claude.query_model,
+            prompt.system_prompt(question.briefing),
+            self._messages,
+            [definition(tool) for tool in self._tools],
+            must_answer,
+            self._inquiry.options.effort,
+            seconds=max(self._deadline - time.monotonic(), 0) + LONGEST_CALL,
+        )
+        reply = await self._claude.call(request, question.charge, self)
+        self._inquiry.trace.model_calls += 1
+        return reply
+
+    def _keep(self, reply: Reply) -> None:
+        # The API writes blank text between cited blocks, and refuses to be sent it.
+        content = [b for b in reply.content if b["type"] != "text" or b["text"].strip()]
+        self._messages.append({"role": "assistant", "content": content})
+
+    def _say(self, content: list[Block]) -> None:
+        self._messages.append({"role": "user", "content": content})
+
+    def _note_faults(self, draft: Draft) -> None:
+        failed = self._inquiry.trace.failed_checks
+        found = dict.fromkeys(figure for sentence in draft.faults for figure in sentence.figures)
+        failed += [figure for figure in found if figure not in failed]
+
+
+def _fault(sentence: Sentence) -> str:
+    what = "the citation" if sentence.miscited else ", ".join(sentence.figures)
+    return f"{what} in: {sentence.text}"

@@ -1,0 +1,46 @@
+"""Cuts text into the pieces that are cited and checked: sentences, rows and blocks of code."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+LINE = re.compile(r"[^\n]*\S")
+FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
+STOP = re.compile(r"[.!?][\"'”’»)*_]*\s+(?=(\S))|[。！？][”」）*_]*(?=(\S))")
+ABBREVIATION = re.compile(
+    r"(?:^[\s>*_-]*[\d.]+|(?<![\d.,])\d\d?|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|No|Nr|Inc|Ltd|Co|vs|ca"
+    r"|approx|bzw|Mio|Mrd|Art|Abs))$"
+)
+
+
+def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
+    """A line break always ends one, and a table row is never cut."""
+    for line in LINE.finditer(text, start, len(text) if end is None else end):
+        first = line.start()
+        for stop in () if is_row(line[0]) else STOP.finditer(text, first, line.end()):
+            before, following = text[first : stop.start()], stop[1] or stop[2]
+            goes_on = following.islower() or following.isdecimal() or before.count("`") % 2
+            if not goes_on and not (text[stop.start()] == "." and _is_abbreviation(before)):
+                yield first, stop.start() + len(stop[0].rstrip())
+                first = stop.end()
+        yield first, line.end()
+
+
+def markdown_sentences(text: str) -> Iterator[Span]:
+    """As `sentences`, but a fenced block of code stays whole."""
+    start = 0
+    for code in FENCED.finditer(text):
+        yield from sentences(text, start, code.start())
+        yield code.span()
+        start = code.end()
+    yield from sentences(text, start)
+
+
+def is_row(line: str) -> bool:
+    return " | " in line or line.lstrip().startswith("|")
+
+
+def _is_abbreviation(before: str) -> bool:
+    """`Dr.`, an initial, a list's `1.` or the German `31. März`."""
+    return bool(ABBREVIATION.search(before, max(len(before) - 12, 0)))

@@ -1,0 +1,1 @@
+"""What the model can do: read within the scope, and calculate."""

@@ -1,0 +1,69 @@
+"""The tools for questions that need a sum, not a search."""
+
+import re
+
+from pydantic import Field
+
+from core.agent.inquiry import Inquiry
+from core.agent.tools.tool import Results, Tool, ToolError, find_document
+from core.library.documents import Evidence
+from core.library.sheets.questions import SheetError, describe_sheets, query_sheet
+from core.memory.answers import Citation
+
+CLOCK = re.compile(
+    r"\b(?:(?:get_)?current_(?:local)?(?:date|time\w*)|localtime\w*"
+    r"|(?:now|today|age|ago|transaction_timestamp)\s*\()",
+    re.I,
+)
+
+
+class DescribeSheet(Tool):
+    """The columns, types and sample values of each table in a spreadsheet or CSV file."""
+
+    name = "describe_sheet"
+    document: str
+    sheet: str = ""
+
+    async def run(self, inquiry: Inquiry) -> str:
+        document = await find_document(inquiry, self.document)
+        self.announce(inquiry, f"Reading {document.path}")
+        inquiry.open(document)
+        scope = inquiry.question.scope
+        try:
+            return await describe_sheets(inquiry.library, scope, document, self.sheet)
+        except SheetError as error:
+            raise ToolError(str(error)) from None
+
+
+class QuerySheet(Tool):
+    """Runs one DuckDB SELECT over all rows of one sheet, as the table `sheet`. The result can be
+    cited. If it carries a caution, pass that on."""
+
+    name = "query_sheet"
+    document: str
+    sql: str = Field(max_length=4000)
+    sheet: str = ""
+    """Needed only if the file has several."""
+
+    async def run(self, inquiry: Inquiry) -> Results:
+        document = await find_document(inquiry, self.document)
+        self.announce(inquiry, f"Querying {document.path}")
+        inquiry.open(document)
+        library, scope = inquiry.library, inquiry.question.scope
+        try:
+            result = await query_sheet(library, scope, document, self.sheet, self.sql)
+        except SheetError as error:
+            raise ToolError(str(error)) from None
+        if CLOCK.search(self.sql):
+            inquiry.trace.depends_on.add("today")
+        citation = Citation(
+            kind="query",
+            path=document.path,
+            page=None,
+            locator=result.sheet,
+            quote=f"{result.sql.strip()}\n{result.text}",
+            date=document.date,
+            label=await library.search.label(scope, document),
+            evidence=Evidence(document.id, document.content, 0, ""),
+        )
+        return Results([inquiry.exhibits.show(citation, document.title)])
