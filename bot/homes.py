@@ -44,7 +44,9 @@ def check_pair(folder: Path, home: Home) -> None:
     """A known folder may be missing for a while, as an unmounted share is."""
     known = folder_of(home)
     if known != folder and not folder.is_dir():
-        raise Mistake(f"{folder} is not a folder." if folder.exists() else f"{folder} does not exist.")
+        raise Mistake(
+            f"{folder} is not a folder." if folder.exists() else f"{folder} does not exist."
+        )
     if home.root.is_relative_to(folder):
         raise Mistake(
             f"The home {home.root} lies inside the shared folder, where anyone could read private "

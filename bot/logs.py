@@ -48,7 +48,9 @@ def _gist(_: object, __: str, event: EventDict) -> EventDict:
 def _stack_without_message(_: object, __: str, event: EventDict) -> EventDict:
     """An exception's message may quote a question or a document. Its type and stack cannot."""
     info = event.pop("exc_info", None)
-    error = info[1] if isinstance(info, tuple) else info if isinstance(info, BaseException) else None
+    error = (
+        info[1] if isinstance(info, tuple) else info if isinstance(info, BaseException) else None
+    )
     if info and (error := error or sys.exception()):
         frames = traceback.extract_tb(error.__traceback__)
         event["error"] = type(error).__name__

@@ -37,7 +37,7 @@ def read_settings(path: Path, environment: Environment) -> Settings:
     except UnicodeDecodeError:
         raise Mistake(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise Mistake(f"{path} is not valid TOML: {error}. Text needs \"quotes\".") from None
+        raise Mistake(f'{path} is not valid TOML: {error}. Text needs "quotes".') from None
     except ValidationError as error:
         raise Mistake("\n".join(f"{path}: {_explain(e)}." for e in error.errors())) from None
     models = {
@@ -45,7 +45,9 @@ def read_settings(path: Path, environment: Environment) -> Settings:
         "index_model": environment.threadlore_index_model,
     }
     ocr = {"enabled": environment.ocr_enabled, "server_url": environment.ocr_server_url}
-    return Settings.model_validate({**values, **_set(models), "ocr": values.get("ocr", {}) | _set(ocr)})
+    return Settings.model_validate(
+        {**values, **_set(models), "ocr": values.get("ocr", {}) | _set(ocr)}
+    )
 
 
 def group_of(model: type[BaseModel], name: str) -> type[BaseModel] | None:
@@ -70,7 +72,9 @@ def _explain(error: ErrorDetails) -> str:
             return f"{key} is missing. Add it"
         case "tuple_type" | "list_type":
             tables = len(names) == 1 and group_of(Settings, names[0])
-            return f"{key}: " + (f"write [[{key}]]" if tables else 'write a list, such as ["a", "b"]')
+            return f"{key}: " + (
+                f"write [[{key}]]" if tables else 'write a list, such as ["a", "b"]'
+            )
     return f"{key}: " * bool(key) + error["msg"].removeprefix("Value error, ")
 
 

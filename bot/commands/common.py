@@ -66,7 +66,10 @@ def plain_errors() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
             raise
-        print(f"The home's database cannot be used: {error}. Try `threadlore doctor`.", file=sys.stderr)
+        print(
+            f"The home's database cannot be used: {error}. Try `threadlore doctor`.",
+            file=sys.stderr,
+        )
         raise typer.Exit(1) from None
 
 

@@ -82,7 +82,9 @@ class Courier:
                 AND id < this.id AND thread IS this.thread AND NOT is_draft AND NOT is_whole
             ) ORDER BY id LIMIT 1"""
         for draft in (False, True) if now >= self._hushed_until else (False,):
-            if due := await outbox.entries(self._db, where, self._platform.name, channel, now, draft):
+            if due := await outbox.entries(
+                self._db, where, self._platform.name, channel, now, draft
+            ):
                 return due[0]
         return None
 

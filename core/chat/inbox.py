@@ -63,7 +63,7 @@ async def waiting(db: Queries, lane: str, limit: int = 1) -> list[Arrival]:
 
 
 async def begin(db: Queries, key: str) -> Event | None:
-    """Count an attempt before it is made, so that a crash counts. Returns the event as it is now."""
+    """Count an attempt before it is made, so that a crash counts. Returns the event as it is."""
     sql = "UPDATE inbox SET attempts = attempts + 1 WHERE key = ? RETURNING event"
     event = (await db.execute(sql, key))[0]["event"]
     return EVENTS.validate_json(event) if event else None
@@ -81,6 +81,14 @@ async def finish(db: Queries, key: str) -> None:
 
 async def depth(db: Queries) -> int:
     return int(await db.value("SELECT count(*) FROM inbox WHERE event IS NOT NULL"))
+
+
+async def erase(db: Queries, person: str) -> None:
+    await db.execute(
+        "UPDATE inbox SET event = NULL WHERE event IS NOT NULL "
+        "AND ? IN (json_extract(event, '$.author'), json_extract(event, '$.message.author'))",
+        person,
+    )
 
 
 async def prune(db: Queries, before: float) -> None:

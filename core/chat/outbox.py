@@ -62,7 +62,8 @@ async def put(
 async def withdraw_draft(db: Queries, key: str) -> None:
     """Take away a draft that no post will follow."""
     await db.execute(
-        "UPDATE outbox SET post = ?, is_draft = 0, version = version + 1 WHERE key = ? AND is_draft",
+        "UPDATE outbox SET post = ?, is_draft = 0, version = version + 1 "
+        "WHERE key = ? AND is_draft",
         *(POSTS.dump_json((Post(""),)).decode(), key),
     )
 
@@ -83,7 +84,9 @@ async def is_final(db: Queries, key: str) -> bool:
 
 async def behind(db: Queries, platform: str, channel: str, message: str) -> Entry | None:
     """The post that one of the bot's messages belongs to."""
-    where = "WHERE id IN (SELECT post FROM parts WHERE message = ?) AND platform = ? AND channel = ?"
+    where = (
+        "WHERE id IN (SELECT post FROM parts WHERE message = ?) AND platform = ? AND channel = ?"
+    )
     return next(iter(await entries(db, where, message, platform, channel)), None)
 
 
@@ -114,9 +117,7 @@ async def erase(db: Queries, person: str) -> None:
 
 
 async def prune(db: Queries, before: float) -> None:
-    await db.execute(
-        f"DELETE FROM outbox WHERE created_at < ? AND NOT {OFFERS_EMOJI}", before
-    )
+    await db.execute(f"DELETE FROM outbox WHERE created_at < ? AND NOT {OFFERS_EMOJI}", before)
 
 
 async def entries(db: Queries, where: str, *values: object) -> list[Entry]:

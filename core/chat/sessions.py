@@ -38,13 +38,15 @@ async def save(db: Queries, session: Session) -> None:
 
 async def recent(db: Queries, platform: str, limit: int) -> list[Address]:
     sql = "SELECT * FROM sessions WHERE platform = ? ORDER BY active_at DESC LIMIT ?"
-    return [Address(platform, r["channel"], r["thread"]) for r in await db.rows(sql, platform, limit)]
+    return [
+        Address(platform, r["channel"], r["thread"]) for r in await db.rows(sql, platform, limit)
+    ]
 
 
 async def add_turn(db: Queries, session: str, turn: Turn) -> None:
     await db.execute(
-        "INSERT INTO turns (session, role, text, speaker, name, message, said_at, addressed, trace) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "INSERT INTO turns (session, role, text, speaker, name, message, said_at, addressed, "
+        "trace) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET text = excluded.text, addressed = excluded.addressed",
         *(session, turn.role, turn.text, turn.speaker, turn.name, turn.message),
         *(turn.said_at or time.time(), turn.addressed, turn.trace),
@@ -61,8 +63,10 @@ async def turns(db: Queries, session: str, limit: int = RECENT_TURNS) -> list[Tu
     return [as_turn(row) for row in rows]
 
 
-async def holds(db: Queries, message: str) -> bool:
-    return await db.row("SELECT 1 FROM turns WHERE message = ?", message) is not None
+async def holding(db: Queries, message: str) -> str | None:
+    """The session in which a message is a turn."""
+    session: str | None = await db.value("SELECT session FROM turns WHERE message = ?", message)
+    return session
 
 
 async def rewrite(db: Queries, message: str, text: str) -> None:

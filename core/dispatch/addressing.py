@@ -8,11 +8,11 @@ from core.chat.sessions import Session
 
 EMOJI = re.compile(r"<a?:\w+:\d+>|:[\w+'-]+:")
 THANKS = (
-    r"(?:many |big )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|million)| again)?|thx|tnx|ty|"
-    r"cheers|ok(?:ay)?|got it|great|perfect|cool|nice|awesome|understood|makes sense|"
+    r"(?:many |big )?thanks?(?: you| u)?(?: (?:so|very) much| a (?:lot|million)| again)?|"
+    r"thx|tnx|ty|cheers|ok(?:ay)?|got it|great|perfect|cool|nice|awesome|understood|makes sense|"
     r"(?:that s |that is |very |super )?helpful|that helps|(?:much )?appreciated|appreciate it|"
-    r"(?:vielen )?danke?(?: ?schön| sehr)?|merci(?: beaucoup)?|(?:muchas )?gracias|grazie(?: mille)?|"
-    r"obrigad[oa]|bedankt|dank je|tack|takk|dzięki|dziękuję|спасибо|дякую|谢谢|謝謝|"
+    r"(?:vielen )?danke?(?: ?schön| sehr)?|merci(?: beaucoup)?|(?:muchas )?gracias|"
+    r"grazie(?: mille)?|obrigad[oa]|bedankt|dank je|tack|takk|dzięki|dziękuję|спасибо|дякую|谢谢|謝謝|"
     r"ありがとう(?:ございま(?:す|した))?|감사합니다"
 )
 ONLY_THANKS = re.compile(rf"(?:(?:{THANKS})(?: |$))*")

@@ -26,7 +26,9 @@ async def report_channels(desk: Desk) -> list[tuple[Address, Scope]]:
     found = []
     for address in report_addresses(desk):
         try:
-            found.append((address, await desk.gate.scope_of(desk.platforms[address.platform], address)))
+            found.append(
+                (address, await desk.gate.scope_of(desk.platforms[address.platform], address))
+            )
         except (Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     return found
@@ -41,7 +43,9 @@ async def approver_directs(desk: Desk) -> list[tuple[Address, Scope]]:
             continue
         try:
             address = await platform.direct_address(approver)
-            found.append((address, (await desk.gate.admit(platform, address, approver, True)).scope))
+            found.append(
+                (address, (await desk.gate.admit(platform, address, approver, True)).scope)
+            )
         except (Denied, Refused) as error:
             log.warning("approver_unreachable", approver=approver, cause=str(error))
     return found

@@ -18,7 +18,9 @@ log = structlog.get_logger()
 
 async def answer(desk: Desk, request: Request, on_progress: OnProgress) -> Answered:
     started, asker = time.monotonic(), request.asker
-    history = [t for t in await sessions.turns(desk.db, asker.scope.session) if t.message != request.key]
+    history = [
+        t for t in await sessions.turns(desk.db, asker.scope.session) if t.message != request.key
+    ]
     charge = Charge("answer", asker.id, asker.capped_place, request.key)
     question = Question(request.text, asker.scope, charge, history, asker.name)
     result = await desk.agent.answer(question, on_progress)
@@ -35,7 +37,9 @@ async def record(desk: Desk, tx: Transaction, request: Request, answered: Answer
         asked = Turn("user", request.text, asker.id, asker.name, request.key)
         reply = outbox.reply_key(request.key)
         await sessions.add_turn(tx, session, asked)
-        await sessions.add_turn(tx, session, Turn("assistant", result.text, asker.id, "", reply, trace=trace))
+        await sessions.add_turn(
+            tx, session, Turn("assistant", result.text, asker.id, "", reply, trace=trace)
+        )
     log.info(
         "answered",
         route=result.route,

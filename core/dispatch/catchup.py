@@ -89,7 +89,9 @@ class CatchUp:
 
     async def _messages(self) -> None:
         marks, floor = await self._marks(), await get_state(self._db, "catch_up.floor", 0)
-        since = max(marks["first"], marks["heard"] - MARGIN_SECONDS, time.time() - self._reach, floor)
+        since = max(
+            marks["first"], marks["heard"] - MARGIN_SECONDS, time.time() - self._reach, floor
+        )
         known = await sessions.recent(self._db, self._platform.name, MOST_SESSIONS)
         try:
             missed = await self._platform.missed(since, known, MOST_MESSAGES)
@@ -106,4 +108,6 @@ class CatchUp:
                 with contextlib.suppress(Refused):
                     for person, sign in await self._platform.reactors(entry.address, message):
                         found = f"standing:{person}:{sign}:{time.time()}"
-                        await self._accept(Reaction(found, name, entry.address.channel, message, person, sign))
+                        await self._accept(
+                            Reaction(found, name, entry.address.channel, message, person, sign)
+                        )

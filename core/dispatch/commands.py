@@ -31,7 +31,9 @@ class Command:
 
 async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Outcome:
     if len(request.text) > MAX_QUESTION:
-        return f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
+        return (
+            f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
+        )
     word, rest = parse(request.text)
     command = COMMANDS.get(word)
     if command and command.for_approvers and not request.asker.is_approver:

@@ -46,7 +46,9 @@ async def on_message(line: Line, key: str, message: Message) -> None:
         except (Denied, Refused) as error:
             log.info("denied", cause=type(error).__name__)
             if addressed:
-                why = str(error) if isinstance(error, Denied) else escape(f"I can't answer. {error}")
+                why = (
+                    str(error) if isinstance(error, Denied) else escape(f"I can't answer. {error}")
+                )
                 await line.reply(message, Post(why))
         else:
             await _answer(line, key, message, session, asker, unasked)
@@ -56,7 +58,7 @@ async def on_message(line: Line, key: str, message: Message) -> None:
 
 async def on_edit(line: Line, key: str, edit: Edit) -> None:
     message = edit.message
-    if await sessions.holds(line.db, message.key):
+    if await sessions.holding(line.db, message.key):
         await sessions.rewrite(line.db, message.key, await line.platform.readable(message.text))
     if message.mentions_bot and time.time() - message.sent_at < LATE_MENTION_SECONDS:
         await on_message(line, key, message)
@@ -65,7 +67,8 @@ async def on_edit(line: Line, key: str, edit: Edit) -> None:
 async def on_deletion(line: Line, deletion: Deletion) -> None:
     key = message_key(deletion.platform, deletion.channel, deletion.message)
     own = await outbox.behind(line.db, deletion.platform, deletion.channel, deletion.message)
-    await line.desk.library.attachments.remove_message(key)
+    if session := await sessions.holding(line.db, key):
+        await line.desk.library.attachments.remove_message(session, key)
     async with line.db.transaction() as tx:
         await sessions.remove(tx, own.key if own and own.is_whole else key)
         await traces.forget_question(tx, key)
@@ -143,11 +146,13 @@ async def _as_turn(line: Line, message: Message) -> Turn:
 
 
 async def _open_thread(line: Line, message: Message, asker: Asker) -> None:
-    """`/ask` leaves no message in the channel, so the bot posts the question and answers under it."""
+    """`/ask` leaves no message, so the bot posts the question and answers under it."""
     key, text = f"asked:{message.key}", await line.platform.readable(message.text)
     post = Post(f"**{escape(asker.name)}** asked: {escape(text or 'help')}")
     await outbox.put(line.db, key, message.address, post, asker.id)
     for root in (await line.delivered(key))[:1]:
         thread = replace(message.address, thread=root)
-        if lane := await inbox.accept(line.db, replace(message, address=thread, id=root, slash=False)):
+        if lane := await inbox.accept(
+            line.db, replace(message, address=thread, id=root, slash=False)
+        ):
             line.wake_lane(lane)

@@ -1,5 +1,6 @@
 """All that is at hand when a question or command is dealt with, in any kind of conversation."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -18,11 +19,11 @@ from core.store.home import Home
 
 
 class ChatOptions(Options):
-    base_url: str = Field("", pattern=r"^(https?://\S+)?$")
+    base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     """The web address of the shared folder. With it, sources become links."""
     answers_at_once: PositiveInt = 64
     """Further questions are told that they are queued."""
-    catch_up_hours: NonNegativeFloat = Field(24, le=144)
+    catch_up_hours: NonNegativeFloat = Field(default=24, le=144)
     """How far back the bot looks for questions that were asked while it was away."""
     retention_days: PositiveInt = 90
     """Transcripts, traces and attachments are deleted after this long."""
@@ -41,6 +42,8 @@ class Desk:
     options: ChatOptions
     platforms: Mapping[str, Platform] = field(default_factory=dict)
     on_answer: list[Callable[[Answer], None]] = field(default_factory=list)
+    is_ready: asyncio.Event = field(default_factory=asyncio.Event)
+    """The service has caught up with the folder, so that no answer comes from a stale index."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,7 +71,9 @@ class Gate:
         return served is not None and served.answer_all
 
     async def _person(self, platform: Platform, author: str) -> Person:
-        return await platform.person(author, [g for g in self._groups if g.startswith(platform.name)])
+        return await platform.person(
+            author, [g for g in self._groups if g.startswith(platform.name)]
+        )
 
     def _approves(self, person: Person) -> bool:
         return not {person.id, *person.groups}.isdisjoint(self.options.approvers)
@@ -90,7 +92,8 @@ class Gate:
         if served is None and address.platform not in ALWAYS_SERVED:
             raise Denied(
                 "I am not set up to answer in this server. My operator must add these lines to "
-                f'`threadlore.toml` and restart me:\n```toml\n[[served]]\nplace = "{channel.place}"\n```'
+                "`threadlore.toml` and restart me:\n"
+                f'```toml\n[[served]]\nplace = "{channel.place}"\n```'
             )
         served = served or Served.model_construct(place="")
         if shared and not served.shared:

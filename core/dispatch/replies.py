@@ -35,7 +35,11 @@ def source_list(answer: Answer, base_url: str = "") -> str:
 def source_line(citation: Citation, base_url: str = "") -> str:
     line = escape(place(citation))
     if base_url and citation.path and citation.kind != "attachment":
-        page = f"#page={citation.page}" if citation.page and citation.path.lower().endswith(".pdf") else ""
+        page = (
+            f"#page={citation.page}"
+            if citation.page and citation.path.lower().endswith(".pdf")
+            else ""
+        )
         line = f"[{line}]({base_url.rstrip('/')}/{quote(citation.path)}{page})"
     return f"{line} {escape(details(citation))}".strip()
 

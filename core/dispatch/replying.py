@@ -34,7 +34,9 @@ class Replying:
     notices: list[str]
 
     async def run(self) -> None:
-        draft = Draft(partial(self.line.reply, self.message, draft=True), self.line.platform.edit_seconds)
+        draft = Draft(
+            partial(self.line.reply, self.message, draft=True), self.line.platform.edit_seconds
+        )
         work = asyncio.create_task(self._respond(draft))
         stop = asyncio.create_task(self._until_stopped())
         tasks = [work, stop, *([] if self.unasked else [asyncio.create_task(draft.keep_showing())])]
@@ -51,6 +53,9 @@ class Replying:
 
     async def _respond(self, draft: Draft) -> tuple[Request, Outcome]:
         message, desk = self.message, self.line.desk
+        if not desk.is_ready.is_set():
+            draft.activity = "Catching up with the folder first"
+            await desk.is_ready.wait()
         for upload in message.uploads[:MAX_UPLOADS]:
             await self._attach(upload)
         if len(message.uploads) > MAX_UPLOADS:
@@ -123,7 +128,9 @@ class Replying:
                 if self.unasked:
                     await sessions.save(tx, Session(address, asker=self.asker.id))
             else:
-                request = replace(request, asker=replace(self.asker, scope=replace(self.asker.scope, session="")))
+                request = replace(
+                    request, asker=replace(self.asker, scope=replace(self.asker.scope, session=""))
+                )
             if isinstance(outcome, Answered):
                 await answering.record(desk, tx, request, outcome)
             await inbox.finish(tx, self.key)

@@ -33,8 +33,8 @@ async def record(
     db: Queries, message: str, scope: Scope, person: str, question: str, answer: Answer
 ) -> int:
     rows = await db.execute(
-        "INSERT INTO traces (at, message, session, audience, scope, person, question, route, answer)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO traces (at, message, session, audience, scope, person, question, route, "
+        "answer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         *(time.time(), message, scope.session, scope.audience, SCOPES.dump_json(scope).decode()),
         *(person, question, answer.route, ANSWERS.dump_json(answer).decode()),
     )
@@ -62,8 +62,8 @@ async def take_back(db: Queries, trace: int, person: str, is_up: bool) -> None:
 async def forget_question(db: Queries, message: str) -> None:
     """The answer is kept, because its reply still stands and may yet be outdated."""
     await db.execute(
-        "UPDATE traces SET question = '', answer = json_set(answer, '$.trace.searches', json('[]')) "
-        "WHERE message = ?",
+        "UPDATE traces SET question = '', "
+        "answer = json_set(answer, '$.trace.searches', json('[]')) WHERE message = ?",
         message,
     )
 

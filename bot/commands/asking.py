@@ -1,0 +1,114 @@
+"""`query`, `chat` and `search`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.commands.common import AsJson, Folder, print_json, print_text, with_desk
+from bot.mistake import Mistake
+
+if TYPE_CHECKING:
+    from core.dispatch.desk import Desk
+
+app = typer.Typer()
+
+
+@app.command()
+def query(
+    text: Annotated[str, typer.Argument(help="The question, or - to read it from stdin.")],
+    session: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Go on with the conversation of this name.")
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer one question, after catching up with changed files."""
+
+    async def ask(desk: "Desk") -> None:
+        from adapters.terminal.text import Stream
+        from bot import terminal
+        from bot.refresh import refresh
+        from core.dispatch import answering
+
+        request = terminal.request(_question(text), session)
+        await refresh(desk)
+        stream = Stream(sys.stdout)
+        answered = await answering.answer(desk, request, _ignore if as_json else stream.follow)
+        await terminal.record(desk, request, answered)
+        if as_json:
+            print_json(terminal.as_json(answered.answer))
+        else:
+            stream.finish(terminal.as_text(answered.answer))
+
+    with_desk(folder, ask)
+
+
+@app.command()
+def chat(
+    session: Annotated[
+        str, typer.Option(metavar="NAME", help="The conversation to resume.")
+    ] = "chat",
+    folder: Folder = None,
+) -> None:
+    """Talk to the bot in the terminal."""
+
+    async def converse(desk: "Desk") -> None:
+        from bot import terminal
+        from bot.refresh import refresh
+
+        await refresh(desk)
+        await terminal.converse(desk, session, is_watching=False)
+
+    with_desk(folder, converse)
+
+
+@app.command()
+def search(
+    text: Annotated[str | None, typer.Argument(show_default=False)] = None,
+    limit: Annotated[int, typer.Option("-k", min=1, max=1000, help="How many passages.")] = 10,
+    batch: Annotated[
+        typer.FileBinaryRead | None,
+        typer.Option(metavar="FILE", help="JSON Lines of question and history. Prints JSON Lines."),
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the same first search that the agent is given."""
+    if (text is None) == (batch is None):
+        raise typer.BadParameter("give either TEXT or --batch FILE")
+
+    async def find(desk: "Desk") -> None:
+        from bot import searching
+        from bot.refresh import refresh
+
+        if batch:
+            asked = searching.read_batch(batch)
+        else:
+            asked = [searching.Asked(question=_question(text or ""))]
+        await refresh(desk)
+        for one in asked:
+            found = await searching.search(desk.library, one, limit)
+            if batch or as_json:
+                print_json(found)
+            else:
+                print_text(searching.describe(found))
+
+    with_desk(folder, find)
+
+
+def _question(text: str) -> str:
+    from core.dispatch.commands import MAX_QUESTION
+
+    if text == "-":
+        text = sys.stdin.read(MAX_QUESTION + 1)
+    if not text.strip():
+        raise Mistake("The question is empty.")
+    if len(text) > MAX_QUESTION:
+        raise Mistake(f"The question is longer than {MAX_QUESTION:,} characters.")
+    # Bytes that are not text in this locale arrive as surrogates, which nothing can store.
+    return text.encode(errors="replace").decode().strip()
+
+
+def _ignore(_: object) -> None:
+    pass

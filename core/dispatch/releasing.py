@@ -1,0 +1,63 @@
+"""Documents that left a restricted folder stay hidden until an approver releases them."""
+
+from collections.abc import Sequence
+
+import structlog
+
+from core.access import Scope
+from core.chat import outbox
+from core.chat.markdown import escape
+from core.chat.posts import Post
+from core.chat.progress import OnProgress
+from core.dispatch import announcing
+from core.dispatch.desk import Desk, Request
+from core.library.documents import Document
+from core.store.state import get_state, set_state
+
+TOLD = "restrictions.told"
+LISTED = 20
+
+log = structlog.get_logger()
+
+
+async def tell_approvers(desk: Desk) -> None:
+    """Once for each document, and without its name, which is as restricted as its text."""
+    if not desk.gate.options.restricted or desk.library.indexer.lag:
+        return
+    kept = [document.id for document in await desk.library.restrictions.kept(Scope())]
+    if kept == (told := await get_state(desk.db, TOLD, [])):
+        return
+    new = len(set(kept) - set(told))
+    post = Post(
+        f"{_count(new)} left a restricted folder, and will stay hidden until released. "
+        "An approver can send me `release` in a direct message to see which."
+    )
+    directs = [address for address, _ in await announcing.approver_directs(desk)] if new else []
+    revision = await desk.library.shelf.revision()
+    async with desk.db.transaction() as tx:
+        for address in (*directs, *announcing.report_addresses(desk)) if new else ():
+            await outbox.put(tx, f"kept:{revision}:{address.channel_id}", address, post)
+        await set_state(tx, TOLD, kept)
+    if new:
+        log.warning("documents_kept_hidden", count=new, fix="see `threadlore status`")
+
+
+async def release(desk: Desk, request: Request, _: OnProgress) -> str:
+    restrictions, asker = desk.library.restrictions, request.asker
+    if request.text:
+        freed = await restrictions.release(request.text.strip("`\"' "))
+        return f"Released {_count(len(freed))}." if freed else "Nothing there waits to be released."
+    if not (kept := await restrictions.kept(Scope())):
+        return "No document waits to be released."
+    if request.address.platform in desk.platforms and asker.scope.audience != asker.id:
+        return f"{_count(len(kept))} can be released. Send me `release` in a direct message."
+    return f"{_listed(kept)}\n\n`release: PATH` shows a document or folder again."
+
+
+def _listed(kept: Sequence[Document]) -> str:
+    lines = [f"- {escape(f'{d.path}, from {d.kept_under}')}" for d in kept[:LISTED]]
+    return "\n".join(lines) + (f"\n- and {len(kept) - LISTED} more" if len(kept) > LISTED else "")
+
+
+def _count(documents: int) -> str:
+    return f"{documents} document{'s' * (documents != 1)}"

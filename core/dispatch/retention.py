@@ -1,0 +1,32 @@
+"""Forgetting conversations: all of them in time, and one person's at once."""
+
+import time
+
+from core.chat import inbox, outbox, sessions
+from core.dispatch.desk import Desk
+from core.memory import traces
+
+DAY = 86400
+KEYS_DAYS = 7
+"""A handled event is only a key. It outlasts any catch-up, to turn the message away again."""
+
+
+async def prune(desk: Desk) -> None:
+    before = time.time() - desk.options.retention_days * DAY
+    await desk.library.attachments.remove_before(before)
+    async with desk.db.transaction() as tx:
+        await sessions.prune(tx, before)
+        await traces.prune(tx, before)
+        await outbox.prune(tx, before)
+        await inbox.prune(tx, time.time() - KEYS_DAYS * DAY)
+
+
+async def erase(desk: Desk, person: str) -> int:
+    """Returns how many turns they had."""
+    await desk.library.attachments.remove_person(person)
+    await desk.claude.ledger.forget(person)
+    async with desk.db.transaction() as tx:
+        await inbox.erase(tx, person)
+        await outbox.erase(tx, person)
+        await traces.erase(tx, person)
+        return await sessions.erase(tx, person)

@@ -1,0 +1,59 @@
+"""Shows the page behind an answer, with the quote highlighted."""
+
+from pathlib import PurePosixPath
+
+from core.access import Scope
+from core.chat import outbox
+from core.chat.markdown import escape
+from core.chat.outbox import Entry
+from core.chat.posts import File, Post
+from core.dispatch import replies
+from core.dispatch.desk import Desk
+from core.library.highlights import highlight
+from core.memory.answers import Citation, sources
+from core.memory.traces import Exchange
+
+MOST_SOURCES = 4
+
+
+async def show_sources(desk: Desk, reply: Entry, exchange: Exchange, scope: Scope) -> None:
+    """Once for an answer, however many people ask."""
+    key = f"source:{exchange.id}:"
+    if await outbox.starting_with(desk.db, key):
+        return
+    posts = []
+    for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
+        posts += await _posts(desk, scope, number, group[0])
+    async with desk.db.transaction() as tx:
+        for number, post in enumerate(posts):
+            await outbox.put(tx, f"{key}{number}", reply.address, post, reply.person)
+
+
+async def _posts(desk: Desk, scope: Scope, number: int, citation: Citation) -> list[Post]:
+    label = f"\\[{number}\\]"
+    if citation.evidence is None:
+        return [
+            Post(f"{label} {replies.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
+        ]
+    if not (shown := await highlight(desk.library, scope, citation.evidence)):
+        return [Post(f"{label} That text has changed, or can no longer be shown here.")]
+    document, passage = shown.hit.document, shown.hit.passage
+    if citation.kind == "query":
+        return [Post(f"{label} {escape(document.path)}\n\n{_quoted(escape(citation.quote))}")]
+    place = ", ".join(filter(None, (document.path, passage.locator)))
+    if shown.picture:
+        name = f"{PurePosixPath(document.path).stem}-page-{passage.page or 1}.png"
+        picture = File(name, shown.picture, f"{place}, with the quote highlighted")
+        return [Post(f"{label} {escape(place)}"), Post("", file=picture)]
+    bold = "\n".join(f"**{line}**" for line in escape(shown.quote).splitlines() if line)
+    context = _join(shown.before[-1:]).join((escape(shown.before), bold))
+    context = _join(shown.after[:1]).join((context, escape(shown.after)))
+    return [Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")]
+
+
+def _join(neighbour: str) -> str:
+    return "\n" if neighbour == "\n" else " "
+
+
+def _quoted(markdown: str) -> str:
+    return "  \n".join(f"> {line}" for line in markdown.splitlines())

@@ -1,0 +1,156 @@
+import asyncio
+import math
+import sqlite3
+
+import pytest
+
+from bot.mistake import Mistake
+from bot.service import open_service
+from bot.setup import load_setup
+from core.chat import inbox
+from tests.scenarios.test_conversations import HOTELS, LEAVE
+from tests.scenarios.test_native import shows
+from tests.servers.claude import Cite, Reply
+from tests.waiting import eventually
+
+NO_POSTING = {"slack": "chat:write", "discord": "Send Messages in Threads"}
+
+
+async def test_a_redelivered_event_is_answered_once(bot, chat):
+    await bot.start()
+    await bot.ask(LEAVE)
+    await chat.redeliver()
+    await bot.ask(HOTELS)
+    assert len(chat.posts()) == 2
+
+
+@pytest.mark.parametrize("status", ["drop", 503])
+@pytest.mark.parametrize("arrived", [True, False])
+async def test_a_post_whose_outcome_is_unknown_stands_once(bot, chat, status, arrived):
+    await bot.start()
+    chat.fail(status, on="post", after=arrived)
+    assert "25 days" in (await bot.ask(LEAVE)).text
+
+
+async def test_a_slow_channel_holds_up_no_other(bot, chat):
+    slow = chat.add_channel("slow")
+    await bot.start()
+    chat.fail(429, on="post", channel=slow, times=math.inf, retry_after=1)
+    stuck, other = await chat.say(LEAVE, channel=slow), await chat.say(HOTELS)
+    await shows(chat, other, "140")
+    assert not chat.replies(stuck)
+    chat.heal()
+    assert "25 days" in (await bot.reply_to(stuck)).text
+
+
+async def test_replies_keep_their_order_through_an_outage(bot, chat):
+    await bot.start()
+    chat.fail(503, on="post", times=3)
+    first = await chat.say(LEAVE)
+    await bot.settle(await chat.say(HOTELS, thread=first))
+    assert ["25 days" in reply.text for reply in chat.replies(first)] == [True, False]
+
+
+async def test_the_answer_is_posted_anew_when_its_draft_was_deleted(bot, chat, claude_server):
+    await bot.start()
+    gate = asyncio.Event()
+    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
+    question = await chat.say(LEAVE)
+    [draft] = await eventually(lambda: chat.replies(question))
+    await chat.delete(draft)
+    chat.fail("drop", on="post", after=True)
+    gate.set()
+    assert "25 days" in (await bot.reply_to(question)).text
+
+
+async def test_questions_asked_while_it_was_down_are_caught_up_in_order(bot, chat):
+    before = await chat.say("Asked before the bot ever came?")
+    await bot.start()
+    first = await bot.ask("Who won the match?")
+    await bot.stop()
+    missed = await chat.say(LEAVE)
+    await chat.say(HOTELS, thread=missed, mention=False)
+    follow_up = await chat.say(HOTELS, thread=first, mention=False)
+    await bot.start()
+    await eventually(lambda: len(chat.replies(missed)) == 2)
+    assert "140" in (await bot.reply_to(follow_up)).text
+    assert ["25 days" in reply.text for reply in chat.replies(missed)] == [True, False]
+    assert not chat.replies(before)
+
+
+async def test_under_overload_people_are_told_that_they_are_queued(bot, chat, claude_server):
+    await bot.start(chat={"answers_at_once": 1})
+    gate = asyncio.Event()
+    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
+    await chat.say(LEAVE)
+    await eventually(lambda: any(not request.schema for request in claude_server.requests))
+    queued = await chat.say(HOTELS)
+    await shows(chat, queued, "queued")
+    gate.set()
+    assert "140" in (await bot.reply_to(queued)).text
+
+
+async def test_stopping_finishes_what_is_in_flight(bot, chat, claude_server):
+    await bot.start()
+    gate = asyncio.Event()
+    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
+    question = await chat.say(LEAVE)
+    await shows(chat, question, "Searching")
+    stopping = asyncio.create_task(bot.stop())
+    await eventually(lambda: not chat.listening)
+    gate.set()
+    await stopping
+    [reply] = chat.replies(question)
+    assert "25 days" in reply.text
+
+
+async def test_a_question_that_keeps_failing_is_given_up_and_blocks_nothing(bot, chat, monkeypatch):
+    await bot.start()
+    answer = bot.desk.agent.answer
+
+    async def fail_on_poison(question, on_progress):
+        assert "poison" not in question.text
+        return await answer(question, on_progress)
+
+    monkeypatch.setattr(bot.desk.agent, "answer", fail_on_poison)
+    poison = await chat.say("What is poison?")
+    await bot.settle(await chat.say(LEAVE, thread=poison))
+    apology, reply = chat.replies(poison)
+    assert "sorry" in apology.text
+    assert "25 days" in reply.text
+
+
+async def test_a_full_disk_loses_nothing_that_was_accepted(bot, chat, claude_server):
+    await bot.start()
+    db, gate = bot.desk.db, asyncio.Event()
+    claude_server.script(Reply(Cite("25 days of leave"), " More." * 3000, gate=gate))
+    claude_server.respond = lambda request: Reply(Cite("25 days of leave"), " More." * 3000)
+    question = await chat.say(LEAVE)
+    await shows(chat, question, "25 days")
+    await db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(sqlite3.OperationalError, match="full"):
+        await db.execute("INSERT INTO state VALUES ('ballast', zeroblob(1000000))")
+    gate.set()
+    await eventually(lambda: db.value("SELECT count(*) > 1 FROM calls WHERE purpose = 'answer'"))
+    assert await inbox.depth(db) == 1
+    await db.execute("PRAGMA max_page_count = 1000000")
+    await bot.settle()
+    assert sum("Sources" in reply.text for reply in chat.replies(question)) == 1
+
+
+async def test_a_missing_permission_is_named_and_blocks_nothing(bot, chat, capfd):
+    await bot.start()
+    chat.missing.add(NO_POSTING[chat.name])
+    await bot.settle(await chat.say(LEAVE))
+    told = "".join(post.text for post in chat.posts()) + "".join(capfd.readouterr())
+    assert NO_POSTING[chat.name] in told
+    assert not any("25 days" in post.text for post in chat.posts())
+    chat.missing.clear()
+    assert "140" in (await bot.ask(HOTELS)).text
+
+
+async def test_a_second_service_on_the_same_home_refuses_to_start(bot):
+    await bot.start()
+    with pytest.raises(Mistake, match="already running"):
+        async with open_service(load_setup(bot.folder)):
+            pass
