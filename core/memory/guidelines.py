@@ -1,0 +1,97 @@
+"""`guidelines.md`: the user's text, which steers answers, and the one section that is the bot's."""
+
+import codecs
+import re
+import shutil
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from core.store.home import write_atomically
+
+HEADING = "## Eval Insights"
+MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+LINE_END = re.compile(r"\r\n|\r|\n")
+START = r"(?<![^\r\n]) {0,3}"
+# A fence or comment that is never closed is plain text, or it would swallow the bot's section.
+PARTS = re.compile(
+    rf"{START}(?P<fence>`{{3,}}|~{{3,}})[^\r\n`]*[\r\n].*?{START}(?P=fence)[`~]*"
+    r"|(?P<comment><!--.*?-->)"
+    rf"|{START}(?P<heading>##?(?:[ \t][^\r\n]*|(?![^\r\n])))",
+    re.DOTALL,
+)
+OURS = re.compile(r"##[ \t]+eval insights[ \t#]*(?:<!--.*)?", re.IGNORECASE)
+
+
+def read_guidelines(path: Path) -> str:
+    """The user's part as it stands now, without HTML comments."""
+    return _users_part(_read(path))
+
+
+def write_insights(path: Path, markdown: str) -> None:
+    """Replace what stands under `## Eval Insights`, or add that section. All else keeps its bytes.
+
+    Use `###` for headings in `markdown`: higher ones are lowered, as they would end the section.
+    """
+    path = path.resolve()
+    data = _read(path)
+    mark, encoding, errors = _encoding(data)
+    text = data[len(mark) :].decode(encoding, errors)
+    newline = found[0] if (found := LINE_END.search(text)) else "\n"
+    body = "".join(f"{line}{newline}" for line in ("", "", *_tamed(markdown)))
+    if section := next(_sections(text), None):
+        _, start, end = section
+        text = text[:start] + body + (newline if end < len(text) else "") + text[end:]
+    else:
+        gap = newline * (bool(text) + (bool(text) and text[-1] not in "\r\n"))
+        text += gap + HEADING + body
+    if (changed := mark + text.encode(encoding, errors)) != data:
+        draft = path.with_name(f".{path.name}.new")
+        write_atomically(draft, changed)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+@lru_cache(4)
+def _users_part(data: bytes) -> str:
+    mark, encoding, _ = _encoding(data)
+    text = data[len(mark) :].decode(encoding, "replace")
+    for start, _, end in reversed(list(_sections(text))):
+        text = text[:start] + text[end:]
+    text = PARTS.sub(lambda part: part[0] if part["fence"] else _uncommented(part[0]), text)
+    return LINE_END.sub("\n", text).strip()
+
+
+def _uncommented(text: str) -> str:
+    return re.sub("<!--.*?-->", "", text, flags=re.DOTALL)
+
+
+def _encoding(data: bytes) -> tuple[bytes, str, str]:
+    """The byte order mark, and the encoding and error handler that give the same bytes back."""
+    mark = next((mark for mark in MARKS if data.startswith(mark)), b"")
+    encoding = MARKS.get(mark, "utf-8")
+    return mark, encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+
+
+def _sections(text: str) -> Iterator[tuple[int, int, int]]:
+    """Where each of the bot's sections starts, where its heading ends, and where it ends."""
+    headings = [part for part in PARTS.finditer(text) if part["heading"]]
+    ends = [*(heading.start() for heading in headings), len(text)][1:]
+    for heading, end in zip(headings, ends, strict=True):
+        if OURS.fullmatch(heading["heading"]):
+            yield heading.start(), heading.end(), end
+
+
+def _tamed(markdown: str) -> list[str]:
+    """Nothing in the section may end it, or open or close a fence or comment around it."""
+    text = markdown.replace("<!--", "&lt;!--").replace("-->", "--&gt;").strip()
+    text = re.sub(rf"({START})(?=```|~~~)", r"\1\\", text)
+    return LINE_END.split(re.sub(rf"{START}##?(?![^ \t\r\n])", "###", text))
