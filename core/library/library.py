@@ -8,6 +8,7 @@ from pathlib import Path
 from core.library.attachments import Attachments
 from core.library.folder.indexer import Indexer
 from core.library.folder.intake import Intake
+from core.library.folder.listeners import Listeners
 from core.library.folder.options import FolderOptions
 from core.library.folder.record import Record
 from core.library.folder.restrictions import Restrictions
@@ -49,8 +50,9 @@ async def open_library(
     """Writes nothing and starts no process, so a command can open it beside a running service."""
     folder = folder.resolve()
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
-        ocr, restrictions = Ocr(db, workers, options.ocr), Restrictions(db, folder, restricted)
-        intake = Intake(folder, Record(db, restrictions, []), workers, ocr, options.reading)
+        ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
+        restrictions = Restrictions(db, folder, restricted, listeners)
+        intake = Intake(folder, Record(db, restrictions, listeners), workers, ocr, options.reading)
         yield Library(
             folder=folder,
             db=db,

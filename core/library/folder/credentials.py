@@ -79,7 +79,9 @@ def _password_cells(lines: list[str]) -> Iterable[str]:
 
 
 def _is_secret(value: str) -> bool:
-    """One word that is neither an ordinary one, such as `required`, nor a stand-in."""
+    """One word that is no ordinary one, such as `required`, no code and no stand-in."""
     value = value.strip("\"',;.")
-    ordinary = re.fullmatch(r"[^\W\d_]{1,14}(?:[-/_.][^\W\d_]{1,14})?|\d+[-+]\w+", value)
+    ordinary = re.fullmatch(
+        r"[^\W\d_]{1,14}(?:[-/_.][^\W\d_]{1,14})?|\d+[-+]\w+|[\w.]+[(\[].*", value
+    )
     return len(value) >= 6 and " " not in value and not ordinary and not PLACEHOLDER.search(value)

@@ -13,7 +13,7 @@ SECONDS = 600
 CANDIDATES = 20
 
 
-async def note_departure(db: Transaction, path: str) -> None:
+async def note(db: Transaction, path: str) -> None:
     row = await db.row(
         "SELECT d.*, c.sketch FROM documents d JOIN contents c ON c.hash = d.content "
         "WHERE d.path = ?",
@@ -21,7 +21,7 @@ async def note_departure(db: Transaction, path: str) -> None:
     )
     if row is None:
         return
-    await cancel_departure(db, row["id"])
+    await cancel(db, row["id"])
     await db.execute(
         "INSERT INTO departures VALUES (?, ?, ?, ?, ?, ?)",
         *(row["id"], path, row["content"], row["kept_under"], row["revision"], time.time()),
@@ -33,31 +33,42 @@ async def note_departure(db: Transaction, path: str) -> None:
     )
 
 
-async def cancel_departure(db: Queries, document: int) -> None:
+async def cancel(db: Queries, document: int) -> None:
     await db.execute("DELETE FROM departures WHERE document = ?", document)
 
 
-async def find_departed(db: Queries, path: str, content: str, sketch: str) -> sqlite3.Row | None:
+async def find(db: Queries, path: str, content: str) -> sqlite3.Row | None:
     """The one with this path, else these bytes, else most of this text, else this name."""
     if not await db.row("SELECT 1 FROM departures"):
         return None
-    parts = sketch.split()
-    tries = [*(([mark], 1) for mark in _exact(path, content)), (parts, len(parts) / 2)]
-    for marks, needed in (*tries, ([_name(path)], 1)):
-        rows = await db.rows(
-            "SELECT d.* FROM departure_marks m JOIN departures d USING (document) "
-            "WHERE m.mark IN (SELECT value FROM json_each(?)) "
-            "GROUP BY document HAVING count(*) >= ? ORDER BY count(*) DESC LIMIT ?",
-            *(json.dumps(marks), needed, CANDIDATES),
-        )
-        if rows:
-            return max(rows, key=lambda row: _shared_ending(row["path"], path))
-    return None
+    same_path, same_bytes = _exact(path, content)
+    rows = (
+        await _marked(db, [same_path])
+        or await _marked(db, [same_bytes])
+        or await resembling(db, content)
+        or await _marked(db, [_name(path)])
+    )
+    return max(rows, key=lambda row: _shared_ending(row["path"], path), default=None)
 
 
-async def forget_departures(db: Queries) -> None:
+async def resembling(db: Queries, content: str) -> list[sqlite3.Row]:
+    sketch = await db.value("SELECT sketch FROM contents WHERE hash = ?", content)
+    return await _marked(db, sketch.split()) if sketch else []
+
+
+async def forget(db: Queries, looked_at: float) -> None:
     """Only after a look at the whole folder, so that a crash cannot cut the wait short."""
-    await db.execute("DELETE FROM departures WHERE noted_at < ?", time.time() - SECONDS)
+    await db.execute("DELETE FROM departures WHERE noted_at < ?", looked_at - SECONDS)
+
+
+async def _marked(db: Queries, marks: list[str]) -> list[sqlite3.Row]:
+    """Those that have at least half of the marks."""
+    return await db.rows(
+        "SELECT d.* FROM departure_marks m JOIN departures d USING (document) "
+        "WHERE m.mark IN (SELECT value FROM json_each(?)) "
+        "GROUP BY document HAVING 2 * count(*) >= ? ORDER BY count(*) DESC LIMIT ?",
+        *(json.dumps(marks), len(marks), CANDIDATES),
+    )
 
 
 def _exact(path: str, content: str) -> list[str]:

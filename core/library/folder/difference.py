@@ -15,7 +15,7 @@ RECORDED = """
     SELECT path, size, modified_ns, changed_ns, reader, credential, 0 AS held
     FROM documents JOIN contents ON hash = content {0}
     UNION ALL
-    SELECT path, size, modified_ns, changed_ns, NULL, cause, 1 FROM held_back {0}
+    SELECT path, size, modified_ns, changed_ns, reader, cause, 1 FROM held_back {0}
 """
 # "0" is the character after "/".
 BELOW = """
@@ -51,17 +51,16 @@ async def recorded_below(db: Queries, paths: Collection[str]) -> list[sqlite3.Ro
 
 
 def compare(found: Survey, rows: list[sqlite3.Row], reader: str) -> Difference:
-    unknown = tuple(f"{path}/" for path in found.unknown)
     new, lost, edited, doubtful = dict(found.files), {}, [], []
     for row in rows:
         path, recorded = row["path"], Version(*row[1:4])
         version = new.pop(path, None)
         if version is None:
-            if not f"{path}/".startswith(unknown):
+            if found.lacks(path):
                 lost[path] = recorded
         elif version[:2] != recorded[:2] or _changes_sides(found, row):
             edited.append(path)
-        elif version != recorded or row["reader"] not in (reader, None):
+        elif version != recorded or row["reader"] != reader:
             doubtful.append(path)
 
     moved = _pair(lost, new, lambda path, version: (*version[:2], _name(path)))

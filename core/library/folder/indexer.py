@@ -2,22 +2,23 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager
 
 import structlog
 
 from core.library.folder.intake import Intake
 from core.library.folder.options import FolderOptions
-from core.library.folder.rounds import Progress, Rounds
+from core.library.folder.rounds import Progress, Round, Rounds
 from core.library.folder.scans import read_scans
-from core.library.folder.survey import WHOLE
+from core.library.folder.survey import WHOLE, FolderMissing
 from core.library.search.finder import Search
 
 log = structlog.get_logger()
 
-ATTEMPTS = 3
-RETRY_SECONDS = 30
+ATTEMPTS = 4
+RETRY_SECONDS = 10
+LONGEST_RETRY_SECONDS = 600
 
 
 class Indexer:
@@ -25,26 +26,28 @@ class Indexer:
         self._intake, self._search, self._options = intake, search, options
         self._rounds = Rounds(intake, search)
         self._scanning = asyncio.Lock()
-        self._running: list[float] = []
+        self._waiting_since: list[float] = []
         self.on_change = intake.record.listeners
         """Append a plain function of no arguments, to have it called after each recorded change."""
+        self.missing: str | None = None
+        """Why the folder could not be read at the last look."""
 
     @property
     def lag(self) -> float:
         """For how many seconds the oldest change that is being worked on has waited."""
         now = time.monotonic()
-        return now - min(self._running, default=now)
+        return now - min(self._waiting_since, default=now)
 
     async def catch_up(self, on_progress: Progress | None = None) -> None:
         """On return every file can be found by its words. Progress is in files."""
-        self._running.append(since := time.monotonic())
-        try:
-            paths = await self._rounds.run([WHOLE], live=False, on_progress=on_progress)
-            for _ in range(ATTEMPTS):
-                paths = await self._rounds.run(paths, live=False) if paths else []
-            await self._rounds.settled()
-        finally:
-            self._running.remove(since)
+        with self._working(time.monotonic()):
+            paths = [WHOLE]
+            for attempt in range(ATTEMPTS):
+                round = await self._begin(paths, live=False)
+                paths = await self._rounds.complete(round, None if attempt else on_progress)
+                if not paths:
+                    break
+        await self._rounds.settled()
 
     async def finish(self, vectors: bool = True, on_progress: Progress | None = None) -> None:
         """OCR, then vectors. Progress counts scanned pages, then starts again with passages."""
@@ -59,34 +62,60 @@ class Indexer:
         watcher = Watcher(self._intake.folder, self._options)
         scans, vectors = asyncio.Event(), asyncio.Event()
 
-        async def follow(paths: set[str], since: float) -> None:
-            self._running.append(since)
+        @contextmanager
+        def surviving(since: float) -> Iterator[None]:
             try:
-                again = await self._rounds.run(paths, live=True)
+                with self._working(since):
+                    yield
             except Exception:
                 log.exception("indexing failed, and will be tried again")
-                await asyncio.sleep(RETRY_SECONDS)
-                again = list(paths)
-            finally:
-                self._running.remove(since)
-            for path in again:
-                watcher.hint(path)
+            else:
+                if not self.missing:
+                    return
+            watcher.look_again(RETRY_SECONDS)
+
+        async def complete(round: Round, since: float) -> None:
+            with surviving(since):
+                for path in await self._rounds.complete(round):
+                    watcher.hint(path)
 
         async def fill_vectors() -> bool:
             await self._search.fill_vectors()
             return True
 
-        self.on_change += [scans.set, vectors.set]
+        self.on_change.extend([scans.set, vectors.set])
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(_behind(self._read_scans, scans))
                 group.create_task(_behind(fill_vectors, vectors))
                 while True:
-                    group.create_task(follow(*await watcher.next()))
+                    paths, since = await watcher.next()
+                    with surviving(since):
+                        round = await self._begin({WHOLE} if self.missing else paths, live=True)
+                        group.create_task(complete(round, since))
         finally:
             self.on_change.remove(scans.set)
             self.on_change.remove(vectors.set)
             await watcher.close()
+
+    async def _begin(self, paths: Collection[str], live: bool) -> Round:
+        round = await self._rounds.begin(paths, live)
+        if self.missing:
+            log.info("the folder is back")
+        self.missing = None
+        return round
+
+    @contextmanager
+    def _working(self, since: float) -> Iterator[None]:
+        self._waiting_since.append(since)
+        try:
+            yield
+        except FolderMissing as cause:
+            if not self.missing:
+                log.warning("the folder is missing, and the index stays as it is", cause=str(cause))
+            self.missing = str(cause)
+        finally:
+            self._waiting_since.remove(since)
 
     async def _read_scans(self, on_progress: Progress | None = None) -> bool:
         async with self._scanning:
@@ -94,7 +123,8 @@ class Indexer:
 
 
 async def _behind(work: Callable[[], Awaitable[bool]], changed: asyncio.Event) -> None:
-    """Does the work now, after each change, and again in a while if it was left unfinished."""
+    """Does the work now and after each change, or after a growing pause if it was left undone."""
+    pause = RETRY_SECONDS
     while True:
         changed.clear()
         try:
@@ -102,5 +132,5 @@ async def _behind(work: Callable[[], Awaitable[bool]], changed: asyncio.Event) -
         except Exception:
             log.exception("background indexing failed, and will be tried again")
             finished = False
-        with suppress(TimeoutError):
-            await asyncio.wait_for(changed.wait(), None if finished else RETRY_SECONDS)
+        await (changed.wait() if finished else asyncio.sleep(pause))
+        pause = RETRY_SECONDS if finished else min(2 * pause, LONGEST_RETRY_SECONDS)

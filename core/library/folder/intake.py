@@ -13,7 +13,7 @@ from core.library.folder.credentials import credential_by_name
 from core.library.folder.parsing import SECONDS, Parsed, condense, parse_all, reader_of
 from core.library.folder.record import Change, Record
 from core.library.folder.rules import Rules
-from core.library.folder.survey import Survey, Version, cause_of, version_of
+from core.library.folder.survey import Survey, Version, cause_of, survey, version_of
 from core.library.ocr.scans import Ocr
 from core.library.readers.formats import is_supported
 from core.library.reading import ReadingOptions, Unreadable
@@ -47,20 +47,26 @@ class Intake:
 
     async def take(self, found: Survey, paths: list[str], before: int) -> list[str]:
         """Returns the paths that changed under its hands, and are to be looked at again."""
-        arrivals = await asyncio.to_thread(lambda: [self._identify(found, p) for p in paths])
-        steady = await self._steady(arrivals)
-        parsed = await self._parse_new(steady)
-        done = set()
-        async with self.record.change() as change:
+        arrivals = await asyncio.to_thread(self._identify_steady, found, paths)
+        arrivals = await self._recall_held_back(found.rules, arrivals)
+        parsed, done = await self._parse_new(arrivals), set()
+        async with self.record.turn:
+            now = await asyncio.to_thread(survey, self.folder, paths)
+            still = [a for a in arrivals if now.files.get(a.path) == a.version]
             # Text counts for a hash only if no file that it may have come from has changed since.
-            still = await self._steady(steady)
-            shaken = {arrival.content for arrival in set(steady) - set(still)}
-            for arrival in still:
-                if arrival.content in shaken & parsed.keys():
-                    continue
-                if await self._record(change, found.rules, arrival, parsed, before):
-                    done.add(arrival.path)
+            shaken = {arrival.content for arrival in set(arrivals) - set(still)} & parsed.keys()
+            async with self.record.change() as change:
+                for arrival in (a for a in still if a.content not in shaken):
+                    if await self._record(change, now.rules, arrival, parsed, before):
+                        done.add(arrival.path)
         return [path for path in paths if path not in done]
+
+    def _identify_steady(self, found: Survey, paths: list[str]) -> list[Arrival]:
+        def is_steady(path: str) -> bool:
+            return version_of(self.folder / path) == found.files[path]
+
+        arrivals = [self._identify(found, path) for path in paths if is_steady(path)]
+        return [arrival for arrival in arrivals if is_steady(arrival.path)]
 
     def _identify(self, found: Survey, path: str) -> Arrival:
         version = found.files[path]
@@ -75,13 +81,24 @@ class Intake:
         except OSError as error:
             return _failed(arrival, cause_of(error))
 
-    async def _steady(self, arrivals: list[Arrival]) -> list[Arrival]:
-        return await asyncio.to_thread(
-            lambda: [a for a in arrivals if version_of(self.folder / a.path) == a.version]
+    async def _recall_held_back(self, rules: Rules, arrivals: list[Arrival]) -> list[Arrival]:
+        """Their text is not kept, so only this spares them from being read again."""
+        rows = await self.record.db.rows(
+            "SELECT content, cause FROM held_back WHERE content != '' AND reader = ?",
+            reader_of(self.options),
         )
+        causes = {row["content"]: row["cause"] for row in rows}
+        return [
+            replace(a, held_back=causes[a.content])
+            if a.content in causes and not rules.admits(a.path)
+            else a
+            for a in arrivals
+        ]
 
     async def _parse_new(self, arrivals: list[Arrival]) -> dict[str, Parsed]:
-        files = {a.content: self.folder / a.path for a in arrivals if a.content and not a.failure}
+        files = {
+            a.content: self.folder / a.path for a in arrivals if not (a.held_back or a.failure)
+        }
         known = await self.record.db.rows(
             "SELECT hash FROM contents WHERE hash IN (SELECT value FROM json_each(?)) "
             "AND reader = ?",
@@ -125,8 +142,9 @@ class Intake:
         version = arrival.version if arrival.settled else arrival.version._replace(changed_ns=0)
         stored = await change.db.row("SELECT * FROM contents WHERE hash = ?", content)
         credential = parsed.credential if parsed else stored and stored["credential"]
-        if (cause := arrival.held_back or credential) and not rules.admits(path):
-            await change.hold_back(path, version, str(cause))
+        by_name = credential_by_name(path.rpartition("/")[2])
+        if (cause := by_name or arrival.held_back or credential) and not rules.admits(path):
+            await change.hold_back(path, version, str(cause), "" if by_name else content, reader)
             return True
         if parsed and not (stored and stored["reader"] == reader):
             await change.store(content, parsed, reader)

@@ -54,11 +54,17 @@ def parse(file: Path, options: ReadingOptions) -> Parsed:
         if isinstance(origin, OSError) and origin.errno not in (None, 22):
             return Parsed(problem=cause_of(origin), passing=True)
         return Parsed(problem=str(error))
+    except MemoryError:
+        raise
+    except Exception as error:  # A fault of ours must not stop the other files either.
+        return Parsed(problem=f"its text could not be processed ({type(error).__name__})")
 
 
 def condense(reading: Reading) -> Parsed:
     passages = cut(reading)
     text = "\n".join(passage.text for passage in passages)
+    # Half a character is refused here, where it fails one file, and not by the database.
+    f"{reading.title}{text}".encode()
     parsed = Parsed(
         passages=passages,
         title=reading.title,
@@ -81,6 +87,6 @@ def _is_secret_text(file: Path) -> bool:
 
 def _sketch(text: str) -> str:
     """The smallest hashes of its runs of three words. An edit leaves most of them as they are."""
-    words = text[:8000].encode(errors="replace").split()
+    words = text[:8000].encode().split()
     runs = {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(len(words) - 2)}
     return " ".join(f"{run:x}" for run in heapq.nsmallest(SKETCH, runs))

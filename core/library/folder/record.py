@@ -1,19 +1,17 @@
 """Writes changes of the folder to the record. Each is one transaction and one revision."""
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-import structlog
-
-from core.library.folder.departures import cancel_departure, find_departed, note_departure
+from core.library.folder import departures
+from core.library.folder.listeners import Listeners
 from core.library.folder.parsing import Parsed
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.survey import Version
 from core.library.shelf import Shelf, raise_revision
 from core.store.database import Database, Transaction
-
-log = structlog.get_logger()
 
 
 @dataclass
@@ -56,25 +54,29 @@ class Change:
         self.happened = True
 
     async def place(self, path: str, version: Version, content: str, before: int) -> None:
-        """Makes a stored content the document at a path. See `of_bytes` for `before`."""
+        """Makes a stored content the document at a path. See `on_arrival` for `before`."""
         old = await self.db.row("SELECT *, id AS document FROM documents WHERE path = ?", path)
+        document, kept_under, revision = None, None, self.revision
         if old is None:
-            await self.db.execute("DELETE FROM held_back WHERE path = ?", path)
-            sketch = await self.db.value("SELECT sketch FROM contents WHERE hash = ?", content)
-            old = await find_departed(self.db, path, content, sketch)
+            sql = "DELETE FROM held_back WHERE path = ? RETURNING kept_under"
+            kept_under = await self.db.value(sql, path)
+            old = await departures.find(self.db, path, content)
             self.happened = True
         else:
             self.happened |= (old["content"], old["modified_ns"]) != (content, version.modified_ns)
-        document, kept_under, revision = None, None, self.revision
         if old:
             document = old["document"]
-            kept_under = self.restrictions.after_move(old["path"], old["kept_under"], path)
-            await cancel_departure(self.db, document)
+            moved = self.restrictions.after_move(old["path"], old["kept_under"], path)
+            kept_under = kept_under or moved
+            await departures.cancel(self.db, document)
         if old and old["content"] == content:
             revision = old["revision"]
         else:
             if version.size and not kept_under:
-                kept_under = await self.restrictions.of_bytes(self.db, content, path, before)
+                previous = old["content"] if old else ""
+                kept_under = await self.restrictions.on_arrival(
+                    self.db, path, content, previous, before
+                )
             if old:
                 await self._let_go(old["path"], old["kept_under"], old["content"])
         await self.db.execute(
@@ -85,15 +87,18 @@ class Change:
             *(document, path, content, *version, kept_under, revision),
         )
 
-    async def hold_back(self, path: str, version: Version, cause: str) -> None:
-        await note_departure(self.db, path)
+    async def hold_back(
+        self, path: str, version: Version, cause: str, content: str, reader: str
+    ) -> None:
+        await departures.note(self.db, path)
         kept_under = await self._remove_document(path)
         old = await self.db.value("SELECT cause FROM held_back WHERE path = ?", path)
         self.happened |= old != cause
         await self.db.execute(
-            "INSERT INTO held_back VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE "
-            "SET (cause, size, modified_ns, changed_ns) = (?2, ?3, ?4, ?5)",
-            *(path, cause, *version, kept_under),
+            "INSERT INTO held_back VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE "
+            "SET (cause, content, reader, size, modified_ns, changed_ns) "
+            "= (?2, ?3, ?4, ?5, ?6, ?7)",
+            *(path, cause, content, reader, *version, kept_under),
         )
 
     async def move(self, old: str, new: str) -> None:
@@ -129,7 +134,9 @@ class Change:
 class Record:
     db: Database
     restrictions: Restrictions
-    listeners: list[Callable[[], object]]
+    listeners: Listeners
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from a last look at the disk until that is written. No transaction waits for a disk."""
 
     @asynccontextmanager
     async def change(self) -> AsyncIterator[Change]:
@@ -144,11 +151,4 @@ class Record:
             if change.happened:
                 await raise_revision(db)
         if change.happened:
-            self.announce()
-
-    def announce(self) -> None:
-        for listener in self.listeners:
-            try:
-                listener()
-            except Exception:
-                log.exception("a listener to the folder failed")
+            self.listeners.announce()

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from core.access import Scope, is_under
 from core.library.documents import Document, digest
+from core.library.folder import departures
+from core.library.folder.listeners import Listeners
 from core.library.shelf import Shelf, raise_revision
 from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
@@ -18,8 +20,10 @@ class UnknownRestriction(Exception):
 
 
 class Restrictions:
-    def __init__(self, db: Database, folder: Path, paths: Sequence[str]) -> None:
-        self._db, self._folder = db, folder
+    def __init__(
+        self, db: Database, folder: Path, paths: Sequence[str], listeners: Listeners
+    ) -> None:
+        self._db, self._folder, self._listeners = db, folder, listeners
         self.paths = sorted(paths, key=len, reverse=True)
 
     async def kept(self, scope: Scope) -> list[Document]:
@@ -42,6 +46,8 @@ class Restrictions:
                 )
             if freed:
                 await raise_revision(db)
+        if freed:
+            self._listeners.announce()
         return freed
 
     def over(self, path: str, kept_under: str | None = None) -> str | None:
@@ -54,8 +60,10 @@ class Restrictions:
         top = self.over(old, kept_under)
         return None if top is None or is_under(new, top) else top
 
-    async def of_bytes(self, db: Queries, content: str, path: str, before: int) -> str | None:
-        """What bytes that arrive at a path are kept under, if they were only ever restricted.
+    async def on_arrival(
+        self, db: Queries, path: str, content: str, previous: str, before: int
+    ) -> str | None:
+        """What a document is kept under when it gets a content that was only ever restricted.
 
         A sync program moves by copying first, so a copy is kept even while its original is there.
         One that was first seen after revision `before` is no original: nobody knows which is older.
@@ -76,7 +84,13 @@ class Restrictions:
         sql = "SELECT under FROM restricted_bytes WHERE digest = ?"
         earlier.append(await db.value(sql, digest(content)))
         moves = [self.after_move(top, None, path) for top in earlier if top and self.over(top)]
-        return moves[0] if moves and all(moves) else None
+        if moves:
+            return moves[0] if all(moves) else None
+        # Edited, and moved over another file, unless that one was much the same already.
+        known = {row["document"] for row in await departures.resembling(db, previous)}
+        alike = [r for r in await departures.resembling(db, content) if r["document"] not in known]
+        moves = [self.after_move(row["path"], row["kept_under"], path) for row in alike]
+        return next(filter(None, moves), None)
 
     async def remember(self, db: Queries, path: str, kept_under: str | None, content: str) -> None:
         """Call this when a document loses its content, which may turn up elsewhere."""

@@ -1,6 +1,7 @@
 """Works through the documents whose scanned pages wait for OCR."""
 
 import asyncio
+import json
 import sqlite3
 from dataclasses import replace
 
@@ -17,33 +18,49 @@ from core.store.state import get_state, set_state
 OCR_PROBLEM = "folder.ocr_problem"
 CHANGED = "a file changed or went away while it was being read"
 WAITING = """
-    SELECT hash, scans, min(path) AS path FROM contents JOIN documents ON content = hash
-    WHERE scans > 0 GROUP BY hash ORDER BY scans
+    FROM contents WHERE scans > 0 AND hash NOT IN (SELECT value FROM json_each(?))
+"""
+NEXT = f"""
+    SELECT hash, scans, (SELECT min(path) FROM documents WHERE content = hash) AS path
+    {WAITING} ORDER BY scans, revision DESC LIMIT 1
 """
 
 
 async def read_scans(intake: Intake, search: Search, on_progress: Progress | None = None) -> bool:
-    """Short documents first. Progress is in pages. Returns whether none is left waiting."""
-    db = intake.record.db
-    rows = await db.rows(WAITING) if intake.ocr.options.enabled else []
-    waiting, total = iter(rows), sum(row["scans"] for row in rows)
-    done, problems = 0, []
+    """Short and new documents first. Progress is in pages. Returns whether none was left."""
+    if not intake.ocr.options.enabled:
+        return True
+    db, choosing = intake.record.db, asyncio.Lock()
+    taken: set[str] = set()
+    problems: list[str] = []
+    done = 0
+
+    async def choose() -> sqlite3.Row | None:
+        async with choosing:
+            if row := await db.row(NEXT, json.dumps(list(taken))):
+                taken.add(row["hash"])
+            return row
+
+    async def report() -> None:
+        if on_progress and (
+            total := done + int(await db.value(f"SELECT total(scans) {WAITING}", "[]"))
+        ):
+            on_progress(done, total)
 
     async def work() -> None:
         nonlocal done
-        for row in waiting:
+        while row := await choose():
             try:
                 await _complete(intake, row)
             except (OcrUnavailable, OSError, FolderMissing) as cause:
                 problems.append(str(cause) if isinstance(cause, OcrUnavailable) else CHANGED)
                 continue
-            await search.catch_up()
             done += row["scans"]
-            if on_progress:
-                on_progress(done, total)
+            taken.remove(row["hash"])
+            await search.catch_up()
+            await report()
 
-    if on_progress and total:
-        on_progress(0, total)
+    await report()
     async with asyncio.TaskGroup() as group:
         for _ in range(intake.workers.count):
             group.create_task(work())
@@ -68,11 +85,14 @@ async def _complete(intake: Intake, row: sqlite3.Row) -> None:
     found = await asyncio.to_thread(survey, intake.folder, [row["path"]])
     if parsed.passing or found.files.get(row["path"]) != version:
         raise OcrUnavailable(CHANGED)
-    async with intake.record.change() as change:
+    reader = reader_of(intake.options)
+    async with intake.record.turn, intake.record.change() as change:
         documents = await change.db.rows("SELECT * FROM documents WHERE content = ?", content)
         if documents:
-            await change.store(content, parsed, reader_of(intake.options))
+            await change.store(content, parsed, reader)
         for document in documents:
             if parsed.credential and not found.rules.admits(document["path"]):
                 recorded = Version(*(document[name] for name in Version._fields))
-                await change.hold_back(document["path"], recorded, parsed.credential)
+                await change.hold_back(
+                    document["path"], recorded, parsed.credential, content, reader
+                )

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from core.access import Scope
 from core.library.documents import extension
-from core.library.folder.rounds import CHECKED_AT, FAILED, check_mounted
+from core.library.folder.presence import why_missing
+from core.library.folder.rounds import CHECKED_AT, FAILED
 from core.library.folder.scans import OCR_PROBLEM
-from core.library.folder.survey import FolderMissing, survey
 from core.store.state import get_state
 
 if TYPE_CHECKING:
@@ -66,15 +66,5 @@ async def folder_status(library: "Library", scope: Scope) -> FolderStatus:
         ocr_waiting=waiting,
         ocr_problem=await get_state(db, OCR_PROBLEM) if waiting else None,
         age=None if checked_at is None else max(0.0, time.time() - checked_at),
-        missing=await why_missing(library),
+        missing=await why_missing(db, library.folder),
     )
-
-
-async def why_missing(library: "Library") -> str | None:
-    """Why the folder cannot be read just now, or None. This looks at the disk, and is cheap."""
-    try:
-        await asyncio.to_thread(survey, library.folder, [])
-        await check_mounted(library.db, library.folder)
-    except FolderMissing as cause:
-        return str(cause)
-    return None

@@ -38,16 +38,26 @@ class Survey:
     """What could not be looked at, and why."""
     unknown: list[str] = field(default_factory=list)
     """Those among the failed that may well be there still, as after a network error."""
+    _listed: dict[str, set[str]] = field(default_factory=dict)
 
     def visit(self, path: str) -> None:
         """One file, or a folder with all that is in it."""
-        parts = path.split("/")
-        if all(self._enters("/".join(parts[:end])) for end in range(1, len(parts))):
-            waiting = [path]
-            while waiting:
-                path = waiting.pop()
-                if path == WHOLE or self._enters(path):
-                    waiting += self._children(path)
+        above = WHOLE
+        for part in path.split("/") if path else ():
+            # Listed, since a disk that ignores case would also answer to a file's former name.
+            if above not in self._listed:
+                self._listed[above] = set(self._children(above))
+            above = f"{above}/{part}" if above else part
+            if above not in self._listed[above.rpartition("/")[0]] or not self._enters(above):
+                return
+        waiting = [path]
+        while waiting:
+            waiting += filter(self._enters, self._children(waiting.pop()))
+
+    def lacks(self, path: str) -> bool:
+        """Whether a path that was looked at is surely no file to index."""
+        unknown = any(f"{path}/".startswith(f"{place}/") for place in self.unknown)
+        return path not in self.files and not unknown
 
     def _enters(self, path: str) -> bool:
         """Notes what stands at the path, and tells whether it is a folder to look into."""
@@ -107,16 +117,6 @@ def identity(folder: Path) -> list[int]:
     if not stat.S_ISDIR(status.st_mode):
         raise FolderMissing("not a directory")
     return [status.st_dev, status.st_ino]
-
-
-def is_bare(folder: Path) -> bool:
-    """Whether it looks like the place where a share should be mounted."""
-    rules = Rules()
-    try:
-        with os.scandir(folder) as entries:
-            return all(e.name != IGNORE_FILE and rules.skips(e.name, True) for e in entries)
-    except OSError as error:
-        raise FolderMissing(cause_of(error)) from error
 
 
 def version_of(file: Path) -> Version | None:

@@ -37,6 +37,8 @@ async def read_file(library: "Library", path: str | Path) -> FileText:
     Raises `Unreadable` with the cause if it sees nothing.
     """
     relative = await asyncio.to_thread(_within, library.folder, path)
+    if relative == ".":
+        raise Unreadable("a folder, not a file")
     try:
         found = await asyncio.to_thread(survey, library.folder, [relative])
     except FolderMissing as error:

@@ -33,8 +33,8 @@ class Watcher(FileSystemEventHandler):
         self._hints: set[str] = set()
         self._hinted = asyncio.Event()
         self._last_hint = 0.0
-        self._last_whole = -float("inf")
-        self.since: float | None = None
+        self._rescan_at: float | None = None
+        self._since: float | None = None
         """When the oldest hint came that has not been handed out."""
 
     async def next(self) -> tuple[set[str], float]:
@@ -42,28 +42,35 @@ class Watcher(FileSystemEventHandler):
         while True:
             await self._follow_folder()
             options = self._options
-            pause = options.rescan_seconds if self._observer else options.poll_seconds
-            if (due := self._last_whole + pause - time.monotonic()) <= 0:
-                self.hint(WHOLE)
-            if self.since is not None:
+            # Counted from the end of the last look, which on a share can outlast the pause.
+            due = self.look_again(
+                options.rescan_seconds if self._observer else options.poll_seconds
+            )
+            if self._since is not None or due <= 0:
                 break
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._hinted.wait(), min(due, TICK_SECONDS))
-        since = self.since
-        while (rest := self._due(since) - time.monotonic()) > 0:
+        since = self._since or time.monotonic()
+        while (rest := self._quiet_at(since) - time.monotonic()) > 0:
             await asyncio.sleep(rest)
-        hints, self._hints, self.since = self._hints, set(), None
+        hints, self._hints, self._since = self._hints, set(), None
         self._hinted.clear()
-        if WHOLE in hints or len(hints) > MOST_HINTS:
-            self._last_whole = time.monotonic()
+        if due <= 0 or WHOLE in hints or len(hints) > MOST_HINTS:
+            self._rescan_at = None
             return {WHOLE}, since
         return hints, since
 
     def hint(self, path: str) -> None:
         self._hints.add(WHOLE if path == IGNORE_FILE else path)
         self._last_hint = time.monotonic()
-        self.since = self.since or self._last_hint
+        self._since = self._since or self._last_hint
         self._hinted.set()
+
+    def look_again(self, seconds: float) -> float:
+        """Has the whole folder looked at within that time. Returns how long it will be."""
+        now = time.monotonic()
+        self._rescan_at = min(self._rescan_at or now + seconds, now + seconds)
+        return self._rescan_at - now
 
     async def close(self) -> None:
         if observer := self._observer:
@@ -88,7 +95,7 @@ class Watcher(FileSystemEventHandler):
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(self.hint, path)
 
-    def _due(self, since: float) -> float:
+    def _quiet_at(self, since: float) -> float:
         return min(self._last_hint + QUIET_SECONDS, since + PATIENCE_SECONDS)
 
     async def _follow_folder(self) -> None:

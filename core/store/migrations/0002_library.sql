@@ -42,6 +42,8 @@ CREATE UNIQUE INDEX passages_in_order ON passages (content, ordinal);
 CREATE TABLE held_back (
     path TEXT PRIMARY KEY,
     cause TEXT NOT NULL,
+    content TEXT NOT NULL,          -- empty if its name was enough, and it was never opened
+    reader TEXT NOT NULL,
     size INTEGER NOT NULL,
     modified_ns INTEGER NOT NULL,
     changed_ns INTEGER NOT NULL,

@@ -1,0 +1,16 @@
+"""Who is told of a recorded change."""
+
+from collections.abc import Callable
+
+import structlog
+
+log = structlog.get_logger()
+
+
+class Listeners(list[Callable[[], object]]):
+    def announce(self) -> None:
+        for listener in self:
+            try:
+                listener()
+            except Exception:
+                log.exception("a listener to the folder failed")

@@ -1,0 +1,45 @@
+import asyncio
+from contextlib import suppress
+
+import pytest
+
+from core.access import Scope
+from core.library.readers import formats
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the files that a reader was given, in order."""
+    names, read = [], formats.read
+
+    def noting(file, options):
+        names.append(file.name)
+        return read(file, options)
+
+    monkeypatch.setattr(formats, "read", noting)
+    return names
+
+
+@pytest.fixture
+def finds(library):
+    async def paths(word, scope=None):
+        return sorted({h.document.path for h in await library.search.find(scope or Scope(), word)})
+
+    return paths
+
+
+@pytest.fixture
+def documents(library):
+    async def by_path(scope=None):
+        return {d.path: d for d in await library.shelf.documents(scope or Scope())}
+
+    return by_path
+
+
+@pytest.fixture
+async def watching(library):
+    task = asyncio.create_task(library.indexer.keep_up())
+    yield task
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task

@@ -1,0 +1,110 @@
+import pytest
+
+from core.access import Scope
+from core.library.folder.listeners import Listeners
+from core.library.folder.restrictions import Restrictions, UnknownRestriction
+from core.library.folder.status import folder_status
+
+OPEN = Scope(hidden=("hr", "hr/board"))
+PAY = "The zebra band pays seventy thousand a year and is reviewed each spring by the board."
+FILES = {"hr/pay.md": PAY, "welcome.md": "Welcome."}
+
+
+@pytest.fixture
+def restricted():
+    return ("hr", "hr/board")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"all/bands.md": PAY, "hr/pay.md": None}],
+        [{"all/bands.md": PAY}, {"hr/pay.md": None}],
+        [{"hr/pay.md": None}, {"all/bands.md": PAY}],
+        [{"all/bands.md": PAY, "hr/pay.md": "Something else now."}],
+        [{"all/bands.txt": PAY, "hr/pay.md": None}],
+        [{"all/bands.md": f"{PAY} Ask us.", "hr/pay.md": None}],
+        [{"all/pay.md": "Zebra, rewritten.", "hr/pay.md": None}],
+        [{"welcome.md": PAY, "hr/pay.md": None}],
+        [{"welcome.md": f"{PAY} Ask us.", "hr/pay.md": None}],
+        [{"a.md": PAY, "hr/pay.md": None}, {"a.md": "Zebra!"}, {"b.md": "Zebra!", "a.md": None}],
+    ],
+    ids=[
+        *("moved", "copied, then deleted", "deleted, then copied", "moved and replaced"),
+        *("given another extension", "renamed and edited", "moved and rewritten"),
+        *("moved over another", "edited and moved over another", "moved, edited and moved on"),
+    ],
+)
+async def test_a_document_that_leaves_is_never_seen(steps, library, shelve, finds):
+    await shelve(FILES)
+    for step in steps:
+        await shelve(step)
+        assert await finds("zebra", OPEN) == []
+    (kept,) = await library.restrictions.kept(Scope())
+    assert kept.kept_under == "hr" and await finds("zebra") == [kept.path]
+    assert await library.restrictions.kept(OPEN) == []
+
+
+async def test_a_renamed_folder_stays_hidden_until_it_is_released(library, folder, shelve, finds):
+    await shelve(FILES | {"hr/bad.pdf": "x", "hr/empty.md": "", "hr/passwords.txt": "x"})
+    (folder / "hr").rename(folder / "people")
+    await shelve({})
+    assert "people" not in repr(await folder_status(library, OPEN))
+    revision, calls = await library.shelf.revision(), []
+    library.indexer.on_change.append(lambda: calls.append(1))
+    assert await library.restrictions.release("welcome.md") == []
+    assert await library.restrictions.release("") == []
+    assert len(await library.restrictions.release("People/")) == 3
+    assert await library.shelf.revision() == revision + 1 and calls == [1]
+    await shelve({"people/pay.md": f"{PAY} Edited."})
+    assert await finds("zebra", OPEN) == ["people/pay.md"]
+
+
+async def test_a_released_copy_can_be_moved_and_copied(library, folder, shelve, documents):
+    await shelve(FILES)
+    await shelve({"a.md": PAY})
+    await library.restrictions.release("a.md")
+    (folder / "a.md").rename(folder / "b.md")
+    await shelve({"c.md": PAY})
+    assert list(await documents(OPEN)) == ["b.md", "c.md", "welcome.md"]
+
+
+async def test_moving_in_hides_and_moving_back_needs_no_release(library, folder, shelve, finds):
+    await shelve({"pay.md": PAY, "hr/a.md": "A."})
+    for old, new in (("pay.md", "hr/pay.md"), ("hr", "people"), ("people", "HR")):
+        (folder / old).rename(folder / new)
+        await shelve({})
+        assert await finds("zebra", OPEN) == []
+    assert await library.restrictions.kept(Scope()) == []
+
+
+async def test_leaving_an_inner_restriction_counts(folder, shelve, documents):
+    await shelve({"hr/board/pay.md": PAY})
+    (folder / "hr/board/pay.md").rename(folder / "hr/pay.md")
+    await shelve({})
+    assert await documents(Scope(hidden=("hr/board",))) == {}
+
+
+async def test_open_files_are_not_caught_up_in_it(shelve, documents):
+    await shelve(FILES | {"hr/form.md": "A form.", "form.md": "A form."})
+    await shelve({"hr/welcome.md": "Welcome."})
+    await shelve({"hr/form.md": None, "hr/welcome.md": None, "hr/pay.md": None})
+    await shelve({"lunch.md": "Lunch is served from noon.", "form.md": "A form.\n"})
+    assert list(await documents(OPEN)) == ["form.md", "lunch.md", "welcome.md"]
+
+
+@pytest.mark.parametrize("path", ["hrr", "/hr", "hr/", "./hr", "hr\\board", "", "..", "link"])
+async def test_a_path_that_would_hide_nothing_is_refused(path, db, folder):
+    (folder / "hr/board").mkdir(parents=True)
+    (folder / "link").symlink_to(folder / "hr")
+    with pytest.raises(UnknownRestriction, match="matches nothing"):
+        await Restrictions(db, folder, ["hr", path], Listeners()).check()
+
+
+async def test_a_path_that_once_matched_is_accepted(library, folder):
+    with pytest.raises(UnknownRestriction):
+        await library.restrictions.check()
+    (folder / "HR/Board").mkdir(parents=True)
+    await library.restrictions.check()
+    (folder / "HR").rename(folder / "people")
+    await library.restrictions.check()

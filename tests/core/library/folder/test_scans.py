@@ -1,0 +1,112 @@
+import io
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from PIL import Image
+
+from core.access import Scope
+from core.library.folder.status import folder_status
+from core.library.folder.text import read_file
+from core.library.library import LibraryOptions, open_library
+from core.library.readers import formats
+from tests.waiting import eventually
+
+
+def scan(kind="PNG"):
+    data = io.BytesIO()
+    Image.linear_gradient("L").save(data, kind)
+    return data.getvalue()
+
+
+@pytest.fixture
+async def engine():
+    async def recognise(request):
+        await request.read()
+        server.pages += server.status == 200
+        results = [{"text": server.text, "bbox": [10, 10, 200, 24]}]
+        return web.json_response({"results": results}, status=server.status)
+
+    app = web.Application(client_max_size=2**25)
+    app.router.add_post("/", recognise)
+    async with TestServer(app) as server:
+        server.pages, server.status, server.text = 0, 200, "Invoice for one zebra"
+        yield server
+
+
+@pytest.fixture
+def library_options(engine):
+    ocr = {"server_url": str(engine.make_url("/"))}
+    return LibraryOptions(search={"embedding_model": ""}, ocr=ocr)
+
+
+async def test_ocr_comes_behind_and_is_done_once(
+    library, folder, shelve, finds, documents, engine, monkeypatch
+):
+    await shelve({"scan.png": scan(), "copy.png": scan()})
+    status = await folder_status(library, Scope())
+    assert (engine.pages, status.ocr_waiting, status.failed) == (0, 1, {})
+    progress = []
+    await library.indexer.finish(vectors=False, on_progress=lambda *both: progress.append(both))
+    assert progress == [(0, 1), (1, 1)]
+    assert (await documents())["scan.png"].problem is None
+
+    monkeypatch.setattr(formats, "READER_VERSION", formats.READER_VERSION + 1)
+    (folder / "scan.png").rename(folder / "invoice.png")
+    await shelve({"copy.png": None})
+    assert await finds("zebra") == ["invoice.png"]
+    await library.indexer.finish()
+    assert (await read_file(library, "invoice.png")).text == engine.text
+    assert engine.pages == 1
+
+
+async def test_a_server_that_is_down_fails_no_file(library, shelve, finds, engine):
+    engine.status = 503
+    await shelve({"scan.png": scan()})
+    await library.indexer.finish()
+    status = await folder_status(library, Scope())
+    assert (status.ocr_waiting, status.failed) == (1, {}) and "503" in status.ocr_problem
+    engine.status = 200
+    await library.indexer.finish()
+    assert await finds("zebra") == ["scan.png"]
+
+
+async def test_a_page_that_ocr_refuses_is_not_tried_in_a_loop(library, shelve, engine):
+    engine.status = 422
+    await shelve({"scan.png": scan()})
+    await library.indexer.finish()
+    status = await folder_status(library, Scope())
+    assert status.ocr_waiting == 0 and "422" in status.failed["scan.png"]
+
+
+async def test_scans_wait_while_ocr_is_off(library, folder, home, db, finds):
+    (folder / "scan.png").write_bytes(scan())
+    off = LibraryOptions(search={"embedding_model": ""}, ocr={"enabled": False})
+    async with open_library(folder, home, db, off) as without:
+        await without.indexer.catch_up()
+        await without.indexer.finish()
+        assert "turned off" in (await folder_status(without, Scope())).failed["scan.png"]
+    await library.indexer.finish()
+    assert await finds("zebra") == ["scan.png"]
+
+
+async def test_a_scanned_credential_is_held_back(library, shelve, documents, engine, db):
+    engine.text = "ghp_" + "a1B2" * 9
+    await shelve({"scan.png": scan()})
+    await library.indexer.finish()
+    await shelve({})
+    await library.indexer.finish()
+    assert await documents() == {} and await db.rows("SELECT * FROM scanned_pages") == []
+    assert list((await folder_status(library, Scope())).held_back) == ["scan.png"]
+    assert engine.pages == 1
+
+
+async def test_the_service_reads_a_scan_that_is_dropped_in(folder, finds, watching):
+    (folder / "scan.png").write_bytes(scan())
+    assert await eventually(lambda: finds("zebra")) == ["scan.png"]
+
+
+async def test_an_attached_scan_is_read_and_leaves_no_trace(library, engine, db):
+    attachment = await library.attachments.add(Scope("s"), "m", "p", "scan.pdf", scan("PDF"))
+    assert [passage.text for passage in attachment.passages] == [engine.text]
+    assert await db.rows("SELECT * FROM scanned_pages") == []
