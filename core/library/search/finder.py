@@ -1,36 +1,39 @@
 """The first search that the agent is given, and the upkeep of its indexes."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from core.access import Scope, is_under
+from core.access import Scope
 from core.library.documents import Document, Hit
+from core.library.search.embedding import Embedding
+from core.library.search.encoder import Floats
+from core.library.search.listing import Listing
+from core.library.search.meaning import Meaning
+from core.library.search.model import Model
+from core.library.search.options import SearchOptions
+from core.library.search.ranking import DEPTH, Candidate, Ranking
+from core.library.search.spread import spread
 from core.library.search.terms import keywords, terms
+from core.library.search.versions import label_of
+from core.library.search.weights import Weights
 from core.library.search.words import Words
-from core.library.shelf import Shelf, as_passage
-from core.options import Options
+from core.library.shelf import as_passage
+from core.library.workers import Workers
 from core.store.database import Database
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from core.library.workers import Workers
 
 __all__ = ["Search", "SearchOptions", "SearchStatus", "keywords", "open_search", "terms"]
 
+T = TypeVar("T")
 
-class SearchOptions(Options):
-    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
-    """An ONNX model on the Hugging Face hub, or a folder that holds one. Empty means words only."""
-    authoritative: list[str] = []  # noqa: RUF012
-    """Folders whose documents rank first and never count as old, such as ["policies"]."""
-    archived: list[str] = []  # noqa: RUF012
-    """Folders whose documents rank last and are labelled as archived."""
+SPARE = 30
+"""Passages read beyond the limit, to stand in for repeats."""
+PASSAGES = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +47,19 @@ class SearchStatus:
 
 
 class Search:
-    def __init__(self, db: Database, index_dir: Path, options: SearchOptions) -> None:
+    """Any process may ask. Only the holder of the lock may call `catch_up` and `fill_vectors`."""
+
+    def __init__(
+        self, db: Database, index_dir: Path, workers: Workers, options: SearchOptions
+    ) -> None:
         self._db, self._options = db, options
-        self._words = Words(db, index_dir / "words")
-        self._catching_up = asyncio.Lock()
+        self._words = Words(db, index_dir / "words", workers)
+        self._model = Model(options.embedding_model, db, workers)
+        self._embedding = Embedding(db, index_dir / "vectors", workers, options.multilingual_model)
+        # A search is shorter than a trip to a worker. One thread does all, so none needs a lock.
+        self._thread = ThreadPoolExecutor(1, "search")
+        self._listing = Listing(options)
+        self.weights = Weights()
 
     async def find(
         self,
@@ -57,47 +69,89 @@ class Search:
         within: Sequence[str] = (),
         limit: int = 10,
     ) -> list[Hit]:
-        seen = {
-            document.content: document
-            for document in await Shelf(self._db).documents(scope)
-            if not within or any(is_under(document.path, top) for top in within)
-        }
-        ids = self._words.search(question, list(seen), limit)
-        rows = await self._db.rows(
-            "SELECT p.* FROM json_each(?) j JOIN passages p ON p.id = j.value ORDER BY j.key",
-            str(ids),
-        )
-        return [Hit(seen[row["content"]], as_passage(row)) for row in rows]
+        """`history` is the thread's roles and texts. `within` names files or folders to keep to."""
+        encoder = await self._model.at_hand() if self._embedding.has_begun() else None
+
+        def rank() -> list[Candidate]:
+            vectors = encoder and self._embedding.vectors(encoder)
+            multilingual = self._options.multilingual_model
+            ranking = Ranking(
+                searcher=self._words.searcher(),
+                meaning=Meaning(encoder, vectors, multilingual) if encoder and vectors else None,
+                weights=self.weights,
+                seen=self._listing.view(scope),
+                searched=self._listing.view(scope, within),
+                question=question,
+                history=[text for role, text in history if role == "user"],
+                depth=max(DEPTH, limit + SPARE),
+            )
+            return ranking.candidates()[: limit + SPARE]
+
+        candidates = await self._on_listing(rank)
+        rows = await self._db.rows(PASSAGES, json.dumps([c.passage for c in candidates]))
+        passages = {(row["content"], row["id"]): as_passage(row) for row in rows}
+        found = [(c, passages.get((c.entry.document.content, c.passage))) for c in candidates]
+        return spread([(c, passage) for c, passage in found if passage], self.weights)[:limit]
 
     async def named(self, scope: Scope, question: str) -> list[Document]:
         """The documents that the question names, best first, unreadable ones included."""
-        asked = set(terms(question))
-        documents = await Shelf(self._db).documents(scope)
-        return [d for d in documents if set(terms(Path(d.path).stem)) <= asked]
+
+        def recognise() -> list[Document]:
+            seen = self._listing.view(scope)
+            ranking = Ranking(self._words.searcher(), None, self.weights, seen, seen, question)
+            return [named.entry.document for named in ranking.named()]
+
+        return await self._on_listing(recognise)
 
     async def label(self, scope: Scope, document: Document) -> str:
         """`draft`, `archived`, `earlier version`, or nothing for a current document."""
-        archived = any(is_under(document.path, top) for top in self._options.archived)
-        return "archived" if archived else ""
+
+        def look_up() -> str:
+            seen, entry = self._listing.view(scope), self._listing.entries.get(document.id)
+            return label_of(seen, entry) if entry and entry in seen.entries else ""
+
+        return await self._on_listing(look_up)
 
     async def catch_up(self) -> None:
-        async with self._catching_up:
-            await self._words.catch_up()
+        """On return, all that the record held can be found by its words."""
+        await self._words.catch_up()
 
     async def fill_vectors(self, on_progress: Callable[[int, int], None] | None = None) -> None:
-        """`on_progress` is told how many passages are done, and of how many."""
+        """Fetches the model if need be. `on_progress` is told passages done, and of how many."""
+        if encoder := await self._model.fetch():
+            await self._embedding.fill(encoder, on_progress)
 
-    async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32] | None":
+    async def embed(self, texts: Sequence[str]) -> Floats | None:
         """One unit vector a row, or None with no model at hand."""
-        return None
+        encoder = await self._model.at_hand()
+        return encoder and await asyncio.to_thread(encoder.encode, texts)
 
     async def status(self) -> SearchStatus:
-        passages = await self._db.value("SELECT count(*) FROM passages")
-        return SearchStatus(passages, 0, self._options.embedding_model, "no embedding model")
+        passages = int(await self._db.value("SELECT total(passage_count) FROM contents"))
+        encoder = await self._model.at_hand()
+        done = max(0, passages - await self._embedding.waiting(encoder)) if encoder else 0
+        return SearchStatus(passages, done, self._model.name, await self._model.problem())
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    async def _on_listing(self, work: Callable[[], T]) -> T:
+        changes = await self._listing.changes(self._db)
+
+        def apply_and_work() -> T:
+            self._listing.apply(changes)
+            return work()
+
+        return await asyncio.wrap_future(self._thread.submit(apply_and_work))
 
 
 @asynccontextmanager
 async def open_search(
-    db: Database, index_dir: Path, workers: "Workers", options: SearchOptions
+    db: Database, index_dir: Path, workers: Workers, options: SearchOptions
 ) -> AsyncIterator[Search]:
-    yield Search(db, index_dir, options)
+    """Reads and writes nothing until it is used."""
+    search = Search(db, index_dir, workers, options)
+    try:
+        yield search
+    finally:
+        search.close()

@@ -25,16 +25,16 @@ SCRIPTS = {
     "arabic": re.compile("[\u0621-\u064a]"),
     "tamil": re.compile("[\u0b80-\u0bff]"),
 }
-STEM_OF_OTHERS = 5
 
 
-def language_of(words: Iterable[str]) -> str:
+def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
+    """`unsure` is for words that give no sign, such as a list of names."""
     words = [word for word in words if word.isalpha() or not word.isascii()]
     votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
     best = max(LISTED, key=votes.__getitem__)
     if votes[best] > 0.12 * len(words):
         return best
-    return OTHER if sum(not word.isascii() for word in words) > 0.1 * len(words) else ENGLISH
+    return OTHER if sum(not word.isascii() for word in words) > 0.1 * len(words) else unsure
 
 
 @lru_cache(50_000)
@@ -44,14 +44,18 @@ def common_in(word: str) -> tuple[str, ...]:
 
 
 def stem(word: str, language: str) -> str:
-    """A script that has one stemmer picks it. With none, a word's start stands in for its stem."""
+    """A script that has one stemmer picks it. With no stemmer, the word stays whole."""
     if not word.isascii():
         language = next((name for name, script in SCRIPTS.items() if script.match(word)), language)
     elif language in SCRIPTS:
         language = ENGLISH
     if language == OTHER:
-        return word[:STEM_OF_OTHERS]
+        return word
     return "".join(_stemmer(language).analyze(word)) or word
+
+
+def stems(english_words: Iterable[str]) -> set[str]:
+    return set(_stemmer(ENGLISH).analyze(" ".join(english_words)))
 
 
 @cache
@@ -64,5 +68,5 @@ def _stopper(language: str) -> TextAnalyzer:
 
 @cache
 def _stemmer(language: str) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold())
+    builder = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.ascii_fold())
     return builder.filter(Filter.stemmer(language)).build()

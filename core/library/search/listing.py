@@ -1,0 +1,165 @@
+"""Every document's name and range of passages, held in memory and kept current change by change."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from core.access import Scope, is_under
+from core.library.documents import Document
+from core.library.search.editions import ARCHIVED, Edition, read_edition
+from core.library.search.marks import marks
+from core.library.search.options import SearchOptions
+from core.library.search.selection import Selection
+from core.library.shelf import as_document
+from core.store.database import Queries
+
+VIEWS = 32
+CHANGES = """
+    SELECT x.tick, x.document, d.*, c.title, c.date, c.pages, c.problem, c.sketch,
+        (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal LIMIT 1) first,
+        (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal DESC LIMIT 1) last
+    FROM document_changes x
+    LEFT JOIN documents d ON d.id = x.document LEFT JOIN contents c ON c.hash = d.content
+    WHERE x.tick > ? ORDER BY x.tick
+"""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    document: Document
+    passages: range
+    name: frozenset[str]
+    """The marks in its file name."""
+    folders: frozenset[str]
+    edition: Edition
+    authoritative: bool
+    sketch: str
+
+
+class Listing:
+    def __init__(self, options: SearchOptions) -> None:
+        self._options = options
+        self._tick = 0
+        self._views: dict[object, View] = {}
+        self.entries: dict[int, Entry] = {}
+        self.by_mark: dict[str, set[Entry]] = defaultdict(set)
+        self.by_content: dict[str, set[Entry]] = defaultdict(set)
+        self.by_family: dict[str, set[Entry]] = defaultdict(set)
+
+    async def changes(self, db: Queries) -> list[sqlite3.Row]:
+        return await db.rows(CHANGES, self._tick)
+
+    def apply(self, changes: Iterable[sqlite3.Row]) -> None:
+        for row in changes:
+            if row["tick"] <= self._tick:
+                continue
+            if old := self.entries.pop(row["document"], None):
+                self._remove(old)
+            if row["path"] is not None:
+                self._add(self._entry(row))
+            self._tick = row["tick"]
+
+    def view(self, scope: Scope, within: Sequence[str] = ()) -> "View":
+        key = (scope.only, scope.hidden, tuple(within))
+        view = self._views.pop(key, None) or View(self, scope, tuple(within))
+        self._views[key] = view
+        if len(self._views) > VIEWS:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def _entry(self, row: sqlite3.Row) -> Entry:
+        document = as_document(row)
+        path = document.path
+        folder, _, name = path.rpartition("/")
+        edition = read_edition(path, document.title)
+        # Where one marked folder lies inside another, the inner one decides.
+        trusted = _depth_under(path, self._options.authoritative)
+        archived = _depth_under(path, self._options.archived)
+        if archived > trusted:
+            edition = replace(edition, label=ARCHIVED)
+        elif trusted:
+            edition = replace(edition, label=read_edition(path[trusted:], document.title).label)
+        return Entry(
+            document=document,
+            passages=range(row["first"], row["last"] + 1) if row["first"] else range(0),
+            name=frozenset(marks(name.rpartition(".")[0] or name)),
+            folders=frozenset(marks(folder)),
+            edition=edition,
+            authoritative=trusted > archived and not edition.label,
+            sketch=row["sketch"],
+        )
+
+    def _add(self, entry: Entry) -> None:
+        self.entries[entry.document.id] = entry
+        for index, key in self._keys(entry):
+            index[key].add(entry)
+        for view in self._views.values():
+            view.add(entry)
+
+    def _remove(self, entry: Entry) -> None:
+        for index, key in self._keys(entry):
+            index[key].remove(entry)
+            if not index[key]:
+                del index[key]
+        for view in self._views.values():
+            view.remove(entry)
+
+    def _keys(self, entry: Entry) -> list[tuple[dict[str, set[Entry]], str]]:
+        return [
+            (self.by_content, entry.document.content),
+            (self.by_family, entry.edition.family),
+            *((self.by_mark, mark) for mark in entry.name | entry.folders),
+        ]
+
+
+class View:
+    """The part of the listing that one scope sees."""
+
+    def __init__(self, listing: Listing, scope: Scope, within: tuple[str, ...]) -> None:
+        self._listing, self._scope, self._within = listing, scope, within
+        self.entries: set[Entry] = set()
+        self.labels: dict[str, dict[Entry, str]] = {}
+        """Those of each family that has been looked at since it last changed."""
+        for entry in listing.entries.values():
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        document = entry.document
+        inside = not self._within or any(is_under(document.path, top) for top in self._within)
+        if inside and self._scope.sees(document.path, document.kept_under):
+            self.entries.add(entry)
+        self._forget(entry)
+
+    def remove(self, entry: Entry) -> None:
+        self.entries.discard(entry)
+        self._forget(entry)
+
+    def marked(self, mark: str) -> set[Entry]:
+        return self.entries & self._listing.by_mark.get(mark, set())
+
+    def holders(self, mark: str) -> int:
+        """How many paths in the whole folder have this mark."""
+        return len(self._listing.by_mark.get(mark, ()))
+
+    def copies(self, content: str) -> set[Entry]:
+        return self.entries & self._listing.by_content.get(content, set())
+
+    def family(self, name: str) -> set[Entry]:
+        return self.entries & self._listing.by_family.get(name, set())
+
+    @cached_property
+    def selection(self) -> Selection:
+        ranges = {entry.document.content: entry.passages for entry in self.entries}
+        return Selection(ranges, list(self._listing.by_content.keys() - ranges.keys()))
+
+    def _forget(self, entry: Entry) -> None:
+        vars(self).pop("selection", None)
+        self.labels.pop(entry.edition.family, None)
+
+
+def _depth_under(path: str, tops: Sequence[str]) -> int:
+    """The length of the longest of these folders that holds the path, or 0."""
+    bare = (top.strip("/") for top in tops)
+    return max((len(top) for top in bare if is_under(path, top)), default=0)

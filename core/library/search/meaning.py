@@ -1,0 +1,46 @@
+"""Ranks passages by their meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.library.search.encoder import Encoder
+from core.library.search.languages import ENGLISH, language_of
+from core.library.search.selection import Selection
+from core.library.search.terms import words
+from core.library.search.vectors import Vectors
+
+UNRELATED = 0.2
+"""Some passage is always nearest. Below this cosine it has nothing to do with the question."""
+SHREDDED = 2.5
+"""Tokens to a word. Beyond this, a model does not know the words, whatever the language."""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    encoder: Encoder
+    vectors: Vectors
+    multilingual: bool
+
+    def nearest(
+        self, question: str, earlier: Sequence[tuple[str, float]], among: Selection, depth: int
+    ) -> list[int]:
+        if not words(question) or not (self.multilingual or is_known(self.encoder, question)):
+            return []
+        vector = self.encoder.encode_question(question)
+        for text, weight in earlier:
+            vector = vector + weight * self.encoder.encode_question(text)
+        found = self.vectors.nearest(vector / np.linalg.norm(vector), among, depth)
+        return [passage for passage, cosine in found if cosine > UNRELATED]
+
+    def covers(self, passages: Sequence[int]) -> list[bool]:
+        return self.vectors.covers(passages)
+
+
+def is_known(encoder: Encoder, text: str) -> bool:
+    """Whether a model of English can make sense of the text."""
+    found = [word for word in words(text)[:100] if not word.isdigit()]
+    if language_of(found) != ENGLISH:
+        return False
+    return encoder.count_tokens(" ".join(found)) <= SHREDDED * len(found)

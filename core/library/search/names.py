@@ -1,0 +1,88 @@
+"""Recognises the documents that a question names, from their paths and first pages."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from core.library.search.listing import Entry, View
+from core.library.search.marks import YEAR
+from core.library.search.mentions import Mentions
+from core.library.search.terms import fold
+
+CANDIDATES = 100
+MOST = 6
+MOST_OF_A_NAME = 0.6
+WHOLE_NAME = 0.99
+EARLIER_YEAR = 0.5
+"""A report on one year also covers those before it, so the latest that is named counts most."""
+SHARPNESS = 3
+FAINT = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    entry: Entry
+    share: float
+    """How well it fits, where the best counts 1."""
+    sure: bool
+    """Whether the question means this very document, and does not just share its subject."""
+    marks: set[str]
+
+
+def find_named(
+    view: View, asked: Mentions, first_pages: Mapping[str, Mapping[str, int]], first_page: float
+) -> list[Named]:
+    """Best first. `first_pages` has the question's marks on each, and `first_page` their weight."""
+    candidates = _candidates(view, asked)
+    candidates.update(entry for content in first_pages for entry in view.copies(content))
+    judged = (
+        _judge(view, asked, entry, first_pages.get(entry.document.content, {}), first_page)
+        for entry in candidates
+    )
+    found = sorted(filter(None, judged), key=lambda n: (-n.sure, -n.share, n.entry.document.path))
+    shares = [replace(n, share=(n.share / found[0].share) ** SHARPNESS) for n in found[:MOST]]
+    return [named for named in shares if named.share > FAINT and named.sure == found[0].sure]
+
+
+def _candidates(view: View, asked: Mentions) -> set[Entry]:
+    """Those with the most marks, and among equals those with the rarest."""
+    counts: Counter[Entry] = Counter()
+    for holders in sorted(map(view.marked, asked.sources), key=len):
+        counts.update(holders)
+    return {entry for entry, _ in counts.most_common(CANDIDATES)}
+
+
+def _judge(
+    view: View, asked: Mentions, entry: Entry, on_page: Mapping[str, int], first_page: float
+) -> Named | None:
+    path = entry.name | entry.folders
+    in_path = asked.sources.keys() & path
+    # A first page mentions other years too, so a year in the path overrules it.
+    dated = any(map(YEAR.fullmatch, path))
+    in_page = on_page.keys() - in_path - (asked.years if dated else set())
+    found = in_path | in_page
+    typed = "." in (file := entry.document.path.rpartition("/")[2]) and fold(file) in asked.text
+
+    def rarity(mark: str) -> float:
+        holders = on_page[mark] if mark in in_page else view.holders(mark)
+        return math.log1p(len(view.entries) / holders)
+
+    whole = sum(map(rarity, entry.name))
+    covered = sum(map(rarity, entry.name & in_path)) / whole if whole else 0
+    lettered = {mark for mark in found if not mark.isdigit()}
+    sure = (
+        typed
+        or bool(found & asked.years and (lettered & asked.proper or lettered & entry.name))
+        or bool(covered > WHOLE_NAME and in_path & asked.proper and len(in_path) > 1)
+    )
+    if not sure and covered < MOST_OF_A_NAME:
+        return None
+    earlier = asked.years - {max(asked.years, default="")}
+    evidence = sum(
+        rarity(mark)
+        * (first_page if mark in in_page else 1)
+        * (EARLIER_YEAR if mark in earlier else 1)
+        for mark in found
+    )
+    return Named(entry, (evidence + typed) * (1 + covered + typed), sure, found)

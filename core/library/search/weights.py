@@ -1,0 +1,31 @@
+"""How much each part of the search counts."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """One set for every folder. The benchmark turns each off in turn to see what it gives."""
+
+    meaning: float = 1
+    """The ranking by vectors, where the ranking by words counts 1."""
+    named: float = 2
+    """Both rankings again, among the documents that the question names."""
+    exact: float = 2
+    """The ranking of passages that hold a rare code or number from the question."""
+    history: float = 0.3
+    """The thread's previous question. Each one before it counts half as much again."""
+    pairs: float = 0.3
+    """Two words that stand together in both the question and the passage."""
+    grams: float = 1
+    """All the pieces of one word together, outside English."""
+    typos: float = 0.6
+    """A word that is one slip away from an unknown one."""
+    first_page: float = 0.5
+    """A name or a year on a document's first page, where one in its path counts 1."""
+    outdated: float = 0.7
+    """What a draft, an archived copy or an earlier version keeps of its score."""
+    authoritative: float = 1.3
+    same_document: float = 0.8
+    """What a passage keeps for each one of its document that ranks above it."""
+    same_page: float = 0.3
