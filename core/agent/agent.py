@@ -81,7 +81,9 @@ class Agent:
         """None if text that the answer quotes has changed meanwhile."""
         question, trace = inquiry.question, inquiry.trace
         hits = await self._look(inquiry)
-        tools = [*self._method.tools, *([FindRules] if question.briefing.find_rules else [])]
+        tools = list(self._method.tools)
+        if question.briefing.find_rules:
+            tools.append(FindRules)
         draft = await Loop(self._claude, inquiry, tools, await opening(inquiry, hits)).run()
         if not (current := await self._refresh(question.scope, draft)):
             return None

@@ -56,7 +56,7 @@ def _is_claimed(figure: Figure, own: Support) -> bool:
     if figure.in_words and isinstance(meaning, Amount):
         if meaning.value == 1 or FALSE_FRIENDS.fullmatch(figure.text):
             return False
-        return own.counts(figure.noun)
+        return own.counts(figure.noun) or (meaning.value > 100 and " " in figure.text)
     return True
 
 

@@ -15,6 +15,8 @@ class Amount:
     """`("months", 12)` for a number of years."""
     hedged: bool = False
     """It follows a word such as `about`."""
+    doubtful: bool = False
+    """The unlikely reading of `1,234`, with three decimals. Nothing is rounded from it."""
 
     @property
     def is_year(self) -> bool:

@@ -35,7 +35,7 @@ HAN = re.compile(
     rf"|(?:[{''.join(HAN_DIGITS)}]|{HAN_POWER})+"
 )
 NUMBER = re.compile(
-    r"(?P<fraction>(?:\d+ ?)?[¼-¾⅐-⅞]|(?<![\d/])(?:\d{1,3} )?\d\d?/[1-9]\d?(?![\d/]))"
+    r"(?P<fraction>(?:\d+ ?)?[¼-¾⅐-⅞]|(?<![\d/])(?:\d{1,3} )?\d\d?/(?!00?(?!\d))\d\d?(?![\d/]))"
     r"|\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,']\d+)*|(?<![\w.)])\.\d+"
 )
 AFTER = re.compile(
@@ -44,6 +44,7 @@ AFTER = re.compile(
     r"|(?P<noun>[^\W\d_]+))",
     re.I,
 )
+GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
 RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|bis|und|à|et|a|y|до)\s?[$€£]?")
 
 
@@ -83,7 +84,7 @@ def numbers(text: str, english: bool = False) -> Iterator[Figure]:
                 for m in re.finditer(pieces, digits)
             ]
             figure = replace(figure, parts=tuple(parts) if written[-1].isdecimal() else ())
-        others = _other_meanings(digits, text[max(start - 3, 0) : start])
+        others = _other_meanings(digits, text[max(start - 5, 0) : start])
         yield replace(figure, meanings=(*figure.meanings, *others))
 
 
@@ -103,7 +104,7 @@ def _fraction(digits: str) -> Decimal:
 
 def _other_meanings(digits: str, before: str) -> Iterator[Meaning]:
     """`FY26` is a year, `31/3` may be a day, and `17.30` a time."""
-    if len(digits) == 2 and digits.isdecimal() and re.search(r"(?:[FC]Y ?|')$", before):
+    if len(digits) == 2 and digits.isdecimal() and re.search(r"(?:[FC]Y ?|'|20\d\d[-–/])$", before):
         yield Amount(Decimal(f"20{digits}"))
     if pair := re.fullmatch(r"(\d\d?)([./])(\d\d?)", digits):
         first, second = int(pair[1]), int(pair[3])
@@ -120,11 +121,13 @@ def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
     # `mil` is a thousand in Spanish and a million in English, so a word is looked up in both.
     powers = [POWERS.meaning(word) or 0] if kind == "power" else [0]
     if kind in ("power", "suffix") and (power := SUFFIX_POWERS.meaning(word)):
-        powers.append(power)
+        is_money = text[start - 1 : start] in tuple("$€£") and kind == "suffix" and power > 0
+        powers = [power] if is_money else [*powers, power]
     duration = DURATIONS.meaning(word) if kind == "duration" else None
     hedged = bool(HEDGE.search(text, max(start - 24, 0), start))
+    grouped = bool(GROUPED.fullmatch(text, start, end)) and kind not in ("power", "percent")
     meanings = [
-        Amount(value, power, kind == "percent", duration, hedged)
+        Amount(value, power, kind == "percent", duration, hedged, grouped and value < 1000)
         for value in values
         for power in powers
     ]

@@ -102,11 +102,17 @@ def _values(word: str) -> tuple[int, ...]:
     whole = WHOLE.fullmatch(word) if len(word) < 50 else None
     if whole is None or (whole[1] != word and len(whole[1]) < 4 and not word.endswith("th")):
         return ()
-    parts = PART.findall(whole[1])
-    values = tuple(NUMERALS.meaning(p) or 10 ** (POWERS.meaning(p) or 0) for p in parts)
-    values = tuple(0 if NUMERALS.meaning(p) == 0 else v for p, v in zip(parts, values, strict=True))
-    joins_nothing = len(values) > 1 and 0 in (values[0], values[-1])
-    return () if joins_nothing or "".join(parts) != whole[1] else values
+    values = _split(whole[1])
+    return () if len(values) > 1 and 0 in (values[0], values[-1]) else values
+
+
+def _split(word: str) -> tuple[int, ...]:
+    for end in range(len(word), 0, -1):
+        if PART.fullmatch(word, 0, end) and (end == len(word) or (rest := _split(word[end:]))):
+            value = NUMERALS.meaning(word[:end])
+            value = 10 ** (POWERS.meaning(word[:end]) or 0) if value is None else value
+            return (value,) if end == len(word) else (value, *rest)
+    return ()
 
 
 def _continues(last: int, value: Decimal) -> bool:
@@ -122,8 +128,8 @@ def _multiplies(value: int) -> bool:
 
 
 def _total(values: Sequence[int]) -> Decimal:
-    return _combine([(Decimal(v).normalize() if _multiplies(v) else Decimal(v), _multiplies(v))
-                     for v in values if v])  # fmt: skip
+    terms = [(Decimal(value), _multiplies(value)) for value in values]
+    return _combine([(term.normalize() if big else term, big) for term, big in terms])
 
 
 def _combine(terms: list[tuple[Decimal, bool]]) -> Decimal:

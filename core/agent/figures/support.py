@@ -105,7 +105,7 @@ class Support:
     def backs(self, figure: Figure) -> bool:
         if any(self._backs(meaning) for meaning in figure.meanings):
             return True
-        if not figure.in_words and self._repeats(figure):
+        if self._repeats(figure):
             return True
         return bool(figure.parts) and all(map(self.backs, figure.parts))
 
@@ -116,12 +116,11 @@ class Support:
 
     def _repeats(self, figure: Figure) -> bool:
         """A copy is right even where the two texts' languages would read it differently."""
+        has_unit = SUFFIX_POWERS.meaning(figure.noun) or DURATIONS.meaning(figure.noun)
         return any(
-            other.text == figure.text and not other.in_words
+            other.text == figure.text and (not has_unit or other.noun == figure.noun)
             for source in self.sources
             for other in source.figures
-            if not (POWERS.meaning(figure.noun) or SUFFIX_POWERS.meaning(figure.noun))
-            or other.noun == figure.noun
         )
 
     def _backs(self, meaning: Meaning) -> bool:
@@ -210,6 +209,8 @@ def _agree(said: Amount, said_powers: frozenset[int], given: Amount, source: Sou
         theirs |= {-2}
     elif not (given.power or given.percent or said.percent):
         theirs |= source.powers
+    if given.doubtful:
+        return any(said.value.scaleb(a) == given.value.scaleb(b) for a in own for b in theirs)
     return any(_rounds(said, a, given.value.scaleb(b), source) for a in own for b in theirs)
 
 

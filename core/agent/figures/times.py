@@ -20,12 +20,15 @@ DATES = [
         rf"{ALONE}(?P<year>[12]\d{{3}})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
         rf"{ALONE}(?P<day>\d\d?)(?P<mark>[-/]|\. ?)(?P<month>\d\d?)(?P=mark)"
         rf"(?P<year>[12]\d{{3}}|(?<![^/]\d\.)(?<=\d\d\D)\d\d|(?<=/)\d\d){WHOLE}",
+        rf"{ALONE}(?P<year>20[1-9]\d)-(?P<month>0\d|1[012])(?![\d-])",
         rf"{ALONE}(?:(?P<other>\d\d?){TH}\.?{UNTIL})?(?P<day>\d\d?){TH}\.?[ -]?(?:(?:of|de) )?"
         rf"{MONTH}{YEAR}",
         rf"{MONTH}\.? (?:the )?(?P<day>\d\d?){TH}(?:[-–](?P<other>\d\d?){TH})?{WHOLE}{END}{YEAR}",
         rf"{MONTH}{YEAR}",
     )
 ]
+NUMERIC = 4
+"""How many of these need no month's name."""
 CLOCK = re.compile(
     rf"{ALONE}(?P<hour>\d\d?)(?:(?:[:.](?P<minute>\d\d))?\s?(?P<half>[ap])\.?m{END}"
     rf"|[:h](?P<exact>[0-5]\d)(?::\d\d)?(?!\d)|(?:\.(?P<past>\d\d))? (?:uhr|o['’]clock){END})",
@@ -36,7 +39,7 @@ ORDINARY_WORDS = ("may", "march", "mar", "sept")
 
 def dates(text: str) -> Iterator[Figure]:
     """The most complete spellings come first, and later ones may overlap them."""
-    for pattern in DATES if re.search(MONTH, text, re.I) else DATES[:3]:
+    for pattern in DATES if re.search(MONTH, text, re.I) else DATES[:NUMERIC]:
         for match in pattern.finditer(text):
             found = match.groupdict()
             name = found["month"]

@@ -91,5 +91,7 @@ HEDGE = re.compile(
     r"|примерно|почти|более|свыше))[\s.*$€£¥]*(?:(?:USD|EUR|GBP|CHF|US\$)\s?)?$",
     re.I,
 )
-ENGLISH = re.compile(r"\b(?:the|and|were|with|from|that|this|you|your|than|of|is)\b|\bwas [$\d]")
+ENGLISH = re.compile(
+    r"\b(?:the|and|were|with|from|that|this|you|your|than)\b|\b(?:is|was) \$", re.I
+)
 """Enough to tell that a point is a decimal point."""

@@ -105,7 +105,7 @@ async def test_what_stays_unsupported_is_marked(ask, claude_server, progress, se
 
 async def test_a_figure_from_another_sentence_of_the_passage_is_no_support(ask, claude_server):
     claude_server.script(Cite("You may carry over 31 days.", "Up to 5 days"))
-    assert (await ask("carried over")).trace.failed_checks == ["31"]
+    assert (await ask("How many days may be carried over?")).trace.failed_checks == ["31"]
 
 
 async def test_an_invented_figure_is_caught_without_a_citation_too(ask, claude_server):
@@ -172,7 +172,7 @@ async def test_it_can_be_cancelled_and_the_call_is_settled(ask, claude_server, p
     [
         ({"max_turns": 2}, False, 3),
         ({"max_turns": 2}, True, 7),
-        ({"max_tokens": 200}, False, 1),
+        ({"max_tokens": 50}, False, 1),
         ({"max_seconds": 1e-9}, False, 1),
     ],
 )
