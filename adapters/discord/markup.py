@@ -4,10 +4,8 @@ import re
 
 from core.chat.markdown import Dialect
 
-MESSAGE_LIMIT = 2000
-PART_LIMIT = MESSAGE_LIMIT - len("<@18446744073709551615>\n")
-"""Any part leaves room for the mention of `Post.ping`."""
-
+_INVITE = re.compile(r"discord(?=\.gg/|(?:app)?\.com/invite/)", re.IGNORECASE)
+"""Apps draw a card for an invitation by themselves, whatever the message's flags."""
 _MARKUP = re.compile(
     r"""
       (?P<address> https?://[^\s<>`*|\\\[\]]+ )   # linked as it stands, backslashes and all
@@ -22,7 +20,7 @@ _MARKUP = re.compile(
 
 
 def _text(text: str) -> str:
-    return _quiet(_MARKUP.sub(_escaped, text))
+    return _INVITE.sub("\\g<0>\u200b", _quiet(_MARKUP.sub(_escaped, text)))
 
 
 def _escaped(match: re.Match[str]) -> str:
@@ -39,6 +37,8 @@ def _link(url: str, label: str) -> str:
     if url.lower().startswith("mailto:"):
         target = _text(url.partition(":")[2])
         return target if label in (url, url.partition(":")[2]) else f"{_text(label)} ({target})"
+    if _INVITE.search(url):
+        return _text(url if label == url else f"{label} ({url})")
     if label == url:
         return f"<{url}>"
     if re.search(r"://|[\[\]]", label):

@@ -36,8 +36,10 @@ async def collect(
         log.warning("catch_up.cut_short", found=len(found))
     # Those meant for the bot go first, so that chatter crowds out no question.
     ours = {*known, *(message.address for message in found.values() if message.mentions_bot)}
-    ranked = sorted(found.values(), key=lambda m: (not (m.direct or m.address in ours), -m.sent_at))
-    return sorted(ranked[:limit], key=lambda message: message.sent_at)
+    in_order = sorted(found.values(), key=lambda message: (message.sent_at, message.id))
+    ranked = sorted(reversed(in_order), key=lambda m: not (m.direct or m.address in ours))
+    chosen = {message.key for message in ranked[:limit]}
+    return [message for message in in_order if message.key in chosen]
 
 
 async def each(read: Callable[[T], Awaitable[object]], places: Iterable[T]) -> None:

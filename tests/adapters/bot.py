@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 
+from adapters.discord.platform import Discord
 from adapters.slack.platform import Slack
 from core.chat.events import Address, Message
 from core.chat.posts import Post
@@ -69,6 +70,8 @@ class Bot:
 
 
 def platform_for(env):
+    if "DISCORD_TOKEN" in env:
+        return Discord(env["DISCORD_TOKEN"], env["DISCORD_API_URL"], env["DISCORD_GATEWAY_URL"])
     return Slack(env["SLACK_BOT_TOKEN"], env["SLACK_APP_TOKEN"], env["SLACK_API_URL"])
 
 

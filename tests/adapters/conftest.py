@@ -1,10 +1,11 @@
 import pytest
 
 from tests.adapters.bot import attached
+from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer
 
 
-@pytest.fixture(params=[SlackServer], ids=lambda server: server.name)
+@pytest.fixture(params=[SlackServer, DiscordServer], ids=lambda server: server.name)
 async def chat(request):
     async with request.param() as server:
         yield server

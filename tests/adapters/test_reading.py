@@ -9,6 +9,7 @@ import pytest
 from core.chat.platform import Channel, Person, Refused, Unavailable
 from core.chat.posts import Post
 from tests.adapters.bot import attached
+from tests.waiting import eventually
 
 
 async def test_history_has_the_root_and_the_latest_of_people_and_this_bot(chat, bot):
@@ -45,7 +46,8 @@ async def test_what_was_said_during_an_outage_is_found_as_it_would_have_been_hea
     await bot.posted(address=address)
     talk = await chat.say("Lunch?", mention=False)
     direct = await bot.heard(await chat.dm("Hello"))
-    since = direct.sent_at + 0.0005
+    since = direct.sent_at + 0.0015
+    await eventually(lambda: time.time() > since + 0.001)
     said = [
         await chat.say("A new question", channel=chat.add_channel("hr", private=True)),
         await chat.say("A follow-up", thread=earlier, mention=False),

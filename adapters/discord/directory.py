@@ -1,0 +1,110 @@
+"""People and channels."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import discord
+
+from adapters.discord.api import FRESH_SECONDS, Api, qualified, snowflake
+from adapters.discord.failures import translated
+from adapters.discord.inbound import room_of
+from core.chat.events import Address
+from core.chat.lookups import Cache
+from core.chat.platform import Channel, Gone, Person, PlatformError
+
+MOST_NAMES = 30
+TOKEN = re.compile(r"<(@[!&]?|#|t:|a?:\w+:|/[\w -]+:)(\d+)(?::\w)?>")
+UNNAMED = {"@": "@someone", "@!": "@someone", "@&": "@role", "#": "#channel"}
+
+
+class Directory:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._people = Cache(self._fetch_person, FRESH_SECONDS)
+
+    async def person(self, person: str, groups: Sequence[str]) -> Person:
+        found = await self._people.get(person)
+        return replace(found, groups=found.groups.intersection(groups))
+
+    async def channel(self, address: Address) -> Channel:
+        found = await self._api.channel(address.channel, current=True)
+        if not isinstance(found, discord.abc.GuildChannel):
+            return Channel(None, private=True)
+        apart = await self._is_private_thread(address)
+        server = await self._api.server(found.guild.id, current=True)
+        private = apart or _is_private(found, server.default_role)
+        return Channel(qualified(server.id), private=private, private_thread=apart)
+
+    async def readable(self, text: str) -> str:
+        tokens = list(dict.fromkeys(TOKEN.findall(text)))[:MOST_NAMES]
+        found = await asyncio.gather(*(self._spell(*token) for token in tokens))
+        names = dict(zip(tokens, found, strict=True))
+        return TOKEN.sub(lambda t: names.get(t.groups()) or UNNAMED.get(t[1], t[0]), text)
+
+    async def _is_private_thread(self, address: Address) -> bool:
+        """A thread on a message is public, and so is one that has yet to be opened."""
+        if not address.thread:
+            return False
+        thread = self._api.get_channel(snowflake(address.thread))
+        if not thread and not self._api.recent(address):
+            with contextlib.suppress(Gone):
+                thread = await self._api.channel(address.thread)
+        return isinstance(thread, discord.Thread) and thread.is_private()
+
+    async def _spell(self, kind: str, number: str) -> str | None:
+        """What a person sees in place of a token."""
+        with contextlib.suppress(PlatformError, ValueError, OverflowError, OSError):
+            match kind:
+                case "@" | "@!":
+                    return f"@{(await self._people.get(qualified(int(number)))).name}"
+                case "@&":
+                    roles = (guild.get_role(int(number)) for guild in self._api.guilds)
+                    return next((f"@{role.name}" for role in roles if role), None)
+                case "#":
+                    return f"#{await self._channel_name(number)}"
+                case "t:":
+                    return f"{datetime.fromtimestamp(int(number), UTC):%Y-%m-%d %H:%M} UTC"
+                case _:
+                    return kind[:-1] if kind.startswith("/") else kind.removeprefix("a")
+        return None
+
+    async def _channel_name(self, channel: str) -> str:
+        found = await self._api.channel(channel)
+        address = (await room_of(self._api, found)).address
+        # Those who read the answer may not know that this channel exists.
+        if isinstance(found, discord.abc.PrivateChannel) or (await self.channel(address)).private:
+            return "private-channel"
+        return found.name
+
+    async def _fetch_person(self, person: str) -> Person:
+        user, servers = snowflake(person), await self._api.server_ids()
+        found = await asyncio.gather(*(self._member(server, user) for server in servers))
+        # Someone who has yet to accept a server's rules can read none of it.
+        members = {s: m for s, m in zip(servers, found, strict=True) if m and not m.get("pending")}
+        if members:
+            account = next(iter(members.values()))["user"]
+        else:
+            with translated():
+                account = await self._api.http.get_user(user)
+        # Not a nickname, which belongs to one server and could be carried into another.
+        name = account.get("global_name") or account["username"]
+        roles = [f"discord-role:{role}" for member in members.values() for role in member["roles"]]
+        return Person(
+            person, name, groups=frozenset(roles), places=frozenset(map(qualified, members))
+        )
+
+    async def _member(self, server: int, user: int) -> Any:
+        with contextlib.suppress(Gone), translated():
+            return await self._api.http.get_member(server, user)
+        return None
+
+
+def _is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:
+    if any(overwrite.view_channel is False for overwrite in channel.overwrites.values()):
+        return True
+    return not (everyone.permissions.view_channel or channel.overwrites_for(everyone).view_channel)

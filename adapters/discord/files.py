@@ -1,0 +1,51 @@
+"""Attached files."""
+
+import aiohttp
+
+from adapters.discord import inbound
+from adapters.discord.api import Api
+from adapters.discord.failures import translated
+from adapters.discord.history import READING
+from core.chat.downloads import TRANSFER, check_size, is_hosted, read_past
+from core.chat.events import Upload
+from core.chat.platform import Gone, Refused, Unavailable
+
+FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
+
+
+async def download(api: Api, upload: Upload, max_bytes: int) -> bytes:
+    check_size(upload, upload.size, max_bytes)
+    try:
+        return await _fetch(api, upload, max_bytes)
+    except Gone:
+        return await _fetch(api, await _renewed(api, upload), max_bytes)
+
+
+async def _fetch(api: Api, upload: Upload, max_bytes: int) -> bytes:
+    if not is_hosted(upload.url, (*FILE_HOSTS, api.url)):
+        raise Refused(f"{upload.name} is not stored in Discord. Attach the file itself.")
+    with translated():
+        async with aiohttp.request("GET", upload.url, timeout=TRANSFER) as response:
+            if response.status in (403, 404):
+                raise _gone(upload)
+            if response.status != 200:
+                raise Unavailable(f"Discord did not send {upload.name} (HTTP {response.status}).")
+            data = await read_past(response, max_bytes)
+    check_size(upload, len(data), max_bytes)
+    return data
+
+
+async def _renewed(api: Api, upload: Upload) -> Upload:
+    """Addresses are signed and expire. The message has new ones."""
+    channel, message, _ = map(int, upload.id.split("/"))
+    await api.sign_in()
+    with translated(READING):
+        raw = await api.get_partial_messageable(channel).fetch_message(message)
+    for fresh in inbound.uploads(raw):
+        if fresh.id == upload.id:
+            return fresh
+    raise _gone(upload)
+
+
+def _gone(upload: Upload) -> Gone:
+    return Gone(f"Discord no longer has {upload.name}.")

@@ -1,0 +1,111 @@
+"""Hands the gateway's events to the core."""
+
+import asyncio
+import copy
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import discord
+import structlog
+
+from adapters.discord import inbound, interactions
+from adapters.discord.api import NAME, Api, qualified
+from core.chat.emoji import sign_of
+from core.chat.events import Deletion, Edit, Reaction
+from core.chat.platform import Accept, Refused
+
+log = structlog.get_logger()
+
+
+class Listener:
+    def __init__(self, api: Api, accept: Accept, on_connect: Callable[[], None]) -> None:
+        self._api = api
+        self._accept = accept
+        self._on_connect = on_connect
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def hear(self, event: str, *details: Any) -> None:
+        match event, details:
+            case "connect", ():
+                # A new session, to which nothing is replayed.
+                self._api.live = True
+                log.info("discord.connected")
+                self._on_connect()
+                self._start(interactions.register(self._api))
+            case "resumed", ():
+                self._api.live = True
+            case "message", (raw,):
+                self._start(self._message(copy.copy(raw)))  # An edit would change it in place.
+            case "raw_message_edit", (change,):
+                self._start(self._edit(change.message))
+            case "raw_message_delete", (gone,):
+                self._start(self._deletion(gone, {gone.message_id}))
+            case "raw_bulk_message_delete", (gone,):
+                self._start(self._deletion(gone, gone.message_ids))
+            case "raw_reaction_add" | "raw_reaction_remove", (raw,):
+                # A reaction has no id, but a replay keeps its number in the session.
+                number = f"{self._api.ws.session_id}:{self._api.ws.sequence}"
+                self._start(self._reaction(raw, number))
+            case "interaction", (interaction,):
+                self._start(self._interaction(interaction))
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("discord.not_accepted", cause=type(error).__name__)
+            if not isinstance(error, Refused):
+                self._on_connect()  # Discord will not send it again, so it has to be fetched.
+
+    async def _room(self, channel: int, server: object) -> inbound.Room:
+        """Costs a call only for a thread that was archived, whose parent is not known."""
+        if not server:
+            return inbound.direct_room(channel, await self._api.sign_in())
+        return await inbound.room_of(self._api, await self._api.channel(str(channel)))
+
+    async def _room_of(self, raw: discord.Message) -> inbound.Room:
+        return await self._room(raw.channel.id, not isinstance(raw.channel, discord.DMChannel))
+
+    async def _message(self, raw: discord.Message) -> None:
+        if not raw.author.bot and (said := inbound.spoken(raw, await self._room_of(raw))):
+            await self._accept(said)
+
+    async def _edit(self, raw: discord.Message) -> None:
+        # A link's preview or a new thread also counts as a change, but leaves this time alone.
+        if raw.author.bot or not raw.edited_at:
+            return
+        if said := inbound.spoken(raw, await self._room_of(raw)):
+            await self._accept(Edit(said, raw.edited_at.timestamp()))
+
+    async def _deletion(
+        self,
+        gone: discord.RawMessageDeleteEvent | discord.RawBulkMessageDeleteEvent,
+        messages: set[int],
+    ) -> None:
+        room = await self._room(gone.channel_id, gone.guild_id)
+        for message in sorted(messages):
+            await self._accept(Deletion(NAME, room.address.channel, str(message)))
+
+    async def _reaction(self, raw: discord.RawReactionActionEvent, number: str) -> None:
+        sign = sign_of(str(raw.emoji))
+        if not sign or (raw.member and raw.member.bot):
+            return
+        room = await self._room(raw.channel_id, raw.guild_id)
+        if raw.user_id != room.bot:
+            about = (room.address.channel, str(raw.message_id))
+            added = raw.event_type == "REACTION_ADD"
+            await self._accept(Reaction(number, NAME, *about, qualified(raw.user_id), sign, added))
+
+    async def _interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.channel:
+            room = await inbound.room_of(self._api, interaction.channel)
+            await interactions.handle(interaction, room, self._accept)

@@ -1,0 +1,86 @@
+"""A post as the arguments of the SDK's methods.
+
+Discord forgets a nonce within minutes and has no metadata, so a message carries its key in the ids
+of its buttons or, if it has none, in zero-width characters after its text.
+"""
+
+import hashlib
+import io
+import re
+from typing import Any
+
+import discord
+
+from adapters.discord.api import snowflake
+from core.chat.emoji import LABELS
+from core.chat.posts import REMARK_ROOM, Post
+from core.chat.splitting import cuts
+
+MESSAGE_LIMIT = 2000
+MARK_BITS = 32
+PART = MESSAGE_LIMIT - REMARK_ROOM - len("<@18446744073709551615>\n ") - MARK_BITS
+"""Leaves room for a remark, a ping and the key."""
+ALT_TEXT = 1024
+NAME_LIMIT = 100
+DEFAULT_NAME = "Question"
+
+_DIGITS = str.maketrans("01", "\u200b\u200c")
+_MARK = re.compile(f" ?[\u200b\u200c]{{{MARK_BITS}}}$")
+
+
+def content(post: Post, tag: str = "") -> dict[str, Any]:
+    """For an edit, which notifies nobody and keeps the message's flags."""
+    text = f"<@{snowflake(post.ping)}>\n{post.text}" if post.ping else post.text
+    return {"content": text, "view": _buttons(post, tag)}
+
+
+def message(post: Post, key: str) -> dict[str, Any]:
+    tag = _tag(key)
+    arguments = {**content(post, tag), "nonce": tag, "suppress_embeds": True}
+    if not post.buttons:
+        # The space keeps it out of an address that ends the text.
+        arguments["content"] += f" {_mark(tag)}"
+    if post.ping:
+        person = discord.Object(snowflake(post.ping))
+        arguments["allowed_mentions"] = discord.AllowedMentions(users=[person])
+    if file := post.file:
+        description = file.description[:ALT_TEXT] or None
+        arguments["file"] = discord.File(io.BytesIO(file.data), file.name, description=description)
+    return arguments
+
+
+def carries(posted: discord.Message, key: str) -> bool:
+    tag = _tag(key)
+    # The SDK leaves the attribute unset when Discord omits the field.
+    rows = [row for row in getattr(posted, "components", ()) if isinstance(row, discord.ActionRow)]
+    ids = [button.custom_id or "" for row in rows for button in row.children]
+    return posted.content.endswith(_mark(tag)) or any(name.endswith(tag) for name in ids)
+
+
+def unmarked(text: str) -> str:
+    return _MARK.sub("", text)
+
+
+def thread_name(question: str) -> str:
+    words = " ".join(question.split())
+    start = next(cuts(words, NAME_LIMIT - 1, lambda start, end: words[start:end]))
+    return (start if start == words else f"{start.rstrip()}…") or DEFAULT_NAME
+
+
+def _tag(key: str) -> str:
+    """Short enough for a nonce."""
+    return hashlib.sha256(key.encode()).hexdigest()[:24]
+
+
+def _mark(tag: str) -> str:
+    return f"{int(tag[: MARK_BITS // 4], 16):0{MARK_BITS}b}".translate(_DIGITS)
+
+
+def _buttons(post: Post, tag: str) -> discord.ui.View | None:
+    if not post.buttons:
+        return None
+    view = discord.ui.View(timeout=None)
+    for sign in dict.fromkeys(post.buttons):
+        view.add_item(discord.ui.Button(label=LABELS[sign], custom_id=f"{sign}:{tag}"))
+    view.stop()  # Or the SDK keeps it for ever, to hand it clicks.
+    return view

@@ -1,0 +1,74 @@
+"""The SDK's REST client, changed to report a rate limit instead of sleeping through it.
+
+The outbox decides what waits: it drops progress edits first, and a sleep in here would hold up
+every other thread of the channel.
+"""
+
+import asyncio
+from typing import Any
+
+import discord
+from discord.http import HTTPClient, Ratelimit, Route
+
+from core.chat.platform import Unavailable
+
+READ_PATIENCE = 30
+WRITE_PATIENCE = 0.5
+"""Enough for the quarter of a second between two reactions."""
+TRIES = 5
+MOST_BUCKETS = 1024
+
+
+class Bucket(Ratelimit):
+    @property
+    def wait(self) -> float:
+        spent = self.remaining <= 0 and self.expires
+        return max(spent - self._loop.time(), 0) if spent else 0
+
+    async def acquire(self) -> None:
+        if wait := self.wait:
+            raise discord.RateLimited(wait)
+
+    async def __aexit__(self, *error: object) -> None:
+        self.dirty = False  # So that the next response's count is taken as it stands.
+
+
+class Rest(HTTPClient):
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        super().__init__(loop)
+        # Any 429 is raised. The constructor would allow no less than 30 seconds.
+        self.max_ratelimit_timeout = 1e-9
+
+    async def request(self, route: Route, **arguments: Any) -> Any:
+        patience = READ_PATIENCE if route.method == "GET" else WRITE_PATIENCE
+        # A file that has been read cannot be sent again.
+        for _ in range(0 if arguments.get("files") else TRIES - 1):
+            try:
+                return await self._once(route, arguments)
+            except discord.RateLimited as limit:
+                if limit.retry_after > patience:
+                    raise
+                await asyncio.sleep(limit.retry_after)
+        return await self._once(route, arguments)
+
+    async def _once(self, route: Route, arguments: dict[str, Any]) -> Any:
+        body = await super().request(route, **arguments)
+        if body and isinstance(body, str):
+            raise Unavailable("Discord's reply could not be read.")
+        return body
+
+    def get_ratelimit(self, key: str) -> Ratelimit:
+        """Each thread has buckets of its own, and only a spent one is worth keeping."""
+        if len(self._buckets) > MOST_BUCKETS:
+            self._buckets = {
+                name: bucket
+                for name, bucket in self._buckets.items()
+                if isinstance(bucket, Bucket) and bucket.wait
+            }
+        return self._buckets.setdefault(key, Bucket(None))
+
+    async def static_login(self, token: str) -> Any:
+        """Each try opens a session, and the SDK would leave the last one open."""
+        await self.close()
+        self.connector = discord.utils.MISSING
+        return await super().static_login(token)
