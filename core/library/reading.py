@@ -8,6 +8,8 @@ from typing import Literal
 
 from core.options import Options
 
+CUT_SHORT = "damaged: the file is cut short, perhaps only partly copied"
+
 
 class Unreadable(Exception):
     """The message is the cause in plain words, such as `password-protected`."""
@@ -80,3 +82,8 @@ Reader = Callable[[Path, ReadingOptions], Reading]
 
 def as_row(cells: list[str]) -> str:
     return " | ".join(" ".join(cell.split()) for cell in cells).rstrip("| ")
+
+
+def check_pages(count: int, options: ReadingOptions) -> None:
+    if count > options.max_pages:
+        raise Unreadable(f"too large: has more than {options.max_pages:,} pages (max_pages)")

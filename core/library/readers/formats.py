@@ -1,22 +1,22 @@
 """The one way in: picks the reader for a file, applies the limits and cleans what it returns."""
 
+import re
+import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from core.library.reading import Reader, Reading, ReadingOptions, Unreadable
+from core.library.readers.families import FAMILY_OF, family_of
+from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
 
-READER_VERSION = 1
+__all__ = ["FAMILY_OF", "READER_VERSION", "is_supported", "read"]
+
+READER_VERSION = 2
 """Raise this when readers return other text for the same file, so that files are read again."""
-
-FAMILIES = {
-    "markdown": ".md .markdown",
-    "text": ".txt .text .log .rst",
-    "pdf": ".pdf",
-    "image": ".png .jpg .jpeg .tif .tiff .bmp .gif .webp",
-    "workbook": ".xlsx .xlsm .xlsb .xltx .xltm .xls .xlt .ods .ots",
-    "delimited": ".csv .tsv .tab",
-}
-FAMILY_OF = {suffix: name for name, suffixes in FAMILIES.items() for suffix in suffixes.split()}
+MODULES = {"word": "office", "slides": "office", "json": "data", "yaml": "data"}
+"""The others are named after their family. Each is imported when it is first needed."""
+UNSEEN = re.compile("[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
+ODD = re.compile(f"[\xa0\u202f\ufb00-\ufb06\ud800-\udfff]|{UNSEEN.pattern}")
 
 
 def is_supported(path: Path | str) -> bool:
@@ -30,12 +30,36 @@ def read(path: Path, options: ReadingOptions) -> Reading:
     if not size:
         raise Unreadable("empty")
     if size > options.max_file_mb * 2**20:
-        raise Unreadable(f"larger than {options.max_file_mb} MB (max_file_mb)")
-    family = FAMILY_OF[path.suffix.lower()]
-    reader: Reader = resolve_name(f"core.library.readers.{family}:read_{family}")
+        raise Unreadable(f"too large: more than {options.max_file_mb} MB (max_file_mb)")
     try:
-        return reader(path, options)
-    except (Unreadable, MemoryError):
+        family = family_of(path, options)
+        module = MODULES.get(family, family)
+        reader: Reader = resolve_name(f"core.library.readers.{module}:read_{family}")
+        reading = reader(path, options)
+    except (Unreadable, MemoryError, ImportError):
         raise
+    except RecursionError:
+        raise Unreadable("too deeply nested") from None
     except Exception as error:
         raise Unreadable("damaged") from error
+    return replace(reading, blocks=list(map(_cleaned, reading.blocks)), title=_plain(reading.title))
+
+
+def _cleaned(block: Block) -> Block:
+    if isinstance(block, Table):
+        block.header[:], block.rows[:] = map(_plain, block.header), map(_plain, block.rows)
+        return block
+    text = _plain(block.text)
+    return block if text is block.text else replace(block, text=text)
+
+
+def _plain(text: str) -> str:
+    """Without ligatures, and without characters that nobody sees or that cannot be stored."""
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", ODD.sub(_ordinary, text))
+
+
+def _ordinary(odd: re.Match[str]) -> str:
+    letters = unicodedata.normalize("NFKC", UNSEEN.sub("", odd[0]))
+    return letters.encode(errors="replace").decode()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
 
-from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.reading import Reading, ReadingOptions, Unreadable, check_pages
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "AVIF")
 MAX_MEGAPIXELS = 150
@@ -16,8 +16,6 @@ TOO_LARGE = f"too large: the limit for a picture is {MAX_MEGAPIXELS} megapixels"
 
 @contextmanager
 def open_image(path: Path, page: int = 1) -> Iterator[Image.Image]:
-    if not path.stat().st_size:
-        raise Unreadable("empty file")
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(file, formats=FORMATS) as image:
@@ -37,8 +35,7 @@ def read_image(path: Path, options: ReadingOptions) -> Reading:
     with open_image(path) as image:
         # The frames of other formats are an animation or previews, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        if count > options.max_pages:
-            raise Unreadable(f"too many pages: {count:,}, and the limit is {options.max_pages:,}")
+        check_pages(count, options)
         image.draft(None, (256, 256))
         image.load()
     return Reading([], pages=count, scans=list(range(1, count + 1)))

@@ -1,19 +1,62 @@
-"""Markdown."""
+"""Markdown. Text within a paragraph stays as it was written, so a quote can be found in the file."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
+import yaml
 from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
 
+from core.library.readers import flow
 from core.library.readers.decoding import decode
-from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOptions
+from core.library.readers.html import html_blocks
+from core.library.readers.text import unwrapped
+from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Table, as_row
+
+FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+UNSEEN = re.compile(r"<!--.*?-->|data:\w+/[\w+.-]+;base64,[\w+/=]+", re.DOTALL)
+# With references off, footnotes and the addresses of links stay in the text.
+BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+BLOCKS.disable(["reference", "inline", "text_join"])
+INLINE = MarkdownIt()
 
 
 def read_markdown(path: Path, options: ReadingOptions) -> Reading:
-    tokens = MarkdownIt().parse(decode(path.read_bytes(), options))
+    source = re.sub(r"\r\n?", "\n", decode(path.read_bytes(), options))
+    stated: dict[str, object] = {}
     blocks: list[Block] = []
-    for before, token in zip([*tokens[:1], *tokens], tokens, strict=False):
-        if before.type == "heading_open" and token.content:
-            blocks.append(Heading(token.content, int(before.tag[1])))
-        elif token.content:
-            blocks.append(Paragraph(token.content))
-    return Reading(blocks)
+    if front := FRONT_MATTER.match(source):
+        source, blocks = source[front.end() :], [Paragraph(front[1].rstrip())]
+        with suppress(yaml.YAMLError, TypeError, ValueError):
+            stated = dict(yaml.load(front[1], yaml.BaseLoader))
+    blocks += _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
+    title, date = (stated.get(key) for key in ("title", "date"))
+    return flow.flowing(blocks, *(text if isinstance(text, str) else "" for text in (title, date)))
+
+
+def _blocks(node: SyntaxTreeNode) -> list[Block]:
+    match node.type:
+        case "heading":
+            shown = html_blocks(INLINE.renderInline(node.children[0].content))
+            return flow.heading(flow.flat(shown), int(node.tag[1]))
+        case "inline":
+            text = UNSEEN.sub("", node.content).strip()
+            return [Paragraph(unwrapped([t.strip() for t in text.split("\n")]))] if text else []
+        case "fence" | "code_block":
+            return [Paragraph(node.content.rstrip())]
+        case "html_block":
+            return html_blocks(node.content)
+        case "table":
+            header, *rows = (_row(row) for group in node.children for row in group.children)
+            return [Table([header] if header else [], list(filter(None, rows)))]
+    blocks = [block for child in node.children for block in _blocks(child)]
+    return flow.item(_mark(node), blocks) if node.type == "list_item" else blocks
+
+
+def _row(row: SyntaxTreeNode) -> str:
+    return as_row([re.sub(r"<br ?/?>", " ", flow.flat(_blocks(cell))) for cell in row.children])
+
+
+def _mark(item: SyntaxTreeNode) -> str:
+    return f"{item.info}{item.markup}" if item.info else "-"

@@ -12,25 +12,29 @@ from pymupdf import mupdf
 from core.library.layout.headings import count_sizes, with_headings
 from core.library.layout.lines import Line
 from core.library.layout.pages import Piece, lay_out
+from core.library.layout.paragraphs import Label
+from core.library.readers.metadata import WORD, stated_date, trusted_title
 from core.library.readers.pdf.markup import markup
-from core.library.readers.pdf.metadata import date_of, title_of
 from core.library.readers.pdf.text import page_lines
-from core.library.reading import Heading, Reading, ReadingOptions, Unreadable
+from core.library.reading import (
+    CUT_SHORT,
+    Heading,
+    Reading,
+    ReadingOptions,
+    Table,
+    Unreadable,
+    check_pages,
+)
 
 MUPDF_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
 STAMP = 40
 """Characters that a stamp may add to a scan, besides those in its top and bottom margins."""
-CUT_SHORT = "damaged: the file is cut short, perhaps only partly copied"
 
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.mupdf_display_warnings(False)
-    with path.open("rb") as file:
-        start = file.read(1024)
-    if b"%PDF-" not in start:
-        raise Unreadable("not a PDF, despite its name" if start else "empty file")
     try:
         with pymupdf.open(path, filetype="pdf") as document:
             if document.needs_pass:
@@ -46,8 +50,7 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
 def read_pdf(path: Path, options: ReadingOptions) -> Reading:
     with open_pdf(path) as document:
         count = document.page_count
-        if count > options.max_pages:
-            raise Unreadable(f"too many pages: {count:,}, and the limit is {options.max_pages:,}")
+        check_pages(count, options)
         pieces: list[Piece] = []
         sizes: Counter[float] = Counter()
         scans, lost = [], []
@@ -67,10 +70,13 @@ def read_pdf(path: Path, options: ReadingOptions) -> Reading:
             raise Unreadable(problem or "no text: its pages are blank")
         body_size = max(sizes, key=sizes.__getitem__, default=11)
         first_page = [piece for piece in pieces if piece.page == 1]
+        opening = [piece.text for piece in first_page if not isinstance(piece, Table)]
+        stated = document.metadata or {}
         return Reading(
             with_headings(pieces, body_size, _bookmarks(document)),
-            title=title_of(document.metadata or {}, first_page, body_size),
-            date=date_of(document.metadata or {}, first_page),
+            title=trusted_title(stated.get("title", ""), opening)
+            or _largest(first_page, body_size),
+            date=stated_date(opening, stated.get("creationDate", "")),
             pages=count,
             scans=scans,
             problem=problem,
@@ -103,6 +109,13 @@ def _is_scan(page: pymupdf.Page, lines: list[Line]) -> bool:
     if not lines:
         return bool(pictures > 0.01 * abs(area) or outlines > 10)
     return bool(pictures > (0.5 if inside else 0.2) * abs(area))
+
+
+def _largest(first_page: list[Piece], body_size: float) -> str:
+    labels = [piece for piece in first_page if isinstance(piece, Label)]
+    large = [label for label in labels if label.size >= 1.3 * body_size and WORD.search(label.text)]
+    largest = [label for label in large if label.size == max(other.size for other in large)]
+    return " ".join(label.text for label in largest) if len(largest) <= 2 else ""
 
 
 def _bookmarks(document: pymupdf.Document) -> list[Heading]:

@@ -1,0 +1,114 @@
+"""Tells which reader a file needs, by its name and its first bytes."""
+
+import re
+import zipfile
+from pathlib import Path
+
+from core.library.reading import CUT_SHORT, ReadingOptions, Unreadable
+
+SUFFIXES = {
+    "pdf": ".pdf",
+    "word": ".docx .docm .dotx .dotm .doc .dot",
+    "slides": ".pptx .pptm .ppsx .potx .ppt .pps .pot",
+    "workbook": ".xlsx .xlsm .xlsb .xltx .xltm .xls .xlt .ods .ots",
+    "opendocument": ".odt .ott .odp .otp",
+    "rtf": ".rtf",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .avif",
+    "markdown": ".md .markdown .mdx",
+    "text": ".txt .text .log .rst .adoc .vtt .srt",
+    "delimited": ".csv .tsv .tab",
+    "html": ".html .htm .xhtml",
+    "mail": ".eml .mht .mhtml",
+    "json": ".json .jsonl .ndjson",
+    "yaml": ".yaml .yml",
+    "stub": ".gdoc .gsheet .gslides .gdraw .gform .gsite .gmap .paper .url .webloc",
+}
+FAMILY_OF = {suffix: name for name, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
+SIGNED = {
+    "pdf": "a PDF",
+    "word": "a Word file",
+    "slides": "a PowerPoint file",
+    "workbook": "a spreadsheet",
+    "opendocument": "an OpenDocument file",
+    "rtf": "an RTF file",
+    "image": "a picture",
+}
+"""The families that a file's bytes prove."""
+NAMES = SIGNED | {"html": "a web page", "mail": "mail", "zip": "a zip archive", "text": "text"}
+EXPORTS = {
+    ".doc": ("rtf", "html", "mail", "opendocument"),
+    ".xls": ("html", "mail"),
+    ".rtf": ("word",),
+    ".txt": ("rtf",),
+    ".csv": ("workbook",),
+}
+"""Programs export these under another format's name, and Office opens them, so nobody notices."""
+SIGNATURES = {
+    "pdf": rb"\s*%PDF-",
+    "rtf": rb"\s*\{\\rtf",
+    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0{4}|RIFF....WEBP|....ftypavif",
+    "html": rb"(?i)(?:<\?xml[^>]*>|\s)*<(?:!doctype html|html|head|body|meta|table|style|div)\b",
+    "mail": rb"(?:[\w-]+: [^\n]*\n){0,5}MIME-Version: ",
+}
+PARTS = {"word/": "word", "ppt/": "slides", "xl/": "workbook"}
+COMPOUND = b"\xd0\xcf\x11\xe0"
+STREAMS = {"doc": "word", "ppt": "slides", "xlsx": "workbook"}
+
+
+def family_of(path: Path, options: ReadingOptions) -> str:
+    """Raises `Unreadable` for a file that is not what its name says, or that unpacks too far."""
+    suffix = path.suffix.lower()
+    named = FAMILY_OF[suffix]
+    with path.open("rb") as file:
+        start = file.read(1024).removeprefix(b"\xef\xbb\xbf")
+    found = _content(path, start, options)
+    if found == named or found in EXPORTS.get(suffix, ()):
+        return found
+    if named not in SIGNED and found not in (*SIGNED, "zip"):
+        return named
+    if named == "pdf" and not found and b"%PDF-" in start:
+        return named
+    is_text = not re.search(rb"[\0-\x08\x0e-\x1a]", start) or start.startswith(b"\xff\xfe")
+    if suffix == ".xls" and not found and is_text and b"\t" in start and b"<?xml" not in start:
+        return "delimited"
+    if not found and not is_text:
+        raise Unreadable(f"damaged, or not {NAMES[named]} despite its name")
+    raise Unreadable(f"mislabelled: it is {NAMES[found or 'text']}, but its name ends in {suffix}")
+
+
+def _content(path: Path, start: bytes, options: ReadingOptions) -> str:
+    if start.startswith(b"PK\3\4"):
+        return _package(path, options)
+    if start.startswith(COMPOUND):
+        return _compound(path)
+    return next((name for name, sign in SIGNATURES.items() if re.match(sign, start, re.DOTALL)), "")
+
+
+def _package(path: Path, options: ReadingOptions) -> str:
+    try:
+        with zipfile.ZipFile(path) as package:
+            parts = package.infolist()
+            if sum(part.file_size for part in parts) > options.max_unpacked_mb * 2**20:
+                limit = f"{options.max_unpacked_mb:,} MB (max_unpacked_mb)"
+                raise Unreadable(f"too large: unpacks to more than {limit}")
+            if any(part.flag_bits & 1 for part in parts):
+                raise Unreadable("password-protected")
+            kind = package.read("mimetype") if "mimetype" in package.NameToInfo else b""
+    except zipfile.BadZipFile as error:
+        raise Unreadable(CUT_SHORT) from error
+    if b"opendocument" in kind:
+        return "workbook" if b"spreadsheet" in kind else "opendocument"
+    tops = {part.filename.replace("\\", "/").partition("/")[0].lower() + "/" for part in parts}
+    return next((family for top, family in PARTS.items() if top in tops), "zip")
+
+
+def _compound(path: Path) -> str:
+    """Legacy Office files, and current ones that are encrypted."""
+    import anydoc
+
+    data = path.read_bytes()
+    if kind := anydoc.format_from_bytes(data):
+        return STREAMS.get(kind, "")
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise Unreadable("password-protected")
+    return ""

@@ -1,0 +1,111 @@
+"""Saved mail, with the text of its attachments."""
+
+import email.policy
+import tempfile
+from dataclasses import replace
+from email.message import EmailMessage, MIMEPart
+from pathlib import Path
+
+from core.library.documents import extension
+from core.library.readers import flow, formats
+from core.library.readers.decoding import decode
+from core.library.readers.html import html_blocks
+from core.library.readers.text import text_blocks
+from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOptions, Unreadable
+
+HEADERS = ("From", "To", "Cc", "Date")
+ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+def read_mail(path: Path, options: ReadingOptions) -> Reading:
+    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip()
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    if not any(name in message for name in (*HEADERS, "Subject", "Content-Type")):
+        raise Unreadable("damaged, or not mail despite its name")
+    mail = _Mail(options)
+    blocks = mail.message(message) + mail.attached
+    sent = getattr(message["Date"], "datetime", None)
+    return Reading(
+        blocks,
+        title=_header(message, "Subject"),
+        date=sent.date() if sent else None,
+        problem="; ".join(mail.problems[:3]) or None,
+    )
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    try:
+        return " ".join(str(message.get(name, "")).split())
+    except (ValueError, IndexError, AttributeError):
+        return ""  # The standard library trips over some malformed addresses.
+
+
+class _Mail:
+    def __init__(self, options: ReadingOptions) -> None:
+        self._options = options
+        self.attached: list[Block] = []
+        self.problems: list[str] = []
+
+    def message(self, message: EmailMessage) -> list[Block]:
+        lines = [f"{name}: {text}" for name in HEADERS if (text := _header(message, name))]
+        top = flow.heading(_header(message, "Subject"), 0) + flow.paragraph("\n".join(lines))
+        return top + self._part(message)
+
+    def _part(self, part: MIMEPart) -> list[Block]:
+        kind, name = part.get_content_type(), part.get_filename()
+        if kind in ENCRYPTED:
+            self.problems.append("its text is encrypted")
+        elif kind == "message/rfc822":
+            return self.message(part.get_content())
+        elif part.is_multipart():
+            parts = [self._part(inner) for inner in part.iter_parts()]
+            # Alternatives come in rising order of richness.
+            chosen = list(filter(None, parts))[-1:] if kind == "multipart/alternative" else parts
+            return [block for blocks in chosen for block in blocks]
+        elif kind in ("text/plain", "text/html") and not name:
+            text = self._text(part)
+            blocks = html_blocks(text) if kind == "text/html" else text_blocks(text)
+            return [
+                Paragraph(b.text) if isinstance(b, Heading) and b.level == flow.BOLD else b
+                for b in blocks
+            ]
+        elif name and (part.is_attachment() or part.get_content_maintype() != "image"):
+            self._attach(" ".join(name.split()), _bytes(part))
+        return []
+
+    def _text(self, part: MIMEPart) -> str:
+        try:
+            charset = part.get_content_charset("ascii")
+            # Mail that says Latin-1 is in practice written in its Windows superset.
+            return _bytes(part).decode("cp1252" if charset == "iso-8859-1" else charset)
+        except (LookupError, ValueError):
+            return decode(_bytes(part), self._options)
+
+    def _attach(self, name: str, data: bytes) -> None:
+        self.attached += flow.heading(f"Attachment: {name}"[:200], 1)
+        if not formats.is_supported(name):
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, f"attachment{extension(name)}")
+            file.write_bytes(data)
+            try:
+                reading = formats.read(file, self._options)
+            except Unreadable as cause:
+                reading = Reading([], problem=str(cause))
+        if problem := reading.problem or (reading.scans and "scanned, and OCR does not reach it"):
+            self.problems.append(f"attachment {name}: {problem}")
+        page = None
+        for block in reading.blocks:
+            if block.page != page:
+                page = block.page
+                self.attached.append(Heading(f"{reading.unit} {page}", 2))
+            if isinstance(block, Heading):
+                block = replace(block, level=block.level + 3)
+            elif not isinstance(block, Paragraph):
+                block = replace(block, cells=None)
+            self.attached.append(replace(block, page=None))
+
+
+def _bytes(part: MIMEPart) -> bytes:
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""

@@ -1,0 +1,37 @@
+"""A file's title and date, where they can be trusted."""
+
+import datetime
+import re
+from collections.abc import Iterable
+
+from core.library.sheets.dates import parse_date
+
+# What programs put in the title field when nobody filled it in.
+PLACEHOLDER = re.compile(
+    r"^(microsoft \w+ -|untitled|(powerpoint )?presentation\d*$|(document|slide|book) ?\d*$)"
+    r"|\.[a-z]{3,4}$|[\\_]|://",
+    re.IGNORECASE,
+)
+WORD = re.compile(r"[^\W\d]{2,}")
+DATED = re.compile(r"(?:dated?|issued|published|(?:last )?(?:updated|revised))(?: on)?:? ", re.I)
+STAMP = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
+
+
+def trusted_title(stated: str, opening: Iterable[str]) -> str:
+    """A title left over from a template shares no word with the opening lines."""
+    words = set(WORD.findall(stated.casefold()))
+    seen = set(WORD.findall(" ".join(opening).casefold()))
+    trusted = words and not PLACEHOLDER.search(stated) and (words & seen or not seen)
+    return " ".join(stated.split()) if trusted else ""
+
+
+def stated_date(opening: list[str], stamp: str) -> datetime.date | None:
+    """A date on a line of its own near the top, or else the one in the file's properties."""
+    for line in opening[:8]:
+        label = DATED.match(line)
+        if len(days := set(parse_date(line[label.end() :] if label else line).values())) == 1:
+            return days.pop().date()
+    match = STAMP.match(stamp)
+    day = next(iter(parse_date("-".join(match.groups())).values()), None) if match else None
+    # A device whose clock was never set says 1970 or 1980.
+    return day.date() if day and day.year > 1980 else None

@@ -1,0 +1,154 @@
+"""Word and PowerPoint files, current and legacy, from office-oxide's tree."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from core.library.readers import flow
+from core.library.readers.converted import STYLES, numbered_lines, parse
+from core.library.readers.office_tree import Node, Section, Tree, office_tree
+from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
+
+NOTES = ("footnote", "endnote")
+PART_LOST = "damaged: part of its text could not be read"
+
+
+def read_word(path: Path, options: ReadingOptions) -> Reading:
+    data = path.read_bytes()
+    kind: Literal["docx", "doc"] = "docx" if data.startswith(b"PK") else "doc"
+    tree = office_tree(data, kind)
+    nodes = [node for section in tree.sections for node in section.elements]
+    numbers = _Numbers()
+    with suppress(Unreadable):
+        numbers.learn(numbered_lines(parse(data, kind).blocks))
+    converter = _Converter(nodes, numbers)
+    reading = flow.flowing(converter.body(), tree.metadata.title, tree.metadata.modified)
+    margins = _margins(tree.sections, converter)
+    return _checked(replace(reading, blocks=margins + reading.blocks), tree)
+
+
+def read_slides(path: Path, options: ReadingOptions) -> Reading:
+    data = path.read_bytes()
+    tree = office_tree(data, "pptx" if data.startswith(b"PK") else "ppt")
+    check_pages(len(tree.sections), options)
+    deck = []
+    for slide in tree.sections:
+        converter = _Converter(slide.elements, None)
+        blocks = converter.body() + _margins([slide], converter)
+        blocks += flow.note("Speaker notes", converter.blocks(slide.speaker_notes))
+        deck.append([*blocks, Paragraph("(hidden slide)")] if slide.hidden and blocks else blocks)
+    return _checked(flow.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
+
+
+def _checked(reading: Reading, tree: Tree) -> Reading:
+    return replace(reading, problem=PART_LOST) if tree.metadata.text_truncated else reading
+
+
+def _margins(sections: list[Section], converter: "_Converter") -> list[Block]:
+    texts = (flow.flat(converter.blocks(m.children)) for s in sections for m in s.margins())
+    return [Paragraph(text) for text in dict.fromkeys(texts) if text and not text.isdigit()]
+
+
+class _Numbers:
+    """The numbers of clauses and headings, which anydoc works out and office-oxide does not."""
+
+    def __init__(self) -> None:
+        self._marks: dict[str, deque[str]] = defaultdict(deque)
+
+    def learn(self, lines: Iterable[tuple[str, str]]) -> None:
+        for mark, line in lines:
+            words = line.split()
+            # A heading's number is some of its first words, such as "Article 4".
+            for count in range(1 if mark else min(len(words), 4)):
+                self._marks[_key("".join(words[count:]), not mark)].append(
+                    mark or " ".join(words[:count])
+                )
+
+    def take(self, text: str, is_heading: bool) -> str:
+        marks = self._marks.get(_key(text, is_heading))
+        return marks.popleft() if marks else ""
+
+
+def _key(text: str, is_heading: bool) -> str:
+    return "#" * is_heading + "".join(text.split())
+
+
+class _Converter:
+    def __init__(self, nodes: list[Node], numbers: _Numbers | None) -> None:
+        self._nodes = [node for node in nodes if node.type not in NOTES]
+        self._numbers = numbers
+        self._notes: dict[tuple[str, int], list[Node]] = defaultdict(list)
+        for node in nodes:
+            if node.type in NOTES:
+                is_comment = node.author or node.marker.lower().startswith("comment")
+                self._notes["comment" if is_comment else node.type, node.id].append(node)
+
+    def body(self) -> list[Block]:
+        blocks = self.blocks(self._nodes)
+        return blocks + [block for key in list(self._notes) for block in self._note(*key)]
+
+    def blocks(self, nodes: Iterable[Node]) -> list[Block]:
+        return [block for node in nodes for block in self._block(node)]
+
+    def _note(self, kind: str, key: int) -> list[Block]:
+        blocks = []
+        for node in self._notes.pop((kind, key), ()):
+            label = f"Comment by {node.author}" if node.author else kind.capitalize()
+            blocks += flow.note(label, self.blocks(node.children))
+        return blocks
+
+    def _block(self, node: Node) -> list[Block]:
+        match node.type:
+            case "heading" | "paragraph":
+                return self._line(node)
+            case "list":
+                return self._list(node)
+            case "table":
+                rows = [
+                    [flow.Cell(self.blocks(c.children), c.col_span, c.row_span) for c in row.cells]
+                    for row in node.rows
+                ]
+                return flow.table(rows, sum(row.is_header for row in node.rows))
+        if isinstance(node.content, str):
+            return flow.paragraph(node.content)
+        return self.blocks(node.content)
+
+    def _list(self, node: Node) -> list[Block]:
+        blocks = []
+        for number, entry in enumerate(node.items, node.start_number):
+            mark = flow.marker(number, STYLES.get(node.style, "1")) if node.ordered else "-"
+            if self._numbers:
+                # No number is better than a wrong one.
+                text = "".join(run.text for line in entry.children[:1] for run in line.children)
+                mark = self._numbers.take(text, is_heading=False) or "-"
+            blocks += flow.item(mark, self.blocks(entry.children))
+            blocks += self._list(entry.nested) if entry.nested else []
+        return blocks
+
+    def _line(self, node: Node) -> list[Block]:
+        text, below = "", []
+        for address, group in groupby(node.children, lambda run: run.hyperlink):
+            runs = list(group)
+            words = "".join(map(_run, runs))
+            text += words
+            below += flow.link(words, address)
+            for run in runs:
+                if run.type.endswith("_ref"):
+                    below += self._note(run.type.removesuffix("_ref"), run.note_id + run.comment_id)
+        if node.type == "paragraph":
+            bold = all(run.bold for run in node.children if run.text.strip())
+            return flow.paragraph(text, bold) + below
+        plain = "".join(run.text for run in node.children)
+        number = self._numbers.take(plain, is_heading=True) if self._numbers else ""
+        return flow.heading(f"{number} {text}", node.level) + below
+
+
+def _run(run: Node) -> str:
+    if run.type == "line_break":
+        return "\n"
+    text = flow.raised(run.text) if run.vertical_align == "superscript" else run.text
+    return flow.struck(text) if run.strikethrough else text

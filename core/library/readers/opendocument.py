@@ -1,0 +1,136 @@
+"""OpenDocument text and slides. anydoc reads them once it has been given what a person sees."""
+
+import io
+from pathlib import Path
+from zipfile import ZipFile
+
+from lxml import etree
+
+from core.library.readers import flow
+from core.library.readers.converted import COMMENT, as_blocks, parse
+from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
+
+Element = etree._Element
+ODF = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
+TEXT, STYLE, DRAW, OFFICE, SLIDES = map(
+    ODF.format, ("text", "style", "drawing", "office", "presentation")
+)
+PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
+MARGINS = [STYLE + m + side for m in ("header", "footer") for side in ("", "-left", "-first")]
+NEXT_SLIDE = "\ue000\ue001"
+"""anydoc runs slides together, so one with only this text is put after each."""
+
+
+def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
+    with ZipFile(path) as package:
+        check_unlocked(package)
+        content, styles, meta = (_part(package, n) for n in ("content", "styles", "meta"))
+        for embedded in list(content.iter(f"{DRAW}object")):
+            _show_chart(embedded, package)
+        parts = {n: package.read(n) for n in package.namelist() if n.endswith((".xml", "mimetype"))}
+    title, stamp = (meta.findtext(f"*/{{*}}{name}", "") for name in ("title", "date"))
+    etree.strip_elements(content, "{*}title", "{*}desc", f"{OFFICE}annotation-end", with_tail=False)
+    _apply_styles(content, styles)
+    if pages := list(content.iter(f"{DRAW}page")):
+        check_pages(len(pages), options)
+        hidden = _styles_with([content], f"{SLIDES}visibility", "hidden")
+        for page in pages:
+            _flatten(page, page.get(f"{DRAW}style-name") in hidden)
+        return flow.slides(_deck(_convert(parts, content, slides=True)), title, stamp)
+    for comment in list(content.iter(f"{OFFICE}annotation")):
+        text = _comment(comment)
+        comment.clear(keep_tail=True)
+        comment.tag = f"{TEXT}note"
+        etree.SubElement(etree.SubElement(comment, f"{TEXT}note-body"), f"{TEXT}p").text = text
+    reading = flow.flowing(_convert(parts, content, slides=False), title, stamp)
+    margins = dict.fromkeys(map(_text, styles.iter(*MARGINS)))
+    reading.blocks[:0] = [Paragraph(text) for text in margins if text and not text.isdigit()]
+    return reading
+
+
+def check_unlocked(package: ZipFile) -> None:
+    manifest = "META-INF/manifest.xml"
+    if manifest in package.NameToInfo and b"encryption-data" in package.read(manifest):
+        raise Unreadable("password-protected")
+
+
+def _part(package: ZipFile, name: str) -> Element:
+    found = f"{name}.xml" in package.NameToInfo
+    return etree.fromstring(package.read(f"{name}.xml") if found else b"<none/>", PARSER)
+
+
+def _convert(parts: dict[str, bytes], content: Element, slides: bool) -> list[Block]:
+    data = io.BytesIO()
+    with ZipFile(data, "w") as package:
+        for name, part in (parts | {"content.xml": etree.tostring(content)}).items():
+            package.writestr(name, part)
+    return as_blocks(parse(data.getvalue(), "odp" if slides else "odt"))
+
+
+def _text(element: Element) -> str:
+    for gap in element.iter(f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break"):
+        gap.text = " "
+    lines = element.iter(f"{TEXT}p", f"{TEXT}h")
+    outer = (line for line in lines if next(line.iterancestors(f"{TEXT}p"), None) is None)
+    inner = outer if element.tag in MARGINS else lines
+    return " ".join(" ".join("".join(map(str, line.itertext())) for line in inner).split())
+
+
+def _comment(comment: Element) -> str:
+    author = comment.findtext("{*}creator")
+    return f"{COMMENT} by {author}: {_text(comment)}" if author else f"{COMMENT}: {_text(comment)}"
+
+
+def _styles_with(roots: list[Element], setting: str, value: str | tuple[str, ...]) -> set[str]:
+    return {
+        style.get(f"{STYLE}name", "")
+        for root in roots
+        for style in root.iter(f"{STYLE}style")
+        if any(properties.get(setting, "").startswith(value) for properties in style)
+    }
+
+
+def _apply_styles(content: Element, styles: Element) -> None:
+    roots = [content, *styles.iter(f"{OFFICE}styles")]
+    hidden = _styles_with(roots, f"{TEXT}display", "none")
+    raised = _styles_with(roots, f"{STYLE}text-position", ("super", *"123456789"))
+    for span in list(content.iter(f"{TEXT}span", f"{TEXT}p", f"{TEXT}h", f"{TEXT}section")):
+        if span.get(f"{TEXT}style-name") in hidden or span.get(f"{TEXT}display") == "none":
+            span.clear(keep_tail=True)
+        elif span.get(f"{TEXT}style-name") in raised:
+            span.text = flow.raised(span.text or "")
+
+
+def _show_chart(embedded: Element, package: ZipFile) -> None:
+    """A chart is a document of its own, with its titles and a table of its figures."""
+    folder = embedded.get("{http://www.w3.org/1999/xlink}href", "").removeprefix("./").rstrip("/")
+    for chart in _part(package, f"{folder}/content").iterfind("{*}body/{*}chart"):
+        embedded.clear()
+        embedded.tag = f"{DRAW}text-box"
+        titles = "; ".join(map(_text, chart.iter("{*}title", "{*}subtitle")))
+        etree.SubElement(embedded, f"{TEXT}p").text = f"Chart: {titles}"
+        etree.strip_elements(chart, f"{DRAW}g")
+        embedded.extend(chart.iterfind("{*}chart/{*}table"))
+
+
+def _flatten(page: Element, hidden: bool) -> None:
+    """Makes plain text of the notes and comments, and marks the end of the slide."""
+    texts = [_comment(comment) for comment in page.iter("{*}annotation")]
+    for notes in page.iterfind(f"{SLIDES}notes"):
+        etree.strip_elements(notes, f"{TEXT}page-number", with_tail=False)
+        texts += [f"Speaker notes: {text}" for text in [_text(notes)] if text]
+    etree.strip_elements(page, f"{SLIDES}notes", "{*}annotation", with_tail=False)
+    page.addnext(after := etree.Element(page.tag))
+    box = etree.SubElement(etree.SubElement(after, f"{DRAW}frame"), f"{DRAW}text-box")
+    for text in (*texts, *["(hidden slide)"] * hidden, NEXT_SLIDE):
+        etree.SubElement(box, f"{TEXT}p").text = text
+
+
+def _deck(blocks: list[Block]) -> list[list[Block]]:
+    deck: list[list[Block]] = [[]]
+    for block in blocks:
+        if block == Paragraph(NEXT_SLIDE):
+            deck.append([])
+        else:
+            deck[-1].append(block)
+    return deck[:-1]
