@@ -42,6 +42,11 @@ class Edition:
     order: int = 0
     """What words such as "final" and "previous" suggest."""
 
+    @property
+    def strays(self) -> bool:
+        """Drafts and archived copies are often kept away from the current one."""
+        return bool(self.label) or self.order < 0
+
 
 def read_edition(path: str, title: str) -> Edition:
     *folders, name = path.lower().split("/")

@@ -124,7 +124,7 @@ class Search:
     async def embed(self, texts: Sequence[str]) -> Floats | None:
         """One unit vector a row, or None with no model at hand."""
         encoder = await self._model.at_hand()
-        return encoder and await asyncio.to_thread(encoder.encode, texts)
+        return await asyncio.to_thread(encoder.encode, texts) if encoder else None
 
     async def status(self) -> SearchStatus:
         passages = int(await self._db.value("SELECT total(passage_count) FROM contents"))

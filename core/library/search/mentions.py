@@ -21,7 +21,8 @@ class Mentions:
     @classmethod
     def of(cls, question: str) -> "Mentions":
         chunks = respell(question).split()
-        sources, proper = defaultdict(set), set()
+        sources: dict[str, set[int]] = defaultdict(set)
+        proper: set[str] = set()
         for at, chunk in enumerate(chunks):
             opens_sentence = not at or chunks[at - 1].endswith((".", "?", "!"))
             capital = chunk[opens_sentence:] != chunk[opens_sentence:].lower()
@@ -47,8 +48,8 @@ class Mentions:
         )
 
     def without(self, used: set[str]) -> str:
-        """The question less the names and years that only say which document is meant."""
-        gone = {at for mark in (used & self.proper) | self.years for at in self.sources[mark]}
+        """The question less the words that only say which document is meant."""
+        gone = {at for mark in used | self.years for at in self.sources[mark]}
         return " ".join(chunk for at, chunk in enumerate(self.chunks) if at not in gone)
 
 

@@ -13,18 +13,19 @@ from core.library.search.terms import fold
 CANDIDATES = 100
 MOST = 6
 MOST_OF_A_NAME = 0.6
-WHOLE_NAME = 0.99
 EARLIER_YEAR = 0.5
 """A report on one year also covers those before it, so the latest that is named counts most."""
-SHARPNESS = 3
-FAINT = 0.25
+RIVAL = 0.6
+"""How close to the best fit another document must come to be searched too."""
 
 
 @dataclass(frozen=True, slots=True)
 class Named:
     entry: Entry
-    share: float
+    fit: float
     """How well it fits, where the best counts 1."""
+    covered: float
+    """How much of its file name the question has."""
     sure: bool
     """Whether the question means this very document, and does not just share its subject."""
     marks: set[str]
@@ -40,9 +41,9 @@ def find_named(
         _judge(view, asked, entry, first_pages.get(entry.document.content, {}), first_page)
         for entry in candidates
     )
-    found = sorted(filter(None, judged), key=lambda n: (-n.sure, -n.share, n.entry.document.path))
-    shares = [replace(n, share=(n.share / found[0].share) ** SHARPNESS) for n in found[:MOST]]
-    return [named for named in shares if named.share > FAINT and named.sure == found[0].sure]
+    found = sorted(filter(None, judged), key=lambda n: (-n.sure, -n.fit, n.entry.document.path))
+    scaled = [replace(named, fit=named.fit / found[0].fit) for named in found[:MOST]]
+    return [named for named in scaled if named.fit > RIVAL and named.sure == found[0].sure]
 
 
 def _candidates(view: View, asked: Mentions) -> set[Entry]:
@@ -71,11 +72,7 @@ def _judge(
     whole = sum(map(rarity, entry.name))
     covered = sum(map(rarity, entry.name & in_path)) / whole if whole else 0
     lettered = {mark for mark in found if not mark.isdigit()}
-    sure = (
-        typed
-        or bool(found & asked.years and (lettered & asked.proper or lettered & entry.name))
-        or bool(covered > WHOLE_NAME and in_path & asked.proper and len(in_path) > 1)
-    )
+    sure = typed or bool(found & asked.years and lettered & (asked.proper | entry.name))
     if not sure and covered < MOST_OF_A_NAME:
         return None
     earlier = asked.years - {max(asked.years, default="")}
@@ -85,4 +82,4 @@ def _judge(
         * (EARLIER_YEAR if mark in earlier else 1)
         for mark in found
     )
-    return Named(entry, (evidence + typed) * (1 + covered + typed), sure, found)
+    return Named(entry, (evidence + typed) * (1 + covered + typed), covered, sure, found)

@@ -1,7 +1,7 @@
 """Fuses the rankings by words, by meaning and by name into one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from core.library.search.meaning import Meaning
 from core.library.search.mentions import Mentions
 from core.library.search.names import Named, find_named
 from core.library.search.selection import Selection
+from core.library.search.terms import keywords
 from core.library.search.versions import Wish, label_of
 from core.library.search.weights import Weights
 from core.library.search.wording import read_wording
@@ -21,6 +22,8 @@ DEPTH = 50
 DAMPING = 10
 """The k of reciprocal rank fusion: a first place is worth 1/11, and a twelfth half of that."""
 TURNS = 3
+SHARPNESS = 3
+LIFTED = 3
 LONGEST = 2000
 
 Scores = dict[int, float]
@@ -64,12 +67,12 @@ class Ranking:
         scores = self._fuse(self.question, self.searched.selection)
         if self.weights.named and self.named():
             self._favour_named(scores)
-        contents = self.searched.selection.contents_of(list(scores))
-        wish = Wish.of(self.question)
-        entries = {content: self._best_copy(content) for content in set(contents) if content}
-        found = {passage: entries[c] for passage, c in zip(scores, contents, strict=True) if c}
-        self._favour_current(scores, found, wish)
+        if self.weights.outdated < 1:
+            self._favour_current(scores)
         sure = {named.entry for named in self.named() if named.sure}
+        found = self._entries(scores)
+        for passage, entry in found.items():
+            scores[passage] *= self.weights.authoritative if entry.authoritative else 1
         return [
             Candidate(passage, entry, label_of(self.seen, entry), scores[passage], entry in sure)
             for passage, entry in sorted(found.items(), key=lambda f: (-scores[f[0]], f[0]))
@@ -96,24 +99,41 @@ class Ranking:
 
     def _favour_named(self, scores: Scores) -> None:
         named, asked = self._naming
-        shares = {n.entry.document.content: n.share for n in reversed(named)}
-        among = Selection({n.entry.document.content: n.entry.passages for n in named})
-        inside: Scores = {}
-        if named[0].sure:
-            inside = self._fuse(asked.without(named[0].marks), among)
-        contents = among.contents_of(list(inside))
-        for (passage, score), content in zip(inside.items(), contents, strict=True):
-            scores[passage] += self.weights.named * shares[content or ""] * score
-        # A name may say what the text never does, so the opening stands in for the document.
-        for one in named:
-            passages = one.entry.passages
-            if passages and not any(passage in passages for passage in inside or scores):
-                weight = self.weights.named if one.sure and not inside else 1 / 2
-                scores[passages[0]] += self._rankings * weight * one.share * _worth(0)
+        sure, used = named[0].sure, named[0].marks
+        rest = asked.without(used & asked.proper if sure else used)
+        among = _selection(one.entry for one in named)
+        inside = self._fuse(rest if keywords(rest) else self.question, among)
+        if sure:
+            fits = {one.entry.document.content: one.fit for one in reversed(named)}
+            for passage, content in zip(inside, among.contents_of(list(inside)), strict=True):
+                share = fits[content or ""] ** SHARPNESS
+                scores[passage] += self.weights.named * share * inside[passage]
+        top = max(scores.values(), default=1)
+        for one in named[:LIFTED]:
+            if passages := one.entry.passages:
+                # A name may say what the text never does, and then the opening stands in.
+                best = _best_in(inside, [one.entry]) or passages[0]
+                share = one.fit * (1 if sure else one.covered)
+                scores[best] = max(scores[best], self.weights.presence * share * top)
 
-    @property
-    def _rankings(self) -> float:
-        return 1 + (self.weights.meaning if self.meaning else 0)
+    def _favour_current(self, scores: Scores) -> None:
+        """The edition that is wanted takes the place of one that is not, which falls below it."""
+        found = self._entries(scores)
+        best: dict[Entry, float] = defaultdict(float)
+        for passage in sorted(found, key=scores.__getitem__, reverse=True):
+            best.setdefault(found[passage], scores[passage])
+        outranked = Wish.of(self.question).outranked(self.seen, best)
+        for passage, entry in found.items():
+            scores[passage] *= self.weights.outdated if entry in outranked else 1
+        searches = 0
+        for entry, wanted in outranked.items():
+            wanted = [other for other in wanted if other in self.searched.entries]
+            heir = _best_in(scores, wanted) if any(other in best for other in wanted) else None
+            if heir is None and wanted and (searches := searches + 1) <= LIFTED:
+                inside = self._fuse(self.question, _selection(wanted))
+                heir = _best_in(inside, wanted)
+            if heir:
+                scores[heir] = max(scores[heir], best[entry])
 
     def _fuse(self, question: str, among: Selection) -> Scores:
         scores: Scores = defaultdict(float)
@@ -134,29 +154,30 @@ class Ranking:
                     scores[worded[rank]] += self.weights.meaning * _worth(rank)
         return scores
 
+    def _entries(self, scores: Scores) -> dict[int, Entry]:
+        contents = self.searched.selection.contents_of(list(scores))
+        entries = {content: self._best_copy(content) for content in set(contents) if content}
+        return {passage: entries[c] for passage, c in zip(scores, contents, strict=True) if c}
+
     def _best_copy(self, content: str) -> Entry:
         """Of the paths that hold the same bytes, one stands for all."""
-        named = {named.entry: named.share for named in self.named() if named.sure}
 
         def standing(entry: Entry) -> tuple[object, ...]:
+            fit = sum(named.fit for named in self.named() if named.sure and named.entry is entry)
             path, label = entry.document.path, label_of(self.seen, entry)
-            return -named.get(entry, 0), bool(label), not entry.authoritative, len(path), path
+            return -fit, bool(label), not entry.authoritative, len(path), path
 
         copies = self.searched.copies(content)
         return copies.pop() if len(copies) == 1 else min(copies, key=standing)
 
-    def _favour_current(self, scores: Scores, found: dict[int, Entry], wish: Wish) -> None:
-        best: dict[Entry, float] = defaultdict(float)
-        for passage, entry in found.items():
-            scores[passage] *= self.weights.authoritative if entry.authoritative else 1
-            best[entry] = max(best[entry], scores[passage])
-        if self.weights.outdated == 1:
-            return
-        outranked = wish.outranked(self.seen, best)
-        for passage, entry in found.items():
-            if entry in outranked:
-                ceiling = max((best[wanted] for wanted in outranked[entry]), default=best[entry])
-                scores[passage] *= self.weights.outdated * min(1, ceiling / best[entry])
+
+def _selection(entries: Iterable[Entry]) -> Selection:
+    return Selection({entry.document.content: entry.passages for entry in entries})
+
+
+def _best_in(scores: Scores, entries: Iterable[Entry]) -> int | None:
+    inside = (passage for entry in entries for passage in scores if passage in entry.passages)
+    return max(inside, key=scores.__getitem__, default=None)
 
 
 def _add(scores: Scores, ranked: Sequence[int], weight: float) -> None:

@@ -143,4 +143,5 @@ class Vectors:
 
 def _rows(starts: Integers, counts: Integers) -> Integers:
     """Every row in these ranges."""
-    return np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+    offsets: Integers = np.repeat(starts - counts.cumsum() + counts, counts)
+    return offsets + np.arange(len(offsets))

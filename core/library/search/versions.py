@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from core.library.search.editions import ARCHIVED, DRAFT, EARLIER, LABELS, years_in
@@ -21,12 +21,14 @@ EDITION_WORDS = frozenset(marks("version edition revision copy"))
 
 def label_of(view: View, entry: Entry) -> str:
     """Only documents in view are compared, so that a label cannot betray a hidden one."""
-    return entry.edition.label or _labels(view, entry.edition.family).get(entry, "")
+    return _labels(view, entry.edition.family).get(entry, "")
 
 
 def _labels(view: View, family: str) -> dict[Entry, str]:
     if family not in view.labels:
-        view.labels[family] = dict.fromkeys(_superseded(view.family(family)), EARLIER)
+        editions = view.family(family)
+        stated = {entry: entry.edition.label for entry in editions if entry.edition.label}
+        view.labels[family] = dict.fromkeys(_superseded(editions), EARLIER) | stated
     return view.labels[family]
 
 
@@ -87,20 +89,20 @@ class Wish:
             return label in self.labels
         return ARCHIVED in self.labels or bool(self.past & (EDITION_WORDS | entry.name))
 
-    def outranked(self, view: View, found: Collection[Entry]) -> dict[Entry, list[Entry]]:
+    def outranked(self, view: View, found: Iterable[Entry]) -> dict[Entry, list[Entry]]:
         """Those of `found` that are not wanted, each with the editions that are wanted instead."""
-        families = defaultdict(list)
-        for entry in found:
-            families[entry.edition.family].append(entry)
+        wanted: dict[object, list[Entry]] = {}
         outranked = {}
-        for editions in families.values():
-            if not any(label_of(view, entry) for entry in editions):
+        for entry in found:
+            edition = entry.edition
+            if not _labels(view, edition.family):
                 continue
-            for entry in editions:
-                rivals = [other for other in editions if are_editions(entry, other)]
-                wanted = self._wanted(view, rivals)
-                if entry not in wanted:
-                    outranked[entry] = wanted
+            key = (edition.family, edition.strays or edition.place)
+            if key not in wanted:
+                family = view.family(edition.family)
+                wanted[key] = self._wanted(view, [e for e in family if are_editions(entry, e)])
+            if entry not in wanted[key]:
+                outranked[entry] = wanted[key]
         return outranked
 
     def _wanted(self, view: View, editions: list[Entry]) -> list[Entry]:
@@ -113,9 +115,8 @@ class Wish:
 
 
 def are_editions(one: Entry, other: Entry) -> bool:
-    """A draft or an archived copy may lie anywhere, while other folders hold other documents."""
-    strays = any(entry.edition.label or entry.edition.order < 0 for entry in (one, other))
-    return strays or one.edition.place == other.edition.place
+    """For two of one family. The same name in another folder is another document."""
+    return one.edition.strays or other.edition.strays or one.edition.place == other.edition.place
 
 
 def _year(entry: Entry) -> int:

@@ -11,6 +11,8 @@ class Weights:
     """The ranking by vectors, where the ranking by words counts 1."""
     named: float = 2
     """Both rankings again, among the documents that the question names."""
+    presence: float = 0.8
+    """The share of the top score that a named document's best passage is lifted to."""
     exact: float = 2
     """The ranking of passages that hold a rare code or number from the question."""
     history: float = 0.3
