@@ -35,7 +35,7 @@ class Workers:
     ) -> None:
         self.count = count or usable_cores()
         self._questions = _Lane(max(self.count, 2), 0, memory_mb, idle_seconds, warm=1)
-        self._files = _Lane(self.count + 1, 5, memory_mb, idle_seconds)
+        self._files = _Lane(self.count + 2, 5, memory_mb, idle_seconds)
         self._background = _Lane(self.count, 15, memory_mb, idle_seconds)
 
     async def run(
@@ -50,7 +50,10 @@ class Workers:
         return await lane.run(function, args, seconds)
 
     async def run_for_folder(self, function: Callable[..., T], *args: object, seconds: float) -> T:
-        """Like `run`, in the lane of changed files. It has one process more than `count`."""
+        """Like `run`, in the lane of changed files.
+
+        Beside `count` processes for an import it has one for the word index and one for an edit.
+        """
         return await self._files.run(function, args, seconds)
 
     async def close(self) -> None:

@@ -135,6 +135,9 @@ class Rounds:
                     round.again.extend(await self._intake.take(found, batch, round.before))
                 round.done += len(batch)
                 tell(round.done, len(round.files))
+                if round.live:
+                    # Words are indexed in order, so an edit would wait behind any backlog.
+                    await self._search.catch_up()
 
         async def index_words() -> None:
             while not finished.is_set():
@@ -147,7 +150,8 @@ class Rounds:
         tell(round.done, len(round.files))
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(index_words())
+                if not round.live:
+                    group.create_task(index_words())
                 takers = [group.create_task(take()) for _ in range(self._intake.workers.count)]
                 await asyncio.wait(takers)
                 finished.set()

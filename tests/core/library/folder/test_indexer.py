@@ -194,7 +194,7 @@ async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, fin
     run = library.workers.run_for_folder
 
     async def crashing(function, files, *rest, seconds):
-        if any(file.name == "bomb.txt" for file in files):
+        if "bomb.txt" in str(files):
             raise Unreadable("crashed the process that worked on it")
         return await run(function, files, *rest)
 

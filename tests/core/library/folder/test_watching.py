@@ -94,7 +94,7 @@ async def test_an_edit_does_not_wait_for_an_import(library, folder, shows, monke
     run, finish = library.workers.run_for_folder, asyncio.Event()
 
     async def slowly(function, files, *rest, seconds):
-        if any(file.name.startswith("bulk") for file in files):
+        if "/bulk" in str(files):
             await finish.wait()
         return await run(function, files, *rest)
 
