@@ -1,6 +1,7 @@
 """The running service: the folder, the platforms and everything that keeps a schedule."""
 
 import asyncio
+import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -59,7 +60,7 @@ class Service:
             if not held:
                 log.info("waiting_for_another_indexer")
                 return
-            await refresh.index(desk.library, "words", show=True)
+            await refresh.index(desk.library, "words", show=sys.stderr.isatty())
             desk.is_ready.set()
             log.info("watching", folder=str(self.setup.folder), home=str(desk.home.root))
             try:

@@ -4,6 +4,8 @@ import uuid
 from dataclasses import asdict
 from typing import Any
 
+from markdown_it.common.utils import unescapeAll
+
 from adapters.terminal.chat import Reply, chat
 from bot.refresh import refresh
 from core.access import Scope
@@ -66,14 +68,14 @@ def as_text(answer: Answer) -> str:
         for number, group in enumerate(sources(answer.citations), 1)
     ]
     listed = "\n".join(["Sources:", *lines]) if lines else ""
-    return "\n\n".join(filter(None, (answer.text, listed, replies.remembered(answer).strip("*"))))
+    return "\n\n".join(filter(None, (_plain(answer), listed, replies.remembered(answer).strip("*"))))
 
 
 def as_json(answer: Answer) -> dict[str, Any]:
     shown = ("kind", "path", "page", "locator", "quote", "date", "label")
     trace = answer.trace
     return {
-        "answer": answer.text,
+        "answer": _plain(answer),
         "route": answer.route,
         "citations": [
             {"source": number, **{name: getattr(citation, name) for name in shown}}
@@ -87,3 +89,8 @@ def as_json(answer: Answer) -> dict[str, Any]:
         "seconds": round(trace.seconds, 3),
         "remembered_from": answer.remembered_from,
     }
+
+
+def _plain(answer: Answer) -> str:
+    """Quoted passages were escaped for a renderer, and here there is none."""
+    return unescapeAll(answer.text) if answer.route == "quotes" else answer.text

@@ -1,14 +1,15 @@
+import logging
 import os
 
 import pytest
 from hypothesis import settings
 
+from bot.logs import start_logs
 from core.store.database import open_database
 from core.store.home import Home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
 OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_")
 
 
@@ -20,6 +21,11 @@ def no_real_accounts(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def logs():
+    start_logs(logging.INFO, [])
 
 
 @pytest.fixture

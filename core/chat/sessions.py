@@ -63,10 +63,8 @@ async def turns(db: Queries, session: str, limit: int = RECENT_TURNS) -> list[Tu
     return [as_turn(row) for row in rows]
 
 
-async def holding(db: Queries, message: str) -> str | None:
-    """The session in which a message is a turn."""
-    session: str | None = await db.value("SELECT session FROM turns WHERE message = ?", message)
-    return session
+async def holds(db: Queries, message: str) -> bool:
+    return await db.row("SELECT 1 FROM turns WHERE message = ?", message) is not None
 
 
 async def rewrite(db: Queries, message: str, text: str) -> None:

@@ -58,7 +58,7 @@ async def on_message(line: Line, key: str, message: Message) -> None:
 
 async def on_edit(line: Line, key: str, edit: Edit) -> None:
     message = edit.message
-    if await sessions.holding(line.db, message.key):
+    if await sessions.holds(line.db, message.key):
         await sessions.rewrite(line.db, message.key, await line.platform.readable(message.text))
     if message.mentions_bot and time.time() - message.sent_at < LATE_MENTION_SECONDS:
         await on_message(line, key, message)
@@ -67,8 +67,7 @@ async def on_edit(line: Line, key: str, edit: Edit) -> None:
 async def on_deletion(line: Line, deletion: Deletion) -> None:
     key = message_key(deletion.platform, deletion.channel, deletion.message)
     own = await outbox.behind(line.db, deletion.platform, deletion.channel, deletion.message)
-    if session := await sessions.holding(line.db, key):
-        await line.desk.library.attachments.remove_message(session, key)
+    await line.desk.library.attachments.remove_message(key)
     async with line.db.transaction() as tx:
         await sessions.remove(tx, own.key if own and own.is_whole else key)
         await traces.forget_question(tx, key)

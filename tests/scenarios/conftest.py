@@ -11,12 +11,13 @@ from bot.setup import load_setup
 from core.chat import inbox, outbox
 from tests.core.conftest import thread_workers
 from tests.servers.claude_fixtures import claude_server
+from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer
 from tests.waiting import eventually
 
 __all__ = ["claude_server", "thread_workers"]
 
-SERVERS = {"slack": SlackServer}
+SERVERS = {"slack": SlackServer, "discord": DiscordServer}
 DOCUMENTS = {
     "leave.md": "# Leave\n\nEveryone gets 25 days of leave a year.\n",
     "travel.md": "# Travel\n\nHotels are refunded up to 140 euros a night.\n",

@@ -94,3 +94,12 @@ async def test_the_page_of_a_file_that_has_become_restricted_is_not_shown(bot, c
     await chat.click(reply, "source")
     await eventually(lambda: len(chat.posts()) == 2)
     assert "25 days" not in chat.posts()[1].text
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_an_unlisted_server_is_only_told_what_to_add(bot, chat, claude_server):
+    await bot.start(served=[])
+    assert f'[[served]]\nplace = "{chat.place}"' in (await bot.ask(LEAVE)).text
+    assert "no server that I serve" in (await bot.ask_directly(LEAVE)).text
+    assert not [request for request in claude_server.requests if not request.schema]
+    assert not await bot.desk.db.rows("SELECT 1 FROM turns")

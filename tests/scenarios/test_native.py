@@ -21,7 +21,7 @@ async def test_one_message_shows_the_work_and_then_only_checked_text(bot, chat, 
         return Reply(right, Cite("Managers get 31 days. ", "25 days"), "That is all.", gate=writing)
 
     claude_server.script(
-        Use("read", path="leave.md"), after_reading, Cite("You get 25 days.", "25")
+        Use("read", document="leave.md"), after_reading, Cite("You get 25 days.", "25")
     )
     question = await chat.say(LEAVE)
     await shows(chat, question, "Reading leave.md")
@@ -157,12 +157,13 @@ async def test_the_magnifier_posts_the_page_once(bot, chat):
     assert picture.startswith(b"\x89PNG")
 
 
-async def test_other_formats_show_the_quote_in_its_context(bot, chat):
-    bot.write("parking.md", "Staff use the yard. Visitors park in bay 17. Bikes go inside.")
+async def test_other_formats_show_the_quote_in_its_context(bot, chat, claude_server):
+    bot.write("parking.md", "Staff use the yard. Visitors park by the gate. Bikes go inside.")
     await bot.start()
+    claude_server.script(Cite("By the gate.", "by the gate"))
     await chat.click(await bot.ask("Where do visitors park?"), "source")
     await eventually(lambda: len(chat.posts()) == 2)
-    assert "*Visitors park in bay 17.*" in chat.posts()[1].text
+    assert "*Visitors park by the gate.*" in chat.posts()[1].text
     assert "Staff use the yard." in chat.posts()[1].text
 
 

@@ -126,7 +126,8 @@ async def test_a_full_disk_loses_nothing_that_was_accepted(bot, chat, claude_ser
     claude_server.script(Reply(Cite("25 days of leave"), " More." * 3000, gate=gate))
     claude_server.respond = lambda request: Reply(Cite("25 days of leave"), " More." * 3000)
     question = await chat.say(LEAVE)
-    await shows(chat, question, "25 days")
+    await eventually(lambda: chat.replies(question))
+    await db.execute("VACUUM")
     await db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(sqlite3.OperationalError, match="full"):
         await db.execute("INSERT INTO state VALUES ('ballast', zeroblob(1000000))")
