@@ -50,7 +50,7 @@ class Directory:
         """A thread on a message is public, and so is one that has yet to be opened."""
         if not address.thread:
             return False
-        thread = self._api.get_channel(snowflake(address.thread))
+        thread: object = self._api.get_channel(snowflake(address.thread))
         if not thread and not self._api.recent(address):
             with contextlib.suppress(Gone):
                 thread = await self._api.channel(address.thread)

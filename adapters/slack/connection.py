@@ -43,7 +43,7 @@ class Socket(SocketModeClient):
     async def open(self) -> None:
         try:
             async with asyncio.timeout(HELLO_SECONDS):
-                await self.connect()
+                await self.connect()  # type: ignore[no-untyped-call]
                 await self._wait_for(self._greeted)
         except TimeoutError:
             raise Unavailable("Slack's socket did not answer.") from None
@@ -109,7 +109,7 @@ class Connection:
         try:
             await socket.open()
         except BaseException:
-            await socket.close()
+            await socket.close()  # type: ignore[no-untyped-call]
             raise
         return socket
 

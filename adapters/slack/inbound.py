@@ -105,7 +105,7 @@ def _change(event: Json, me: Identity, shared: bool) -> Edit | Deletion | None:
     else:
         edited = "edited" in now
     said = spoken(now, event["channel"], me, shared) if edited else None
-    return said and Edit(said, float(event.get("event_ts") or event.get("ts") or time.time()))
+    return Edit(said, float(event.get("event_ts") or event["ts"])) if said else None
 
 
 def _reaction(event: Json, me: Identity) -> Reaction | None:

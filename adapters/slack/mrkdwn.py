@@ -6,7 +6,8 @@ import re
 from core.chat.markdown import Dialect
 
 _ADDRESS = re.compile(r"""(https?://[^\s<>|`*"]*[^\s<>|`*".,;:!?')\]_~])""")
-_OPENER = re.compile(r"(?<![^\W_])([*_~])(?=\S)(?=.*\1(?![^\W_]))")
+_OPENER = re.compile(r"(?<![^\W_])[*_~](?=\S)")
+_CLOSER = re.compile(r"[*_~](?![^\W_])")
 _BROADCAST = re.compile(r"(?<!\w)@(?=(?:here|channel|everyone|group)\b)", re.IGNORECASE)
 
 
@@ -16,8 +17,13 @@ def _entities(text: str) -> str:
 
 
 def _words(text: str) -> str:
-    # Markup has no escape. A soft hyphen keeps a sign from opening a style, and does not show.
-    quiet = _BROADCAST.sub("@\u200b", _OPENER.sub("\u00ad\\1", text))
+    last = {closer[0]: closer.start() for closer in _CLOSER.finditer(text)}
+
+    def literal(opener: re.Match[str]) -> str:
+        # Markup has no escape. A soft hyphen keeps a sign from opening a style, and does not show.
+        return f"\u00ad{opener[0]}" if opener.start() < last.get(opener[0], 0) else opener[0]
+
+    quiet = _BROADCAST.sub("@\u200b", _OPENER.sub(literal, text))
     return _entities(quiet).replace("`", "ˋ")
 
 

@@ -37,8 +37,8 @@ async def collect(
     # Those meant for the bot go first, so that chatter crowds out no question.
     ours = {*known, *(message.address for message in found.values() if message.mentions_bot)}
     in_order = sorted(found.values(), key=lambda message: (message.sent_at, message.id))
-    ranked = sorted(reversed(in_order), key=lambda m: not (m.direct or m.address in ours))
-    chosen = {message.key for message in ranked[:limit]}
+    ranked = sorted(in_order, key=lambda message: message.direct or message.address in ours)
+    chosen = {message.key for message in ranked[::-1][:limit]}
     return [message for message in in_order if message.key in chosen]
 
 
