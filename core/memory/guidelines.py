@@ -10,7 +10,11 @@ from pathlib import Path
 from core.store.home import write_atomically
 
 HEADING = "## Eval Insights"
-MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 LINE_END = re.compile(r"\r\n|\r|\n")
 START = r"(?<![^\r\n]) {0,3}"
 # A fence or comment that is never closed is plain text, or it would swallow the bot's section.

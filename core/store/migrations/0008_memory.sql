@@ -27,7 +27,7 @@ CREATE TABLE replies (
     origin TEXT NOT NULL,           -- the key of the question that it was first written for
     is_hit INTEGER,                 -- NULL for small talk
     tokens_saved INTEGER NOT NULL,
-    standing TEXT NOT NULL DEFAULT '',          -- or outdated, retracted
+    standing TEXT NOT NULL DEFAULT '',          -- or outdated, forgotten, retracted
     remarked TEXT NOT NULL DEFAULT '',          -- the standing that its post shows
     remarked_at REAL
 );
@@ -106,6 +106,7 @@ CREATE TABLE saved (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     message TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,             -- of its file
+    written TEXT NOT NULL DEFAULT '',           -- a hash of what that file shows, and where
     question TEXT NOT NULL,
     terms TEXT NOT NULL,
     answer TEXT NOT NULL,
@@ -117,13 +118,16 @@ CREATE TABLE saved (
     at REAL NOT NULL
 );
 
+CREATE TRIGGER saved_discarded AFTER DELETE ON saved
+BEGIN INSERT INTO jobs (kind, payload) VALUES ('discard', json_quote(old.name)); END;
+
 CREATE TABLE summaries (
     content TEXT PRIMARY KEY REFERENCES contents (hash) ON DELETE CASCADE,
     text TEXT NOT NULL              -- empty if the model gave none
 ) WITHOUT ROWID;
 
 -- The replies to commands that remove something, so that one that comes again does no more.
-CREATE TABLE removals (message TEXT PRIMARY KEY, reply TEXT NOT NULL, at REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE removals (message TEXT PRIMARY KEY, reply TEXT NOT NULL, at REAL NOT NULL);
 
 -- The files in wiki/sources, and the text that each was written from.
 CREATE TABLE source_views (name TEXT PRIMARY KEY, reading TEXT NOT NULL) WITHOUT ROWID;

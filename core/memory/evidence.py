@@ -1,0 +1,105 @@
+"""Checks, whenever memory is read, that what it rests on still stands and may be seen."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from core.access import Scope, is_under
+from core.library.documents import Document, Evidence, Hit
+from core.library.library import Library
+from core.library.shelf import Shelf, as_document, as_passage
+from core.memory.answers import Citation
+from core.memory.traces import SCOPES
+from core.store.database import Queries
+
+UNCHANGED = """
+    SELECT j.key AS position, d.*, c.title, c.date, c.pages, c.problem,
+        p.ordinal, p.page, p.locator, p.headings, p.text
+    FROM json_each(?) j
+    CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
+    CROSS JOIN contents c ON c.hash = d.content
+    CROSS JOIN passages p ON p.content = d.content AND p.ordinal = json_extract(j.value, '$[1]')
+"""
+
+Found = Mapping[Evidence, Hit]
+
+
+async def locate_all(db: Queries, scope: Scope, evidence: Iterable[Evidence]) -> Found:
+    """`Shelf.locate` for each, in one query for all that has not moved. What is lost is absent."""
+    wanted = list(dict.fromkeys(evidence))
+    places = json.dumps([(one.document, one.ordinal) for one in wanted])
+    found = {}
+    for row in await db.rows(UNCHANGED, places) if wanted else ():
+        one = wanted[row["position"]]
+        stands = row["content"] == one.content and one.quote in row["text"]
+        if stands and scope.sees(row["path"], row["kept_under"]):
+            found[one] = Hit(as_document(row), as_passage(row))
+    for one in wanted:
+        if one not in found and (hit := await Shelf(db).locate(scope, one)):
+            found[one] = hit
+    return found
+
+
+def evidence_of(citations: Iterable[Citation]) -> list[Evidence]:
+    return [citation.evidence for citation in citations if citation.evidence]
+
+
+def moved(citations: Sequence[Citation], found: Found) -> tuple[Citation, ...] | None:
+    """Each with its present path and page, or None if the text behind one is gone."""
+    if any(one not in found for one in evidence_of(citations)):
+        return None
+    return tuple(_moved(c, c.evidence, found[c.evidence]) if c.evidence else c for c in citations)
+
+
+def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
+    document, passage = hit.document, hit.passage
+    evidence = Evidence(document.id, document.content, passage.ordinal, evidence.quote)
+    citation = replace(citation, path=document.path, date=document.date, evidence=evidence)
+    if citation.kind == "query":
+        return citation
+    return replace(citation, page=passage.page, locator=passage.locator)
+
+
+async def labelled(
+    library: Library, scope: Scope, citations: Sequence[Citation], found: Found
+) -> tuple[Citation, ...]:
+    """A document can become an earlier version, or be archived, without changing."""
+    documents = {hit.document.path: hit.document for hit in found.values()}
+    paths = {citation.path for citation in citations if citation.evidence and citation.path}
+    labels = {path: await library.search.label(scope, documents[path]) for path in paths}
+    return tuple(replace(c, label=labels.get(c.path or "", c.label)) for c in citations)
+
+
+def places_of(documents: Iterable[Document]) -> str:
+    return json.dumps([(d.id, d.path, d.kept_under) for d in documents])
+
+
+async def are_visible(db: Queries, scope: Scope, places: str) -> bool:
+    """Of documents noted with `places_of`. One that is gone counts as where it then lay."""
+    if scope.only is None and not scope.hidden:
+        return True
+    lying = {id: (path, kept_under) for id, path, kept_under in json.loads(places)}
+    for document in await Shelf(db).documents_by_id(Scope(), list(lying)):
+        lying[document.id] = (document.path, document.kept_under)
+    return all(scope.sees(*place) for place in lying.values())
+
+
+def open_scope(library: Library) -> Scope:
+    return Scope(hidden=tuple(sorted(set(library.restrictions.paths))))
+
+
+def narrowed(library: Library, scope: Scope, documents: Collection[Document]) -> Scope:
+    """The scope with every restricted path hidden that holds none of these documents."""
+    places = [place for d in documents for place in (d.path, d.kept_under) if place]
+    unused = [t for t in library.restrictions.paths if not any(is_under(p, t) for p in places)]
+    return replace(scope, hidden=tuple(sorted({*scope.hidden, *unused})))
+
+
+def dump_scope(scope: Scope) -> str:
+    return SCOPES.dump_json(replace(scope, session="")).decode()
+
+
+@lru_cache(256)
+def load_scope(text: str) -> Scope:
+    return SCOPES.validate_json(text)

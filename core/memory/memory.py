@@ -1,0 +1,201 @@
+"""All that is remembered, behind one object."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from core.access import Scope
+from core.chat.turns import Turn
+from core.library.library import Library
+from core.llm.claude import Claude
+from core.memory import (
+    cards,
+    claims,
+    evidence,
+    filing,
+    forgetting,
+    notes,
+    repeats,
+    replies,
+    saved,
+    summaries,
+    traces,
+)
+from core.memory.answers import Answer
+from core.memory.briefing import Briefing, KnownClaim, Lead
+from core.memory.flights import Flights
+from core.memory.guidelines import read_guidelines
+from core.memory.options import MemoryOptions
+from core.memory.ranking import asked_terms
+from core.memory.repeats import Repeat
+from core.memory.traces import Exchange
+from core.memory.upkeep import Upkeep
+from core.memory.views import views
+from core.memory.wording import digest
+from core.store.database import Queries
+from core.store.home import Home
+
+__all__ = ["Basis", "Memory", "MemoryOptions", "MemoryStatus"]
+
+LEADS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """How an answer came about, as far as keeping it needs to know."""
+
+    stamp: str = ""
+    """Of its briefing. Without one it is not stored."""
+    revision: int = repeats.NEVER
+    repeat: Repeat | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryStatus:
+    concepts: int
+    claims: int
+    notes: int
+    saved_answers: int
+    questions: int
+    """This and the rest count every conversation within the retention period."""
+    hits: int
+    """Answers by the routes `repeat` and `wiki`."""
+    hit_rate: float
+    tokens_saved: int
+
+
+class Memory:
+    def __init__(
+        self, library: Library, claude: Claude, home: Home, options: MemoryOptions
+    ) -> None:
+        self._library, self._db, self._home, self._options = library, library.db, home, options
+        self._flights = Flights()
+        self._upkeep = Upkeep(library, claude, home, options)
+
+    async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
+        """Writes nothing, so a trial can use it too."""
+        earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
+        terms = asked_terms(" ".join([question, *earlier]))
+        guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
+        fitting = cards.newest_within(rules, self._options.rule_tokens)
+        noted = await notes.for_question(self._db, scope, terms)
+
+        async def find_rules(topic: str) -> list[str]:
+            return cards.about(rules, topic)
+
+        return Briefing(
+            guidelines=guidelines,
+            rules=fitting,
+            find_rules=find_rules if len(fitting) < len(rules) else None,
+            claims=await self._claims(scope, terms),
+            notes=[note.citation for note in noted],
+            leads=[
+                Lead(one.question, one.answer.text, one.answer.citations)
+                for one in await saved.about(self._db, scope, terms, LEADS)
+            ],
+            summaries=partial(summaries.of, self._db, scope),
+            stamp=digest(guidelines, rules, sorted(note.id for note in noted)),
+        )
+
+    async def afresh(
+        self, stamp: str, write: Callable[[], Awaitable[Answer]]
+    ) -> tuple[Answer, Basis]:
+        revision = await repeats.searchable_revision(self._db)
+        return await write(), Basis(stamp, revision)
+
+    async def recall_or(
+        self,
+        write: Callable[[], Awaitable[Answer]],
+        message: str,
+        scope: Scope,
+        question: str,
+        stamp: str,
+    ) -> tuple[Answer, Basis]:
+        """A stored answer, or else one that is being written for someone now, or else a new one."""
+        while True:
+            if repeat := await repeats.recall(self._library, scope, question, stamp):
+                return repeat.answer, Basis(repeat=repeat)
+            if not (flight := self._flights.find(scope, question, stamp)):
+                with self._flights.lead(scope, question, stamp, message) as flight:
+                    flight.answer, basis = await self.afresh(stamp, write)
+                    return flight.answer, basis
+            await flight.landed.wait()
+            if answer := flight.answer:
+                revision = await self._library.shelf.revision()
+                if not (repeats.is_reusable(answer) and answer.trace.revision == revision):
+                    return await self.afresh(stamp, write)
+                repeat = repeats.again(answer, flight.origin, time.time(), revision)
+                return repeat.answer, Basis(repeat=repeat)
+
+    async def keep(self, tx: Queries, exchange: Exchange, basis: Basis) -> None:
+        """Call this in the transaction that records the trace."""
+        answer, origin, tokens_saved = exchange.answer, exchange.message, 0
+        if basis.repeat:
+            origin, tokens_saved = basis.repeat.origin, basis.repeat.tokens
+        elif answer.route == "wiki":
+            first = await claims.first_cost(tx, (c.claim for c in answer.citations if c.claim))
+            tokens_saved = max(first - answer.trace.tokens.total, 0)
+        await replies.add(tx, exchange, origin, tokens_saved)
+        if basis.stamp:
+            await repeats.store(tx, exchange, basis.stamp, basis.revision)
+        is_news = any(c.kind == "passage" and not c.claim for c in answer.citations)
+        if answer.route == "sources" and is_news and not answer.trace.flawed:
+            await filing.queue(tx, exchange.id)
+
+    async def file(self, trace: int) -> None:
+        """Have the passages that an answer cited filed into the wiki, as a durable job."""
+        await filing.queue(self._db, trace)
+
+    async def drop(self, trace: int) -> None:
+        """An answer was found wrong. All that came from it goes, and the claims that it cited."""
+        async with self._db.transaction() as tx:
+            for exchange in await traces.exchanges(tx, "WHERE id = ?", trace):
+                await forgetting.answer(tx, exchange)
+
+    async def erase(self, person: str) -> None:
+        """The views and files follow when upkeep next runs, or with `show`."""
+        async with self._db.transaction() as tx:
+            await forgetting.person(tx, person)
+
+    async def prune(self, before: float) -> None:
+        """Call this before the old traces go."""
+        async with self._db.transaction() as tx:
+            await forgetting.older(tx, before)
+
+    async def status(self, scope: Scope) -> MemoryStatus:
+        held = await claims.every(self._db, scope)
+        kept = [await saved.current(self._db, scope, one) for one in await saved.select(self._db)]
+        sql = "SELECT count(is_hit), total(is_hit), total(tokens_saved) FROM replies"
+        questions, hits, tokens_saved = map(int, (await self._db.rows(sql))[0])
+        return MemoryStatus(
+            concepts=len({claim.concept for claim in held}),
+            claims=len(held),
+            notes=len(await notes.visible(self._db, scope)),
+            saved_answers=sum(map(bool, kept)),
+            questions=questions,
+            hits=hits,
+            hit_rate=round(hits / max(questions, 1), 4),
+            tokens_saved=tokens_saved,
+        )
+
+    async def keep_up(self) -> None:
+        """Claims, summaries, remarks and views, until cancelled. Needs the index lock."""
+        await self._upkeep.keep_up()
+
+    async def catch_up(self, thorough: bool = False) -> None:
+        """The same once. Unless `thorough`, it files only a few answers and makes no summary."""
+        await self._upkeep.catch_up(thorough)
+
+    async def show(self) -> None:
+        """Only the views, with no model call. Needs the index lock."""
+        await views.settle(self._library, self._home, source_seconds=0)
+
+    async def _claims(self, scope: Scope, terms: set[str]) -> list[KnownClaim]:
+        best, found = await claims.about(self._db, scope, terms, self._options.claims)
+        cited = [citation for claim in best for citation in claim.citations]
+        cited = list(await evidence.labelled(self._library, scope, cited, found))
+        return [
+            KnownClaim(claim.title, claim.text, tuple(c for c in cited if c.claim == claim.id))
+            for claim in best
+        ]

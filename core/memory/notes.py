@@ -1,0 +1,85 @@
+"""Facts that no document holds, given by a person and accepted by an approver."""
+
+import sqlite3
+import time
+from dataclasses import dataclass
+
+from core.access import Scope
+from core.memory import replies
+from core.memory.answers import Citation
+from core.memory.evidence import dump_scope, load_scope
+from core.memory.ranking import best, stored_terms
+from core.memory.repeats import day_of
+from core.store.database import Queries
+
+LONGEST = 2000
+BRIEFED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: int
+    text: str
+    person: str
+    name: str
+    scope: Scope
+    status: str
+    """`waiting`, `accepted` or `rejected`."""
+    at: float
+    terms: str
+
+    @property
+    def citation(self) -> Citation:
+        locator = f"Note {self.id} from {self.name}"
+        return Citation("note", None, None, locator, self.text, day_of(self.at), note=self.id)
+
+
+async def propose(
+    db: Queries, message: str, scope: Scope, person: str, name: str, text: str, asker: str = ""
+) -> Note:
+    """One note to a message, however often that message comes."""
+    rows = await db.execute(
+        "INSERT INTO notes (message, text, terms, person, name, asker, audience, scope, at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = at RETURNING *",
+        *(message, text, stored_terms(text), person, name, asker),
+        *(scope.audience, dump_scope(scope), time.time()),
+    )
+    return _as_note(rows[0])
+
+
+async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
+    """None unless this is the first decision."""
+    rows = await db.execute(
+        "UPDATE notes SET status = ? WHERE id = ? AND status = 'waiting' RETURNING *",
+        *("accepted" if is_accepted else "rejected", note),
+    )
+    return next(map(_as_note, rows), None)
+
+
+async def visible(db: Queries, scope: Scope, status: str = "accepted") -> list[Note]:
+    """Newest first."""
+    sql = "SELECT * FROM notes WHERE status = ? AND audience IN ('open', ?) ORDER BY id DESC"
+    rows = await db.rows(sql, status, scope.audience)
+    scopes = {row["scope"] for row in rows}
+    covered = {text for text in scopes if scope.covers(load_scope(text))}
+    return [_as_note(row) for row in rows if row["scope"] in covered]
+
+
+async def for_question(db: Queries, scope: Scope, terms: set[str]) -> list[Note]:
+    """While they are few, all of them: a correction may share no word with the question."""
+    notes = await visible(db, scope)
+    matching = [notes[i] for i in best(terms, [set(n.terms.split()) for n in notes], least=1)]
+    return matching[:BRIEFED] if len(notes) > BRIEFED else list(dict.fromkeys(matching + notes))
+
+
+async def remove(db: Queries, where: str, *values: object) -> list[int]:
+    rows = await db.execute(f"DELETE FROM notes WHERE {where} RETURNING id, status", *values)
+    for row in rows:
+        if row["status"] == "accepted":
+            await replies.lose_note(db, row["id"])
+    return [row["id"] for row in rows]
+
+
+def _as_note(row: sqlite3.Row) -> Note:
+    said = (row["text"], row["person"], row["name"], load_scope(row["scope"]))
+    return Note(row["id"], *said, row["status"], row["at"], row["terms"])

@@ -1,0 +1,18 @@
+"""The settings under `[memory]`."""
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from core.options import Options
+
+
+class MemoryOptions(Options):
+    claims: NonNegativeInt = 6
+    """How many wiki claims come with a question."""
+    rule_tokens: PositiveInt = 2000
+    """The most that confirmed cards add to a request. The agent looks up the rest on demand."""
+    summaries: bool = True
+    """Have the cheap model describe each document in one line, from its opening."""
+    remark_days: NonNegativeInt = 30
+    """Replies up to this old get a line when the text that they quote changes. 0 turns it off."""
+    remarks_per_minute: PositiveInt = 20
+    """The most replies that get such a line in a minute."""

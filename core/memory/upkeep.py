@@ -1,0 +1,96 @@
+"""Memory's work in the background. Only the holder of the index lock may do it."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Awaitable, Callable
+
+import structlog
+
+from core.library.library import Library
+from core.llm.claude import Claude
+from core.memory import filing, quotes, replies, summaries
+from core.memory.options import MemoryOptions
+from core.memory.views import views
+from core.store.home import Home
+
+POLL_SECONDS = 0.5
+RETRY_SECONDS = 20
+PATIENCE_SECONDS = 30
+"""How long the check of quotes waits for a folder that keeps changing."""
+QUICK_SECONDS = 15
+QUICK_JOBS = 3
+SOURCE_SECONDS = 1
+REST = 4
+"""How many times as long as views took to write they then rest."""
+
+log = structlog.get_logger()
+
+
+class Upkeep:
+    def __init__(
+        self, library: Library, claude: Claude, home: Home, options: MemoryOptions
+    ) -> None:
+        self._library, self._claude, self._home, self._options = library, claude, home, options
+        self._db = library.db
+        self._followed = self._summarised = -1
+        self._followed_at = time.monotonic()
+
+    async def keep_up(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for step in (self._file, self._summarise, self._remark, self._show):
+                group.create_task(_repeat(step))
+
+    async def catch_up(self, thorough: bool) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(None if thorough else QUICK_SECONDS):
+                await self._file(math.inf if thorough else QUICK_JOBS)
+        if thorough:
+            await self._summarise()
+        await self._remark()
+        await views.settle(self._library, self._home, math.inf if thorough else SOURCE_SECONDS)
+
+    async def _file(self, most: float = math.inf) -> float:
+        """Like each step, returns for how long to pause."""
+        while most > 0 and await filing.is_waiting(self._db):
+            has_budget = await self._claude.ledger.left("background") > 0
+            if not (has_budget and await filing.file_next(self._library, self._claude)):
+                return RETRY_SECONDS
+            most -= 1
+        return POLL_SECONDS
+
+    async def _summarise(self) -> float:
+        revision = await self._library.shelf.revision()
+        if self._options.summaries and revision != self._summarised:
+            if not await summaries.make_missing(self._db, self._claude):
+                return RETRY_SECONDS
+            self._summarised = revision
+        return POLL_SECONDS
+
+    async def _remark(self) -> float:
+        revision, now = await self._library.shelf.revision(), time.monotonic()
+        # Halfway through a move, a document looks as if it were gone.
+        is_calm = not self._library.indexer.lag or now - self._followed_at > PATIENCE_SECONDS
+        if revision != self._followed and is_calm:
+            await quotes.follow(self._db)
+            self._followed = revision
+        if revision == self._followed:
+            self._followed_at = now
+        await replies.remark(self._db, self._options)
+        return POLL_SECONDS
+
+    async def _show(self) -> float:
+        started = time.monotonic()
+        await views.settle(self._library, self._home, SOURCE_SECONDS)
+        return max(POLL_SECONDS, (time.monotonic() - started) * REST)
+
+
+async def _repeat(step: Callable[[], Awaitable[float]]) -> None:
+    while True:
+        try:
+            pause = await step()
+        except Exception:
+            log.exception("memory_upkeep_failed", step=step.__name__)
+            pause = RETRY_SECONDS
+        await asyncio.sleep(pause)

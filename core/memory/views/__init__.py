@@ -1,0 +1,1 @@
+"""The files under `wiki/`, which show people what is remembered."""
