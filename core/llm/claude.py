@@ -105,7 +105,7 @@ class Claude:
         Make every field of `shape` required, and use lists of objects where a map would do.
         """
         model = self.query_model if strong else self.index_model
-        message = {"role": "user", "content": text if text.strip() else "(empty)"}
+        message = {"role": "user", "content": [text_block(text if text.strip() else "(empty)")]}
         effort: Effort = "medium" if strong else "low"
         reply = await self.call(
             Request(model, [system], [message], effort=effort, output=shape), charge

@@ -59,7 +59,8 @@ class Listener:
 
 
 def text_block(text: str) -> Block:
-    return {"type": "text", "text": text}
+    """Half an emoji, as a chat client can leave behind, would fail the whole request."""
+    return {"type": "text", "text": text.encode(errors="replace").decode()}
 
 
 def image_block(data: bytes, media_type: str) -> Block:
@@ -101,5 +102,7 @@ def estimate_tokens(value: object) -> int:
     if isinstance(value, dict):
         if value.get("type") == "image":
             return PICTURE_TOKENS
+        if value.get("type") == "text":
+            return len(value["text"].encode(errors="replace")) // 3 + 1
         return estimate_tokens(list(value.values()))
     return sum(map(estimate_tokens, value)) if isinstance(value, list | tuple) else 1
