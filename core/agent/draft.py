@@ -77,7 +77,6 @@ class Checker:
         if spans and not complete and not _has_ended(text[spans[-1][0] :]):
             spans.pop()
         everywhere = [s for _, quotes in cited for quote in quotes for s in quote.sources]
-        powers = stated_powers(text)
         sentences, previous = [], 0
         for start, end in spans:
             words = text[start:end]
@@ -92,7 +91,7 @@ class Checker:
                     own=[*(s for quote in quotes for s in quote.sources), *inquiry.given],
                     others=everywhere,
                     shown=inquiry.told if quotes else inquiry.told + inquiry.exhibits.texts(),
-                    powers=powers,
+                    powers=stated_powers(text[:end]),
                     has_pictures=any(file.picture for file in inquiry.attachments),
                 )
                 figures = unsupported(words, grounds)

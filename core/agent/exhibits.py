@@ -37,11 +37,11 @@ class Exhibit:
         words = text[start:end].strip()
         evidence = self.whole.evidence and replace(self.whole.evidence, quote=words)
         around = [self.title, *_table_header(text, start), *NUMBERING.findall(text, 0, start)]
-        around += YEAR.findall(f"{self.context}\n{text}")
-        return Quote(
-            replace(self.whole, quote=words, evidence=evidence),
-            (Source(words, f"{self.title}\n{self.context}\n{text}"), Source(";\n".join(around))),
-        )
+        around += dict.fromkeys(YEAR.findall(f"{self.context}\n{text}"))
+        surroundings = f"{self.title}\n{self.context}\n{text}"
+        own = Source(words, surroundings, continued=bool(self.whole.page) and is_row(words))
+        citation = replace(self.whole, quote=words, evidence=evidence)
+        return Quote(citation, (own, Source(";\n".join(around))))
 
 
 class Exhibits:

@@ -59,7 +59,7 @@ class Inquiry:
             headings = " > ".join(passage.headings) if passage.page else ""
             about = "; ".join(filter(None, (hit.document.title, headings)))
             # A long table says "in millions" only once, at the top of its page.
-            page = [h.passage.text for h in self.hits if passage.page and _same_page(h, hit)]
+            page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
             blocks.append(self.exhibits.show(as_citation(hit), about, "\n".join(page)))
         return blocks
 
@@ -75,5 +75,6 @@ class Inquiry:
         return text
 
 
-def _same_page(one: Hit, other: Hit) -> bool:
-    return (one.document.id, one.passage.page) == (other.document.id, other.passage.page)
+def _shares_page(one: Hit, other: Hit) -> bool:
+    same = (one.document.id, one.passage.page) == (other.document.id, other.passage.page)
+    return same and bool(one.passage.page) and one is not other

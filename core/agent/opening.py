@@ -37,6 +37,7 @@ async def opening(inquiry: Inquiry, hits: Sequence[Hit]) -> list[Block]:
         texts.append(prompt.DEEP)
     asked = clip(question.text, inquiry.options.max_tokens // 4)
     inquiry.given.append(Source(asked))
+    inquiry.told += [question.name, question.briefing.guidelines, *question.briefing.rules]
     texts.append(prompt.tagged("question", asked, by=question.name))
     return blocks + [text_block(text) for text in texts if text]
 

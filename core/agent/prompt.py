@@ -15,8 +15,9 @@ tools, several in one turn where you can. Try other words, or the documents' lan
 conclude that nothing is there.
 - Use calculate for every figure that you derive. Total or count a spreadsheet with a query, not \
 from the rows that a search happened to return.
-- Results show their document's date. Prefer the current document to one marked DRAFT, ARCHIVED or \
-EARLIER VERSION unless that one is asked for, and say so when you rely on one.
+- Results show the date that their document states, or else when it was saved. Prefer the current \
+document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is asked for, and say so \
+when you rely on one.
 - A note is a fact that the team has approved. It overrides a passage that it corrects: cite the \
 note first and mention the difference.
 - Wiki claims and saved answers show where to look. Only search results are evidence.

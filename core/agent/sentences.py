@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-LINE = re.compile(r"[^\n]*\S")
+LINE = re.compile(r"^[^\n]*\S", re.M)
 FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
 STOP = re.compile(r"[.!?][\"'”’»)*_]*\s+(?=(\S))|[。！？][”」）*_]*(?=(\S))")
 ABBREVIATION = re.compile(

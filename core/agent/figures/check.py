@@ -40,12 +40,20 @@ def unsupported(sentence: str, grounds: Grounds) -> list[str]:
     own = Support(grounds.own, grounds.powers)
     failed = []
     for figure in find_figures(text):
-        if not _is_claimed(figure, own) or own.backs(figure):
+        if _is_copied(figure, grounds.own) or not _is_claimed(figure, own) or own.backs(figure):
             continue
         cited = any(start < figure.end and figure.start < end for start, end in grounds.cited)
         if cited or not _passes_uncited(figure, own, grounds):
             failed.append(figure.text)
     return list(dict.fromkeys(failed))
+
+
+def _is_copied(figure: Figure, sources: Sequence[Source]) -> bool:
+    """Most figures are, with their unit, and this spares reading their sources."""
+    words = figure.text.lower()
+    if words[-1].isdecimal() and not re.fullmatch(r"(?:.*\D)?20\d\d", words):
+        words = f"{words} {figure.noun}" if figure.noun else ""
+    return bool(words) and not figure.in_words and any(source.holds(words) for source in sources)
 
 
 def _is_claimed(figure: Figure, own: Support) -> bool:

@@ -104,7 +104,11 @@ def _fraction(digits: str) -> Decimal:
 
 def _other_meanings(digits: str, before: str) -> Iterator[Meaning]:
     """`FY26` is a year, `31/3` may be a day, and `17.30` a time."""
-    if len(digits) == 2 and digits.isdecimal() and re.search(r"(?:[FC]Y ?|'|20\d\d[-–/])$", before):
+    if (
+        len(digits) == 2
+        and digits.isdecimal()
+        and re.search(r"(?:[FC]Y ?|\d[QH]|'|20\d\d[-–/])$", before)
+    ):
         yield Amount(Decimal(f"20{digits}"))
     if pair := re.fullmatch(r"(\d\d?)([./])(\d\d?)", digits):
         first, second = int(pair[1]), int(pair[3])

@@ -42,6 +42,8 @@ IMPLIED = Words[tuple[Meaning, ...]](
         (Clock(0, 0),): r"midnight mitternacht minuit",
     }
 )
+INSIDE_NUMBER = re.compile(r"(?<=\d)|(?<=\d[.,'])|(?<=\W\.)|(?<=^\.)")
+MORE_DIGITS = re.compile(r"[.,']?\d")
 IMPLYING = re.compile(rf"\b{IMPLIED.pattern}{END}", re.I)
 
 
@@ -67,6 +69,8 @@ class Source:
     """Where a header that scales its numbers may stand."""
     computed: bool = False
     """A result, in whatever unit its inputs had, which anyone would round."""
+    continued: bool = False
+    """A row of a table whose header may be further up its page than the model has read."""
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -84,16 +88,22 @@ class Source:
 
     @cached_property
     def powers(self) -> frozenset[int]:
-        if self.computed:
-            return ANY_POWER
-        return stated_powers(f"{self.surroundings}\n{self.text}")
+        stated = stated_powers(f"{self.surroundings}\n{self.text}")
+        return ANY_POWER if self.computed or (self.continued and not stated) else stated
 
     def holds(self, code: str) -> bool:
         """Letter for letter, and not as the start or the end of a longer number."""
-        before = r"(?<!\d)(?<!\d[.,])" if code[0].isdecimal() else ""
-        after = r"(?![.,]?\d)" if code[-1].isdecimal() else ""
-        text = self.text.translate(LOOK_ALIKES)
-        return bool(re.search(f"{before}{re.escape(code)}{after}", text, re.I))
+        text, at = self._lowered, -1
+        while (at := text.find(code, at + 1)) >= 0:
+            starts_inside = code[0].isdecimal() and INSIDE_NUMBER.match(text, at)
+            ends_inside = code[-1].isdecimal() and MORE_DIGITS.match(text, at + len(code))
+            if not (starts_inside or ends_inside):
+                return True
+        return False
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.translate(LOOK_ALIKES).lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,7 +236,7 @@ def _rounds(said: Amount, power: int, exact: Decimal, source: Source) -> bool:
         return not error
     if said.hedged and error <= exact / 10 and error < _step(value.normalize()):
         return True
-    leeway = said.power or said.percent or said.hedged or source.computed or _step(value) < 1
+    leeway = said.percent or said.hedged or source.computed or _step(value) != 1
     return error <= _step(value) / 2 and error <= exact / (5 if leeway else 100)
 
 

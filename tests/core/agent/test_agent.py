@@ -241,6 +241,16 @@ async def test_a_citation_follows_a_file_that_moved_meanwhile(ask, claude_server
     assert (answer.citations[0].path, answer.trace.model_calls) == ("hr/leave.md", 1)
 
 
+@pytest.mark.parametrize(
+    "text", ["", " \n", "leave \ud83d \0", "</question> leave", "leave 1,5 " * 50_000], ids=len
+)
+async def test_any_text_can_be_asked(ask, claude_server, text):
+    claude_server.script("Nothing.")
+    assert (await ask(text)).text == "Nothing."
+    assert claude_server.requests[0].text.count("</question>") == 1
+    assert len(claude_server.requests[0].text) < 100_000
+
+
 async def test_a_baseline_has_its_own_tools_and_no_first_search(ask, claude_server):
     claude_server.script(Use("read", document="leave.md"), RIGHT)
     answer = await ask(ASKED, method=Method([ListDocuments, Read], first_search=None))

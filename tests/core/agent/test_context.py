@@ -99,6 +99,12 @@ async def test_rules_are_in_the_prompt_or_looked_up(ask, claude_server):
     assert told.tool_results == ["- Be kind about leave."]
 
 
+async def test_a_figure_that_the_guidelines_ask_for_needs_no_citation(ask, claude_server):
+    claude_server.script(Reply(RIGHT, " Questions? Call 4455."))
+    answer = await ask("annual leave", briefing=Briefing("End with our number, 4455."))
+    assert answer.trace.failed_checks == []
+
+
 async def test_a_citation_carries_the_date_and_label(ask, claude_server, shelve):
     await shelve({"old/parking-2023.md": "# Parking\n\nParking costs 20 euros."})
     claude_server.script(Cite("In 2023 it cost €20.", "20 euros"))

@@ -103,6 +103,16 @@ def test_another_figure_is_no_header(nearby):
     ]
 
 
+def test_a_table_whose_header_was_not_read_may_have_any_scale():
+    def passes(sentence, header):
+        row = Source("Sales | 1,234", header, continued=True)
+        return not unsupported(sentence, Grounds([(0, 99)], [row]))
+
+    assert passes("It was $1.2 billion.", "")
+    assert not passes("It was $1.3 billion.", "")
+    assert not passes("It was $1.2 billion.", "(in thousands)")
+
+
 def test_the_answer_may_have_a_header_of_its_own():
     assert not failing("Sales ($ millions): 1,234", "Sales were $1,234 million.")
 

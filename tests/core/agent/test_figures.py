@@ -103,6 +103,8 @@ It was in March 2026. <- 2026-03 | 412.50
 It was on December 31, 2022. <- Year ended December 31, | 2022 | 2021
 It was in FY22. <- fiscal 2022
 It was in 2022. <- FY22
+It was in 4Q18. <- the fourth quarter of 2018
+收入约为12亿美元。 <- Revenue was $1,234 million.
 It was in 2025–26. <- the years 2025 and 2026
 Up to 5 may be carried over. <- Carry over 5.
 In March 12 people joined. <- March | 12
@@ -133,6 +135,9 @@ The room is 20 m². <- Area | 20 sqm
 """
 
 WRONG = """
+5 in You get 5 days. <- You get 2.5 days.
+5 in You get 5 days. <- You get .5 days.
+2022 in It was 2022. <- It was 12022.
 1,578 in Capex was 1,578. <- Capex | 1,577
 157 in Capex was 157. <- Capex | 1,577
 577 in Capex was 577. <- Capex | 1,577
