@@ -40,8 +40,9 @@ async def accept(db: Database, event: Event) -> str | None:
             about = message_key(event.platform, event.channel, event.message)
             async with db.transaction() as tx:
                 await _rewrite(tx, about, None)
-                lane = await tx.value("SELECT lane FROM inbox WHERE key = ?", about)
-                return await _insert(tx, f"{about}:deletion", event, lane or about, now)
+                # Right behind its message, so that no later question is answered with it.
+                known = await tx.row("SELECT lane, happened_at FROM inbox WHERE key = ?", about)
+                return await _insert(tx, f"{about}:deletion", event, *(known or (about, now)))
 
 
 async def lanes(db: Queries, platform: str) -> list[str]:

@@ -1,6 +1,8 @@
 import asyncio
 
-from core.chat import sessions
+from core.chat import outbox, sessions
+from core.chat.events import Address
+from core.chat.posts import Post
 from tests.servers.claude import Cite, Failure, Reply
 from tests.waiting import eventually
 
@@ -165,3 +167,18 @@ async def test_a_file_dropped_into_the_folder_is_answered_from(bot):
     await eventually(lambda: bot.desk.db.row("SELECT 1 FROM documents WHERE path = 'parking.txt'"))
     await eventually(lambda: not bot.desk.library.indexer.lag)
     assert "parking.txt" in (await bot.ask("Where do visitors park?")).text
+
+
+async def test_a_reply_under_the_bots_own_post_is_answered(bot, chat):
+    await bot.start()
+    await outbox.put(bot.desk.db, "news", Address(chat.name, chat.channel), Post("Weekly news"))
+    [news] = await eventually(chat.posts)
+    await bot.settle()
+    assert "25 days" in (await bot.ask(LEAVE, thread=news, mention=False)).text
+
+
+async def test_other_bots_are_ignored(bot, chat):
+    await bot.start()
+    await chat.say(HOTELS, user=chat.add_user("Robot", bot=True))
+    await bot.ask(LEAVE)
+    assert len(chat.posts()) == 1
