@@ -25,14 +25,17 @@ INTRODUCTION = (
 def best_quotes(
     question: Question, attached: Sequence[tuple[Attachment, Passage]], hits: Sequence[Hit]
 ) -> list[Citation]:
-    """A search by meaning always finds something, so a passage must also share a word."""
+    """A search by meaning always finds something, so a passage must also share words."""
     earlier = [turn.text for turn in question.history if turn.role == "user"][-1:]
     asked = set(keywords(question.text) or keywords(" ".join(earlier)))
     notes = [note for note in question.briefing.notes if _shared(asked, note.quote)]
+    counts = [
+        _shared(asked, f"{h.document.path} {h.document.title} {h.passage.text}") for h in hits
+    ]
     related = (
         _excerpt(as_citation(hit), asked)
-        for hit in hits
-        if _shared(asked, f"{hit.document.path} {hit.document.title} {hit.passage.text}")
+        for hit, count in zip(hits, counts, strict=True)
+        if count and (hit is hits[0] or count > max(counts) / 2)
     )
     own = [_excerpt(attachment_citation(*pair), asked) for pair in attached]
     return [*notes, *own, *islice(related, MOST)]
@@ -50,10 +53,10 @@ def quoted(citations: Sequence[Citation], cause: str) -> str:
     return "\n\n".join(parts)
 
 
-def _shared(asked: set[str], text: str) -> bool:
+def _shared(asked: set[str], text: str) -> int:
     words = set(terms(text))
-    mistyped = (word for word in asked if len(word) > 4 and word.isalpha())
-    return bool(asked & words) or any(get_close_matches(w, words, 1, 0.8) for w in mistyped)
+    mistyped = (word for word in asked - words if len(word) > 4 and word.isalpha())
+    return len(asked & words) or any(get_close_matches(word, words, 1, 0.8) for word in mistyped)
 
 
 def _excerpt(whole: Citation, asked: set[str]) -> Citation:

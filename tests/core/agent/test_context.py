@@ -233,6 +233,12 @@ async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve,
     assert await library.shelf.locate(Scope(), citation.evidence)
 
 
+async def test_with_no_key_a_far_weaker_match_is_left_out(ask, keyless, shelve):
+    await shelve({"vpn.md": "The certificate expires after 90 days."})
+    answer = await ask("How many days of annual leave do staff get?", client=keyless)
+    assert {citation.path for citation in answer.citations} == {"people/leave.md"}
+
+
 async def test_with_no_key_and_no_evidence_nothing_is_cited(ask, keyless):
     missing = await ask("Where is the zeppelin?", client=keyless)
     greeted = await ask("Hi! What can you do?", client=keyless)
