@@ -17,7 +17,7 @@ from core.library.search.listing import Listing
 from core.library.search.meaning import Meaning
 from core.library.search.model import Model
 from core.library.search.options import SearchOptions
-from core.library.search.ranking import DEPTH, Candidate, Ranking
+from core.library.search.ranking import Candidate, Ranking
 from core.library.search.spread import spread
 from core.library.search.terms import keywords, terms
 from core.library.search.versions import label_of
@@ -83,9 +83,8 @@ class Search:
                 searched=self._listing.view(scope, within),
                 question=question,
                 history=[text for role, text in history if role == "user"],
-                depth=max(DEPTH, limit + SPARE),
             )
-            return ranking.candidates()[: limit + SPARE]
+            return ranking.candidates(limit + SPARE)
 
         candidates = await self._on_listing(rank)
         rows = await self._db.rows(PASSAGES, json.dumps([c.passage for c in candidates]))

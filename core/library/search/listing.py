@@ -1,5 +1,6 @@
 """Every document's name and range of passages, held in memory and kept current change by change."""
 
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from core.library.search.editions import ARCHIVED, Edition, read_edition
 from core.library.search.marks import marks
 from core.library.search.options import SearchOptions
 from core.library.search.selection import Selection
+from core.library.search.terms import fold
 from core.library.shelf import as_document
 from core.store.database import Queries
 
@@ -30,8 +32,10 @@ CHANGES = """
 class Entry:
     document: Document
     passages: range
+    file: str
+    """Its file name, without case or accents."""
     name: frozenset[str]
-    """The marks in its file name."""
+    """The marks in that."""
     folders: frozenset[str]
     edition: Edition
     authoritative: bool
@@ -84,6 +88,7 @@ class Listing:
         return Entry(
             document=document,
             passages=range(row["first"], row["last"] + 1) if row["first"] else range(0),
+            file=fold(name),
             name=frozenset(marks(name.rpartition(".")[0] or name)),
             folders=frozenset(marks(folder)),
             edition=edition,
@@ -142,6 +147,9 @@ class View:
     def holders(self, mark: str) -> int:
         """How many paths in the whole folder have this mark."""
         return len(self._listing.by_mark.get(mark, ()))
+
+    def rarity(self, holders: int) -> float:
+        return math.log1p(len(self._listing.entries) / holders)
 
     def copies(self, content: str) -> set[Entry]:
         return self.entries & self._listing.by_content.get(content, set())

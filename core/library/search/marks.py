@@ -31,11 +31,17 @@ def respell(text: str) -> str:
 
 
 def marks(text: str) -> list[str]:
-    return [mark for word in MARK.findall(respell(text).lower()) for mark in marks_of(word)]
+    return [mark for chunk in respell(text).split() for mark in chunk_marks(chunk)]
 
 
-@lru_cache(50_000)
-def marks_of(word: str) -> tuple[str, ...]:
+@lru_cache(20_000)
+def chunk_marks(chunk: str) -> tuple[str, ...]:
+    """For what stands between two spaces in text that has been respelt."""
+    return tuple(mark for word in MARK.findall(chunk.lower()) for mark in _word_marks(word))
+
+
+@lru_cache(20_000)
+def _word_marks(word: str) -> tuple[str, ...]:
     if ENGLISH in common_in(word):
         return ()
     if word in MONTHS:

@@ -10,7 +10,7 @@ from core.library.search.words import SCHEMA
 
 FEW_CONTENTS = 20
 RARE = 20
-FIRST_PAGES = 100
+FIRST_PAGES = 20
 MOST_MARKS = 20
 
 
@@ -60,9 +60,10 @@ def by_first_page(
 def _best(searcher: Searcher, query: Query, among: Selection, depth: int) -> dict[int, float]:
     """A filter stops Tantivy from skipping, so it is left off when that gives the same result."""
     if len(among.contents) > FEW_CONTENTS:
-        found = _search(searcher, query, 2 * depth)
+        asked = 2 * depth if among.others else depth
+        found = _search(searcher, query, asked)
         kept = _kept(found, among)
-        if len(kept) >= depth or len(found) < 2 * depth:
+        if len(kept) >= depth or len(found) < asked:
             return dict(kept[:depth])
     if among.others is not None and len(among.others) < len(among.contents):
         others = Query.term_set_query(SCHEMA, "content", among.others)
@@ -93,6 +94,11 @@ def _filtered(query: Query, field: str, values: Sequence[object]) -> Query:
 
 
 def _phrase(terms: Phrase) -> Query:
-    if len(terms) == 1:
-        return Query.term_query(SCHEMA, "text", terms[0], "freq")
-    return Query.phrase_query(SCHEMA, "text", list(terms))
+    fields = ["text", "figures"] if "".join(terms).isdigit() else ["text"]
+    queries = [
+        Query.phrase_query(SCHEMA, field, list(terms))
+        if len(terms) > 1
+        else Query.term_query(SCHEMA, field, terms[0], "freq")
+        for field in fields
+    ]
+    return _any(queries) if len(queries) > 1 else queries[0]

@@ -1,9 +1,11 @@
 """The marks in a question that could name a document."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
-from core.library.search.marks import YEAR, marks, marks_of, respell
+from core.library.search.marks import YEAR, chunk_marks, respell
 from core.library.search.terms import fold, words
 
 
@@ -26,13 +28,12 @@ class Mentions:
         for at, chunk in enumerate(chunks):
             opens_sentence = not at or chunks[at - 1].endswith((".", "?", "!"))
             capital = chunk[opens_sentence:] != chunk[opens_sentence:].lower()
-            own = marks(chunk)
-            joined = _joined(chunks[at : at + 2])
+            own, joined = chunk_marks(chunk), _joined(*chunks[at : at + 2])
             for mark in own:
                 sources[mark].add(at)
             for mark in joined:
                 sources[mark].update((at, at + 1))
-            proper.update(m for m in (*own, *joined) if capital or any(map(str.isdigit, m)))
+            proper.update(m for m in (*own, *joined) if capital or not m.isalpha())
         years = set(filter(YEAR.fullmatch, sources))
         return cls(fold(question), chunks, dict(sources), proper, years)
 
@@ -47,13 +48,20 @@ class Mentions:
             years=self.years or earlier.years,
         )
 
+    def spells(self, file: str) -> bool:
+        """Whether it has this file name, extension and all, and not as part of a longer one."""
+        if "." not in file or file not in self.text:
+            return False
+        return bool(re.search(rf"(?<![a-z\d_-]){re.escape(file)}(?![a-z\d])", self.text))
+
     def without(self, used: set[str]) -> str:
         """The question less the words that only say which document is meant."""
         gone = {at for mark in used | self.years for at in self.sources[mark]}
         return " ".join(chunk for at, chunk in enumerate(self.chunks) if at not in gone)
 
 
-def _joined(chunks: list[str]) -> tuple[str, ...]:
+@lru_cache(10_000)
+def _joined(*chunks: str) -> tuple[str, ...]:
     """File names run words together, as in BestBuy or travelpolicy."""
     pair = [word for chunk in chunks for word in words(chunk)[:1] if word.isalpha()]
-    return marks_of("".join(pair)) if len(pair) == 2 else ()
+    return chunk_marks("".join(pair)) if len(pair) == 2 else ()

@@ -1,14 +1,11 @@
 """Recognises the documents that a question names, from their paths and first pages."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from core.library.search.listing import Entry, View
-from core.library.search.marks import YEAR
 from core.library.search.mentions import Mentions
-from core.library.search.terms import fold
 
 CANDIDATES = 100
 MOST = 6
@@ -47,7 +44,7 @@ def find_named(
 
 
 def _candidates(view: View, asked: Mentions) -> set[Entry]:
-    """Those with the most marks, and among equals those with the rarest."""
+    """Those whose paths have the most marks, and among equals the rarest."""
     counts: Counter[Entry] = Counter()
     for holders in sorted(map(view.marked, asked.sources), key=len):
         counts.update(holders)
@@ -58,28 +55,21 @@ def _judge(
     view: View, asked: Mentions, entry: Entry, on_page: Mapping[str, int], first_page: float
 ) -> Named | None:
     path = entry.name | entry.folders
-    in_path = asked.sources.keys() & path
+    in_path = path.intersection(asked.sources)
     # A first page mentions other years too, so a year in the path overrules it.
-    dated = any(map(YEAR.fullmatch, path))
-    in_page = on_page.keys() - in_path - (asked.years if dated else set())
-    found = in_path | in_page
-    typed = "." in (file := entry.document.path.rpartition("/")[2]) and fold(file) in asked.text
-
-    def rarity(mark: str) -> float:
-        holders = on_page[mark] if mark in in_page else view.holders(mark)
-        return math.log1p(len(view.entries) / holders)
-
-    whole = sum(map(rarity, entry.name))
-    covered = sum(map(rarity, entry.name & in_path)) / whole if whole else 0
-    lettered = {mark for mark in found if not mark.isdigit()}
-    sure = typed or bool(found & asked.years and lettered & (asked.proper | entry.name))
+    in_page = on_page.keys() - in_path - (asked.years if entry.edition.date else set())
+    found = in_page | in_path
+    lettered = (mark for mark in found if mark in asked.proper or mark in entry.name)
+    typed = asked.spells(entry.file)
+    sure = typed or bool(found & asked.years and not all(map(str.isdigit, lettered)))
+    if not sure and 2 * len(in_path) < len(entry.name):
+        return None
+    rarity = {mark: view.rarity(view.holders(mark)) for mark in in_path | entry.name}
+    whole = sum(rarity[mark] for mark in entry.name)
+    covered = sum(rarity[mark] for mark in entry.name & in_path) / whole if whole else 0
     if not sure and covered < MOST_OF_A_NAME:
         return None
+    rarity |= {mark: first_page * view.rarity(on_page[mark]) for mark in in_page}
     earlier = asked.years - {max(asked.years, default="")}
-    evidence = sum(
-        rarity(mark)
-        * (first_page if mark in in_page else 1)
-        * (EARLIER_YEAR if mark in earlier else 1)
-        for mark in found
-    )
+    evidence = sum(rarity[mark] * (EARLIER_YEAR if mark in earlier else 1) for mark in found)
     return Named(entry, (evidence + typed) * (1 + covered + typed), covered, sure, found)

@@ -19,6 +19,7 @@ from core.library.search.weights import Weights
 from core.library.search.wording import read_wording
 
 DEPTH = 50
+ELSEWHERE = 10
 DAMPING = 10
 """The k of reciprocal rank fusion: a first place is worth 1/11, and a twelfth half of that."""
 TURNS = 3
@@ -51,7 +52,6 @@ class Ranking:
     question: str
     history: Sequence[str] = ()
     """The thread's earlier questions, oldest first."""
-    depth: int = DEPTH
 
     def __post_init__(self) -> None:
         self.question = self.question[:LONGEST]
@@ -63,19 +63,23 @@ class Ranking:
     def named(self) -> list[Named]:
         return self._naming[0]
 
-    def candidates(self) -> list[Candidate]:
-        scores = self._fuse(self.question, self.searched.selection)
-        if self.weights.named and self.named():
-            self._favour_named(scores)
+    def candidates(self, count: int) -> list[Candidate]:
+        named = self.named() if self.weights.named else []
+        sure = {one.entry for one in named if one.sure}
+        # Beside a named document, only the very best from elsewhere can get a place.
+        depth = ELSEWHERE if sure else max(DEPTH, count)
+        scores = self._fuse(self.question, self.searched.selection, depth)
+        if named:
+            self._favour_named(scores, max(DEPTH, count) if sure else ELSEWHERE)
         if self.weights.outdated < 1:
             self._favour_current(scores)
-        sure = {named.entry for named in self.named() if named.sure}
         found = self._entries(scores)
         for passage, entry in found.items():
             scores[passage] *= self.weights.authoritative if entry.authoritative else 1
+        best = sorted(found, key=lambda passage: (-scores[passage], passage))[:count]
         return [
             Candidate(passage, entry, label_of(self.seen, entry), scores[passage], entry in sure)
-            for passage, entry in sorted(found.items(), key=lambda f: (-scores[f[0]], f[0]))
+            for passage, entry in zip(best, map(found.__getitem__, best), strict=True)
         ]
 
     @cached_property
@@ -97,24 +101,29 @@ class Ranking:
             first_pages = by_first_page(self.searcher, asked.proper, self.searched.selection)
         return find_named(self.searched, asked, first_pages, self.weights.first_page)
 
-    def _favour_named(self, scores: Scores) -> None:
+    def _favour_named(self, scores: Scores, depth: int) -> None:
         named, asked = self._naming
         sure, used = named[0].sure, named[0].marks
         rest = asked.without(used & asked.proper if sure else used)
         among = _selection(one.entry for one in named)
-        inside = self._fuse(rest if keywords(rest) else self.question, among)
+        inside = self._fuse(rest if keywords(rest) else self.question, among, depth)
+        elsewhere = max(scores, key=scores.__getitem__, default=None)
         if sure:
             fits = {one.entry.document.content: one.fit for one in reversed(named)}
             for passage, content in zip(inside, among.contents_of(list(inside)), strict=True):
                 share = fits[content or ""] ** SHARPNESS
                 scores[passage] += self.weights.named * share * inside[passage]
         top = max(scores.values(), default=1)
+        if sure and elsewhere:
+            # The name may have misled, so the best of the whole folder stays in sight.
+            scores[elsewhere] = max(scores[elsewhere], self.weights.presence**2 * top)
         for one in named[:LIFTED]:
             if passages := one.entry.passages:
                 # A name may say what the text never does, and then the opening stands in.
                 best = _best_in(inside, [one.entry]) or passages[0]
                 share = one.fit * (1 if sure else one.covered)
-                scores[best] = max(scores[best], self.weights.presence * share * top)
+                lift = self.weights.presence if inside or not sure else self.weights.named
+                scores[best] = max(scores[best], lift * share * top)
 
     def _favour_current(self, scores: Scores) -> None:
         """The edition that is wanted takes the place of one that is not, which falls below it."""
@@ -130,23 +139,24 @@ class Ranking:
             wanted = [other for other in wanted if other in self.searched.entries]
             heir = _best_in(scores, wanted) if any(other in best for other in wanted) else None
             if heir is None and wanted and (searches := searches + 1) <= LIFTED:
-                inside = self._fuse(self.question, _selection(wanted))
+                inside = self._fuse(self.question, _selection(wanted), ELSEWHERE)
                 heir = _best_in(inside, wanted)
             if heir:
                 scores[heir] = max(scores[heir], best[entry])
 
-    def _fuse(self, question: str, among: Selection) -> Scores:
+    def _fuse(self, question: str, among: Selection, depth: int) -> Scores:
         scores: Scores = defaultdict(float)
         worded: list[int] = []
         if self.searcher:
             wording = read_wording(self.searcher, question, self._earlier, self.weights)
-            worded = by_words(self.searcher, wording, among, self.weights.pairs, self.depth)
+            pairs = self.weights.pairs if depth > ELSEWHERE else 0
+            worded = by_words(self.searcher, wording, among, pairs, depth)
             exact = by_codes(self.searcher, wording, among) if self.weights.exact else set()
             ordered = [passage for passage in worded if passage in exact]
             _add(scores, ordered + sorted(exact - set(ordered)), self.weights.exact)
             _add(scores, worded, 1)
         if self.meaning and self.weights.meaning:
-            nearest = self.meaning.nearest(question, self._earlier, among, self.depth)
+            nearest = self.meaning.nearest(question, self._earlier, among, depth)
             _add(scores, nearest, self.weights.meaning)
             # A passage with no vector must not lose for it, so its place by words counts twice.
             for rank, has_vector in enumerate(self.meaning.covers(worded)):

@@ -17,6 +17,7 @@ class Selection:
 
     def contents_of(self, passages: Sequence[int]) -> list[str | None]:
         """None stands for a passage that is not selected, or is there no more."""
-        begun = np.searchsorted(self.starts, passages, "right").tolist()
-        ended = np.searchsorted(self.stops, passages, "right").tolist()
+        ids = np.array(passages, np.int64)
+        begun = self.starts.searchsorted(ids, "right").tolist()
+        ended = self.stops.searchsorted(ids, "right").tolist()
         return [self.contents[e] if b > e else None for b, e in zip(begun, ended, strict=True)]

@@ -9,7 +9,7 @@ class Weights:
 
     meaning: float = 1
     """The ranking by vectors, where the ranking by words counts 1."""
-    named: float = 2
+    named: float = 3
     """Both rankings again, among the documents that the question names."""
     presence: float = 0.8
     """The share of the top score that a named document's best passage is lifted to."""
@@ -17,7 +17,7 @@ class Weights:
     """The ranking of passages that hold a rare code or number from the question."""
     history: float = 0.3
     """The thread's previous question. Each one before it counts half as much again."""
-    pairs: float = 0.3
+    pairs: float = 0.5
     """Two words that stand together in both the question and the passage."""
     grams: float = 1
     """All the pieces of one word together, outside English."""
@@ -28,6 +28,6 @@ class Weights:
     outdated: float = 0.7
     """What a draft, an archived copy or an earlier version keeps of its score."""
     authoritative: float = 1.3
-    same_document: float = 0.8
+    same_document: float = 0.75
     """What a passage keeps for each one of its document that ranks above it."""
     same_page: float = 0.3

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 
@@ -41,9 +42,9 @@ def read_wording(
     """`earlier` holds the thread's questions, with what each counts for."""
     languages = [language for language, _ in searcher.terms_with_prefix("language", "")]
     asked = _telling(question)
-    terms = _terms(question, languages, weights)
+    terms = _terms(question, languages, weights.grams)
     for text, weight in earlier:
-        for term, share in _terms(text, languages, weights).items():
+        for term, share in _terms(text, languages, weights.grams).items():
             terms[term] = terms.get(term, 0) + weight * share
     if weights.typos and ENGLISH in languages:
         unknown = [word for word in asked if _may_be_typo(searcher, word, languages)]
@@ -61,22 +62,25 @@ def read_wording(
     return Wording(terms, _some(pairs), _some(codes))
 
 
-def _telling(text: str) -> list[str]:
+@lru_cache(64)
+def _telling(text: str) -> tuple[str, ...]:
     language = language_of(words(text))
     # Capitals mark IT and WHO as names, unless all of it is shouted.
     chunks = text.lower().split() if text.isupper() and text.count(" ") > 2 else text.split()
-    return [word for chunk in chunks for word in telling_words(chunk, language)][:MOST_WORDS]
+    return tuple(word for chunk in chunks for word in telling_words(chunk, language))[:MOST_WORDS]
 
 
-def _terms(text: str, languages: Sequence[str], weights: Weights) -> dict[Term, float]:
+def _terms(text: str, languages: Sequence[str], pieces: float) -> dict[Term, float]:
     """A few words cannot show their language, so they are stemmed for each that the folder has."""
     terms: dict[Term, float] = {}
     foreign = set(languages) - {ENGLISH} and language_of(words(text), unsure="") != ENGLISH
     for word in _telling(text):
         for term in (term for language in languages for term in terms_of(word, language)):
             terms["text", term] = CHARACTER if len(term) == 1 and RUN.match(term) else 1
-        for gram in grams(word) if foreign and weights.grams else ():
-            terms["grams", gram] = weights.grams / len(grams(word))
+            if term.isdigit():
+                terms["figures", term] = 1
+        for gram in grams(word) if foreign and pieces else ():
+            terms["grams", gram] = pieces / len(grams(word))
     return terms
 
 

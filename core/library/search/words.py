@@ -1,6 +1,7 @@
 """The word index on disk, and how it follows the record."""
 
 import asyncio
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -18,13 +19,15 @@ from core.library.search.terms import grams, indexed, words
 from core.library.workers import Workers
 from core.store.database import Database
 
-FORMAT = "1"
+FORMAT = "2"
 """Change this with the schema or the terms, so that the index is built again."""
 SCHEMA = (
     SchemaBuilder()
     .add_unsigned_field("id", fast=True, indexed=True)
     .add_text_field("content", tokenizer_name="raw", index_option="basic")
     .add_text_field("text", tokenizer_name="whitespace", index_option="position")
+    # Apart from the text, or BM25 would take a table for a long passage and rank it low.
+    .add_text_field("figures", tokenizer_name="whitespace", index_option="position")
     .add_text_field("grams", tokenizer_name="whitespace", index_option="freq")
     # Only a document's first passage has these two.
     .add_text_field("language", tokenizer_name="raw", index_option="basic")
@@ -36,6 +39,7 @@ BATCH_SECONDS = 3600
 HEAP_BYTES = 60_000_000
 SAMPLE = 8
 FIRST_PAGE = 1000
+FIGURE_CELL = re.compile(r"\|(?:[^\w|\n]|\d)*+(?=\||$)", re.MULTILINE)
 
 
 class Words:
@@ -125,7 +129,8 @@ def _entries(db: sqlite3.Connection, content: str) -> Iterator[Document]:
         entry = Document()
         entry.add_unsigned("id", row["id"])
         entry.add_text("content", content)
-        entry.add_text("text", indexed(text, language))
+        entry.add_text("text", indexed(FIGURE_CELL.sub(" ", text), language))
+        entry.add_text("figures", indexed(" ".join(FIGURE_CELL.findall(text)), language))
         if language != ENGLISH:
             entry.add_text("grams", " ".join(chain.from_iterable(map(grams, words(text)))))
         if row is opening[0]:
