@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from statistics import median
 
 from core.library.layout.lines import Line
 
@@ -59,7 +60,9 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     level = sum(round(line.bottom / 2) in levels for line in fewer) >= 0.7 * len(fewer)
     if drawn[-1][0] == 0:
         return False
-    return switches <= 2 and (not level or _is_prose(left) or _is_prose(right))
+    wordy = len(fewer) >= 8 and not any(map(str.isdigit, "".join(line.text for line in right)))
+    verses = wordy and all(median(len(line.text) for line in side) >= 12 for side in (left, right))
+    return switches <= 2 and (not level or verses or _is_prose(left) or _is_prose(right))
 
 
 def _is_prose(lines: list[Line]) -> bool:

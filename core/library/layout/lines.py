@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 CURRENCIES = frozenset({"$", "€", "£", "¥", "₹", "US$", "($", "$(", "("})
 CLOSERS = frozenset({")", "%", ")%", "%)"})
@@ -43,7 +44,38 @@ def into_rows(lines: list[Line]) -> list[Row]:
             reach = middle + 0.55 * min(line.size, line.bottom - line.top)
         else:
             rows[-1].append(line)
-    return [_cells(row) if len(row) > 1 else row for row in rows]
+    rows = [_cells(row) if len(row) > 1 else row for row in rows]
+    for at, row in enumerate(rows):
+        if len(row) > 1 and _is_justified(row, rows[max(at - 1, 0) : at] + rows[at + 1 : at + 2]):
+            for line in row[1:]:
+                row[0].extend(line)
+            del row[1:]
+    return rows
+
+
+def _is_justified(row: Row, neighbours: list[Row]) -> bool:
+    """Whether its gaps are only spaces, stretched to fill the line. Cells would line up."""
+    size = row[0].size
+    if any(b.left - a.right > 3 * size or b.bold for a, b in pairwise(row)):
+        return False
+    words = [word for line in row for word in line.text.split()]
+    if 3 * sum(word[0].islower() for word in words) < len(words):
+        return False
+    near = [other for other in neighbours if abs(other[0].top - row[0].top) < 2.5 * size]
+    boxes = [line for other in near for line in other]
+    aligned = sum(
+        any(
+            abs(a.left - b.left) < 0.5 or abs(a.left + a.right - b.left - b.right) < 1
+            for b in boxes
+        )
+        for a in row[1:]
+    )
+    flush = any(
+        abs(other[-1].right - row[-1].right) < 0.25 * size
+        and abs(other[0].left - row[0].left) < 4 * size
+        for other in near
+    )
+    return flush and 2 * aligned < len(row) - 1 and len(words) > 3
 
 
 def _cells(row: Row) -> Row:

@@ -9,7 +9,9 @@ from core.library.layout.lines import Line, Row
 from core.library.layout.paragraphs import join
 from core.library.reading import Table, as_row
 
-FIGURE = re.compile(r"(?!(19|20)\d\d\b|\(\d\)$)[-–−+($€£¥ ]*(\.?\d[\d.,' ]*|[-–—]+)[ )%€x*]*$")
+FIGURE = re.compile(
+    r"(?!(19|20)\d\d\b|\(\d\)$)[-–−+($€£¥ ]*(\.?\d[\d.,' ]*|[-–—]+)[ )%€x*⁰¹²³⁴-⁹]*$"
+)
 UNITS = re.compile(r"(\bin|\(|[$€£]) ?(thousands|millions|billions)\b|\b000s\b", re.IGNORECASE)
 LONGEST_PAUSE = 4
 """Rows of one cell, such as `Liabilities`, that may follow each other inside a table."""

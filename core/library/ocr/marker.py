@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 import pymupdf
@@ -65,13 +65,13 @@ def _quoted(glyphs: list[Word], before: str, quote: str, after: str) -> list[Wor
     whole = _letters(before + quote + after)
 
     def fit(start: int, at: int, length: int) -> tuple[float, int]:
-        ahead = commonprefix([page[start:], whole[at:]])
-        behind = commonprefix([page[:start][::-1], whole[:at][::-1]])
+        ahead = _shared(page[start:], whole[at:])
+        behind = _shared(page[:start][::-1], whole[:at][::-1])
         box = glyphs[owners[start]]
         # In lines from the nearest mark, since the cells of one row may be drawn far apart.
         gaps = (abs(((box.start - mark.start) / along).imag) for mark in marked)
         lines = min(gaps, default=0) / (box.height or 1)
-        return -round(lines) if length < 20 else 0, len(ahead) + len(behind)
+        return -round(lines) if length < 20 else 0, ahead + behind
 
     marked: list[Word] = []
     along = direction(glyphs)
@@ -100,6 +100,10 @@ def _runs(quote: str, page: str) -> Iterator[tuple[int, str]]:
         at += len(word)
     if run:
         yield at - len(run), run
+
+
+def _shared(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _letters(text: str) -> str:

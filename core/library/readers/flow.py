@@ -167,7 +167,8 @@ def flowing(blocks: list[Block], title: str = "", stamp: str = "") -> Reading:
     title = trusted_title(title, opening)
     if not title and headings and headings[0] in blocks[:4]:
         first, *others = headings
-        title = first.text if first.page or all(first.level < h.level for h in others) else ""
+        stands_alone = others[:1] == blocks[1:2] or all(first.level < h.level for h in others)
+        title = first.text if first.page or stands_alone else ""
     return Reading(blocks, title, stated_date(opening, stamp))
 
 

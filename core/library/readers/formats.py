@@ -15,8 +15,8 @@ READER_VERSION = 2
 """Raise this when readers return other text for the same file, so that files are read again."""
 MODULES = {"word": "office", "slides": "office", "json": "data", "yaml": "data"}
 """The others are named after their family. Each is imported when it is first needed."""
-UNSEEN = re.compile("[\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
-ODD = re.compile(f"[\xa0\u202f\ufb00-\ufb06\ud800-\udfff]|{UNSEEN.pattern}")
+UNSEEN = "\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f"
+ODD = re.compile(f"[{UNSEEN}\xa0\u2010\u2011\u202f\ufb00-\ufb06\ud800-\udfff]")
 
 
 def is_supported(path: Path | str) -> bool:
@@ -61,5 +61,7 @@ def _plain(text: str) -> str:
 
 
 def _ordinary(odd: re.Match[str]) -> str:
-    letters = unicodedata.normalize("NFKC", UNSEEN.sub("", odd[0]))
+    letters = unicodedata.normalize("NFKC", re.sub(f"[{UNSEEN}]", "", odd[0])).replace(
+        "\u2010", "-"
+    )
     return letters.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Markdown. Text within a paragraph stays as it was written, so a quote can be found in the file."""
+"""Markdown. A paragraph stays as it was written, so that a quote can be found in the file."""
 
 import re
 from contextlib import suppress

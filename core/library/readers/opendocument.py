@@ -1,5 +1,6 @@
 """OpenDocument text and slides. anydoc reads them once it has been given what a person sees."""
 
+import copy
 import io
 from pathlib import Path
 from zipfile import ZipFile
@@ -16,7 +17,9 @@ TEXT, STYLE, DRAW, OFFICE, SLIDES = map(
     ODF.format, ("text", "style", "drawing", "office", "presentation")
 )
 PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
+LINES = f"{TEXT}p", f"{TEXT}h"
 MARGINS = [STYLE + m + side for m in ("header", "footer") for side in ("", "-left", "-first")]
+UNSEEN = [ODF.format("svg-compatible") + "*", f"{TEXT}ruby-text", f"{OFFICE}annotation-end"]
 NEXT_SLIDE = "\ue000\ue001"
 """anydoc runs slides together, so one with only this text is put after each."""
 
@@ -29,7 +32,7 @@ def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
             _show_chart(embedded, package)
         parts = {n: package.read(n) for n in package.namelist() if n.endswith((".xml", "mimetype"))}
     title, stamp = (meta.findtext(f"*/{{*}}{name}", "") for name in ("title", "date"))
-    etree.strip_elements(content, "{*}title", "{*}desc", f"{OFFICE}annotation-end", with_tail=False)
+    etree.strip_elements(content, *UNSEEN, with_tail=False)
     _apply_styles(content, styles)
     if pages := list(content.iter(f"{DRAW}page")):
         check_pages(len(pages), options)
@@ -70,15 +73,15 @@ def _convert(parts: dict[str, bytes], content: Element, slides: bool) -> list[Bl
 def _text(element: Element) -> str:
     for gap in element.iter(f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break"):
         gap.text = " "
-    lines = element.iter(f"{TEXT}p", f"{TEXT}h")
-    outer = (line for line in lines if next(line.iterancestors(f"{TEXT}p"), None) is None)
-    inner = outer if element.tag in MARGINS else lines
-    return " ".join(" ".join("".join(map(str, line.itertext())) for line in inner).split())
+    outer = (
+        line for line in element.iter(*LINES) if next(line.iterancestors(*LINES), None) is None
+    )
+    return " ".join(" ".join("".join(line.itertext()) for line in outer).split())
 
 
 def _comment(comment: Element) -> str:
-    author = comment.findtext("{*}creator")
-    return f"{COMMENT} by {author}: {_text(comment)}" if author else f"{COMMENT}: {_text(comment)}"
+    author, text = comment.findtext("{*}creator"), _text(copy.copy(comment))
+    return f"{COMMENT} by {author}: {text}" if author else f"{COMMENT}: {text}"
 
 
 def _styles_with(roots: list[Element], setting: str, value: str | tuple[str, ...]) -> set[str]:
@@ -105,6 +108,9 @@ def _show_chart(embedded: Element, package: ZipFile) -> None:
     """A chart is a document of its own, with its titles and a table of its figures."""
     folder = embedded.get("{http://www.w3.org/1999/xlink}href", "").removeprefix("./").rstrip("/")
     for chart in _part(package, f"{folder}/content").iterfind("{*}body/{*}chart"):
+        for frame in embedded.iterancestors(f"{DRAW}frame"):
+            frame[:] = [embedded]  # Without its preview.
+            break
         embedded.clear()
         embedded.tag = f"{DRAW}text-box"
         titles = "; ".join(map(_text, chart.iter("{*}title", "{*}subtitle")))

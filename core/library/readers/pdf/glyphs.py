@@ -9,6 +9,7 @@ from typing import Any
 import pymupdf
 
 from core.library.layout.lines import RIGHT_TO_LEFT, Line, mirror, reads_leftwards
+from core.library.readers.flow import raised
 
 BOLD = re.compile("bold|black|heavy|demi|medi$|bx", re.IGNORECASE)
 ALEFS = frozenset("اأإآ")
@@ -35,18 +36,31 @@ def oriented_lines(text: pymupdf.TextPage) -> list[list[Line]]:
     """Lines by direction, each group turned so that it runs left to right and down the page."""
     groups: dict[tuple[int, int], list[Line]] = defaultdict(list)
     for order, (line, glyphs) in enumerate(raw_lines(text)):
-        if not (words := "".join(glyph["c"] for glyph in glyphs)).strip():
+        if not any(glyph["c"].strip() for glyph in glyphs):
             continue
         cos, sin = round(line["dir"][0]), round(line["dir"][1])
         box = pymupdf.Rect(line["bbox"]) * pymupdf.Matrix(cos, -sin, sin, cos, 0, 0)
         span = max(line["spans"], key=lambda span: len(span["chars"]))
         bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD) or is_bold(span["font"])
+        words = "".join(_shown(part, span) for part in line["spans"])
         size = round(span["size"], 1)
-        groups[cos, sin].append(Line(box.x0, box.y0, box.x1, box.y1, words, size, bold, order))
+        lines = groups[cos, sin]
+        # Vertical text may come a glyph at a time.
+        if lines and abs(box.x0 - lines[-1].right) + abs(box.y0 - lines[-1].top) < 0.1 * size:
+            lines[-1].text, lines[-1].right = lines[-1].text + words, box.x1
+        else:
+            lines.append(Line(box.x0, box.y0, box.x1, box.y1, words, size, bold, order))
     for lines in groups.values():
         if reads_leftwards("".join(line.text for line in lines)):
             mirror(lines)
     return sorted(groups.values(), key=lambda lines: -sum(len(line.text) for line in lines))
+
+
+def _shown(span: dict[str, Any], main: dict[str, Any]) -> str:
+    """A footnote mark must not become the last digit of a figure."""
+    text, size = "".join(glyph["c"] for glyph in span["chars"]), main["size"]
+    is_raised = span["size"] < 0.9 * size and main["origin"][1] - span["origin"][1] > 0.15 * size
+    return raised(text) if is_raised and text.strip().isdigit() else text
 
 
 def _mend_ligatures(glyphs: list[Glyph]) -> None:

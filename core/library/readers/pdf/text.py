@@ -13,6 +13,7 @@ from core.library.readers.pdf.glyphs import is_bold, oriented_lines
 SCALE = 10
 """MuPDF's JSON has whole numbers only, so it is asked for tenths of a point."""
 GAP = re.compile(r" {3,}|(?: ?\.){5,} ?|(?<=[\d)%—]) +(?=\$ |\$$)")
+OVERLONG = re.compile(r"\d,\d{4}$")
 SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 UNPRINTABLE = re.compile("[\x00-\x1f\u200b\ufeff\ud800-\udfff]")
 
@@ -58,7 +59,7 @@ def page_lines(page: pymupdf.Page) -> list[list[Line]]:
 
 
 def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
-    """None unless all text is upright and runs left to right.
+    """None unless all text is upright, runs left to right and has no raised digit after a figure.
 
     MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every span.
     """
@@ -71,6 +72,7 @@ def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     lines: list[Line] = []
+    figures: list[_Line] = []
     for block in page.blocks:
         for line in block.lines:
             words, box, font = line.text, line.bbox, line.font
@@ -84,18 +86,32 @@ def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
                 return None
             if not words.isascii() and RIGHT_TO_LEFT.search(words):
                 return None
+            if words[-2:].isdigit():
+                figures.append(line)
             # A line that starts with a raised footnote mark is larger than its first glyph.
             size = font.size if rise > 0.6 * height else max(font.size, round(height / 1.2))
             bold = font.weight == "bold" or is_bold(font.name)
-            edges = x / SCALE, y / SCALE, (x + width) / SCALE, (y + height) / SCALE
-            lines.append(Line(*edges, words, size / SCALE, bold, len(lines)))
-    return lines
+            left, top = x / SCALE, y / SCALE
+            right, bottom = left + width / SCALE, top + height / SCALE
+            lines.append(Line(left, top, right, bottom, words, size / SCALE, bold, len(lines)))
+    return None if _has_raised_digit(figures) else lines
+
+
+def _has_raised_digit(figures: list[_Line]) -> bool:
+    """A footnote mark makes its line taller than others in that font, or breaks the grouping."""
+    rises: dict[tuple[str, int], int] = {}
+    for line in figures:
+        rise = line.y - line.bbox.y
+        usual = rises.setdefault((line.font.name, line.font.size), rise)
+        if abs(rise - usual) > 1 or OVERLONG.search(line.text):
+            return True
+    return False
 
 
 def _cleaned(line: Line) -> list[Line]:
     """Cells that only spaces or dots set apart become lines of their own."""
     text = line.text
-    if not text.isascii():
+    if not text.isascii() and SHAPED.search(text):
         text = SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     if not text.isprintable():
         text = UNPRINTABLE.sub("", re.sub(r"\s", " ", text))

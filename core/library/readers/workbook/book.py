@@ -13,10 +13,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from core.library.readers.workbook_binary import binary_markup
-from core.library.readers.workbook_cells import Markup, shown
-from core.library.readers.workbook_ods import ods_markup
-from core.library.readers.workbook_xlsx import xlsx_markup
+from core.library.readers.workbook.binary import binary_markup
+from core.library.readers.workbook.cells import Markup, shown
+from core.library.readers.workbook.ods import ods_markup
+from core.library.readers.workbook.xlsx import xlsx_markup
 from core.library.reading import Reading, ReadingOptions, Unreadable
 from core.library.sheets.blocks import as_blocks
 from core.library.sheets.grid import Grid, Row, Stored, check_cells

@@ -11,12 +11,13 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers.workbook_cells import Markup
+from core.library.readers.workbook.cells import Markup
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells
 
 BUILT_IN = {"1": "0", "2": "0.00", "3": "0", "4": "0.00", "9": "0%", "10": "0.00%"}
 PRINT_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|[A-Z])')
+PAGE_NUMBER = re.compile(r"(?:Page )?&P(?: ?(?:of|/) ?&N)?")
 PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 
 
@@ -112,8 +113,10 @@ def _rows(
     with package.open(part) as stream:
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
             if not element.tag.endswith("row"):
-                text = PRINT_CODE.sub(" ", (element.text or "").replace("&&", "\0"))
-                notes += filter(None, [" ".join(text.replace("\0", "&").split())])
+                text = PAGE_NUMBER.sub("", (element.text or "").replace("&&", "\0"))
+                notes += filter(
+                    None, [" ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&")]
+                )
                 continue
             row, column, cells = int(element.get("r") or row + 2) - 1, -1, []
             for cell in element:

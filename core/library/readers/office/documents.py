@@ -10,7 +10,8 @@ from typing import Literal
 
 from core.library.readers import flow
 from core.library.readers.converted import STYLES, numbered_lines, parse
-from core.library.readers.office_tree import Node, Section, Tree, office_tree
+from core.library.readers.office.package import prepared
+from core.library.readers.office.tree import Node, Section, Tree, office_tree
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
 
 NOTES = ("footnote", "endnote")
@@ -18,7 +19,7 @@ PART_LOST = "damaged: part of its text could not be read"
 
 
 def read_word(path: Path, options: ReadingOptions) -> Reading:
-    data = path.read_bytes()
+    data = _data(path)
     kind: Literal["docx", "doc"] = "docx" if data.startswith(b"PK") else "doc"
     tree = office_tree(data, kind)
     nodes = [node for section in tree.sections for node in section.elements]
@@ -32,7 +33,7 @@ def read_word(path: Path, options: ReadingOptions) -> Reading:
 
 
 def read_slides(path: Path, options: ReadingOptions) -> Reading:
-    data = path.read_bytes()
+    data = _data(path)
     tree = office_tree(data, "pptx" if data.startswith(b"PK") else "ppt")
     check_pages(len(tree.sections), options)
     deck = []
@@ -42,6 +43,12 @@ def read_slides(path: Path, options: ReadingOptions) -> Reading:
         blocks += flow.note("Speaker notes", converter.blocks(slide.speaker_notes))
         deck.append([*blocks, Paragraph("(hidden slide)")] if slide.hidden and blocks else blocks)
     return _checked(flow.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
+
+
+def _data(path: Path) -> bytes:
+    with path.open("rb") as file:
+        is_package = file.read(2) == b"PK"
+    return prepared(path) if is_package else path.read_bytes()
 
 
 def _checked(reading: Reading, tree: Tree) -> Reading:
@@ -58,23 +65,32 @@ class _Numbers:
 
     def __init__(self) -> None:
         self._marks: dict[str, deque[str]] = defaultdict(deque)
+        self._headings: list[str] = []
 
     def learn(self, lines: Iterable[tuple[str, str]]) -> None:
         for mark, line in lines:
-            words = line.split()
-            # A heading's number is some of its first words, such as "Article 4".
-            for count in range(1 if mark else min(len(words), 4)):
-                self._marks[_key("".join(words[count:]), not mark)].append(
-                    mark or " ".join(words[:count])
-                )
+            if mark:
+                self._marks[_key(line)].append(mark)
+            else:
+                self._headings.append(line)
 
-    def take(self, text: str, is_heading: bool) -> str:
-        marks = self._marks.get(_key(text, is_heading))
+    def of_item(self, text: str) -> str:
+        marks = self._marks.get(_key(text))
         return marks.popleft() if marks else ""
 
+    def of_heading(self, text: str) -> str:
+        """What stands before the same words in one of the next few headings."""
+        for skipped, line in enumerate(self._headings[:10]):
+            words = line.split()
+            for count in range(min(len(words), 4)):
+                if _key("".join(words[count:])) == _key(text):
+                    del self._headings[: skipped + 1]
+                    return " ".join(words[:count])
+        return ""
 
-def _key(text: str, is_heading: bool) -> str:
-    return "#" * is_heading + "".join(text.split())
+
+def _key(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 class _Converter:
@@ -124,7 +140,7 @@ class _Converter:
             if self._numbers:
                 # No number is better than a wrong one.
                 text = "".join(run.text for line in entry.children[:1] for run in line.children)
-                mark = self._numbers.take(text, is_heading=False) or "-"
+                mark = self._numbers.of_item(text) or "-"
             blocks += flow.item(mark, self.blocks(entry.children))
             blocks += self._list(entry.nested) if entry.nested else []
         return blocks
@@ -143,7 +159,7 @@ class _Converter:
             bold = all(run.bold for run in node.children if run.text.strip())
             return flow.paragraph(text, bold) + below
         plain = "".join(run.text for run in node.children)
-        number = self._numbers.take(plain, is_heading=True) if self._numbers else ""
+        number = self._numbers.of_heading(plain) if self._numbers else ""
         return flow.heading(f"{number} {text}", node.level) + below
 
 

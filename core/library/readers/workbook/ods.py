@@ -1,12 +1,12 @@
 """What calamine drops from an ods file: formats, errors, merges, comments and text boxes."""
 
-import re
 from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers.workbook_cells import Markup
-from core.library.reading import ReadingOptions, Unreadable
+from core.library.readers.opendocument import check_unlocked
+from core.library.readers.workbook.cells import Markup, format_of
+from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells, letters
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -14,9 +14,7 @@ OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
 
 def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
-    manifest = "META-INF/manifest.xml"
-    if manifest in package.NameToInfo and b"encryption-data" in package.read(manifest):
-        raise Unreadable("password-protected")
+    check_unlocked(package)
     markups: dict[str, Markup] = {}
     markup, row, width = Markup(), 0, 0
     tags = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes"
@@ -57,7 +55,7 @@ def _mark(markup: Markup, rows: range, columns: range, cell: etree._Element) -> 
         markup.blanks[rows[0], columns[0]] = (
             text or f"{NOT_CALCULATED} {formula.removeprefix('of:')}"
         )
-    elif code := _format(kind, text, cell.get(f"{OFFICE}currency", "")):
+    elif code := format_of(text):
         for row in rows:
             markup.formats.setdefault(row, {}).update(dict.fromkeys(columns, code))
     down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
@@ -69,16 +67,6 @@ def _mark(markup: Markup, rows: range, columns: range, cell: etree._Element) -> 
             markup.notes.append(f"Comment on {place}: {' '.join(_paragraphs(child))}")
         elif not str(child.tag).endswith("}p"):
             markup.notes += _paragraphs(child)
-
-
-def _format(kind: str | None, text: str, currency: str) -> str:
-    """The Excel format that would show a number as `text`."""
-    if kind == "percentage":
-        decimals = re.search(r"[.,](\d+)", text)
-        return f"0.{'0' * len(decimals[1])}%" if decimals else "0%"
-    if kind == "currency":
-        return f'0.00 "{currency}"'
-    return "0" * len(text) if kind == "float" and re.fullmatch(r"0\d+", text) else ""
 
 
 def _paragraphs(element: etree._Element) -> list[str]:

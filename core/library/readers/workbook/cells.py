@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 
 from core.library.sheets.grid import Rounded, Stored
-from core.library.sheets.numbers import CURRENCY
+from core.library.sheets.numbers import CURRENCY, parse_number
 
 LITERAL = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].')
 WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -39,6 +39,20 @@ def shown(value: object, number_format: str) -> str:
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
             return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)
+
+
+def format_of(text: str) -> str:
+    """An Excel format that would show a number as `text`, where its value alone says less."""
+    if re.fullmatch(r"0[0-9]+", text):
+        return "0" * len(text)
+    number = parse_number(text)
+    if not (number and number.unit):
+        return ""
+    # Three digits may be thousands, so such a number is left unrounded.
+    decimals = re.search(r"[.,](\d+)\D*$", text)
+    places = len(decimals[1]) if decimals else 0
+    digits = "General" if places == 3 else f"0.{'0' * places}".rstrip(".")
+    return f"{digits}%" if number.unit == "%" else f'{digits} "{number.unit}"'
 
 
 def _number(value: float, number_format: str) -> str:

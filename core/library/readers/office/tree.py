@@ -77,8 +77,7 @@ class Tree(msgspec.Struct):
 
 def office_tree(data: bytes, kind: Literal["docx", "doc", "pptx", "ppt", "xlsx", "xls"]) -> Tree:
     try:
-        with Document.from_bytes(data, kind) as document:
-            return msgspec.json.decode(document.to_ir_json(), type=Tree)
+        return msgspec.json.decode(Document.from_bytes(data, kind).to_ir_json(), type=Tree)
     except OfficeOxideError as error:
         locked = "encrypt" in str(error).lower() or "password" in str(error).lower()
         raise Unreadable("password-protected" if locked else "damaged") from error

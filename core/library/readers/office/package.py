@@ -1,0 +1,56 @@
+"""Prepares a docx or pptx file, so that office-oxide neither drops nor misreads any of it."""
+
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from zipfile import ZipFile
+
+SYMBOLS = {
+    "Wingdings": dict(zip("þýx¨oqüûà", "☒☒☒☐☐☐✓✗→", strict=True)),
+    "Wingdings 2": dict(zip("RST£PO", "☒☒☒☐✓✗", strict=True)),
+    "Symbol": dict(zip("³£¹±´¸°»®-abgdmpDSW", "≥≤≠±×÷°≈→−αβγδμπΔΣΩ", strict=True)),
+}
+MATH = "<m:r><m:t>{}</m:t></m:r>".format
+
+
+def _symbol(tag: re.Match[str]) -> str:
+    """Word stores such a character as a font and a place in it."""
+    attributes = dict(re.findall(r'w:(\w+)="([^"]*)"', tag[0]))
+    place = chr(int(attributes.get("char", "20"), 16) & 0xFF)
+    return f"<w:t>{SYMBOLS.get(attributes.get('font', ''), {}).get(place, ' ')}</w:t>"
+
+
+def _late_row(row: re.Match[str]) -> str:
+    return row[2] + "<w:tc><w:p/></w:tc>" * int(row[1])
+
+
+REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"<w:sym [^>]*/>": _symbol,
+    r'<w:gridBefore w:val="(\d\d?)" ?/>(.*?</w:trPr>)': _late_row,
+    r"<w:dstrike\b": "<w:strike",
+    r"<w:ptab [^>]*/>": "<w:tab/>",
+    r'<w:pStyle w:val="Title" ?/>': r'\g<0><w:outlineLvl w:val="0"/>',
+    # The words under a reading aid.
+    r"<w:ruby>.*?<w:rubyBase>(.*?)</w:rubyBase>\s*</w:ruby>": r"</w:r>\1<w:r>",
+    # One half must not read as 12.
+    r"<m:num>": rf"\g<0>{MATH('(')}",
+    r"<m:den>": rf"\g<0>{MATH(')/(')}",
+    r"<m:sup>": rf"\g<0>{MATH('^(')}",
+    r"</m:(?:den|sup)>": rf"{MATH(')')}\g<0>",
+}
+
+
+def prepared(path: Path) -> bytes:
+    """Pictures and videos are emptied, since they would take ten times their size in memory."""
+    data = io.BytesIO()
+    with ZipFile(path) as source, ZipFile(data, "w") as package:
+        for name in dict.fromkeys(source.namelist()):
+            part = b"" if "/media/" in name else source.read(name)
+            if name.endswith(".xml"):
+                text = part.decode(errors="surrogateescape")
+                for pattern, replacement in REWRITES.items():
+                    text = re.sub(pattern, replacement, text, flags=re.DOTALL)
+                part = text.encode(errors="surrogateescape")
+            package.writestr(name, part)
+    return data.getvalue()

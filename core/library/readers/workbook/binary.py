@@ -1,0 +1,48 @@
+"""What calamine drops from an xls or xlsb file, as far as office-oxide gives it."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from core.library.readers.office.tree import Node, office_tree
+from core.library.readers.workbook.cells import Markup, format_of
+from core.library.reading import Unreadable
+
+MAX_BYTES = 20 * 2**20
+"""office-oxide's tree takes a hundred times the file's size, so larger files go without."""
+ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A")
+
+
+def binary_markup(path: Path, kind: Literal["xls", "xlsb"]) -> dict[str, Markup]:
+    if path.stat().st_size > MAX_BYTES:
+        return {}
+    try:
+        sheets = office_tree(path.read_bytes(), "xls" if kind == "xls" else "xlsx").sections
+    except Unreadable:
+        return {}  # calamine names the cause, or reads the values all the same.
+    markups = {}
+    for sheet in sheets:
+        markup = markups[sheet.title] = Markup()
+        for node in sheet.elements:
+            if node.type != "table":
+                place = f"Comment on {node.marker.split()[0]}: " if node.marker.strip() else ""
+                markup.notes += [place + text for text in [_text(node)] if text]
+            elif kind == "xls":  # Only there does the table keep its empty rows, and so its places.
+                _mark(markup, node.rows)
+    return markups
+
+
+def _mark(markup: Markup, rows: list[Node]) -> None:
+    for number, row in enumerate(rows):
+        if any(cell.col_span * cell.row_span > 1 for cell in row.cells):
+            continue
+        for column, text in enumerate(map(_text, row.cells)):
+            if ERROR.fullmatch(text):
+                markup.blanks[number, column] = text
+            elif code := format_of(text):
+                markup.formats.setdefault(number, {})[column] = code
+
+
+def _text(node: Node) -> str:
+    gap = "" if node.type == "paragraph" else " "
+    return node.text or gap.join(map(_text, node.children)).strip()
