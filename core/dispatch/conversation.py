@@ -12,11 +12,11 @@ from core.chat.platform import Refused
 from core.chat.posts import Post
 from core.chat.sessions import Session
 from core.chat.turns import Turn
-from core.dispatch import addressing
+from core.dispatch import addressing, noting
 from core.dispatch.gate import Asker, Denied
 from core.dispatch.line import Line
 from core.dispatch.replying import Replying
-from core.memory import traces
+from core.memory import forgetting, traces
 
 EARLIER_MESSAGES = 50
 LATE_MENTION_SECONDS = 3600
@@ -71,6 +71,7 @@ async def on_deletion(line: Line, deletion: Deletion) -> None:
     async with line.db.transaction() as tx:
         await sessions.remove(tx, own.key if own and own.is_whole else key)
         await traces.forget_question(tx, key)
+        await forgetting.message(tx, key)
         await outbox.withdraw_draft(tx, outbox.reply_key(key))
 
 
@@ -103,6 +104,7 @@ async def _keep_as_context(
     async with line.db.transaction() as tx:
         await sessions.save(tx, addressing.after(message, session, addressed))
         await sessions.add_turn(tx, message.address.session, turn)
+    await noting.offer_owners_answer(line.desk, message, turn)
 
 
 async def _answer(

@@ -61,6 +61,8 @@ class Replying:
         if len(message.uploads) > MAX_UPLOADS:
             self.notices.append(f"I read only the first {MAX_UPLOADS} files.")
         text = await self.line.platform.readable(message.text) or await self._implied()
+        if message.slash:
+            self.notices.insert(0, f"{self.asker.name} asked: {' '.join(text.split())}")
         request = Request(message.key, text, self.asker, message.address)
         if self.unasked and commands.parse(text)[0]:
             return request, ""

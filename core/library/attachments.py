@@ -88,11 +88,8 @@ class Attachments:
         order = sorted(range(len(pairs)), key=lambda at: (-scores[at], pairs[at][1].ordinal))
         return [pairs[at] for at in order[:limit]]
 
-    async def remove_message(self, session: str, message: str) -> int:
-        return await self._remove("session = ? AND message = ?", session, message)
-
-    async def remove_session(self, session: str) -> int:
-        return await self._remove("session = ?", session)
+    async def remove_message(self, message: str) -> int:
+        return await self._remove("message = ?", message)
 
     async def remove_person(self, person: str) -> int:
         return await self._remove("person = ?", person)

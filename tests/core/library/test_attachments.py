@@ -66,16 +66,15 @@ async def test_a_picture_is_made_fit_for_the_model(size, kind, shown, library):
     assert added.picture.media_type == image.get_format_mimetype() and added.problem is None
 
 
-async def test_attachments_are_removed_by_message_person_session_and_age(library, home):
+async def test_attachments_are_removed_by_message_person_and_age(library, home):
     attachments = library.attachments
     for scope, message, person in [(HERE, "1", "a"), (HERE, "2", "b"), (HERE, "3", "a")]:
         await attachments.add(scope, message, person, "a.txt", b"Text.")
     await attachments.add(THERE, "4", "a", "a.txt", b"Text.")
-    assert await attachments.remove_message(HERE.session, "1") == 1
+    assert await attachments.remove_message("1") == 1
     assert await attachments.remove_person("b") == 1
     assert [attachment.message for attachment in await attachments.of(HERE)] == ["3"]
-    assert await attachments.remove_session(HERE.session) == 1
     assert await attachments.remove_before(time.time() - 60) == 0
     (home.root / ".attachment-left").mkdir()
-    assert await attachments.remove_before(time.time() + 60) == 1
+    assert await attachments.remove_before(time.time() + 60) == 2
     assert not (home.root / ".attachment-left").exists()
