@@ -73,6 +73,7 @@ class Service:
         """All that needs the index lock."""
         desk = self.desk
         tasks.keep(desk.library.indexer.keep_up)
+        tasks.keep(desk.memory.keep_up)
         index = partial(refresh.index, desk.library)
         for depth in get_args(refresh.Depth):
             tasks.keep(partial(locks.take_jobs, desk.db, f"{refresh.JOB}.{depth}", index))

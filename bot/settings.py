@@ -16,6 +16,7 @@ from core.dispatch.places import AccessOptions
 from core.library.library import LibraryOptions
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL
 from core.llm.ledger import LedgerOptions
+from core.memory.options import MemoryOptions
 
 
 class Settings(LibraryOptions, AccessOptions):
@@ -27,6 +28,7 @@ class Settings(LibraryOptions, AccessOptions):
     """The cheap model: summaries, wiki, judge and miner."""
     budget: LedgerOptions = LedgerOptions()
     agent: AgentOptions = AgentOptions()
+    memory: MemoryOptions = MemoryOptions()
     chat: ChatOptions = ChatOptions()
 
 

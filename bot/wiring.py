@@ -12,6 +12,7 @@ from core.dispatch.gate import Gate
 from core.library.library import open_library
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger
+from core.memory.memory import Memory
 from core.store.database import Database, open_database
 
 
@@ -34,6 +35,7 @@ async def open_desk(
             library=library,
             claude=claude,
             agent=Agent(library, claude, settings.agent),
+            memory=Memory(library, claude, home, settings.memory),
             gate=Gate(settings),
             options=settings.chat,
             platforms=platforms or {},

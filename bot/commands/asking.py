@@ -20,6 +20,9 @@ def query(
     session: Annotated[
         str | None, typer.Option(metavar="NAME", help="Go on with the conversation of this name.")
     ] = None,
+    save: Annotated[
+        bool, typer.Option("--save", help="Research more deeply, and keep the answer.")
+    ] = False,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
@@ -29,17 +32,24 @@ def query(
         from adapters.terminal.text import Stream
         from bot import terminal
         from bot.refresh import refresh
-        from core.dispatch import answering
+        from core.dispatch import answering, saving
 
         request = terminal.request(_question(text), session)
         await refresh(desk)
         stream = Stream(sys.stdout)
-        answered = await answering.answer(desk, request, _ignore if as_json else stream.follow)
+        follow, where = _ignore if as_json else stream.follow, ""
+        if save:
+            answered, where = await saving.research(desk, request, follow, request.asker.id)
+        else:
+            answered = await answering.answer(desk, request, follow)
         await terminal.record(desk, request, answered)
         if as_json:
             print_json(terminal.as_json(answered.answer))
         else:
             stream.finish(terminal.as_text(answered.answer))
+        if where:
+            print(where, file=sys.stderr)
+        await _tend_memory(desk)
 
     with_desk(folder, ask)
 
@@ -59,6 +69,7 @@ def chat(
 
         await refresh(desk)
         await terminal.converse(desk, session, is_watching=False)
+        await _tend_memory(desk)
 
     with_desk(folder, converse)
 
@@ -81,6 +92,8 @@ def search(
     async def find(desk: "Desk") -> None:
         from bot import searching
         from bot.refresh import refresh
+        from core.access import Scope
+        from core.dispatch import saving
 
         if batch:
             asked = searching.read_batch(batch)
@@ -89,12 +102,23 @@ def search(
         await refresh(desk)
         for one in asked:
             found = await searching.search(desk.library, one, limit)
+            kept = await saving.as_hits(desk, Scope(), one.question, limit // 2)
+            found["hits"][limit - len(kept) :] = kept
             if batch or as_json:
                 print_json(found)
             else:
                 print_text(searching.describe(found))
 
     with_desk(folder, find)
+
+
+async def _tend_memory(desk: "Desk") -> None:
+    """If another process holds the lock, the work is left to it."""
+    from bot import locks
+
+    with locks.try_lock(desk.home, locks.INDEX) as held:
+        if held:
+            await desk.memory.catch_up()
 
 
 def _question(text: str) -> str:

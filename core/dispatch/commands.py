@@ -8,7 +8,7 @@ from typing import Literal
 
 from core.chat import sessions
 from core.chat.progress import OnProgress
-from core.dispatch import answering, overview, releasing
+from core.dispatch import answering, browsing, noting, overview, releasing, removing, saving
 from core.dispatch.desk import Desk, Outcome, Request
 from core.llm.errors import OverRate
 
@@ -34,7 +34,7 @@ async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Outc
         return (
             f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
         )
-    word, rest = parse(request.text)
+    word, rest = parse(request.text, request.asker.is_approver)
     command = COMMANDS.get(word)
     if command and command.for_approvers and not request.asker.is_approver:
         return f"Only an approver can use `{word}`."
@@ -47,7 +47,7 @@ async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Outc
     return await run(on_progress)
 
 
-def parse(text: str) -> tuple[str, str]:
+def parse(text: str, is_approver: bool = False) -> tuple[str, str]:
     """A command's word and what follows it. For a question, no word and the whole text."""
     text = text.strip()
     if not text:
@@ -56,7 +56,9 @@ def parse(text: str) -> tuple[str, str]:
     if not match or not (command := COMMANDS.get(match["word"].lower())):
         return "", text
     if match["rest"]:
-        is_plain = command.takes == "text" and not text.endswith(("?", "？"))
+        # An approver's `forget` can name a question.
+        is_question = text.endswith(("?", "？")) and not (command.for_approvers and is_approver)
+        is_plain = command.takes == "text" and not is_question
         if not (is_plain or (match["colon"] and command.takes != "nothing")):
             return "", text
     return match["word"].lower(), match["rest"] or ""
@@ -94,6 +96,29 @@ COMMANDS = {
     "status": Command(overview.status, "status", "what I have read, and what I could not"),
     "stop": Command(_stop, "stop", "drop the answer that I am writing for you"),
     "mute": Command(_mute, "mute", "stay quiet in this thread until mentioned"),
+    "wiki": Command(browsing.wiki, "wiki TOPIC", "what I have learned about it", takes="text"),
+    "save": Command(
+        saving.save,
+        "save",
+        "research this thread's last question more deeply, and keep the answer",
+        takes="text after a colon",
+    ),
+    "remember": Command(
+        noting.remember,
+        "remember FACT",
+        "keep a fact that no document holds, once an approver accepts it",
+        takes="text",
+    ),
+    "forget": Command(
+        removing.forget,
+        "forget …",
+        "remove `note 12`, a concept, the answer to a question, or this thread's `answer`",
+        takes="text",
+        for_approvers=True,
+    ),
+    "retract": Command(
+        removing.retract, "retract", "mark my last answer here as wrong", for_approvers=True
+    ),
     "release": Command(
         releasing.release,
         "release: PATH",

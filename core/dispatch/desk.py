@@ -13,6 +13,7 @@ from core.dispatch.gate import Asker, Gate
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory.answers import Answer
+from core.memory.memory import Basis, Memory
 from core.options import Options
 from core.store.database import Database
 from core.store.home import Home
@@ -38,6 +39,7 @@ class Desk:
     library: Library
     claude: Claude
     agent: Agent
+    memory: Memory
     gate: Gate
     options: ChatOptions
     platforms: Mapping[str, Platform] = field(default_factory=dict)
@@ -60,7 +62,7 @@ class Request:
 class Answered:
     question: str
     answer: Answer
-    is_saved: bool = False
+    basis: Basis = field(default_factory=Basis)
 
 
 Outcome = Answered | str

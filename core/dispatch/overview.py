@@ -22,6 +22,7 @@ async def status(desk: Desk, request: Request, _: OnProgress) -> str:
     if facts["missing"]:
         facts["missing"] = "my operator can see why"
     lines = [*folder_lines(facts, LISTED_IN_CHAT), *model_lines(model_facts(desk))]
+    lines += memory_lines(await memory_facts(desk, scope))
     if request.asker.is_approver:
         lines += spend_lines(await spend_facts(desk))
     return "\n".join(f"{ITEM * line.startswith(ITEM)}- {escape(line)}" for line in lines)
@@ -39,6 +40,10 @@ async def folder_facts(desk: Desk, scope: Scope) -> Facts:
 def model_facts(desk: Desk) -> Facts:
     claude = desk.claude
     return {"query": claude.query_model, "index": claude.index_model, "has_key": claude.available}
+
+
+async def memory_facts(desk: Desk, scope: Scope) -> Facts:
+    return asdict(await desk.memory.status(scope))
 
 
 async def spend_facts(desk: Desk) -> Facts:
@@ -78,6 +83,13 @@ def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
 def model_lines(facts: Facts) -> Iterator[str]:
     lack = "" if facts["has_key"] else " (no API key, so replies are passages only)"
     yield f"Models: {facts['query']} for answers, {facts['index']} for upkeep{lack}"
+
+
+def memory_lines(facts: Facts) -> Iterator[str]:
+    yield f"Concepts: {facts['concepts']:,}, claims: {facts['claims']:,}"
+    yield f"Saved answers: {facts['saved_answers']:,}, notes: {facts['notes']:,}"
+    yield f"Hit rate: {facts['hit_rate']:.0%} ({facts['hits']:,} of {facts['questions']:,})"
+    yield f"Tokens saved: {facts['tokens_saved']:,}"
 
 
 def spend_lines(facts: Facts) -> Iterator[str]:

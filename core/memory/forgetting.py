@@ -1,7 +1,8 @@
 """Takes things out of memory for good. Each function is one part of its caller's transaction."""
 
+import json
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from core.chat import outbox
 from core.chat.posts import Post
@@ -17,7 +18,19 @@ async def answer(db: Queries, exchange: Exchange) -> None:
     """All that came from an answer or led to it: its stored and saved copy, and its claims."""
     await origin(db, await replies.origin_of(db, exchange))
     await origin(db, exchange.message)
-    await claims.remove(db, (c.claim for c in exchange.answer.citations if c.claim))
+    await some_claims(db, [c.claim for c in exchange.answer.citations if c.claim])
+
+
+async def some_claims(db: Queries, ids: Sequence[int]) -> None:
+    """With the stored answers that they were learned from or were cited by."""
+    await db.execute(
+        "DELETE FROM answers WHERE trace IN (SELECT t.id FROM json_each(?1) j "
+        "JOIN claims c ON c.id = j.value JOIN traces t ON t.message = c.origin) OR EXISTS ("
+        "SELECT 1 FROM json_each(citations) c "
+        "WHERE json_extract(c.value, '$.claim') IN (SELECT value FROM json_each(?1)))",
+        json.dumps(ids),
+    )
+    await claims.remove(db, ids)
 
 
 async def origin(db: Queries, message: str) -> None:

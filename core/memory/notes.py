@@ -10,6 +10,7 @@ from core.memory.answers import Citation
 from core.memory.evidence import dump_scope, load_scope
 from core.memory.ranking import best, stored_terms
 from core.memory.repeats import day_of
+from core.memory.traces import Exchange
 from core.store.database import Queries
 
 LONGEST = 2000
@@ -35,16 +36,30 @@ class Note:
 
 
 async def propose(
-    db: Queries, message: str, scope: Scope, person: str, name: str, text: str, asker: str = ""
+    db: Queries,
+    message: str,
+    scope: Scope,
+    person: str,
+    name: str,
+    text: str,
+    asked: Exchange | None = None,
 ) -> Note:
-    """One note to a message, however often that message comes."""
-    rows = await db.execute(
-        "INSERT INTO notes (message, text, terms, person, name, asker, audience, scope, at) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = at RETURNING *",
-        *(message, text, stored_terms(text), person, name, asker),
-        *(scope.audience, dump_scope(scope), time.time()),
+    """One note to a message, however often that message comes. `asked` is what it answers."""
+    await db.execute(
+        "INSERT INTO notes (message, text, terms, person, name, trace, asker, audience, scope, at) "
+        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE ?1 NOT IN (SELECT message FROM notes)",
+        *(message, text, stored_terms(text), person, name, asked and asked.id),
+        *(asked and asked.person, scope.audience, dump_scope(scope), time.time()),
     )
-    return _as_note(rows[0])
+    return _as_note((await db.rows("SELECT * FROM notes WHERE message = ?", message))[0])
+
+
+async def get(db: Queries, note: int) -> Note | None:
+    return next(map(_as_note, await db.rows("SELECT * FROM notes WHERE id = ?", note)), None)
+
+
+async def answering(db: Queries, trace: int) -> list[Note]:
+    return [_as_note(row) for row in await db.rows("SELECT * FROM notes WHERE trace = ?", trace)]
 
 
 async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
@@ -56,10 +71,10 @@ async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
     return next(map(_as_note, rows), None)
 
 
-async def visible(db: Queries, scope: Scope, status: str = "accepted") -> list[Note]:
-    """Newest first."""
+async def visible(db: Queries, scope: Scope) -> list[Note]:
+    """Those that were accepted, newest first."""
     sql = "SELECT * FROM notes WHERE status = ? AND audience IN ('open', ?) ORDER BY id DESC"
-    rows = await db.rows(sql, status, scope.audience)
+    rows = await db.rows(sql, "accepted", scope.audience)
     scopes = {row["scope"] for row in rows}
     covered = {text for text in scopes if scope.covers(load_scope(text))}
     return [_as_note(row) for row in rows if row["scope"] in covered]

@@ -58,6 +58,7 @@ class Bot:
         if settings or not self.home.settings.exists():
             usual = {"served": [{"place": self.chat.place}], "ocr": {"enabled": False}}
             usual["search"] = {"embedding_model": ""}
+            usual["budget"] = {"background_usd": 0}  # Or it would take scripted replies.
             self.home.settings.write_text(tomlkit.dumps(usual | settings))
         self.service = await self._stack.enter_async_context(open_service(load_setup(self.folder)))
         self.desk = self.service.desk

@@ -94,7 +94,8 @@ CREATE TABLE notes (
     terms TEXT NOT NULL,
     person TEXT NOT NULL,
     name TEXT NOT NULL,
-    asker TEXT NOT NULL,            -- whose question it repeats, if anyone's
+    trace INTEGER,                  -- the question that it repeats, if it is an owner's answer
+    asker TEXT,
     audience TEXT NOT NULL,
     scope TEXT NOT NULL,
     status TEXT NOT NULL DEFAULT 'waiting',     -- or accepted, rejected
