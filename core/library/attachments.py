@@ -103,7 +103,8 @@ class Attachments:
 
     async def _read(self, name: str, data: bytes) -> tuple[Parsed, Picture | None]:
         if len(data) > self.options.max_file_mb << 20:
-            return Parsed(problem=f"larger than {self.options.max_file_mb} MB (max_file_mb)"), None
+            limit = f"{self.options.max_file_mb} MB (max_file_mb)"
+            return Parsed(problem=f"too large: more than {limit}"), None
         parsed, picture = Parsed(credential=credential_by_name(name)), None
         if not parsed.credential:
             with TemporaryDirectory(prefix=SCRATCH, dir=self.scratch) as directory:

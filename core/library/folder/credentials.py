@@ -60,7 +60,8 @@ def credential_by_text(text: str) -> str | None:
     if any(not PLACEHOLDER.search(found) for token in TOKENS for found in token.findall(text)):
         return "holds an access token"
     lines = [line[:500] for line in text.split("\n", SHORT)[:SHORT] if line.strip()]
-    assigned = sum(any(map(_is_secret, ASSIGNED.findall(line))) for line in lines)
+    settings = (line for line in lines if ":" in line or "=" in line)
+    assigned = sum(any(map(_is_secret, ASSIGNED.findall(line))) for line in settings)
     if assigned >= max(2, len(lines) / 8) or sum(map(_is_secret, _password_cells(lines))) >= 2:
         return "holds a list of passwords"
     return None

@@ -32,7 +32,7 @@ class Parsed:
     scanned: Reading | None = None
     """The reading, while some of its pages wait for OCR."""
     passing: bool = False
-    """The problem lies with the disk and not with the file."""
+    """The problem lies with the disk or the installation, and not with the file."""
 
 
 def reader_of(options: ReadingOptions) -> str:
@@ -57,14 +57,13 @@ def parse(file: Path, options: ReadingOptions) -> Parsed:
     except MemoryError:
         raise
     except Exception as error:  # A fault of ours must not stop the other files either.
-        return Parsed(problem=f"its text could not be processed ({type(error).__name__})")
+        problem = f"its text could not be processed ({type(error).__name__})"
+        return Parsed(problem=problem, passing=isinstance(error, ImportError))
 
 
 def condense(reading: Reading) -> Parsed:
     passages = cut(reading)
     text = "\n".join(passage.text for passage in passages)
-    # Half a character is refused here, where it fails one file, and not by the database.
-    f"{reading.title}{text}".encode()
     parsed = Parsed(
         passages=passages,
         title=reading.title,
@@ -87,6 +86,6 @@ def _is_secret_text(file: Path) -> bool:
 
 def _sketch(text: str) -> str:
     """The smallest hashes of its runs of three words. An edit leaves most of them as they are."""
-    words = text[:8000].encode().split()
+    words = text[:8000].encode(errors="replace").split()
     runs = {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(len(words) - 2)}
     return " ".join(f"{run:x}" for run in heapq.nsmallest(SKETCH, runs))

@@ -10,12 +10,11 @@ from core.library.documents import extension
 from core.library.folder.presence import why_missing
 from core.library.folder.rounds import CHECKED_AT, FAILED
 from core.library.folder.scans import OCR_PROBLEM
+from core.library.readers.formats import FAMILY_OF
 from core.store.state import get_state
 
 if TYPE_CHECKING:
     from core.library.library import Library
-
-STUBS = {".gdoc", ".gsheet", ".gslides", ".gdraw", ".gform", ".gsite", ".url", ".webloc"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +48,8 @@ async def folder_status(library: "Library", scope: Scope) -> FolderStatus:
     rows = await asyncio.to_thread(lambda: [row for row in rows if scope.sees(*row[:2])])
     contents = {row["content"]: row for row in rows}.values()
     troubled = [row for row in rows if row["problem"] and not (ocr and row["scans"])]
-    stubs = [row["path"] for row in troubled if extension(row["path"]) in STUBS]
-    troubled = [row for row in troubled if extension(row["path"]) not in STUBS]
+    incomplete = {row["path"]: row["problem"] for row in troubled if row["passage_count"]}
+    stubs = [path for path in incomplete if FAMILY_OF.get(extension(path)) == "stub"]
     unopened = {p: cause for p, cause in (await get_state(db, FAILED, {})).items() if scope.sees(p)}
     held_back = await db.rows("SELECT path, kept_under, cause FROM held_back ORDER BY path")
     waiting = sum(row["scans"] for row in contents) if ocr else 0
@@ -59,7 +58,7 @@ async def folder_status(library: "Library", scope: Scope) -> FolderStatus:
         documents=len(rows),
         passages=sum(row["passage_count"] for row in contents),
         failed=unopened | {r["path"]: r["problem"] for r in troubled if not r["passage_count"]},
-        incomplete={r["path"]: r["problem"] for r in troubled if r["passage_count"]},
+        incomplete={path: incomplete[path] for path in sorted(incomplete.keys() - set(stubs))},
         held_back={row["path"]: row["cause"] for row in held_back if scope.sees(*row[:2])},
         stubs=stubs,
         kept=[document.path for document in await library.restrictions.kept(scope)],

@@ -42,7 +42,7 @@ async def test_passages_are_ranked_for_the_question(library):
         ("tool.exe", b"MZ\0", "unsupported"),
         ("empty.txt", b"", "empty"),
         ("photo.png", b"\x89PNG\r\n\x1a\n\0\0", "damaged"),
-        ("large.txt", b"a" * (5 * 2**20 + 1), "larger than 5 MB"),
+        ("large.txt", b"a" * (5 * 2**20 + 1), "more than 5 MB"),
         (".env", b"A=1", "held back"),
         ("notes.txt", b"ghp_" + b"a1B2" * 9, "held back"),
     ],

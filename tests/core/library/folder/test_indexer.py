@@ -11,6 +11,7 @@ from core.library.readers import formats
 from core.library.reading import Paragraph, Reading, Unreadable
 
 LEAVE = "# Leave\n\nEveryone has twenty days of paid leave a year, and may carry five of them over."
+STUB = '{"url": "https://drive.example/a"}'
 TWO = {"people/leave.md": LEAVE, "parking.txt": "Parking is free."}
 
 
@@ -204,8 +205,8 @@ async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, fin
     assert await finds("parking") == ["parking.txt"]
 
 
-async def test_text_that_cannot_be_stored_fails_its_file_alone(library, shelve, monkeypatch):
-    texts = {"a.txt": "Half a \ud83d", "b.txt": "Whole."}
+async def test_a_fault_in_our_own_code_fails_one_file_alone(library, shelve, monkeypatch):
+    texts = {"a.txt": None, "b.txt": "Whole."}
     monkeypatch.setattr(formats, "read", lambda file, _: Reading([Paragraph(texts[file.name])]))
     await shelve({"a.txt": "A", "b.txt": "B"})
     status = await folder_status(library, Scope())
@@ -255,7 +256,7 @@ async def test_a_huge_file_is_refused_unread_until_the_limit_is_raised(
 
 async def test_status_tells_only_of_what_the_scope_sees(library, shelve):
     await shelve(
-        TWO | {"hr/pay.md": "Pay.", "hr/bad.pdf": "x", "hr/id_rsa": "x", "hr/a.gdoc": "{}"}
+        TWO | {"hr/pay.md": "Pay.", "hr/bad.pdf": "x", "hr/id_rsa": "x", "hr/a.gdoc": STUB}
     )
     whole = await folder_status(library, Scope())
     assert (whole.documents, whole.stubs) == (5, ["hr/a.gdoc"])
