@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from core.library.search.marks import MONTHS, YEAR, respell
+from core.library.search.marks import MONTHS, respell
+from core.library.search.terms import fold
 
 DRAFT, ARCHIVED, EARLIER = "draft", "archived", "earlier version"
 DRAFT_WORDS = """
@@ -15,7 +16,10 @@ ARCHIVE_WORDS = """
     archive archives archived old obsolete outdated superseded deprecated archiv veraltet archief
     arkiv archivio archivé obsolète obsoleto архив 归档 存档 旧版 アーカイブ
 """
-LABELS = dict.fromkeys(DRAFT_WORDS.split(), DRAFT) | dict.fromkeys(ARCHIVE_WORDS.split(), ARCHIVED)
+LABELS = {
+    **dict.fromkeys(fold(DRAFT_WORDS).split(), DRAFT),
+    **dict.fromkeys(fold(ARCHIVE_WORDS).split(), ARCHIVED),
+}
 ORDER = {"previous": -1, "old": -1, "final": 1, "new": 1, "updated": 1, "latest": 2, "current": 2}
 SUBJECTS = {"archive", "archives", "archiv", "final", "new", "current"}
 """At the start of a name these say what it is about, as in "archive policy" or "new hires"."""
@@ -26,7 +30,7 @@ DATE = re.compile(
 NUMBER = re.compile(r"(?<![^\W_])v(\d{1,4}(?:\.\d{1,4})*)(?![^\W_])")
 COPY = re.compile(r"\(\d\d?\)$")
 WORD = re.compile(r"[^\W_]+")
-TITLE_LABEL = re.compile(r"^(\w+)(?::| [-–—] |$)|[(\[](\w+)[)\]]| [-–—] (\w+)$")
+TITLE_LABEL = re.compile(r"^(\w+)(?::| -+ |$)|[(\[](\w+)[)\]]| -+ (\w+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +53,11 @@ class Edition:
 
 
 def read_edition(path: str, title: str) -> Edition:
-    *folders, name = path.lower().split("/")
+    *folders, name = fold(path).split("/")
     stem = name.rpartition(".")[0] or name
     own, outer = _read_name(stem), [_read_name(folder) for folder in reversed(folders)]
     sorting = [own, *(folder for folder in outer if not folder.family)]
-    stated = [LABELS.get("".join(found), "") for found in TITLE_LABEL.findall(title.lower())]
+    stated = [LABELS.get("".join(found), "") for found in TITLE_LABEL.findall(fold(title))]
     return Edition(
         family=own.family or stem,
         place="/".join(folder for folder in folders if _read_name(folder).family),
@@ -92,7 +96,3 @@ def _read_name(name: str) -> Edition:
 
 def _is_mark(word: str) -> bool:
     return word in LABELS or word in ORDER or word in FILLERS
-
-
-def years_in(text: str) -> set[int]:
-    return set(map(int, YEAR.findall(respell(text))))

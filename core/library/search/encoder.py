@@ -60,8 +60,11 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        vector: Floats = np.atleast_2d(output)[self._pooled].mean(axis=0, dtype=np.float32)
-        return vector / max(float(np.linalg.norm(vector)), 1e-9)
+        return unit(np.atleast_2d(output)[self._pooled].mean(axis=0, dtype=np.float32))
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / max(float(np.linalg.norm(vector)), 1e-9)
 
 
 def weights_in(folder: Path) -> Path | None:

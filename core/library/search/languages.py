@@ -25,6 +25,7 @@ SCRIPTS = {
     "arabic": re.compile("[\u0621-\u064a]"),
     "tamil": re.compile("[\u0b80-\u0bff]"),
 }
+_ASCII = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold()).build()
 
 
 def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
@@ -32,7 +33,8 @@ def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
     words = [word for word in words if word.isalpha() or not word.isascii()]
     votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
     best = max(LISTED, key=votes.__getitem__)
-    if votes[best] > 0.12 * len(words):
+    # One stop word may be an English word too, as in "door code" or "per diem".
+    if votes[best] > max(0.12 * len(words), 0 if best == ENGLISH else 1):
         return best
     return OTHER if sum(not word.isascii() for word in words) > 0.1 * len(words) else unsure
 
@@ -58,6 +60,11 @@ def stems(english_words: Iterable[str]) -> set[str]:
     return set(_stemmer(ENGLISH).analyze(" ".join(english_words)))
 
 
+def to_ascii(word: str) -> str:
+    """Latin letters only, such as ł, ø and ß."""
+    return "".join(_ASCII.analyze(word))
+
+
 @cache
 def _stopper(language: str) -> TextAnalyzer:
     builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language))
@@ -68,5 +75,5 @@ def _stopper(language: str) -> TextAnalyzer:
 
 @cache
 def _stemmer(language: str) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.ascii_fold())
+    builder = TextAnalyzerBuilder(Tokenizer.whitespace())
     return builder.filter(Filter.stemmer(language)).build()

@@ -66,8 +66,9 @@ class Listing:
             self._tick = row["tick"]
 
     def view(self, scope: Scope, within: Sequence[str] = ()) -> "View":
-        key = (scope.only, scope.hidden, tuple(within))
-        view = self._views.pop(key, None) or View(self, scope, tuple(within))
+        tops = tuple(top.strip("/") for top in within)
+        key = (scope.only, scope.hidden, tops)
+        view = self._views.pop(key, None) or View(self, scope, tops)
         self._views[key] = view
         if len(self._views) > VIEWS:
             del self._views[next(iter(self._views))]

@@ -79,7 +79,7 @@ def _kept(found: dict[int, float], among: Selection) -> list[tuple[int, float]]:
 
 
 def _search(searcher: Searcher, query: Query, depth: int) -> dict[int, float]:
-    hits = searcher.search(query, depth, count=False).hits
+    hits = searcher.search(query, min(depth, searcher.num_docs + 1), count=False).hits
     ids = searcher.fast_field_values("id", [address for _, address in hits])
     return {int(passage or 0): score for passage, (score, _) in zip(ids, hits, strict=True)}
 

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from core.library.search.encoder import Encoder
+from core.library.search.encoder import Encoder, unit
 from core.library.search.languages import ENGLISH, language_of
 from core.library.search.selection import Selection
 from core.library.search.terms import words
@@ -31,7 +29,7 @@ class Meaning:
         vector = self.encoder.encode_question(question)
         for text, weight in earlier:
             vector = vector + weight * self.encoder.encode_question(text)
-        found = self.vectors.nearest(vector / np.linalg.norm(vector), among, depth)
+        found = self.vectors.nearest(unit(vector), among, depth)
         return [passage for passage, cosine in found if cosine > UNRELATED]
 
     def covers(self, passages: Sequence[int]) -> list[bool]:

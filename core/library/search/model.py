@@ -16,6 +16,7 @@ from core.store.state import get_state, set_state
 log = structlog.get_logger()
 
 FAILURE = "search.download_failure"
+ANSWER_SECONDS = 10
 DOWNLOAD_SECONDS = 1800
 RETRY_SECONDS = 600
 
@@ -88,10 +89,10 @@ def _locate(name: str) -> Path | None:
 def download(name: str) -> None:
     """For a worker, which can be stopped in the middle."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import hf_hub_download, model_info
 
     try:
-        files = list_repo_files(name)
+        files = [file.rfilename for file in model_info(name, timeout=ANSWER_SECONDS).siblings or []]
         weights = next((file for file in WEIGHTS if file in files), None)
         if weights is None:
             raise ValueError("it has no ONNX weights")

@@ -19,12 +19,15 @@ from core.library.search.weights import Weights
 from core.library.search.wording import read_wording
 
 DEPTH = 50
-ELSEWHERE = 10
+SHALLOW = 10
+"""The depth of a search from which only the best passage or two can get a place."""
 DAMPING = 10
 """The k of reciprocal rank fusion: a first place is worth 1/11, and a twelfth half of that."""
 TURNS = 3
 SHARPNESS = 3
+"""A named document that fits 0.8 as well as the best gets half its weight."""
 LIFTED = 3
+"""The most documents that are given a place which their text alone did not earn."""
 LONGEST = 2000
 
 Scores = dict[int, float]
@@ -54,10 +57,10 @@ class Ranking:
     """The thread's earlier questions, oldest first."""
 
     def __post_init__(self) -> None:
-        self.question = self.question[:LONGEST]
+        self.question = _trimmed(self.question)
         turns = reversed(self.history[-TURNS:] if self.weights.history else [])
         self._earlier = [
-            (text[:LONGEST], self.weights.history / 2**back) for back, text in enumerate(turns)
+            (_trimmed(text), self.weights.history / 2**back) for back, text in enumerate(turns)
         ]
 
     def named(self) -> list[Named]:
@@ -66,11 +69,10 @@ class Ranking:
     def candidates(self, count: int) -> list[Candidate]:
         named = self.named() if self.weights.named else []
         sure = {one.entry for one in named if one.sure}
-        # Beside a named document, only the very best from elsewhere can get a place.
-        depth = ELSEWHERE if sure else max(DEPTH, count)
+        depth = SHALLOW if sure else max(DEPTH, count)
         scores = self._fuse(self.question, self.searched.selection, depth)
         if named:
-            self._favour_named(scores, max(DEPTH, count) if sure else ELSEWHERE)
+            self._favour_named(scores, max(DEPTH, count) if sure else SHALLOW)
         if self.weights.outdated < 1:
             self._favour_current(scores)
         found = self._entries(scores)
@@ -131,7 +133,7 @@ class Ranking:
         best: dict[Entry, float] = defaultdict(float)
         for passage in sorted(found, key=scores.__getitem__, reverse=True):
             best.setdefault(found[passage], scores[passage])
-        outranked = Wish.of(self.question).outranked(self.seen, best)
+        outranked = Wish.of(self._naming[1]).outranked(self.seen, best)
         for passage, entry in found.items():
             scores[passage] *= self.weights.outdated if entry in outranked else 1
         searches = 0
@@ -139,7 +141,7 @@ class Ranking:
             wanted = [other for other in wanted if other in self.searched.entries]
             heir = _best_in(scores, wanted) if any(other in best for other in wanted) else None
             if heir is None and wanted and (searches := searches + 1) <= LIFTED:
-                inside = self._fuse(self.question, _selection(wanted), ELSEWHERE)
+                inside = self._fuse(self.question, _selection(wanted), SHALLOW)
                 heir = _best_in(inside, wanted)
             if heir:
                 scores[heir] = max(scores[heir], best[entry])
@@ -149,7 +151,7 @@ class Ranking:
         worded: list[int] = []
         if self.searcher:
             wording = read_wording(self.searcher, question, self._earlier, self.weights)
-            pairs = self.weights.pairs if depth > ELSEWHERE else 0
+            pairs = self.weights.pairs if depth > SHALLOW else 0
             worded = by_words(self.searcher, wording, among, pairs, depth)
             exact = by_codes(self.searcher, wording, among) if self.weights.exact else set()
             ordered = [passage for passage in worded if passage in exact]
@@ -179,6 +181,11 @@ class Ranking:
 
         copies = self.searched.copies(content)
         return copies.pop() if len(copies) == 1 else min(copies, key=standing)
+
+
+def _trimmed(text: str) -> str:
+    """Chat platforms can deliver half of a surrogate pair, which no library takes."""
+    return text[:LONGEST].encode(errors="replace").decode()
 
 
 def _selection(entries: Iterable[Entry]) -> Selection:

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from itertools import chain, repeat
 
-from core.library.search.languages import common_in, language_of, stem
+from core.library.search.languages import common_in, language_of, stem, to_ascii
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no spaces between words, or none before endings.
 UNSPACED = (
@@ -77,8 +77,9 @@ def grams(word: str) -> tuple[str, ...]:
     return tuple(word[start : start + GRAM] for start in range(len(word) - GRAM + 1))
 
 
-def fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    bare = ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
-    return unicodedata.normalize("NFC", bare)
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    bare = ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
+    return to_ascii(unicodedata.normalize("NFC", bare))

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from core.library.search.editions import ARCHIVED, DRAFT, EARLIER, LABELS, years_in
+from core.library.search.editions import ARCHIVED, EARLIER, LABELS
 from core.library.search.listing import Entry, View
-from core.library.search.marks import marks
+from core.library.search.marks import YEAR, marks
+from core.library.search.mentions import Mentions
 from core.library.search.terms import words
 
 ALIKE = 1 / 3
@@ -44,7 +45,7 @@ def _superseded(family: Collection[Entry]) -> list[Entry]:
         ages = {entry: _age(entry, dated) for entry in editions}
         newest = max(editions, key=lambda entry: (ages[entry], entry.document.path))
         found += [e for e in editions if ages[e] < ages[newest] and _replaces(newest, e)]
-    return [entry for entry in found if not entry.authoritative]
+    return found
 
 
 def _age(entry: Entry, dated: bool) -> tuple[tuple[int, ...], tuple[int, ...], int]:
@@ -56,7 +57,10 @@ def _age(entry: Entry, dated: bool) -> tuple[tuple[int, ...], tuple[int, ...], i
 
 def _replaces(newer: Entry, older: Entry) -> bool:
     """Minutes and reports are named by day or month too, so those must also share their text."""
-    if newer.document.content == older.document.content:
+    if (
+        newer.document.content == older.document.content
+        or older.authoritative > newer.authoritative
+    ):
         return False
     if min(len(newer.edition.date), len(older.edition.date)) < 2:
         return True
@@ -68,26 +72,16 @@ def _replaces(newer: Entry, older: Entry) -> bool:
 class Wish:
     """What a question says about the edition that it wants."""
 
-    years: set[int]
-    marks: set[str]
+    asked: Mentions
     labels: set[str]
     past: set[str]
     """The marks that follow a word such as "previous"."""
 
     @classmethod
-    def of(cls, question: str) -> "Wish":
+    def of(cls, asked: Mentions) -> "Wish":
         # On its own, "old" is as likely to be about a person or a laptop.
-        labels = {LABELS[word] for word in words(question) if word in LABELS and word != "old"}
-        past = set(marks(" ".join(PAST.findall(question))))
-        return cls(years_in(question), set(marks(question)), labels, past)
-
-    def asks_for(self, view: View, entry: Entry) -> bool:
-        label, edition = label_of(view, entry), entry.edition
-        if edition.number and f"v{edition.number[0]}" in self.marks:
-            return all(str(part) in self.marks for part in edition.number[1:])
-        if label == DRAFT or not label:
-            return label in self.labels
-        return ARCHIVED in self.labels or bool(self.past & (EDITION_WORDS | entry.name))
+        labels = {LABELS[word] for word in words(asked.text) if word in LABELS and word != "old"}
+        return cls(asked, labels, set(marks(" ".join(PAST.findall(asked.text)))))
 
     def outranked(self, view: View, found: Iterable[Entry]) -> dict[Entry, list[Entry]]:
         """Those of `found` that are not wanted, each with the editions that are wanted instead."""
@@ -106,12 +100,25 @@ class Wish:
         return outranked
 
     def _wanted(self, view: View, editions: list[Entry]) -> list[Entry]:
-        current = [entry for entry in editions if not label_of(view, entry)]
-        of_now = {_year(entry) for entry in current}
-        of_then = [entry for entry in editions if _year(entry) in self.years - of_now]
-        if asked := [entry for entry in editions if self.asks_for(view, entry)]:
-            return [entry for entry in asked if _year(entry) in self.years] or asked
-        return of_then + [e for e in current if not of_then or _year(e) in self.years]
+        """Those that are asked for, else those of a year that is named, else the current ones."""
+        years = set(map(int, self.asked.years))
+        if asked := [entry for entry in editions if self._asks_for(entry, label_of(view, entry))]:
+            return [entry for entry in asked if _year(entry) in years] or asked
+        spelt = [entry for entry in editions if self.asked.spells(entry.file)]
+        current = [entry for entry in spelt or editions if not label_of(view, entry)]
+        if spelt:
+            return current or spelt
+        past_years = years - {_year(entry) for entry in current}
+        of_then = [entry for entry in editions if _year(entry) in past_years]
+        return of_then + [entry for entry in current if not of_then or _year(entry) in years]
+
+    def _asks_for(self, entry: Entry, label: str) -> bool:
+        number = entry.edition.number
+        if number and f"v{number[0]}" in self.asked.sources:
+            return all(str(part) in self.asked.sources for part in number[1:] if part)
+        if label in (ARCHIVED, EARLIER):
+            return ARCHIVED in self.labels or bool(self.past & (EDITION_WORDS | entry.name))
+        return label in self.labels
 
 
 def are_editions(one: Entry, other: Entry) -> bool:
@@ -121,5 +128,5 @@ def are_editions(one: Entry, other: Entry) -> bool:
 
 def _year(entry: Entry) -> int:
     document = entry.document
-    stated = entry.edition.date[:1] or years_in(document.title)
+    stated = entry.edition.date[:1] or map(int, YEAR.findall(document.title))
     return max(stated, default=document.date.year)

@@ -52,7 +52,7 @@ def read_wording(
             if meant := _meant(searcher, word):
                 terms.setdefault(("text", meant), weights.typos)
     spaced = RUN.sub(" ", question)
-    coded = [chunk for chunk in spaced.split() if CODE.search(chunk) and not YEAR.search(chunk)]
+    coded = [chunk for chunk in spaced.split() if CODE.search(YEAR.sub("", chunk))]
     codes = [
         _phrase(telling_words(chunk, language), language)
         for chunk in coded

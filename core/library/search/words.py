@@ -19,7 +19,7 @@ from core.library.search.terms import grams, indexed, words
 from core.library.workers import Workers
 from core.store.database import Database
 
-FORMAT = "2"
+FORMAT = "1"
 """Change this with the schema or the terms, so that the index is built again."""
 SCHEMA = (
     SchemaBuilder()

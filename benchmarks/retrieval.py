@@ -1,0 +1,117 @@
+"""How often the first search finds the right file and page, and what each part contributes."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import tantivy
+
+from benchmarks.evaluation_sets import Question, open_set, read_questions
+from benchmarks.results import Result
+from core.access import Scope
+from core.library.library import Library
+from core.library.search.weights import Weights
+
+TARGETS = {
+    "filings": {"file@5": 0.90, "page@10": 0.50},
+    "help-pages": {"file@5": 0.88},
+    "follow-ups": {"file@5": 0.94},
+    "wiki-de": {"file@1": 0.95},
+    "wiki-ru": {"file@1": 0.95},
+    "wiki-zh": {"file@1": 0.95},
+}
+WITHOUT: dict[str, dict[str, float]] = {
+    "vectors": {"meaning": 0},
+    "names": {"named": 0},
+    "first pages": {"first_page": 0},
+    "history": {"history": 0},
+    "word pairs": {"pairs": 0},
+    "grams": {"grams": 0},
+    "typos": {"typos": 0},
+    "exact codes": {"exact": 0},
+    "editions": {"outdated": 1},
+    "spread": {"same_document": 1, "same_page": 1},
+}
+
+Place = tuple[str, int | None]
+Finder = Callable[[Question], Awaitable[list[Place]]]
+
+
+async def measure(data: Path) -> list[Result]:
+    results = []
+    for name, targets in TARGETS.items():
+        questions = read_questions(data / name)
+        async with open_set(data / name) as library:
+            status = await library.search.status()
+            plain = await _shares(await _plain_bm25(library), questions, targets)
+            ours = await _shares(_search(library, Weights()), questions, targets)
+            parts = {
+                part: await _shares(_search(library, replace(Weights(), **off)), questions, targets)
+                for part, off in WITHOUT.items()
+            }
+        for metric, target in targets.items():
+            lost = [
+                f"{part} {shares[metric]:.3f}"
+                for part, shares in parts.items()
+                if shares[metric] != ours[metric]
+            ]
+            results.append(
+                Result(
+                    work=f"{name}, {metric}" + (f" ({status.problem})" if status.problem else ""),
+                    measured=f"{ours[metric]:.3f}" + (f"; without {', '.join(lost)}" * bool(lost)),
+                    baseline=f"plain BM25 {plain[metric]:.3f}",
+                    target=f"{target:.2f}",
+                    met=ours[metric] >= target,
+                )
+            )
+    return results
+
+
+async def _shares(
+    find: Finder, questions: Sequence[Question], metrics: dict[str, float]
+) -> dict[str, float]:
+    found = [(question, await find(question)) for question in questions]
+    return {
+        metric: sum(_is_met(metric, question, places) for question, places in found) / len(found)
+        for metric in metrics
+    }
+
+
+def _is_met(metric: str, question: Question, places: Sequence[Place]) -> bool:
+    unit, _, depth = metric.partition("@")
+    return any(
+        path in question.files and (unit == "file" or page in question.pages)
+        for path, page in places[: int(depth)]
+    )
+
+
+def _search(library: Library, weights: Weights) -> Finder:
+    async def find(question: Question) -> list[Place]:
+        library.search.weights = weights
+        hits = await library.search.find(Scope(), question.text, question.history)
+        return [(hit.document.path, hit.passage.page) for hit in hits]
+
+    return find
+
+
+async def _plain_bm25(library: Library) -> Finder:
+    """Tantivy with English stemming, over the same passages, given the last question alone."""
+    rows = await library.db.rows(
+        "SELECT path, page, text FROM passages JOIN documents USING (content) "
+        "ORDER BY path, ordinal"
+    )
+    builder = tantivy.SchemaBuilder().add_integer_field("row", stored=True)
+    index = tantivy.Index(builder.add_text_field("text", tokenizer_name="en_stem").build())
+    with index.writer(num_threads=1) as writer:
+        for number, row in enumerate(rows):
+            writer.add_document(tantivy.Document(row=number, text=row["text"]))
+    index.reload()
+    searcher = index.searcher()
+
+    async def find(question: Question) -> list[Place]:
+        text = "".join(c if c.isalnum() else " " for c in question.text.lower())
+        hits = searcher.search(index.parse_query(text, ["text"]), 10).hits
+        found = [rows[searcher.doc(address)["row"][0]] for _, address in hits]
+        return [(row["path"], row["page"]) for row in found]
+
+    return find

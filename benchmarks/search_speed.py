@@ -1,0 +1,220 @@
+"""The search beside SQLite FTS5, and at 500,000 passages beside itself at 50,000.
+
+The larger folders repeat the filings under other names, and their vectors are random.
+"""
+
+import asyncio
+import multiprocessing
+import re
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from statistics import median, quantiles
+from string import ascii_uppercase
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.evaluation_sets import open_set, read_questions
+from benchmarks.results import Result
+from core.access import Scope
+from core.library.documents import Document, Passage
+from core.library.search.finder import Search, SearchOptions, open_search
+from core.library.search.vectors import quantise
+from core.library.workers import Workers
+from core.store.database import Database, open_database
+from core.store.home import Home
+
+PAGES = 50_000
+SMALL, LARGE = 50_000, 500_000
+UPDATES = 15
+
+Shelved = list[tuple[Document, list[Passage]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    start: float
+    searches: list[float]
+    update: float
+    megabytes: float
+
+
+async def measure(data: Path) -> list[Result]:
+    questions = [question.text for question in read_questions(data / "filings")]
+    async with open_set(data / "filings", vectors=False) as library:
+        shelf = library.shelf
+        shelved = [(d, await shelf.passages(Scope(), d)) for d in await shelf.documents(Scope())]
+        ours = median(await _time_searches(library.search, questions))
+        record = Path(await library.db.value("SELECT file FROM pragma_database_list"))
+        results = [_beside_fts5("Word search on the filings", ours, _fts5(record, questions), 20)]
+    per_page = sum(len(passages) for _, passages in shelved) / sum(d.pages or 0 for d, _ in shelved)
+    with TemporaryDirectory() as scratch:
+        home = Home(Path(scratch))
+        await grow(home, shelved, SMALL)
+        small = await _in_new_process(home, questions)
+        await grow(home, shelved, round(PAGES * per_page))
+        ours = median((await _in_new_process(home, questions)).searches)
+        work = f"Hybrid search on {PAGES:,} pages' worth of passages"
+        results.append(_beside_fts5(work, ours, _fts5(home.database, questions), 5))
+        await grow(home, shelved, LARGE)
+        return results + _at_scale(await _in_new_process(home, questions), small)
+
+
+def _beside_fts5(work: str, ours: float, theirs: float, times: int) -> Result:
+    baseline = f"FTS5 {_ms(theirs)}, {theirs / ours:.0f} times as long"
+    return Result(f"{work}, median", _ms(ours), baseline, f"{times} times", theirs >= times * ours)
+
+
+def _at_scale(large: Run, small: Run) -> list[Result]:
+    def ratio(work: str, ours: float, base: float) -> Result:
+        baseline = f"{_ms(base)} at {SMALL:,}, ratio {ours / base:.1f}"
+        return Result(f"{work} at {LARGE:,} passages", _ms(ours), baseline, "2", ours <= 2 * base)
+
+    p95, base = (quantiles(run.searches, n=20)[-1] for run in (large, small))
+    return [
+        ratio("Opening the search and a first question", large.start, small.start),
+        ratio("Making one new file searchable", large.update, small.update),
+        Result(
+            f"Hybrid search at {LARGE:,} passages, p95",
+            *(_ms(p95), f"{_ms(base)} at {SMALL:,}", "50 ms", p95 < 0.05),
+        ),
+        Result(
+            f"Peak memory of the searching process at {LARGE:,} passages, mapped files included",
+            *(f"{large.megabytes:.0f} MB", f"{small.megabytes:.0f} MB at {SMALL:,}", "1 GB"),
+            met=large.megabytes < 1000,
+        ),
+    ]
+
+
+def _ms(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms"
+
+
+async def _time_searches(search: Search, questions: Sequence[str]) -> list[float]:
+    """Each question is asked once, so none gains from a cache."""
+    await search.find(Scope(), "a first question loads the listing and the model")
+    times = []
+    for question in questions:
+        began = time.perf_counter()
+        hits = await search.find(Scope(), question)
+        times.append(time.perf_counter() - began)
+        if not hits:
+            raise RuntimeError(f"nothing was found for: {question}")
+    return times
+
+
+def _fts5(record: Path, questions: Sequence[str]) -> float:
+    """The median for the ten best passages that have any word of the question."""
+    with TemporaryDirectory() as scratch, closing(sqlite3.connect(f"{scratch}/fts.db")) as db:
+        db.execute("ATTACH ? AS record", [str(record)])
+        db.execute("CREATE VIRTUAL TABLE fts USING fts5(text, tokenize = 'porter unicode61')")
+        with db:
+            db.execute("INSERT INTO fts SELECT text FROM record.passages")
+            db.execute("INSERT INTO fts (fts) VALUES ('optimize')")
+        times = []
+        for question in questions:
+            match = " OR ".join(f'"{word}"' for word in set(re.findall(r"\w+", question.lower())))
+            began = time.perf_counter()
+            db.execute("SELECT text FROM fts(?) ORDER BY rank LIMIT 10", [match]).fetchall()
+            times.append(time.perf_counter() - began)
+    return median(times)
+
+
+@asynccontextmanager
+async def _open(home: Home) -> AsyncIterator[tuple[Database, Search]]:
+    async with (
+        open_database(home.database) as db,
+        Workers() as workers,
+        open_search(db, home.index, workers, SearchOptions()) as search,
+    ):
+        yield db, search
+
+
+async def grow(home: Home, shelved: Shelved, size: int) -> None:
+    """Adds copies of the documents until the home holds `size` passages."""
+    async with _open(home) as (db, search):
+        await search.fill_vectors()
+        if problem := (await search.status()).problem:
+            raise RuntimeError(problem)
+        before = await db.value("SELECT coalesce(max(id), 0) FROM passages")
+        total = before
+        for number in count(await db.value("SELECT count(*) FROM contents WHERE pages")):
+            if total >= size:
+                break
+            copy, at = divmod(number, len(shelved))
+            document, passages = shelved[at]
+            shifted = str.maketrans(
+                ascii_uppercase, ascii_uppercase[copy:] + ascii_uppercase[:copy]
+            )
+            path = f"{copy}/{document.path.translate(shifted)}"
+            await _add(db, path, document.title, document.pages, passages)
+            total += len(passages)
+        await search.catch_up()
+        sample = await search.embed(["size"])
+        assert sample is not None
+        _append_random_vectors(home, range(before + 1, total + 1), sample.size)
+
+
+def _append_random_vectors(home: Home, passages: range, size: int) -> None:
+    random = np.random.default_rng(passages.start)
+    with next(home.index.glob("vectors/*.vectors")).open("ab") as file:
+        for ids in np.array_split(np.array(passages), 50):
+            vectors = random.standard_normal((len(ids), size), np.float32)
+            records = quantise(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+            records["passage"] = records["text"] = ids
+            file.write(records.tobytes())
+
+
+async def _add(
+    db: Database, path: str, title: str, pages: int | None, passages: Sequence[Passage]
+) -> None:
+    async with db.transaction() as change:
+        await change.execute(
+            "INSERT INTO contents (hash, title, pages, passage_count, revision) "
+            "VALUES (?, ?, ?, ?, 0)",
+            *(path, title, pages, len(passages)),
+        )
+        await change.execute_many(
+            "INSERT INTO passages (content, ordinal, page, locator, headings, text) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            [(path, p.ordinal, p.page, p.locator, "\n".join(p.headings), p.text) for p in passages],
+        )
+        await change.execute(
+            "INSERT INTO documents (path, content, size, modified_ns, revision) "
+            "VALUES (?1, ?1, 0, 0, 0)",
+            path,
+        )
+
+
+async def _in_new_process(home: Home, questions: Sequence[str]) -> Run:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return await asyncio.wrap_future(process.submit(_run, home, questions))
+
+
+def _run(home: Home, questions: Sequence[str]) -> Run:
+    return asyncio.run(_serve(home, questions))
+
+
+async def _serve(home: Home, questions: Sequence[str]) -> Run:
+    began = time.perf_counter()
+    async with _open(home) as (db, search):
+        await search.catch_up()
+        await search.find(Scope(), "How did revenue change?")
+        start = time.perf_counter() - began
+        searches, updates = await _time_searches(search, questions), []
+        for _ in range(UPDATES):
+            code = f"ticket{time.time_ns()}"
+            began = time.perf_counter()
+            await _add(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
+            await search.catch_up()
+            if (await search.find(Scope(), code))[0].passage.text != code:
+                raise RuntimeError("the new file was not found")
+            updates.append(time.perf_counter() - began)
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return Run(start, searches, median(updates), int(peak) / 1000)

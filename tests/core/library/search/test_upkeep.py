@@ -1,0 +1,122 @@
+import shutil
+import sqlite3
+from contextlib import asynccontextmanager, closing
+
+import pytest
+from tantivy import Index
+
+from core.access import Scope
+from core.library.library import open_library
+from core.library.search.finder import SearchOptions, open_search
+from core.library.workers import Workers
+from core.store.database import open_database
+
+
+@pytest.fixture
+def reopened(folder, home, library_options, thread_workers):
+    """The library as another process, or the next start, would open it."""
+
+    @asynccontextmanager
+    async def reopen():
+        async with (
+            open_database(home.database) as db,
+            open_library(folder, home, db, library_options) as library,
+        ):
+            yield library
+
+    return reopen
+
+
+async def texts(search, question):
+    return [hit.passage.text for hit in await search.find(Scope(), question)]
+
+
+async def test_nothing_is_found_or_written_before_the_first_indexing(library, home, finds):
+    assert await finds("anything") == []
+    assert not home.index.exists()
+
+
+async def test_a_reader_beside_the_writer_sees_each_commit(shelve, reopened):
+    async with reopened() as reader:
+        for text in ("Badge one", "Badge two"):
+            await shelve({"a.txt": text})
+            assert await texts(reader.search, "badge") == [text]
+        await shelve({"a.txt": None, "b.txt": "Other"})
+        assert await texts(reader.search, "badge") == []
+
+
+async def test_old_text_is_gone_before_the_index_catches_up(library, shelve, finds, monkeypatch):
+    await shelve({"a.txt": "Badge one", "b.txt": "Badge two"})
+
+    async def never():
+        pass
+
+    monkeypatch.setattr(library.search, "catch_up", never)
+    await shelve({"a.txt": "Key one"})
+    assert await finds("badge") == ["b.txt"]
+
+
+def delete(index):
+    shutil.rmtree(index)
+
+
+def garble(index):
+    (index / "words/meta.json").write_text("{")
+
+
+def truncate(index):
+    for file in index.glob("words/*.term"):
+        file.unlink()
+        file.write_bytes(b"")
+
+
+@pytest.mark.parametrize("harm", [delete, garble, truncate])
+async def test_a_lost_or_damaged_index_only_costs_a_rebuild(home, shelve, reopened, harm):
+    await shelve({"a.txt": "Badge"})
+    harm(home.index)
+    async with reopened() as library:
+        assert await texts(library.search, "badge") == []
+        await library.indexer.catch_up()
+        assert await texts(library.search, "badge") == ["Badge"]
+
+
+async def test_an_index_deleted_under_a_running_service_is_rebuilt(home, shelve, finds):
+    await shelve({"a.txt": "Badge one"})
+    assert await finds("badge") == ["a.txt"]
+    delete(home.index)
+    assert await finds("badge") == ["a.txt"]
+    await shelve({"b.txt": "Badge two"})
+    assert sorted(await finds("badge")) == ["a.txt", "b.txt"]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+async def test_a_crash_around_a_commit_is_mended(home, shelve, reopened, monkeypatch, committed):
+    await shelve({"a.txt": "Badge one"})
+    target = "write_atomically" if committed else "set_state"
+    with monkeypatch.context() as patch:
+        patch.setattr(f"core.library.search.stamps.{target}", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            await shelve({"a.txt": "Badge two"})
+    async with reopened() as restarted:
+        await restarted.indexer.catch_up()
+        assert await texts(restarted.search, "badge") == ["Badge two"]
+        assert Index.open(str(home.index / "words")).searcher().num_docs == 1
+
+
+async def test_a_restored_record_gets_an_index_of_its_own(home, shelve, reopened):
+    await shelve({"a.txt": "Badge"})
+    with closing(sqlite3.connect(home.database)) as record, closing(sqlite3.connect("")) as backup:
+        record.backup(backup)
+        await shelve({"a.txt": "Key"})
+        backup.backup(record)
+    async with reopened() as restored:
+        await restored.search.catch_up()
+        assert await texts(restored.search, "badge") == ["Badge"]
+
+
+async def test_a_worker_process_builds_the_index(db, home, shelve):
+    await shelve({"a.txt": "Badge"})
+    elsewhere, options = home.root / "other ?#% index", SearchOptions(embedding_model="")
+    async with Workers(1) as workers, open_search(db, elsewhere, workers, options) as search:
+        await search.catch_up()
+        assert await texts(search, "badge") == ["Badge"]
