@@ -1,10 +1,13 @@
 """What every reader returns: a file as the headings, paragraphs and tables that a person sees."""
 
+import codecs
 import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+from pydantic import field_validator
 
 from core.options import Options
 
@@ -26,6 +29,14 @@ class ReadingOptions(Options):
     """Files with more pages or slides are refused."""
     max_cells: int = 10_000_000
     """Spreadsheets with more cells are refused."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"no encoding is called {name}") from None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """Turns the bytes of a text file into text."""
 
+import re
+
 import chardet
 
 from core.library.reading import ReadingOptions, Unreadable
@@ -10,6 +12,8 @@ LEGACY = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("cp932", "euc-jp", "iso-2022-jp", "gb18030", "big5", "cp949", "koi8-r"),
 )
+# Logs carry a terminal's colour codes, and fixed-width exports are padded with NUL.
+NOISE = re.compile("\x1b\\[[0-9;]*[mK]|\0")
 
 
 def decode(data: bytes, options: ReadingOptions) -> str:
@@ -23,4 +27,4 @@ def decode(data: bytes, options: ReadingOptions) -> str:
     )["encoding"]
     if encoding is None:
         raise Unreadable("binary data, not text")
-    return data.decode(encoding, errors="replace")
+    return NOISE.sub("", data.decode(encoding, errors="replace"))

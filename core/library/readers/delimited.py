@@ -76,7 +76,7 @@ def _separator(sample: str) -> str:
         widths = Counter(len(record) for record in islice(records, 200) if len(record) > 1)
         return max(widths.values(), default=0)
 
-    first, *rest = sample.split() and sample.splitlines()[:200] or [""]
+    first, *rest = sample.splitlines()[:200] or [""]
     if "," not in first and all(parse_number(line) for line in rest if line):
         return "\t" if ";" not in first else ";"  # One column, whose commas are in its numbers.
     scores = {separator: agreement(separator) for separator in SEPARATORS}

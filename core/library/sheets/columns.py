@@ -2,9 +2,11 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import accumulate
 from typing import TypeVar
 
 from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
@@ -46,7 +48,7 @@ def fields(names: list[str], cells: list[list[str]]) -> list[Field]:
     parsed = [_parse(name, column) for name, column in zip(names, cells, strict=True)]
     marks = _shown(n.readings for numbers, _ in parsed for n in numbers if n)
     orders = _shown(date for _, dates in parsed for date in dates)
-    return [
+    first, *others = [
         _numbers(name, column, numbers, marks)
         if numbers
         else _dates(name, column, dates, orders)
@@ -54,6 +56,7 @@ def fields(names: list[str], cells: list[list[str]]) -> list[Field]:
         else _text(name, column)
         for name, column, (numbers, dates) in zip(names, cells, parsed, strict=True)
     ]
+    return [first if parsed[0][0] else _with_groups(first), *others]
 
 
 def _parse(
@@ -83,7 +86,36 @@ def _date(cell: str, dated: bool) -> dict[str, datetime.datetime]:
 
 def _text(name: str, cells: list[str]) -> Field:
     doubts = _strays(name, [cell for cell in cells if ERROR.fullmatch(cell)], "have no value")
-    return Field(name, [_as_written(name, cells)], doubts)
+    return Field(name, [_as_written(name, cells)], doubts + _look_alikes(name, cells))
+
+
+def _look_alikes(name: str, cells: list[str]) -> list[str]:
+    """A filter on "Travel" would silently miss "travel"."""
+    seen: dict[str, str] = {}
+    for cell in dict.fromkeys(filter(None, cells)):
+        key = " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
+        if (other := seen.setdefault(key, cell)) != cell:
+            return [f'Column "{name}" spells one value as "{other[:60]}" and as "{cell[:60]}".']
+    return []
+
+
+def _with_groups(first: Field) -> Field:
+    """In an outline, a label in the first column also stands for the blank cells below it."""
+    column = first.columns[0]
+    values = column.values
+    if (
+        len(first.columns) > 1
+        or not values
+        or not values[0]
+        or 3 * values.count(None) < len(values)
+    ):
+        return first
+    filled = list(accumulate(values, lambda above, value: value or above))
+    name = f"{first.name} (filled down)"
+    doubt = (
+        f'Column "{first.name}" is often blank. If a blank means "as above", use "{name}" instead.'
+    )
+    return Field(first.name, [column, Column(name, column.type, filled)], [*first.doubts, doubt])
 
 
 def _as_written(name: str, cells: list[str]) -> Column:

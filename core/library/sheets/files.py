@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.library.documents import content_hash
-from core.library.readers.formats import FAMILY_OF
+from core.library.readers.families import FAMILY_OF, family_of
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import Grid
 from core.library.sheets.layout import Region, regions
@@ -59,10 +59,10 @@ def _indexed_grids(file: SheetFile) -> list[Grid]:
     from core.library.readers.workbook import workbook_grids
 
     path = file.folder / file.path
-    family = FAMILY_OF.get(path.suffix.lower())
+    _check_unchanged(file)
+    family = path.suffix.lower() in FAMILY_OF and family_of(path, file.options)
     if family not in ("workbook", "delimited"):
         raise SheetError(f"{file.path} is not a spreadsheet or a CSV file.")
-    _check_unchanged(file)
     if family == "workbook":
         grids = workbook_grids(path, file.options).grids
     else:

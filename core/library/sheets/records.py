@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from core.library.reading import as_row
 from core.library.sheets.grid import NOT_CALCULATED, Row
 from core.library.sheets.layout import PLACEHOLDER, SAMPLE, Region, is_figure
-from core.library.sheets.numbers import COMMA, POINT, parse_number
+from core.library.sheets.numbers import COMMA, CURRENCY, POINT, parse_number
 
 TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|overall )?tota(?:ls?|le|al|ux)(?: g[eé]n[eé]ral)?|sum|suma|soma|"
@@ -20,6 +21,11 @@ NOTE = re.compile(
     r"[*†‡#¹²³]|\(?\d\) |\[\d\]|\(\d+ rows|(?:notes?|sources?|generated|exported|end of)\b|\w+: ",
     re.IGNORECASE,
 )
+UNIT = re.compile(
+    rf"[(\[]?(?:in )?(?:[kM]?(?:{CURRENCY})(?: ?(?:[km]|'?000s?))?|[-–%#]|[kcm]?[gml]|[st]|h|min|"
+    r"pcs\.?|units?|days|hours|years|kWh|°[CF])[)\]]?|[(\[][^\d]{1,15}[)\]]"
+)
+BALANCE = re.compile(r"\b(?:net|balance|result|profit|all|overall|saldo|ergebnis)\b", re.IGNORECASE)
 RULE = re.compile(r"[-=_+ ]{3,}")
 ROUNDING = Decimal("0.011")
 
@@ -38,6 +44,8 @@ def records(region: Region) -> Records:
     for index, row in enumerate(region.rows):
         if header and all(a.casefold() == b for a, b in zip(row.cells, header, strict=True)):
             reason = "repeated header"
+        elif index == 0 and header and all(map(UNIT.fullmatch, row.filled)):
+            reason = "units"
         elif totals.is_total(row, found):
             reason = "total"
         elif _is_note(region, index, totals):
@@ -89,12 +97,18 @@ class _Totals:
         if not sparse and not any(
             TOTAL_ALONE.search(row.cells[index]) for index in self._labels or self.usual[:1]
         ):
+            if row in self._last and BALANCE.search(row.filled[0]) and self._adds_up(row, found, 2):
+                _doubt(found, row, "though the rows above it add up to it")
             return False
         words = [cell for cell in row.filled if not _is_amount(cell)]
         if not words:
             return self._adds_up(row, found, least=2)
         if any(map(TOTAL_ALONE.fullmatch, words)):
-            return len(words) == 1 or self._adds_up(row, found, least=1 if sparse else 2)
+            if len(words) == 1 or self._adds_up(row, found, least=1 if sparse else 2):
+                return True
+            if sparse or row in self._last:
+                _doubt(found, row)
+            return False
         if named := next(filter(None, map(TOTAL_OF.fullmatch, words)), None):
             return self._is_named_total(row, found, named, alone=sparse and len(words) == 1)
         return len(words) == 1 and (
@@ -112,10 +126,7 @@ class _Totals:
             map(parse_number, row.filled)
         ):
             return True
-        found.doubts.append(
-            f'Row {row.number} ("{name[0]}") may be a total. It is counted as a record, '
-            "because the rows above it do not add up to it."
-        )
+        _doubt(found, row)
         return False
 
     def _adds_up(self, row: Row, found: Records, least: int) -> bool:
@@ -137,6 +148,11 @@ class _Totals:
             other = readings.get(POINT) or readings.get(COMMA) or 0
             sums.append(sums[-1] + readings.get(convention, other))
         return sums
+
+
+def _doubt(found: Records, row: Row, why: str = "as the rows above do not add up to it") -> None:
+    shown = as_row(row.filled)[:120]
+    found.doubts.append(f"Row {row.number} ({shown}) may be a total. It counts as a record, {why}.")
 
 
 def _is_amount(cell: str) -> bool:
