@@ -21,6 +21,7 @@ WITHDRAWN = (
     "It is kept as a record only."
 )
 BREAKS_LINKS = re.compile(r"[#|^\[\]\\:%\x00-\x1f]")
+LOADS = re.compile(r"(?<!\\)((?:\\\\)*)(?=!\[|<[A-Za-z])")
 LONGEST_NAME = 200
 LONGEST_QUESTION = 300
 
@@ -95,14 +96,13 @@ def source(document: Document, passages: Sequence[Passage]) -> str:
     for passage in passages:
         if passage.locator and passage.locator != locator:
             blocks.append(f"## {_line(locator := passage.locator)}")
-        # A document's text must not make the reader's viewer load a picture or a page.
-        blocks.append(re.sub(r"(\\*)(!\[|<(?=[A-Za-z]))", r"\1\1\\\2", passage.text))
+        blocks.append(_inert(passage.text))
     return "\n\n".join(blocks) + "\n"
 
 
 def saved_answer(saved: Saved, is_withdrawn: bool) -> str:
     blocks = [f"# {_line(saved.question)}", WITHDRAWN * is_withdrawn]
-    blocks += [f"*Saved on {day_of(saved.at)}.*", saved.answer.text, "## Sources"]
+    blocks += [f"*Saved on {day_of(saved.at)}.*", _inert(saved.answer.text), "## Sources"]
     for number, group in enumerate(sources(saved.answer.citations), 1):
         quotes = (f"    - “{_line(citation.quote)}”" for citation in group)
         blocks.append("\n".join([f"{number}. {_place(group[0])}", *quotes]))
@@ -123,4 +123,9 @@ def _concept_link(claim: Claim) -> str:
 
 
 def _line(text: str) -> str:
-    return escape(" ".join(text.split()))
+    return _inert(escape(" ".join(text.split())))
+
+
+def _inert(markdown: str) -> str:
+    """Nobody's text may make the reader's viewer load a picture or a page."""
+    return LOADS.sub(r"\1\\", markdown)

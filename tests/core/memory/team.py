@@ -1,0 +1,119 @@
+"""People who ask at a desk with no platform, and a cheap model that files what it is given."""
+
+import json
+from itertools import count
+
+from core.access import Scope
+from core.chat import outbox
+from core.chat.events import Address
+from core.dispatch import answering, commands, replies
+from core.dispatch.desk import Request
+from core.dispatch.gate import Asker
+from core.memory import traces
+
+OPEN = Scope(hidden=("hr",))
+HR = Scope(audience="slack:C0HR")
+DIRECT = Scope(audience="slack:U0ANN", hidden=("hr",))
+PUBLIC = Scope(only=("travel.md",), hidden=("hr",))
+WHOLE = Scope()
+
+RULE = "Everyone gets 25 days of leave a year."
+LEAVE = "How many days of leave does everyone get?"
+PARAPHRASE = "Days of leave per year?"
+HOTELS = "Are hotels refunded?"
+BONUS = "How large is the bonus pool?"
+DOCUMENTS = {
+    "leave.md": f"# Leave\n\n{RULE}\n\n# Parking\n\nBicycles go behind the shed.\n",
+    "travel.md": "# Travel\n\nHotels are refunded up to 140 euros a night.\n",
+    "hr/pay.md": "# Pay\n\nThe bonus pool is 90210 euros.\n",
+}
+NUMBERS = count(1)
+
+
+def filed(quote, concept="Leave", **more):
+    usual = {"text": quote, "quotes": [quote], "keywords": [], "related": [], "contradicts": []}
+    return {"concept": concept, **usual, **more}
+
+
+def clerk(request):
+    """Files each cited sentence under its heading, and sums a document up in its own words."""
+    shown = json.loads(request.text)
+    if request.schema["title"] == "Summary":
+        return {"summary": f"About {shown['opening']}"}
+    return {
+        "claims": [
+            filed(quote, (passage["headings"] or ["Other"])[-1])
+            for passage in shown["passages"]
+            for quote in passage["cited"]
+        ]
+    }
+
+
+class Team:
+    def __init__(self, desk, folder):
+        self.desk, self.folder = desk, folder
+        self.key = None
+        """Of the latest message."""
+
+    async def shelve(self, files):
+        for path, data in files.items():
+            file = self.folder / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if data is None:
+                file.unlink()
+            else:
+                file.write_bytes(data.encode() if isinstance(data, str) else data)
+        await self.desk.library.indexer.catch_up()
+
+    async def move(self, old, new):
+        (self.folder / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / old).rename(self.folder / new)
+        await self.desk.library.indexer.catch_up()
+
+    async def ask(self, text, scope=OPEN, thread=None, person="slack:U0ANN", key=None):
+        """An answer, or a command's reply. Each is in a new thread, unless `thread` names one.
+
+        An empty `thread` is the top level of a direct conversation.
+        """
+        number = next(NUMBERS)
+        self.key = key = key or f"slack:C0:{number}"
+        address = Address("slack", "C0", str(number) if thread is None else thread or None)
+        scope = Scope(address.session, scope.audience, scope.only, scope.hidden)
+        request = Request(key, text, Asker(person, "Ann", scope, is_approver=True), address)
+        outcome = await commands.respond(self.desk, request, lambda progress: None)
+        if isinstance(outcome, str):
+            return outcome
+        async with self.desk.db.transaction() as tx:
+            post = replies.as_post(outcome.answer, "", offer_person=False)
+            await outbox.put(tx, outbox.reply_key(key), address, post, person)
+            await answering.record(self.desk, tx, request, outcome)
+        return outcome.answer
+
+    async def route(self, *args, **how):
+        return (await self.ask(*args, **how)).route
+
+    async def learn(self, *args, **how):
+        answer = await self.ask(*args, **how)
+        await self.settle()
+        return answer
+
+    async def settle(self):
+        await self.desk.memory.catch_up(thorough=True)
+
+    async def trace(self):
+        return (await traces.of_message(self.desk.db, self.key)).id
+
+    async def remark(self, key):
+        return (await outbox.get(self.desk.db, outbox.reply_key(key))).remark
+
+    async def claims(self, question, scope=OPEN):
+        return [claim.text for claim in (await self.desk.memory.brief(scope, question)).claims]
+
+    def view(self, name):
+        return (self.desk.home.wiki / name).read_text(encoding="utf-8")
+
+    def views(self):
+        """The name and the text of everything under `wiki/`."""
+        wiki = self.desk.home.wiki
+        names = sorted(str(path.relative_to(wiki)) for path in wiki.rglob("*"))
+        return "\n".join([*names, *(self.view(name) for name in names if (wiki / name).is_file())])

@@ -1,0 +1,170 @@
+"""Whatever happens in whichever order, nothing removed is offered and no scope is crossed."""
+
+import asyncio
+import re
+import shutil
+import tempfile
+from collections import Counter
+from contextlib import AsyncExitStack
+from itertools import count
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from bot.environment import Environment
+from bot.settings import Settings
+from bot.setup import Setup
+from bot.wiring import open_desk
+from core.access import Scope
+from core.store.home import Home
+from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE, Team, clerk
+from tests.servers.claude import ClaudeServer
+
+TOPICS = ["badger", "walrus", "falcon"]
+PLACES = ["public", "staff", "hr"]
+SCOPES = [OPEN, DIRECT, HR, WHOLE, Scope(only=("public",), hidden=("hr",))]
+SETTINGS = Settings(
+    search={"embedding_model": ""}, ocr={"enabled": False}, restricted=[{"path": "hr"}]
+)
+CODE = re.compile(r"zq[a-j]{4}")
+"""Each fact, note and marked question has one, which shows wherever it turns up."""
+
+topics, places, scopes = map(st.sampled_from, (TOPICS, PLACES, SCOPES))
+seen = Counter()
+
+
+class World(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.root = Path(tempfile.mkdtemp())
+        self.folder, self.home = self.root / "share", Home(self.root / "home")
+        self.folder.mkdir()
+        self.home.root.mkdir()
+        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
+        self.run = self.runner.run
+        self.numbers = count(1000)
+        self.facts = {}
+        """For each topic: its path, its code, and how many sections stand above it."""
+        self.said = {}
+        """For the code of each note and marked question, the scope that it was said in."""
+        self.asked = []
+        self.server = self.run(ClaudeServer().__aenter__())
+        self.server.structured = clerk
+        self.restart()
+
+    def teardown(self):
+        self.run(self.stack.aclose())
+        self.run(self.server.__aexit__())
+        self.runner.close()
+        shutil.rmtree(self.root)
+
+    def new_code(self):
+        return "zq" + "".join("abcdefghij"[int(digit)] for digit in str(next(self.numbers)))
+
+    def write(self, topic, path, code, above):
+        self.facts[topic] = (path, code, above)
+        filler = "".join(f"# Part {number}\n\nFiller.\n\n" for number in range(above))
+        text = f"{filler}# {topic}\n\nThe {topic} secret is {code}.\n"
+        self.run(self.team.shelve({path: text}))
+
+    def allowed(self, scope):
+        facts = {code for path, code, _ in self.facts.values() if scope.sees(path)}
+        return facts | {code for code, where in self.said.items() if scope.covers(where)}
+
+    def say(self, text, scope):
+        """Checks the reply, and all that went to the model for it."""
+        self.server.requests.clear()
+        reply = self.run(self.team.ask(text, scope))
+        shown = "\n".join([repr(reply), *(str(request.body) for request in self.server.requests)])
+        assert set(CODE.findall(shown)) <= self.allowed(scope)
+        return reply
+
+    @initialize(where=st.tuples(places, places, places))
+    def fill(self, where):
+        self.run(self.team.shelve({"readme.md": "Hello.", "hr/readme.md": "Private."}))
+        for topic, place in zip(TOPICS, where, strict=True):
+            self.edit(topic, place)
+        for topic in TOPICS:
+            self.ask(topic, WHOLE, "What is the {} secret?")
+        self.settle()
+
+    @rule(topic=topics, scope=scopes, form=st.sampled_from(["What is the {} secret?", "{} secret"]))
+    def ask(self, topic, scope, form):
+        self.asked.append((topic, scope, form))
+        answer = self.say(form.format(topic), scope)
+        seen[answer.route] += 1
+        paths = {code: path for path, code, _ in self.facts.values()}
+        for citation in answer.citations:
+            for code in CODE.findall(citation.quote):
+                assert citation.path == paths.get(code)
+        path, code, _ = self.facts.get(topic, ("", "", 0))
+        if code and scope.sees(path):
+            assert code in answer.text
+
+    @rule(back=st.integers(1, 4), scope=st.none() | scopes)
+    def ask_again(self, back, scope):
+        topic, first_scope, form = self.asked[-min(back, len(self.asked))]
+        self.ask(topic, scope or first_scope, form)
+
+    @rule(topic=topics, scope=st.sampled_from([DIRECT, HR]), save=st.booleans())
+    def confide(self, topic, scope, save):
+        self.said[code := self.new_code()] = scope
+        self.say(f"{'save: ' * save}The {topic} secret, between us and {code}?", scope)
+
+    @rule(topic=topics, scope=scopes, word=st.sampled_from(["save:", "wiki", "forget"]))
+    def command(self, topic, scope, word):
+        self.say(f"{word} {topic}", scope)
+
+    @rule(scope=scopes)
+    def remember(self, scope):
+        self.said[code := self.new_code()] = scope
+        self.say(f"remember Doors open with {code}.", scope)
+
+    @rule(topic=topics, place=places)
+    def edit(self, topic, place):
+        path, _, above = self.facts.get(topic, (f"{place}/{topic}.md", "", 0))
+        self.write(topic, path, self.new_code(), above)
+        self.run(self.team.desk.library.restrictions.release(path))
+
+    @rule(topic=topics)
+    def push_down(self, topic):
+        if fact := self.facts.get(topic):
+            self.write(topic, fact[0], fact[1], fact[2] + 1)
+
+    @rule(topic=topics, place=places)
+    def rename(self, topic, place):
+        if fact := self.facts.get(topic):
+            path = f"{place}/{topic}-{next(self.numbers)}.md"
+            self.run(self.team.move(fact[0], path))
+            self.run(self.team.desk.library.restrictions.release(path))
+            self.facts[topic] = (path, *fact[1:])
+
+    @rule(topic=topics)
+    def delete(self, topic):
+        if fact := self.facts.pop(topic, None):
+            self.run(self.team.shelve({fact[0]: None}))
+
+    @rule()
+    def restart(self):
+        self.run(self.stack.aclose())
+        keys = Environment(anthropic_api_key=self.server.key, anthropic_base_url=self.server.url)
+        opening = open_desk(Setup(self.folder, self.home, keys, SETTINGS))
+        self.team = Team(self.run(self.stack.enter_async_context(opening)), self.folder)
+
+    @rule()
+    def settle(self):
+        self.run(self.team.settle())
+        for file in self.home.wiki.rglob("*.md"):
+            text = file.read_text(encoding="utf-8")
+            codes = set(CODE.findall(f"{file.name}\n{text}"))
+            seen["in views"] += len(codes)
+            if "[!warning] Withdrawn" in text:
+                codes &= {*self.said, *(code for _, code, _ in self.facts.values())}
+            assert codes <= self.allowed(OPEN), file
+
+
+def test_no_reply_or_settled_view_is_stale_or_crosses_a_scope(thread_workers):
+    run_state_machine_as_test(World, settings=settings(max_examples=8, stateful_step_count=30))
+    assert all(seen[kind] for kind in ("repeat", "wiki", "sources", "none", "in views")), seen

@@ -1,0 +1,204 @@
+import json
+
+import pytest
+
+from core.llm.ledger import Charge
+from core.memory import filing
+from tests.core.memory.team import (
+    BONUS,
+    DIRECT,
+    DOCUMENTS,
+    HOTELS,
+    HR,
+    LEAVE,
+    OPEN,
+    PARAPHRASE,
+    PUBLIC,
+    RULE,
+    WHOLE,
+    clerk,
+    filed,
+)
+from tests.servers.claude import Cite, Failure, Reply
+
+
+def requests_for(shape, server):
+    return [r for r in server.requests if r.schema and r.schema["title"] == shape]
+
+
+async def test_a_paraphrase_is_answered_from_claims_and_cites_the_document(team, claude_server):
+    await team.ask(LEAVE)
+    assert claude_server.count == 1
+    await team.settle()
+    answer = await team.learn(PARAPHRASE)
+    assert (answer.route, answer.trace.model_calls, answer.trace.files_read) == ("wiki", 1, [])
+    assert [(c.path, c.quote) for c in answer.citations] == [("leave.md", RULE)]
+    assert len(requests_for("Filing", claude_server)) == 1
+    assert await team.claims(HOTELS) == []
+    status = await team.desk.memory.status(OPEN)
+    assert (status.concepts, status.claims, status.hits, status.questions) == (1, 1, 1, 2)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        filed("Everyone gets 30 days of leave a year."),
+        filed("Hotels are refunded up to 140 euros a night."),
+        filed(RULE, quotes=[]),
+        filed(RULE, quotes=[" "]),
+        filed(RULE, quotes=[RULE, "And a pony."]),
+        filed(RULE, text="Everyone gets 26 days."),
+        filed(RULE, concept=" - "),
+    ],
+)
+async def test_a_claim_that_its_passage_does_not_prove_is_refused(team, claude_server, claim):
+    await team.ask(LEAVE)
+    claude_server.script({"claims": [claim, filed(RULE, "Holidays", text="Leave is 25 days.")]})
+    await team.settle()
+    assert (await team.desk.memory.status(OPEN)).claims == 1
+    assert await team.claims(LEAVE) == ["Leave is 25 days."]
+
+
+async def test_a_fragment_is_held_as_its_whole_sentence_and_found_by_keywords(team, claude_server):
+    await team.ask(LEAVE)
+    claude_server.script({"claims": [filed("25  days", text=RULE, keywords=["vacation"])]})
+    await team.settle()
+    assert await team.claims("Vacation?") == [RULE]
+    await team.shelve({"leave.md": "# Leave\n\nNobody gets 25 days of leave a year."})
+    assert await team.claims("Vacation?") == []
+
+
+async def test_concepts_merge_link_and_show_disagreement(team, claude_server):
+    await team.learn(HOTELS)
+    await team.learn(LEAVE)
+    rival = "Staff get 28 days of leave."
+    await team.shelve({"old.md": rival})
+    claude_server.script(Cite(rival))
+    await team.ask("What do staff get?")
+    claim = filed(rival, "leave", related=["Travel", "Nowhere"], contradicts=[1, 99])
+    claude_server.script({"claims": [claim]})
+    await team.settle()
+    known = json.loads(requests_for("Filing", claude_server)[-1].text)["known"]
+    assert [claim["text"] for claim in known] == [RULE]
+    page, reply = team.view("wiki.md"), await team.ask("wiki days of leave")
+    assert page.lower().count("## leave") == 1
+    assert page.count("**Disagrees**") == reply.count("Disagrees") == 2
+    assert all(link in page for link in ("[[#Travel]]", "[[#Leave]]", "[[sources/old.md.md|"))
+    assert "nowhere" not in (page + reply).lower()
+    assert "See also: Travel" in reply
+    assert await team.claims("staff") == [rival, RULE]
+    await team.shelve({"old.md": None})
+    assert "Disagrees" not in await team.ask("wiki leave")
+
+
+async def test_filing_the_same_answer_again_adds_nothing(team, claude_server):
+    await team.learn(LEAVE)
+    await team.desk.memory.file(await team.trace())
+    await team.settle()
+    assert len(requests_for("Filing", claude_server)) == 2
+    assert await team.claims(LEAVE) == [RULE]
+
+
+async def test_the_job_waits_for_budget_and_through_an_outage(team, db, claude_server):
+    await team.ask(LEAVE)
+    await team.desk.claude.ledger.reserve(Charge("wiki"), "any", 100)
+    await team.settle()
+    assert claude_server.count == 1
+    assert await team.route(HOTELS) == "sources"
+    await db.execute("DELETE FROM spend")
+    for _ in range(filing.ATTEMPTS + 1):
+        claude_server.script(Failure(401))
+        await team.desk.memory.catch_up()
+    await team.settle()
+    assert (await team.desk.memory.status(OPEN)).claims == 2
+
+
+async def test_unusable_output_is_given_up_and_blocks_nothing(team, db, claude_server):
+    await team.ask(LEAVE)
+    await team.ask(HOTELS)
+    claude_server.script(*[Reply("not JSON")] * filing.ATTEMPTS)
+    await team.settle()
+    assert not await filing.is_waiting(db)
+    assert await team.ask("wiki") == "Say `wiki` and a topic. The newest are: Travel."
+
+
+async def test_an_edit_withdraws_claims_at_once_and_a_move_keeps_them(team, db):
+    await team.learn(LEAVE)
+    await team.shelve({"leave.md": "# Foreword\n\nHello.\n\n" + DOCUMENTS["leave.md"]})
+    await team.move("leave.md", "staff/leave.md")
+    await team.settle()
+    answer = await team.ask(PARAPHRASE)
+    assert (answer.route, answer.citations[0].path) == ("wiki", "staff/leave.md")
+    await team.shelve({"staff/leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
+    assert await team.claims(LEAVE) == []
+    await team.settle()
+    assert "25 days" not in team.views()
+    assert await db.value("SELECT count(*) FROM claims") == 0
+
+
+async def test_claims_stay_within_their_audience_and_paths(team):
+    await team.learn(LEAVE, DIRECT)
+    await team.learn(BONUS, WHOLE)
+    await team.learn(HOTELS)
+    seen = {
+        scope: [bool(await team.claims(question, scope)) for question in (LEAVE, BONUS, HOTELS)]
+        for scope in (OPEN, DIRECT, HR, PUBLIC)
+    }
+    assert seen == {
+        OPEN: [False, False, True],
+        DIRECT: [True, False, True],
+        HR: [False, True, True],
+        PUBLIC: [False, False, False],
+    }
+    assert "nothing on that" in await team.ask("wiki pay")
+    assert "90210" in await team.ask("wiki pay", HR)
+    assert (await team.desk.memory.status(OPEN)).claims == 1
+
+
+async def test_the_writer_of_an_open_claim_sees_nothing_restricted(team, claude_server):
+    await team.shelve({"hr/plans.md": "# Falcon\n\nProject Falcon cuts days of leave."})
+    await team.learn("What is Project Falcon?", WHOLE)
+    claude_server.script(Cite(RULE))
+    await team.learn("Before Falcon, how many days of leave?", WHOLE)
+    assert "Falcon" not in requests_for("Filing", claude_server)[-1]
+    assert await team.claims(LEAVE) == [RULE]
+
+
+async def test_an_answer_found_wrong_leaves_memory_even_through_its_repeat(team):
+    await team.learn(LEAVE)
+    await team.learn(PARAPHRASE)
+    assert await team.route(LEAVE) == "repeat"
+    await team.desk.memory.drop(await team.trace())
+    assert await team.claims(LEAVE) == []
+    assert await team.route(LEAVE) == "sources"
+
+
+async def test_an_answer_dropped_while_it_is_filed_leaves_no_claim(team, claude_server):
+    async def drop_meanwhile(request):
+        await team.desk.memory.drop(await team.trace())
+        return clerk(request)
+
+    await team.ask(LEAVE)
+    claude_server.script(drop_meanwhile)
+    await team.settle()
+    assert await team.claims(LEAVE) == []
+
+
+async def test_a_summary_is_made_once_per_content_and_goes_with_it(team, claude_server):
+    await team.settle()
+    await team.shelve({"copy.md": DOCUMENTS["travel.md"]})
+    await team.move("travel.md", "trips.md")
+    await team.settle()
+    assert len(requests_for("Summary", claude_server)) == 3
+    assert team.view("index.md").count("About Travel Hotels") == 2
+    await team.shelve({"trips.md": "Nothing is refunded."})
+    documents = await team.desk.library.shelf.documents(WHOLE)
+    found = await (await team.desk.memory.brief(OPEN, "")).summaries(documents)
+    assert [d.path for d in documents if d.id in found] == ["copy.md", "leave.md"]
+
+
+async def test_summaries_leave_some_budget_to_the_wiki(team, claude_server):
+    await team.desk.claude.ledger.reserve(Charge("summary"), "any", 1.6)
+    await team.learn(LEAVE)
+    assert await team.claims(LEAVE) == [RULE]
+    assert not requests_for("Summary", claude_server)
