@@ -30,7 +30,7 @@ DATE = re.compile(
 NUMBER = re.compile(r"(?<![^\W_])v(\d{1,4}(?:\.\d{1,4})*)(?![^\W_])")
 COPY = re.compile(r"\(\d\d?\)$")
 WORD = re.compile(r"[^\W_]+")
-TITLE_LABEL = re.compile(r"^(\w+)(?::| -+ |$)|[(\[](\w+)[)\]]| -+ (\w+)$")
+TITLE_LABEL = re.compile(r"^(\w+)(?=:| - |$)|[(\[](\w+)[)\]]| - (\w+)$")
 
 
 @dataclass(frozen=True, slots=True)
