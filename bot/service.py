@@ -11,6 +11,7 @@ from typing import get_args
 import structlog
 
 from bot import heartbeat, locks, refresh
+from bot.health.monitor import Monitor
 from bot.link import Link
 from bot.mistake import Mistake
 from bot.platforms import make_platforms
@@ -39,10 +40,9 @@ class Service:
         """Questions are accepted at once, and answered when the folder has been read."""
         self.tasks.keep(self._beat)
         self.tasks.keep(self._keep_index)
+        Monitor(self.desk, self.links, self.setup.settings.health).start(self.tasks)
         for link in self.links:
             await link.open()
-        with suppress(ClaudeUnavailable):
-            await self.desk.claude.connect()
 
     async def close(self) -> None:
         await asyncio.gather(*(link.close() for link in self.links))
@@ -61,6 +61,8 @@ class Service:
                 log.info("waiting_for_another_indexer")
                 return
             await refresh.index(desk.library, "words", show=sys.stderr.isatty())
+            with suppress(ClaudeUnavailable):
+                await desk.claude.connect()
             desk.is_ready.set()
             log.info("watching", folder=str(self.setup.folder), home=str(desk.home.root))
             try:

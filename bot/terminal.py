@@ -68,7 +68,9 @@ def as_text(answer: Answer) -> str:
         for number, group in enumerate(sources(answer.citations), 1)
     ]
     listed = "\n".join(["Sources:", *lines]) if lines else ""
-    return "\n\n".join(filter(None, (_plain(answer), listed, replies.remembered(answer).strip("*"))))
+    return "\n\n".join(
+        filter(None, (_plain(answer), listed, replies.remembered(answer).strip("*")))
+    )
 
 
 def as_json(answer: Answer) -> dict[str, Any]:

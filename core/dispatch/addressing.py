@@ -12,8 +12,8 @@ THANKS = (
     r"thx|tnx|ty|cheers|ok(?:ay)?|got it|great|perfect|cool|nice|awesome|understood|makes sense|"
     r"(?:that s |that is |very |super )?helpful|that helps|(?:much )?appreciated|appreciate it|"
     r"(?:vielen )?danke?(?: ?schön| sehr)?|merci(?: beaucoup)?|(?:muchas )?gracias|"
-    r"grazie(?: mille)?|obrigad[oa]|bedankt|dank je|tack|takk|dzięki|dziękuję|спасибо|дякую|谢谢|謝謝|"
-    r"ありがとう(?:ございま(?:す|した))?|감사합니다"
+    r"grazie(?: mille)?|obrigad[oa]|bedankt|dank je|tack|takk|dzięki|dziękuję|спасибо|дякую|"
+    r"谢谢|謝謝|ありがとう(?:ございま(?:す|した))?|감사합니다"
 )
 ONLY_THANKS = re.compile(rf"(?:(?:{THANKS})(?: |$))*")
 OPENS_WITH_MENTION = re.compile(r"\s*(?:<[@!]|@(?:here|everyone))")

@@ -16,12 +16,14 @@ from core.chat.posts import Post
 from core.dispatch import conversation, signs
 from core.dispatch.catchup import CatchUp
 from core.dispatch.desk import Desk
+from core.dispatch.drafts import QUICK_SECONDS
 from core.dispatch.line import Line
 
 SUSPECT_AFTER = 2
 GIVE_UP_AFTER = 4
 LONGEST_PAUSE = 30
 QUEUED = Post("*I have many questions at the moment. Yours is queued.*")
+STARTING = Post("*I am catching up with the folder. Your question is queued.*")
 APOLOGY = Post("I'm sorry: I failed at this several times and have given up. Try other words.")
 
 log = structlog.get_logger()
@@ -97,17 +99,30 @@ class Dispatcher:
     @contextlib.asynccontextmanager
     async def _turn(self, arrival: Arrival) -> AsyncIterator[None]:
         """Those in flight at a crash share its blame, so suspects then go one at a time."""
-        event = arrival.event
+        await self._until_ready(arrival.event)
         async with contextlib.AsyncExitStack() as stack:
             if arrival.attempts >= SUSPECT_AFTER:
                 await stack.enter_async_context(self._alone)
-            if not self._slots.locked():
-                await stack.enter_async_context(self._slots)
-            elif isinstance(event, Message) and await conversation.expects_reply(self.line, event):
-                if event.address.thread or event.direct:
-                    await self.line.reply(event, QUEUED, draft=True)
+            if not self._slots.locked() or await self._tell_asker(arrival.event, QUEUED):
                 await stack.enter_async_context(self._slots)
             yield
+
+    async def _until_ready(self, event: Event) -> None:
+        ready = self.line.desk.is_ready
+        if not ready.is_set():
+            try:
+                await asyncio.wait_for(ready.wait(), QUICK_SECONDS)
+            except TimeoutError:
+                await self._tell_asker(event, STARTING)
+                await ready.wait()
+
+    async def _tell_asker(self, event: Event, post: Post) -> bool:
+        """False if the event is no question, so that nobody waits."""
+        if not (isinstance(event, Message) and await conversation.expects_reply(self.line, event)):
+            return False
+        if event.address.thread or event.direct:
+            await self.line.reply(event, post, draft=True)
+        return True
 
     async def _attempt(self, arrival: Arrival) -> None:
         event = await inbox.begin(self._db, arrival.key)

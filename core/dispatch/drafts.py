@@ -20,19 +20,19 @@ class Draft:
         self._show = show
         self._pace = pace
         self._checked = ""
-        self.activity = "Searching the folder"
+        self._activity = "Searching the folder"
 
     def follow(self, progress: Progress) -> None:
         match progress:
             case ToolCall():
-                self.activity = progress.activity
+                self._activity = progress.activity
             case Checked(text=text):
-                self._checked, self.activity = text, "Writing"
+                self._checked, self._activity = text, "Writing"
 
     async def keep_showing(self) -> None:
         await asyncio.sleep(QUICK_SECONDS)
         while True:
-            text = f"{self._checked}\n\n*{escape(self.activity)}…*"
+            text = f"{self._checked}\n\n*{escape(self._activity)}…*"
             with contextlib.suppress(sqlite3.OperationalError):
                 await self._show(Post(text.strip()))
             await asyncio.sleep(self._pace)

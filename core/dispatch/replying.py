@@ -53,9 +53,6 @@ class Replying:
 
     async def _respond(self, draft: Draft) -> tuple[Request, Outcome]:
         message, desk = self.message, self.line.desk
-        if not desk.is_ready.is_set():
-            draft.activity = "Catching up with the folder first"
-            await desk.is_ready.wait()
         for upload in message.uploads[:MAX_UPLOADS]:
             await self._attach(upload)
         if len(message.uploads) > MAX_UPLOADS:
