@@ -1,0 +1,24 @@
+"""Stands in for embedding, which at half a million passages would take hours."""
+
+import numpy as np
+
+from core.library.search.finder import Search
+from core.library.search.vectors import Vectors, quantise
+from core.store.database import Database
+from core.store.home import Home
+
+
+async def add_random_vectors(db: Database, home: Home, search: Search) -> None:
+    """For every passage that has none. `fill_vectors` must have embedded one before."""
+    if (sample := await search.embed(["size"])) is None:
+        raise RuntimeError((await search.status()).problem)
+    file = next(home.index.glob("vectors/*.vectors"))
+    last = Vectors(file, sample.size).last
+    passages = [row[0] for row in await db.rows("SELECT id FROM passages WHERE id > ?", last)]
+    random = np.random.default_rng(last)
+    with file.open("ab") as stream:
+        for ids in np.array_split(np.array(passages), 50):
+            vectors = random.standard_normal((len(ids), sample.size), np.float32)
+            records = quantise(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+            records["passage"] = records["text"] = ids
+            stream.write(records.tobytes())
