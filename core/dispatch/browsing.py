@@ -18,16 +18,15 @@ async def wiki(desk: Desk, request: Request, _: OnProgress) -> str:
     db, scope, topic = desk.db, request.asker.scope, request.text
     if not topic:
         return _contents(await claims.every(db, scope))
-    near = (await claims.about(db, scope, asked_terms(topic), MOST_CLAIMS))[0]
+    near = await claims.about(db, scope, asked_terms(topic), MOST_CLAIMS)
     held = await claims.under(db, scope, [topic]) or await claims.under(
         db, scope, [claim.title for claim in near[:1]]
     )
     if not held:
         return "The wiki has nothing on that yet. Ask me about it, and I will file what I find."
-    shown = held[-MOST_CLAIMS:]
-    rivals = {
-        c.id: c for c in await claims.by_id(db, scope, [i for c in shown for i in c.disagrees])
-    }
+    shown = await claims.labelled(desk.library, scope, held[-MOST_CLAIMS:])
+    opposed = await claims.by_id(db, scope, [other for c in shown for other in c.disagrees])
+    rivals = {c.id: c for c in await claims.labelled(desk.library, scope, opposed)}
     lines = [f"**{escape(held[0].title)}**", ""]
     for claim in shown:
         lines.append(f"- {_told(claim, desk)}")

@@ -6,13 +6,13 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.access import Scope
 from core.library.documents import Evidence
+from core.library.library import Library
 from core.memory import evidence, quotes
 from core.memory.answers import Citation
-from core.memory.evidence import Found
 from core.memory.ranking import best
 from core.memory.traces import Exchange
 from core.memory.wording import plain
@@ -92,7 +92,7 @@ async def disagree(db: Queries, claim: int, other: int) -> None:
 
 async def about(
     db: Queries, scope: Scope, terms: set[str], limit: int, least: int = 2
-) -> tuple[list[Claim], Found]:
+) -> list[Claim]:
     """The best claims for these terms, then those that disagree with them."""
     scores = Counter[int]()
     audiences = json.dumps(list({"open", scope.audience}))
@@ -100,37 +100,43 @@ async def about(
         for claim in (ids := json.loads(row[0])):
             scores[claim] += 1 + PER_TERM // len(ids)
     if not scores:
-        return [], {}
+        return []
     candidates = [claim for claim, _ in scores.most_common(CANDIDATES)]
     rows = await _rows(db, scope, f"{AMONG} ORDER BY id DESC", json.dumps(candidates))
     ranked = best(terms, [set(row["terms"].split()) for row in rows], least)
-    claims, found = await _standing(db, scope, [rows[index] for index in ranked[: limit * 2]])
-    claims = claims[:limit]
+    claims = (await _standing(db, scope, [rows[index] for index in ranked[: limit * 2]]))[:limit]
     others = {other for claim in claims for other in claim.disagrees} - {c.id for c in claims}
     if others:
         rows = await _rows(db, scope, AMONG, json.dumps(sorted(others)[-limit:]))
-        more, also_found = await _standing(db, scope, rows)
-        return claims + more, {**found, **also_found}
-    return claims, found
+        claims += await _standing(db, scope, rows)
+    return claims
 
 
 async def under(db: Queries, scope: Scope, titles: Iterable[str]) -> list[Claim]:
     where = "concept IN (SELECT value FROM json_each(?)) ORDER BY id"
     rows = await _rows(db, scope, where, json.dumps([concept_of(title) for title in titles]))
-    return (await _standing(db, scope, rows))[0]
+    return await _standing(db, scope, rows)
 
 
 async def by_id(db: Queries, scope: Scope, ids: Collection[int]) -> list[Claim]:
-    return (await _standing(db, scope, await _rows(db, scope, AMONG, json.dumps(list(ids)))))[0]
+    return await _standing(db, scope, await _rows(db, scope, AMONG, json.dumps(list(ids))))
 
 
 async def every(db: Queries, scope: Scope) -> list[Claim]:
     """A page at a time, so that questions get their turn in between."""
     claims, after = [], 0
     while rows := await db.rows(f"{CLAIMS} AND id > ? ORDER BY id LIMIT {PAGE}", after):
-        claims += (await _standing(db, scope, _covered(scope, rows)))[0]
+        claims += await _standing(db, scope, _covered(scope, rows))
         after = rows[-1]["id"]
     return claims
+
+
+async def labelled(library: Library, scope: Scope, claims: Sequence[Claim]) -> list[Claim]:
+    """With each source marked that is a draft, archived or an earlier version."""
+    labels = await evidence.labels_of(library, scope, (c for one in claims for c in one.citations))
+    if not any(labels.values()):
+        return list(claims)
+    return [replace(one, citations=evidence.labelled(one.citations, labels)) for one in claims]
 
 
 async def remove(db: Queries, ids: Iterable[int]) -> None:
@@ -152,9 +158,7 @@ def _covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
     return [row for row in rows if row["scope"] in covered]
 
 
-async def _standing(
-    db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]
-) -> tuple[list[Claim], Found]:
+async def _standing(db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]) -> list[Claim]:
     quoted = [[Evidence(*quote) for quote in json.loads(row["quotes"])] for row in rows]
     found = await evidence.locate_all(db, scope, (one for each in quoted for one in each))
     claims = []
@@ -165,4 +169,4 @@ async def _standing(
             claims.append(
                 Claim(row["id"], row["title"], row["text"], citations, links, disagrees, row["at"])
             )
-    return claims, found
+    return claims

@@ -61,13 +61,16 @@ def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
     return replace(citation, page=passage.page, locator=passage.locator)
 
 
-async def labelled(
-    library: Library, scope: Scope, citations: Sequence[Citation], found: Found
-) -> tuple[Citation, ...]:
-    """A document can become an earlier version, or be archived, without changing."""
-    documents = {hit.document.path: hit.document for hit in found.values()}
-    paths = {citation.path for citation in citations if citation.evidence and citation.path}
-    labels = {path: await library.search.label(scope, documents[path]) for path in paths}
+async def labels_of(
+    library: Library, scope: Scope, citations: Iterable[Citation]
+) -> dict[str, str]:
+    """By path. A document can become an earlier version, or be archived, without changing."""
+    ids = list({one.document for one in evidence_of(citations)})
+    documents = await library.shelf.documents_by_id(scope, ids) if ids else []
+    return {document.path: await library.search.label(scope, document) for document in documents}
+
+
+def labelled(citations: Iterable[Citation], labels: Mapping[str, str]) -> tuple[Citation, ...]:
     return tuple(replace(c, label=labels.get(c.path or "", c.label)) for c in citations)
 
 

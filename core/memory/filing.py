@@ -102,7 +102,7 @@ async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Excha
     scope = evidence.narrowed(library, exchange.scope, [hit.document for hit in hits])
     question = exchange.question[:2000] if scope.covers(exchange.scope) else ""
     terms = asked_terms(" ".join([question[:200], *(one.quote[:300] for one in found)]))
-    known = (await claims.about(db, scope, terms, MOST_KNOWN, least=1))[0]
+    known = await claims.about(db, scope, terms, MOST_KNOWN, least=1)
     shown = {
         "question": question,
         "passages": [

@@ -12,7 +12,6 @@ from core.llm.claude import Claude
 from core.memory import (
     cards,
     claims,
-    evidence,
     filing,
     forgetting,
     notes,
@@ -192,10 +191,6 @@ class Memory:
         await views.settle(self._library, self._home, source_seconds=0)
 
     async def _claims(self, scope: Scope, terms: set[str]) -> list[KnownClaim]:
-        best, found = await claims.about(self._db, scope, terms, self._options.claims)
-        cited = [citation for claim in best for citation in claim.citations]
-        cited = list(await evidence.labelled(self._library, scope, cited, found))
-        return [
-            KnownClaim(claim.title, claim.text, tuple(c for c in cited if c.claim == claim.id))
-            for claim in best
-        ]
+        best = await claims.about(self._db, scope, terms, self._options.claims)
+        best = await claims.labelled(self._library, scope, best)
+        return [KnownClaim(claim.title, claim.text, claim.citations) for claim in best]

@@ -129,13 +129,26 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
         lines = set(json.loads(row["lines"]))
         if has_changed and await _any_new(db, [*hits, *found.values()], answer.trace, lines):
             return None
-        citations = await evidence.labelled(library, scope, citations, found)
+        citations = evidence.labelled(
+            citations, await evidence.labels_of(library, scope, citations)
+        )
         if is_same_scope:
-            sql = "UPDATE answers SET checked = ?, citations = ? WHERE trace = ?"
-            await db.execute(sql, revision, CITATIONS.dump_json(citations).decode(), row["trace"])
+            await _note_check(library, row["trace"], revision, citations)
     if await library.shelf.revision() != revision:
         return None
     return again(replace(answer, citations=citations), row["message"], row["at"], revision)
+
+
+async def _note_check(
+    library: Library, trace: int, revision: int, citations: tuple[Citation, ...]
+) -> None:
+    """While vectors are missing, the same search may yet find more, so it will be run again."""
+    status = await library.search.status()
+    await library.db.execute(
+        "UPDATE answers SET checked = ?, citations = ? WHERE trace = ?",
+        NEVER if 0 < status.vectors < status.passages else revision,
+        *(CITATIONS.dump_json(citations).decode(), trace),
+    )
 
 
 async def _top_hits(library: Library, scope: Scope, trace: Trace) -> list[Hit]:

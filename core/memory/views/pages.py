@@ -111,7 +111,8 @@ def saved_answer(saved: Saved, is_withdrawn: bool) -> str:
 
 def _place(citation: Citation) -> str:
     parts = (citation.path and _source_link(citation.path), _line(citation.locator))
-    return f"{', '.join(filter(None, parts))} ({citation.date})"
+    facts = ", ".join(filter(None, (citation.label, str(citation.date or ""))))
+    return f"{', '.join(filter(None, parts))} ({facts})"
 
 
 def _source_link(path: str) -> str:

@@ -63,7 +63,8 @@ async def _index(library: Library, scope: Scope) -> str:
 
 
 async def _wiki(library: Library, scope: Scope) -> str:
-    return await asyncio.to_thread(pages.wiki, await claims.every(library.db, scope))
+    held = await claims.labelled(library, scope, await claims.every(library.db, scope))
+    return await asyncio.to_thread(pages.wiki, held)
 
 
 async def _queries(library: Library, scope: Scope) -> str:

@@ -136,6 +136,16 @@ async def test_an_edit_withdraws_claims_at_once_and_a_move_keeps_them(team, db):
     assert await db.value("SELECT count(*) FROM claims") == 0
 
 
+async def test_a_claim_from_an_archived_document_says_so(team):
+    await team.learn(LEAVE)
+    await team.move("leave.md", "archive/leave.md")
+    await team.settle()
+    assert "(archived, " in team.view("wiki.md")
+    assert "archived" in await team.ask("wiki leave")
+    for question in (LEAVE, PARAPHRASE):
+        assert (await team.ask(question)).citations[0].label == "archived"
+
+
 async def test_claims_stay_within_their_audience_and_paths(team):
     await team.learn(LEAVE, DIRECT)
     await team.learn(BONUS, WHOLE)
