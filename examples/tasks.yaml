@@ -1,11 +1,13 @@
 # Tasks for the example handbook:
 #   threadlore bench examples/tasks.yaml --folder examples/handbook
 # `expected` lists phrases that the answer should hold, and `expected_files` what it should cite.
+# The warm arm asks `reworded` where a task has it, so that the wiki is tried too.
 tasks:
   # Finding a fact
   - id: annual-leave
     category: fact
     prompt: How many days of annual leave do I get?
+    reworded: What is the yearly allowance of paid leave?
     expected: ["28"]
     expected_files: [people/leave-policy.md]
 
@@ -39,6 +41,7 @@ tasks:
   - id: release
     category: procedure
     prompt: What are the steps to release the shop to production?
+    reworded: How does a change to the shop get released?
     expected: [kitectl deploy staging, --canary, kitectl promote]
     expected_files: [engineering/releasing.md]
 
@@ -58,6 +61,7 @@ tasks:
   - id: stockroom-offline
     category: impact
     prompt: What stops working if we take Stockroom offline for an hour?
+    reworded: Which systems are hit when Stockroom is down?
     expected: [checkout, Labeller]
     expected_files: [engineering/systems.md]
 
@@ -93,6 +97,7 @@ tasks:
   - id: vpn-417
     category: troubleshooting
     prompt: The VPN says VPN-417. What is wrong?
+    reworded: How do I fix error VPN-417?
     expected: [expired, Renew certificate]
     expected_files: [it/accounts-and-laptops.md]
 

@@ -1,8 +1,8 @@
 """Answers a question from the library, with citations that code has checked."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from core.access import Scope
@@ -10,19 +10,14 @@ from core.agent import cues
 from core.agent.draft import Draft
 from core.agent.inquiry import Inquiry
 from core.agent.loop import Loop
+from core.agent.method import Method
 from core.agent.opening import first_search, opening
 from core.agent.options import AgentOptions
 from core.agent.passages_only import INTRODUCTION, best_quotes, quoted
 from core.agent.question import Question
-from core.agent.tools.facts import Calculate, FindRules, Today
-from core.agent.tools.listing import ListDocuments
-from core.agent.tools.reading import Outline, Read
-from core.agent.tools.search import Search
-from core.agent.tools.sheets import DescribeSheet, QuerySheet
-from core.agent.tools.tool import Tool
+from core.agent.tools.facts import FindRules
 from core.chat.markdown import escape
 from core.chat.progress import OnProgress
-from core.chat.turns import Turn
 from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.claude import Claude
@@ -32,17 +27,7 @@ from core.memory.answers import Answer, Citation, Route, Trace
 
 __all__ = ["Agent", "AgentOptions", "Method", "first_search"]
 
-FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[list[Hit]]]
-TOOLS = (Search, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
 MOST_UNREADABLE = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Method:
-    """How the agent researches. A baseline has other tools and no first search."""
-
-    tools: Sequence[type[Tool]] = TOOLS
-    first_search: FirstSearch | None = first_search
 
 
 class Agent:
@@ -57,7 +42,7 @@ class Agent:
         self._method = method or Method()
 
     async def answer(self, question: Question, on_progress: OnProgress | None = None) -> Answer:
-        """Trouble with Claude is never raised: the answer is then the best passages, and why."""
+        """After trouble with Claude, the answer is the best passages, and why."""
         started = time.monotonic()
         options = self._options.deepened() if question.deep else self._options
         trace = Trace(revision=await self._library.shelf.revision())
@@ -71,6 +56,8 @@ class Agent:
                 if answer := await self._research(inquiry):
                     break
             except ClaudeError as error:
+                if not self._method.falls_back:
+                    raise
                 answer, cause = None, str(error)
                 break
         answer = answer or await self._passages_only(inquiry, cause)
@@ -81,10 +68,10 @@ class Agent:
         """None if text that the answer quotes has changed meanwhile."""
         question, trace = inquiry.question, inquiry.trace
         hits = await self._look(inquiry)
-        tools = list(self._method.tools)
+        method = self._method
         if question.briefing.find_rules:
-            tools.append(FindRules)
-        draft = await Loop(self._claude, inquiry, tools, await opening(inquiry, hits)).run()
+            method = replace(method, tools=[*method.tools, FindRules])
+        draft = await Loop(self._claude, inquiry, method, await opening(inquiry, hits)).run()
         if not (current := await self._refresh(question.scope, draft)):
             return None
         text, citations = current.markdown(), current.citations

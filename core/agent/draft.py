@@ -65,8 +65,8 @@ class Draft:
 class Checker:
     """Remembers its verdicts, because a streamed reply is drafted again with each block."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+    def __init__(self, inquiry: Inquiry, checks_figures: bool) -> None:
+        self._inquiry, self._checks_figures = inquiry, checks_figures
         self._passed: set[tuple[str, tuple[Citation, ...]]] = set()
 
     def draft(self, blocks: Sequence[Block], complete: bool = True) -> Draft:
@@ -85,7 +85,7 @@ class Checker:
             quotes = [quote for *_, some in own for quote in some]
             citations = tuple(dict.fromkeys(quote.citation for quote in quotes))
             figures: list[str] = []
-            if (words, citations) not in self._passed:
+            if self._checks_figures and (words, citations) not in self._passed:
                 grounds = Grounds(
                     cited=[(a, b) for a, b, some in own if some],
                     own=[*(s for quote in quotes for s in quote.sources), *inquiry.given],

@@ -1,13 +1,13 @@
 """The one loop: call Claude, run its tools, check its answer, and have it repaired once."""
 
 import time
-from collections.abc import Sequence
 from itertools import takewhile
 
 from core.agent import prompt
 from core.agent.draft import Checker, Draft, Sentence
 from core.agent.inquiry import Inquiry
-from core.agent.tools.tool import Tool, definition, run_tools
+from core.agent.method import Method
+from core.agent.tools.tool import definition, run_tools
 from core.chat.progress import Checked, Thinking
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, UnusableOutput
@@ -21,11 +21,11 @@ LONGEST_CALL = 120
 
 class Loop(Listener):
     def __init__(
-        self, claude: Claude, inquiry: Inquiry, tools: Sequence[type[Tool]], opening: list[Block]
+        self, claude: Claude, inquiry: Inquiry, method: Method, opening: list[Block]
     ) -> None:
-        self._claude, self._inquiry, self._tools = claude, inquiry, tools
+        self._claude, self._inquiry, self._method = claude, inquiry, method
         self._messages: list[Block] = [{"role": "user", "content": opening}]
-        self._checker = Checker(inquiry)
+        self._checker = Checker(inquiry, method.checks_figures)
         self._deadline = time.monotonic() + inquiry.options.max_seconds
         self._turns_left = inquiry.options.max_turns
         self._streamed: list[Block] = []
@@ -35,7 +35,7 @@ class Loop(Listener):
         """Raises ClaudeError if there is no answer to be had."""
         trace = self._inquiry.trace
         draft = await self._answer()
-        if draft.faults:
+        if draft.faults and self._method.checks_figures:
             self._note_faults(draft)
             self._say([text_block(prompt.repair([_fault(s) for s in draft.faults]))])
             self._turns_left = min(self._turns_left, 2)
@@ -87,7 +87,7 @@ class Loop(Listener):
                 self._turns_left -= 1
                 self._keep(reply)
                 seconds = self._deadline - time.monotonic()
-                self._say(await run_tools(self._inquiry, self._tools, calls, seconds))
+                self._say(await run_tools(self._inquiry, self._method.tools, calls, seconds))
             elif draft := self._draft(reply):
                 self._keep(reply)
                 return draft
@@ -114,9 +114,9 @@ class Loop(Listener):
         question = self._inquiry.question
         request = Request(
             self._claude.query_model,
-            prompt.system_prompt(question.briefing),
+            prompt.system_prompt(self._method.advice, question.briefing),
             self._messages,
-            [definition(tool) for tool in self._tools],
+            [definition(tool) for tool in self._method.tools],
             must_answer,
             self._inquiry.options.effort,
             seconds=max(self._deadline - time.monotonic(), 0) + LONGEST_CALL,

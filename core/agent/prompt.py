@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from core.memory.briefing import Briefing
 
 SMALL_TALK = "<chat/>"
-SYSTEM = f"""\
-You are Threadlore. You answer a team's questions in chat from the documents in its shared folder.
-
-Finding the answer
+ROLE = """\
+You are Threadlore. You answer a team's questions in chat from the documents in its shared \
+folder."""
+ADVICE = """\
 - The question may come with search results. If they settle it, answer at once. If not, use the \
 tools, several in one turn where you can. Try other words, or the documents' language, before you \
 conclude that nothing is there.
@@ -20,9 +20,8 @@ document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is ask
 when you rely on one.
 - A note is a fact that the team has approved. It overrides a passage that it corrects: cite the \
 note first and mention the difference.
-- Wiki claims and saved answers show where to look. Only search results are evidence.
-
-Writing it
+- Wiki claims and saved answers show where to look. Only search results are evidence."""
+WRITING = f"""\
 - Lead with the answer. Be brief, in plain Markdown, and in the language of the question.
 - Cite the sentences or rows behind every fact. Code checks each figure, date and clause number \
 against what you cite. Write no source list or reference numbers: they are added for you.
@@ -50,9 +49,9 @@ TAGS = re.compile(
 )
 
 
-def system_prompt(briefing: Briefing) -> list[str]:
+def system_prompt(advice: str, briefing: Briefing) -> list[str]:
     """From the most stable part to the least, since each ends in a cache breakpoint."""
-    parts = [SYSTEM]
+    parts = [f"{ROLE}\n\nFinding the answer\n{advice}\n\nWriting it\n{WRITING}"]
     if briefing.guidelines.strip():
         parts.append(f"The team's guidelines on how to behave:\n\n{briefing.guidelines}")
     rules = [f"- {rule}" for rule in briefing.rules]

@@ -28,7 +28,7 @@ class Read(Tool):
     section: str = Field(default="", max_length=500)
     """A heading, or the name of a sheet."""
     start: PositiveInt = 1
-    """The part to start at, as the outline numbers them."""
+    """The number of the part to start at."""
 
     async def run(self, inquiry: Inquiry) -> Results:
         if file := find_attachment(inquiry, self.document):
@@ -65,7 +65,7 @@ class Read(Tool):
             passages = _in_section(passages, self.section)
         passages = [passage for passage in passages if passage.ordinal + 1 >= self.start]
         if not passages:
-            raise ToolError(f"{name} has no such place. Look at its outline.")
+            raise ToolError(f"{name} has no such page, section or part.")
         count = _fitting((passage.text for passage in passages), READ_TOKENS)
         remarks = [f"Part of {name} is missing: {problem}."] if problem else []
         if count < len(passages):

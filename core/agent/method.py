@@ -1,0 +1,32 @@
+"""How the agent goes about a question. Only a benchmark departs from the defaults."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from core.access import Scope
+from core.agent import prompt
+from core.agent.opening import first_search
+from core.agent.tools.facts import Calculate, Today
+from core.agent.tools.listing import ListDocuments
+from core.agent.tools.reading import Outline, Read
+from core.agent.tools.search import Search
+from core.agent.tools.sheets import DescribeSheet, QuerySheet
+from core.agent.tools.tool import Tool
+from core.chat.turns import Turn
+from core.library.documents import Hit
+from core.library.library import Library
+
+FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[list[Hit]]]
+TOOLS = (Search, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    tools: Sequence[type[Tool]] = TOOLS
+    first_search: FirstSearch | None = first_search
+    advice: str = prompt.ADVICE
+    """The part of the system prompt that says how to find an answer with these tools."""
+    checks_figures: bool = True
+    """The check needs `calculate`, without which every sum would fail it."""
+    falls_back: bool = True
+    """Whether trouble with Claude gives the best passages, or is raised."""

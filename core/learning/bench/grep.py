@@ -1,0 +1,90 @@
+"""The baseline's way to find text."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field, NonNegativeInt
+
+from core.agent.inquiry import Inquiry
+from core.agent.tools.tool import Results, Tool, ToolError
+from core.library.documents import Hit, Passage
+from core.library.reading import Unreadable
+from core.library.search.terms import fold
+from core.library.shelf import as_passage
+
+SECONDS = 20
+PAGE = 30
+MOST_FILES = 40
+AROUND = 250
+"""The most characters of a line that are shown on each side of a match."""
+
+
+class Grep(Tool):
+    """Finds the lines that match a regular expression, ignoring case, in the text of every
+    document. A line is a paragraph or a table row."""
+
+    name = "grep"
+    pattern: str = Field(min_length=1, max_length=500)
+    path: str = Field(default="", max_length=500)
+    """Only in documents whose path contains this."""
+    skip: NonNegativeInt = 0
+
+    async def run(self, inquiry: Inquiry) -> str | Results:
+        self.announce(inquiry, "Searching")
+        library = inquiry.library
+        documents = await library.shelf.documents(inquiry.question.scope)
+        documents = [document for document in documents if fold(self.path) in fold(document.path)]
+        if not documents:
+            raise ToolError("No document has such a path.")
+        record = Path(await library.db.value("SELECT file FROM pragma_database_list"))
+        contents = [document.content for document in documents]
+        try:
+            # Only in a process of its own can a pattern that runs away be stopped.
+            lines, counts = await library.workers.run(
+                scan, record, contents, self.pattern, self.skip, seconds=SECONDS
+            )
+        except Unreadable as error:
+            raise ToolError(f"That pattern {error}. Simplify it, or give a path.") from None
+        remark = f"Matching lines: {counts.total()}."
+        if counts.total() > self.skip + PAGE:
+            most = counts.most_common(MOST_FILES)
+            inquiry.see(documents[index] for index, _ in most)
+            files = ", ".join(f"{documents[index].path} ({count})" for index, count in most)
+            remark += f" Narrow them, or skip {self.skip + PAGE}. Most are in: {files}"
+        blocks = inquiry.show([Hit(documents[index], line) for index, line in lines])
+        return Results(blocks, remark) if blocks else remark
+
+
+def scan(
+    record: Path, contents: Sequence[str], pattern: str, skip: int
+) -> tuple[list[tuple[int, Passage]], Counter[int]]:
+    """For a worker. One page of lines, and how many match, by position in `contents`."""
+    try:
+        compiled = re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    except (re.error, OverflowError) as error:
+        raise ToolError(f"That is no regular expression: {error}.") from None
+    lines, counts, found = [], Counter[int](), 0
+    with closing(sqlite3.connect(f"{record.as_uri()}?mode=ro", uri=True)) as db:
+        db.row_factory = sqlite3.Row
+        for index, content in enumerate(contents):
+            sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
+            for row in db.execute(sql, [content]):
+                for line in _matching(compiled, row["text"]):
+                    if skip <= found < skip + PAGE:
+                        lines.append((index, replace(as_passage(row), text=line)))
+                    counts[index] += 1
+                    found += 1
+    return lines, counts
+
+
+def _matching(pattern: re.Pattern[str], text: str) -> Iterator[str]:
+    for line in text.splitlines() if pattern.search(text) else ():
+        if match := pattern.search(line):
+            shown = line[max(match.start() - AROUND, 0) : match.end() + AROUND].strip()
+            if shown:
+                yield shown
