@@ -2,7 +2,7 @@ PYTHON ?= python3
 FOLDER ?= examples/handbook
 BIN := .venv/bin
 
-.PHONY: install run test lint constraints
+.PHONY: install run test lint wheel-check constraints
 
 install: .venv/installed
 
@@ -23,6 +23,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: install
+	.ci/wheel-check
 
 constraints:
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bot.commands import asking, indexing, running
+from bot.commands import asking, benching, indexing, keeping, preparing, reviewing, running
 
 app = typer.Typer(
     help="Cited answers from your team's shared folder, in Slack, Discord and the terminal.",
@@ -13,7 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (running, asking, indexing):
+for group in (preparing, running, asking, indexing, reviewing, benching, keeping):
     app.add_typer(group.app)
 
 

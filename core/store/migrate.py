@@ -13,20 +13,47 @@ class NewerHome(Exception):
     """A later release wrote this home."""
 
 
+def current_format(migrations: Path = MIGRATIONS) -> int:
+    return max(_steps(migrations))
+
+
+def format_of(connection: sqlite3.Connection, name: object, migrations: Path = MIGRATIONS) -> int:
+    """0 for an empty database. Raises `NewerHome`, whose message calls it `name`."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > (current := current_format(migrations)):
+        raise NewerHome(
+            f"{name} has format {version}, and this release reads up to {current}. "
+            "Upgrade Threadlore, or restore a backup that this release made."
+        )
+    return int(version)
+
+
 def migrate(path: Path, migrations: Path = MIGRATIONS) -> None:
-    steps = {int(file.name.partition("_")[0]): file for file in migrations.glob("*.sql")}
+    """All steps or none, so that the earlier release still opens a home whose upgrade failed."""
     with FileLock(f"{path}.migrating"), closing(sqlite3.connect(path, timeout=30)) as connection:
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > max(steps):
-            raise NewerHome(
-                f"{path} has format {version}, and this release reads up to {max(steps)}. "
-                "Upgrade Threadlore, or restore a backup that this release made."
-            )
-        if version == 0:
+        version = format_of(connection, path, migrations)
+        due = {n: file for n, file in sorted(_steps(migrations).items()) if n > version}
+        if not due:
+            return
+        if version:
+            copy_database(connection, Path(f"{path}.format-{version}"))
+        else:
             connection.execute("PRAGMA journal_mode = WAL")
-        elif version < max(steps):
-            with closing(sqlite3.connect(f"{path}.format-{version}")) as backup:
-                connection.backup(backup)
-        for number in sorted(number for number in steps if number > version):
-            script = steps[number].read_text(encoding="utf-8")
-            connection.executescript(f"BEGIN; {script}\nPRAGMA user_version = {number}; COMMIT;")
+        script = "\n".join(file.read_text(encoding="utf-8") for file in due.values())
+        connection.executescript(f"BEGIN; {script}\nPRAGMA user_version = {max(due)}; COMMIT;")
+
+
+def copy_database(connection: sqlite3.Connection, target: Path) -> None:
+    """As it stands at one moment, while others go on writing. A failure leaves no half copy."""
+    draft = target.with_name(f".writing-{target.name}")
+    try:
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as copy:
+            connection.backup(copy)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _steps(migrations: Path) -> dict[int, Path]:
+    return {int(file.name.partition("_")[0]): file for file in migrations.glob("*.sql")}

@@ -1,0 +1,37 @@
+"""Takes one person out of the home, down to the bytes on the disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot import locks
+from bot.backups import REPLACED
+from bot.mistake import Mistake
+from core.dispatch import retention
+from core.dispatch.desk import Desk
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    turns: int
+    traces: int
+    copies: list[Path]
+    """Earlier databases in the home, which were left as they are."""
+
+
+async def erase(desk: Desk, person: str) -> Erased:
+    home = desk.home
+    traces = await desk.db.value("SELECT count(*) FROM traces WHERE person = ?", person)
+    await desk.memory.erase(person)
+    turns = await retention.erase(desk, person)
+    with locks.try_lock(home, locks.INDEX) as held:
+        if held:  # Otherwise the service rewrites the views by itself.
+            await desk.memory.show()
+    # The write-ahead log keeps earlier versions of the pages.
+    [(is_busy, *_)] = await desk.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if is_busy:
+        raise Mistake(
+            f"The records are deleted, but a long read keeps traces in {home.database}-wal. "
+            "Run this command again."
+        )
+    patterns = (f"{home.database.name}.format-*", f"{REPLACED}*")
+    return Erased(turns, traces, sorted(path for p in patterns for path in home.root.glob(p)))

@@ -1,0 +1,1 @@
+"""`threadlore init`: the first set-up, one checked question at a time."""

@@ -1,0 +1,135 @@
+import tomllib
+
+import pytest
+
+from adapters.slack.manifest import manifest
+from bot.environment import read_environment
+from bot.settings import Settings, read_settings
+from bot.walkthrough.forecast import forecast, summaries_usd
+from bot.walkthrough.saving import save_list, save_served
+from core.library.folder.preview import Preview, Sized
+from core.llm.claude import INDEX_MODEL
+from tests.core.conftest import ThreadWorkers
+from tests.servers.discord import DiscordServer
+from tests.servers.slack import SlackServer
+
+
+@pytest.fixture
+async def servers(claude_server, monkeypatch):
+    """Only their addresses are in the environment."""
+    async with SlackServer() as slack, DiscordServer() as discord:
+        for name, value in (slack.env | discord.env | claude_server.environment).items():
+            if name.endswith("_URL"):
+                monkeypatch.setenv(name, value)
+        yield slack, discord
+
+
+@pytest.fixture
+def init(threadlore, servers, monkeypatch):
+    monkeypatch.setattr("core.library.folder.preview.Workers", ThreadWorkers)
+
+    async def run(*answers, **how):
+        return await threadlore("init", stdin="".join(f"{answer}\n" for answer in answers), **how)
+
+    return run
+
+
+async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
+    init, servers, claude_server, folder, home, tmp_path
+):
+    slack, discord = servers
+    home.settings.unlink()
+    (folder / "id_rsa").write_text("not for the bot")
+    (tmp_path / ".env").write_text("# mine\nOTHER=kept\n")
+    unjoined = slack.add_channel("far", joined=False)
+    finished = await init(
+        *("nowhere", folder),
+        *("sk-ant-wrong", "y", claude_server.key),
+        *("y", slack.app_token, slack.bot_token, "y", slack.bot_token, slack.app_token),
+        *("y", "not-a-token", "y", discord.token, "", "y"),
+        *("@lead", "slack:U0NOBODY", "y", f"{slack.user}, discord:{discord.user}"),
+        *(unjoined, "y", slack.channel),
+        folder=None,
+    )
+    assert finished.status == 0, finished.out
+    in_order = [
+        "nowhere is not a folder",
+        "Would be indexed: 2 documents",
+        "Held back as credentials: 1\n  id_rsa",
+        "Estimated cost of the first run",
+        "key was refused",
+        manifest(),
+        "mixed up",
+        "not a bot's token",
+        "oauth2/authorize?client_id=1000",
+        "is not an id",
+        "no such person",
+        "the bot is not in #far",
+    ]
+    places = [finished.out.index(text) for text in in_order]
+    assert places == sorted(places)
+    assert claude_server.count == 0
+
+    environment = read_environment()
+    keys = [claude_server.key, slack.bot_token, slack.app_token, discord.token]
+    assert environment.secrets == keys
+    assert (tmp_path / ".env").read_text().startswith("# mine\nOTHER=kept\n")
+    assert (tmp_path / ".env").stat().st_mode & 0o777 == 0o600
+    settings = read_settings(home.settings, environment)
+    assert settings.approvers == (f"slack:{slack.user}", f"discord:{discord.user}")
+    assert settings.report_channels == (f"slack:{slack.channel}",)
+    assert [served.place for served in settings.served] == [discord.place]
+
+    before = home.settings.read_text(), (tmp_path / ".env").read_text()
+    assert (await init(*[""] * 7)).status == 0
+    assert (home.settings.read_text(), (tmp_path / ".env").read_text()) == before
+
+
+async def test_every_question_can_be_skipped(init, tmp_path):
+    finished = await init("", "n", "n")
+    assert (finished.status, "threadlore run" in finished.out) == (0, True)
+    assert not (tmp_path / ".env").exists()
+
+
+async def test_what_was_checked_is_kept_when_input_ends(init, claude_server):
+    assert (await init(claude_server.key)).status == 1
+    assert read_environment().secrets == [claude_server.key]
+
+
+async def test_no_token_is_written_into_the_shared_folder(init, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    finished = await init("sk-ant-loopback")
+    assert (finished.status, "outside it" in finished.err) == (1, True)
+    assert not (folder / ".env").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "# approvers = []\n",
+        'approvers = [\n  "slack:U0OLD",\n]\n',
+        "[ocr]\n# approvers = []\nenabled = false\n",
+        '[[served]]\nplace = "discord:1"\n[ocr]\nenabled = false\n',
+        'served = [{place = "discord:1"}]\n',
+    ],
+)
+def test_an_answer_is_saved_into_any_settings_and_the_rest_stays(home, text):
+    home.settings.write_text(text)
+    save_served(home, "discord:2")
+    save_list(home, "approvers", ["slack:U0NEW"])
+    expected = tomllib.loads(text) | {"approvers": ["slack:U0NEW"]}
+    expected.setdefault("served", []).append({"place": "discord:2"})
+    assert tomllib.loads(home.settings.read_text()) == expected
+
+
+def test_the_estimate_counts_openings_and_says_how_long_the_cap_makes_it():
+    def folder_of(count, characters):
+        return Preview([Sized(f"{n}.md", 1, 0, 1, characters, 0) for n in range(count)])
+
+    usd = summaries_usd(folder_of(20_000, 4000), INDEX_MODEL)
+    assert summaries_usd(folder_of(20_000, 10**7), INDEX_MODEL) == usd
+    assert 0 < summaries_usd(folder_of(20_000, 100), INDEX_MODEL) < usd
+    told = "\n".join(forecast(folder_of(20_000, 4000), Settings()))
+    assert f"about ${usd:,.2f}" in told
+    assert "At most $1.50 a day" in told
