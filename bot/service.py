@@ -10,7 +10,7 @@ from typing import get_args
 
 import structlog
 
-from bot import heartbeat, locks, refresh
+from bot import heartbeat, locks, refresh, schedule
 from bot.health.monitor import Monitor
 from bot.link import Link
 from bot.mistake import Mistake
@@ -18,7 +18,7 @@ from bot.platforms import make_platforms
 from bot.setup import Setup
 from bot.tasks import Tasks
 from bot.wiring import open_desk
-from core.dispatch import releasing, retention
+from core.dispatch import releasing, reporting, retention
 from core.dispatch.desk import Desk
 from core.llm.errors import ClaudeUnavailable
 
@@ -81,6 +81,12 @@ class Service:
             tasks.keep(partial(locks.take_jobs, desk.db, f"{refresh.JOB}.{depth}", index))
         tasks.keep(partial(releasing.tell_approvers, desk), every=5)
         tasks.keep(partial(retention.prune, desk), every=HOUR)
+        settings = self.setup.settings
+        review = reporting.review_of(desk, settings.review, settings.confirm_at)
+        tasks.keep(partial(schedule.take_reviews, desk, review))
+        tasks.keep(partial(schedule.follow_folder, desk))
+        if settings.review.enabled:
+            tasks.keep(partial(schedule.keep_schedule, desk.db, settings.review))
 
     async def _beat(self) -> None:
         told, told_at = None, 0.0

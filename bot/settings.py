@@ -9,10 +9,12 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.environment import Environment
+from bot.health.options import HealthOptions
 from bot.mistake import Mistake
 from core.agent.options import AgentOptions
 from core.dispatch.desk import ChatOptions
 from core.dispatch.places import AccessOptions
+from core.learning.options import ReviewOptions
 from core.library.library import LibraryOptions
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL
 from core.llm.ledger import LedgerOptions
@@ -22,6 +24,8 @@ from core.memory.options import MemoryOptions
 class Settings(LibraryOptions, AccessOptions):
     questions_per_hour: NonNegativeInt = 60
     """For each person on Slack or Discord. 0 means no limit."""
+    confirm_at: NonNegativeInt = 0
+    """Confirm a card with no approver once this many people have raised it. 0 means never."""
     query_model: str = QUERY_MODEL
     """The model that answers."""
     index_model: str = INDEX_MODEL
@@ -29,7 +33,9 @@ class Settings(LibraryOptions, AccessOptions):
     budget: LedgerOptions = LedgerOptions()
     agent: AgentOptions = AgentOptions()
     memory: MemoryOptions = MemoryOptions()
+    review: ReviewOptions = ReviewOptions()
     chat: ChatOptions = ChatOptions()
+    health: HealthOptions = HealthOptions()
 
 
 def read_settings(path: Path, environment: Environment) -> Settings:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from core.chat import sessions
 from core.chat.progress import OnProgress
-from core.dispatch import answering, browsing, noting, overview, releasing, removing, saving
+from core.dispatch import answering, browsing, noting, overview, releasing, removing, ruling, saving
 from core.dispatch.desk import Desk, Outcome, Request
 from core.llm.errors import OverRate
 
@@ -107,6 +107,12 @@ COMMANDS = {
         noting.remember,
         "remember FACT",
         "keep a fact that no document holds, once an approver accepts it",
+        takes="text",
+    ),
+    "rule": Command(
+        ruling.rule,
+        "rule TEXT",
+        "propose a rule for how I behave, for an approver to decide",
         takes="text",
     ),
     "forget": Command(

@@ -4,6 +4,7 @@ import time
 
 from core.chat import inbox, outbox, sessions
 from core.dispatch.desk import Desk
+from core.learning import forgetting as learned
 from core.memory import traces
 
 DAY = 86400
@@ -19,6 +20,7 @@ async def prune(desk: Desk) -> None:
         await traces.prune(tx, before)
         await outbox.prune(tx, before)
         await inbox.prune(tx, time.time() - KEYS_DAYS * DAY)
+    await learned.older(desk.library, desk.home, before)
 
 
 async def erase(desk: Desk, person: str) -> int:
@@ -29,4 +31,6 @@ async def erase(desk: Desk, person: str) -> int:
         await inbox.erase(tx, person)
         await outbox.erase(tx, person)
         await traces.erase(tx, person)
-        return await sessions.erase(tx, person)
+        turns = await sessions.erase(tx, person)
+    await learned.person(desk.library, desk.home, person)
+    return turns

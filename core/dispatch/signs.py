@@ -11,16 +11,17 @@ from core.chat.markdown import escape
 from core.chat.outbox import Entry
 from core.chat.platform import Person, Refused
 from core.chat.posts import Post
-from core.dispatch import noting, showing
+from core.dispatch import noting, ruling, showing
 from core.dispatch.desk import Desk
 from core.dispatch.gate import Asker, Denied
 from core.dispatch.line import Line
+from core.learning.cards.copies import CARD_POSTS
 from core.memory import traces
 from core.memory.forgetting import NOTE_POSTS
 from core.memory.traces import Exchange
 
 Decide = Callable[[Desk, int, Person, bool], Awaitable[None]]
-DECISIONS: dict[str, Decide] = {NOTE_POSTS: noting.decide}
+DECISIONS: dict[str, Decide] = {NOTE_POSTS: noting.decide, CARD_POSTS: ruling.decide}
 """By the first part of a post's key, as in `card:12:slack:C0OPS`. Only approvers get this far."""
 
 log = structlog.get_logger()

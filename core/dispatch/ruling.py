@@ -1,0 +1,68 @@
+"""`rule …`, and an approver's decision on a card."""
+
+from core.access import OPEN
+from core.chat.platform import Person
+from core.chat.progress import OnProgress
+from core.dispatch.desk import Desk, Request
+from core.learning.cards import cards, copies, lifecycle
+from core.learning.cards.cards import Card, Status, Why
+from core.learning.cards.lifecycle import NoRule
+from core.learning.mining import vocabulary
+from core.learning.report import outputs
+from core.memory import traces
+
+MOST_WAITING = 10
+"""Of one person's proposals, since the next post includes them all."""
+PRIVATE = (
+    "A rule is shown in the report channels and steers every conversation, so from here I take "
+    "only one that speaks of no subject, such as `rule Keep answers short.` Say this one in an "
+    "open channel."
+)
+
+
+async def rule(desk: Desk, request: Request, _: OnProgress) -> str:
+    asker = request.asker
+    if not request.text:
+        return "Say how I should behave, as in `rule Always give the date of a policy.`"
+    if asker.scope.audience != OPEN and not vocabulary.is_general(request.text):
+        return PRIVATE
+    if not asker.is_approver and await cards.proposed_by(desk.db, asker.id) >= MOST_WAITING:
+        return f"{MOST_WAITING} of your rules already wait for an approver. Try again after that."
+    latest = await traces.latest(desk.db, asker.scope) if asker.scope.session else None
+    by, trace = Why(asker.id, asker.name), latest.id if latest else None
+    try:
+        card = await propose(desk, request.text, by, trace)
+    except NoRule as error:
+        return str(error)
+    if card.status != "candidate":
+        return f"That is card {card.id}, which is {card.status}. A proposal does not change that."
+    where = "into the next review's post" if desk.gate.options.report_channels else "to my operator"
+    return f"That is card {card.id}. It goes {where}, and applies once an approver accepts it."
+
+
+async def propose(desk: Desk, text: str, by: Why, trace: int | None = None) -> Card:
+    async with desk.db.transaction() as tx:
+        return await lifecycle.propose(tx, text, by, trace)
+
+
+async def decide(desk: Desk, card: int, approver: Person, is_accepted: bool) -> None:
+    status: Status = "confirmed" if is_accepted else "rejected"
+    await move(desk, card, status, Why(approver.id, approver.name))
+
+
+async def move(desk: Desk, card: int, status: Status, by: Why) -> bool:
+    async with desk.db.transaction() as tx:
+        has_moved = await lifecycle.move(tx, card, status, by)
+    await outputs.show_insights(desk.db, desk.home)
+    return has_moved
+
+
+async def standing(desk: Desk, card: Card) -> str:
+    """Plain text that says why a command changed nothing."""
+    if card.status == "candidate":
+        return f"Card {card.id} is already a candidate."
+    told = copies.told((await cards.trail(desk.db, card.id))[-1])
+    return (
+        f"Card {card.id} was already {told[0].lower()}{told[1:]}. "
+        f"`threadlore cards reopen {card.id}` makes it a candidate again."
+    )

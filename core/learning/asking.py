@@ -1,0 +1,33 @@
+"""The review's structured calls to the model."""
+
+import json
+from typing import TypeVar
+
+import structlog
+from pydantic import BaseModel
+
+from core.llm.claude import Claude
+from core.llm.errors import ClaudeUnavailable, UnusableOutput
+from core.llm.ledger import Charge, Purpose
+
+Shape = TypeVar("Shape", bound=BaseModel)
+log = structlog.get_logger()
+
+
+async def ask(
+    claude: Claude,
+    purpose: Purpose,
+    shape: type[Shape],
+    prompt: str,
+    data: object,
+    strong: bool = False,
+) -> Shape | None:
+    """None if this one request came to nothing. A cap or an outage, which stops all, is raised."""
+    try:
+        text = json.dumps(data, ensure_ascii=False)
+        return await claude.extract(shape, prompt, text, Charge(purpose), strong)
+    except (UnusableOutput, ClaudeUnavailable) as error:
+        if error.kind not in ("unusable", "too_long", "rejected"):
+            raise
+        log.warning("review_output_unusable", purpose=purpose, cause=str(error))
+        return None

@@ -1,0 +1,47 @@
+"""A card's copies in the report channels. Each is a post whose key begins with `card:ID:`."""
+
+from dataclasses import replace
+
+from core.chat import outbox
+from core.chat.posts import Post
+from core.learning.cards import cards
+from core.learning.cards.cards import LONGEST_RULE, Card, Change
+from core.learning.phrases import quoted
+from core.store.database import Queries
+
+CARD_POSTS = "card"
+PREVIEW = "\n\n**Preview**"
+"""Begins the last part of a candidate's post."""
+SIGNS = {"confirmed": "✅", "rejected": "❌", "retired": "💤", "candidate": "↩️"}
+
+
+def heading(card: Card) -> str:
+    return f"**Card {card.id}**\n\n> {quoted(card.text, LONGEST_RULE)}"
+
+
+def told(change: Change, is_first: bool = False) -> str:
+    """Plain text, such as `Confirmed by Ada`."""
+    verb = change.status.capitalize()
+    if change.status == "candidate":
+        verb = "Proposed" if is_first else "Reopened"
+    if change.why.cause:
+        return f"{verb}, because {change.why.cause}"
+    return f"{verb} by {change.why.name or 'someone whose data was erased'}"
+
+
+async def show_status(db: Queries, card_id: int) -> None:
+    """Edit every copy to say who decided what. None offers emoji any longer."""
+    text = f"Card {card_id} was removed."
+    if card := await cards.get(db, card_id):
+        change = (await cards.trail(db, card_id))[-1]
+        text = f"{heading(card)}\n\n{SIGNS[card.status]} {quoted(told(change))}."
+    for entry in await outbox.starting_with(db, f"{CARD_POSTS}:{card_id}:"):
+        await outbox.put(db, entry.key, entry.address, Post(text))
+
+
+async def withdraw_preview(db: Queries, card_id: int) -> None:
+    for entry in await outbox.starting_with(db, f"{CARD_POSTS}:{card_id}:"):
+        before, found, _ = entry.post.text.partition(PREVIEW)
+        if found:
+            text = f"{before}\n\n*No preview: its question can no longer be shown.*"
+            await outbox.put(db, entry.key, entry.address, replace(entry.post, text=text))

@@ -1,0 +1,1 @@
+"""From what went wrong in a session to a candidate card."""

@@ -1,0 +1,103 @@
+"""The entries of a report's lists. Each knows what it rests on, so that it can be taken back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core.learning.cards.cards import LONGEST_RULE, Card
+from core.learning.gaps import Gap
+from core.learning.phrases import count, quoted
+from core.learning.report.report import Fault, Report
+from core.library.documents import Document
+from core.memory.traces import Exchange
+
+TOPICS_TO_WRITE = 3
+FAULTS = {"contradiction": "Contradicts its source", "wrong_citation": "Wrong citation"}
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    """Markdown."""
+    traces: tuple[int, ...] = ()
+    documents: tuple[int, ...] = ()
+
+
+def topic(gap: Gap, more: str = "") -> Line:
+    asked = count(len(gap.exchanges), "question")
+    people = f" from {count(gap.people, 'person', 'people')}" * (len(gap.exchanges) > 1)
+    return Line(f"- **{quoted(gap.name)}**: {asked}{people}{more}", _traces([gap]))
+
+
+def missing(report: Report, gap: Gap) -> Line:
+    if gap.example is None:
+        return topic(gap, ", all in direct messages")
+    is_its_name = quoted(gap.example.question) == quoted(gap.name)
+    example = "" if is_its_name else f". “{quoted(gap.example.question, 120)}”"
+    return topic(gap, example + _link(report, gap.example))
+
+
+def unfiled(report: Report, gap: Gap) -> Line:
+    is_filled = any(exchange.id in report.found.filled for exchange in gap.exchanges)
+    return topic(gap, ". I am filing it now." if is_filled else ". I could not file it yet.")
+
+
+def fault(report: Report, fault: Fault) -> Line:
+    exchange = fault.exchange
+    signs = ["corrected in the thread"] * fault.is_corrected
+    signs += [f"👎 {fault.votes_down}"] * bool(fault.votes_down)
+    signs += ["I had found nothing"] * (exchange.answer.route == "none")
+    text = f"- “{quoted(exchange.question, 120)}”{_link(report, exchange)}"
+    text += f": {', '.join(signs)}." if signs else ""
+    if verdict := fault.verdict:
+        text += f" **{FAULTS[verdict.verdict]}.** {quoted(verdict.reason, 300)}"
+    return Line(text, (exchange.id,))
+
+
+def document(document: Document, remark: str) -> Line:
+    return Line(f"- {quoted(document.path)}: {quoted(remark)}", documents=(document.id,))
+
+
+def card(card: Card) -> Line:
+    seen = f"observed {count(card.observations, 'time')}"
+    return Line(f"- **Card {card.id}**: {quoted(card.text, LONGEST_RULE)} *({seen})*")
+
+
+def actions(report: Report) -> Iterator[Line]:
+    """What only a person can do, most useful first."""
+    if top := [gap for gap in report.missing if len(gap.exchanges) > 1][:TOPICS_TO_WRITE]:
+        names = _joined([f"**{quoted(gap.name)}**" for gap in top])
+        asked = count(sum(len(gap.exchanges) for gap in top), "question")
+        yield Line(f"- Write about {names}. That would have answered {asked}.", _traces(top))
+    if report.waiting:
+        ids = _joined([str(card.id) for card in report.waiting[:10]])
+        more = f", of {len(report.waiting)} waiting" * (len(report.waiting) > 10)
+        yield Line(f"- Decide on card{'s' * (len(report.waiting) > 1)} {ids}{more}.")
+    if wrong := sum(bool(fault.verdict) for fault in report.faults):
+        yield Line(f"- Tell the askers of {count(wrong, 'wrong answer')}, listed in the report.")
+    if corrected := sum(fault.is_corrected and not fault.verdict for fault in report.faults):
+        yield Line(
+            f"- Check the documents behind {count(corrected, 'answer')} that people corrected. "
+            "If the correction is right, a document is out of date."
+        )
+    if unreadable := report.unreadable:
+        first, others = unreadable[0], len(unreadable) - 1
+        what = quoted(first.path) + f" and {count(others, 'other file')}" * bool(others)
+        yield Line(f"- Replace or remove {what}, which I cannot read.", documents=(first.id,))
+    if report.dormant:
+        ids = _joined([str(card.id) for card in report.dormant])
+        yield Line(
+            f"- See whether card{'s' * (len(report.dormant) > 1)} {ids} can be retired: nobody has "
+            f"raised the matter for {count(report.options.dormant_days, 'day')}."
+        )
+
+
+def _link(report: Report, exchange: Exchange) -> str:
+    return f" ([thread]({url}))" if (url := report.links.get(exchange.id)) else ""
+
+
+def _traces(gaps: Sequence[Gap]) -> tuple[int, ...]:
+    return tuple(exchange.id for gap in gaps for exchange in gap.exchanges)
+
+
+def _joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -1,0 +1,122 @@
+"""A review's findings, cut down to what one scope may see."""
+
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from core.access import Scope
+from core.learning import gaps, judge, period, sharing, topics
+from core.learning.cards import cards
+from core.learning.cards.cards import Card
+from core.learning.cards.lifecycle import DAY
+from core.learning.gaps import Gap
+from core.learning.judge import Verdict
+from core.learning.options import ReviewOptions
+from core.learning.review import Findings
+from core.library.documents import Document
+from core.library.library import Library
+from core.memory.traces import Exchange
+
+LISTED = 15
+Link = Callable[[Exchange], Awaitable[str]]
+"""The address of an answer on its platform, or nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    exchange: Exchange
+    verdict: Verdict | None
+    """If the judge found it wrong."""
+    votes_down: int
+    is_corrected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    found: Findings
+    """Only its counts are for everyone."""
+    options: ReviewOptions
+    private: int
+    """How many questions appear only as counts."""
+    judged: int
+    wrong: int
+    missing: list[Gap]
+    """Asked, and in no document."""
+    unfiled: list[Gap]
+    """Asked often, and not in the wiki."""
+    faults: list[Fault]
+    private_faults: int
+    most_read: list[tuple[Document, int]]
+    never_cited: list[tuple[Document, int]]
+    unreadable: list[Document]
+    hidden_unreadable: int
+    waiting: list[Card]
+    confirmed: list[Card]
+    dormant: list[Card]
+    links: Mapping[int, str]
+    """By trace."""
+
+
+async def report_for(
+    library: Library, scope: Scope, found: Findings, options: ReviewOptions, link: Link
+) -> Report:
+    db, names = library.db, await topics.names(library.db)
+    shown = await sharing.shown(db, scope, await _still(library, found.asked))
+    verdicts = await judge.verdicts(db)
+    within = {exchange.id for exchange in (*found.asked, *found.complained_of)}
+    verdicts = {trace: verdict for trace, verdict in verdicts.items() if trace in within}
+    wrong = {trace: verdict for trace, verdict in verdicts.items() if verdict.is_wrong}
+    faulted = await period.by_id(db, {*wrong, *(e.id for e in found.complained_of)})
+    faults = [
+        Fault(e, wrong.get(e.id), found.disliked[e.id], e.id in found.corrected)
+        for e in await sharing.shown(db, scope, faulted)
+    ]
+    faults.sort(key=lambda fault: (not fault.verdict, not fault.is_corrected, -fault.votes_down))
+    missing = await gaps.named_in(db, scope, await _still(library, found.unanswered), names)
+    unfiled = await gaps.named_in(db, scope, await _still(library, found.unfiled), names)
+    linked = [f.exchange for f in faults[:LISTED]] + [g.example for g in missing[:LISTED]]
+    everything = await library.shelf.documents(Scope())
+    documents = [d for d in everything if scope.sees(d.path, d.kept_under)]
+    most_read, never_cited = _reading(shown, documents)
+    unreadable = [document for document in documents if document.problem]
+    confirmed = await cards.select(db, "WHERE status = 'confirmed' ORDER BY id")
+    return Report(
+        found=found,
+        options=options,
+        private=len(found.asked) - len(shown),
+        judged=len(verdicts),
+        wrong=len(wrong),
+        missing=missing,
+        unfiled=[gap for gap in unfiled if len(gap.exchanges) >= options.often],
+        faults=faults,
+        private_faults=len(faulted) - len(faults),
+        most_read=most_read,
+        never_cited=never_cited,
+        unreadable=unreadable,
+        hidden_unreadable=sum(bool(d.problem) for d in everything) - len(unreadable),
+        waiting=await cards.waiting(db),
+        confirmed=confirmed,
+        dormant=[c for c in confirmed if c.seen_at < time.time() - options.dormant_days * DAY],
+        links={exchange.id: await link(exchange) for exchange in linked if exchange},
+    )
+
+
+async def _still(library: Library, exchanges: Sequence[Exchange]) -> list[Exchange]:
+    """A review takes minutes, in which a question can be deleted or its asker erased."""
+    standing = await period.standing(library.db, (exchange.id for exchange in exchanges))
+    return [exchange for exchange in exchanges if exchange.id in standing]
+
+
+def _reading(
+    exchanges: Sequence[Exchange], documents: Sequence[Document]
+) -> tuple[list[tuple[Document, int]], list[tuple[Document, int]]]:
+    """For how many questions each document was opened or cited, and those that were only opened."""
+    by_id, ids = {d.id: d for d in documents}, {d.path: d.id for d in documents}
+    read, cited = Counter[int](), set[int]()
+    for answer in (exchange.answer for exchange in exchanges):
+        quoted = {citation.evidence.document for citation in answer.citations if citation.evidence}
+        read.update(quoted | {ids[path] for path in answer.trace.files_read if path in ids})
+        cited |= quoted
+    ranked = [(by_id[id], times) for id, times in read.most_common() if id in by_id]
+    return ranked, [pair for pair in ranked if pair[0].id not in cited]

@@ -1,0 +1,157 @@
+"""The review itself: all that it learns is stored as it goes, so it can stop and go on anywhere."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import structlog
+
+from core.access import Scope
+from core.agent.agent import Agent
+from core.learning import gaps, judge, topics
+from core.learning import period as periods
+from core.learning.cards import cards, lifecycle, previews
+from core.learning.figures import Figures, disliked, figures_of
+from core.learning.mining import miner, signals, twins
+from core.learning.options import ReviewOptions
+from core.learning.period import Period
+from core.library.library import Library
+from core.llm.claude import Claude
+from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
+from core.memory.memory import Memory
+from core.memory.traces import Exchange
+
+T = TypeVar("T")
+OnStep = Callable[[str, int, int], None]
+"""Is told what is being done, how many of it are done, and of how many."""
+
+log = structlog.get_logger()
+
+
+@dataclass(slots=True)
+class Findings:
+    """From every conversation. A report takes what its readers may see."""
+
+    period: Period
+    asked: list[Exchange]
+    figures: Figures
+    earlier: Figures
+    disliked: Counter[int] = field(default_factory=Counter)
+    corrected: set[int] = field(default_factory=set)
+    complained_of: list[Exchange] = field(default_factory=list)
+    """Disliked or corrected. Some were answered before the period."""
+    unanswered: list[Exchange] = field(default_factory=list)
+    unfiled: list[Exchange] = field(default_factory=list)
+    filled: set[int] = field(default_factory=set)
+    """Those of the unfiled whose topic is being filed now."""
+    stopped: ClaudeError | None = None
+    """Why the model's part was not finished."""
+    not_previewed: dict[int, str] = field(default_factory=dict)
+    """Why not, by card."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    library: Library
+    claude: Claude
+    agent: Agent
+    memory: Memory
+    options: ReviewOptions
+    confirm_at: int
+    everywhere: Sequence[Scope]
+    """The narrowest scopes that a confirmed rule steers."""
+    on_step: OnStep = lambda step, done, total: None
+
+    async def run(self, period: Period, readers: Sequence[Scope]) -> Findings:
+        """`readers` are the scopes in which cards will be shown. One review runs at a time."""
+        db, started = self.library.db, time.monotonic()
+        found = await self._count(period)
+        try:
+            if found.asked:
+                await self._learn(found)
+        except (OverBudget, ClaudeUnavailable) as error:
+            found.stopped = error
+        async with db.transaction() as tx:
+            await lifecycle.confirm_observed(tx, self.confirm_at)
+            await lifecycle.retire_stale(tx, self.options.candidate_days)
+        await self._preview(found, readers)
+        log.info(
+            "reviewed",
+            questions=len(found.asked),
+            stopped=found.stopped and found.stopped.kind,
+            seconds=round(time.monotonic() - started, 3),
+        )
+        return found
+
+    async def _count(self, period: Period) -> Findings:
+        db = self.library.db
+        asked = await periods.asked_in(db, period)
+        earlier = await figures_of(db, await periods.asked_in(db, periods.before(period, asked)))
+        found = Findings(period, asked, await figures_of(db, asked), earlier)
+        if asked:
+            votes = await disliked(db, period.since)
+            within = {e.id for e in asked} if period.last else set(votes)
+            found.disliked = Counter({id: n for id, n in votes.items() if id in within})
+            found.corrected = await signals.corrected(db, asked)
+            found.complained_of = await periods.by_id(db, {*found.disliked, *found.corrected})
+            found.unanswered = list(filter(gaps.is_unanswered, asked))
+        return found
+
+    async def _learn(self, found: Findings) -> None:
+        """In order of worth, since the cap may end it at any call."""
+        db, claude = self.library.db, self.claude
+        found.unfiled = await gaps.unfiled(db, found.asked)
+        if not claude.available:
+            raise ClaudeUnavailable("no_key")
+        position, unread = await signals.position(db), await signals.unread(db)
+        if found.period.last:
+            within = {exchange.id for exchange in found.asked}
+            unread = [
+                ws for ws in ([w for w in ws if w.exchange.id in within] for ws in unread) if ws
+            ]
+        owed = [window.exchange for windows in unread for window in windows if window.is_complaint]
+        complained_of = {e.id: e for e in (*found.complained_of, *owed) if judge.can_judge(e)}
+        for exchange in self._each("Judging complaints", list(complained_of.values())):
+            await judge.judge(db, claude, self.memory, exchange)
+        await twins.place_all(self.library, claude)
+        for windows in self._each("Mining sessions", unread):
+            await miner.mine(self.library, claude, windows, self.everywhere)
+            await twins.place_all(self.library, claude)
+        if not found.period.last:
+            await signals.advance(db, position)
+        is_worth_naming = len(found.unfiled) >= self.options.often
+        await topics.name_all(db, claude, [*found.unanswered, *found.unfiled * is_worth_naming])
+        sample = judge.sample(found.asked, complained_of, self.options.sample)
+        for exchange in self._each("Judging a sample", sample):
+            await judge.judge(db, claude, self.memory, exchange)
+        for group in gaps.grouped(found.unfiled, await topics.names(db)):
+            if len(group) >= self.options.often and await gaps.fill(db, self.memory, group):
+                found.filled |= {exchange.id for exchange in group}
+
+    async def _preview(self, found: Findings, readers: Sequence[Scope]) -> None:
+        db = self.library.db
+        new = [card for card in await cards.waiting(db) if not card.is_posted]
+        chosen = [(card, e) for card in new if (e := await previews.choose(db, card, readers))]
+        for index, (card, exchange) in enumerate(self._each("Making previews", chosen)):
+            if await previews.stored(db, card.id):
+                continue
+            if index >= self.options.previews:
+                why = f"one review makes at most {self.options.previews}"
+            elif found.stopped or not found.asked:
+                why = str(found.stopped or "a quiet week costs no model call")
+            elif await previews.make(db, self.agent, self.memory, card, exchange):
+                continue
+            elif await self.claude.ledger.left("learning"):
+                why = "Claude gave no answer"
+            else:
+                why = "today's learning budget is spent"
+            found.not_previewed[card.id] = why
+
+    def _each(self, step: str, items: Sequence[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.on_step(step, done, len(items))
+            yield item
+        if items:
+            self.on_step(step, len(items), len(items))
