@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 
 import structlog
 
@@ -13,6 +12,7 @@ from core.chat.turns import Turn
 from core.dispatch.desk import Answered, Desk, Request
 from core.llm.ledger import Charge
 from core.memory import replies, traces
+from core.memory.answers import Answer
 from core.memory.traces import Exchange
 from core.memory.wording import stands_alone
 from core.store.database import Transaction
@@ -29,15 +29,19 @@ async def answer(
     started, asker, text = time.monotonic(), request.asker, request.text
     scope, memory = asker.scope, desk.memory
     turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
-    history = await replies.marked(desk.db, scope, turns)
-    briefing = await memory.brief(scope, text, history)
-    charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
-    question = Question(text, scope, charge, history, asker.name, deep, briefing)
-    write = partial(desk.agent.answer, question, on_progress)
-    if not deep and await _means_the_same_to_all(desk, request, history):
-        result, basis = await memory.recall_or(write, request.key, scope, text, briefing.stamp)
+
+    async def write() -> Answer:
+        history = await replies.marked(desk.db, scope, turns)
+        briefing = await memory.brief(scope, text, history)
+        charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
+        question = Question(text, scope, charge, history, asker.name, deep, briefing)
+        return await desk.agent.answer(question, on_progress)
+
+    stamp = await memory.stamp(scope, text)
+    if not deep and await _means_the_same_to_all(desk, request, turns):
+        result, basis = await memory.recall_or(write, request.key, scope, text, stamp)
     else:
-        result, basis = await memory.afresh(briefing.stamp, write)
+        result, basis = await memory.afresh(stamp, write)
     result.trace.seconds = time.monotonic() - started
     return Answered(text, result, basis)
 

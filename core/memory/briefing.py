@@ -38,5 +38,3 @@ class Briefing:
     leads: Sequence[Lead] = ()
     summaries: Callable[[Sequence[Document]], Awaitable[Mapping[int, str]]] | None = None
     """One line for each of these documents that has one, by document id."""
-    stamp: str = ""
-    """Differs when the guidelines, any confirmed card or these notes do."""

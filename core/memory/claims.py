@@ -21,7 +21,7 @@ from core.store.database import Queries
 PER_TERM = 100
 """How many claims one word brings up, so that a common word costs no more than a rare one."""
 CANDIDATES = 40
-PAGE = 200
+PAGE = 100
 POSTINGS = f"""
     SELECT (SELECT json_group_array(claim) FROM (
         SELECT claim FROM claim_terms WHERE term = t.value AND audience = a.value
@@ -33,7 +33,7 @@ CLAIMS = """
         (SELECT json_group_array(json_array(document, content, ordinal, quote))
             FROM quotes WHERE claim = c.id) AS quotes,
         (SELECT json_group_array(other) FROM disagreements WHERE claim = c.id) AS disagrees
-    FROM claims c WHERE NOT EXISTS (SELECT 1 FROM disliked WHERE origin = c.origin)
+    FROM claims c WHERE origin NOT IN disliked
 """
 AMONG = "id IN (SELECT value FROM json_each(?))"
 
@@ -104,7 +104,10 @@ async def about(
     candidates = [claim for claim, _ in scores.most_common(CANDIDATES)]
     rows = await _rows(db, scope, f"{AMONG} ORDER BY id DESC", json.dumps(candidates))
     ranked = best(terms, [set(row["terms"].split()) for row in rows], least)
-    claims = (await _standing(db, scope, [rows[index] for index in ranked[: limit * 2]]))[:limit]
+    claims: list[Claim] = []
+    while ranked and (room := limit - len(claims)):
+        claims += await _standing(db, scope, [rows[index] for index in ranked[:room]])
+        del ranked[:room]
     others = {other for claim in claims for other in claim.disagrees} - {c.id for c in claims}
     if others:
         rows = await _rows(db, scope, AMONG, json.dumps(sorted(others)[-limit:]))

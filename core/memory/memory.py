@@ -45,7 +45,7 @@ class Basis:
     """How an answer came about, as far as keeping it needs to know."""
 
     stamp: str = ""
-    """Of its briefing. Without one it is not stored."""
+    """From before it was briefed. Without one it is not stored."""
     revision: int = repeats.NEVER
     repeat: Repeat | None = None
 
@@ -74,8 +74,7 @@ class Memory:
 
     async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
         """Writes nothing, so a trial can use it too."""
-        earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
-        terms = asked_terms(" ".join([question, *earlier]))
+        terms = _terms(question, history)
         guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
         fitting = cards.newest_within(rules, self._options.rule_tokens)
         noted = await notes.for_question(self._db, scope, terms)
@@ -94,8 +93,13 @@ class Memory:
                 for one in await saved.about(self._db, scope, terms, LEADS)
             ],
             summaries=partial(summaries.of, self._db, scope),
-            stamp=digest(guidelines, rules, sorted(note.id for note in noted)),
         )
+
+    async def stamp(self, scope: Scope, question: str) -> str:
+        """Differs once the guidelines, a confirmed card or the notes for this question do."""
+        noted = await notes.for_question(self._db, scope, _terms(question, ()))
+        guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
+        return digest(guidelines, rules, sorted(note.id for note in noted))
 
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
@@ -194,3 +198,9 @@ class Memory:
         best = await claims.about(self._db, scope, terms, self._options.claims)
         best = await claims.labelled(self._library, scope, best)
         return [KnownClaim(claim.title, claim.text, claim.citations) for claim in best]
+
+
+def _terms(question: str, history: Sequence[Turn]) -> set[str]:
+    """A follow-up may name its subject only in the turn before."""
+    earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
+    return asked_terms(" ".join([question, *earlier]))

@@ -26,9 +26,8 @@ NEARBY = 8
 NEVER = -1
 CANDIDATES = """
     SELECT a.*, t.message, t.at, t.answer FROM answers a JOIN traces t ON t.id = a.trace
-    WHERE wording = ? AND a.audience IN ('open', ?) AND stamp = ? AND NOT EXISTS (
-        SELECT 1 FROM disliked WHERE origin = t.message
-    ) ORDER BY paths = ? DESC, trace DESC LIMIT 4
+    WHERE wording = ? AND a.audience IN ('open', ?) AND stamp = ? AND message NOT IN disliked
+    ORDER BY paths = ? DESC, trace DESC LIMIT 4
 """
 
 

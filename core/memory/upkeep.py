@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 30
 QUICK_SECONDS = 15
 QUICK_JOBS = 3
 SOURCE_SECONDS = 1
-REST = 4
+REST = 8
 """How many times as long as views took to write they then rest."""
 
 log = structlog.get_logger()
