@@ -10,6 +10,7 @@ from tests.servers.chat import ChatServer
 from tests.servers.claude import ClaudeServer
 from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer
+from tests.waiting import eventually
 
 UNCAPPED = "questions_per_hour = 0\nbudget.daily_usd = 1e6\n"
 
@@ -22,8 +23,12 @@ class Stage:
 
     async def start(self) -> None:
         await self.bot.start()
-        for chat in self.chats:
-            await chat.connected()
+        await eventually(self._is_listening, seconds=120)
+
+    def _is_listening(self) -> bool:
+        if self.bot.service.returncode is not None:
+            raise RuntimeError(f"the service did not start:\n{self.bot.log.read_text()[-2000:]}")
+        return all(chat.listening for chat in self.chats)
 
 
 @asynccontextmanager
