@@ -38,3 +38,5 @@ class Briefing:
     leads: Sequence[Lead] = ()
     summaries: Callable[[Sequence[Document]], Awaitable[Mapping[int, str]]] | None = None
     """One line for each of these documents that has one, by document id."""
+    stamp: str = ""
+    """Differs once the guidelines, any confirmed card or these notes do."""

@@ -93,13 +93,14 @@ class Memory:
                 for one in await saved.about(self._db, scope, terms, LEADS)
             ],
             summaries=partial(summaries.of, self._db, scope),
+            stamp=_stamp(guidelines, rules, noted),
         )
 
     async def stamp(self, scope: Scope, question: str) -> str:
-        """Differs once the guidelines, a confirmed card or the notes for this question do."""
+        """That of the question's briefing, without the work of finding claims and leads."""
         noted = await notes.for_question(self._db, scope, _terms(question, ()))
         guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
-        return digest(guidelines, rules, sorted(note.id for note in noted))
+        return _stamp(guidelines, rules, noted)
 
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
@@ -204,3 +205,7 @@ def _terms(question: str, history: Sequence[Turn]) -> set[str]:
     """A follow-up may name its subject only in the turn before."""
     earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
     return asked_terms(" ".join([question, *earlier]))
+
+
+def _stamp(guidelines: str, rules: Sequence[str], noted: Sequence[notes.Note]) -> str:
+    return digest(guidelines, rules, sorted(note.id for note in noted))

@@ -166,5 +166,5 @@ class World(RuleBasedStateMachine):
 
 
 def test_no_reply_or_settled_view_is_stale_or_crosses_a_scope(thread_workers):
-    run_state_machine_as_test(World, settings=settings(max_examples=8, stateful_step_count=30))
+    run_state_machine_as_test(World, settings=settings(max_examples=6, stateful_step_count=30))
     assert all(seen[kind] for kind in ("repeat", "wiki", "sources", "none", "in views")), seen

@@ -48,6 +48,12 @@ async def test_a_saved_answer_is_a_lead_but_no_evidence(team, claude_server):
     assert not await leads(team, PUBLIC)
 
 
+async def test_a_saved_question_stays_out_of_a_narrower_place_that_sees_its_sources(team):
+    await team.ask(f"save: {HOTELS}")
+    briefings = [await team.desk.memory.brief(scope, HOTELS) for scope in (OPEN, PUBLIC)]
+    assert [len(briefing.leads) for briefing in briefings] == [1, 0]
+
+
 async def test_a_saved_answer_is_withdrawn_with_its_source(team, home):
     await team.ask(f"save: {LEAVE}")
     await team.shelve({"leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
