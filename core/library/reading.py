@@ -11,6 +11,7 @@ from pydantic import field_validator
 
 from core.options import Options
 
+LOCKED = "password-protected"
 CUT_SHORT = "damaged: the file is cut short, perhaps only partly copied"
 
 

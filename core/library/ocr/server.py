@@ -1,4 +1,4 @@
-"""Sends a page to the operator's OCR server. docs/scans.md gives the protocol."""
+"""Sends a page to the operator's OCR server. docs/formats.md gives the protocol."""
 
 import re
 from pathlib import Path

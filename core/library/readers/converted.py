@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import anydoc
 
 from core.library.readers import flow
-from core.library.reading import Block, Paragraph, Unreadable
+from core.library.reading import LOCKED, Block, Paragraph, Unreadable
 
 STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 COMMENT = "Comment"
@@ -16,7 +16,7 @@ def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
     try:
         return anydoc.to_document(data, kind)
     except anydoc.EncryptedError:
-        raise Unreadable("password-protected") from None
+        raise Unreadable(LOCKED) from None
     except anydoc.ResourceLimitError as error:
         raise Unreadable(f"too large or too deeply nested ({error.limit})") from None
     except anydoc.ConvertError as error:

@@ -15,6 +15,7 @@ from core.library.sheets.grid import check_cells
 SECTION = 600
 """Characters from which the value of a key is a section of its own."""
 MAX_COLUMNS = 30
+MAX_DEPTH = 500
 SPACE = re.compile(r"\s*")
 # Numbers stay as they were written: 1.10 is not 1.1.
 JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -89,7 +90,8 @@ def read_yaml(path: Path, options: ReadingOptions) -> Reading:
     lines = decode(path.read_bytes(), options).splitlines()
     starts: dict[int, Heading | None] = {0: None}
     with suppress(yaml.YAMLError):  # A template is no valid YAML, and reads well without headings.
-        for document in yaml.compose_all("\n".join(lines), LOADER):
+        _check_depth(text := "\n".join(lines))
+        for document in yaml.compose_all(text, LOADER):
             starts |= _sections(document, lines, 1)
     blocks: list[Block] = []
     order = sorted(starts)
@@ -97,6 +99,16 @@ def read_yaml(path: Path, options: ReadingOptions) -> Reading:
         blocks += filter(None, [starts[start]])
         blocks.append(Paragraph(ESCAPED.sub(_unescaped, "\n".join(lines[start:end]))))
     return Reading(blocks)
+
+
+def _check_depth(text: str) -> None:
+    """libyaml builds its tree by recursion in C, which would crash the process."""
+    depth = 0
+    for event in yaml.parse(text, LOADER):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise RecursionError
 
 
 def _sections(node: yaml.Node, lines: list[str], level: int) -> dict[int, Heading]:

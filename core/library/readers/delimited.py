@@ -71,10 +71,12 @@ def _plain(cell: str) -> str:
 def _separator(sample: str) -> str:
     """The one that cuts the most lines alike. `csv.Sniffer` is misled by titles and by 1,5."""
 
-    def agreement(separator: str) -> int:
-        records = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
-        widths = Counter(len(record) for record in islice(records, 200) if len(record) > 1)
-        return max(widths.values(), default=0)
+    def agreement(separator: str) -> tuple[int, int]:
+        reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
+        records = list(islice(reader, 200))
+        widths = Counter(len(record) for record in records if len(record) > 1)
+        # The right one also leaves fewest quotes standing.
+        return max(widths.values(), default=0), -sum("".join(r).count('"') for r in records)
 
     first, *rest = sample.splitlines()[:200] or [""]
     if "," not in first and all(parse_number(line) for line in rest if line):

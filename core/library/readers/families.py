@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from core.library.reading import CUT_SHORT, ReadingOptions, Unreadable
+from core.library.reading import CUT_SHORT, LOCKED, ReadingOptions, Unreadable
 
 SUFFIXES = {
     "pdf": ".pdf",
@@ -92,7 +92,7 @@ def _package(path: Path, options: ReadingOptions) -> str:
                 limit = f"{options.max_unpacked_mb:,} MB (max_unpacked_mb)"
                 raise Unreadable(f"too large: unpacks to more than {limit}")
             if any(part.flag_bits & 1 for part in parts):
-                raise Unreadable("password-protected")
+                raise Unreadable(LOCKED)
             kind = package.read("mimetype") if "mimetype" in package.NameToInfo else b""
     except zipfile.BadZipFile as error:
         raise Unreadable(CUT_SHORT) from error
@@ -110,5 +110,5 @@ def _compound(path: Path) -> str:
     if kind := anydoc.format_from_bytes(data):
         return STREAMS.get(kind, "")
     if "EncryptedPackage".encode("utf-16-le") in data:
-        raise Unreadable("password-protected")
+        raise Unreadable(LOCKED)
     return ""

@@ -9,7 +9,15 @@ from lxml import etree
 
 from core.library.readers import flow
 from core.library.readers.converted import COMMENT, as_blocks, parse
-from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
+from core.library.reading import (
+    LOCKED,
+    Block,
+    Paragraph,
+    Reading,
+    ReadingOptions,
+    Unreadable,
+    check_pages,
+)
 
 Element = etree._Element
 ODF = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
@@ -54,7 +62,7 @@ def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
 def check_unlocked(package: ZipFile) -> None:
     manifest = "META-INF/manifest.xml"
     if manifest in package.NameToInfo and b"encryption-data" in package.read(manifest):
-        raise Unreadable("password-protected")
+        raise Unreadable(LOCKED)
 
 
 def _part(package: ZipFile, name: str) -> Element:
@@ -122,6 +130,10 @@ def _show_chart(embedded: Element, package: ZipFile) -> None:
 def _flatten(page: Element, hidden: bool) -> None:
     """Makes plain text of the notes and comments, and marks the end of the slide."""
     texts = [_comment(comment) for comment in page.iter("{*}annotation")]
+    for name in ("header", "footer"):
+        if key := page.get(f"{SLIDES}use-{name}-name"):
+            stated = page.itersiblings(f"{SLIDES}{name}-decl", preceding=True)
+            texts += [line.text or "" for line in stated if line.get(f"{SLIDES}name") == key]
     for notes in page.iterfind(f"{SLIDES}notes"):
         etree.strip_elements(notes, f"{TEXT}page-number", with_tail=False)
         texts += [f"Speaker notes: {text}" for text in [_text(notes)] if text]

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import accumulate
 from typing import TypeVar
 
 from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
@@ -110,7 +109,9 @@ def _with_groups(first: Field) -> Field:
         or 3 * values.count(None) < len(values)
     ):
         return first
-    filled = list(accumulate(values, lambda above, value: value or above))
+    filled = values[:1]
+    for value in values[1:]:
+        filled.append(value or filled[-1])
     name = f"{first.name} (filled down)"
     doubt = (
         f'Column "{first.name}" is often blank. If a blank means "as above", use "{name}" instead.'

@@ -24,7 +24,7 @@ class _Months(parser.parserinfo):
 
     JUMP = [*parser.parserinfo.JUMP, "de", "er"]  # noqa: RUF012
     MONTHS = [  # noqa: RUF012
-        tuple(names.split())
+        tuple(names.split())  # type: ignore[misc]  # The stubs allow only three names.
         for names in (
             "jan january januar janvier janv enero ene gennaio janeiro januari",
             "feb february februar février févr febrero febbraio fevereiro februari",

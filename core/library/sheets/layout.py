@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from core.library.sheets.dates import parse_date
@@ -33,7 +33,18 @@ class Region:
 
 
 def regions(grid: Grid) -> list[Region]:
-    return [region for rows in _stacked(grid.rows) if rows for region in _abreast(grid, rows)]
+    parts = [rows for rows in _stacked(grid.rows) if rows]
+    found = [region for rows in parts for region in _abreast(grid, rows)]
+    if len(parts) > 1 and _is_preamble(parts[0], found[0]) and len(found[1].columns) > 2:
+        return [replace(found[1], above=parts[0] + found[1].above), *found[2:]]
+    return found
+
+
+def _is_preamble(rows: list[Row], region: Region) -> bool:
+    """Pairs such as `Account, 12345`, which exports put above their table."""
+    amounts = sum(bool(_figures(row)) for row in region.rows)
+    is_table = region.header and amounts == len(region.rows) > 1
+    return len(rows) <= 15 and all(len(row.filled) <= 2 for row in rows) and not is_table
 
 
 def is_figure(cell: str) -> bool:

@@ -15,6 +15,8 @@ from core.library.readers.office.tree import Node, Section, Tree, office_tree
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
 
 NOTES = ("footnote", "endnote")
+MASTER = "Slide Master"
+"""office-oxide gives the text behind all slides as one more slide, with this title."""
 PART_LOST = "damaged: part of its text could not be read"
 
 
@@ -36,10 +38,13 @@ def read_slides(path: Path, options: ReadingOptions) -> Reading:
     data = _data(path)
     tree = office_tree(data, "pptx" if data.startswith(b"PK") else "ppt")
     check_pages(len(tree.sections), options)
-    deck = []
+    deck: list[list[Block]] = []
     for slide in tree.sections:
         converter = _Converter(slide.elements, None)
         blocks = converter.body() + _margins([slide], converter)
+        if deck and slide.title == MASTER and not any(n.type == "heading" for n in slide.elements):
+            deck[0] += flow.note("On the slides' background", blocks)
+            continue
         blocks += flow.note("Speaker notes", converter.blocks(slide.speaker_notes))
         deck.append([*blocks, Paragraph("(hidden slide)")] if slide.hidden and blocks else blocks)
     return _checked(flow.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
@@ -119,6 +124,8 @@ class _Converter:
 
     def _block(self, node: Node) -> list[Block]:
         match node.type:
+            case "paragraph" if node.placeholder_role == "sldNum":
+                return []
             case "heading" | "paragraph":
                 return self._line(node)
             case "list":

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from office_oxide import Document, OfficeOxideError
 
-from core.library.reading import Unreadable
+from core.library.reading import LOCKED, Unreadable
 
 
 class Node(msgspec.Struct, gc=False):
@@ -14,6 +14,7 @@ class Node(msgspec.Struct, gc=False):
     type: str = ""
     content: "list[Node] | str" = []
     level: int = 1
+    placeholder_role: str = ""
 
     text: str = ""
     bold: bool = False
@@ -80,4 +81,4 @@ def office_tree(data: bytes, kind: Literal["docx", "doc", "pptx", "ppt", "xlsx",
         return msgspec.json.decode(Document.from_bytes(data, kind).to_ir_json(), type=Tree)
     except OfficeOxideError as error:
         locked = "encrypt" in str(error).lower() or "password" in str(error).lower()
-        raise Unreadable("password-protected" if locked else "damaged") from error
+        raise Unreadable(LOCKED if locked else "damaged") from error

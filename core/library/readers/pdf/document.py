@@ -18,6 +18,7 @@ from core.library.readers.pdf.markup import markup
 from core.library.readers.pdf.text import page_lines
 from core.library.reading import (
     CUT_SHORT,
+    LOCKED,
     Heading,
     Reading,
     ReadingOptions,
@@ -38,7 +39,7 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
     try:
         with pymupdf.open(path, filetype="pdf") as document:
             if document.needs_pass:
-                raise Unreadable("password-protected")
+                raise Unreadable(LOCKED)
             yield document
     except MUPDF_ERRORS as error:
         raise Unreadable(CUT_SHORT if _is_cut_short(path) else "damaged PDF") from error

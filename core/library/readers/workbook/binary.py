@@ -6,7 +6,7 @@ from typing import Literal
 
 from core.library.readers.office.tree import Node, office_tree
 from core.library.readers.workbook.cells import Markup, format_of
-from core.library.reading import Unreadable
+from core.library.reading import LOCKED, Unreadable
 
 MAX_BYTES = 20 * 2**20
 """office-oxide's tree takes a hundred times the file's size, so larger files go without."""
@@ -18,7 +18,9 @@ def binary_markup(path: Path, kind: Literal["xls", "xlsb"]) -> dict[str, Markup]
         return {}
     try:
         sheets = office_tree(path.read_bytes(), "xls" if kind == "xls" else "xlsx").sections
-    except Unreadable:
+    except Unreadable as cause:
+        if str(cause) == LOCKED:
+            raise  # calamine would only say that it does not know the format.
         return {}  # calamine names the cause, or reads the values all the same.
     markups = {}
     for sheet in sheets:

@@ -17,7 +17,7 @@ from core.library.readers.workbook.binary import binary_markup
 from core.library.readers.workbook.cells import Markup, shown
 from core.library.readers.workbook.ods import ods_markup
 from core.library.readers.workbook.xlsx import xlsx_markup
-from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.reading import LOCKED, Reading, ReadingOptions, Unreadable
 from core.library.sheets.blocks import as_blocks
 from core.library.sheets.grid import Grid, Row, Stored, check_cells
 
@@ -40,7 +40,7 @@ def workbook_grids(path: Path, options: ReadingOptions) -> Workbook:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             return Workbook(_grids(book, markup, options), book.workbook_properties.title or "")
     except PasswordError:
-        raise Unreadable("password-protected") from None
+        raise Unreadable(LOCKED) from None
     except (CalamineError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
         raise Unreadable("damaged") from error
 

@@ -112,7 +112,7 @@ def _rows(
     row = -1
     with package.open(part) as stream:
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
-            if not element.tag.endswith("row"):
+            if not str(element.tag).endswith("row"):
                 text = PAGE_NUMBER.sub("", (element.text or "").replace("&&", "\0"))
                 notes += filter(
                     None, [" ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&")]

@@ -1,0 +1,92 @@
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from structlog.testing import capture_logs
+
+from core.access import Scope
+from core.library.folder.text import read_file
+from core.library.ocr.scans import OcrOptions
+from core.library.ocr.server import OcrUnavailable, ask_server
+from core.library.reading import Unreadable
+from tests.core.library.ocr.conftest import KEY
+from tests.core.library.readers.files import pdf, scanned, with_scan
+
+TYPED = pdf([(20, 40, "Typed page")], size=(200, 100))
+MIXED = with_scan(TYPED, scanned(TYPED))
+
+
+async def texts(library, path):
+    document = await library.shelf.document(Scope(), path)
+    passages = await library.shelf.passages(Scope(), document)
+    return [(passage.page, passage.text) for passage in passages], document.problem
+
+
+async def test_only_scanned_pages_are_sent_and_only_once(library_with, ocr_server, folder):
+    (folder / "deal.pdf").write_bytes(MIXED)
+    async with library_with(server_url=ocr_server.url) as library:
+        await library.indexer.catch_up()
+        assert (await texts(library, "deal.pdf"))[0] == [(1, "Typed page")]
+        assert not ocr_server.pages
+        await library.indexer.finish(vectors=False)
+        (folder / "copy.pdf").write_bytes(MIXED)
+        await library.indexer.catch_up()
+        await library.indexer.finish(vectors=False)
+        assert await texts(library, "copy.pdf") == (
+            [(1, "Typed page"), (2, "Signed in Lyon")],
+            None,
+        )
+        assert "Signed in Lyon" in (await read_file(library, "deal.pdf")).text
+    assert [page[:4] for page in ocr_server.pages] == [b"\x89PNG"]
+
+
+async def test_an_outage_is_explained_without_the_key_and_passes(
+    library_with, ocr_server, folder, caplog
+):
+    (folder / "deal.pdf").write_bytes(MIXED)
+    ocr_server.status = 503
+    async with library_with(server_url=ocr_server.url) as library:
+        with capture_logs() as logs:
+            await library.indexer.catch_up()
+            await library.indexer.finish(vectors=False)
+            problem = (await read_file(library, "deal.pdf")).problem
+        record = str([tuple(row) for row in await library.db.rows("SELECT * FROM state")])
+        assert "HTTP 503" in problem and "HTTP 503" in record
+        assert KEY not in str([logs, caplog.text, problem, record, library.options])
+    ocr_server.status = 200
+    async with library_with(server_url=ocr_server.url) as library:
+        await library.indexer.finish(vectors=False)
+        assert (await texts(library, "deal.pdf"))[0][-1] == (2, "Signed in Lyon")
+
+
+async def test_with_ocr_off_nothing_is_sent_and_the_cause_is_given(
+    library_with, ocr_server, folder
+):
+    (folder / "photo.png").write_bytes(scanned(TYPED))
+    async with library_with(enabled=False, server_url=ocr_server.url) as library:
+        with pytest.raises(Unreadable, match="scanned, and OCR is turned off"):
+            await read_file(library, "photo.png")
+    assert not ocr_server.pages
+
+
+async def test_a_refused_page_is_the_files_problem_and_a_bad_reply_the_servers(ocr_server):
+    ocr_server.reply = {"words": []}
+    with pytest.raises(OcrUnavailable, match="does not follow the protocol"):
+        await ask_server(ocr_server.url, b"png", 100)
+    ocr_server.status = 413
+    with pytest.raises(Unreadable, match="refused it with HTTP 413"):
+        await ask_server(ocr_server.url, b"png", 100)
+
+
+async def test_no_failure_quotes_the_address():
+    async def hang_up(request):
+        request.transport.close()
+        return web.Response()
+
+    app = web.Application()
+    app.router.add_post("/", hang_up)
+    async with TestServer(app) as server:
+        for url in (str(server.make_url(f"/?key={KEY}")), f"no address {KEY}"):
+            with pytest.raises(OcrUnavailable) as failure:
+                await ask_server(url, b"png", 100)
+            assert KEY not in str(failure.value) + repr(OcrOptions(server_url=url))
+            assert failure.value.__suppress_context__

@@ -1,0 +1,74 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.library.passages import cut
+from core.library.readers.delimited import delimited_grid
+from core.library.reading import ReadingOptions
+from tests.core.library.readers.files import lines, locator_of, read, sample, zipped
+
+SHEET = (
+    '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">{}</worksheet>'
+)
+
+
+def xlsx(rows):
+    sheet = SHEET.format(f"<sheetData>{rows}</sheetData>")
+    return zipped({"xl/worksheets/sheet1.xml": sheet}, sample("spend.xlsx"))
+
+
+@pytest.mark.parametrize("name", ["spend.xlsx", "spend.xls", "spend.ods"])
+def test_cells_read_as_they_are_shown_and_are_located_by_range(name):
+    reading = read(name, sample(name))
+    top = "Date | Category | Amount | Share | Code\n2024-02-13 | Travel | €1200.50 | 12.5% | "
+    assert locator_of(top, reading) == "Spend!A2:E5"
+    assert "Comment on B2: Check this" in lines(name, sample(name))
+
+
+def test_text_outside_the_cells_and_leading_zeros_are_kept():
+    found = lines("a.xlsx", sample("spend.xlsx"))
+    assert {"Top secret", "Boxed"} <= set(found)
+    assert found[2].endswith("| 00001")
+
+
+def test_errors_and_formulas_without_a_value_are_not_blank():
+    cells = '<c r="A1"><v>7</v></c><c r="B1" t="e"><v>#DIV/0!</v></c><c r="C1"><f>A1*2</f></c>'
+    assert "7 | #DIV/0! | #NOT CALCULATED =A1*2" in lines(
+        "a.xlsx", xlsx(f'<row r="1">{cells}</row>')
+    )
+
+
+def test_a_long_table_repeats_its_header_in_every_passage():
+    rows = "".join(f"Town number {n},{n}\n" for n in range(400))
+    passages = cut(read("a.csv", f"Rates 2024,\n\nCity,Rate\n{rows}"))[1:]
+    assert len(passages) > 2
+    assert all(passage.text.startswith("City | Rate\n") for passage in passages)
+    assert passages[0].locator.startswith("A4:B") and passages[-1].locator.endswith(":B403")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'City,Rate\r\n"Paris, FR","1,5"\r\n',
+        "City;Rate\nParis, FR;1,5\n",
+        "City\tRate\rParis, FR\t1,5",
+        "sep=|\nCity|Rate\nParis, FR|1,5\n\n",
+    ],
+)
+def test_the_separator_is_found(source):
+    assert lines("a.csv", source) == ["City | Rate", "Paris, FR | 1,5"]
+
+
+CELLS = st.text('abc12,;"\n ', min_size=1, max_size=8).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=6), st.sampled_from(",;\t"))
+def test_quoted_cells_come_back_as_they_were_written(tmp_path_factory, rows, separator):
+    rows, text = [["a", "b", "c"], *map(list, rows)], io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
+    file = tmp_path_factory.getbasetemp() / "quoted.csv"
+    file.write_text(text.getvalue(), newline="")
+    assert [row.cells for row in delimited_grid(file, ReadingOptions()).rows] == rows
