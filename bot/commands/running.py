@@ -61,6 +61,8 @@ async def _serve(setup: "Setup") -> None:
         stopping = asyncio.create_task(stopped.wait())
         await asyncio.wait((main, stopping), return_when=asyncio.FIRST_COMPLETED)
         log.info("stopping")
+        # A second Ctrl-C does not wait. The inbox keeps what was in flight.
+        asyncio.get_running_loop().remove_signal_handler(signal.SIGINT)
         stopping.cancel()
         if not main.cancel():
             main.result()

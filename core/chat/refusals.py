@@ -1,6 +1,7 @@
 """When a platform will not take a post, its addressee is told why, wherever that is possible."""
 
 import contextlib
+import time
 from dataclasses import replace
 
 from core.chat import outbox
@@ -15,16 +16,18 @@ REFUSED = "refused:"
 
 async def explain_refusal(db: Queries, platform: Platform, entry: Entry, error: Refused) -> None:
     """Tries the thread, then its channel, then a direct message. Never with the refused text."""
-    if entry.is_whole or not entry.person or isinstance(error, Gone):
+    if entry.is_whole or isinstance(error, Gone):
         return
-    address, post = entry.address, entry.post
-    if not entry.key.startswith(REFUSED):
-        post = Post(f"I could not post my reply. {escape(str(error))}")
+    key, address, post = entry.key, entry.address, entry.post
+    if not key.startswith(REFUSED):
+        what = "post my reply" if entry.person else "finish a post here"
+        post = Post(f"I could not {what}. {escape(str(error))}")
+        # A report is many posts, and its channel needs to hear the cause only once.
+        key = key if entry.person else f"{address.channel_id}:{time.time() // 3600:.0f}"
     elif address.thread:
         address = replace(address, thread=None)
-    else:
+    elif entry.person:
         with contextlib.suppress(Refused):
             address = await platform.direct_address(entry.person)
-        if address == entry.address:
-            return
-    await outbox.put(db, REFUSED + entry.key, address, post, entry.person)
+    if (address, post) != (entry.address, entry.post):
+        await outbox.put(db, REFUSED + key, address, post, entry.person)

@@ -7,12 +7,15 @@ import pytest
 from bot.mistake import Mistake
 from bot.service import open_service
 from bot.setup import load_setup
-from core.chat import inbox
+from core.chat import inbox, outbox
+from core.chat.events import Address, Sign
+from core.chat.posts import Post
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_native import shows
 from tests.servers.claude import Cite, Reply
 from tests.waiting import eventually
 
+NO_REACTING = {"slack": "reactions:write", "discord": "Add Reactions"}
 NO_POSTING = {"slack": "chat:write", "discord": "Send Messages in Threads"}
 
 
@@ -148,6 +151,16 @@ async def test_a_missing_permission_is_named_and_blocks_nothing(bot, chat, capfd
     assert not any("25 days" in post.text for post in chat.posts())
     chat.missing.clear()
     assert "140" in (await bot.ask(HOTELS)).text
+
+
+async def test_a_channel_hears_once_why_its_posts_lack_their_emoji(bot, chat):
+    await bot.start()
+    chat.missing.add(needed := NO_REACTING[chat.name])
+    for key in "ab":
+        post = Post("A card", reactions=(Sign.APPROVE,))
+        await outbox.put(bot.desk.db, key, Address(chat.name, chat.channel), post)
+    await bot.settle()
+    assert [needed in post.text for post in chat.posts()] == [False, False, True]
 
 
 async def test_a_second_service_on_the_same_home_refuses_to_start(bot):
