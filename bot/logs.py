@@ -4,9 +4,20 @@ import logging
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 
 import structlog
 from structlog.typing import EventDict, Processor
+
+
+class _Stderr:
+    """A line that cannot be written, as on a full disk, must not end the work that it tells of."""
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            structlog.WriteLogger(sys.stderr).msg(line)
+
+    debug = warning = error = critical = exception = info
 
 
 def start_logs(level: int, secrets: Sequence[str]) -> None:
@@ -29,7 +40,7 @@ def start_logs(level: int, secrets: Sequence[str]) -> None:
     structlog.configure(
         [*steps, render],
         structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+        logger_factory=lambda *_: _Stderr(),
     )
     handler = logging.StreamHandler()
     handler.setFormatter(
