@@ -1,5 +1,6 @@
 """Takes one person out of the home, down to the bytes on the disk."""
 
+import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from bot.backups import REPLACED
 from bot.mistake import Mistake
 from core.dispatch import retention
 from core.dispatch.desk import Desk
+from core.memory.views.outputs import DISCARD
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +25,7 @@ async def erase(desk: Desk, person: str) -> Erased:
     traces = await desk.db.value("SELECT count(*) FROM traces WHERE person = ?", person)
     await desk.memory.erase(person)
     turns = await retention.erase(desk, person)
-    with locks.try_lock(home, locks.INDEX) as held:
-        if held:  # Otherwise the service rewrites the views by itself.
-            await desk.memory.show()
+    await _clear_views(desk)
     # The write-ahead log keeps earlier versions of the pages.
     [(is_busy, *_)] = await desk.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     if is_busy:
@@ -35,3 +35,14 @@ async def erase(desk: Desk, person: str) -> Erased:
         )
     patterns = (f"{home.database.name}.format-*", f"{REPLACED}*")
     return Erased(turns, traces, sorted(path for p in patterns for path in home.root.glob(p)))
+
+
+async def _clear_views(desk: Desk) -> None:
+    """A running service does it by itself. Its jobs name files after questions, so they must go."""
+    while True:
+        with locks.try_lock(desk.home, locks.INDEX) as held:
+            if held:
+                return await desk.memory.show()
+        if not await desk.db.row("SELECT 1 FROM jobs WHERE kind = ?", DISCARD):
+            return None
+        await asyncio.sleep(locks.POLL_SECONDS)

@@ -85,6 +85,8 @@ async def depth(db: Queries) -> int:
 
 
 async def erase(db: Queries, person: str) -> None:
+    signs = "DELETE FROM inbox WHERE event IS NULL AND lane LIKE 'signs:%' AND instr(key, ?)"
+    await db.execute(signs, f":{person.partition(':')[2]}:")  # A reaction's key can name them.
     await db.execute(
         "UPDATE inbox SET event = NULL WHERE event IS NOT NULL "
         "AND ? IN (json_extract(event, '$.author'), json_extract(event, '$.message.author'))",
