@@ -50,16 +50,19 @@ class Agent:
         if attachments:
             trace.depends_on.add("attachment")
         cause = "the documents kept changing while I read them"
+        deadline = started + options.max_seconds
         for _ in range(2):
-            inquiry = Inquiry(self._library, question, options, trace, attachments, on_progress)
+            inquiry = Inquiry(
+                self._library, question, options, deadline, trace, attachments, on_progress
+            )
             try:
                 if answer := await self._research(inquiry):
                     break
             except ClaudeError as error:
-                if not self._method.falls_back:
-                    raise
                 answer, cause = None, str(error)
                 break
+        if not (answer or self._method.falls_back):
+            raise ClaudeError(cause)
         answer = answer or await self._passages_only(inquiry, cause)
         trace.seconds = time.monotonic() - started
         return replace(answer, text=answer.text + _unreadable(inquiry, answer))
@@ -114,8 +117,7 @@ class Agent:
         # An outage can take minutes to show, so the first search's hits may be stale by now.
         hits = await self._look(inquiry)
         inquiry.see(hit.document for hit in hits)
-        attached = await self._library.attachments.best(question.scope, question.text, 1)
-        citations = tuple(best_quotes(question, attached, hits))
+        citations = tuple(await best_quotes(self._library, question, hits))
         return Answer(quoted(citations, cause), "quotes" if citations else "none", citations, trace)
 
 

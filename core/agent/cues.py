@@ -3,8 +3,10 @@
 import re
 
 GREETING = re.compile(
-    r"(?:\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|there|threadlore"
-    r"|what can you do|who are you|what are you|how are you|hallo|moin|guten (?:morgen|tag)|danke"
+    r"(?:\W*(?:(?:hi|hello|hey)(?: all| everyone| team| bot)?|good (?:morning|afternoon|evening)"
+    r"|thanks|thank you|there|threadlore|help|(?:how|what) can you help(?: me| us)?(?: with)?"
+    r"|what (?:can|do) you do(?: for me| for us)?|what can (?:i|we) ask(?: you)?|how do you work"
+    r"|who are you|what are you|how are you|hallo|moin|guten (?:morgen|tag)|danke"
     r"|bonjour|salut|merci|hola|gracias|ciao|olá|привет|здравствуйте|спасибо|你好|こんにちは)\b)+\W*",
     re.I,
 )

@@ -21,6 +21,8 @@ class Inquiry:
     library: Library
     question: Question
     options: AgentOptions
+    deadline: float
+    """On the monotonic clock. Writing the answer a second time does not move it."""
     trace: Trace
     attachments: Sequence[Attachment]
     on_progress: OnProgress | None = None

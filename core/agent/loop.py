@@ -26,7 +26,7 @@ class Loop(Listener):
         self._claude, self._inquiry, self._method = claude, inquiry, method
         self._messages: list[Block] = [{"role": "user", "content": opening}]
         self._checker = Checker(inquiry, method.checks_figures)
-        self._deadline = time.monotonic() + inquiry.options.max_seconds
+        self._deadline = inquiry.deadline
         self._turns_left = inquiry.options.max_turns
         self._streamed: list[Block] = []
         self._shown = ""

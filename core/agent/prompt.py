@@ -45,7 +45,8 @@ ANSWER_NOW = (
 )
 OUTDATED = "its sources have since changed, so do not rely on it"
 TAGS = re.compile(
-    r"<(?=/?\s*(?:question|conversation|turn|claim|saved_answer|unreadable|attachment)\b)", re.I
+    r"<(?=/?\s*(?:question|conversation|turn|claim|saved_answer|unreadable|attachment|remark)\b)",
+    re.I,
 )
 
 

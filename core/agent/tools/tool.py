@@ -10,7 +10,7 @@ from typing import ClassVar
 import structlog
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from core.agent import cues
+from core.agent import cues, prompt
 from core.agent.inquiry import Inquiry
 from core.chat.progress import ToolCall
 from core.library.attachments import Attachment
@@ -99,7 +99,8 @@ async def run_tools(
         else:
             results.append(tool_result(call, str(output), isinstance(output, ToolError)))
             inquiry.told.append(str(output))
-    return results + [text_block(remark) for remark in remarks]
+    # A remark names files and headings, whose words must not pass for the asker's.
+    return results + [text_block(prompt.tagged("remark", remark)) for remark in remarks]
 
 
 async def _attempt(

@@ -257,3 +257,14 @@ async def test_a_baseline_has_its_own_tools_and_no_first_search(ask, claude_serv
     first = claude_server.requests[0]
     assert (first.tools, first.results) == (["list_documents", "read"], [])
     assert (answer.route, answer.trace.searches) == ("sources", [])
+
+
+async def test_writing_an_answer_again_gives_no_more_time(ask, claude_server, shelve):
+    async def edit_slowly(request):
+        await shelve({"people/leave.md": LEAVE.replace("25 days", "28 days")})
+        await asyncio.sleep(0.3)
+        return RIGHT
+
+    claude_server.script(edit_slowly, Cite("You get 28 days.", "28 days"))
+    answer = await ask(ASKED, options={"max_seconds": 0.3})
+    assert (answer.text, claude_server.requests[1].tools) == ("You get 28 days. [1]", [])

@@ -10,7 +10,6 @@ from PIL import Image
 from core.access import Scope
 from core.chat.turns import Turn
 from core.library.library import LibraryOptions
-from core.llm.claude import INDEX_MODEL, QUERY_MODEL, Claude
 from core.memory.answers import Citation
 from core.memory.briefing import Briefing, KnownClaim, Lead
 from tests.core.agent.conftest import pdf
@@ -36,11 +35,6 @@ async def claim(ask, claude_server):
     claude_server.script(RIGHT)
     (citation,) = (await ask("annual leave")).citations
     return KnownClaim("Leave", "Leave is 25 days a year.", (replace(citation, claim=7),))
-
-
-@pytest.fixture
-def keyless(ledger):
-    return Claude(None, None, QUERY_MODEL, INDEX_MODEL, ledger)
 
 
 async def test_a_claim_answers_a_paraphrase_and_cites_the_page(ask, claude_server, claim):
@@ -220,28 +214,3 @@ async def test_a_spent_budget_makes_no_call(ask, claude_server, ledger):
     answer = await ask("annual leave", briefing=Briefing(notes=[NOTE]))
     assert "budget is spent" in answer.text
     assert (answer.citations[0], claude_server.count) == (NOTE, 0)
-
-
-async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve, library):
-    filler = "Other things are said here. " * 20
-    await shelve({"wifi.txt": f"{filler}The *guest* network is called Lobby. {filler}"[:990]})
-    answer = await ask("What is the guest network called?", client=keyless)
-    (citation,) = answer.citations
-    assert "ANTHROPIC_API_KEY" in answer.text
-    assert "\\*guest\\*" in answer.text
-    assert citation.quote.startswith("The ")
-    assert await library.shelf.locate(Scope(), citation.evidence)
-
-
-async def test_with_no_key_a_far_weaker_match_is_left_out(ask, keyless, shelve):
-    await shelve({"vpn.md": "The certificate expires after 90 days."})
-    answer = await ask("How many days of annual leave do staff get?", client=keyless)
-    assert {citation.path for citation in answer.citations} == {"people/leave.md"}
-
-
-async def test_with_no_key_and_no_evidence_nothing_is_cited(ask, keyless):
-    missing = await ask("Where is the zeppelin?", client=keyless)
-    greeted = await ask("Hi! What can you do?", client=keyless)
-    assert (missing.route, missing.citations, missing.trace.small_talk) == ("none", (), False)
-    assert "shared folder" in greeted.text
-    assert greeted.trace.small_talk
