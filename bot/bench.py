@@ -86,7 +86,7 @@ async def _conditions(desk: Desk, retrieval_only: bool) -> dict[str, str]:
     status = await desk.library.search.status()
     search = f"words, and vectors for {status.vectors:,} of {status.passages:,} passages"
     return {
-        "folder": desk.library.folder.name,
+        "folder": desk.library.folder.name.encode(errors="replace").decode(),
         "date": f"{_now():%Y-%m-%d %H:%M}",
         **({} if retrieval_only else {"model": desk.claude.query_model}),
         "search": search if status.vectors else "words only",

@@ -23,9 +23,9 @@ QUALITY: list[Panel] = [
     ("Phrases found", lambda total: total.phrases_found / max(total.phrases, 1), "{:.0%}"),
 ]
 EFFORT: list[Panel] = [
-    ("Tokens a task", lambda total: total.effort.tokens.total / total.tasks, "{:,.0f}"),
-    ("Dollars a task", lambda total: total.effort.cost_usd / total.tasks, "{:.4f}"),
-    ("Seconds a task", lambda total: total.effort.seconds / total.tasks, "{:.1f}"),
+    ("Tokens per task", lambda total: total.effort.tokens.total / total.tasks, "{:,.0f}"),
+    ("Dollars per task", lambda total: total.effort.cost_usd / total.tasks, "{:.4f}"),
+    ("Seconds per task", lambda total: total.effort.seconds / total.tasks, "{:.2f}"),
 ]
 
 
