@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn
 
 from bot import locks, schedule
+from bot.mistake import Mistake
 from bot.refresh import refresh
 from bot.settings import Settings
 from core.access import Scope
@@ -61,7 +62,11 @@ async def post(desk: Desk, report: Report) -> str:
     job = await schedule.queue(desk.db, report.found.period)
     for _ in range(int(POST_SECONDS / schedule.POLL_SECONDS)):
         if not await jobs.is_waiting(desk.db, job):
-            return "The service is posting it."
+            if await reporting.was_posted(desk, report.found.period):
+                return "The service is posting it."
+            raise Mistake(
+                "The service could post in no report channel. `threadlore doctor --live` says why."
+            )
         if not locks.is_served(desk.home):
             return "No service is running. It will be posted when `threadlore run` next starts."
         await asyncio.sleep(schedule.POLL_SECONDS)

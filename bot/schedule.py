@@ -16,7 +16,7 @@ from core.dispatch import reporting
 from core.dispatch.desk import Desk
 from core.learning import forgetting
 from core.learning.options import ReviewOptions
-from core.learning.period import WEEK, Period
+from core.learning.period import DAY, WEEK, Period
 from core.learning.review import Review
 from core.store import jobs
 from core.store.database import Database, Queries
@@ -28,8 +28,8 @@ LOCK = "review.lock"
 LAST = "review.scheduled"
 ATTEMPTS = 8
 RETRY_SECONDS = 60
+FOLLOW_SECONDS = 30
 POLL_SECONDS = 0.25
-SECOND = datetime.timedelta(seconds=1)
 
 log = structlog.get_logger()
 
@@ -59,23 +59,18 @@ async def keep_schedule(db: Database, options: ReviewOptions) -> None:
 
 
 async def queue_if_due(db: Database, trigger: CronTrigger, now: float) -> None:
-    """However many were missed, one review covers all since the last."""
+    """However many were missed, one review covers all since the last.
+
+    None follows another within a day, as it would when the clocks go back or a catch-up came late.
+    """
     async with db.transaction() as tx:
         if not (last := await get_state(tx, LAST)):
-            await set_state(tx, LAST, {"at": now, "day": ""})
+            await set_state(tx, LAST, {"at": now, "has_run": False})
             return
-        due = _next(trigger, datetime.datetime.fromtimestamp(last["at"], datetime.UTC))
-        if due.date().isoformat() == last["day"]:
-            # The clocks went back, or the settings now name a later hour of the same day.
-            due = _next(trigger, due.astimezone(datetime.UTC) + SECOND)
-        if due.timestamp() <= now:
-            await queue(tx, Period(last["at"] if last["day"] else now - WEEK, now))
-            await set_state(tx, LAST, {"at": now, "day": due.date().isoformat()})
-
-
-def _next(trigger: CronTrigger, after: datetime.datetime) -> datetime.datetime:
-    due: datetime.datetime = trigger.get_next_fire_time(None, after)
-    return due
+        after = datetime.datetime.fromtimestamp(last["at"] + DAY * last["has_run"], datetime.UTC)
+        if trigger.get_next_fire_time(None, after).timestamp() <= now:
+            await queue(tx, Period(last["at"] if last["has_run"] else now - WEEK, now))
+            await set_state(tx, LAST, {"at": now, "has_run": True})
 
 
 async def queue(db: Queries, period: Period) -> int:
@@ -118,7 +113,7 @@ async def follow_folder(desk: Desk) -> None:
     """Takes a document out of the kept reports soon after it has become restricted."""
     followed = await desk.library.shelf.revision()
     while True:
-        await asyncio.sleep(RETRY_SECONDS)
+        await asyncio.sleep(FOLLOW_SECONDS)
         if (revision := await desk.library.shelf.revision()) != followed:
             await forgetting.lost(desk.library, desk.home)
             followed = revision

@@ -59,7 +59,7 @@ async def run_and_post(desk: Desk, review: Review, period: Period) -> bool:
     channels, is_done = {}, True
     for address in announcing.report_addresses(desk):
         try:
-            if not await outbox.get(desk.db, _key(period, address)):
+            if not await outbox.get(desk.db, _key(period, address.channel_id)):
                 channels[address] = await desk.gate.scope_of(
                     desk.platforms[address.platform], address
                 )
@@ -73,6 +73,10 @@ async def run_and_post(desk: Desk, review: Review, period: Period) -> bool:
         for address, scope in channels.items():
             await _post(desk, address, scope, await report_in(desk, scope, found, review.options))
     return is_done
+
+
+async def was_posted(desk: Desk, period: Period) -> bool:
+    return bool(await outbox.starting_with(desk.db, _key(period)))
 
 
 async def report_in(desk: Desk, scope: Scope, found: Findings, options: ReviewOptions) -> Report:
@@ -89,7 +93,7 @@ async def link(desk: Desk, exchange: Exchange) -> str:
 
 async def _post(desk: Desk, address: Address, scope: Scope, report: Report) -> None:
     """In one transaction, so that a crash leaves a channel with all of it or none."""
-    key = _key(report.found.period, address)
+    key = _key(report.found.period, address.channel_id)
     posts = {key: Post(pages.text_of(pages.summary(report)))}
     if picture := await _picture(desk, report):
         described = "Questions by day and how they were answered, and topics in no document"
@@ -145,5 +149,5 @@ async def _picture(desk: Desk, report: Report) -> bytes | None:
         return None
 
 
-def _key(period: Period, address: Address) -> str:
-    return f"{REPORT_POSTS}:{period.until:.3f}:{address.channel_id}"
+def _key(period: Period, channel: str = "") -> str:
+    return f"{REPORT_POSTS}:{period.until:.3f}:{channel}"

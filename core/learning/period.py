@@ -9,7 +9,8 @@ from core.memory import traces
 from core.memory.traces import Exchange
 from core.store.database import Queries
 
-WEEK = 7 * 86400
+DAY = 86400
+WEEK = 7 * DAY
 PAGE = 200
 ASKED = "NOT json_extract(answer, '$.trace.small_talk')"
 

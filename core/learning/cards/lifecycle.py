@@ -4,10 +4,10 @@ import time
 
 from core.learning.cards import cards, copies
 from core.learning.cards.cards import BY_HAND, LONGEST_RULE, Card, Observation, Status, Why
+from core.learning.period import DAY
 from core.learning.phrases import one_line
 from core.store.database import Queries
 
-DAY = 86400
 EXPIRED = "nobody decided on it, and it was not observed again"
 COMES_FROM: dict[Status, tuple[Status, ...]] = {
     "confirmed": ("candidate",),

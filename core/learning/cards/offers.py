@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from core.access import Scope
 from core.learning import sharing
@@ -23,7 +24,7 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
     exchanges = await previews.behind(db, card)
     shown = await sharing.shown(db, scope, exchanges)
     urls = [url for exchange in shown[:MOST_LINKS] if (url := await link(exchange))]
-    facts = [await observed(db, card)]
+    facts = [await _observed(db, card)]
     if urls:
         facts.append(", ".join(f"[Thread {n}]({url})" for n, url in enumerate(urls, 1)) + ".")
     if private := len(exchanges) - len(shown):
@@ -39,11 +40,8 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
         )
     text = "\n\n".join(filter(None, [*parts, ask]))
     if preview := await previews.get(db, scope, card.id):
-        return (
-            f"{text}{copies.PREVIEW}: “{quoted(preview.exchange.question, 160)}”\n\n"
-            f"It got:\n\n{_excerpt(preview.exchange.answer)}\n\n"
-            f"Under this rule:\n\n{_excerpt(preview.answer)}"
-        )
+        compared = _compared(preview.exchange.answer, preview.answer)
+        return f"{text}{copies.PREVIEW}: “{quoted(preview.exchange.question, 160)}”\n\n{compared}"
     if not exchanges:
         why_not = "there is no question behind it"
     elif not shown or await previews.stored(db, card.id):
@@ -51,25 +49,34 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
     return f"{text}\n\n*No preview: {quoted(why_not or 'none was made for it')}.*"
 
 
-async def observed(db: Queries, card: Card) -> str:
+async def _observed(db: Queries, card: Card) -> str:
     signals = Counter(seen.signal for seen in await cards.evidence(db, card.id))
     if set(signals) == {BY_HAND}:
         return f"Proposed by hand{f', by {card.observations} people' * (card.observations > 1)}."
-    kinds = ", ".join(
-        count(times, kind, "thumbs-down" if kind == "thumbs-down" else "")
-        for kind, times in signals.most_common()
-    )
-    people = f", from {count(card.people, 'person', 'people')}" * (
-        card.observations > 1 <= card.people
-    )
-    return f"Observed {count(card.observations, 'time')}{people}{f' ({kinds})' * bool(kinds)}."
+    text = f"Observed {count(card.observations, 'time')}"
+    if card.observations > 1 and card.people:
+        text += f", from {count(card.people, 'person', 'people')}"
+    kinds = [count(n, kind, kind * (kind == "thumbs-down")) for kind, n in signals.most_common()]
+    return f"{text} ({', '.join(kinds)})." if kinds else f"{text}."
 
 
-def _excerpt(answer: Answer) -> str:
-    """Its lines are kept, since a rule is often about layout. Its sources' numbers are not."""
+def _compared(before: Answer, after: Answer) -> str:
+    """Long answers are shown from shortly before they part. Their sources' numbers are left out."""
+    texts = [MARKS.sub("", answer.text) for answer in (before, after)]
+    if texts[0] == texts[1]:
+        return f"It got, and gets the same under this rule:\n\n{_excerpt(texts[0])}"
+    alike = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False))))
+    if alike > LONGEST_ANSWER / 2:
+        start = texts[0].rfind(" ", alike - 100, alike - 60) + 1 or alike - 60
+        texts = [f"…{text[start:]}" for text in texts]
+    return f"It got:\n\n{_excerpt(texts[0])}\n\nUnder this rule:\n\n{_excerpt(texts[1])}"
+
+
+def _excerpt(text: str) -> str:
+    """Its lines are kept, since a rule is often about layout."""
     rows: list[str] = []
     room = LONGEST_ANSWER
-    for line in filter(str.strip, MARKS.sub("", answer.text).splitlines()):
+    for line in filter(str.strip, text.splitlines()):
         if room < 20:
             return "  \n".join([*rows, "> …"])
         rows.append(f"> {quoted(line, room)}")

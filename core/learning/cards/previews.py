@@ -37,9 +37,9 @@ async def choose(db: Queries, card: Card, scopes: Sequence[Scope]) -> Exchange |
     """The question that most of these scopes may see, if any may see one."""
     exchanges = await behind(db, card)
     shown = [e.id for scope in scopes for e in await sharing.shown(db, scope, exchanges)]
-    return max(
-        (e for e in exchanges if e.id in shown), key=lambda e: shown.count(e.id), default=None
-    )
+    # A rule shows best on a question that has an answer.
+    exchanges.sort(key=lambda e: (-shown.count(e.id), not e.answer.citations))
+    return next((exchange for exchange in exchanges if exchange.id in shown), None)
 
 
 async def make(db: Queries, agent: Agent, memory: Memory, card: Card, exchange: Exchange) -> bool:

@@ -13,7 +13,7 @@ must my neither never next no none nor not nothing of off on once one only or ot
 own per rather s same several she should since so some someone something such t than that the their
 them then there these they this those through to too two three four five ten under unless until up
 us very was we were what when whenever where whether which while who why will with within without
-would yes you your
+would yes you your took taken kept left shown told known chose chosen
 abbreviation acknowledge acronym add address admit advice agree alternative ambiguous american
 amount answer apologise apologize apology apply approximate archived ask asker assume assumption
 attach avoid background base begin block bold brief briefly british bullet calculate calculation

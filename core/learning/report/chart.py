@@ -16,13 +16,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_BARS = 14
-MEMORY, DOCUMENTS, PASSAGES, UNANSWERED = (
-    "From memory",
-    "From documents",
-    "Passages only",
-    "Unanswered",
-)
-COLOURS = {MEMORY: "#0b5c8f", DOCUMENTS: "#6db3e0", PASSAGES: "#b8bec4", UNANSWERED: "#e07b1a"}
+UNANSWERED = "Unanswered"
+KINDS = {
+    "repeat": "From memory",
+    "wiki": "From memory",
+    "sources": "From documents",
+    "quotes": "Passages only",
+    "none": "Feedback",
+}
+COLOURS = {
+    "From memory": "#0b5c8f",
+    "From documents": "#6db3e0",
+    "Passages only": "#8a929a",
+    "Feedback": "#d3d7db",
+    UNANSWERED: "#e07b1a",
+}
 INK = "#33383d"
 
 
@@ -55,11 +63,7 @@ def chart_of(report: Report) -> Chart:
 
 
 def _kind(exchange: Exchange) -> str:
-    if is_unanswered(exchange):
-        return UNANSWERED
-    return {"repeat": MEMORY, "wiki": MEMORY, "quotes": PASSAGES}.get(
-        exchange.answer.route, DOCUMENTS
-    )
+    return UNANSWERED if is_unanswered(exchange) else KINDS[exchange.answer.route]
 
 
 def draw(chart: Chart) -> bytes:
@@ -90,8 +94,8 @@ def _draw_days(axes: "Axes", chart: Chart) -> None:
     axes.set(xlim=(-0.6, max(len(places), 4) - 0.4), ylim=(0, max(totals) * 1.12))
     axes.legend(
         loc="upper left",
-        bbox_to_anchor=(0, -0.16),
-        ncols=4,
+        bbox_to_anchor=(0, -0.2),
+        ncols=4 if len(chart.series) < 5 else 3,
         frameon=False,
         fontsize=11,
         handlelength=1,
@@ -99,7 +103,7 @@ def _draw_days(axes: "Axes", chart: Chart) -> None:
         borderaxespad=0,
     )
     _bare(axes, chart.title)
-    axes.spines["bottom"].set(visible=True, color=COLOURS[PASSAGES])
+    axes.spines["bottom"].set(visible=True, color=COLOURS["Feedback"])
 
 
 def _draw_topics(axes: "Axes", topics: list[tuple[str, int]]) -> None:

@@ -10,7 +10,7 @@ from core.learning.report.report import Fault, Report
 from core.library.documents import Document
 from core.memory.traces import Exchange
 
-TOPICS_TO_WRITE = 3
+NAMED = 3
 FAULTS = {"contradiction": "Contradicts its source", "wrong_citation": "Wrong citation"}
 
 
@@ -37,17 +37,25 @@ def missing(report: Report, gap: Gap) -> Line:
 
 
 def unfiled(report: Report, gap: Gap) -> Line:
-    is_filled = any(exchange.id in report.found.filled for exchange in gap.exchanges)
-    return topic(gap, ". I am filing it now." if is_filled else ". I could not file it yet.")
+    return topic(gap, f". I {'am filing it' if _is_filled(report, gap) else 'cannot file it yet'}.")
+
+
+def all_unfiled(report: Report, heading: str) -> Line:
+    """In one line, since it asks nothing of the reader."""
+    top, filled = report.unfiled[:NAMED], sum(_is_filled(report, gap) for gap in report.unfiled)
+    names = [f"{quoted(gap.name)} ({len(gap.exchanges)})" for gap in top]
+    names += [f"{len(report.unfiled) - NAMED} more"] * (len(report.unfiled) > NAMED)
+    filing = f" I am filing {count(filled, 'topic')} now." * bool(filled)
+    return Line(f"{heading}: {_joined(names)}.{filing}", _traces(top))
 
 
 def fault(report: Report, fault: Fault) -> Line:
     exchange = fault.exchange
-    signs = ["corrected in the thread"] * fault.is_corrected
+    signs = ["I found nothing"] * (exchange.answer.route == "none")
+    signs += ["corrected in the thread"] * fault.is_corrected
     signs += [f"👎 {fault.votes_down}"] * bool(fault.votes_down)
-    signs += ["I had found nothing"] * (exchange.answer.route == "none")
     text = f"- “{quoted(exchange.question, 120)}”{_link(report, exchange)}"
-    text += f": {', '.join(signs)}." if signs else ""
+    text += f": {', '.join(signs)}." if signs else ":"
     if verdict := fault.verdict:
         text += f" **{FAULTS[verdict.verdict]}.** {quoted(verdict.reason, 300)}"
     return Line(text, (exchange.id,))
@@ -58,13 +66,13 @@ def document(document: Document, remark: str) -> Line:
 
 
 def card(card: Card) -> Line:
-    seen = f"observed {count(card.observations, 'time')}"
+    seen = "by hand" if card.is_by_hand else f"observed {count(card.observations, 'time')}"
     return Line(f"- **Card {card.id}**: {quoted(card.text, LONGEST_RULE)} *({seen})*")
 
 
 def actions(report: Report) -> Iterator[Line]:
     """What only a person can do, most useful first."""
-    if top := [gap for gap in report.missing if len(gap.exchanges) > 1][:TOPICS_TO_WRITE]:
+    if top := [gap for gap in report.missing if len(gap.exchanges) > 1][:NAMED]:
         names = _joined([f"**{quoted(gap.name)}**" for gap in top])
         asked = count(sum(len(gap.exchanges) for gap in top), "question")
         yield Line(f"- Write about {names}. That would have answered {asked}.", _traces(top))
@@ -72,9 +80,15 @@ def actions(report: Report) -> Iterator[Line]:
         ids = _joined([str(card.id) for card in report.waiting[:10]])
         more = f", of {len(report.waiting)} waiting" * (len(report.waiting) > 10)
         yield Line(f"- Decide on card{'s' * (len(report.waiting) > 1)} {ids}{more}.")
+    for card in report.unapproved:
+        rule = quoted(card.text, LONGEST_RULE)
+        yield Line(f"- Look over card {card.id}, which `confirm_at` has put in force: “{rule}”")
     if wrong := sum(bool(fault.verdict) for fault in report.faults):
-        yield Line(f"- Tell the askers of {count(wrong, 'wrong answer')}, listed in the report.")
-    if corrected := sum(fault.is_corrected and not fault.verdict for fault in report.faults):
+        yield Line(
+            f"- Follow up on {count(wrong, 'answer')} that I got wrong. See the full report."
+        )
+    cited = [fault for fault in report.faults if fault.exchange.answer.citations]
+    if corrected := sum(fault.is_corrected and not fault.verdict for fault in cited):
         yield Line(
             f"- Check the documents behind {count(corrected, 'answer')} that people corrected. "
             "If the correction is right, a document is out of date."
@@ -89,6 +103,10 @@ def actions(report: Report) -> Iterator[Line]:
             f"- See whether card{'s' * (len(report.dormant) > 1)} {ids} can be retired: nobody has "
             f"raised the matter for {count(report.options.dormant_days, 'day')}."
         )
+
+
+def _is_filled(report: Report, gap: Gap) -> bool:
+    return any(exchange.id in report.found.filled for exchange in gap.exchanges)
 
 
 def _link(report: Report, exchange: Exchange) -> str:

@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections import defaultdict
 
+import structlog
+
 from core.access import Scope
 from core.learning import period, sharing
 from core.learning.cards import cards
@@ -26,6 +28,8 @@ INTRODUCTION = (
     "database. Change them with `threadlore cards`."
 )
 TAKEN_OUT = "- *(taken out: its source was deleted, has expired or is now restricted)*"
+
+log = structlog.get_logger()
 
 
 async def keep(db: Database, home: Home, report: Report, chart: bytes | None) -> None:
@@ -51,7 +55,11 @@ async def show_insights(db: Queries, home: Home) -> None:
     confirmed = await cards.select(db, "WHERE status = 'confirmed' ORDER BY id")
     rules = [f"- {quoted(card.text, LONGEST_RULE)} (card {card.id})" for card in confirmed]
     text = "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
-    await asyncio.to_thread(write_insights, home.guidelines, text)
+    try:
+        await asyncio.to_thread(write_insights, home.guidelines, text)
+    except OSError as error:
+        # The rule is in force all the same, and the service writes the section again every hour.
+        log.error("guidelines_not_written", file=str(home.guidelines), cause=error.strerror)
 
 
 async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Iterator, Sequence
 
 from core.learning.figures import Figures
+from core.learning.gaps import Gap
 from core.learning.phrases import count, quoted
 from core.learning.report import lines
 from core.learning.report.lines import Line
@@ -23,6 +24,9 @@ ROWS: dict[str, Callable[[Figures], str]] = {
     "Answered from documents (`sources`)": lambda f: f"{f.routes.get('sources', 0):,}",
     "Passages only, with no model (`quotes`)": lambda f: f"{f.routes.get('quotes', 0):,}",
     "Unanswered (`none`)": lambda f: f"{f.unanswered:,}",
+    "Corrections and wishes that needed no source (`none`)": lambda f: (
+        f"{f.routes.get('none', 0) - f.unanswered:,}"
+    ),
     "Answers with a failed figure check": lambda f: f"{f.failed_checks:,}",
     "Thumbs up": lambda f: f"{f.votes_up:,}",
     "Thumbs down": lambda f: f"{f.votes_down:,}",
@@ -57,7 +61,7 @@ def summary(report: Report) -> Page:
         *_headlines(report),
         *_section("**What to do**", list(lines.actions(report))),
         *_section(f"**{MISSING}**", _missing(report, IN_POST, lines.topic)),
-        *_section(f"**{UNFILED}**", _unfiled(report, IN_POST)),
+        *([Line(""), lines.all_unfiled(report, f"**{UNFILED}**")] if report.unfiled else ()),
     ]
 
 
@@ -70,7 +74,7 @@ def full(report: Report) -> Page:
         *_headlines(report),
         *_section("## What to do", list(lines.actions(report)) or _plain("Nothing.")),
         *_section(f"## {MISSING}", missing or _plain("Every question found a document.")),
-        *_section(f"## {UNFILED}", _unfiled(report, LISTED)),
+        *_section(f"## {UNFILED}", _unfiled(report)),
         *_section("## Answers that went wrong", _faults(report)),
         *_section("## Cards that wait for an approver", [*map(lines.card, report.waiting)]),
         *_section("## Rules in force", [*map(lines.card, report.confirmed)]),
@@ -84,7 +88,7 @@ def insights(report: Report) -> Page:
     return [
         *_section(f"### {title(report)}", [*_headlines(report)] or [_quiet(report)]),
         *_section(f"### {MISSING}", _missing(report, LISTED, lines.topic)),
-        *_section(f"### {UNFILED}", _unfiled(report, LISTED)),
+        *_section(f"### {UNFILED}", _unfiled(report)),
     ]
 
 
@@ -109,19 +113,19 @@ def _headlines(report: Report) -> Iterator[Line]:
     def answered(figures: Figures) -> float:
         return 100 - 100 * figures.unanswered / figures.questions
 
-    asked = f"**{count(now.questions, 'question')}** from {count(now.people, 'person', 'people')}"
+    asked = f"**{count(now.questions, 'question')}**"
     if then.questions and not report.found.period.last:
         asked += since(lambda f: f.questions).replace(")", " on the week before)")
     judged = f"I checked {count(report.judged, 'answer')} against their quotes"
     judged += f" and found **{report.wrong} wrong**" if report.wrong else " and found no fault"
     yield from _plain(
-        f"- {asked}",
+        f"- {asked} from {count(now.people, 'person', 'people')}",
         f"- **{answered(now):.0f}% answered**{since(answered, 'point')}, {now.hit_rate:.0%} from "
         f"memory{since(lambda f: 100 * f.hit_rate, 'point')}",
         f"- 👍 {now.votes_up}{since(lambda f: f.votes_up)}, "
         f"👎 {now.votes_down}{since(lambda f: f.votes_down)}",
         *([f"- {judged}"] if report.judged else ()),
-        f"- A typical answer took {now.median_seconds:.1f} s, and all cost ${now.cost_usd:,.2f}",
+        f"- {now.median_seconds:.1f} s for a typical answer, ${now.cost_usd:,.2f} for all of them",
     )
     if stopped := report.found.stopped:
         what = "Counts only" if stopped.kind == "no_key" else "The review stopped early"
@@ -130,7 +134,7 @@ def _headlines(report: Report) -> Iterator[Line]:
         )
 
 
-def _missing(report: Report, most: int, line: Callable[..., Line]) -> Page:
+def _missing(report: Report, most: int, line: Callable[[Gap], Line]) -> Page:
     """What is left over is one count, whether it is private or only did not fit."""
     listed = report.missing[:most]
     others = report.found.figures.unanswered - sum(len(gap.exchanges) for gap in listed)
@@ -139,8 +143,8 @@ def _missing(report: Report, most: int, line: Callable[..., Line]) -> Page:
     return [*map(line, listed), *_plain(f"- {what}, {where}") * bool(others)]
 
 
-def _unfiled(report: Report, most: int) -> Page:
-    return [lines.unfiled(report, gap) for gap in report.unfiled[:most]]
+def _unfiled(report: Report) -> Page:
+    return [lines.unfiled(report, gap) for gap in report.unfiled[:LISTED]]
 
 
 def _faults(report: Report) -> Page:

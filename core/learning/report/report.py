@@ -9,10 +9,10 @@ from core.access import Scope
 from core.learning import gaps, judge, period, sharing, topics
 from core.learning.cards import cards
 from core.learning.cards.cards import Card
-from core.learning.cards.lifecycle import DAY
 from core.learning.gaps import Gap
 from core.learning.judge import Verdict
 from core.learning.options import ReviewOptions
+from core.learning.period import DAY
 from core.learning.review import Findings
 from core.library.documents import Document
 from core.library.library import Library
@@ -53,6 +53,8 @@ class Report:
     hidden_unreadable: int
     waiting: list[Card]
     confirmed: list[Card]
+    unapproved: list[Card]
+    """Confirmed in the period by their count alone."""
     dormant: list[Card]
     links: Mapping[int, str]
     """By trace."""
@@ -81,6 +83,7 @@ async def report_for(
     most_read, never_cited = _reading(shown, documents)
     unreadable = [document for document in documents if document.problem]
     confirmed = await cards.select(db, "WHERE status = 'confirmed' ORDER BY id")
+    changes = [(card, (await cards.trail(db, card.id))[-1]) for card in confirmed]
     return Report(
         found=found,
         options=options,
@@ -97,6 +100,7 @@ async def report_for(
         hidden_unreadable=sum(bool(d.problem) for d in everything) - len(unreadable),
         waiting=await cards.waiting(db),
         confirmed=confirmed,
+        unapproved=[c for c, last in changes if last.why.cause and last.at >= found.period.since],
         dormant=[c for c in confirmed if c.seen_at < time.time() - options.dormant_days * DAY],
         links={exchange.id: await link(exchange) for exchange in linked if exchange},
     )

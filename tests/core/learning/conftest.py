@@ -1,0 +1,125 @@
+"""A team that talks to a desk with no platform, and a model whose review output a test sets."""
+
+import itertools
+import json
+from dataclasses import replace
+
+import pytest
+
+from core.access import OPEN, Scope
+from core.chat.events import Address
+from core.dispatch import answering, reporting
+from core.dispatch.desk import Request
+from core.dispatch.gate import Asker
+from core.learning import period
+from core.learning.cards import cards
+from core.learning.options import ReviewOptions
+from core.learning.report import pages
+from core.memory import traces
+from core.memory.evidence import open_scope
+from tests.core.dispatch.conftest import desk, settings
+from tests.servers.claude_replies import emptiest
+
+__all__ = ["desk", "settings"]
+
+LEAVE = "How many days of leave does everyone get?"
+HOTELS = "Up to how much are hotels refunded?"
+BONUS = "How large is the bonus pool?"
+DATE_RULE = "Give the effective date of each policy."
+DOCUMENTS = {
+    "leave.md": "# Leave\n\nEveryone gets 25 days of leave a year.\n",
+    "travel.md": "# Travel\n\nHotels are refunded up to 140 euros a night.\n",
+    "hr/pay.md": "# Pay\n\nThe bonus pool is 90210 euros.\n",
+}
+
+
+class Model:
+    """`says[name]` answers each request for the shape of that name: a value, or a function."""
+
+    def __init__(self, server):
+        self.server, self.says = server, {}
+        server.structured = self._answer
+
+    def teaches(self, *rules, kind="rule"):
+        self.says["Lessons"] = {
+            "lessons": [{"kind": kind, "text": r, "windows": [1]} for r in rules]
+        }
+
+    def relates(self, card, relation):
+        self.says["Comparison"] = {"verdicts": [{"card": card, "relation": relation}]}
+
+    def names_all(self, name):
+        self.says["Topics"] = lambda data: {
+            "topics": [{"name": name, "questions": [q["number"] for q in data["questions"]]}]
+        }
+
+    def asked(self, shape):
+        return [r for r in self.server.requests if r.schema and r.schema["title"] == shape]
+
+    def _answer(self, request):
+        said = self.says.get(request.schema["title"], emptiest(request.schema))
+        return said(json.loads(request.text)) if callable(said) else said
+
+
+class Team:
+    def __init__(self, desk):
+        self.desk, self.db, self._numbers = desk, desk.db, itertools.count(1)
+        self.open = open_scope(desk.library)
+
+    async def ask(self, text, person="ada", after=None, audience=OPEN, hidden=None):
+        """In a new thread, or in that of the exchange `after`."""
+        address = Address("slack", "C1", str(next(self._numbers)))
+        hidden = self.open.hidden if hidden is None else hidden
+        scope = after.scope if after else Scope(address.session, audience, None, hidden)
+        request = Request(address.session, text, Asker(person, person.title(), scope), address)
+        answered = await answering.answer(self.desk, request, lambda progress: None)
+        async with self.db.transaction() as tx:
+            await answering.record(self.desk, tx, request, answered)
+        return await traces.of_message(self.db, request.key)
+
+    async def ask_directly(self, text, person="ada", **how):
+        return await self.ask(text, person, audience=person, **how)
+
+    async def dislike(self, exchange, person=None):
+        await traces.vote(self.db, exchange.id, person or exchange.person, is_up=False)
+        return exchange
+
+    async def review(self, confirm_at=0, last=0, **options):
+        """The report for the open scope."""
+        review = reporting.review_of(self.desk, ReviewOptions(**options), confirm_at)
+        within = period.latest(last) if last else period.past_week()
+        found = await reporting.run(self.desk, review, within, [])
+        return await reporting.report_in(self.desk, self.open, found, review.options)
+
+    async def page_for(self, report, **scope):
+        within = replace(self.open, **scope)
+        own = await reporting.report_in(self.desk, within, report.found, report.options)
+        return pages.text_of(pages.full(own))
+
+    async def cards(self):
+        return [(card.text, card.status, card.observations) for card in await cards.select(self.db)]
+
+    def kept(self):
+        """All the text that reviews have left in the home."""
+        home = self.desk.home
+        return "\n".join(f.read_text() for f in (*home.outputs.glob("eval-*.md"), home.guidelines))
+
+
+@pytest.fixture
+def model(claude_server):
+    return Model(claude_server)
+
+
+@pytest.fixture
+async def team(desk, folder, model, monkeypatch):
+    monkeypatch.setattr("core.learning.report.chart.draw", repr_of)
+    for path, text in DOCUMENTS.items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(text)
+    await desk.library.indexer.catch_up()
+    return Team(desk)
+
+
+def repr_of(chart):
+    """Drawing is slow, and has tests of its own."""
+    return repr(chart).encode()

@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from core.dispatch import ruling
+from core.learning.cards import cards, lifecycle, offers
+from core.learning.cards.cards import Why
+from core.learning.cards.lifecycle import NoRule
+from core.learning.period import DAY
+from core.learning.phrases import one_line, quoted
+from core.learning.report import pages
+from tests.core.learning.conftest import DATE_RULE, HOTELS, LEAVE
+from tests.servers.claude import Cite
+
+LEAD = Why("lead", "Lead")
+
+
+async def no_link(exchange):
+    return ""
+
+
+async def offer(team, card, report):
+    why_not = report.found.not_previewed.get(card, "")
+    return await offers.offer(
+        team.db, team.open, await cards.get(team.db, card), no_link, "", why_not
+    )
+
+
+async def age(db, days):
+    await db.execute("UPDATE cards SET changed_at = changed_at - ?", days * DAY)
+    await db.execute("UPDATE observations SET at = at - ?", days * DAY)
+
+
+async def test_the_first_decision_wins_and_each_is_in_the_trail(db):
+    card = (await lifecycle.propose(db, DATE_RULE, Why("ada", "Ada"))).id
+    moves = ["rejected", "confirmed", "retired", "candidate", "confirmed", "rejected", "retired"]
+    moved = [await lifecycle.move(db, card, status, LEAD) for status in moves]
+    assert moved == [True, False, False, True, True, False, True]
+    assert [(change.status, change.why.name) for change in await cards.trail(db, card)] == [
+        ("candidate", "Ada"),
+        *((status, "Lead") for status in ("rejected", "candidate", "confirmed", "retired")),
+    ]
+
+
+async def test_a_proposal_counts_once_for_each_person(db):
+    for text, person in [(DATE_RULE, "ada"), (DATE_RULE.upper(), "ada"), (f" {DATE_RULE}\n", "bo")]:
+        card = await lifecycle.propose(db, text, Why(person))
+    assert (card.id, card.text, card.observations) == (1, DATE_RULE, 2)
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" \u200b\n", "empty"), ("x" * 401, "at most 400")])
+async def test_a_proposal_that_is_no_rule_is_refused(db, text, cause):
+    with pytest.raises(NoRule, match=cause):
+        await lifecycle.propose(db, text, LEAD)
+
+
+async def test_an_approver_sees_all_that_the_model_will(db):
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    assert (await lifecycle.propose(db, f"Be\u202e brief.{hidden}\x1b", LEAD)).text == "Be brief."
+
+
+@given(st.text("ab *_`[]()<>#|~\\&;!-1.\n:", min_size=1, max_size=30))
+def test_quoted_text_stays_text(text):
+    [_, inline, _] = MarkdownIt("js-default").parse(f"“{quoted(text)}”")
+    assert [(token.type, token.content) for token in inline.children] == [
+        ("text", f"“{one_line(text)}”")
+    ]
+
+
+async def test_a_candidate_lapses_and_a_confirmed_card_is_only_pointed_out(team):
+    for text in (DATE_RULE, "Be brief."):
+        await ruling.propose(team.desk, text, LEAD)
+    await ruling.move(team.desk, 2, "confirmed", LEAD)
+    await team.ask(LEAVE)
+    await age(team.db, 29)
+    assert len((await team.review()).waiting) == 1
+    await age(team.db, 62)
+    report = await team.review()
+    assert [status for _, status, _ in await team.cards()] == ["retired", "confirmed"]
+    assert "See whether card 2 can be retired" in pages.text_of(pages.summary(report))
+    assert (await ruling.propose(team.desk, DATE_RULE, Why("bo"))).status == "candidate"
+
+
+async def test_only_a_confirmed_rule_steers_and_the_users_text_keeps_its_bytes(team, claude_server):
+    own = b"# Ours\r\n\r\nBe kind \xff.\r\n\r\n## Eval Insights\r\n\r\nold\r\n\r\n## More\r\nKept."
+    team.desk.home.guidelines.write_bytes(own)
+    await ruling.propose(team.desk, DATE_RULE, LEAD)
+    await team.ask(LEAVE)
+    assert DATE_RULE not in claude_server.requests[-1]
+    await team.review()
+    await ruling.move(team.desk, 1, "confirmed", LEAD)
+    await team.ask(LEAVE)
+    assert DATE_RULE in claude_server.requests[-1].system
+    assert "Weekly review" not in claude_server.requests[-1]
+    written = team.desk.home.guidelines.read_bytes()
+    assert written.startswith(own.partition(b"old")[0])
+    assert written.endswith(b"\r\n\r\n## More\r\nKept.")
+    assert f"- {DATE_RULE} (card 1)".encode() in written
+    await ruling.move(team.desk, 1, "retired", LEAD)
+    await team.ask(HOTELS)
+    assert DATE_RULE not in claude_server.requests[-1]
+    assert DATE_RULE.encode() not in team.desk.home.guidelines.read_bytes()
+
+
+async def test_a_preview_shows_both_answers_and_touches_no_memory(team, model, claude_server):
+    model.teaches(DATE_RULE)
+    await team.dislike(await team.ask(LEAVE))
+    tables = ("traces", "answers", "turns", "claims", "jobs", "replies")
+    before = [await team.db.value(f"SELECT count(*) FROM {table}") for table in tables]
+    claude_server.respond = lambda request: Cite("An undated policy gives 25 days.", "25 days")
+    text = await offer(team, 1, await team.review())
+    assert DATE_RULE in claude_server.requests[-1].system
+    assert text.endswith(
+        f"**Preview**: “{LEAVE}”\n\nIt got:\n\n> Everyone gets 25 days of leave a year.\n\n"
+        "Under this rule:\n\n> An undated policy gives 25 days."
+    )
+    assert [await team.db.value(f"SELECT count(*) FROM {table}") for table in tables] == before
+
+
+async def test_long_answers_are_shown_where_they_differ(team, model, claude_server):
+    model.teaches(DATE_RULE)
+    opening = "Leave is described at some length. " * 20
+    claude_server.script(Cite(f"{opening}It is 25 days.", "25 days"))
+    await team.dislike(await team.ask(LEAVE))
+    claude_server.respond = lambda request: Cite(f"{opening}It is undated.", "25 days")
+    text = await offer(team, 1, await team.review())
+    assert "It is 25 days." in text
+    assert "It is undated." in text
+
+
+async def test_previews_are_capped_and_a_card_without_one_says_why(team, model, claude_server):
+    model.teaches(DATE_RULE, "Be brief.")
+    await team.dislike(await team.ask(LEAVE))
+    await ruling.propose(team.desk, "Use bullets.", LEAD)
+    await team.review(previews=1)
+    calls = claude_server.count
+    report = await team.review(previews=1)
+    assert claude_server.count == calls
+    assert "No preview: there is no question behind it" in await offer(team, 1, report)
+    assert "**Preview**" in await offer(team, 2, report)
+    assert "No preview: one review makes at most 1" in await offer(team, 3, report)
