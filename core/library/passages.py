@@ -27,7 +27,13 @@ def cut(reading: Reading) -> list[Passage]:
             case Table():
                 cutter.add_table(block)
     cutter.close()
-    return cutter.passages
+    return [replace(p, locator=p.locator or _opening(p)) for p in cutter.passages]
+
+
+def _opening(passage: Passage) -> str:
+    """With no page and no heading, its first words are what a person can search for."""
+    words = " ".join(passage.text.partition("\n")[0].split()[:5])[:40]
+    return f'from "{words}"' if passage.ordinal else "beginning"
 
 
 @dataclass

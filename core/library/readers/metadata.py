@@ -13,7 +13,11 @@ PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 WORD = re.compile(r"[^\W\d]{2,}")
-DATED = re.compile(r"(?:dated?|issued|published|(?:last )?(?:updated|revised))(?: on)?:? ", re.I)
+DATED = re.compile(
+    r"(?:dated?|issued|published|effective|(?:last )?(?:updated|revised))(?: on| from| date)?:? "
+    r"(.*?\d{4}.*?)(?:[.;,|] |\.?$)",
+    re.IGNORECASE,
+)
 STAMP = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 
 
@@ -29,7 +33,7 @@ def stated_date(opening: list[str], stamp: str) -> datetime.date | None:
     """A date on a line of its own near the top, or else the one in the file's properties."""
     for line in opening[:8]:
         label = DATED.match(line)
-        if len(days := set(parse_date(line[label.end() :] if label else line).values())) == 1:
+        if len(days := set(parse_date(label[1] if label else line).values())) == 1:
             return days.pop().date()
     match = STAMP.match(stamp)
     day = next(iter(parse_date("-".join(match.groups())).values()), None) if match else None

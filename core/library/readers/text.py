@@ -16,6 +16,7 @@ ALIGNED = re.compile(r"\S(?:\t| {3}| \| )\s*\S")
 LONGEST_HEADING = 80
 WRAPPED = range(40, 121)
 """The widths at which people and programs wrap text."""
+USUAL_MARGIN = 65
 
 
 def read_text(path: Path, options: ReadingOptions) -> Reading:
@@ -50,7 +51,12 @@ def unwrapped(lines: list[str]) -> str:
     """Joins the lines that only the margin broke, so that a sentence can be quoted whole."""
     width = max(map(len, lines))
     prose = not lines[0].lstrip()[:1].islower()
-    broken = any(a[-1:] not in ".:;" and b.lstrip()[:1].islower() for a, b in pairwise(lines))
+    # Before a name or a German noun, only the full stop that ends the paragraph shows a break.
+    ends_later = width >= USUAL_MARGIN and lines[-1].endswith(".")
+    broken = any(
+        above[-1:] not in ".:;" and (ends_later or below.lstrip()[:1].islower())
+        for above, below in pairwise(lines)
+    )
     if width not in WRAPPED or not (prose and broken):
         return "\n".join(lines)
     parts = lines[:1]

@@ -29,3 +29,8 @@ def test_no_text_is_lost_and_no_passage_is_huge(parts):
     assert "".join("".join(p.text for p in passages).split()) == "".join("".join(texts).split())
     assert all(len(p.text.replace("\n", "")) <= SIZE + 2 * SCRAP for p in passages)
     assert [p.ordinal for p in passages] == list(range(len(passages)))
+
+
+def test_a_passage_with_no_page_or_heading_is_located_by_its_first_words():
+    reading = Reading([Paragraph("x " * 490), Paragraph("Visitors park in bay 17 or 18. " * 9)])
+    assert [p.locator for p in cut(reading)] == ["beginning", 'from "Visitors park in bay 17"']

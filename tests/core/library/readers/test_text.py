@@ -131,3 +131,15 @@ MARKUP = st.sampled_from(["\n", "\n\n", "\n# ", "\n- ", "\n> ", "\n===\n", "\n``
 def test_no_word_is_lost_whatever_stands_between_them(suffix, parts):
     text = " ".join(lines(f"a{suffix}", "".join(word + mark for word, mark in parts)))
     assert [word for word, _ in parts if word not in text] == []
+
+
+def test_prose_that_wraps_before_a_name_is_one_line():
+    first, rest = "Nothing at all is released, on any day of the week, during the Kite", "Festival."
+    assert lines("a.md", f"{first}\n{rest}") == [f"{first} {rest}"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Effective 13 May 2023. Owner: Finance.", "Updated: May 13, 2023", "Date 13.05.2023."]
+)
+def test_a_labelled_date_near_the_top_is_the_documents(line):
+    assert read("a.md", f"# Policy\n\n{line}\n\nText.").date == datetime.date(2023, 5, 13)
