@@ -5,7 +5,7 @@ import sqlite3
 import time
 import zipfile
 import zlib
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -30,8 +30,11 @@ def back_up(home: Home, file: Path) -> None:
         raise Mistake(f"{home.root} holds no database yet, so there is nothing to back up.")
     with TemporaryDirectory(dir=file.parent, prefix=".writing-") as scratch:
         copy, draft = Path(scratch, home.database.name), Path(scratch, "backup")
-        with closing(sqlite3.connect(home.database, timeout=30)) as connection:
-            copy_database(connection, copy)
+        try:
+            with closing(sqlite3.connect(home.database, timeout=30)) as connection:
+                copy_database(connection, copy)
+        except sqlite3.OperationalError as error:
+            raise Mistake(f"The database cannot be copied to {file.parent}: {error}.") from None
         if damage := damage_in(copy):
             raise Mistake(f"{home.database} is damaged ({damage}), so no backup was made.")
         draft.touch(0o600)
@@ -41,7 +44,8 @@ def back_up(home: Home, file: Path) -> None:
             archive.write(copy, copy.name)
             for top in _beside_the_database(home):
                 for path in filter(Path.is_file, (top, *top.rglob("*"))):
-                    archive.write(path, path.relative_to(home.root))
+                    with suppress(FileNotFoundError):  # The service has just removed it.
+                        archive.write(path, path.relative_to(home.root))
         draft.replace(file)
 
 
@@ -89,7 +93,7 @@ def _unpack(file: Path, staged: Home) -> None:
             archive.extractall(staged.root)
         if damage := damage_in(staged.database):
             raise zipfile.BadZipFile(damage)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise Mistake(f"{file} is damaged, or is no Threadlore backup: {error}.") from None
     with closing(sqlite3.connect(staged.database)) as connection:
         if not format_of(connection, file):

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 from pydantic import SecretStr, ValidationError
+from rich.console import Console
 
 from bot.commands.common import print_text
 from bot.doctor import live
@@ -43,7 +44,12 @@ def choose_folder(given: Path | None) -> Setup:
     setup = load_setup(given)
     print_text(f"Reading {setup.folder}. Nothing leaves this machine yet.\n")
     try:
-        found = asyncio.run(preview(setup.folder, setup.settings))
+        with Console(stderr=True).status("Listing files") as status:
+
+            def show(done: int, total: int) -> None:
+                status.update(f"Read {done:,} of {total:,} files")
+
+            found = asyncio.run(preview(setup.folder, setup.settings, show))
     except FolderMissing as cause:
         raise Mistake(f"{setup.folder} cannot be read: {cause}.") from None
     print_text("\n".join(forecast(found, setup.settings)))

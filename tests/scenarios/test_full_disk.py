@@ -8,46 +8,56 @@ import aiohttp
 import pytest
 
 from tests.process import QUICK, Installed
-from tests.servers.claude import Cite, Reply
+from tests.servers.claude import cite_best
+from tests.servers.discord import DiscordServer
+from tests.servers.slack import SlackServer
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+FACTS = {
+    "How many days of leave?": "Everyone gets 25 days of leave",
+    "Where do visitors park?": "Visitors park in bay 17",
+    "What is refunded for hotels?": "Hotels are refunded up to 140 euros",
+    "When does the canteen open?": "The canteen opens at noon",
+}
 
 
-async def test_a_full_disk_loses_nothing_that_was_accepted(chat, claude_server, folder, home):
-    (folder / "leave.md").write_text("Everyone gets 25 days of leave.\n")
-    (folder / "travel.md").write_text("Hotels are refunded up to 140 euros.\n")
-    settings = f"{QUICK}health.port = 0\nmemory.summaries = false\n"
-    settings += f'[[served]]\nplace = "{chat.place}"\n'
-    environment = chat.env | claude_server.environment
+async def test_a_full_disk_loses_nothing_that_was_accepted(claude_server, folder, home):
+    for number, fact in enumerate(FACTS.values()):
+        (folder / f"{number}.md").write_text(fact)
+    questions, is_full = list(FACTS), asyncio.Event()
 
-    def answers(said):
-        return [reply.text for reply in chat.replies(said) if reply.buttons]
+    async def respond(request):
+        await is_full.wait()
+        return cite_best(request)
 
     async def is_failing():
         async with aiohttp.request("GET", (home.root / "health.url").read_text().strip()) as got:
             return "database" in (await got.json())["problems"]
 
-    async with Installed(folder, home.root, environment, settings) as installed:
-        await installed.start()
-        await chat.connected()
-        claude_server.script(
-            Reply(Cite("It is 25 days.", "25 days"), gate=(gate := asyncio.Event()))
-        )
-        before = await chat.say("How many days of leave?")
-        await eventually(lambda: any(not request.schema for request in claude_server.requests))
+    claude_server.respond = respond
+    settings = f"{QUICK}health.port = 0\nmemory.summaries = false\n"
+    settings += f'[[served]]\nplace = "{DiscordServer.place}"\n'
+    async with SlackServer() as slack, DiscordServer() as discord:
+        chats, environment = (slack, discord), slack.env | discord.env | claude_server.environment
+        async with Installed(folder, home.root, environment, settings) as installed:
+            await installed.start()
+            await asyncio.gather(slack.connected(), discord.connected())
+            asked = [(chat, await chat.say(questions.pop(0))) for chat in chats]
+            await eventually(lambda: claude_server.count == 2, seconds=90)
 
-        pid, limit = installed.service.pid, resource.RLIMIT_FSIZE
-        roomy = resource.prlimit(pid, limit)
-        resource.prlimit(pid, limit, (0, roomy[1]))
-        gate.set()
-        during = await chat.say("What is refunded for hotels?")
-        await eventually(is_failing)
-        resource.prlimit(pid, limit, roomy)
+            pid, limit = installed.service.pid, resource.RLIMIT_FSIZE
+            roomy = resource.prlimit(pid, limit)
+            resource.prlimit(pid, limit, (0, roomy[1]))
+            is_full.set()
+            asked += [(chat, await chat.say(questions.pop(0))) for chat in chats]
+            await eventually(is_failing)
+            assert slack.unacknowledged
+            resource.prlimit(pid, limit, roomy)
+            await slack.redeliver()
 
-        if chat.name == "slack":  # It sends again what was not acknowledged.
-            await chat.redeliver()
-        await eventually(lambda: answers(before) and answers(during))
-        assert await installed.stop() == 0
-    [first], [second] = chat.replies(before), chat.replies(during)
-    assert ("25 days" in first.text, "140 euros" in second.text) == (True, True)
+            await eventually(lambda: all(any(r.buttons for r in c.replies(s)) for c, s in asked))
+            assert await installed.stop() == 0
+        for (chat, said), fact in zip(asked, FACTS.values(), strict=True):
+            [reply] = chat.replies(said)
+            assert fact in reply.text
