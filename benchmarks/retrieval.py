@@ -42,29 +42,62 @@ async def measure(data: Path) -> list[Result]:
     for name, targets in TARGETS.items():
         questions = read_questions(data / name)
         async with open_set(data / name) as library:
-            status = await library.search.status()
-            plain = await _shares(await _plain_bm25(library), questions, targets)
-            ours = await _shares(_search(library, Weights()), questions, targets)
-            parts = {
-                part: await _shares(_search(library, replace(Weights(), **off)), questions, targets)
-                for part, off in WITHOUT.items()
-            }
-        for metric, target in targets.items():
-            lost = [
-                f"{part} {shares[metric]:.3f}"
-                for part, shares in parts.items()
-                if shares[metric] != ours[metric]
-            ]
-            results.append(
-                Result(
-                    work=f"{name}, {metric}" + (f" ({status.problem})" if status.problem else ""),
-                    measured=f"{ours[metric]:.3f}" + (f"; without {', '.join(lost)}" * bool(lost)),
-                    baseline=f"plain BM25 {plain[metric]:.3f}",
-                    target=f"{target:.2f}",
-                    met=ours[metric] >= target,
-                )
-            )
+            problem = (await library.search.status()).problem
+            work = f"{name} ({problem})" if problem else name
+            results += await _against_targets(work, library, questions, targets)
+            if name == "filings":
+                results += await _without_file_names(work, library, questions, targets)
     return results
+
+
+async def _against_targets(
+    work: str, library: Library, questions: Sequence[Question], targets: dict[str, float]
+) -> list[Result]:
+    plain = await _shares(await _plain_bm25(library), questions, targets)
+    ours = await _shares(_search(library), questions, targets)
+    parts = {
+        part: await _shares(_search(library, **off), questions, targets)
+        for part, off in WITHOUT.items()
+    }
+
+    def measured(metric: str) -> str:
+        changed = {part: s[metric] for part, s in parts.items() if s[metric] != ours[metric]}
+        without = [f"without {part} {share:.3f}" for part, share in changed.items()]
+        return "; ".join([f"{ours[metric]:.3f}", *without])
+
+    return [
+        Result(
+            work=f"{work}, {metric}",
+            measured=measured(metric),
+            baseline=f"plain BM25 {plain[metric]:.3f}",
+            target=f"{target:.2f}",
+            met=ours[metric] >= target,
+        )
+        for metric, target in targets.items()
+    ]
+
+
+async def _without_file_names(
+    work: str, library: Library, questions: Sequence[Question], metrics: dict[str, float]
+) -> list[Result]:
+    """With every file named as a scanner would, only first pages tell documents apart."""
+    paths = [document.path for document in await library.shelf.documents(Scope())]
+    names = {path: f"scan{number:05}.pdf" for number, path in enumerate(paths, 10_000)}
+    for path, name in names.items():
+        await library.db.execute("UPDATE documents SET path = ? WHERE path = ?", name, path)
+    questions = [replace(q, files=[names[file] for file in q.files]) for q in questions]
+    ours = await _shares(_search(library), questions, metrics)
+    blind = await _shares(_search(library, first_page=0), questions, metrics)
+    return [
+        Result(
+            work=f"{work} under meaningless names, {metric}",
+            measured=f"{ours[metric]:.3f}",
+            baseline=f"without first pages {blind[metric]:.3f}",
+            target="higher",
+            met=ours[metric] > blind[metric],
+        )
+        for metric in metrics
+    ]
 
 
 async def _shares(
@@ -85,9 +118,9 @@ def _is_met(metric: str, question: Question, places: Sequence[Place]) -> bool:
     )
 
 
-def _search(library: Library, weights: Weights) -> Finder:
+def _search(library: Library, **weights: float) -> Finder:
     async def find(question: Question) -> list[Place]:
-        library.search.weights = weights
+        library.search.weights = Weights(**weights)
         hits = await library.search.find(Scope(), question.text, question.history)
         return [(hit.document.path, hit.passage.page) for hit in hits]
 
@@ -110,7 +143,7 @@ async def _plain_bm25(library: Library) -> Finder:
 
     async def find(question: Question) -> list[Place]:
         text = "".join(c if c.isalnum() else " " for c in question.text.lower())
-        hits = searcher.search(index.parse_query(text, ["text"]), 10).hits
+        hits = searcher.search(index.parse_query_lenient(text, ["text"])[0], 10).hits
         found = [rows[searcher.doc(address)["row"][0]] for _, address in hits]
         return [(row["path"], row["page"]) for row in found]
 

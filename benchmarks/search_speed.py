@@ -11,7 +11,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from statistics import median, quantiles
@@ -41,7 +41,7 @@ Shelved = list[tuple[Document, list[Passage]]]
 class Run:
     start: float
     searches: list[float]
-    update: float
+    updates: list[float]
     megabytes: float
 
 
@@ -78,8 +78,8 @@ def _at_scale(large: Run, small: Run) -> list[Result]:
 
     p95, base = (quantiles(run.searches, n=20)[-1] for run in (large, small))
     return [
-        ratio("Opening the search and a first question", large.start, small.start),
-        ratio("Making one new file searchable", large.update, small.update),
+        ratio("From starting a process to its first hits", large.start, small.start),
+        ratio("Making one new file searchable", median(large.updates), median(small.updates)),
         Result(
             f"Hybrid search at {LARGE:,} passages, p95",
             *(_ms(p95), f"{_ms(base)} at {SMALL:,}", "50 ms", p95 < 0.05),
@@ -193,28 +193,34 @@ async def _add(
 
 
 async def _in_new_process(home: Home, questions: Sequence[str]) -> Run:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return await asyncio.wrap_future(process.submit(_run, home, questions))
+    """The start counts from before Python's, and is the median of three."""
+    runs = []
+    for asked in ([], [], questions):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            runs.append(await asyncio.wrap_future(process.submit(_run, home, asked, time.time())))
+    return replace(runs[-1], start=median(run.start for run in runs))
 
 
-def _run(home: Home, questions: Sequence[str]) -> Run:
-    return asyncio.run(_serve(home, questions))
+def _run(home: Home, questions: Sequence[str], spawned: float) -> Run:
+    return asyncio.run(_serve(home, questions, spawned))
 
 
-async def _serve(home: Home, questions: Sequence[str]) -> Run:
-    began = time.perf_counter()
+async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:
     async with _open(home) as (db, search):
         await search.catch_up()
         await search.find(Scope(), "How did revenue change?")
-        start = time.perf_counter() - began
-        searches, updates = await _time_searches(search, questions), []
-        for _ in range(UPDATES):
-            code = f"ticket{time.time_ns()}"
-            began = time.perf_counter()
-            await _add(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
-            await search.catch_up()
-            if (await search.find(Scope(), code))[0].passage.text != code:
-                raise RuntimeError("the new file was not found")
-            updates.append(time.perf_counter() - began)
+        start = time.time() - spawned
+        searches = await _time_searches(search, questions)
+        updates = [await _time_update(db, search) for _ in range(UPDATES if questions else 0)]
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return Run(start, searches, median(updates), int(peak) / 1000)
+    return Run(start, searches, updates, int(peak) / 1000)
+
+
+async def _time_update(db: Database, search: Search) -> float:
+    code, began = f"ticket{time.time_ns()}", time.perf_counter()
+    await _add(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
+    await search.catch_up()
+    seconds = time.perf_counter() - began
+    if (await search.find(Scope(), code))[0].passage.text != code:
+        raise RuntimeError("the new file was not found")
+    return seconds

@@ -37,7 +37,7 @@ class Embedding:
         self._vectors: Vectors | None = None
 
     def has_begun(self) -> bool:
-        return bool(self._vectors) or any(self._directory.glob("*.vectors"))
+        return bool(self._vectors) or self._directory.exists()
 
     def vectors(self, encoder: Encoder) -> Vectors:
         """As the file stands now, whichever process writes it."""

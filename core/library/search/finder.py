@@ -31,7 +31,7 @@ __all__ = ["Search", "SearchOptions", "SearchStatus", "keywords", "open_search",
 
 T = TypeVar("T")
 
-SPARE = 30
+SPARE = 20
 """Passages read beyond the limit, to stand in for repeats."""
 PASSAGES = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
 

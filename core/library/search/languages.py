@@ -42,6 +42,8 @@ def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
 @lru_cache(50_000)
 def common_in(word: str) -> tuple[str, ...]:
     """The languages in which this is a stop word."""
+    if _stopper(*LISTED).analyze(word):
+        return ()
     return tuple(language for language in LISTED if not _stopper(language).analyze(word))
 
 
@@ -66,9 +68,11 @@ def to_ascii(word: str) -> str:
 
 
 @cache
-def _stopper(language: str) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stopword(language))
-    if language == ENGLISH:
+def _stopper(*languages: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.raw())
+    for language in languages:
+        builder = builder.filter(Filter.stopword(language))
+    if ENGLISH in languages:
         builder = builder.filter(Filter.custom_stopword(MORE_ENGLISH.split()))
     return builder.build()
 

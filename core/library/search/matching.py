@@ -9,6 +9,8 @@ from core.library.search.wording import Phrase, Wording
 from core.library.search.words import SCHEMA
 
 FEW_CONTENTS = 20
+FEW_TERMS = 60
+"""A term set takes longer to set up than this many single terms take to run."""
 RARE = 20
 FIRST_PAGES = 20
 MOST_MARKS = 20
@@ -89,8 +91,13 @@ def _any(queries: Iterable[Query]) -> Query:
 
 
 def _filtered(query: Query, field: str, values: Sequence[object]) -> Query:
-    only = Query.const_score_query(Query.term_set_query(SCHEMA, field, values), 0)
-    return Query.boolean_query([(Occur.Must, only), (Occur.Must, query)])
+    if len(values) > FEW_TERMS:
+        only = Query.term_set_query(SCHEMA, field, values)
+    else:
+        only = _any(Query.term_query(SCHEMA, field, value, "basic") for value in values)
+    return Query.boolean_query(
+        [(Occur.Must, Query.const_score_query(only, 0)), (Occur.Must, query)]
+    )
 
 
 def _phrase(terms: Phrase) -> Query:

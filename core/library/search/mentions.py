@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
+from core.library.search.languages import ENGLISH
 from core.library.search.marks import YEAR, chunk_marks, respell
-from core.library.search.terms import fold, words
+from core.library.search.terms import fold, telling_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,5 +64,7 @@ class Mentions:
 @lru_cache(10_000)
 def _joined(*chunks: str) -> tuple[str, ...]:
     """File names run words together, as in BestBuy or travelpolicy."""
-    pair = [word for chunk in chunks for word in words(chunk)[:1] if word.isalpha()]
+    pair = [
+        word for chunk in chunks for word in telling_words(chunk, ENGLISH)[:1] if word.isalpha()
+    ]
     return chunk_marks("".join(pair)) if len(pair) == 2 else ()

@@ -46,7 +46,7 @@ def find_named(
 def _candidates(view: View, asked: Mentions) -> set[Entry]:
     """Those whose paths have the most marks, and among equals the rarest."""
     counts: Counter[Entry] = Counter()
-    for holders in sorted(map(view.marked, asked.sources), key=len):
+    for holders in sorted(filter(None, map(view.marked, asked.sources)), key=len):
         counts.update(holders)
     return {entry for entry, _ in counts.most_common(CANDIDATES)}
 

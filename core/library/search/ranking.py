@@ -8,12 +8,12 @@ from functools import cached_property
 from tantivy import Searcher
 
 from core.library.search.listing import Entry, View
+from core.library.search.marks import chunk_marks
 from core.library.search.matching import by_codes, by_first_page, by_words
 from core.library.search.meaning import Meaning
 from core.library.search.mentions import Mentions
 from core.library.search.names import Named, find_named
 from core.library.search.selection import Selection
-from core.library.search.terms import keywords
 from core.library.search.versions import Wish, label_of
 from core.library.search.weights import Weights
 from core.library.search.wording import read_wording
@@ -97,6 +97,19 @@ class Ranking:
                 return carried, asked
         return found, own
 
+    @cached_property
+    def _subject(self) -> str:
+        """The question less the document's name, which inside it would only match the cover."""
+        (best, *_), asked = self._naming
+        rest = asked.without(best.marks & asked.proper if best.sure else best.marks)
+        return rest if any(map(chunk_marks, rest.split())) else self.question
+
+    @cached_property
+    def _embedded(self) -> str:
+        """Embedding is the dearest step of a search, so it is done for one text."""
+        named = self.weights.named and self.named()
+        return self._subject if named and named[0].sure else self.question
+
     def _find_named(self, asked: Mentions) -> list[Named]:
         first_pages = {}
         if self.searcher and asked.years and self.weights.first_page:
@@ -104,11 +117,10 @@ class Ranking:
         return find_named(self.searched, asked, first_pages, self.weights.first_page)
 
     def _favour_named(self, scores: Scores, depth: int) -> None:
-        named, asked = self._naming
-        sure, used = named[0].sure, named[0].marks
-        rest = asked.without(used & asked.proper if sure else used)
+        named = self.named()
+        sure = named[0].sure
         among = _selection(one.entry for one in named)
-        inside = self._fuse(rest if keywords(rest) else self.question, among, depth)
+        inside = self._fuse(self._subject, among, depth)
         elsewhere = max(scores, key=scores.__getitem__, default=None)
         if sure:
             fits = {one.entry.document.content: one.fit for one in reversed(named)}
@@ -158,7 +170,7 @@ class Ranking:
             _add(scores, ordered + sorted(exact - set(ordered)), self.weights.exact)
             _add(scores, worded, 1)
         if self.meaning and self.weights.meaning:
-            nearest = self.meaning.nearest(question, self._earlier, among, depth)
+            nearest = self.meaning.nearest(self._embedded, self._earlier, among, depth)
             _add(scores, nearest, self.weights.meaning)
             # A passage with no vector must not lose for it, so its place by words counts twice.
             for rank, has_vector in enumerate(self.meaning.covers(worded)):

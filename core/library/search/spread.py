@@ -1,6 +1,6 @@
 """Keeps one page, one document or its many versions from filling the top places."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 
 from core.library.documents import Hit, Passage
@@ -12,7 +12,7 @@ from core.library.search.weights import Weights
 
 def spread(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> list[Hit]:
     scored = []
-    above: Counter[object] = Counter()
+    above: dict[object, int] = defaultdict(int)
     holders: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for candidate, passage in ranked:
         entry, score = candidate.entry, candidate.score
@@ -25,6 +25,7 @@ def spread(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> lis
             score *= weights.same_document ** above[document]
         if passage.page:
             score *= weights.same_page ** above[entry, passage.page]
-        above.update([document, (entry, passage.page)])
+        above[document] += 1
+        above[entry, passage.page] += 1
         scored.append((score, Hit(entry.document, passage, candidate.label)))
     return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]

@@ -39,12 +39,13 @@ def words(text: str) -> list[str]:
     return WORD.findall(THOUSANDS.sub("", unicodedata.normalize("NFKC", text).lower()))
 
 
-def telling_words(chunk: str, language: str) -> list[str]:
+@lru_cache(5000)
+def telling_words(chunk: str, language: str) -> tuple[str, ...]:
     """The words between two spaces, less stop words. IT, plan B and 4(a) keep theirs."""
     found = words(chunk)
     if (chunk.isupper() and found not in (["i"], ["a"])) or any(map(str.isdigit, found)):
-        return found
-    return [word for word in found if language not in common_in(word)]
+        return tuple(found)
+    return tuple(word for word in found if language not in common_in(word))
 
 
 def indexed(text: str, language: str) -> str:

@@ -109,7 +109,9 @@ class Vectors:
         for start in range(0, len(self), CHUNK):
             differing = np.bitwise_count(self._signs[:, start : start + CHUNK] ^ signs[:, None])
             distances[start : start + CHUNK] += differing.sum(axis=0, dtype=np.uint16)
-        furthest = min(int(np.partition(distances, SHORTLIST)[SHORTLIST]), FAR - 1)
+        # One in sixteen is enough to tell how far the shortlist reaches, with some to spare.
+        reach = SHORTLIST // 10
+        furthest = min(int(np.partition(distances[::16], reach)[reach]), FAR - 1)
         rows = np.flatnonzero(distances <= furthest)
         return np.sort(rows[np.argsort(distances[rows], kind="stable")[:SHORTLIST]])
 
