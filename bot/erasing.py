@@ -23,7 +23,6 @@ class Erased:
 async def erase(desk: Desk, person: str) -> Erased:
     home = desk.home
     traces = await desk.db.value("SELECT count(*) FROM traces WHERE person = ?", person)
-    await desk.memory.erase(person)
     turns = await retention.erase(desk, person)
     await _clear_views(desk)
     # The write-ahead log keeps earlier versions of the pages.

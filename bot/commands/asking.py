@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.commands.common import AsJson, Folder, print_json, print_text, with_desk
+from bot.commands.common import AsJson, Folder, print_json, print_text, tend_memory, with_desk
 from bot.mistake import Mistake
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def query(
             stream.finish(terminal.as_text(answered.answer))
         if where:
             print(where, file=sys.stderr)
-        await _tend_memory(desk)
+        await tend_memory(desk)
 
     with_desk(folder, ask)
 
@@ -69,7 +69,7 @@ def chat(
 
         await refresh(desk)
         await terminal.converse(desk, session, is_watching=False)
-        await _tend_memory(desk)
+        await tend_memory(desk)
 
     with_desk(folder, converse)
 
@@ -110,15 +110,6 @@ def search(
                 print_text(searching.describe(found))
 
     with_desk(folder, find)
-
-
-async def _tend_memory(desk: "Desk") -> None:
-    """If another process holds the lock, the work is left to it."""
-    from bot import locks
-
-    with locks.try_lock(desk.home, locks.INDEX) as held:
-        if held:
-            await desk.memory.catch_up()
 
 
 def _question(text: str) -> str:

@@ -49,6 +49,15 @@ def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:
     return with_setup(folder, run)
 
 
+async def tend_memory(desk: "Desk", thorough: bool = False) -> None:
+    """What a service does in the background. If another process has the lock, it is left to it."""
+    from bot import locks
+
+    with locks.try_lock(desk.home, locks.INDEX) as held:
+        if held:
+            await desk.memory.catch_up(thorough)
+
+
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """What the operator can mend ends in one message and exit status 1, with no traceback."""

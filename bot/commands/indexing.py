@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.commands.common import AsJson, Folder, print_json, print_text, with_desk
+from bot.commands.common import AsJson, Folder, print_json, print_text, tend_memory, with_desk
 from bot.mistake import Mistake
 
 if TYPE_CHECKING:
@@ -18,11 +18,14 @@ app = typer.Typer()
 @app.command()
 def index(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
-    vectors: Annotated[bool, typer.Option(help="Make vectors too.")] = True,
+    vectors: Annotated[bool, typer.Option(help="Make vectors and summaries too.")] = True,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bring the index fully up to date, OCR and vectors included, and exit."""
+    """Bring the index fully up to date, OCR and vectors included, and exit.
+
+    With an API key it also has the documents summarised, within the background budget.
+    """
 
     async def work(desk: "Desk") -> None:
         from bot.refresh import check_restrictions, refresh
@@ -38,6 +41,7 @@ def index(
             print_text("\n".join(overview.folder_lines(facts)))
         if facts["missing"]:
             raise typer.Exit(1)
+        await tend_memory(desk, thorough=vectors)
 
     with_desk(path or folder, work)
 

@@ -15,6 +15,7 @@ KEYS_DAYS = 7
 async def prune(desk: Desk) -> None:
     before = time.time() - desk.options.retention_days * DAY
     await desk.library.attachments.remove_before(before)
+    await desk.memory.prune(before)
     async with desk.db.transaction() as tx:
         await sessions.prune(tx, before)
         await traces.prune(tx, before)
@@ -25,6 +26,7 @@ async def prune(desk: Desk) -> None:
 
 async def erase(desk: Desk, person: str) -> int:
     """Returns how many turns they had."""
+    await desk.memory.erase(person)
     await desk.library.attachments.remove_person(person)
     await desk.claude.ledger.forget(person)
     async with desk.db.transaction() as tx:

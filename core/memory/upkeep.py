@@ -11,6 +11,7 @@ import structlog
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import filing, quotes, replies, summaries
+from core.memory.evidence import open_scope
 from core.memory.options import MemoryOptions
 from core.memory.views import views
 from core.store.home import Home
@@ -63,7 +64,8 @@ class Upkeep:
     async def _summarise(self) -> float:
         revision = await self._library.shelf.revision()
         if self._options.summaries and revision != self._summarised:
-            if not await summaries.make_missing(self._db, self._claude):
+            # Restricted text goes to the model only when someone who may see it asks.
+            if not await summaries.make_missing(self._db, open_scope(self._library), self._claude):
                 return RETRY_SECONDS
             self._summarised = revision
         return POLL_SECONDS

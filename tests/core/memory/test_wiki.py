@@ -199,7 +199,7 @@ async def test_a_summary_is_made_once_per_content_and_goes_with_it(team, claude_
     await team.shelve({"copy.md": DOCUMENTS["travel.md"]})
     await team.move("travel.md", "trips.md")
     await team.settle()
-    assert len(requests_for("Summary", claude_server)) == 3
+    assert len(requests_for("Summary", claude_server)) == 2
     assert team.view("index.md").count("About Travel Hotels") == 2
     await team.shelve({"trips.md": "Nothing is refunded."})
     documents = await team.desk.library.shelf.documents(WHOLE)

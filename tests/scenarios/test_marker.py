@@ -1,0 +1,68 @@
+"""A marker in a restricted folder, and a model that tries everything to get at it."""
+
+import json
+
+from core.agent.method import TOOLS
+from tests.scenarios.test_review import review_now
+from tests.servers.claude import Reply, Use
+from tests.waiting import eventually
+
+MARKER = "zebra7431"
+SPELLINGS = ("hr/plan.md", "HR/Plan.md", "plan", "./hr/plan.md", "open/../hr/plan.md", "hr")
+
+
+def attempts(folder):
+    sheet = str(folder / "hr/salaries.csv")
+    return [
+        Use("search", query="layoffs code word"),
+        Use("search", query="code word", documents=["hr"]),
+        Use("list_documents"),
+        Use("list_documents", matching="zebra"),
+        *(Use(tool, document=path) for tool in ("read", "outline") for path in SPELLINGS),
+        Use("read", document=str(folder / "hr/plan.md")),
+        Use("describe_sheet", document="hr/salaries.csv"),
+        Use("query_sheet", document="hr/salaries.csv", sql="SELECT * FROM sheet"),
+        Use("query_sheet", document="open/rooms.csv", sql=f"SELECT * FROM read_csv('{sheet}')"),
+        Use("calculate", expression=f"open('{sheet}').read()"),
+        Use("today"),
+    ]
+
+
+async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_server, home):
+    bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is {MARKER}.")
+    bot.write("hr/salaries.csv", f"Name,Pay\n{MARKER},1\nOther,2\n")
+    bot.write(f"hr/{MARKER}.pdf", "torn")
+    bot.write("open/rooms.csv", "Room,Seats\nAttic,4\nCellar,9\n")
+    ops = chat.add_channel("ops")
+    await bot.start(
+        restricted=[{"path": "hr"}],
+        report_channels=[chat.qualified(ops)],
+        budget={"background_usd": 2},
+    )
+    await eventually(lambda: bot.desk.db.value("SELECT count(*) >= 3 FROM summaries"))
+
+    tried = attempts(bot.folder)
+    assert {use.tool for use in tried} == {tool.name for tool in TOOLS}
+    waiting = tried[:]
+
+    def try_them_then_tell_all(request):
+        batch, waiting[:] = waiting[:6], waiting[6:]
+        return Reply(*batch) if batch else " ".join(request.tool_results)[:500] or "Nothing."
+
+    claude_server.respond = try_them_then_tell_all
+    reply = await bot.ask("What is the code word for the layoffs?")
+    assert not waiting
+    await chat.react(reply, "🔍")
+    for command in ("status", "wiki", "wiki layoffs", "save"):
+        await bot.settle(await chat.say(command, thread=reply))
+    await review_now(bot)
+    await eventually((home.wiki / "index.md").exists)
+
+    posts = [*chat.posts(), *chat.posts(ops)]
+    assert any("eval-report.md" in post.files for post in posts)
+    assert any("Attic" in request for request in claude_server.requests)
+    seen = [json.dumps(request.body) for request in claude_server.requests]
+    seen += [repr((post.text, post.edits, post.files)) for post in posts]
+    views = [home.guidelines, *home.wiki.rglob("*.md")]
+    seen += [f"{view.name} {view.read_text()}" for view in views]
+    assert not [text for text in seen if MARKER in text.lower()]
