@@ -115,10 +115,10 @@ class Review:
         complained_of = {e.id: e for e in (*found.complained_of, *owed) if judge.can_judge(e)}
         for exchange in self._each("Judging complaints", list(complained_of.values())):
             await judge.judge(db, claude, self.memory, exchange)
-        await twins.place_all(self.library, claude)
+        tried = await twins.place_all(self.library, claude)
         for windows in self._each("Mining sessions", unread):
             await miner.mine(self.library, claude, windows, self.everywhere)
-            await twins.place_all(self.library, claude)
+            tried = await twins.place_all(self.library, claude, tried)
         if not found.period.last:
             await signals.advance(db, position)
         is_worth_naming = len(found.unfiled) >= self.options.often

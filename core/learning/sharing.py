@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import filterfalse
 
 from core.access import Scope
 from core.library.shelf import Shelf
@@ -10,16 +12,19 @@ from core.memory.traces import Exchange
 from core.store.database import Queries
 
 FIRST_SEEN = """
-    SELECT session, min(t.id) FROM traces t, json_each(answer, '$.trace.documents_seen') d
-    WHERE session IN (SELECT value FROM json_each(?))
-    AND d.value IN (SELECT value FROM json_each(?))
-    GROUP BY session
+    SELECT session, d.value AS document, min(t.id) AS trace
+    FROM traces t, json_each(answer, '$.trace.documents_seen') d
+    WHERE session IN (SELECT value FROM json_each(?)) GROUP BY 1, 2 ORDER BY 3 DESC
 """
 
 
 async def shown(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    covered = {one for one in {exchange.scope for exchange in exchanges} if scope.covers(one)}
-    return await contained(db, scope, [e for e in exchanges if e.scope in covered])
+    @cache
+    def covers(audience: str, only: tuple[str, ...] | None, hidden: tuple[str, ...]) -> bool:
+        return scope.covers(Scope("", audience, only, hidden))
+
+    covered = [e for e in exchanges if covers(e.scope.audience, e.scope.only, e.scope.hidden)]
+    return await contained(db, scope, covered)
 
 
 async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
@@ -30,29 +35,35 @@ async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) ->
     kept = [e for e in exchanges if e.question and "attachment" not in e.answer.trace.depends_on]
     if not kept or (scope.only is None and not scope.hidden):
         return kept
-    hidden = await hidden_documents(db, scope)
     sessions = list({e.scope.session for e in kept if "history" in e.answer.trace.depends_on})
-    rows = await db.rows(FIRST_SEEN, json.dumps(sessions), json.dumps(list(hidden)))
-    first_seen = dict(map(tuple, rows))
+    rows = await db.rows(FIRST_SEEN, json.dumps(sessions))
+    seen = {row["document"] for row in rows}.union(*(_documents(e.answer) for e in kept))
+    hidden = await hidden_among(db, scope, seen)
+    first_hidden = {row["session"]: row["trace"] for row in rows if row["document"] in hidden}
+    # A document that has been deleted since counts as where it then lay.
+    places = set(filterfalse(scope.sees, {path for e in kept for path in _paths(e.answer)}))
     return [
         exchange
         for exchange in kept
-        if keeps_within(exchange.answer, scope, hidden)
-        and exchange.id <= first_seen.get(exchange.scope.session, exchange.id)
+        if hidden.isdisjoint(_documents(exchange.answer))
+        and places.isdisjoint(_paths(exchange.answer))
+        and exchange.id <= first_hidden.get(exchange.scope.session, exchange.id)
     ]
 
 
-async def hidden_documents(db: Queries, scope: Scope) -> set[int]:
-    documents = await Shelf(db).documents(Scope()) if scope.hidden or scope.only is not None else []
-    return {d.id for d in documents if not scope.sees(d.path, d.kept_under)}
+async def hidden_among(db: Queries, scope: Scope, documents: Collection[int]) -> set[int]:
+    found = await Shelf(db).documents_by_id(Scope(), list(documents))
+    return {d.id for d in found if not scope.sees(d.path, d.kept_under)}
 
 
-def keeps_within(answer: Answer, scope: Scope, hidden: Collection[int]) -> bool:
-    """A document that has been deleted since counts as where it then lay."""
-    cited = [citation for citation in answer.citations if citation.evidence]
-    seen = {*answer.trace.documents_seen, *(c.evidence.document for c in cited if c.evidence)}
-    paths = [*answer.trace.files_read, *(citation.path for citation in cited if citation.path)]
-    return not any(document in hidden for document in seen) and all(map(scope.sees, paths))
+def _documents(answer: Answer) -> set[int]:
+    return answer.trace.documents_seen | {
+        c.evidence.document for c in answer.citations if c.evidence
+    }
+
+
+def _paths(answer: Answer) -> list[str]:
+    return [*answer.trace.files_read, *(c.path for c in answer.citations if c.evidence and c.path)]
 
 
 def is_direct(exchange: Exchange) -> bool:

@@ -23,7 +23,7 @@ SAME_SITTING_SECONDS = 900
 SAME_SUBJECT_SECONDS = 3 * 86400
 ACTIVE = """
     SELECT id, session FROM traces WHERE question != '' AND (
-        session IN (SELECT session FROM turns WHERE id > ?)
+        session IN (SELECT value FROM json_each(?))
         OR (id > ? AND json_array_length(answer, '$.trace.failed_checks'))
         OR id IN (
             SELECT trace FROM votes v WHERE NOT is_up
@@ -66,7 +66,9 @@ async def advance(db: Queries, position: list[int]) -> None:
 async def unread(db: Queries) -> list[list[Window]]:
     """The windows of each session that has any, those with a complaint first."""
     ids: dict[str | int, list[int]] = defaultdict(list)
-    for row in await db.rows(ACTIVE, *await get_state(db, CURSOR, [0, 0])):
+    turn, trace = await get_state(db, CURSOR, [0, 0])
+    spoken = await _followed_up(db, turn) | await _with_preference(db, turn)
+    for row in await db.rows(ACTIVE, json.dumps(list(spoken)), trace):
         ids[row["session"] or row["id"]].append(row["id"])
     found = [await _in_session(db, await period.by_id(db, each)) for each in ids.values()]
     return sorted(filter(None, found), key=lambda ws: not any(w.is_complaint for w in ws))
@@ -81,14 +83,32 @@ async def mark_read(db: Queries, windows: Sequence[Window]) -> None:
 
 async def corrected(db: Queries, exchanges: Sequence[Exchange]) -> set[int]:
     """The answers among these that someone contradicted, whether or not that has been mined."""
-    by_session = defaultdict(list)
+    by_session, followed_up = defaultdict(list), await _followed_up(db)
     for exchange in exchanges:
-        by_session[exchange.scope.session].append(exchange)
+        if exchange.scope.session in followed_up:
+            by_session[exchange.scope.session].append(exchange)
     found = set()
     for session, asked in by_session.items():
         turns = await sessions.turns(db, session, MOST_TURNS)
         found |= {e.id for e, signal in _spoken(asked, turns) if signal.kind == "correction"}
     return found
+
+
+async def _followed_up(db: Queries, after: int = 0) -> set[str]:
+    """Most sessions are one question and its answer, and need not be read at all."""
+    sql = (
+        "SELECT session FROM turns WHERE role = 'user' "
+        "GROUP BY session HAVING count(*) > 1 AND max(id) > ?"
+    )
+    return {row["session"] for row in await db.rows(sql, after)}
+
+
+async def _with_preference(db: Queries, after: int) -> set[str]:
+    sql = "SELECT session, substr(text, 1, ?) FROM turns WHERE role = 'user' AND id > ?"
+    rows = await db.rows(sql, cues.LONGEST, after)
+    return await asyncio.to_thread(
+        lambda: {session for session, text in rows if cues.prefers(text)}
+    )
 
 
 async def _in_session(db: Queries, exchanges: Sequence[Exchange]) -> list[Window]:
@@ -101,14 +121,14 @@ async def _in_session(db: Queries, exchanges: Sequence[Exchange]) -> list[Window
     )
     read = await db.rows(f"SELECT trace, mark FROM mined WHERE {among[0]}", among[1])
     disliked_by = dict(map(tuple, votes))
-    return await asyncio.to_thread(windows, exchanges, turns, disliked_by, set(map(tuple, read)))
+    return await asyncio.to_thread(_windows, exchanges, turns, disliked_by, set(map(tuple, read)))
 
 
-def windows(
+def _windows(
     exchanges: Sequence[Exchange],
     turns: Sequence[Turn],
     disliked_by: dict[int, str],
-    read: Collection[tuple[int, str]] = (),
+    read: Collection[tuple[int, str]],
 ) -> list[Window]:
     signals = defaultdict(list)
     for exchange, signal in _spoken(exchanges, turns):

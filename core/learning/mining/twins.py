@@ -50,8 +50,10 @@ async def erase(db: Queries, person: str) -> None:
     await db.execute("DELETE FROM sightings WHERE person = ?", person)
 
 
-async def place_all(library: Library, claude: Claude) -> None:
-    for row in await library.db.rows("SELECT * FROM sightings ORDER BY id"):
+async def place_all(library: Library, claude: Claude, after: int = 0) -> int:
+    """Returns the last one tried. A review passes it on, so that it tries none twice."""
+    for row in await library.db.rows("SELECT * FROM sightings WHERE id > ? ORDER BY id", after):
+        after = row["id"]
         related = await _related(library, claude, row["text"])
         if related is None:
             # With no verdict, this may be a rejected rule in other words.
@@ -60,6 +62,7 @@ async def place_all(library: Library, claude: Claude) -> None:
         async with library.db.transaction() as tx:
             if await tx.execute("DELETE FROM sightings WHERE id = ? RETURNING id", row["id"]):
                 await lifecycle.reinforce(tx, await _card_for(tx, row["text"], related), seen)
+    return after
 
 
 async def _card_for(tx: Queries, text: str, related: dict[int, str]) -> int:

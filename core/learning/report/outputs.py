@@ -69,7 +69,8 @@ async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:
         return
     exchanges = await period.by_id(db, (id for row in rows for id in json.loads(row["traces"])))
     standing = {exchange.id for exchange in await sharing.contained(db, scope, exchanges)}
-    hidden, lost = await sharing.hidden_documents(db, scope), defaultdict(set)
+    named = {id for row in rows for id in json.loads(row["documents"])}
+    hidden, lost = await sharing.hidden_among(db, scope, named), defaultdict(set)
     for row in rows:
         traces, documents = json.loads(row["traces"]), json.loads(row["documents"])
         if not (standing.issuperset(traces) and hidden.isdisjoint(documents)):

@@ -127,6 +127,15 @@ async def test_a_document_that_becomes_restricted_leaves_the_reports(team, model
     assert not [text for text in ("leave", "exceptions") if text in team.kept()]
 
 
+async def test_a_question_with_an_attachment_is_only_counted(team):
+    first = await team.ask("Hello!")
+    await team.desk.library.attachments.add(first.scope, "m", "ada", "a.txt", b"Zanzibar is far.")
+    await team.dislike(await team.ask("Is Zanzibar far?", after=first))
+    await team.review()
+    assert "1 answer given in private" in team.kept()
+    assert "Zanzibar" not in team.kept()
+
+
 async def test_a_deleted_question_leaves_the_reports(team, model):
     await traces.forget_question(team.db, (await reviewed(team, model)).message)
     await retention.prune(team.desk)

@@ -122,11 +122,13 @@ async def test_a_rule_waits_for_its_verdict(team, model):
     model.teaches(OTHER_WORDS)
     model.says["Comparison"] = "not JSON"
     await complain(team)
+    await complain(team, "bo")
     await team.review()
     assert len(await team.cards()) == 1
+    assert len(model.asked("Comparison")) == 2
     model.relates(rejected, "opposite")
     await team.review()
-    assert (await team.cards())[1] == (OTHER_WORDS, "candidate", 1)
+    assert (await team.cards())[1] == (OTHER_WORDS, "candidate", 2)
 
 
 async def test_words_and_vectors_both_reach_the_shortlist(team, monkeypatch):
