@@ -53,22 +53,35 @@ class Edition:
 
 
 def read_edition(path: str, title: str) -> Edition:
-    *folders, name = fold(path).split("/")
+    folder, _, name = fold(path).rpartition("/")
     stem = name.rpartition(".")[0] or name
-    own, outer = _read_name(stem), [_read_name(folder) for folder in reversed(folders)]
-    sorting = [own, *(folder for folder in outer if not folder.family)]
-    stated = [LABELS.get("".join(found), "") for found in TITLE_LABEL.findall(fold(title))]
+    own, outer = _read_name(stem), _read_folder(folder)
+    stated = (LABELS.get("".join(found)) for found in TITLE_LABEL.findall(fold(title)))
     return Edition(
         family=own.family or stem,
-        place="/".join(folder for folder in folders if _read_name(folder).family),
-        label=next(filter(None, [part.label for part in (own, *outer)] + stated), ""),
-        date=next((part.date for part in sorting if part.date), ()),
-        number=next((part.number for part in sorting if part.number), ()),
-        order=min(0, own.order, *(part.order for part in outer)) or max(p.order for p in sorting),
+        place=outer.place,
+        label=own.label or outer.label or next(filter(None, stated), ""),
+        date=own.date or outer.date,
+        number=own.number or outer.number,
+        order=min(own.order, outer.order, 0) or own.order or outer.order,
     )
 
 
 @lru_cache(5000)
+def _read_folder(folder: str) -> Edition:
+    """Only a folder whose whole name is a date or a number gives those to its files."""
+    parts = {name: _read_name(name) for name in folder.split("/")}
+    inner_first = list(reversed(parts.values()))
+    sorting = [part for part in inner_first if not part.family]
+    return Edition(
+        place="/".join(name for name, part in parts.items() if part.family),
+        label=next((part.label for part in inner_first if part.label), ""),
+        date=next((part.date for part in sorting if part.date), ()),
+        number=next((part.number for part in sorting if part.number), ()),
+        order=min(0, *(part.order for part in inner_first)) or sum(part.order for part in sorting),
+    )
+
+
 def _read_name(name: str) -> Edition:
     """Labels count only at the ends of a name: "how to draft a contract" is no draft."""
     name = respell(name)

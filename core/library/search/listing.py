@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from core.access import Scope, is_under
 from core.library.documents import Document
@@ -77,7 +77,7 @@ class Listing:
     def _entry(self, row: sqlite3.Row) -> Entry:
         document = as_document(row)
         path = document.path
-        folder, _, name = path.rpartition("/")
+        folder, _, name = fold(path).rpartition("/")
         edition = read_edition(path, document.title)
         # Where one marked folder lies inside another, the inner one decides.
         trusted = _depth_under(path, self._options.authoritative)
@@ -89,9 +89,9 @@ class Listing:
         return Entry(
             document=document,
             passages=range(row["first"], row["last"] + 1) if row["first"] else range(0),
-            file=fold(name),
+            file=name,
             name=frozenset(marks(name.rpartition(".")[0] or name)),
-            folders=frozenset(marks(folder)),
+            folders=_folder_marks(folder),
             edition=edition,
             authoritative=trusted > archived and not edition.label,
             sketch=row["sketch"],
@@ -126,6 +126,8 @@ class View:
     def __init__(self, listing: Listing, scope: Scope, within: tuple[str, ...]) -> None:
         self._listing, self._scope, self._within = listing, scope, within
         self.entries: set[Entry] = set()
+        self._ranges: dict[str, range] = {}
+        self._unseen: set[Entry] = set()
         self.labels: dict[str, dict[Entry, str]] = {}
         """Those of each family that has been looked at since it last changed."""
         for entry in listing.entries.values():
@@ -136,10 +138,16 @@ class View:
         inside = not self._within or any(is_under(document.path, top) for top in self._within)
         if inside and self._scope.sees(document.path, document.kept_under):
             self.entries.add(entry)
+            self._ranges[document.content] = entry.passages
+        else:
+            self._unseen.add(entry)
         self._forget(entry)
 
     def remove(self, entry: Entry) -> None:
         self.entries.discard(entry)
+        self._unseen.discard(entry)
+        if not self.copies(entry.document.content):
+            self._ranges.pop(entry.document.content, None)
         self._forget(entry)
 
     def marked(self, mark: str) -> set[Entry]:
@@ -160,12 +168,17 @@ class View:
 
     @cached_property
     def selection(self) -> Selection:
-        ranges = {entry.document.content: entry.passages for entry in self.entries}
-        return Selection(ranges, list(self._listing.by_content.keys() - ranges.keys()))
+        others = {entry.document.content for entry in self._unseen} - self._ranges.keys()
+        return Selection(self._ranges, list(others))
 
     def _forget(self, entry: Entry) -> None:
         vars(self).pop("selection", None)
         self.labels.pop(entry.edition.family, None)
+
+
+@lru_cache(5000)
+def _folder_marks(folder: str) -> frozenset[str]:
+    return frozenset(marks(folder))
 
 
 def _depth_under(path: str, tops: Sequence[str]) -> int:

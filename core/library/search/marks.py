@@ -23,6 +23,7 @@ VERSION = re.compile(r"(?<![a-z])(?:version|ver|revision|rev)[ ._-]?(?=\d)", re.
 ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b", re.IGNORECASE)
 
 
+@lru_cache(16)
 def respell(text: str) -> str:
     """FY22 as 2022, second quarter as Q2, version 3 as v3 and 1st as 1."""
     text = unicodedata.normalize("NFKC", text)

@@ -1,6 +1,7 @@
 """The passages that one search may return."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,10 +11,12 @@ class Selection:
 
     def __init__(self, ranges: Mapping[str, range], others: Sequence[str] | None = None) -> None:
         """`others` are the folder's remaining contents, for when they are quicker to name."""
-        self.contents = sorted(filter(ranges.__getitem__, ranges), key=lambda c: ranges[c].start)
-        self.others = others
-        self.starts = np.array([ranges[content].start for content in self.contents], np.int64)
-        self.stops = np.array([ranges[content].stop for content in self.contents], np.int64)
+        starts = np.fromiter(map(attrgetter("start"), ranges.values()), np.int64)
+        stops = np.fromiter(map(attrgetter("stop"), ranges.values()), np.int64)
+        order = np.argsort(starts, kind="stable")
+        order = order[stops[order] > starts[order]]
+        self.contents: list[str] = np.array(list(ranges), object)[order].tolist()
+        self.starts, self.stops, self.others = starts[order], stops[order], others
 
     def contents_of(self, passages: Sequence[int]) -> list[str | None]:
         """None stands for a passage that is not selected, or is there no more."""

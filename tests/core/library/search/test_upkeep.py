@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 from contextlib import asynccontextmanager, closing
@@ -120,3 +121,18 @@ async def test_a_worker_process_builds_the_index(db, home, shelve):
     async with Workers(1) as workers, open_search(db, elsewhere, workers, options) as search:
         await search.catch_up()
         assert await texts(search, "badge") == ["Badge"]
+
+
+async def test_a_search_that_followed_every_change_agrees_with_a_new_one(library, shelve, reopened):
+    chance, present = random.Random(0), set()
+    paths = [f"{top}/rules-v{n}.txt" for top in ("open", "hr", "archive") for n in (1, 2)]
+    for _ in range(25):
+        path = chance.choice(paths)
+        gone = path in present and chance.random() < 0.4
+        present = present - {path} if gone else present | {path}
+        await shelve({"keep.txt": "Kept", path: None if gone else f"Badge {chance.randrange(4)}"})
+        async with reopened() as new:
+            for scope in (Scope(), Scope(hidden=("hr",))):
+                hits = await library.search.find(scope, "badge")
+                assert hits == await new.search.find(scope, "badge")
+                assert bool(hits) == any(map(scope.sees, present))
