@@ -8,9 +8,9 @@ if [ "${1:-}" = run ]; then
     last=$(date -r "$stamp" +%s 2>/dev/null || echo 0)
     pause=$((last + 90 - $(date +%s)))
     if [ "$pause" -gt 0 ] && [ "$pause" -le 90 ]; then
-        echo "{\"event\": \"start_waits\", \"seconds\": $pause}" >&2
-        sleep "$pause" &
+        sleep "$pause" >/dev/null 2>&1 &
         trap 'kill $!; exit 0' TERM INT
+        echo "{\"event\": \"start_waits\", \"seconds\": $pause}" >&2
         wait
     fi
     touch "$stamp"
