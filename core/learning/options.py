@@ -51,7 +51,7 @@ class ReviewOptions(Options):
             parsed = None
         if parsed is None or parsed.tzinfo:
             raise ValueError(f'"{value}" is not a time of day. Write it like "09:00" or "17:30"')
-        return parsed.isoformat("seconds")
+        return str(value)
 
     @field_validator("timezone")
     @classmethod
