@@ -7,7 +7,7 @@ import time
 import structlog
 
 from bot.tasks import Tasks
-from core.chat.platform import Platform, Refused
+from core.chat.platform import BadToken, Platform, Refused
 from core.dispatch.desk import Desk
 from core.dispatch.dispatcher import Dispatcher
 
@@ -58,7 +58,7 @@ class Link:
     async def _listen(self) -> None:
         try:
             await self.platform.listen(self._dispatcher.accept, self._on_connect)
-        except Refused as error:
+        except (BadToken, Refused) as error:
             self.refusal = str(error)
             log.error("platform_refused", platform=self.platform.name, cause=self.refusal)
             await asyncio.sleep(REFUSED_PAUSE)

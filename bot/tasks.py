@@ -1,12 +1,11 @@
 """Work that goes on for as long as the service does, whatever happens to it."""
 
 import asyncio
-import sqlite3
 from collections.abc import Awaitable, Callable
 
 import structlog
 
-from core.chat.platform import Unavailable
+from core.chat.platform import PASSING
 
 LONGEST_PAUSE = 60
 
@@ -33,7 +32,7 @@ async def _repeat(work: Callable[[], Awaitable[object]], every: float) -> None:
         try:
             await work()
             failures = 0
-        except (Unavailable, sqlite3.OperationalError) as error:
+        except PASSING as error:
             log.warning("task_waits", task=name, cause=str(error))
             failures += 1
         except Exception:

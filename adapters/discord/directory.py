@@ -38,7 +38,8 @@ class Directory:
         apart = await self._is_private_thread(address)
         server = await self._api.server(found.guild.id, current=True)
         private = apart or _is_private(found, server.default_role)
-        return Channel(qualified(server.id), private=private, private_thread=apart)
+        is_voice = isinstance(found, discord.VoiceChannel | discord.StageChannel)
+        return Channel(qualified(server.id), private, private_thread=apart, threadless=is_voice)
 
     async def readable(self, text: str) -> str:
         tokens = list(dict.fromkeys(TOKEN.findall(text)))[:MOST_NAMES]

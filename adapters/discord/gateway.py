@@ -16,7 +16,7 @@ from yarl import URL
 
 from adapters.discord.api import Api
 from adapters.discord.failures import INTENT_FIX, bad_token
-from core.chat.platform import MissingPermission, RateLimited, Refused
+from core.chat.platform import BadToken, MissingPermission, RateLimited, Refused
 
 log = structlog.get_logger()
 
@@ -43,7 +43,7 @@ class Gateway:
         while True:
             try:
                 await self._hold()
-            except Refused:
+            except (BadToken, Refused):
                 raise
             except discord.ConnectionClosed as closed:
                 _refuse(closed.code)

@@ -24,6 +24,7 @@ class Room:
     """The role that Discord made for the bot. Its picker often inserts that, not the bot."""
     direct: bool = False
     has_threads: bool = False
+    name: str = ""
 
     def without_mention(self, text: str) -> tuple[str, bool]:
         names = f"!?{self.bot}|&{self.role}" if self.role else f"!?{self.bot}"
@@ -40,7 +41,9 @@ async def room_of(api: Api, channel: AnyChannel) -> Room:
     if isinstance(channel, discord.Thread):
         address = Address(NAME, str(channel.parent_id), str(channel.id))
     has_threads = isinstance(channel, discord.TextChannel)
-    return Room(address, me.id, role.id if role else None, has_threads=has_threads)
+    return Room(
+        address, me.id, role.id if role else None, has_threads=has_threads, name=channel.name
+    )
 
 
 def direct_room(channel: int, me: discord.ClientUser) -> Room:
@@ -56,6 +59,9 @@ def spoken(raw: discord.Message, room: Room) -> Message | None:
 def message(raw: discord.Message, room: Room) -> Message:
     own = raw.author.id == room.bot
     text, named = room.without_mention(outbound.unmarked(raw.content) if own else raw.content)
+    if raw.id == raw.channel.id:
+        # The first message of a forum post, where people often put their question in the title.
+        text = f"{room.name}\n{text}".strip()
     # A reply mentions the author that it answers, with no trace in its text.
     mentioned = {user.id for user in raw.mentions}
     return Message(

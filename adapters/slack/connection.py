@@ -77,11 +77,14 @@ class Connection:
         """A payload is acknowledged once `receive` returns, and then passed to `acked`."""
         listener = self._listener(receive, acked)
         pause = FIRST_PAUSE
-        async with contextlib.AsyncExitStack() as current:
+        async with contextlib.AsyncExitStack() as whole:
+            whole.callback(self._lose)
+            current = await whole.enter_async_context(contextlib.AsyncExitStack())
             while True:
                 try:
                     socket = await self._open(listener)
                 except Unavailable as error:
+                    self._lose()
                     await current.aclose()
                     log.warning("slack.unavailable", cause=str(error))
                     await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
@@ -90,7 +93,6 @@ class Connection:
                 # The old socket closes only now, so that a refresh leaves no gap.
                 previous = current.pop_all()
                 current.push_async_callback(socket.close)
-                current.callback(self._lose)
                 await previous.aclose()
                 self.connected, pause = True, FIRST_PAUSE
                 log.info("slack.connected")

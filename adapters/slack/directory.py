@@ -16,6 +16,8 @@ log = structlog.get_logger()
 FRESH_SECONDS = 60
 MOST_NAMES = 30
 TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+CHANNEL_LABEL = re.compile(r"(<#\w+)\|[^<>]*>")
+"""It names even a private channel, so it is dropped and the channel is looked up."""
 
 
 class Directory:
@@ -48,6 +50,7 @@ class Directory:
         return Channel(qualified(me.team), private=_is_private(found), shared=is_shared(found))
 
     async def readable(self, text: str) -> str:
+        text = CHANNEL_LABEL.sub(r"\1>", text)
         tokens = dict.fromkeys(TOKEN.findall(text))
         unnamed = [target for target, label in tokens if target[0] in "@#" and not label]
         found = await asyncio.gather(*map(self._name_of, unnamed[:MOST_NAMES]))

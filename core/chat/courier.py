@@ -10,7 +10,7 @@ import structlog
 from core.chat import outbox
 from core.chat.delivery import Delivery
 from core.chat.outbox import Entry
-from core.chat.platform import BadToken, Platform, RateLimited, Refused, Unavailable
+from core.chat.platform import PASSING, BadToken, Platform, RateLimited, Refused, Unavailable
 from core.chat.refusals import explain_refusal
 from core.store.database import Database
 
@@ -18,7 +18,7 @@ POLL_SECONDS = 0.5
 """Other processes fill the outbox too."""
 LONGEST_PAUSE = 30
 HUSH_SECONDS = 30
-"""How long drafts are dropped after a rate limit, to leave room for answers."""
+"""How long a channel's drafts are dropped after a rate limit, to leave room for answers."""
 PATIENCE_SECONDS = 7 * 86400
 
 log = structlog.get_logger()
@@ -30,7 +30,7 @@ class Courier:
         self._platform = platform
         self._rounds: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
-        self._hushed_until = 0.0
+        self._hushed_until: dict[str, float] = {}
 
     async def run(self) -> None:
         try:
@@ -56,9 +56,8 @@ class Courier:
             await asyncio.wait(self._rounds.values())
 
     async def _wake_all(self) -> None:
-        sql = "SELECT DISTINCT channel FROM outbox WHERE delivered < version AND platform = ?"
-        for row in await self._db.rows(sql, self._platform.name):
-            self.wake(row["channel"])
+        for channel in await outbox.waiting_channels(self._db, self._platform.name):
+            self.wake(channel)
 
     async def _serve(self, channel: str) -> None:
         try:
@@ -67,32 +66,20 @@ class Courier:
                 while entry := await self._next(channel):
                     with structlog.contextvars.bound_contextvars(question=_question(entry)):
                         await self._deliver(entry)
-        except (sqlite3.OperationalError, Unavailable) as error:
+        except PASSING as error:
             log.error("outbox.stalled", cause=str(error))
         finally:
             del self._rounds[channel]
 
     async def _next(self, channel: str) -> Entry | None:
-        """Finished posts go before drafts, and nothing overtakes a finished post in its thread."""
-        now = time.time()
-        where = """AS this
-            WHERE delivered < version AND platform = ?1 AND channel = ?2 AND due_at <= ?3
-            AND is_draft = ?4 AND NOT EXISTS (
-                SELECT 1 FROM outbox WHERE delivered < version AND platform = ?1 AND channel = ?2
-                AND id < this.id AND thread IS this.thread AND NOT is_draft AND NOT is_whole
-            ) ORDER BY id LIMIT 1"""
-        for draft in (False, True) if now >= self._hushed_until else (False,):
-            if due := await outbox.entries(
-                self._db, where, self._platform.name, channel, now, draft
-            ):
-                return due[0]
-        return None
+        drafts = time.time() >= self._hushed_until.get(channel, 0)
+        return await outbox.next_due(self._db, self._platform.name, channel, drafts)
 
     async def _deliver(self, entry: Entry) -> None:
         try:
             await Delivery(self._db, self._platform, entry).run()
         except RateLimited as error:
-            self._hushed_until = time.time() + error.seconds + HUSH_SECONDS
+            self._hushed_until[entry.address.channel] = time.time() + error.seconds + HUSH_SECONDS
             if not entry.is_draft:
                 await asyncio.sleep(error.seconds)
         except (Unavailable, BadToken) as error:
@@ -115,8 +102,7 @@ class Courier:
         else:
             log.warning("outbox.postponed", cause=str(error), failures=entry.failures + 1)
             pause = min(0.25 * 2 ** min(entry.failures, 10), LONGEST_PAUSE)
-            sql = "UPDATE outbox SET failures = failures + 1, due_at = ? WHERE id = ?"
-            await self._db.execute(sql, time.time() + pause, entry.id)
+            await outbox.postpone(self._db, entry, pause)
 
     async def _abandon(self, entry: Entry, error: Refused) -> None:
         if not entry.is_draft:
@@ -125,10 +111,7 @@ class Courier:
         await self._settle(entry, shown=False)
 
     async def _settle(self, entry: Entry, shown: bool) -> None:
-        await self._db.execute(
-            "UPDATE outbox SET delivered = ?, is_whole = is_whole OR ?, failures = 0 WHERE id = ?",
-            *(entry.version, shown and not entry.is_draft, entry.id),
-        )
+        await outbox.settle(self._db, entry, shown)
         if shown and not entry.is_draft:
             log.info("outbox.delivered")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from core.chat import outbox
 from core.chat.outbox import Entry
-from core.chat.platform import BadToken, Gone, Platform, RateLimited, Refused
+from core.chat.platform import Gone, Platform, RateLimited, Refused
 from core.chat.posts import Post
 from core.store.database import Database
 
@@ -90,7 +90,7 @@ class Delivery:
         try:
             await self.platform.edit(self.entry.address, message, part)
         except Refused as error:
-            if self.entry.is_whole or self.entry.is_draft or isinstance(error, BadToken):
+            if self.entry.is_whole or self.entry.is_draft:
                 raise
             raise _DraftLost(str(error)) from error
         await self._record(ordinal, message, _hash(part))

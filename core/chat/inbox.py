@@ -10,6 +10,8 @@ from core.chat.events import Deletion, Edit, Event, Message, Reaction, message_k
 from core.store.database import Database, Queries
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+EDIT, DELETION = ":edit:", ":deletion"
+"""They follow the key of the message that was changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,23 +28,18 @@ async def accept(db: Database, event: Event) -> str | None:
     match event:
         case Message():
             return await _insert(db, event.key, event, event.address.session, event.sent_at)
+        case Edit(message=message):
+            key = f"{message.key}{EDIT}{event.edited_at}"
+            return await _insert(db, key, event, message.address.session, event.edited_at)
         case Reaction():
             about = message_key(event.platform, event.channel, event.message)
             return await _insert(db, f"{about}:{event.id}", event, f"signs:{about}", now)
-        case Edit(message=message):
-            async with db.transaction() as tx:
-                key = f"{message.key}:edit:{event.edited_at}"
-                lane = await _insert(tx, key, event, message.address.session, event.edited_at)
-                if lane:
-                    await _rewrite(tx, message.key, message)
-                return lane
         case Deletion():
             about = message_key(event.platform, event.channel, event.message)
+            # Right behind its message, so that no later question is answered with it.
             async with db.transaction() as tx:
-                await _rewrite(tx, about, None)
-                # Right behind its message, so that no later question is answered with it.
                 known = await tx.row("SELECT lane, happened_at FROM inbox WHERE key = ?", about)
-                return await _insert(tx, f"{about}:deletion", event, *(known or (about, now)))
+                return await _insert(tx, about + DELETION, event, *(known or (about, now)))
 
 
 async def lanes(db: Queries, platform: str) -> list[str]:
@@ -63,11 +60,34 @@ async def waiting(db: Queries, lane: str, limit: int = 1) -> list[Arrival]:
     return [Arrival(r["key"], EVENTS.validate_json(r["event"]), r["attempts"]) for r in rows]
 
 
+async def as_it_stands(db: Queries, event: Event) -> Event | None:
+    """A message as it reads now. None if it was deleted, or for an edit that was overtaken.
+
+    It is decided here and not on arrival, because a change can arrive before its message.
+    """
+    if not isinstance(event, Message | Edit):
+        return event
+    key = event.key if isinstance(event, Message) else event.message.key
+    change = await db.row(
+        "SELECT * FROM inbox WHERE key = ?1 OR (key > ?2 AND key < ?2 || char(1114111)) "
+        "ORDER BY key = ?1 DESC, happened_at DESC LIMIT 1",
+        *(key + DELETION, key + EDIT),
+    )
+    if change is None:
+        return event
+    if change["key"] == key + DELETION:
+        return None
+    if isinstance(event, Edit):
+        return event if event.edited_at >= change["happened_at"] else None
+    latest = change["event"] and EVENTS.validate_json(change["event"])
+    return latest.message if isinstance(latest, Edit) else event
+
+
 async def begin(db: Queries, key: str) -> Event | None:
-    """Count an attempt before it is made, so that a crash counts. Returns the event as it is."""
+    """Count an attempt before it is made, so that a crash counts. Returns what there is to do."""
     sql = "UPDATE inbox SET attempts = attempts + 1 WHERE key = ? RETURNING event"
-    event = (await db.execute(sql, key))[0]["event"]
-    return EVENTS.validate_json(event) if event else None
+    stored = next((row["event"] for row in await db.execute(sql, key)), None)
+    return await as_it_stands(db, EVENTS.validate_json(stored)) if stored else None
 
 
 async def excuse(db: Queries, key: str) -> None:
@@ -102,16 +122,6 @@ async def _insert(db: Queries, key: str, event: Event, lane: str, at: float) -> 
     inserted = await db.execute(
         "INSERT OR IGNORE INTO inbox (key, platform, lane, happened_at, received_at, event) "
         "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-        *(key, key.partition(":")[0], lane, at, time.time(), _stored(event)),
+        *(key, key.partition(":")[0], lane, at, time.time(), EVENTS.dump_json(event).decode()),
     )
     return lane if inserted else None
-
-
-async def _rewrite(db: Queries, key: str, message: Message | None) -> None:
-    """A message whose answer has not begun is taken as it reads now, or not at all."""
-    sql = "UPDATE inbox SET event = ? WHERE key = ? AND event IS NOT NULL AND attempts = 0"
-    await db.execute(sql, message and _stored(message), key)
-
-
-def _stored(event: Event) -> str:
-    return EVENTS.dump_json(event).decode()

@@ -15,6 +15,7 @@ from core.store.database import Queries
 
 REPLY = "reply:"
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
+"""Spelt exactly as in the index `outbox_undecided`, or that is not used."""
 POSTS = TypeAdapter(
     tuple[Post], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 )
@@ -75,7 +76,7 @@ async def remark(db: Queries, key: str, line: str) -> None:
 
 
 async def get(db: Queries, key: str) -> Entry | None:
-    return next(iter(await entries(db, "WHERE key = ?", key)), None)
+    return await _first(db, "WHERE key = ?", key)
 
 
 async def is_final(db: Queries, key: str) -> bool:
@@ -87,7 +88,7 @@ async def behind(db: Queries, platform: str, channel: str, message: str) -> Entr
     where = (
         "WHERE id IN (SELECT post FROM parts WHERE message = ?) AND platform = ? AND channel = ?"
     )
-    return next(iter(await entries(db, where, message, platform, channel)), None)
+    return await _first(db, where, message, platform, channel)
 
 
 async def starting_with(db: Queries, prefix: str) -> list[Entry]:
@@ -99,6 +100,35 @@ async def undecided(db: Queries, platform: str, limit: int) -> list[Entry]:
     """The newest posts that still offer emoji to click."""
     where = f"WHERE platform = ? AND {OFFERS_EMOJI} ORDER BY id DESC LIMIT ?"
     return await entries(db, where, platform, limit)
+
+
+async def waiting_channels(db: Queries, platform: str) -> list[str]:
+    sql = "SELECT DISTINCT channel FROM outbox WHERE delivered < version AND platform = ?"
+    return [row["channel"] for row in await db.rows(sql, platform)]
+
+
+async def next_due(db: Queries, platform: str, channel: str, drafts: bool) -> Entry | None:
+    """Finished posts go before drafts, and nothing overtakes a finished post in its thread."""
+    where = """AS this
+        WHERE delivered < version AND platform = ?1 AND channel = ?2 AND due_at <= ?3
+        AND is_draft <= ?4 AND NOT EXISTS (
+            SELECT 1 FROM outbox WHERE delivered < version AND platform = ?1 AND channel = ?2
+            AND id < this.id AND thread IS this.thread AND NOT is_draft AND NOT is_whole
+        ) ORDER BY is_draft, id LIMIT 1"""
+    return await _first(db, where, platform, channel, time.time(), drafts)
+
+
+async def postpone(db: Queries, entry: Entry, seconds: float) -> None:
+    sql = "UPDATE outbox SET failures = failures + 1, due_at = ? WHERE id = ?"
+    await db.execute(sql, time.time() + seconds, entry.id)
+
+
+async def settle(db: Queries, entry: Entry, shown: bool) -> None:
+    """This version is done with. One that was put meanwhile still waits."""
+    await db.execute(
+        "UPDATE outbox SET delivered = ?, is_whole = is_whole OR ?, failures = 0 WHERE id = ?",
+        *(entry.version, shown and not entry.is_draft, entry.id),
+    )
 
 
 async def messages(db: Queries, entry: Entry) -> list[str]:
@@ -122,6 +152,10 @@ async def prune(db: Queries, before: float) -> None:
 
 async def entries(db: Queries, where: str, *values: object) -> list[Entry]:
     return [_as_entry(row) for row in await db.rows(f"SELECT * FROM outbox {where}", *values)]
+
+
+async def _first(db: Queries, where: str, *values: object) -> Entry | None:
+    return next(iter(await entries(db, where, *values)), None)
 
 
 def _as_entry(row: sqlite3.Row) -> Entry:

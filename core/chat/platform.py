@@ -1,5 +1,6 @@
 """All that the core asks of a chat platform."""
 
+import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -36,8 +37,12 @@ class MissingPermission(Refused):
     """The message names the scope or permission, and where to grant it."""
 
 
-class BadToken(Refused):
-    """The message names the setting and the fix."""
+class BadToken(PlatformError):
+    """The message names the setting and the fix. What is owed waits for a good token."""
+
+
+PASSING = (Unavailable, BadToken, sqlite3.OperationalError)
+"""What is no fault of the work at hand, which waits and is tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,8 @@ class Channel:
     """With another organisation."""
     private_thread: bool = False
     """The thread has members of its own, so it is an audience apart from its channel."""
+    threadless: bool = False
+    """No thread can be opened there, as in a voice channel's chat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +98,7 @@ class Platform(Protocol):
 
         An event is acknowledged only after `accept` returns, and no network call comes before.
         `on_connect` is called whenever events may have been missed, the first connection included.
-        Raises `Refused` when the platform will not have this bot at all.
+        Raises `BadToken` or `Refused` when the platform will not have this bot at all.
         """
 
     async def close(self) -> None:

@@ -19,15 +19,16 @@ async def explain_refusal(db: Queries, platform: Platform, entry: Entry, error: 
     if entry.is_whole or isinstance(error, Gone):
         return
     key, address, post = entry.key, entry.address, entry.post
+    person = entry.person if entry.person.startswith(f"{platform.name}:") else ""
     if not key.startswith(REFUSED):
-        what = "post my reply" if entry.person else "finish a post here"
+        what = "post my reply" if person else "finish a post here"
         post = Post(f"I could not {what}. {escape(str(error))}")
         # A report is many posts, and its channel needs to hear the cause only once.
-        key = key if entry.person else f"{address.channel_id}:{time.time() // 3600:.0f}"
+        key = key if person else f"{address.channel_id}:{time.time() // 3600:.0f}"
     elif address.thread:
         address = replace(address, thread=None)
-    elif entry.person:
+    elif person:
         with contextlib.suppress(Refused):
-            address = await platform.direct_address(entry.person)
+            address = await platform.direct_address(person)
     if (address, post) != (entry.address, entry.post):
-        await outbox.put(db, REFUSED + key, address, post, entry.person)
+        await outbox.put(db, REFUSED + key, address, post, person)

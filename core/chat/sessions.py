@@ -16,23 +16,20 @@ class Session:
     address: Address
     is_direct: bool = False
     asker: str | None = None
-    """Who may follow up without a mention. Nobody, once someone else has spoken."""
-    is_muted: bool = False
+    """Who may follow up without a mention. Nobody, once someone else has spoken or said `mute`."""
 
 
 async def get(db: Queries, address: Address) -> Session | None:
     row = await db.row("SELECT * FROM sessions WHERE id = ?", address.session)
-    if row is None:
-        return None
-    return Session(address, bool(row["is_direct"]), row["asker"], bool(row["is_muted"]))
+    return Session(address, bool(row["is_direct"]), row["asker"]) if row else None
 
 
 async def save(db: Queries, session: Session) -> None:
     address = session.address
     await db.execute(
-        "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)",
         *(address.session, address.platform, address.channel, address.thread),
-        *(session.is_direct, session.asker, session.is_muted, time.time()),
+        *(session.is_direct, session.asker, time.time()),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import structlog
 
 from core.chat.events import Address, Message
-from core.chat.platform import BadToken, Gone, RateLimited, Refused, Unavailable
+from core.chat.platform import Gone, RateLimited, Refused, Unavailable
 
 log = structlog.get_logger()
 T = TypeVar("T")
@@ -68,8 +68,6 @@ async def patiently(read: Callable[[], Awaitable[T]]) -> T | None:
             if failures == TRIES:
                 raise
             await asyncio.sleep(PAUSE * failures)
-        except BadToken:
-            raise
         except Refused as error:
             if not isinstance(error, Gone):
                 log.warning("catch_up.refused", cause=str(error))

@@ -16,6 +16,8 @@ THANKS = (
     r"谢谢|謝謝|ありがとう(?:ございま(?:す|した))?|감사합니다"
 )
 ONLY_THANKS = re.compile(rf"(?:(?:{THANKS})(?: |$))*")
+LONGEST_THANKS = 80
+QUESTION_MARK = re.compile("[?？؟❓]|:question:")
 OPENS_WITH_MENTION = re.compile(r"\s*(?:<[@!]|@(?:here|everyone))")
 QUESTION = re.compile(
     r"[?？؟](?:\s|$|[^\w=&])|^\W*(?:how|what|where|when|who|which|why|does any|is there|can i)\b",
@@ -26,7 +28,7 @@ QUESTION = re.compile(
 def is_addressed(message: Message, session: Session | None) -> bool:
     if message.mentions_bot or message.direct:
         return True
-    if session is None or session.is_muted or session.asker != message.author:
+    if session is None or session.asker != message.author:
         return False
     return not (message.mentions_others and OPENS_WITH_MENTION.match(message.text))
 
@@ -35,15 +37,16 @@ def after(message: Message, session: Session | None, addressed: bool) -> Session
     """The session once this message has been said."""
     session = session or Session(message.address, message.direct)
     if addressed:
-        return replace(session, asker=message.author, is_muted=False)
+        return replace(session, asker=message.author)
     return session if session.asker == message.author else replace(session, asker=None)
 
 
 def is_thanks(message: Message) -> bool:
     """Or an emoji, or anything else that wants no reply."""
-    if message.uploads or not message.text or len(message.text) > 80 or "?" in message.text:
+    text = message.text
+    if message.uploads or not text or len(text) > LONGEST_THANKS or QUESTION_MARK.search(text):
         return False
-    words = re.findall(r"\w+", EMOJI.sub(" ", message.text).casefold())
+    words = re.findall(r"\w+", EMOJI.sub(" ", text).casefold())
     return ONLY_THANKS.fullmatch(" ".join(words)) is not None
 
 

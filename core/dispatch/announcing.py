@@ -4,7 +4,7 @@ import structlog
 
 from core.access import Scope
 from core.chat.events import Address
-from core.chat.platform import Refused
+from core.chat.platform import BadToken, Refused
 from core.dispatch.desk import Desk
 from core.dispatch.gate import Denied
 from core.dispatch.places import is_group, platform_of
@@ -29,7 +29,7 @@ async def report_channels(desk: Desk) -> list[tuple[Address, Scope]]:
             found.append(
                 (address, await desk.gate.scope_of(desk.platforms[address.platform], address))
             )
-        except (Denied, Refused) as error:
+        except (BadToken, Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     return found
 
@@ -46,6 +46,6 @@ async def approver_directs(desk: Desk) -> list[tuple[Address, Scope]]:
             found.append(
                 (address, (await desk.gate.admit(platform, address, approver, True)).scope)
             )
-        except (Denied, Refused) as error:
+        except (BadToken, Denied, Refused) as error:
             log.warning("approver_unreachable", approver=approver, cause=str(error))
     return found

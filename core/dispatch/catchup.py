@@ -2,14 +2,15 @@
 
 import asyncio
 import contextlib
-import sqlite3
 import time
+from functools import partial
 
 import structlog
 
 from core.chat import outbox, sessions
 from core.chat.events import Event, Message, Reaction
-from core.chat.platform import Accept, Platform, RateLimited, Refused, Unavailable
+from core.chat.platform import PASSING, Accept, Platform, RateLimited
+from core.chat.sweep import patiently
 from core.dispatch.desk import Desk
 from core.store.database import Queries
 from core.store.state import get_state, set_state
@@ -62,7 +63,7 @@ class CatchUp:
             try:
                 await self._step()
                 pause = 1
-            except (Unavailable, sqlite3.OperationalError) as error:
+            except PASSING as error:
                 log.warning("catch_up.waits", platform=self._platform.name, cause=str(error))
                 self._wanted.set()
                 await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
@@ -71,7 +72,7 @@ class CatchUp:
     async def _step(self) -> None:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._wanted.wait(), NOTE_SECONDS)
-        if self._wanted.is_set():
+        if self._wanted.is_set() or await self._has_slept():
             self._wanted.clear()
             await self._messages()
             if not self._wanted.is_set():
@@ -79,6 +80,12 @@ class CatchUp:
             await self._reactions()
         if self._done.is_set() and self._platform.connected:
             await set_state(self._db, self._cursor, {**await self._marks(), "heard": time.time()})
+
+    async def _has_slept(self) -> bool:
+        """After the machine was suspended, its socket looks as if it had been alive all along."""
+        if not self._platform.connected:
+            return False
+        return time.time() - (await self._marks())["heard"] > MARGIN_SECONDS
 
     async def _marks(self) -> dict[str, float]:
         """Nothing is answered that was asked before the bot first came."""
@@ -93,21 +100,16 @@ class CatchUp:
             marks["first"], marks["heard"] - MARGIN_SECONDS, time.time() - self._reach, floor
         )
         known = await sessions.recent(self._db, self._platform.name, MOST_SESSIONS)
-        try:
-            missed = await self._platform.missed(since, known, MOST_MESSAGES)
-        except Refused as error:
-            log.error("catch_up.refused", platform=self._platform.name, cause=str(error))
-            return
-        for message in missed:
+        for message in await self._platform.missed(since, known, MOST_MESSAGES):
             await self._accept(message)
 
     async def _reactions(self) -> None:
         name = self._platform.name
         for entry in await outbox.undecided(self._db, name, MOST_POSTS):
             for message in (await outbox.messages(self._db, entry))[-1:]:
-                with contextlib.suppress(Refused):
-                    for person, sign in await self._platform.reactors(entry.address, message):
-                        found = f"standing:{person}:{sign}:{time.time()}"
-                        await self._accept(
-                            Reaction(found, name, entry.address.channel, message, person, sign)
-                        )
+                standing = await patiently(partial(self._platform.reactors, entry.address, message))
+                for person, sign in standing or ():
+                    found = f"standing:{person}:{sign}:{time.time()}"
+                    await self._accept(
+                        Reaction(found, name, entry.address.channel, message, person, sign)
+                    )

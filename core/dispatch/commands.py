@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from core.chat import sessions
+from core.chat import outbox, sessions
+from core.chat.posts import Post
 from core.chat.progress import OnProgress
 from core.dispatch import answering, browsing, noting, overview, releasing, removing, ruling, saving
 from core.dispatch.desk import Desk, Outcome, Request
@@ -87,8 +88,14 @@ async def _mute(desk: Desk, request: Request, _: OnProgress) -> str:
     session = await sessions.get(desk.db, request.address)
     if session is None or session.is_direct:
         return "Here I only speak when you write to me."
-    await sessions.save(desk.db, replace(session, is_muted=True))
-    return "I will stay quiet in this thread until someone mentions me."
+    reply = Post("I will stay quiet in this thread until someone mentions me.")
+    # Together, because after a crash this message would no longer count as meant for the bot.
+    async with desk.db.transaction() as tx:
+        await sessions.save(tx, replace(session, asker=None))
+        await outbox.put(
+            tx, outbox.reply_key(request.key), request.address, reply, request.asker.id
+        )
+    return reply.text
 
 
 COMMANDS = {

@@ -46,10 +46,7 @@ async def on_message(line: Line, key: str, message: Message) -> None:
         except (Denied, Refused) as error:
             log.info("denied", cause=type(error).__name__)
             if addressed:
-                why = (
-                    str(error) if isinstance(error, Denied) else escape(f"I can't answer. {error}")
-                )
-                await line.reply(message, Post(why))
+                await line.reply(message, _why_not(error))
         else:
             await _answer(line, key, message, session, asker, unasked)
     elif session and await sessions.get(line.db, message.address):
@@ -69,10 +66,16 @@ async def on_deletion(line: Line, deletion: Deletion) -> None:
     own = await outbox.behind(line.db, deletion.platform, deletion.channel, deletion.message)
     await line.desk.library.attachments.remove_message(key)
     async with line.db.transaction() as tx:
-        await sessions.remove(tx, own.key if own and own.is_whole else key)
+        await sessions.remove(tx, key)
+        if own and own.is_whole:
+            await sessions.remove(tx, own.key)
         await traces.forget_question(tx, key)
         await forgetting.message(tx, key)
         await outbox.withdraw_draft(tx, outbox.reply_key(key))
+
+
+def _why_not(error: Denied | Refused) -> Post:
+    return Post(str(error) if isinstance(error, Denied) else escape(f"I can't answer. {error}"))
 
 
 async def _session(line: Line, message: Message) -> Session | None:
@@ -110,11 +113,11 @@ async def _keep_as_context(
 async def _answer(
     line: Line, key: str, message: Message, session: Session | None, asker: Asker, unasked: bool
 ) -> None:
-    if message.slash and not message.direct and not message.address.thread:
+    address, notices = message.address, []
+    is_in_channel = message.slash and not message.direct and not address.thread
+    if is_in_channel and not (await line.platform.channel(address)).threadless:
         await _open_thread(line, message, asker)
         return
-    notices = []
-    address = message.address
     if address.thread not in (None, message.id) and not await sessions.get(line.db, address):
         notices = await _read_thread(line, message)
     if not unasked:

@@ -11,7 +11,7 @@ from core.chat import inbox, outbox
 from core.chat.courier import Courier
 from core.chat.events import Deletion, Edit, Event, Message, Reaction
 from core.chat.inbox import Arrival
-from core.chat.platform import BadToken, Platform, RateLimited, Unavailable
+from core.chat.platform import PASSING, Platform, RateLimited
 from core.chat.posts import Post
 from core.dispatch import conversation, signs
 from core.dispatch.catchup import CatchUp
@@ -78,7 +78,7 @@ class Dispatcher:
                     elif not arrived.is_set():
                         return
                     pause = 0.25
-                except (Unavailable, BadToken, sqlite3.OperationalError) as error:
+                except PASSING as error:
                     log.warning("lane_waits", lane=lane, cause=str(error))
                     await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
                     pause = min(pause * 2, LONGEST_PAUSE)
@@ -118,10 +118,11 @@ class Dispatcher:
 
     async def _tell_asker(self, event: Event, post: Post) -> bool:
         """False if the event is no question, so that nobody waits."""
-        if not (isinstance(event, Message) and await conversation.expects_reply(self.line, event)):
+        said = await inbox.as_it_stands(self._db, event)
+        if not (isinstance(said, Message) and await conversation.expects_reply(self.line, said)):
             return False
-        if event.address.thread or event.direct:
-            await self.line.reply(event, post, draft=True)
+        if said.address.thread or said.direct:
+            await self.line.reply(said, post, draft=True)
         return True
 
     async def _attempt(self, arrival: Arrival) -> None:
@@ -131,7 +132,7 @@ class Dispatcher:
                 await self._give_up(event)
             elif event:
                 await self._handle(arrival.key, event)
-        except (Unavailable, BadToken, sqlite3.OperationalError, asyncio.CancelledError):
+        except (*PASSING, asyncio.CancelledError):
             with contextlib.suppress(sqlite3.OperationalError):
                 await inbox.excuse(self._db, arrival.key)
             raise
@@ -139,8 +140,9 @@ class Dispatcher:
             log.exception("event_failed", attempt=arrival.attempts + 1)
             if arrival.attempts < GIVE_UP_AFTER:
                 return
+        question = event.message.key if isinstance(event, Edit) else arrival.key
         async with self._db.transaction() as tx:
-            await outbox.withdraw_draft(tx, outbox.reply_key(arrival.key))
+            await outbox.withdraw_draft(tx, outbox.reply_key(question))
             await inbox.finish(tx, arrival.key)
 
     async def _handle(self, key: str, event: Event) -> None:

@@ -7,6 +7,8 @@ from pydantic import AfterValidator, NonNegativeFloat, model_validator
 
 from core.options import Options
 
+SLACK_PEOPLE = ("slack:U", "slack:W")
+
 
 def _id(value: str) -> str:
     platform, _, rest = value.partition(":")
@@ -23,6 +25,19 @@ def _id(value: str) -> str:
     return value
 
 
+def _place(value: str) -> str:
+    """An entry for a person or a role would apply nowhere, and so would narrow nothing."""
+    if is_group(value) or value.startswith(SLACK_PEOPLE):
+        raise ValueError(f'"{value}" is not a server, workspace or channel')
+    return value
+
+
+def _people(value: str) -> str:
+    if platform_of(value) == "slack" and not (is_group(value) or value.startswith(SLACK_PEOPLE)):
+        raise ValueError(f'"{value}" is not a person or a user group')
+    return value
+
+
 def _path(value: str) -> str:
     path = PurePosixPath(value.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or not path.parts:
@@ -31,6 +46,8 @@ def _path(value: str) -> str:
 
 
 Id = Annotated[str, AfterValidator(_id)]
+Place = Annotated[Id, AfterValidator(_place)]
+People = Annotated[Id, AfterValidator(_people)]
 FolderPath = Annotated[str, AfterValidator(_path)]
 
 
@@ -40,7 +57,7 @@ class Served(Options):
     What a channel's entry leaves out, it takes from its server's or workspace's.
     """
 
-    place: Id
+    place: Place
     """A server, workspace or channel."""
     paths: list[FolderPath] | None = None
     """All that is seen there, and in its members' direct messages. Leave it out for everything."""
@@ -50,14 +67,15 @@ class Served(Options):
     """Answer in channels that are shared with another organisation."""
     daily_usd: NonNegativeFloat | None = None
     """The most that answers there may cost in a day."""
-    owner: Id | None = None
+    owner: People | None = None
     """The person whom "Ask a person" notifies."""
     answer_all: bool = False
     """Answer every question without a mention, and stay silent when there is no evidence."""
 
     @model_validator(mode="after")
     def _owner_is_there(self) -> Self:
-        if self.owner and platform_of(self.owner) != platform_of(self.place):
+        owner = self.owner
+        if owner and (is_group(owner) or platform_of(owner) != platform_of(self.place)):
             raise ValueError(f"the owner must be a person on {platform_of(self.place)}")
         return self
 
@@ -67,16 +85,16 @@ class Restricted(Options):
 
     path: FolderPath
     """A file or folder, relative to the shared folder."""
-    channels: tuple[Id, ...] = ()
+    channels: tuple[Place, ...] = ()
     """The channels that see it."""
-    people: tuple[Id, ...] = ()
+    people: tuple[People, ...] = ()
     """The people, user groups and roles that see it in their direct messages."""
 
 
 class AccessOptions(Options):
-    approvers: tuple[Id, ...] = ()
+    approvers: tuple[People, ...] = ()
     """The people, user groups and roles who decide on cards and notes."""
-    report_channels: tuple[Id, ...] = ()
+    report_channels: tuple[Place, ...] = ()
     """Where the weekly report and warnings are posted."""
     served: tuple[Served, ...] = ()
     restricted: tuple[Restricted, ...] = ()

@@ -11,6 +11,7 @@ from core.chat.markdown import escape
 from core.chat.platform import PlatformError
 from core.chat.posts import Post
 from core.chat.sessions import Session
+from core.chat.turns import Turn
 from core.dispatch import answering, commands, replies
 from core.dispatch.desk import Answered, Outcome, Request
 from core.dispatch.drafts import Draft
@@ -20,6 +21,7 @@ from core.library.reading import Unreadable
 
 MAX_UPLOADS = 10
 ABOUT_THE_FILE = "What is in the attached file?"
+STOPPED = Post("Stopped.")
 
 
 @dataclass(slots=True)
@@ -106,12 +108,20 @@ class Replying:
             await arrived.wait()
 
     async def _acknowledge(self, stop: Arrival) -> None:
+        """A stopped question stays in its session, since "I meant in Spain" often follows."""
+        message, asker = self.message, self.asker
+        if isinstance(stop.event, Deletion):
+            await inbox.finish(self.line.db, self.key)
+            return
+        text = await self.line.platform.readable(message.text)
+        asked = Turn("user", text, asker.id, asker.name, message.key)
         async with self.line.db.transaction() as tx:
-            if isinstance(stop.event, Message):
-                key = outbox.reply_key(self.message.key)
-                await outbox.put(tx, key, self.message.address, Post("Stopped."), self.asker.id)
-                await inbox.finish(tx, stop.key)
+            await outbox.put(tx, outbox.reply_key(message.key), message.address, STOPPED, asker.id)
+            if text:
+                await sessions.add_turn(tx, asker.scope.session, asked)
+            await inbox.finish(tx, stop.key)
             await inbox.finish(tx, self.key)
+        self.line.courier.wake(message.address.channel)
 
     async def _store(self, request: Request, outcome: Outcome) -> None:
         desk, address = self.line.desk, self.message.address
@@ -127,13 +137,17 @@ class Replying:
                 if self.unasked:
                     await sessions.save(tx, Session(address, asker=self.asker.id))
             else:
-                request = replace(
-                    request, asker=replace(self.asker, scope=replace(self.asker.scope, session=""))
-                )
+                request = _without_session(request)
             if isinstance(outcome, Answered):
                 await answering.record(desk, tx, request, outcome)
             await inbox.finish(tx, self.key)
         self.line.courier.wake(address.channel)
+
+
+def _without_session(request: Request) -> Request:
+    """Silence leaves a trace for the weekly review, and starts no conversation."""
+    scope = replace(request.asker.scope, session="")
+    return replace(request, asker=replace(request.asker, scope=scope))
 
 
 def _has_evidence(outcome: Outcome) -> bool:

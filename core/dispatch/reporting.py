@@ -8,7 +8,7 @@ import structlog
 from core.access import Scope
 from core.chat import outbox
 from core.chat.events import Address, Sign
-from core.chat.platform import Refused, Unavailable
+from core.chat.platform import BadToken, Refused, Unavailable
 from core.chat.posts import File, Post
 from core.dispatch import announcing
 from core.dispatch.desk import Desk
@@ -66,7 +66,7 @@ async def run_and_post(desk: Desk, review: Review, period: Period) -> bool:
         except Unavailable as error:
             log.warning("report_waits", channel=address.channel_id, cause=str(error))
             is_done = False
-        except (Denied, Refused) as error:
+        except (BadToken, Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     if channels or is_done:
         found = await run(desk, review, period, list(channels.values()))

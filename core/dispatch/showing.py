@@ -10,6 +10,7 @@ from core.chat.posts import File, Post
 from core.dispatch import replies
 from core.dispatch.desk import Desk
 from core.library.highlights import highlight
+from core.memory import notes
 from core.memory.answers import Citation, sources
 from core.memory.traces import Exchange
 
@@ -31,15 +32,15 @@ async def show_sources(desk: Desk, reply: Entry, exchange: Exchange, scope: Scop
 
 async def _posts(desk: Desk, scope: Scope, number: int, citation: Citation) -> list[Post]:
     label = f"\\[{number}\\]"
-    if citation.evidence is None:
-        return [
-            Post(f"{label} {replies.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
-        ]
-    if not (shown := await highlight(desk.library, scope, citation.evidence)):
+    quote = _quoted(escape(citation.quote))
+    if citation.evidence is None and await _is_still_held(desk, scope, citation):
+        return [Post(f"{label} {replies.source_line(citation)}\n\n{quote}")]
+    shown = citation.evidence and await highlight(desk.library, scope, citation.evidence)
+    if not shown:
         return [Post(f"{label} That text has changed, or can no longer be shown here.")]
     document, passage = shown.hit.document, shown.hit.passage
     if citation.kind == "query":
-        return [Post(f"{label} {escape(document.path)}\n\n{_quoted(escape(citation.quote))}")]
+        return [Post(f"{label} {escape(document.path)}\n\n{quote}")]
     place = ", ".join(filter(None, (document.path, passage.locator)))
     if shown.picture:
         name = f"{PurePosixPath(document.path).stem}-page-{passage.page or 1}.png"
@@ -49,6 +50,13 @@ async def _posts(desk: Desk, scope: Scope, number: int, citation: Citation) -> l
     context = _join(shown.before[-1:]).join((escape(shown.before), bold))
     context = _join(shown.after[:1]).join((context, escape(shown.after)))
     return [Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")]
+
+
+async def _is_still_held(desk: Desk, scope: Scope, citation: Citation) -> bool:
+    """A note can be forgotten, and an attachment goes with its message."""
+    if citation.note:
+        return any(note.id == citation.note for note in await notes.visible(desk.db, scope))
+    return any(file.name == citation.path for file in await desk.library.attachments.of(scope))
 
 
 def _join(neighbour: str) -> str:

@@ -58,7 +58,7 @@ async def _on_answer(line: Line, entry: Entry, exchange: Exchange, reaction: Rea
         await _vote(line, entry, exchange, reaction, person)
     elif reaction.sign == Sign.SOURCE and reaction.added:
         await showing.show_sources(line.desk, entry, exchange, person.scope)
-    elif reaction.sign == Sign.ASK_PERSON and person.owner:
+    elif reaction.sign == Sign.ASK_PERSON and reaction.added and person.owner:
         call = Post(f"{escape(person.name)} would like a person to answer this.", ping=person.owner)
         if not await outbox.get(line.db, key := f"owner:{entry.address.session}:{exchange.id}"):
             await outbox.put(line.db, key, entry.address, call, person.id)

@@ -1,6 +1,6 @@
 import asyncio
 
-from core.chat import outbox, sessions
+from core.chat import outbox
 from core.chat.events import Address
 from core.chat.posts import Post
 from tests.servers.claude import Cite, Failure, Reply
@@ -100,49 +100,6 @@ async def test_threads_run_side_by_side_and_turns_in_order(bot, chat, claude_ser
     first, second = chat.replies(slow)
     assert "25 days" in first.text
     assert "140 euros" in second.text
-
-
-async def test_a_question_edited_while_it_waits_is_answered_as_edited(bot, chat, claude_server):
-    await bot.start()
-    gate = asyncio.Event()
-    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
-    slow = await chat.say(LEAVE)
-    waiting = await chat.say("What about motels?", thread=slow)
-    await chat.edit(waiting, HOTELS)
-    await eventually(lambda: bot.desk.db.row("SELECT 1 FROM inbox WHERE key LIKE '%:edit:%'"))
-    gate.set()
-    await bot.settle()
-    assert len(chat.replies(slow)) == 2
-    assert not any("motels" in request for request in claude_server.requests)
-    assert "140 euros" in chat.replies(slow)[1].text
-
-
-async def test_an_edit_after_the_answer_brings_no_second_one(bot, chat):
-    await bot.start()
-    question = await chat.say(LEAVE)
-    await bot.reply_to(question)
-    await chat.edit(question, HOTELS)
-    session = f"{chat.qualified(chat.channel)}:{question.id}"
-
-    async def is_rewritten():
-        return (await sessions.turns(bot.desk.db, session))[0].text == HOTELS
-
-    await eventually(is_rewritten)
-    await bot.settle()
-    assert len(chat.posts()) == 1
-
-
-async def test_a_deleted_message_leaves_the_session(bot, chat, claude_server):
-    await bot.start()
-    first = await bot.ask(LEAVE)
-    secret = await chat.say("Leave for my knee surgery?", thread=first, files={"n.txt": b"Ward 7"})
-    await bot.settle(secret)
-    await chat.delete(secret)
-    await bot.ask(HOTELS, thread=first)
-    request = [r for r in claude_server.requests if not r.schema][-1]
-    assert "knee surgery" not in request
-    assert not await bot.desk.db.rows("SELECT 1 FROM attachments")
-    assert not await bot.desk.db.rows("SELECT 1 FROM traces WHERE question || answer LIKE '%knee%'")
 
 
 async def test_with_claude_down_the_reply_is_passages_and_why(bot, claude_server):

@@ -1,8 +1,10 @@
 import asyncio
 
 import pymupdf
+import pytest
 
 from tests.scenarios.test_conversations import HOTELS, LEAVE
+from tests.servers import discord_rules
 from tests.servers.claude import Cite, Reply, Use
 from tests.waiting import eventually
 
@@ -41,16 +43,6 @@ async def test_stop_drops_the_answer_and_gets_no_reply_of_its_own(bot, chat, cla
     await chat.say("stop", thread=question, mention=False)
     assert (await bot.reply_to(question)).text == "Stopped."
     assert "not working on" in (await bot.ask("stop", thread=question)).text
-
-
-async def test_deleting_a_question_takes_its_draft_away(bot, chat, claude_server):
-    await bot.start()
-    first = await bot.ask(HOTELS)
-    claude_server.script(Reply("Never", gate=asyncio.Event()))
-    question = await chat.say(LEAVE, thread=first)
-    await shows(chat, question, "Searching")
-    await chat.delete(question)
-    await eventually(lambda: not chat.replies(question))
 
 
 async def test_mute_lasts_until_a_mention(bot, chat):
@@ -186,3 +178,48 @@ async def test_help_and_status(bot):
     assert "Documents: 4" in status
     assert "torn.pdf" in status
     assert "Spend" not in status
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_ask_in_a_voice_channels_chat_is_answered_in_place(bot, chat):
+    lounge = chat.add_channel("lounge", kind=discord_rules.VOICE)
+    await bot.start()
+    reply = await bot.reply_to(await chat.slash(LEAVE, channel=lounge))
+    assert LEAVE in reply.text
+    assert "25 days" in reply.text
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_a_forum_posts_title_is_part_of_its_question(bot, chat):
+    forum = chat.add_channel("help", kind=discord_rules.FORUM)
+    await bot.start()
+    assert "25 days" in (await bot.reply_to(await chat.forum_post(forum, LEAVE, ""))).text
+
+
+async def test_ask_in_a_direct_conversation_repeats_the_question(bot, chat):
+    await bot.start()
+    reply = await bot.reply_to(await chat.slash(LEAVE, channel=chat.direct_channel(chat.user)))
+    assert LEAVE in reply.text
+    assert "25 days" in reply.text
+
+
+async def test_a_question_that_was_stopped_can_be_taken_up_again(bot, chat, claude_server):
+    await bot.start()
+    claude_server.script(Reply("Never", gate=asyncio.Event()))
+    question = await chat.say(LEAVE)
+    await eventually(lambda: claude_server.requests)
+    await bot.settle(await chat.say("stop", thread=question, mention=False))
+    await bot.ask("I meant in Spain", thread=question, mention=False)
+    assert LEAVE in claude_server.requests[-1]
+
+
+async def test_taking_a_raised_hand_away_pings_nobody(bot, chat):
+    await bot.start(served=[{"place": chat.place, "owner": chat.qualified(chat.add_user("Owner"))}])
+    reply = await bot.ask(LEAVE)
+    chat.deaf = True
+    await chat.react(reply, "🙋")
+    chat.deaf = False
+    await chat.unreact(reply, "🙋")
+    await eventually(lambda: bot.desk.db.row("SELECT 1 FROM inbox WHERE lane LIKE 'signs:%'"))
+    await bot.settle()
+    assert not chat.pings

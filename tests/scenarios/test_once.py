@@ -1,6 +1,8 @@
 import asyncio
 import math
 import sqlite3
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,8 @@ from bot.setup import load_setup
 from core.chat import inbox, outbox
 from core.chat.events import Address, Sign
 from core.chat.posts import Post
+from core.dispatch import catchup
+from core.store.state import get_state
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_native import shows
 from tests.servers.claude import Cite, Reply
@@ -35,11 +39,17 @@ async def test_a_post_whose_outcome_is_unknown_stands_once(bot, chat, status, ar
     assert "25 days" in (await bot.ask(LEAVE)).text
 
 
-async def test_a_slow_channel_holds_up_no_other(bot, chat):
+async def test_a_slow_channel_holds_up_no_other(bot, chat, claude_server):
     slow = chat.add_channel("slow")
     await bot.start()
     chat.fail(429, on="post", channel=slow, times=math.inf, retry_after=1)
-    stuck, other = await chat.say(LEAVE, channel=slow), await chat.say(HOTELS)
+    stuck = await chat.say(LEAVE, channel=slow)
+    await eventually(lambda: outbox.depth(bot.desk.db))
+    gate = asyncio.Event()
+    claude_server.script(Reply(Cite("140 euros"), gate=gate))
+    other = await chat.say(HOTELS)
+    await eventually(lambda: chat.replies(other), seconds=20)  # Less than drafts are hushed for.
+    gate.set()
     await shows(chat, other, "140")
     assert not chat.replies(stuck)
     chat.heal()
@@ -158,7 +168,7 @@ async def test_a_channel_hears_once_why_its_posts_lack_their_emoji(bot, chat):
     chat.missing.add(needed := NO_REACTING[chat.name])
     for key in "ab":
         post = Post("A card", reactions=(Sign.APPROVE,))
-        await outbox.put(bot.desk.db, key, Address(chat.name, chat.channel), post)
+        await outbox.put(bot.desk.db, key, Address(chat.name, chat.channel), post, "review")
     await bot.settle()
     assert [needed in post.text for post in chat.posts()] == [False, False, True]
 
@@ -168,3 +178,43 @@ async def test_a_second_service_on_the_same_home_refuses_to_start(bot):
     with pytest.raises(Mistake, match="already running"):
         async with open_service(load_setup(bot.folder)):
             pass
+
+
+async def test_a_question_outlasts_a_token_that_is_refused_for_a_while(bot, chat):
+    await bot.start()
+    chat.revoked = True
+    calls = chat.calls.total()
+    question = await chat.say(LEAVE)
+    await eventually(lambda: chat.calls.total() > calls + 2)
+    chat.revoked = False
+    assert "25 days" in (await bot.reply_to(question)).text
+
+
+async def test_what_was_asked_while_the_machine_slept_is_caught_up(bot, chat, monkeypatch):
+    monkeypatch.setattr(catchup, "NOTE_SECONDS", 0.05)
+    await bot.start()
+    await bot.ask(HOTELS)
+    await eventually(lambda: has_caught_up(bot))
+    chat.deaf = True
+    unheard = await chat.say(LEAVE)
+    later = SimpleNamespace(time=lambda: time.time() + 3600, monotonic=time.monotonic)
+    monkeypatch.setattr(catchup, "time", later)
+    assert "25 days" in (await bot.reply_to(unheard)).text
+
+
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+async def test_a_rate_limit_does_not_send_a_catch_up_back_to_its_start(bot, chat):
+    await bot.start()
+    card = Post("A card", reactions=(Sign.APPROVE,))
+    await outbox.put(bot.desk.db, "card", Address(chat.name, chat.channel), card)
+    await bot.settle()
+    await bot.stop()
+    chat.calls.clear()
+    chat.fail(429, on="reactions.get", times=2, retry_after=0)
+    await bot.start()
+    await eventually(lambda: chat.calls["reactions.get"] == 3)
+    assert chat.calls["users.conversations"] == 1
+
+
+async def has_caught_up(bot):
+    return (await get_state(bot.desk.db, f"catch_up.{bot.chat.name}", {})).get("heard")

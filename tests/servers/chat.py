@@ -72,6 +72,8 @@ class ChatServer(ABC):
         """Whether the service's own limits apply. May be switched at any time."""
         self.revoked = False
         """Whether the bot's token is refused."""
+        self.deaf = False
+        """Whether events are lost, on sockets that still look alive."""
         self.missing = set()
         """The scopes or permissions that the bot lacks, by the platform's names."""
         self.pings = []

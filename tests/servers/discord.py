@@ -61,9 +61,9 @@ class DiscordServer(Places):
         await asyncio.sleep(0)
         return said
 
-    async def forum_post(self, forum, text, user=None):
+    async def forum_post(self, forum, title, text, user=None):
         """Its first message is inside the thread, and shares its id."""
-        thread = self.open_thread(forum, "A post")
+        thread = self.open_thread(forum, title)
         return await self.say(text, user, thread, id=thread)
 
     async def dm(self, text, user=None, files=None):
@@ -205,7 +205,7 @@ class DiscordServer(Places):
         room = said.raw["room"]
         if server := self.channels[room].get("guild_id"):
             data["guild_id"] = server
-        if self.granted(room) & rules.VIEW:
+        if self.granted(room) & rules.VIEW and not self.deaf:
             self.gateway.emit(kind, {**data, "channel_id": room})
 
     def _interact(self, kind, room, user, data, **more):

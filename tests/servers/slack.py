@@ -262,7 +262,7 @@ class SlackServer(ChatServer):
         )
 
     async def _event(self, channel, event):
-        if not self.channels[channel]["is_member"]:
+        if self.deaf or not self.channels[channel]["is_member"]:
             return
         payload = {"type": "event_callback", "team_id": self.team, "api_app_id": "A0APP"}
         payload |= {"event_id": self._new_id("Ev"), "event_time": int(time.time()), "event": event}

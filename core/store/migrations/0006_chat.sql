@@ -9,6 +9,7 @@ CREATE TABLE inbox (
     attempts INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX inbox_waiting ON inbox (lane, happened_at, id) WHERE event IS NOT NULL;
+CREATE INDEX inbox_by_age ON inbox (received_at);
 
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -30,6 +31,9 @@ CREATE TABLE outbox (
     created_at REAL NOT NULL
 );
 CREATE INDEX outbox_waiting ON outbox (platform, channel, id) WHERE delivered < version;
+CREATE INDEX outbox_undecided ON outbox (platform, id)
+    WHERE json_extract(post, '$[0].reactions') != '[]';
+CREATE INDEX outbox_by_age ON outbox (created_at);
 
 -- The messages that a post became: more than one if it was long.
 CREATE TABLE parts (
@@ -48,7 +52,6 @@ CREATE TABLE sessions (
     thread TEXT,
     is_direct INTEGER NOT NULL,
     asker TEXT,                     -- who may follow up without a mention
-    is_muted INTEGER NOT NULL,
     active_at REAL NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX sessions_by_activity ON sessions (active_at);
@@ -66,4 +69,5 @@ CREATE TABLE turns (
     trace INTEGER
 );
 CREATE INDEX turns_by_session ON turns (session, id);
+CREATE INDEX turns_by_age ON turns (said_at);
 CREATE UNIQUE INDEX turns_by_message ON turns (message, session);

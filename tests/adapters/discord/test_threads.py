@@ -62,14 +62,14 @@ async def test_a_deleted_question_gets_no_thread(chat, bot):
 
 async def test_a_forum_post_is_a_thread_of_its_forum(chat, bot):
     forum = chat.add_channel("help", private=True, kind=rules.FORUM)
-    post = await chat.forum_post(forum, "How much leave do I get?")
+    post = await chat.forum_post(forum, "Leave", "How much leave do I get?")
     address = (await bot.heard(post)).address
     assert address == Address("discord", forum, post.id)
     assert await bot.platform.channel(address) == Channel(chat.place, private=True)
     await bot.posted(address=address)
     follow_up = await chat.say("And in Spain?", thread=post)
     history = await bot.platform.history(address, follow_up.id, 10)
-    assert [said.text for said in history] == ["How much leave do I get?", "Ten days."]
+    assert [said.text for said in history] == ["Leave\nHow much leave do I get?", "Ten days."]
 
 
 async def test_a_voice_channels_chat_is_answered_in_place(chat, bot):

@@ -143,3 +143,10 @@ async def test_links_and_broadcasts_read_as_people_see_them(idle):
     assert await idle.platform.readable(text) == (
         "@here notes.md the plan (https://docs.example/?a&b) &lt;"
     )
+
+
+async def test_a_private_channel_stays_unnamed_though_slack_gives_its_name(chat, idle):
+    secret = chat.add_channel("layoffs", private=True)
+    unseen = chat.add_channel("merger", private=True, joined=False)
+    text = f"<#{chat.channel}|general> <#{secret}|layoffs> <#{unseen}|merger>"
+    assert await idle.platform.readable(text) == "#general #private-channel #channel"

@@ -41,7 +41,7 @@ class Screen:
 @pytest.fixture
 def start(folder, home, claude_server):
     (folder / "leave.md").write_text("Everyone gets 25 days of leave a year.")
-    home.settings.write_text(QUICK)
+    home.settings.write_text(f"{QUICK}budget.background_usd = 0")  # Or it takes the script.
     settings = {"THREADLORE_HOME": str(home.root), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
 
     @contextlib.asynccontextmanager

@@ -19,7 +19,7 @@ def test_thanks(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["thanks, and hotels", "ok?", "no", "yes", "no thanks", "2023", ""]
+    "text", ["thanks, and hotels", "ok?", "？", "❓", "no", "yes", "no thanks", "2023", ""]
 )
 def test_more_than_thanks(text):
     assert not addressing.is_thanks(said(text))

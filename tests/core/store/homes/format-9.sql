@@ -44,8 +44,10 @@ CREATE TABLE calls (
     output_tokens INTEGER NOT NULL DEFAULT 0,
     usd REAL NOT NULL
 );
-INSERT INTO "calls" VALUES(1,1.79821021901129746438e+09,'2026-12-25','answers','answer','terminal:operator','','terminal:4c785fc1fceb4c4da064387565889235','claude-sonnet-5-5','end_turn',1360,0,29,0.0032615);
-INSERT INTO "calls" VALUES(2,1.79821021928053927422e+09,'2026-12-25','background','wiki','','','terminal:4c785fc1fceb4c4da064387565889235','claude-haiku-5-5','end_turn',339,0,69,7.535e-05);
+INSERT INTO "calls" VALUES(1,1.79821111565559172635e+09,'2026-12-25','answers','answer','terminal:operator','','terminal:a559d3c7696f4f10877b9f4574ec44f5','claude-sonnet-5-5','end_turn',1360,0,29,0.0032615);
+INSERT INTO "calls" VALUES(2,1.79821111574836325647e+09,'2026-12-25','background','wiki','','','terminal:a559d3c7696f4f10877b9f4574ec44f5','claude-haiku-5-5','end_turn',339,0,69,7.535e-05);
+INSERT INTO "calls" VALUES(3,1.79821112061737871171e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',62,0,23,1.8725e-05);
+INSERT INTO "calls" VALUES(4,1.79821112069403886792e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',23,41,23,1.421e-05);
 CREATE TABLE card_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
@@ -55,8 +57,8 @@ CREATE TABLE card_changes (
     person TEXT NOT NULL,
     name TEXT NOT NULL
 );
-INSERT INTO "card_changes" VALUES(1,1,1.79821019815462708468e+09,'candidate','','terminal:operator','the operator');
-INSERT INTO "card_changes" VALUES(2,1,1.79821020417272615433e+09,'confirmed','','terminal:operator','the operator');
+INSERT INTO "card_changes" VALUES(1,1,1.79821110808850431446e+09,'candidate','','terminal:operator','the operator');
+INSERT INTO "card_changes" VALUES(2,1,1.79821111031533098219e+09,'confirmed','','terminal:operator','the operator');
 CREATE TABLE cards (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     text TEXT NOT NULL,
@@ -64,7 +66,7 @@ CREATE TABLE cards (
     created_at REAL NOT NULL,
     changed_at REAL NOT NULL                    -- when it got its status
 , wording TEXT NOT NULL DEFAULT '', other INTEGER REFERENCES cards ON DELETE SET NULL, relation TEXT NOT NULL DEFAULT '', is_posted INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "cards" VALUES(1,'Give amounts with their currency.','confirmed',1.79821019815370845796e+09,1.79821020417272615433e+09,'7b85a00ec33e9e3cfe4adf94a185412e',NULL,'',0);
+INSERT INTO "cards" VALUES(1,'Give amounts with their currency.','confirmed',1.79821110808816528323e+09,1.79821111031533098219e+09,'7b85a00ec33e9e3cfe4adf94a185412e',NULL,'',0);
 CREATE TABLE claim_terms (
     term TEXT NOT NULL,
     audience TEXT NOT NULL,
@@ -93,7 +95,7 @@ CREATE TABLE claims (
     tokens INTEGER NOT NULL,        -- what that question cost
     at REAL NOT NULL
 );
-INSERT INTO "claims" VALUES(1,'leave','Leave','Everyone gets 25 days of leave a year.','[]','25 day everyon get holiday leav mani year','open','{"session":"","audience":"open","only":null,"hidden":[]}','terminal:4c785fc1fceb4c4da064387565889235','terminal:operator',1389,1.7982102193163647651e+09);
+INSERT INTO "claims" VALUES(1,'leave','Leave','Everyone gets 25 days of leave a year.','[]','25 day everyon get holiday leav mani year','open','{"session":"","audience":"open","only":null,"hidden":[]}','terminal:a559d3c7696f4f10877b9f4574ec44f5','terminal:operator',1389,1.79821111575767493247e+09);
 CREATE TABLE contents (
     hash TEXT PRIMARY KEY,
     title TEXT NOT NULL DEFAULT '',
@@ -107,8 +109,8 @@ CREATE TABLE contents (
     credential TEXT,                            -- why only a `!` line lets it in
     sketch TEXT NOT NULL DEFAULT ''             -- recognises it after an edit
 ) WITHOUT ROWID;
-INSERT INTO "contents" VALUES('46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md','Leave',NULL,NULL,NULL,1,'2-714c146b',1,0,NULL,'a6dc891 5dbc1198 75732b2d a94cef2d d3babf50 f4de54e1 f4f17ec4');
-INSERT INTO "contents" VALUES('94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md','Travel',NULL,NULL,NULL,1,'2-714c146b',1,0,NULL,'ed73dd7 36c577fb 479af541 5b9d3eb7 ac6976b1 af8cad59 e1c9439f e85c9009');
+INSERT INTO "contents" VALUES('46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md','Leave',NULL,NULL,NULL,1,'1-714c146b',1,0,NULL,'a6dc891 5dbc1198 75732b2d a94cef2d d3babf50 f4de54e1 f4f17ec4');
+INSERT INTO "contents" VALUES('94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md','Travel',NULL,NULL,NULL,1,'1-714c146b',1,0,NULL,'ed73dd7 36c577fb 479af541 5b9d3eb7 ac6976b1 af8cad59 e1c9439f e85c9009');
 CREATE TABLE departure_marks (
     mark TEXT NOT NULL,
     document INTEGER NOT NULL REFERENCES departures ON DELETE CASCADE,
@@ -143,8 +145,8 @@ CREATE TABLE documents (
     kept_under TEXT,                -- the restricted path that it left, until it is released
     revision INTEGER NOT NULL       -- of the folder, when it got this content
 );
-INSERT INTO "documents" VALUES(1,'travel.md','94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md',55,1798210194750757563,1798210194750757563,NULL,1);
-INSERT INTO "documents" VALUES(2,'leave.md','46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md',48,1798210194750706337,1798210194750706337,NULL,1);
+INSERT INTO "documents" VALUES(1,'travel.md','94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md',55,1798211106068653923,1798211106068653923,NULL,1);
+INSERT INTO "documents" VALUES(2,'leave.md','46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md',48,1798211106068607694,1798211106068607694,NULL,1);
 CREATE TABLE fills (trace INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE);
 CREATE TABLE held_back (
     path TEXT PRIMARY KEY,
@@ -201,7 +203,7 @@ CREATE TABLE observations (
     at REAL NOT NULL,
     UNIQUE (card, session)
 );
-INSERT INTO "observations" VALUES(1,'proposal:terminal:operator','terminal:operator',NULL,'proposal',1.79821019815483760834e+09);
+INSERT INTO "observations" VALUES(1,'proposal:terminal:operator','terminal:operator',NULL,'proposal',1.79821110808870744703e+09);
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,
@@ -269,7 +271,7 @@ CREATE TABLE replies (
     remarked TEXT NOT NULL DEFAULT '',          -- the standing that its post shows
     remarked_at REAL
 );
-INSERT INTO "replies" VALUES(1,'terminal:4c785fc1fceb4c4da064387565889235',0,0,'','',NULL);
+INSERT INTO "replies" VALUES(1,'terminal:a559d3c7696f4f10877b9f4574ec44f5',0,0,'','',NULL);
 CREATE TABLE report_lines (
     file TEXT NOT NULL,
     line TEXT NOT NULL,             -- a hash
@@ -306,10 +308,9 @@ CREATE TABLE sessions (
     thread TEXT,
     is_direct INTEGER NOT NULL,
     asker TEXT,                     -- who may follow up without a mention
-    is_muted INTEGER NOT NULL,
     active_at REAL NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO "sessions" VALUES('terminal:stored','terminal','stored',NULL,1,'terminal:operator',0,1.7982102192599973678e+09);
+INSERT INTO "sessions" VALUES('terminal:stored','terminal','stored',NULL,1,'terminal:operator',1.79821111574248290059e+09);
 CREATE TABLE sightings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     text TEXT NOT NULL,
@@ -329,22 +330,24 @@ CREATE TABLE spend (
     PRIMARY KEY (day, budget, place)
 ) WITHOUT ROWID;
 INSERT INTO "spend" VALUES('2026-12-25','answers','',0.0032615);
-INSERT INTO "spend" VALUES('2026-12-25','background','',7.535e-05);
+INSERT INTO "spend" VALUES('2026-12-25','background','',0.000108285);
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "state" VALUES('folder.checked_at','1798210225.5795763');
-INSERT INTO "state" VALUES('folder.identity','[65024, 2148082]');
+INSERT INTO "state" VALUES('folder.checked_at','1798211118.2580168');
+INSERT INTO "state" VALUES('folder.identity','[65024, 2237726]');
 INSERT INTO "state" VALUES('folder.revision','1');
-INSERT INTO "state" VALUES('memory.views','{"outputs": "c6069db40c852c4f2f2ded9528b458fa", "wiki.md": "dfb7789edcb1857835bc973d66c6eefc", "index.md": "e4c3b31fa7404834a97e2c1ca9ea67f5", "queries.md": "0da37cb9d92f12a0708af4ad40fcb579", "sources": "0da37cb9d92f12a0708af4ad40fcb579"}');
-INSERT INTO "state" VALUES('search.words.stamps','["1 9e374b57557a29c1"]');
+INSERT INTO "state" VALUES('memory.views','{"outputs": "c6069db40c852c4f2f2ded9528b458fa", "wiki.md": "dfb7789edcb1857835bc973d66c6eefc", "index.md": "11d1dea1fe657f1a1cf11ae0a1fdba2b", "queries.md": "0da37cb9d92f12a0708af4ad40fcb579", "sources": "0da37cb9d92f12a0708af4ad40fcb579"}');
+INSERT INTO "state" VALUES('search.words.stamps','["1 07354b8263e44ea4"]');
 CREATE TABLE summaries (
     content TEXT PRIMARY KEY REFERENCES contents (hash) ON DELETE CASCADE,
     text TEXT NOT NULL              -- empty if the model gave none
 ) WITHOUT ROWID;
+INSERT INTO "summaries" VALUES('46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md','');
+INSERT INTO "summaries" VALUES('94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md','');
 CREATE TABLE ticks (name TEXT PRIMARY KEY, count INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
 INSERT INTO "ticks" VALUES('claims',1);
 INSERT INTO "ticks" VALUES('questions',1);
 INSERT INTO "ticks" VALUES('saved',0);
-INSERT INTO "ticks" VALUES('summaries',0);
+INSERT INTO "ticks" VALUES('summaries',2);
 INSERT INTO "ticks" VALUES('votes',0);
 CREATE TABLE topics (
     trace INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE,
@@ -362,7 +365,7 @@ CREATE TABLE traces (
     route TEXT NOT NULL,
     answer TEXT NOT NULL            -- JSON, with its citations and how it came about
 );
-INSERT INTO "traces" VALUES(1,1.79821021926399898533e+09,'terminal:4c785fc1fceb4c4da064387565889235','terminal:stored','open','{"session":"terminal:stored","audience":"open","only":null,"hidden":[]}','terminal:operator','How many days of leave does everyone get?','sources','{"text":"Everyone gets 25 days of leave a year. [1]","route":"sources","citations":[{"kind":"passage","path":"leave.md","page":null,"locator":"Leave","quote":"Everyone gets 25 days of leave a year.","date":"2026-12-25","label":"","evidence":{"document":2,"content":"46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md","ordinal":0,"quote":"Everyone gets 25 days of leave a year."},"claim":null,"note":null}],"trace":{"revision":1,"searches":[{"text":"How many days of leave does everyone get?","within":[]}],"files_read":[],"documents_seen":[2],"depends_on":[],"model_calls":1,"tool_calls":0,"tokens":{"input":1360,"cached":0,"output":29},"cost_usd":0.0032615,"seconds":7.093816786999923,"failed_checks":[],"flawed":false,"small_talk":false},"remembered_from":null}');
+INSERT INTO "traces" VALUES(1,1.79821111574262499808e+09,'terminal:a559d3c7696f4f10877b9f4574ec44f5','terminal:stored','open','{"session":"terminal:stored","audience":"open","only":null,"hidden":[]}','terminal:operator','How many days of leave does everyone get?','sources','{"text":"Everyone gets 25 days of leave a year. [1]","route":"sources","citations":[{"kind":"passage","path":"leave.md","page":null,"locator":"Leave","quote":"Everyone gets 25 days of leave a year.","date":"2026-12-25","label":"","evidence":{"document":2,"content":"46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md","ordinal":0,"quote":"Everyone gets 25 days of leave a year."},"claim":null,"note":null}],"trace":{"revision":1,"searches":[{"text":"How many days of leave does everyone get?","within":[]}],"files_read":[],"documents_seen":[2],"depends_on":[],"model_calls":1,"tool_calls":0,"tokens":{"input":1360,"cached":0,"output":29},"cost_usd":0.0032615,"seconds":2.760404966999886,"failed_checks":[],"flawed":false,"small_talk":false},"remembered_from":null}');
 CREATE TABLE turns (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     session TEXT NOT NULL,
@@ -375,8 +378,8 @@ CREATE TABLE turns (
     addressed INTEGER NOT NULL,
     trace INTEGER
 );
-INSERT INTO "turns" VALUES(1,'terminal:stored','user','How many days of leave does everyone get?','terminal:operator','Operator','terminal:4c785fc1fceb4c4da064387565889235',1.79821021927357482914e+09,1,NULL);
-INSERT INTO "turns" VALUES(2,'terminal:stored','assistant','Everyone gets 25 days of leave a year. [1]','terminal:operator','','reply:terminal:4c785fc1fceb4c4da064387565889235',1.79821021927499270437e+09,1,1);
+INSERT INTO "turns" VALUES(1,'terminal:stored','user','How many days of leave does everyone get?','terminal:operator','Operator','terminal:a559d3c7696f4f10877b9f4574ec44f5',1.79821111574423551557e+09,1,NULL);
+INSERT INTO "turns" VALUES(2,'terminal:stored','assistant','Everyone gets 25 days of leave a year. [1]','terminal:operator','','reply:terminal:a559d3c7696f4f10877b9f4574ec44f5',1.79821111574439644817e+09,1,1);
 CREATE TABLE verdicts (
     trace INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE,
     origin TEXT NOT NULL UNIQUE,    -- the key of the question that the answer was first written for
@@ -429,10 +432,15 @@ END;
 CREATE INDEX admissions_by_person ON admissions (person);
 CREATE INDEX admissions_by_time ON admissions (at);
 CREATE INDEX inbox_waiting ON inbox (lane, happened_at, id) WHERE event IS NOT NULL;
+CREATE INDEX inbox_by_age ON inbox (received_at);
 CREATE INDEX outbox_waiting ON outbox (platform, channel, id) WHERE delivered < version;
+CREATE INDEX outbox_undecided ON outbox (platform, id)
+    WHERE json_extract(post, '$[0].reactions') != '[]';
+CREATE INDEX outbox_by_age ON outbox (created_at);
 CREATE INDEX parts_by_message ON parts (message);
 CREATE INDEX sessions_by_activity ON sessions (active_at);
 CREATE INDEX turns_by_session ON turns (session, id);
+CREATE INDEX turns_by_age ON turns (said_at);
 CREATE UNIQUE INDEX turns_by_message ON turns (message, session);
 CREATE INDEX traces_by_time ON traces (at);
 CREATE INDEX traces_by_session ON traces (session, id);
@@ -487,11 +495,11 @@ END;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('cards',1);
 INSERT INTO "sqlite_sequence" VALUES('card_changes',2);
-INSERT INTO "sqlite_sequence" VALUES('word_backlog',2);
 INSERT INTO "sqlite_sequence" VALUES('document_changes',2);
+INSERT INTO "sqlite_sequence" VALUES('word_backlog',2);
 INSERT INTO "sqlite_sequence" VALUES('passages',2);
 INSERT INTO "sqlite_sequence" VALUES('documents',2);
-INSERT INTO "sqlite_sequence" VALUES('calls',2);
+INSERT INTO "sqlite_sequence" VALUES('calls',4);
 INSERT INTO "sqlite_sequence" VALUES('traces',1);
 INSERT INTO "sqlite_sequence" VALUES('jobs',1);
 INSERT INTO "sqlite_sequence" VALUES('turns',2);
