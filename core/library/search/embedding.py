@@ -90,11 +90,7 @@ class Embedding:
         hashes = [_hash(text) for text in texts]
         rows = np.flatnonzero(await asyncio.to_thread(np.isin, vectors.texts, hashes))
         known = dict(zip(vectors.texts[rows].tolist(), vectors.records[rows], strict=True))
-        new = list(
-            {
-                hash: text for hash, text in zip(hashes, texts, strict=True) if hash not in known
-            }.values()
-        )
+        new = list({text for text, key in zip(texts, hashes, strict=True) if key not in known})
         batches = [
             self._workers.run(
                 embed,
@@ -106,7 +102,7 @@ class Embedding:
         ]
         for made in await asyncio.gather(*batches):
             known.update(zip(made["text"].tolist(), made, strict=True))
-        return np.array([known[hash] for hash in hashes], layout(encoder.size))
+        return np.array([known[key] for key in hashes], layout(encoder.size))
 
     async def _drop_unused(self, vectors: Vectors) -> None:
         self._drop_other_models(vectors)

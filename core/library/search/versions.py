@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core.library.search.editions import ARCHIVED, EARLIER, LABELS
 from core.library.search.listing import Entry, View
@@ -17,6 +18,7 @@ PAST = re.compile(
     r"((?: [\w-]+){1,3})",
     re.IGNORECASE,
 )
+BEFORE_A_VERB = {"to", "i", "we", "you"}
 EDITION_WORDS = frozenset(marks("version edition revision copy"))
 
 
@@ -79,8 +81,12 @@ class Wish:
 
     @classmethod
     def of(cls, asked: Mentions) -> "Wish":
-        # On its own, "old" is as likely to be about a person or a laptop.
-        labels = {LABELS[word] for word in words(asked.text) if word in LABELS and word != "old"}
+        # "How do I draft a contract?" asks for no draft, and "old" may be about anything.
+        labels = {
+            LABELS[word]
+            for before, word in pairwise(["", *words(asked.text)])
+            if word in LABELS and word != "old" and before not in BEFORE_A_VERB
+        }
         return cls(asked, labels, set(marks(" ".join(PAST.findall(asked.text)))))
 
     def outranked(self, view: View, found: Iterable[Entry]) -> dict[Entry, list[Entry]]:

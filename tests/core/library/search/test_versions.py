@@ -34,6 +34,7 @@ async def test_the_current_edition_comes_first_and_the_others_are_labelled(shelv
         ("annual leave in the 2019 policy", ["archive/leave-policy-2019.md"]),
         ("How many days does the draft give?", ["people/leave-policy DRAFT.md"]),
         ("days in the old leave policy", [path for path in CONFLICTING if "-20" in path]),
+        ("How do I draft a request for annual leave?", ["people/leave-policy.md"]),
         ("How old must I be for annual leave?", ["people/leave-policy.md"]),
         ("Does leave from my previous employer count?", ["people/leave-policy.md"]),
     ],
