@@ -18,14 +18,12 @@ from statistics import median, quantiles
 from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from benchmarks.evaluation_sets import open_set, read_questions
+from benchmarks.random_vectors import add_random_vectors
 from benchmarks.results import Result
 from core.access import Scope
 from core.library.documents import Document, Passage
 from core.library.search.finder import Search, SearchOptions, open_search
-from core.library.search.vectors import quantise
 from core.library.workers import Workers
 from core.store.database import Database, open_database
 from core.store.home import Home
@@ -142,8 +140,7 @@ async def grow(home: Home, shelved: Shelved, size: int) -> None:
         await search.fill_vectors()
         if problem := (await search.status()).problem:
             raise RuntimeError(problem)
-        before = await db.value("SELECT coalesce(max(id), 0) FROM passages")
-        total = before
+        total = await db.value("SELECT coalesce(max(id), 0) FROM passages")
         for number in count(await db.value("SELECT count(*) FROM contents WHERE pages")):
             if total >= size:
                 break
@@ -156,19 +153,7 @@ async def grow(home: Home, shelved: Shelved, size: int) -> None:
             await _add(db, path, document.title, document.pages, passages)
             total += len(passages)
         await search.catch_up()
-        sample = await search.embed(["size"])
-        assert sample is not None
-        _append_random_vectors(home, range(before + 1, total + 1), sample.size)
-
-
-def _append_random_vectors(home: Home, passages: range, size: int) -> None:
-    random = np.random.default_rng(passages.start)
-    with next(home.index.glob("vectors/*.vectors")).open("ab") as file:
-        for ids in np.array_split(np.array(passages), 50):
-            vectors = random.standard_normal((len(ids), size), np.float32)
-            records = quantise(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-            records["passage"] = records["text"] = ids
-            file.write(records.tobytes())
+        await add_random_vectors(db, home, search)
 
 
 async def _add(

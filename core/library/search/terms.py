@@ -16,6 +16,7 @@ LETTERS = f"(?:[^\\W\\d_{UNSPACED}]|[{MARKS}])+"
 RUN = re.compile(f"[{UNSPACED}]+")
 WORD = re.compile(f"{RUN.pattern}|{LETTERS}|\\d+")
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+FOOTNOTE = re.compile(r"[¹²³⁰⁴-⁹]+")
 ACCENT = re.compile("(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u05b0-\u05bd\u0640\u064b-\u065f]")
 LONGEST = 64
 GRAM = 4
@@ -36,7 +37,9 @@ def keywords(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Runs of letters and runs of digits, in lower case."""
-    return WORD.findall(THOUSANDS.sub("", unicodedata.normalize("NFKC", text).lower()))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", FOOTNOTE.sub(r" \g<0>", text))
+    return WORD.findall(THOUSANDS.sub("", text.lower()))
 
 
 @lru_cache(5000)

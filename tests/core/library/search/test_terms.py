@@ -55,3 +55,7 @@ def test_marks_have_one_spelling(spoken, written):
 def test_what_a_question_looks_up_is_what_its_text_is_indexed_by(text):
     language = language_of(words(text))
     assert set(indexed(text, language).split()) <= set(terms(text, language))
+
+
+def test_a_footnote_mark_is_no_digit_of_its_figure():
+    assert terms("83,190²") == terms("83190 2")
