@@ -1,10 +1,13 @@
 """Posts that nobody asked for: to the report channels, and to approvers directly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import structlog
 
 from core.access import Scope
 from core.chat.events import Address
-from core.chat.platform import BadToken, Refused
+from core.chat.platform import BadToken, Platform, Refused, Unavailable
 from core.dispatch.desk import Desk
 from core.dispatch.gate import Denied
 from core.dispatch.places import is_group, platform_of
@@ -21,31 +24,38 @@ def report_addresses(desk: Desk) -> list[Address]:
     ]
 
 
-async def report_channels(desk: Desk) -> list[tuple[Address, Scope]]:
-    """Each with what may be shown there. Raises `Unavailable` if a platform cannot say for now."""
+async def report_channels(desk: Desk, platform: Platform) -> list[tuple[Address, Scope]]:
+    """Each with what may be shown there. Raises `Unavailable` if the platform cannot say now."""
     found = []
     for address in report_addresses(desk):
+        if address.platform != platform.name:
+            continue
         try:
-            found.append(
-                (address, await desk.gate.scope_of(desk.platforms[address.platform], address))
-            )
-        except (BadToken, Denied, Refused) as error:
+            found.append((address, await desk.gate.scope_of(platform, address)))
+        except (Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     return found
 
 
-async def approver_directs(desk: Desk) -> list[tuple[Address, Scope]]:
+async def approver_directs(desk: Desk, platform: Platform) -> list[tuple[Address, Scope]]:
     """The same for the approvers who are named one by one. A group has no direct messages."""
     found = []
     for approver in desk.gate.options.approvers:
-        platform = desk.platforms.get(platform_of(approver))
-        if platform is None or is_group(approver):
+        if platform_of(approver) != platform.name or is_group(approver):
             continue
         try:
             address = await platform.direct_address(approver)
-            found.append(
-                (address, (await desk.gate.admit(platform, address, approver, True)).scope)
-            )
-        except (BadToken, Denied, Refused) as error:
+            asker = await desk.gate.admit(platform, address, approver, direct=True)
+            found.append((address, asker.scope))
+        except (Denied, Refused) as error:
             log.warning("approver_unreachable", approver=approver, cause=str(error))
     return found
+
+
+@contextmanager
+def unless_down(platform: Platform) -> Iterator[None]:
+    """Passes over a platform that is down, so that it holds up no other."""
+    try:
+        yield
+    except (BadToken, Unavailable) as error:
+        log.warning("platform_passed_over", platform=platform.name, cause=str(error))

@@ -1,5 +1,6 @@
 """Notes on their way into memory: `remember`, an owner's answer, and an approver's decision."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 from core.access import OPEN
@@ -80,9 +81,15 @@ async def _offer(desk: Desk, note: Note, thread: Address, was_submitted: bool) -
 
     Whoever says `remember` in private asks for an approver to read it. An owner did not.
     """
-    places = [a for a, scope in await announcing.report_channels(desk) if scope.covers(note.scope)]
     shared = replace(note.scope, audience=OPEN) if was_submitted else note.scope
-    places += [a for a, scope in await announcing.approver_directs(desk) if scope.covers(shared)]
+    places: list[Address] = []
+    for platform in desk.platforms.values():
+        is_here = platform.name == thread.platform
+        with nullcontext() if is_here else announcing.unless_down(platform):
+            channels = await announcing.report_channels(desk, platform)
+            places += [address for address, scope in channels if scope.covers(note.scope)]
+            directs = await announcing.approver_directs(desk, platform)
+            places += [address for address, scope in directs if scope.covers(shared)]
     ask = "An approver can keep this with ✅ or turn it down with ❌."
     post = Post(f"{_shown(note)}\n\n{ask}", reactions=(Sign.APPROVE, Sign.REJECT))
     async with desk.db.transaction() as tx:

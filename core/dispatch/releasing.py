@@ -7,6 +7,7 @@ import structlog
 from core.access import Scope
 from core.chat import outbox
 from core.chat.markdown import escape
+from core.chat.platform import Platform
 from core.chat.posts import Post
 from core.chat.progress import OnProgress
 from core.dispatch import announcing
@@ -25,21 +26,32 @@ async def tell_approvers(desk: Desk) -> None:
     if not desk.gate.options.restricted or desk.library.indexer.lag:
         return
     kept = [document.id for document in await desk.library.restrictions.kept(Scope())]
-    if kept == (told := await get_state(desk.db, TOLD, [])):
+    if kept != (logged := await get_state(desk.db, TOLD, [])):
+        await set_state(desk.db, TOLD, kept)
+        if new := len(set(kept) - set(logged)):
+            log.warning("documents_kept_hidden", count=new, fix="see `threadlore status`")
+    for platform in desk.platforms.values():
+        with announcing.unless_down(platform):
+            await _tell_on(desk, platform, kept)
+
+
+async def _tell_on(desk: Desk, platform: Platform, kept: list[int]) -> None:
+    state = f"{TOLD}.{platform.name}"
+    if kept == (told := await get_state(desk.db, state, [])):
         return
-    new = len(set(kept) - set(told))
+    places = []
+    if new := len(set(kept) - set(told)):
+        places += await announcing.approver_directs(desk, platform)
+        places += await announcing.report_channels(desk, platform)
     post = Post(
         f"{_count(new)} left a restricted folder, and will stay hidden until released. "
         "An approver can send me `release` in a direct message to see which."
     )
-    directs = [address for address, _ in await announcing.approver_directs(desk)] if new else []
     revision = await desk.library.shelf.revision()
     async with desk.db.transaction() as tx:
-        for address in (*directs, *announcing.report_addresses(desk)) if new else ():
+        for address, _ in places:
             await outbox.put(tx, f"kept:{revision}:{address.channel_id}", address, post)
-        await set_state(tx, TOLD, kept)
-    if new:
-        log.warning("documents_kept_hidden", count=new, fix="see `threadlore status`")
+        await set_state(tx, state, kept)
 
 
 async def release(desk: Desk, request: Request, _: OnProgress) -> str:

@@ -17,6 +17,7 @@ from core.store.state import get_state
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_native import shows
 from tests.servers.claude import Cite, Reply
+from tests.servers.slack import SlackServer
 from tests.waiting import eventually
 
 NO_REACTING = {"slack": "reactions:write", "discord": "Add Reactions"}
@@ -218,3 +219,24 @@ async def test_a_rate_limit_does_not_send_a_catch_up_back_to_its_start(bot, chat
 
 async def has_caught_up(bot):
     return (await get_state(bot.desk.db, f"catch_up.{bot.chat.name}", {})).get("heard")
+
+
+@pytest.mark.parametrize("chat", ["discord"], indirect=True)
+async def test_an_outage_of_one_platform_holds_up_nothing_on_the_other(bot, chat, monkeypatch):
+    async with SlackServer() as slack:
+        for name, value in slack.env.items():
+            monkeypatch.setenv(name, value)
+        slack.fail(503, times=math.inf)
+        ops = chat.add_channel("ops")
+        await bot.start(
+            approvers=[slack.qualified(slack.user)],
+            report_channels=[slack.qualified(slack.channel), chat.qualified(ops)],
+            restricted=[{"path": "hr"}],
+        )
+        await shows(chat, await chat.say("remember The lift is slow."), "sent note 1")
+        (bot.folder / "hr").rename(bot.folder / "people")
+        await eventually(lambda: any("left a restricted" in p.text for p in chat.posts(ops)))
+        slack.heal()
+        await eventually(lambda: slack.posts(slack.direct_channel(slack.user)))
+        await bot.stop()
+    assert sum("left a restricted" in post.text for post in chat.posts(ops)) == 1
