@@ -82,7 +82,7 @@ class Reading:
     title: str = ""
     date: datetime.date | None = None
     pages: int | None = None
-    unit: Literal["page", "slide"] = "page"
+    unit: Literal["page", "slide", "picture"] = "page"
     scans: list[int] = field(default_factory=list)
     """Pages that hold a picture and no text, left for OCR."""
     problem: str | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core.library.documents import content_hash, extension
 from core.library.folder.credentials import credential_by_name
-from core.library.folder.parsing import SECONDS, Parsed, condense, parse_all, reader_of
+from core.library.folder.parsing import SECONDS, Parsed, condense, parse_batch, reader_of
 from core.library.folder.record import Change, Record
 from core.library.folder.rules import Rules
 from core.library.folder.survey import Survey, Version, cause_of, survey, version_of
@@ -106,18 +106,8 @@ class Intake:
         )
         for row in known:
             del files[row["hash"]]
-        results = await self._parse(list(files.values())) if files else []
+        results = await parse_batch(self.workers, list(files.values()), self.options)
         return {c: await self._with_ocr(c, p) for c, p in zip(files, results, strict=True)}
-
-    async def _parse(self, files: list[Path]) -> list[Parsed]:
-        try:
-            return await self.workers.run_for_folder(
-                parse_all, files, self.options, seconds=SECONDS
-            )
-        except Unreadable as cause:
-            if len(files) == 1:
-                return [Parsed(problem=str(cause))]
-            return [parsed for file in files for parsed in await self._parse([file])]
 
     async def _with_ocr(self, content: str, parsed: Parsed) -> Parsed:
         if not parsed.scanned:

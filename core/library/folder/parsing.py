@@ -1,4 +1,4 @@
-"""Turns a file into what is recorded of it. This runs in workers."""
+"""Turns a file into what is recorded of it. The work is done in workers."""
 
 import datetime
 import heapq
@@ -13,6 +13,7 @@ from core.library.passages import cut
 from core.library.readers import formats
 from core.library.readers.text import read_text
 from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.workers import Workers
 
 SECONDS = 600
 SKETCH = 16
@@ -40,7 +41,19 @@ def reader_of(options: ReadingOptions) -> str:
     return f"{formats.READER_VERSION}-{zlib.crc32(options.model_dump_json().encode()):x}"
 
 
-def parse_all(files: list[Path], options: ReadingOptions) -> list[Parsed]:
+async def parse_batch(workers: Workers, files: list[Path], options: ReadingOptions) -> list[Parsed]:
+    """If one of them hangs or crashes its process, that one alone fails."""
+    if not files:
+        return []
+    try:
+        return await workers.run_for_folder(_parse_all, files, options, seconds=SECONDS)
+    except Unreadable as cause:
+        if len(files) == 1:
+            return [Parsed(problem=str(cause))]
+        return [parsed for file in files for parsed in await parse_batch(workers, [file], options)]
+
+
+def _parse_all(files: list[Path], options: ReadingOptions) -> list[Parsed]:
     return [parse(file, options) for file in files]
 
 

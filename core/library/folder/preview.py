@@ -6,11 +6,11 @@ from pathlib import Path
 
 from core.library.folder.credentials import credential_by_name
 from core.library.folder.intake import batches
-from core.library.folder.parsing import SECONDS, parse
+from core.library.folder.parsing import Parsed, parse_batch
 from core.library.folder.rounds import Progress
-from core.library.folder.survey import survey
+from core.library.folder.survey import Survey, survey
 from core.library.library import LibraryOptions
-from core.library.reading import ReadingOptions, Unreadable
+from core.library.reading import ReadingOptions
 from core.library.workers import Workers
 
 
@@ -46,11 +46,7 @@ async def preview(
     async def work(workers: Workers) -> None:
         nonlocal done
         for batch in waiting:
-            files = [(path, found.files[path].size, found.rules.admits(path)) for path in batch]
-            for part in await _measure_safely(workers, folder, files, options.reading):
-                whole.indexed.extend(part.indexed)
-                whole.held_back.update(part.held_back)
-                whole.failed.update(part.failed)
+            await _measure(whole, workers, found, batch, options.reading)
             done += len(batch)
             if on_progress:
                 on_progress(done, len(found.files))
@@ -61,31 +57,24 @@ async def preview(
     return Preview(sorted(whole.indexed, key=lambda sized: sized.path), *causes)
 
 
-async def _measure_safely(
-    workers: Workers, folder: Path, files: list[tuple[str, int, bool]], options: ReadingOptions
-) -> list[Preview]:
-    try:
-        return [await workers.run_for_folder(_measure, folder, files, options, seconds=SECONDS)]
-    except Unreadable as cause:
-        if len(files) == 1:
-            return [Preview(failed={files[0][0]: str(cause)})]
-        return [(await _measure_safely(workers, folder, [file], options))[0] for file in files]
-
-
-def _measure(folder: Path, files: list[tuple[str, int, bool]], options: ReadingOptions) -> Preview:
-    part = Preview()
-    for path, size, admitted in files:
-        if not admitted and (cause := credential_by_name(Path(path).name)):
-            part.held_back[path] = cause
-            continue
-        parsed = parse(folder / path, options)
-        if parsed.credential and not admitted:
-            part.held_back[path] = parsed.credential
+async def _measure(
+    whole: Preview, workers: Workers, found: Survey, batch: list[str], options: ReadingOptions
+) -> None:
+    for path in batch:
+        if (cause := credential_by_name(Path(path).name)) and not found.rules.admits(path):
+            whole.held_back[path] = cause
+    paths = [path for path in batch if path not in whole.held_back]
+    results = await parse_batch(workers, [found.folder / path for path in paths], options)
+    for path, parsed in zip(paths, results, strict=True):
+        if parsed.credential and not found.rules.admits(path):
+            whole.held_back[path] = parsed.credential
         elif parsed.passages or parsed.scanned:
-            characters = sum(len(passage.text) for passage in parsed.passages)
-            scans = len(parsed.scanned.scans) if parsed.scanned else 0
-            sized = Sized(path, size, parsed.pages or 0, len(parsed.passages), characters, scans)
-            part.indexed.append(sized)
+            whole.indexed.append(_sized(path, found.files[path].size, parsed))
         else:
-            part.failed[path] = parsed.problem or ""
-    return part
+            whole.failed[path] = parsed.problem or ""
+
+
+def _sized(path: str, size: int, parsed: Parsed) -> Sized:
+    characters = sum(len(passage.text) for passage in parsed.passages)
+    scans = len(parsed.scanned.scans) if parsed.scanned else 0
+    return Sized(path, size, parsed.pages or 0, len(parsed.passages), characters, scans)

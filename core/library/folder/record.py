@@ -79,6 +79,8 @@ class Change:
                 )
             if old:
                 await self._let_go(old["path"], old["kept_under"], old["content"])
+            elif not kept_under:
+                kept_under = await self.restrictions.of_neighbours(self.db, path)
         await self.db.execute(
             "INSERT INTO documents (id, path, content, size, modified_ns, changed_ns, kept_under, "
             "revision) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
@@ -92,6 +94,7 @@ class Change:
     ) -> None:
         await departures.note(self.db, path)
         kept_under = await self._remove_document(path)
+        kept_under = kept_under or await self.restrictions.of_neighbours(self.db, path)
         old = await self.db.value("SELECT cause FROM held_back WHERE path = ?", path)
         self.happened |= old != cause
         await self.db.execute(

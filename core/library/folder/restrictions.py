@@ -1,8 +1,9 @@
 """Keeps a document hidden after it has left a restricted path, until someone releases it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from core.access import Scope, is_under
 from core.library.documents import Document, digest
@@ -13,6 +14,8 @@ from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
 
 MATCHED = "folder.restrictions_matched"
+NEIGHBOURS = 200
+"""How many of a folder's documents are asked whether they are kept."""
 
 
 class UnknownRestriction(Exception):
@@ -91,6 +94,21 @@ class Restrictions:
         alike = [r for r in await departures.resembling(db, content) if r["document"] not in known]
         moves = [self.after_move(row["path"], row["kept_under"], path) for row in alike]
         return next(filter(None, moves), None)
+
+    async def of_neighbours(self, db: Queries, path: str) -> str | None:
+        """What a new file is kept under because most of its folder is, as after a renaming."""
+        for folder in map(str, PurePosixPath(path).parents[:-1] if self.paths else ()):
+            rows = await db.rows(
+                "SELECT kept_under FROM documents WHERE path > ?1 || '/' AND path < ?1 || '0' "
+                "AND size > 0 LIMIT ?2",
+                *(folder, NEIGHBOURS),
+            )
+            if rows:
+                [(top, count)] = Counter(row["kept_under"] for row in rows).most_common(1)
+                # A folder that held the restricted one was open before, and still is.
+                is_renamed = top and 2 * count > len(rows) and not is_under(top, folder)
+                return self.after_move(top, None, path) if is_renamed else None
+        return None
 
     async def remember(self, db: Queries, path: str, kept_under: str | None, content: str) -> None:
         """Call this when a document loses its content, which may turn up elsewhere."""

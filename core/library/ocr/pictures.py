@@ -1,4 +1,4 @@
-"""A page of a PDF or an image file, as the picture that a person would see."""
+"""A page of a PDF, an image file or a pasted scan, as the picture that a person would see."""
 
 import io
 import math
@@ -7,7 +7,9 @@ from pathlib import Path
 import pymupdf
 from PIL import Image, ImageOps
 
+from core.library.readers.families import is_package
 from core.library.readers.image import open_image
+from core.library.readers.pasted import pasted_picture
 from core.library.readers.pdf import open_pdf
 
 PIXELS = 5_000_000
@@ -26,7 +28,8 @@ def picture(file: Path, page: int, pixels: int = PIXELS) -> Image.Image:
             zoom = math.sqrt(pixels / abs(sheet.rect))
             drawn = sheet.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom))
             return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples)
-    with open_image(file, page) as image:
+    opened = open_image(pasted_picture(file, page)) if is_package(file) else open_image(file, page)
+    with opened as image:
         image.draft(None, fitted(image, pixels))
         upright = _on_white(ImageOps.exif_transpose(_with_square_pixels(image)))
         return upright.resize(fitted(upright, pixels), reducing_gap=2)

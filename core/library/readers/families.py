@@ -47,10 +47,12 @@ SIGNATURES = {
     "pdf": rb"\s*%PDF-",
     "rtf": rb"\s*\{\\rtf",
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0{4}|RIFF....WEBP|....ftypavif",
-    "html": rb"(?i)(?:<\?xml[^>]*>|\s)*<(?:!doctype html|html|head|body|meta|table|style|div)\b",
+    "html": rb"(?i)(?:<\?xml[^>]*>|<!--[^>]*>|\s)*"
+    rb"<(?:!doctype html|html|head|body|meta|table|style|div)\b",
     "mail": rb"(?:[\w-]+: [^\n]*\n){0,5}MIME-Version: ",
 }
 PARTS = {"word/": "word", "ppt/": "slides", "xl/": "workbook"}
+PACKAGE = b"PK\3\4"
 COMPOUND = b"\xd0\xcf\x11\xe0"
 STREAMS = {"doc": "word", "ppt": "slides", "xlsx": "workbook"}
 
@@ -76,8 +78,14 @@ def family_of(path: Path, options: ReadingOptions) -> str:
     raise Unreadable(f"mislabelled: it is {NAMES[found or 'text']}, but its name ends in {suffix}")
 
 
+def is_package(path: Path) -> bool:
+    """Whether it is a zip archive, as current Office and OpenDocument files are."""
+    with path.open("rb") as file:
+        return file.read(len(PACKAGE)) == PACKAGE
+
+
 def _content(path: Path, start: bytes, options: ReadingOptions) -> str:
-    if start.startswith(b"PK\3\4"):
+    if start.startswith(PACKAGE):
         return _package(path, options)
     if start.startswith(COMPOUND):
         return _compound(path)

@@ -7,11 +7,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from core.library.readers.families import FAMILY_OF, family_of
+from core.library.readers.pasted import with_pasted_scans
 from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
 
 __all__ = ["FAMILY_OF", "READER_VERSION", "is_supported", "read"]
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when readers return other text for the same file, so that files are read again."""
 MODULES = {"word": "office", "slides": "office", "json": "data", "yaml": "data"}
 """The others are named after their family. Each is imported when it is first needed."""
@@ -36,6 +37,8 @@ def read(path: Path, options: ReadingOptions) -> Reading:
         module = MODULES.get(family, family)
         reader: Reader = resolve_name(f"core.library.readers.{module}:read_{family}")
         reading = reader(path, options)
+        if family in ("word", "slides", "opendocument"):
+            reading = with_pasted_scans(reading, path, options)
     except (Unreadable, MemoryError, ImportError):
         raise
     except RecursionError:
@@ -61,7 +64,5 @@ def _plain(text: str) -> str:
 
 
 def _ordinary(odd: re.Match[str]) -> str:
-    letters = unicodedata.normalize("NFKC", re.sub(f"[{UNSEEN}]", "", odd[0])).replace(
-        "\u2010", "-"
-    )
-    return letters.encode(errors="replace").decode()
+    letters = unicodedata.normalize("NFKC", re.sub(f"[{UNSEEN}]", "", odd[0]))
+    return letters.replace("\u2010", "-").encode(errors="replace").decode()

@@ -12,9 +12,16 @@ from core.library.reading import Block, Paragraph, Reading, ReadingOptions
 UNSEEN = {"script", "style", "template", "iframe", "title", "desc", "datalist", "rp", "-comment"}
 HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 BLOCKS = re.compile(
-    "address|article|aside|blockquote|caption|center|d[dlt]|details|dialog|div|fieldset|fig.*|"
-    "footer|form|header|hr|legend|li|main|nav|p|section|summary|text"
+    "address|article|aside|blockquote|button|caption|center|d[dlt]|details|dialog|div|fieldset|"
+    "fig.*|footer|form|header|hr|legend|li|main|nav|noscript|p|section|summary|text|textarea"
 )
+STYLED_AS = {
+    "div": re.compile(r"display\s*:\s*(?:block|flex|grid|table-cell)", re.IGNORECASE),
+    "sup": re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
+    "s": re.compile(r"line-through", re.IGNORECASE),
+}
+"""Editors and mail programs write a styled span where a person would write these tags."""
+OPERATORS = {"mfrac": "/", "msup": "^"}
 BOLD = ("b", "strong")
 MAX_DEPTH = 150
 """Tags that are never closed nest without end. Below this depth only their text is taken."""
@@ -43,6 +50,12 @@ def _is_unseen(node: LexborNode) -> bool:
         return not node.is_text_node
     attributes = node.attributes
     return "hidden" in attributes or bool(HIDDEN.search(attributes.get("style") or ""))
+
+
+def _tag(node: LexborNode) -> str:
+    style = node.attributes.get("style") if node.tag == "span" else None
+    styled = (tag for tag, look in STYLED_AS.items() if style and look.search(style))
+    return next(styled, node.tag or "")
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:
@@ -74,7 +87,7 @@ class _Page:
             if child.is_text_node:
                 self._write(re.sub(r"\s+", " ", child.text_content or ""))
             elif not _is_unseen(child):
-                self._add(child, child.tag or "", depth + 1)
+                self._add(child, _tag(child), depth + 1)
 
     def _write(self, text: str) -> None:
         self._line.append(text)
@@ -153,13 +166,15 @@ def _table(node: LexborNode, depth: int) -> list[Block]:
 
 
 def _control(node: LexborNode, tag: str) -> str | None:
-    """What a line break, a picture or a form field shows."""
+    """What a line break, a picture, a fraction or a form field shows."""
     attributes = node.attributes
     match tag, (attributes.get("type") or "").lower():
         case "br", _:
             return "\n"
         case "img", _:
             return f" {attributes.get('alt') or ''} "
+        case "mfrac" | "msup", _:
+            return OPERATORS[tag].join(f"({part.text(strip=True)})" for part in node.iter())
         case "select", _:
             chosen = node.css("option[selected]") or node.css("option")[:1]
             return f" {', '.join(option.text() for option in chosen)} "

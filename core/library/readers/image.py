@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import IO
 
 from PIL import Image, UnidentifiedImageError
 
@@ -15,8 +16,9 @@ TOO_LARGE = f"too large: the limit for a picture is {MAX_MEGAPIXELS} megapixels"
 
 
 @contextmanager
-def open_image(path: Path, page: int = 1) -> Iterator[Image.Image]:
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+def open_image(source: Path | IO[bytes], page: int = 1) -> Iterator[Image.Image]:
+    opened = source.open("rb") if isinstance(source, Path) else nullcontext(source)
+    with opened as file, warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(file, formats=FORMATS) as image:
                 image.seek(page - 1)

@@ -15,6 +15,8 @@ from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOpti
 
 HEADERS = ("From", "To", "Cc", "Date")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+"""Mail that names one of these is in practice written in its superset."""
 
 
 def read_mail(path: Path, options: ReadingOptions) -> Reading:
@@ -76,8 +78,7 @@ class _Mail:
     def _text(self, part: MIMEPart) -> str:
         try:
             charset = part.get_content_charset("ascii")
-            # Mail that says Latin-1 is in practice written in its Windows superset.
-            return _bytes(part).decode("cp1252" if charset == "iso-8859-1" else charset)
+            return _bytes(part).decode(SUPERSETS.get(charset, charset))
         except (LookupError, ValueError):
             return decode(_bytes(part), self._options)
 

@@ -9,6 +9,7 @@ from lxml import etree
 
 from core.library.readers import flow
 from core.library.readers.converted import COMMENT, as_blocks, parse
+from core.library.readers.xml import parse_xml
 from core.library.reading import (
     LOCKED,
     Block,
@@ -24,7 +25,6 @@ ODF = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
 TEXT, STYLE, DRAW, OFFICE, SLIDES = map(
     ODF.format, ("text", "style", "drawing", "office", "presentation")
 )
-PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 LINES = f"{TEXT}p", f"{TEXT}h"
 MARGINS = [STYLE + m + side for m in ("header", "footer") for side in ("", "-left", "-first")]
 UNSEEN = [ODF.format("svg-compatible") + "*", f"{TEXT}ruby-text", f"{OFFICE}annotation-end"]
@@ -67,7 +67,7 @@ def check_unlocked(package: ZipFile) -> None:
 
 def _part(package: ZipFile, name: str) -> Element:
     found = f"{name}.xml" in package.NameToInfo
-    return etree.fromstring(package.read(f"{name}.xml") if found else b"<none/>", PARSER)
+    return parse_xml(package.read(f"{name}.xml") if found else b"<none/>")
 
 
 def _convert(parts: dict[str, bytes], content: Element, slides: bool) -> list[Block]:
@@ -101,10 +101,14 @@ def _styles_with(roots: list[Element], setting: str, value: str | tuple[str, ...
     }
 
 
+def raised_styles(roots: list[Element]) -> set[str]:
+    return _styles_with(roots, f"{STYLE}text-position", ("super", *"123456789"))
+
+
 def _apply_styles(content: Element, styles: Element) -> None:
     roots = [content, *styles.iter(f"{OFFICE}styles")]
     hidden = _styles_with(roots, f"{TEXT}display", "none")
-    raised = _styles_with(roots, f"{STYLE}text-position", ("super", *"123456789"))
+    raised = raised_styles(roots)
     for span in list(content.iter(f"{TEXT}span", f"{TEXT}p", f"{TEXT}h", f"{TEXT}section")):
         if span.get(f"{TEXT}style-name") in hidden or span.get(f"{TEXT}display") == "none":
             span.clear(keep_tail=True)
@@ -124,6 +128,8 @@ def _show_chart(embedded: Element, package: ZipFile) -> None:
         titles = "; ".join(map(_text, chart.iter("{*}title", "{*}subtitle")))
         etree.SubElement(embedded, f"{TEXT}p").text = f"Chart: {titles}"
         etree.strip_elements(chart, f"{DRAW}g")
+        for gap in chart.findall(f".//*[@{OFFICE}value='NaN']"):
+            gap.clear()
         embedded.extend(chart.iterfind("{*}chart/{*}table"))
 
 

@@ -6,12 +6,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import TypeVar
 
 from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
-from core.library.sheets.grid import NOT_CALCULATED
+from core.library.sheets.grid import NOT_CALCULATED, Formatted
 from core.library.sheets.layout import PLACEHOLDER
-from core.library.sheets.numbers import COMMA, POINT, Number, parse_number
+from core.library.sheets.numbers import COMMA, POINT, Number, parse_number, plain_digits
 
 Value = TypeVar("Value", Decimal, datetime.datetime)
 
@@ -70,7 +71,9 @@ def _parse(
         return [], [dates[cell] for cell in cells]
     mostly_numbers = sample and sum(bool(parse_number(c)) for c in sample) * 2 >= len(sample)
     if mostly_numbers and not any(map(CODE.fullmatch, said)):
-        return [parse_number(cell) for cell in cells], []
+        parse = lru_cache(maxsize=None, typed=True)(parse_number)
+        # Two formatted cells can read alike and hold different values.
+        return [parse_number(c) if isinstance(c, Formatted) else parse(c) for c in cells], []
     return [], []
 
 
@@ -84,6 +87,7 @@ def _date(cell: str, dated: bool) -> dict[str, datetime.datetime]:
 
 
 def _text(name: str, cells: list[str]) -> Field:
+    cells = [unicodedata.normalize("NFC", cell) for cell in cells]
     doubts = _strays(name, [cell for cell in cells if ERROR.fullmatch(cell)], "have no value")
     return Field(name, [_as_written(name, cells)], doubts + _look_alikes(name, cells))
 
@@ -92,7 +96,7 @@ def _look_alikes(name: str, cells: list[str]) -> list[str]:
     """A filter on "Travel" would silently miss "travel"."""
     seen: dict[str, str] = {}
     for cell in dict.fromkeys(filter(None, cells)):
-        key = " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
+        key = " ".join(plain_digits(cell).casefold().split()).rstrip(".")
         if (other := seen.setdefault(key, cell)) != cell:
             return [f'Column "{name}" spells one value as "{other[:60]}" and as "{cell[:60]}".']
     return []

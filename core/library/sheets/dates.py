@@ -2,10 +2,11 @@
 
 import datetime
 import re
-import unicodedata
 from contextlib import suppress
 
 from dateutil import parser
+
+from core.library.sheets.numbers import plain_digits
 
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 CLOCK = re.compile(
@@ -51,7 +52,7 @@ def parse_date(text: str) -> dict[str, datetime.datetime]:
     """Its value by each convention that could have written it. Empty unless it names a day."""
     if not 6 <= len(text) <= LONGEST:
         return {}
-    text = unicodedata.normalize("NFKC", text).removeprefix("'")
+    text = plain_digits(text).removeprefix("'")
     clock = CLOCK.search(text)
     try:
         time = _time(clock["time"]) if clock else datetime.time()

@@ -13,7 +13,7 @@ class Stored(str):
     __slots__ = ()
 
 
-class Rounded(Stored):
+class Formatted(Stored):
     """Reads as the sheet shows it, and adds up as the sheet holds it."""
 
     exact: str

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
-from core.library.sheets.grid import Rounded, Stored
+from core.library.sheets.grid import Formatted, Stored
 
 POINT, COMMA = "decimal point", "decimal comma"
 CURRENCY = (
@@ -27,6 +27,8 @@ SPELLINGS = {
     for name, mark, group in ((POINT, ".", ","), (COMMA, ",", "."))
 }
 LOOK_ALIKES = str.maketrans("−–‒’‘", "---''")
+LEVEL = re.compile("[^¹²³⁰-₟]+")
+"""Neither raised nor lowered."""
 LONGEST = 48
 
 
@@ -38,12 +40,19 @@ class Number:
     """A currency, `%` or nothing. `15%` has the value 15."""
 
 
+def plain_digits(text: str) -> str:
+    """Wide digits and odd spaces and signs as ordinary ones. `83,190²` is not made 831902."""
+    if text.isascii():
+        return text
+    return LEVEL.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(LOOK_ALIKES)
+
+
 def parse_number(text: str) -> Number | None:
-    if isinstance(text, Rounded):
+    if isinstance(text, Formatted):
         text = Stored(text.exact)
     if len(text) > LONGEST:
         return None
-    match = NUMBER.fullmatch(unicodedata.normalize("NFKC", text).translate(LOOK_ALIKES))
+    match = NUMBER.fullmatch(plain_digits(text))
     if match is None:
         return None
     around = match["before"] + match["after"]

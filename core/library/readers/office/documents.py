@@ -10,6 +10,7 @@ from typing import Literal
 
 from core.library.readers import flow
 from core.library.readers.converted import STYLES, numbered_lines, parse
+from core.library.readers.families import is_package
 from core.library.readers.office.package import prepared
 from core.library.readers.office.tree import Node, Section, Tree, office_tree
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
@@ -51,9 +52,7 @@ def read_slides(path: Path, options: ReadingOptions) -> Reading:
 
 
 def _data(path: Path) -> bytes:
-    with path.open("rb") as file:
-        is_package = file.read(2) == b"PK"
-    return prepared(path) if is_package else path.read_bytes()
+    return prepared(path) if is_package(path) else path.read_bytes()
 
 
 def _checked(reading: Reading, tree: Tree) -> Reading:

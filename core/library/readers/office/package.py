@@ -6,6 +6,15 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import ZipFile
 
+from lxml import etree
+
+from core.library.readers.office.charts import spell_out
+from core.library.readers.xml import parse_xml
+
+CHART = re.compile(r".*/charts/chart[^/]*\.xml")
+DELETED = re.compile(rb"<w:del [^>]*/>")
+"""Marks a whole row or paragraph. Deleted words stand inside the tag."""
+DELETED_WHOLE = "//w:tr[w:trPr/w:del] | //w:p[w:pPr/w:rPr/w:del and not(.//w:t or w:pPr/w:sectPr)]"
 SYMBOLS = {
     "Wingdings": dict(zip("þýx¨oqüûà", "☒☒☒☐☐☐✓✗→", strict=True)),
     "Wingdings 2": dict(zip("RST£PO", "☒☒☒☐✓✗", strict=True)),
@@ -41,13 +50,28 @@ REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
 }
 
 
+def _drop_deleted(document: etree._Element) -> None:
+    """A deleted clause would keep its number, and make every later one wrong."""
+    for element in document.xpath(DELETED_WHOLE, namespaces={"w": document.nsmap["w"]}):
+        element.tag = "deleted"
+    etree.strip_elements(document, "deleted")
+
+
+def _edited(part: bytes, edit: Callable[[etree._Element], None]) -> bytes:
+    edit(root := parse_xml(part))
+    return etree.tostring(root, encoding="utf-8")
+
+
 def prepared(path: Path) -> bytes:
     """Pictures and videos are emptied, since they would take ten times their size in memory."""
     data = io.BytesIO()
     with ZipFile(path) as source, ZipFile(data, "w") as package:
         for name in dict.fromkeys(source.namelist()):
             part = b"" if "/media/" in name else source.read(name)
-            if name.endswith(".xml"):
+            if CHART.fullmatch(name):
+                part = _edited(part, spell_out)
+            elif name.endswith(".xml"):
+                part = _edited(part, _drop_deleted) if DELETED.search(part) else part
                 text = part.decode(errors="surrogateescape")
                 for pattern, replacement in REWRITES.items():
                     text = re.sub(pattern, replacement, text, flags=re.DOTALL)

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from core.library.readers.cells import format_of
 from core.library.readers.office.tree import Node, office_tree
-from core.library.readers.workbook.cells import Markup, format_of
+from core.library.readers.workbook.markup import Markup
 from core.library.reading import LOCKED, Unreadable
 
 MAX_BYTES = 20 * 2**20
@@ -40,7 +41,7 @@ def _mark(markup: Markup, rows: list[Node]) -> None:
             continue
         for column, text in enumerate(map(_text, row.cells)):
             if ERROR.fullmatch(text):
-                markup.blanks[number, column] = text
+                markup.texts[number, column] = text
             elif code := format_of(text):
                 markup.formats.setdefault(number, {})[column] = code
 

@@ -13,8 +13,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from core.library.readers.cells import shown
+from core.library.readers.families import is_package
 from core.library.readers.workbook.binary import binary_markup
-from core.library.readers.workbook.cells import Markup, shown
+from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.ods import ods_markup
 from core.library.readers.workbook.xlsx import xlsx_markup
 from core.library.reading import LOCKED, Reading, ReadingOptions, Unreadable
@@ -47,9 +49,8 @@ def workbook_grids(path: Path, options: ReadingOptions) -> Workbook:
 
 def _markup(path: Path, options: ReadingOptions) -> dict[str, Markup]:
     """Comes first, to refuse a huge sheet before calamine sets memory aside for all its cells."""
-    with path.open("rb") as stream:
-        if stream.read(2) != b"PK":
-            return binary_markup(path, "xls")
+    if not is_package(path):
+        return binary_markup(path, "xls")
     with zipfile.ZipFile(path) as package:
         if "content.xml" in package.namelist():
             return ods_markup(package, options)
@@ -76,7 +77,7 @@ def _grids(
 
 
 def _grid(sheet: CalamineSheet, markup: Markup, hidden: bool) -> Grid:
-    corners = [*filter(None, (sheet.start, sheet.end)), *markup.blanks]
+    corners = [*filter(None, (sheet.start, sheet.end)), *markup.texts]
     left = min((column for _, column in corners), default=0)
     width = max((column for _, column in corners), default=0) - left + 1
     top, start = sheet.start or (0, 0)
@@ -88,7 +89,7 @@ def _grid(sheet: CalamineSheet, markup: Markup, hidden: bool) -> Grid:
             cells[start - left : start - left + len(values)] = (
                 shown(value, formats.get(column, "")) for column, value in enumerate(values, start)
             )
-    for (row, column), text in markup.blanks.items():
+    for (row, column), text in markup.texts.items():
         rows.setdefault(row, [""] * width)[column - left] = text
     spans = _spread(rows, left, sheet.merged_cell_ranges or markup.merges)
     filled = [Row(row + 1, cells) for row, cells in sorted(rows.items()) if any(cells)]

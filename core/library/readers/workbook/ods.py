@@ -1,28 +1,36 @@
 """What calamine drops from an ods file: formats, errors, merges, comments and text boxes."""
 
+import re
+from itertools import product
 from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers.opendocument import check_unlocked
-from core.library.readers.workbook.cells import Markup, format_of
+from core.library.readers import flow
+from core.library.readers.cells import format_of
+from core.library.readers.opendocument import ODF, OFFICE, TEXT, check_unlocked, raised_styles
+from core.library.readers.workbook.markup import Markup
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells, letters
 
-TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+TABLE = ODF.format("table")
+DAY_OR_MORE = re.compile(r"-?PT(?:2[4-9]|[3-9]\d|\d{3,})H")
+"""calamine gives such a duration as it is stored."""
 
 
 def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
     check_unlocked(package)
     markups: dict[str, Markup] = {}
     markup, row, width = Markup(), 0, 0
-    tags = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes"
+    tags = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes", f"{OFFICE}automatic-styles"
+    raised: set[str] = set()
     with package.open("content.xml") as stream:
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
             if element.tag == f"{TABLE}table":
                 markups[element.get(f"{TABLE}name", "")] = markup
                 markup, row, width = Markup(), 0, 0
+            elif element.tag == f"{OFFICE}automatic-styles":
+                raised = raised_styles([element])
             elif element.tag == f"{TABLE}shapes":
                 markup.notes += _paragraphs(element)
             else:
@@ -30,7 +38,7 @@ def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
                 for columns, cell in _filled(element):
                     width = max(width, columns.stop)
                     check_cells(rows.stop * width, options)
-                    _mark(markup, rows, columns, cell)
+                    _mark(markup, rows, columns, cell, raised)
             element.clear()
     return markups
 
@@ -48,13 +56,20 @@ def _filled(row: etree._Element) -> list[tuple[range, etree._Element]]:
     return cells
 
 
-def _mark(markup: Markup, rows: range, columns: range, cell: etree._Element) -> None:
+def _mark(
+    markup: Markup, rows: range, columns: range, cell: etree._Element, raised: set[str]
+) -> None:
+    spans = cell.iterfind("{*}p/{*}span") if raised else ()
+    for mark in (marks := [span for span in spans if span.get(f"{TEXT}style-name") in raised]):
+        mark.text = flow.raised(mark.text or "")
     text = " ".join("".join(map(str, p.itertext())) for p in cell.iterfind("{*}p"))
     kind, formula = cell.get(f"{OFFICE}value-type"), cell.get(f"{TABLE}formula")
     if formula and (text.startswith(("#", "Err:")) or not (kind or len(cell))):
-        markup.blanks[rows[0], columns[0]] = (
+        markup.texts[rows[0], columns[0]] = (
             text or f"{NOT_CALCULATED} {formula.removeprefix('of:')}"
         )
+    elif marks or DAY_OR_MORE.match(cell.get(f"{OFFICE}time-value", "")):
+        markup.texts.update(dict.fromkeys(product(rows, columns), text))
     elif code := format_of(text):
         for row in rows:
             markup.formats.setdefault(row, {}).update(dict.fromkeys(columns, code))

@@ -1,9 +1,8 @@
-"""What calamine drops from an xlsx file: formats, errors, comments, text boxes and charts.
+"""What calamine drops from an xlsx file: formats, errors, raised digits and notes.
 
 openpyxl finds no sheets in strict files, and office-oxide gives no cell's address.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -11,19 +10,23 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers.workbook.cells import Markup
+from core.library.readers import flow
+from core.library.readers.workbook.markup import Markup
+from core.library.readers.workbook.notes import sheet_notes
+from core.library.readers.workbook.parts import links_of, parse_part
+from core.library.readers.xml import parse_xml
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells
 
 BUILT_IN = {"1": "0", "2": "0.00", "3": "0", "4": "0.00", "9": "0%", "10": "0.00%"}
+BUILT_IN |= {"37": "0", "38": "0", "39": "0.00", "40": "0.00"}
 PRINT_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|[A-Z])')
 PAGE_NUMBER = re.compile(r"(?:Page )?&P(?: ?(?:of|/) ?&N)?")
-PARSER = etree.XMLParser(resolve_entities=False, huge_tree=True)
 
 
 def xlsx_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
-    main = next((part for _, kind, part in _links(package, "") if kind == "officeDocument"), "")
-    workbook, links = _parse(package, main), list(_links(package, main))
+    main = next((part for _, kind, part in links_of(package, "") if kind == "officeDocument"), "")
+    workbook, links = parse_part(package, main), list(links_of(package, main))
     styles = next((_styles(package, part) for _, kind, part in links if kind == "styles"), {})
     parts = {key: part for key, _, part in links}
     sheets = {
@@ -34,35 +37,42 @@ def xlsx_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
     }
     _count_cells(package, list(sheets.values()), options)
     stale = any(c.get("fullCalcOnLoad") in ("1", "true") for c in workbook.iter("{*}calcPr"))
+    raised = next(
+        (_raised_strings(package, p) for _, kind, p in links if kind == "sharedStrings"), {}
+    )
     markups = {}
     for name, part in sheets.items():
-        markups[name] = _cells(package, part, styles, stale, options)
-        markups[name].notes += _notes(package, part)
+        markups[name] = _cells(package, part, styles, raised, stale, options)
+        markups[name].notes += sheet_notes(package, part)
     return markups
 
 
-def _parse(package: ZipFile, part: str) -> etree._Element:
-    return etree.fromstring(package.read(part), PARSER)
-
-
-def _links(package: ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
-    """The id, kind and path of each part that `part` refers to."""
-    folder, name = posixpath.split(part)
-    listing = posixpath.join(folder, "_rels", f"{name}.rels")
-    for link in _parse(package, listing) if listing in package.NameToInfo else ():
-        target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-        if target in package.NameToInfo:
-            yield link.get("Id", ""), posixpath.basename(link.get("Type", "")), target
-
-
 def _styles(package: ZipFile, part: str) -> dict[str, str]:
-    root = _parse(package, part)
+    root = parse_part(package, part)
     codes = BUILT_IN | {
         entry.get("numFmtId", ""): entry.get("formatCode", "")
         for entry in root.iterfind("{*}numFmts/{*}numFmt")
     }
     styles = (codes.get(xf.get("numFmtId", ""), "") for xf in root.iterfind("{*}cellXfs/{*}xf"))
     return {str(index): code for index, code in enumerate(styles) if re.search("[0#]", code)}
+
+
+def _raised_strings(package: ZipFile, part: str) -> dict[str, str]:
+    """By their index, the shared strings that have a raised run, such as a footnote mark."""
+    data = package.read(part)
+    strings = parse_xml(data).iterfind("{*}si") if b"superscript" in data else ()
+    return {str(at): text for at, string in enumerate(strings) if (text := _with_raised(string))}
+
+
+def _with_raised(string: etree._Element) -> str:
+    """Empty if no run is raised."""
+    runs = [
+        (run.findtext("{*}t", ""), run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None)
+        for run in string.iterchildren("{*}r")
+    ]
+    if not any(up for _, up in runs):
+        return ""
+    return "".join(flow.raised(text) if up else text for text, up in runs).strip()
 
 
 def _count_cells(package: ZipFile, parts: list[str], options: ReadingOptions) -> None:
@@ -76,7 +86,12 @@ def _count_cells(package: ZipFile, parts: list[str], options: ReadingOptions) ->
 
 
 def _cells(
-    package: ZipFile, part: str, styles: dict[str, str], stale: bool, options: ReadingOptions
+    package: ZipFile,
+    part: str,
+    styles: dict[str, str],
+    raised: dict[str, str],
+    stale: bool,
+    options: ReadingOptions,
 ) -> Markup:
     markup, zeros, calculated = Markup(), {}, False
     rows, columns = [], set()
@@ -85,14 +100,11 @@ def _cells(
             columns.add(column)
             if style := styles.get(cell.get("s", "0")):
                 markup.formats.setdefault(row, {})[column] = style
-            if cell.get("t") == "e":
-                markup.blanks[row, column] = cell.findtext("{*}v") or "#ERROR!"
-            elif str(cell[0].tag).endswith("}f"):
-                value, label = cell.findtext("{*}v"), f"{NOT_CALCULATED} ={cell[0].text or '…'}"
-                if value is None or (not value and cell.get("t") != "str"):
-                    markup.blanks[row, column] = label
-                elif value == "0":
-                    zeros[row, column] = label
+            if text := _text(cell, raised):
+                markup.texts[row, column] = text
+            elif _is_formula(cell):
+                if cell.findtext("{*}v") == "0":
+                    zeros[row, column] = _not_calculated(cell)
                 else:
                     calculated = True
         if cells:
@@ -100,8 +112,31 @@ def _cells(
     if rows:
         check_cells((max(rows) - min(rows) + 1) * (max(columns) - min(columns) + 1), options)
     if stale and not calculated:
-        markup.blanks |= zeros  # Programs that cannot calculate write 0, and ask Excel to redo it.
+        markup.texts |= zeros  # Programs that cannot calculate write 0, and ask Excel to redo it.
     return markup
+
+
+def _text(cell: etree._Element, raised: dict[str, str]) -> str:
+    """What to show where calamine's value would mislead, and otherwise nothing."""
+    match kind := cell.get("t"):
+        case "s":
+            return raised.get(cell.findtext("{*}v", ""), "") if raised else ""
+        case "inlineStr" if not _is_formula(cell):
+            return _with_raised(cell[0])
+        case "e":
+            return cell.findtext("{*}v") or "#ERROR!"
+    if not _is_formula(cell):
+        return ""
+    value = cell.findtext("{*}v")
+    return _not_calculated(cell) if value is None or (not value and kind != "str") else ""
+
+
+def _is_formula(cell: etree._Element) -> bool:
+    return str(cell[0].tag).endswith("}f")
+
+
+def _not_calculated(cell: etree._Element) -> str:
+    return f"{NOT_CALCULATED} ={cell[0].text or '…'}"
 
 
 def _rows(
@@ -131,41 +166,3 @@ def _rows(
 @cache
 def _column(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1])) - 1
-
-
-def _notes(package: ZipFile, part: str) -> Iterator[str]:
-    links = list(_links(package, part))
-    threaded = set()
-    for thread in (_parse(package, to) for _, kind, to in links if kind == "threadedComment"):
-        for comment in thread.iter("{*}threadedComment"):
-            threaded.add(comment.get("ref"))
-            yield f"Comment on {comment.get('ref')}: {comment.findtext('{*}text')}"
-    for _, kind, target in links:
-        if kind == "comments":
-            for comment in _parse(package, target).iter("{*}comment"):
-                if comment.get("ref") not in threaded:
-                    yield f"Comment on {comment.get('ref')}: {_text(comment)}"
-        elif kind == "drawing":
-            yield from _drawn(package, target)
-
-
-def _drawn(package: ZipFile, part: str) -> Iterator[str]:
-    yield from _paragraphs(_parse(package, part))
-    for _, kind, target in _links(package, part):
-        if kind == "diagramData":
-            yield from _paragraphs(_parse(package, target))
-        elif kind in ("chart", "chartEx"):
-            chart = _parse(package, target)
-            names = (name.text for name in chart.iterfind(".//{*}tx//{*}v") if name.text)
-            if labels := dict.fromkeys([*_paragraphs(chart), *names]):
-                yield f"Chart: {'; '.join(labels)}"
-
-
-def _paragraphs(root: etree._Element) -> Iterator[str]:
-    etree.strip_elements(root, "{*}Fallback")
-    return filter(None, map(_text, root.iter("{*}p")))
-
-
-def _text(element: etree._Element) -> str:
-    runs = (run.text or " " for run in element.iter("{*}t", "{*}br"))
-    return " ".join("".join(runs).split())

@@ -108,3 +108,26 @@ async def test_a_path_that_once_matched_is_accepted(library, folder):
     await library.restrictions.check()
     (folder / "HR").rename(folder / "people")
     await library.restrictions.check()
+
+
+@pytest.mark.parametrize("together", [True, False], ids=["while down", "afterwards"])
+async def test_a_new_file_in_a_renamed_folder_is_kept_too(together, library, folder, shelve):
+    await shelve(FILES | {"hr/leave.md": "Leave.", "hr/form.md": "A form."})
+    (folder / "hr").rename(folder / "people")
+    if not together:
+        await shelve({})
+        await library.restrictions.release("people/form.md")
+    new = ("people/bonus.md", "people/2025/raises.md", "people/passwords.txt", "lunch/menu.md")
+    await shelve({path: f"About {path}" for path in new})
+    seen = repr([await folder_status(library, OPEN), await library.shelf.documents(OPEN)])
+    assert [path for path in new if path in seen] == ["lunch/menu.md"]
+    await library.restrictions.release("people")
+    await shelve({"people/later.md": "Later."})
+    assert await library.restrictions.kept(Scope()) == []
+
+
+async def test_one_kept_document_does_not_close_an_open_folder(shelve, documents):
+    await shelve(FILES | {"all/lunch.md": "Lunch."})
+    await shelve({"all/bands.md": PAY, "bands.md": PAY, "more.md": PAY})
+    await shelve({"all/news.md": "News.", "top.md": "Top."})
+    assert set(await documents(OPEN)) == {"all/lunch.md", "all/news.md", "top.md", "welcome.md"}

@@ -10,6 +10,7 @@ from core.library.folder.status import folder_status
 from core.library.folder.text import read_file
 from core.library.library import LibraryOptions, open_library
 from core.library.readers import formats
+from tests.core.library.readers.files import docx, sample, zipped
 from tests.waiting import eventually
 
 
@@ -110,3 +111,15 @@ async def test_an_attached_scan_is_read_and_leaves_no_trace(library, engine, db)
     attachment = await library.attachments.add(Scope("s"), "m", "p", "scan.pdf", scan("PDF"))
     assert [passage.text for passage in attachment.passages] == [engine.text]
     assert await db.rows("SELECT * FROM scanned_pages") == []
+
+
+@pytest.mark.parametrize("picture", ["word/media/image1.png", "word/media/image1.jpeg"])
+async def test_a_scan_that_was_pasted_into_a_word_file_is_read(picture, library, shelve, engine):
+    page = io.BytesIO()
+    Image.linear_gradient("L").resize((600, 800)).save(page, picture.rpartition(".")[2])
+    parts = {picture: page.getvalue(), "word/media/logo.png": scan(), "word/media/a.emf": "x"}
+    await shelve({"lease.docx": zipped(parts, docx("<w:p/>"))})
+    await shelve({"policy.docx": zipped(parts, sample("policy.docx"))})
+    await library.indexer.finish(vectors=False)
+    (hit,) = await library.search.find(Scope(), "zebra")
+    assert (hit.document.path, hit.passage.locator, engine.pages) == ("lease.docx", "picture 1", 1)

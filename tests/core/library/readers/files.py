@@ -12,6 +12,8 @@ from core.library.readers import formats
 from core.library.reading import ReadingOptions
 
 SAMPLES = Path(__file__).parent / "samples"
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+MATH = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 
 
 def sample(name):
@@ -45,6 +47,11 @@ def zipped(parts, base=None):
         for name, part in parts.items():
             package.writestr(name, part)
     return data.getvalue()
+
+
+def docx(body):
+    document = f"<w:document {WORD} {MATH}><w:body>{body}</w:body></w:document>"
+    return zipped({"word/document.xml": document}, sample("policy.docx"))
 
 
 def pdf(*pages, turn=0, size=(595, 842), **saving):

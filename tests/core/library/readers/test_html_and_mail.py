@@ -97,3 +97,30 @@ def test_encrypted_mail_says_so():
 def test_mail_that_names_the_wrong_charset_is_still_read():
     source = "Subject: Tea\nContent-Type: text/plain; charset=unknown-8bit\n\nCafé in Zürich"
     assert lines("a.eml", source) == ["Tea", "Café in Zürich"]
+
+
+@pytest.mark.parametrize(
+    ("source", "seen"),
+    [
+        ('83,190<span style="vertical-align: super">2</span>', ["83,190²"]),
+        ('<span style="text-decoration:line-through">10</span> 12', ["~~10~~ 12"]),
+        ('<span style="display:block">5</span>6', ["5", "6"]),
+        ("<button>10</button><button>20</button>", ["10", "20"]),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", ["(1)/(2)"]),
+        ("<math><msup><mn>10</mn><mn>3</mn></msup></math>", ["(10)^(3)"]),
+    ],
+)
+def test_figures_that_are_seen_apart_do_not_run_together(source, seen):
+    assert lines("a.html", source) == seen
+
+
+def test_a_page_that_is_named_xls_may_open_with_a_comment():
+    assert lines("a.xls", "<!-- export -->\n<table><tr><td>a<td>b</table>") == ["a | b"]
+
+
+@pytest.mark.parametrize(
+    ("said", "used", "text"), [("gb2312", "gbk", "朱镕基 预算"), ("shift_jis", "cp932", "①予算")]
+)
+def test_mail_is_read_in_the_windows_form_of_its_charset(said, used, text):
+    mail = f"Content-Type: text/plain; charset={said}\n\n{text}".encode(used)
+    assert lines("a.eml", mail) == [text]

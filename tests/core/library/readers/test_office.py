@@ -1,20 +1,14 @@
 import io
+import re
 from zipfile import ZipFile
 
 import pytest
 
 from core.library.reading import CUT_SHORT
-from tests.core.library.readers.files import lines, locator_of, read, sample, zipped
+from tests.core.library.readers.files import docx, lines, locator_of, read, sample, zipped
 
-WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-MATH = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 documents = pytest.mark.parametrize("name", [f"policy.{e}" for e in ("docx", "doc", "rtf", "odt")])
 decks = pytest.mark.parametrize("name", ["review.pptx", "review.ppt", "review.odp"])
-
-
-def docx(body):
-    document = f"<w:document {WORD} {MATH}><w:body>{body}</w:body></w:document>"
-    return zipped({"word/document.xml": document}, sample("policy.docx"))
 
 
 def run(text, style=""):
@@ -154,3 +148,45 @@ def test_rtf_text_comes_back_when_a_deletion_is_switched_off():
 def test_half_an_rtf_file_is_read_and_called_damaged():
     reading = read("a.rtf", r"{\rtf1\ansi First line.\par Second li")
     assert (reading.blocks[0].text, reading.problem) == ("First line.", CUT_SHORT)
+
+
+def test_a_deleted_row_is_out_and_a_deleted_clause_gives_up_its_number():
+    gone = '<w:del w:id="1" w:author="A"/>'
+    with ZipFile(io.BytesIO(sample("policy.docx"))) as package:
+        listed = re.findall("<w:numPr>.*?</w:numPr>", package.read("word/document.xml").decode())[0]
+    struck = '<w:del w:id="2" w:author="A"><w:r><w:delText>Old</w:delText></w:r></w:del>'
+    clauses = (("", run("Ask")), (gone, struck), ("", run("Book")))
+    body = "".join(
+        f"<w:p><w:pPr>{listed}<w:rPr>{mark}</w:rPr></w:pPr>{text}</w:p>" for mark, text in clauses
+    )
+    rows = (("", "City"), (gone, "Bonn"), ("", "Oslo"))
+    table = "".join(f"<w:tr><w:trPr>{m}</w:trPr>{cell(t)}{cell('x')}</w:tr>" for m, t in rows)
+    found = lines("a.docx", docx(f"{body}<w:tbl>{table}</w:tbl>"))
+    assert re.search(r"1\.? Ask\n.*2\.? Book\nCity \| x\nOslo \| x", "\n".join(found))
+
+
+def test_the_figures_of_a_chart_keep_their_places_and_formats():
+    def cache(code, *values):
+        points = (f'<c:pt idx="{i}"><c:v>{v}</c:v></c:pt>' for i, v in enumerate(values) if v)
+        head = f'<c:formatCode>{code}</c:formatCode><c:ptCount val="{len(values)}"/>'
+        return f"<c:numRef><c:numCache>{head}{''.join(points)}</c:numCache></c:numRef>"
+
+    office = "http://schemas.openxmlformats.org"
+    names = f'xmlns:c="{office}/drawingml/2006/chart"'
+    links = f"{office}/officeDocument/2006/relationships"
+    package = f"{office}/package/2006/relationships"
+    series = f"<c:cat>{cache('d-mmm', 45292, 45323)}</c:cat><c:val>{cache('0%', 0, 0.4)}</c:val>"
+    plot = f"<c:plotArea><c:barChart><c:ser>{series}</c:ser></c:barChart></c:plotArea>"
+    drawing = (
+        f'<w:p><w:r><w:drawing><wp:inline xmlns:wp="{office}/drawingml/2006/wordprocessingDrawing">'
+        f'<a:graphic xmlns:a="{office}/drawingml/2006/main"><a:graphicData>'
+        f'<c:chart {names} xmlns:r="{links}" r:id="c"/>'
+        "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r></w:p>"
+    )
+    parts = {
+        "word/charts/chart1.xml": f"<c:chartSpace {names}><c:chart>{plot}</c:chart></c:chartSpace>",
+        "word/_rels/document.xml.rels": f'<Relationships xmlns="{package}">'
+        f'<Relationship Id="c" Type="{links}/chart" Target="charts/chart1.xml"/></Relationships>',
+    }
+    text = "\n".join(lines("a.docx", zipped(parts, docx(drawing))))
+    assert "2024-01-01, 2024-02-01" in text and "n/a, 40%" in text

@@ -1,13 +1,16 @@
 import csv
 import io
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.library.passages import cut
+from core.library.readers.cells import shown
 from core.library.readers.delimited import delimited_grid
 from core.library.reading import ReadingOptions
+from core.library.sheets.numbers import POINT, parse_number
 from tests.core.library.readers.files import lines, locator_of, read, sample, zipped
 
 SHEET = (
@@ -72,3 +75,45 @@ def test_quoted_cells_come_back_as_they_were_written(tmp_path_factory, rows, sep
     file = tmp_path_factory.getbasetemp() / "quoted.csv"
     file.write_text(text.getvalue(), newline="")
     assert [row.cells for row in delimited_grid(file, ReadingOptions()).rows] == rows
+
+
+RAISED = '<r><t>83,190</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>'
+
+
+@pytest.mark.parametrize("cell", ['t="s"><v>0</v>', f't="inlineStr"><is>{RAISED}</is>'])
+def test_a_footnote_mark_in_a_cell_stays_raised(cell):
+    strings = SHEET.replace("worksheet", "sst").format(f"<si>{RAISED}</si>")
+    data = zipped({"xl/sharedStrings.xml": strings}, xlsx(f'<row r="1"><c r="A1" {cell}</c></row>'))
+    assert "83,190²" in lines("a.xlsx", data)
+
+
+def test_footnote_marks_and_long_durations_in_an_ods_file():
+    with ZipFile(io.BytesIO(sample("spend.ods"))) as package:
+        content = package.read("content.xml").decode()
+    style = '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/>'
+    row = (
+        '<table:table-row><table:table-cell office:value-type="string"><text:p>83,190'
+        '<text:span text:style-name="up">2</text:span></text:p></table:table-cell>'
+        '<table:table-cell office:value-type="time" office:time-value="PT36H00M00S">'
+        "<text:p>36:00</text:p></table:table-cell></table:table-row>"
+    )
+    content = content.replace("<style:style ", f"{style}</style:style><style:style ", 1)
+    content = content.replace("</table:table-row>", f"</table:table-row>{row}", 1)
+    assert "83,190² | 36:00" in lines(
+        "a.ods", zipped({"content.xml": content}, sample("spend.ods"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "seen"),
+    [
+        (42, '"INV-"0000', "INV-0042"),
+        (12.54, '0.0\\ "kg"', "12.5 kg"),
+        (-3, '#,##0 "days"', "-3 days"),
+        (1234567, '0.0,,"M"', "1234567"),
+        (5.5, "#,##0.00_);(#,##0.00)", "5.50"),
+    ],
+)
+def test_words_in_a_number_format_are_seen_and_the_value_still_adds_up(value, code, seen):
+    assert shown(value, code) == seen
+    assert float(parse_number(shown(value, code)).readings[POINT]) == value

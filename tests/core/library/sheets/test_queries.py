@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.documents import content_hash
+from core.library.readers import delimited
 from core.library.reading import ReadingOptions
 from core.library.sheets.dates import parse_date
 from core.library.sheets.files import SheetFile, describe_file, query_file
@@ -151,3 +152,22 @@ async def test_only_an_unchanged_sheet_in_scope_is_asked(library, folder):
     (folder / "spend.csv").write_text(spend(below="2024-03-01,Travel,Bus,1\n"))
     with pytest.raises(SheetError, match="has changed"):
         await query_sheet(library, Scope(), document, "", MARCH)
+
+
+def test_a_footnote_mark_is_no_digit():
+    total, caution = ask("Item;Amount\nA;10\nB;83190²\nC;20\n")
+    assert total == "30" and "83190²" in caution
+    assert parse_date("2024-03-1²") == {}
+
+
+def test_accents_match_however_they_are_encoded():
+    data = "Item,Amount\nCafe\u0301,1\nCafé,2\n"
+    assert ask(data, "SELECT sum(Amount) FROM sheet WHERE Item = 'Café'") == ["3"]
+
+
+def test_a_file_is_parsed_once_for_its_description_and_its_queries(monkeypatch):
+    parsed, parse = [], delimited.delimited_grid
+    monkeypatch.setattr(delimited, "delimited_grid", lambda *a: parsed.append(1) or parse(*a))
+    file = sheet_file(spend())
+    describe_file(file, "")
+    assert query_file(file, "", MARCH) == query_file(file, "spend", MARCH) and parsed == [1]

@@ -2,27 +2,16 @@
 
 import datetime
 import re
-from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 
-from core.library.sheets.grid import Rounded, Stored
+from core.library.sheets.grid import Formatted, Stored
 from core.library.sheets.numbers import CURRENCY, parse_number
 
 LITERAL = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].')
+WORDS = r'(?:"[^"]*"|\\.|[ -])*'
+WORDED = re.compile(rf"(?P<before>{WORDS})(?P<whole>[#0,]*[#0])(?:\.[#0]+)?(?P<after>{WORDS})")
 WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
-
-
-@dataclass
-class Markup:
-    """What calamine leaves out of a sheet. Rows and columns count from 0."""
-
-    formats: dict[int, dict[int, str]] = field(default_factory=dict)
-    """Excel's number formats, by row and then column."""
-    blanks: dict[tuple[int, int], str] = field(default_factory=dict)
-    """What to show for errors and for formulas that were never calculated."""
-    merges: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def shown(value: object, number_format: str) -> str:
@@ -62,16 +51,29 @@ def _number(value: float, number_format: str) -> str:
         return Stored(text)
     template, percent, places, mask = _style(number_format)
     exact = Decimal(text).scaleb(2) if percent else Decimal(text)
+    before, width, after = _words(number_format)
     if mask and text.isdigit():
         digits = iter(text.zfill(mask.count("0")))
         return re.sub("0", lambda _: next(digits), mask) + "".join(digits)
     seen = exact if places is None else exact.quantize(Decimal(1).scaleb(-places), context=WIDE)
     sign = "-" if value < 0 else ""
-    if seen == exact:
-        return Stored(template.format(sign, abs(seen)))
-    rounded = Rounded(template.format(sign, seen.copy_abs()))
-    rounded.exact = template.format(sign, abs(exact))
-    return rounded
+    text = template.format(sign, seen.copy_abs())
+    if seen == exact and not (before or after):
+        return Stored(text)
+    formatted = Formatted(before + text.zfill(width) + after)
+    formatted.exact = template.format(sign, abs(exact))
+    return formatted
+
+
+@cache
+def _words(number_format: str) -> tuple[str, int, str]:
+    """The words before the digits, how many digits there must be, and the words after them."""
+    positive = re.sub(r"[_*].|\[[^]$]*\]", "", number_format.split(";")[0])
+    if found := WORDED.fullmatch(positive):
+        before, after = (re.sub(r'["\\]', "", found[side]) for side in ("before", "after"))
+        if re.search(r"[^\W\d]", before + after) and not re.search(f"%|{CURRENCY}", positive):
+            return before.lstrip(), found["whole"].count("0"), after.rstrip()
+    return "", 0, ""
 
 
 @cache
