@@ -70,8 +70,7 @@ def list_cards(folder: Folder = None, as_json: AsJson = False) -> None:
         if as_json:
             print_json([_as_json(card) for card in held])
         elif held:
-            rows = (f"{c.id:>4}  {c.status:<9}  {c.observations:>4}  {c.text}" for c in held)
-            print_text("\n".join(["  ID  STATUS     SEEN  RULE", *rows]))
+            print_text("\n".join(["  ID  STATUS     SEEN  RULE", *map(_row, held)]))
         else:
             print("No cards yet. `threadlore cards propose TEXT` makes one.", file=sys.stderr)
 
@@ -197,6 +196,13 @@ def _tell(card: "Card", as_json: bool) -> None:
         print_text(
             f"Card {card.id} is {'a ' * (card.status == 'candidate')}{card.status}: {card.text}"
         )
+
+
+def _row(card: "Card") -> str:
+    from core.learning.cards.offers import only_where
+
+    row = f"{card.id:>4}  {card.status:<9}  {card.observations:>4}  {card.text}"
+    return f"{row} (only {where})" if (where := only_where(card)) else row
 
 
 def _as_json(card: "Card") -> dict[str, object]:

@@ -1,24 +1,27 @@
 """From a question to its answer, by way of memory, and from the answer to the record."""
 
+import itertools
 import time
-from collections.abc import Sequence
 
 import structlog
 
+from core.access import Scope
 from core.agent.question import Question
 from core.chat import outbox, sessions
 from core.chat.progress import OnProgress
 from core.chat.turns import Turn
 from core.dispatch.desk import Answered, Desk, Request
+from core.learning.mining import cues
 from core.llm.ledger import Charge
 from core.memory import replies, traces
 from core.memory.answers import Answer
 from core.memory.traces import Exchange
-from core.memory.wording import stands_alone
-from core.store.database import Transaction
+from core.memory.wording import goes_on, stands_alone
+from core.store.database import Queries, Transaction
 
 NEW_SUBJECT_SECONDS = 6 * 3600
 """A direct conversation has no threads. After this long a silence, it counts as a new one."""
+LOOKED_BACK = 10
 
 log = structlog.get_logger()
 
@@ -29,16 +32,23 @@ async def answer(
     started, asker, text = time.monotonic(), request.asker, request.text
     scope, memory = asker.scope, desk.memory
     turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
+    recent = turns
+    if request.address.thread is None and not goes_on(text):
+        recent = _since_last_silence(turns)
 
     async def write() -> Answer:
         history = await replies.marked(desk.db, scope, turns)
         briefing = await memory.brief(scope, text, history)
         charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
         question = Question(text, scope, charge, history, asker.name, deep, briefing)
-        return await desk.agent.answer(question, on_progress)
+        written = await desk.agent.answer(question, on_progress)
+        if not (recent or deep) and scope.audience == asker.id:
+            # It opens a new subject, and is given again only where those old turns were said.
+            written.trace.depends_on.discard("history")
+        return written
 
     stamp = await memory.stamp(scope, text)
-    if not deep and await _means_the_same_to_all(desk, request, turns):
+    if not deep and stands_alone(text, recent) and not await desk.library.attachments.of(scope):
         result, basis = await memory.recall_or(write, request.key, scope, text, stamp)
     else:
         result, basis = await memory.afresh(stamp, write)
@@ -46,15 +56,7 @@ async def answer(
     return Answered(text, result, basis)
 
 
-async def _means_the_same_to_all(desk: Desk, request: Request, history: Sequence[Turn]) -> bool:
-    if request.address.thread is None:
-        history = _since_last_silence(history)
-    return stands_alone(request.text, history) and not await desk.library.attachments.of(
-        request.asker.scope
-    )
-
-
-def _since_last_silence(history: Sequence[Turn]) -> Sequence[Turn]:
+def _since_last_silence(history: list[Turn]) -> list[Turn]:
     later = time.time()
     for index in reversed(range(len(history))):
         if later - history[index].said_at > NEW_SUBJECT_SECONDS:
@@ -86,3 +88,15 @@ async def record(desk: Desk, tx: Transaction, request: Request, answered: Answer
     )
     for listener in desk.on_answer:
         listener(result)
+
+
+async def last_answer(db: Queries, scope: Scope) -> Exchange | None:
+    """What a command in this session refers to. A reply to "That is wrong" or "Hi" is not it."""
+    where = "WHERE session = ? AND session != '' ORDER BY id DESC LIMIT ?"
+    latest = await traces.exchanges(db, where, scope.session, LOOKED_BACK)
+    return next(itertools.chain(filter(_is_answer, latest), latest), None)
+
+
+def _is_answer(exchange: Exchange) -> bool:
+    is_talk = exchange.answer.trace.small_talk or cues.is_feedback(exchange.question)
+    return bool(exchange.answer.citations) or not is_talk

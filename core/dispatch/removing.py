@@ -41,7 +41,7 @@ async def forget(desk: Desk, request: Request, on_progress: OnProgress) -> Outco
 
 async def retract(desk: Desk, request: Request, _: OnProgress) -> str:
     async def remove(tx: Queries) -> str:
-        if not (exchange := await traces.latest(tx, request.asker.scope)):
+        if not (exchange := await answering.last_answer(tx, request.asker.scope)):
             return NO_ANSWER
         await forgetting.answer(tx, exchange)
         await replies.retract(tx, exchange)
@@ -55,7 +55,7 @@ async def _forget(request: Request, tx: Queries) -> str:
     scope, whole = request.asker.scope, plain(request.text)
     kind, name = match.groups() if (match := KIND.fullmatch(whole)) else (None, whole)
     if name in THIS and kind in (None, "answer"):
-        if not (exchange := await traces.latest(tx, scope)):
+        if not (exchange := await answering.last_answer(tx, scope)):
             raise NotRemoved(f"{NO_ANSWER} Name the note, concept or question to forget.")
         await forgetting.answer(tx, exchange)
         return "I have forgotten my last answer here, and what came from it."

@@ -1,6 +1,5 @@
 """Runs a review, keeps its report, and posts to each report channel what may be shown there."""
 
-from dataclasses import replace
 from functools import partial
 
 import structlog
@@ -14,6 +13,7 @@ from core.dispatch import announcing
 from core.dispatch.desk import Desk
 from core.dispatch.gate import Denied
 from core.learning.cards import cards, offers
+from core.learning.cards.cards import Card
 from core.learning.cards.copies import CARD_POSTS
 from core.learning.forgetting import REPORT_POSTS
 from core.learning.options import ReviewOptions
@@ -32,18 +32,14 @@ NO_APPROVERS = (
     '`approvers = ["{example}"]` to `threadlore.toml` and restart me, or run '
     "`threadlore cards approve {card}`."
 )
+NOT_EVERYWHERE = "It will not apply in places that are served fewer paths than it came from."
 EXAMPLES = {"slack": "slack:U0LEAD", "discord": "discord:4711"}
 
 log = structlog.get_logger()
 
 
 def review_of(desk: Desk, options: ReviewOptions, confirm_at: int) -> Review:
-    everyone = open_scope(desk.library)
-    served = [entry.paths for entry in desk.gate.options.served if entry.paths is not None]
-    everywhere = [everyone, *(replace(everyone, only=tuple(paths)) for paths in served)]
-    return Review(
-        desk.library, desk.claude, desk.agent, desk.memory, options, confirm_at, everywhere
-    )
+    return Review(desk.library, desk.claude, desk.agent, desk.memory, options, confirm_at)
 
 
 async def run(desk: Desk, review: Review, period: Period, readers: list[Scope]) -> Findings:
@@ -118,17 +114,25 @@ async def _offers(
     """A card is posted once in a channel. While it waits, each review updates that post."""
     offered, room = [], report.options.cards_per_post
     for card in await cards.waiting(desk.db):
-        if not (key := await _card_key(desk.db, card.id, address)):
+        key = await _card_key(desk.db, card.id, address)
+        if not (key and card.reach.includes(scope)):
             continue
         if not (card.is_by_hand or await outbox.get(desk.db, key)) and (room := room - 1) < 0:
             continue
-        ask = ASK
-        if not desk.gate.options.approvers:
-            ask = NO_APPROVERS.format(example=EXAMPLES.get(address.platform, "…"), card=card.id)
+        ask = _ask(desk, address, card)
         why_not = report.found.not_previewed.get(card.id, "")
         text = await offers.offer(desk.db, scope, card, partial(link, desk), ask, why_not)
         offered.append((card.id, key, Post(text, reactions=(Sign.APPROVE, Sign.REJECT))))
     return offered
+
+
+def _ask(desk: Desk, address: Address, card: Card) -> str:
+    options, ask = desk.gate.options, ASK
+    if not options.approvers:
+        ask = NO_APPROVERS.format(example=EXAMPLES.get(address.platform, "…"), card=card.id)
+    served = (tuple(place.paths) for place in options.served if place.paths is not None)
+    is_obeyed = all(card.reach.includes(Scope("", card.reach.audience, only)) for only in served)
+    return ask if is_obeyed else f"{NOT_EVERYWHERE} {ask}"
 
 
 async def _card_key(db: Queries, card: int, address: Address) -> str | None:

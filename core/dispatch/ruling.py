@@ -1,48 +1,58 @@
 """`rule …`, and an approver's decision on a card."""
 
+import re
+
 from core.access import OPEN
 from core.chat.platform import Person
 from core.chat.progress import OnProgress
+from core.dispatch import answering
 from core.dispatch.desk import Desk, Request
 from core.learning.cards import cards, copies, lifecycle
 from core.learning.cards.cards import Card, Status, Why
 from core.learning.cards.lifecycle import NoRule
 from core.learning.mining import vocabulary
 from core.learning.report import outputs
-from core.memory import traces
+from core.memory.reach import EVERYWHERE, Reach, reach_of
 
 MOST_WAITING = 10
 """Of one person's proposals, since the next post includes them all."""
+FOR_EVERYONE = re.compile(r"for everyone\s*:\s*", re.I)
 PRIVATE = (
-    "A rule is shown in the report channels and steers every conversation, so from here I take "
-    "only one that speaks of no subject, such as `rule Keep answers short.` Say this one in an "
-    "open channel."
+    "That is card {card}. Since you said it in private, only my operator and this place can see "
+    "it, and once accepted it applies only here. To offer it to the whole team in the next "
+    "review's post, say `rule for everyone:` and the rule."
 )
 
 
 async def rule(desk: Desk, request: Request, _: OnProgress) -> str:
-    asker = request.asker
-    if not request.text:
+    asker, offered = request.asker, FOR_EVERYONE.match(request.text)
+    if not (text := request.text[offered.end() if offered else 0 :]):
         return "Say how I should behave, as in `rule Always give the date of a policy.`"
-    if asker.scope.audience != OPEN and not vocabulary.is_general(request.text):
-        return PRIVATE
     if not asker.is_approver and await cards.proposed_by(desk.db, asker.id) >= MOST_WAITING:
         return f"{MOST_WAITING} of your rules already wait for an approver. Try again after that."
-    latest = await traces.latest(desk.db, asker.scope) if asker.scope.session else None
-    by, trace = Why(asker.id, asker.name), latest.id if latest else None
+    reach = EVERYWHERE
+    if asker.scope.audience != OPEN and not (offered or vocabulary.is_general(text)):
+        reach = reach_of(asker.scope, asker.id, desk.library.restrictions.paths)
+    latest = await answering.last_answer(desk.db, asker.scope)
     try:
-        card = await propose(desk, request.text, by, trace)
+        card = await propose(
+            desk, text, Why(asker.id, asker.name), latest.id if latest else None, reach
+        )
     except NoRule as error:
         return str(error)
     if card.status != "candidate":
         return f"That is card {card.id}, which is {card.status}. A proposal does not change that."
+    if card.reach.audience != OPEN:
+        return PRIVATE.format(card=card.id)
     where = "into the next review's post" if desk.gate.options.report_channels else "to my operator"
     return f"That is card {card.id}. It goes {where}, and applies once an approver accepts it."
 
 
-async def propose(desk: Desk, text: str, by: Why, trace: int | None = None) -> Card:
+async def propose(
+    desk: Desk, text: str, by: Why, trace: int | None = None, reach: Reach = EVERYWHERE
+) -> Card:
     async with desk.db.transaction() as tx:
-        return await lifecycle.propose(tx, text, by, trace)
+        return await lifecycle.propose(tx, text, by, trace, reach)
 
 
 async def decide(desk: Desk, card: int, approver: Person, is_accepted: bool) -> None:

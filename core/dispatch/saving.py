@@ -8,17 +8,17 @@ from core.chat.markdown import escape
 from core.chat.progress import OnProgress
 from core.dispatch import answering
 from core.dispatch.desk import Answered, Desk, Outcome, Request
-from core.memory import saved, traces
+from core.memory import saved
+from core.memory.answers import day_of
 from core.memory.memory import LEADS, Basis
 from core.memory.ranking import asked_terms
-from core.memory.repeats import day_of
 from core.memory.views import outputs
 
 
 async def save(desk: Desk, request: Request, on_progress: OnProgress) -> Outcome:
     asker = request.asker.id
     if not request.text:
-        latest = await traces.latest(desk.db, request.asker.scope)
+        latest = await answering.last_answer(desk.db, request.asker.scope)
         if latest is None or not latest.question:
             return "There is no question here to save. Ask one first, or say `save: QUESTION`."
         request, asker = replace(request, text=latest.question), latest.person

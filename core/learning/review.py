@@ -10,7 +10,7 @@ import structlog
 
 from core.access import Scope
 from core.agent.agent import Agent
-from core.learning import gaps, judge, topics
+from core.learning import filling, gaps, judge, topics
 from core.learning import period as periods
 from core.learning.cards import cards, lifecycle, previews
 from core.learning.figures import Figures, disliked, figures_of
@@ -20,6 +20,7 @@ from core.learning.period import Period
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
+from core.memory.evidence import open_scope
 from core.memory.memory import Memory
 from core.memory.traces import Exchange
 
@@ -60,8 +61,6 @@ class Review:
     memory: Memory
     options: ReviewOptions
     confirm_at: int
-    everywhere: Sequence[Scope]
-    """The narrowest scopes that a confirmed rule steers."""
     on_step: OnStep = lambda step, done, total: None
 
     async def run(self, period: Period, readers: Sequence[Scope]) -> Findings:
@@ -102,7 +101,7 @@ class Review:
     async def _learn(self, found: Findings) -> None:
         """In order of worth, since the cap may end it at any call."""
         db, claude = self.library.db, self.claude
-        found.unfiled = await gaps.unfiled(db, found.asked)
+        found.unfiled = await filling.unfiled(db, open_scope(self.library), found.asked)
         if not claude.available:
             raise ClaudeUnavailable("no_key")
         position, unread = await signals.position(db), await signals.unread(db)
@@ -117,7 +116,7 @@ class Review:
             await judge.judge(db, claude, self.memory, exchange)
         tried = await twins.place_all(self.library, claude)
         for windows in self._each("Mining sessions", unread):
-            await miner.mine(self.library, claude, windows, self.everywhere)
+            await miner.mine(self.library, claude, windows)
             tried = await twins.place_all(self.library, claude, tried)
         if not found.period.last:
             await signals.advance(db, position)
@@ -127,11 +126,12 @@ class Review:
         for exchange in self._each("Judging a sample", sample):
             await judge.judge(db, claude, self.memory, exchange)
         for group in gaps.grouped(found.unfiled, await topics.names(db)):
-            if len(group) >= self.options.often and await gaps.fill(db, self.memory, group):
+            if len(group) >= self.options.often and await filling.fill(db, group):
                 found.filled |= {exchange.id for exchange in group}
 
     async def _preview(self, found: Findings, readers: Sequence[Scope]) -> None:
         db = self.library.db
+        await previews.withdraw_lost(db)
         new = [card for card in await cards.waiting(db) if not card.is_posted]
         chosen = [(card, e) for card in new if (e := await previews.choose(db, card, readers))]
         for index, (card, exchange) in enumerate(self._each("Making previews", chosen)):

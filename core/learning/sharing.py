@@ -1,16 +1,22 @@
 """Which exchanges may be shown where. All others appear only as counts."""
 
 import json
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import filterfalse
 
-from core.access import Scope
+from core.access import OPEN, Scope
 from core.library.shelf import Shelf
 from core.memory.answers import Answer
 from core.memory.traces import Exchange
 from core.store.database import Queries
 
+CROWD = 3
+"""How many people must raise something before their direct messages can help to name it."""
+PARTICULAR = re.compile(r"(?<=\w )[A-Z]\w+|\S*[\d@]\S*")
+"""A name or number, which could tell who asked."""
 FIRST_SEEN = """
     SELECT session, d.value AS document, min(t.id) AS trace
     FROM traces t, json_each(answer, '$.trace.documents_seen') d
@@ -25,6 +31,12 @@ async def shown(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> lis
 
     covered = [e for e in exchanges if covers(e.scope.audience, e.scope.only, e.scope.hidden)]
     return await contained(db, scope, covered)
+
+
+async def direct_only(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> set[int]:
+    """The direct messages that nothing but their privacy keeps out of the scope."""
+    opened = [replace(e, scope=replace(e.scope, audience=OPEN)) for e in exchanges if is_direct(e)]
+    return {exchange.id for exchange in await shown(db, scope, opened)}
 
 
 async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:

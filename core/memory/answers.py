@@ -84,3 +84,7 @@ def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citat
         place = (citation.kind, citation.path, citation.locator, citation.note, sql)
         places.setdefault(place, []).append(citation)
     return list(places.values())
+
+
+def day_of(at: float) -> datetime.date:
+    return datetime.datetime.fromtimestamp(at, datetime.UTC).astimezone().date()

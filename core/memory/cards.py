@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from core.access import Scope
 from core.library.search.finder import keywords
 from core.llm.messages import estimate_tokens
 from core.memory.ranking import best
+from core.memory.reach import load_reach
 from core.store.database import Queries
 
 FOUND_RULES = 10
 
 
-async def confirmed(db: Queries) -> list[str]:
+async def confirmed(db: Queries, scope: Scope) -> list[str]:
     """Oldest first. Read for each question, since another process may have confirmed one."""
-    sql = "SELECT text FROM cards WHERE status = 'confirmed' ORDER BY changed_at, id"
-    return [row["text"] for row in await db.rows(sql)]
+    sql = "SELECT text, reach FROM cards WHERE status = 'confirmed' ORDER BY changed_at, id"
+    return [row["text"] for row in await db.rows(sql) if load_reach(row["reach"]).includes(scope)]
 
 
 def newest_within(rules: Sequence[str], tokens: int) -> Sequence[str]:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from core.access import Scope
+from core.access import OPEN, Scope
 from core.library.documents import Evidence
 from core.library.library import Library
 from core.memory import evidence, quotes
@@ -95,7 +95,7 @@ async def about(
 ) -> list[Claim]:
     """The best claims for these terms, then those that disagree with them."""
     scores = Counter[int]()
-    audiences = json.dumps(list({"open", scope.audience}))
+    audiences = json.dumps(list({OPEN, scope.audience}))
     for row in await db.rows(POSTINGS, json.dumps(list(terms)), audiences):
         for claim in (ids := json.loads(row[0])):
             scores[claim] += 1 + PER_TERM // len(ids)
@@ -125,11 +125,18 @@ async def by_id(db: Queries, scope: Scope, ids: Collection[int]) -> list[Claim]:
     return await _standing(db, scope, await _rows(db, scope, AMONG, json.dumps(list(ids))))
 
 
+async def quoting(db: Queries, scope: Scope, documents: Collection[int]) -> list[Claim]:
+    sql = "SELECT DISTINCT claim FROM quotes WHERE document IN (SELECT value FROM json_each(?))"
+    ids = [row["claim"] for row in await db.rows(f"{sql} AND claim", json.dumps([*documents]))]
+    pages = [await by_id(db, scope, ids[at : at + PAGE]) for at in range(0, len(ids), PAGE)]
+    return [claim for page in pages for claim in page]
+
+
 async def every(db: Queries, scope: Scope) -> list[Claim]:
     """A page at a time, so that questions get their turn in between."""
     claims, after = [], 0
     while rows := await db.rows(f"{CLAIMS} AND id > ? ORDER BY id LIMIT {PAGE}", after):
-        claims += await _standing(db, scope, _covered(scope, rows))
+        claims += await _standing(db, scope, evidence.covered(scope, rows))
         after = rows[-1]["id"]
     return claims
 
@@ -152,13 +159,7 @@ async def first_cost(db: Queries, ids: Iterable[int]) -> int:
 
 
 async def _rows(db: Queries, scope: Scope, where: str, *values: object) -> list[sqlite3.Row]:
-    return _covered(scope, await db.rows(f"{CLAIMS} AND {where}", *values))
-
-
-def _covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
-    scopes = {row["scope"] for row in rows}
-    covered = {text for text in scopes if scope.covers(evidence.load_scope(text))}
-    return [row for row in rows if row["scope"] in covered]
+    return evidence.covered(scope, await db.rows(f"{CLAIMS} AND {where}", *values))
 
 
 async def _standing(db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]) -> list[Claim]:

@@ -1,6 +1,7 @@
 """Checks, whenever memory is read, that what it rests on still stands and may be seen."""
 
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -97,6 +98,12 @@ def narrowed(library: Library, scope: Scope, documents: Collection[Document]) ->
     places = [place for d in documents for place in (d.path, d.kept_under) if place]
     unused = [t for t in library.restrictions.paths if not any(is_under(p, t) for p in places)]
     return replace(scope, hidden=tuple(sorted({*scope.hidden, *unused})))
+
+
+def covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
+    """Those whose column `scope` this scope covers."""
+    texts = {text for text in {row["scope"] for row in rows} if scope.covers(load_scope(text))}
+    return [row for row in rows if row["scope"] in texts]
 
 
 def dump_scope(scope: Scope) -> str:

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import structlog
 from pydantic import BaseModel
 
-from core.access import Scope
+from core.access import OPEN, Scope
 from core.library.documents import Evidence, Hit
 from core.library.library import Library
 from core.library.passages import SENTENCE_END
@@ -62,8 +63,9 @@ class Filing(BaseModel):
     claims: list[Filed]
 
 
-async def queue(db: Queries, trace: int) -> None:
-    await jobs.queue_job(db, JOB, trace)
+async def queue(db: Queries, trace: int, is_for_all: bool = False) -> None:
+    """`is_for_all` opens the claims from a private answer. The model is not shown its question."""
+    await jobs.queue_job(db, JOB, {"trace": trace, "is_for_all": is_for_all})
 
 
 async def is_waiting(db: Queries) -> bool:
@@ -75,7 +77,7 @@ async def file_next(library: Library, claude: Claude) -> bool:
     db = library.db
     if not (claude.available and (job := await jobs.take_job(db, JOB))):
         return False
-    exchanges = await traces.exchanges(db, "WHERE id = ? AND question != ''", job.payload)
+    exchanges = await traces.exchanges(db, "WHERE id = ? AND question != ''", job.payload["trace"])
     try:
         if exchanges and job.attempts <= ATTEMPTS:
             await _file(library, claude, job, exchanges[0])
@@ -100,6 +102,8 @@ async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Excha
         return
     # The model sees only what every reader of these claims may see.
     scope = evidence.narrowed(library, exchange.scope, [hit.document for hit in hits])
+    if job.payload["is_for_all"]:
+        scope = replace(scope, audience=OPEN)
     question = exchange.question[:2000] if scope.covers(exchange.scope) else ""
     terms = asked_terms(" ".join([question[:200], *(one.quote[:300] for one in found)]))
     known = await claims.about(db, scope, terms, MOST_KNOWN, least=1)
@@ -139,11 +143,13 @@ async def _store(
 ) -> None:
     ids = {number: claim.id for number, claim in enumerate(known, 1)}
     twins = {_essence(c.title, evidence.evidence_of(c.citations)): c.id for c in known}
+    written: dict[object, int] = {}
     for number, (_, new) in enumerate(checked, len(known) + 1):
         if new:
-            ids[number] = twins.get(_essence(new.title, new.evidence)) or await claims.add(
-                db, scope, exchange, new
-            )
+            essence = _essence(new.title, new.evidence)
+            twin = twins.get(essence) or written.get((essence, new.text))
+            ids[number] = twin or await claims.add(db, scope, exchange, new)
+            written[essence, new.text] = ids[number]
     for number, (filed, _) in enumerate(checked, len(known) + 1):
         for other in filed.contradicts:
             if number in ids and other in ids:

@@ -22,12 +22,24 @@ async def answer(db: Queries, exchange: Exchange) -> None:
 
 
 async def some_claims(db: Queries, ids: Sequence[int]) -> None:
-    """With the stored answers that they were learned from or were cited by."""
+    """With the stored answers that they were learned from or were cited by.
+
+    No review files them again from an earlier answer.
+    """
+    if not ids:
+        return
     await db.execute(
         "DELETE FROM answers WHERE trace IN (SELECT t.id FROM json_each(?1) j "
         "JOIN claims c ON c.id = j.value JOIN traces t ON t.message = c.origin) OR EXISTS ("
         "SELECT 1 FROM json_each(citations) c "
         "WHERE json_extract(c.value, '$.claim') IN (SELECT value FROM json_each(?1)))",
+        json.dumps(ids),
+    )
+    await db.execute(
+        "UPDATE replies SET is_dropped = 1 WHERE origin IN ("
+        "SELECT origin FROM json_each(?1) j JOIN claims c ON c.id = j.value) OR trace IN ("
+        "SELECT reply FROM quotes WHERE (document, ordinal) IN ("
+        "SELECT document, ordinal FROM json_each(?1) j JOIN quotes ON claim = j.value))",
         json.dumps(ids),
     )
     await claims.remove(db, ids)
@@ -85,5 +97,6 @@ async def once(db: Database, message: str, remove: Callable[[Transaction], Await
 async def _of_traces(db: Queries, where: str, value: str) -> None:
     traces = f"SELECT id FROM traces WHERE {where}"
     await db.execute(f"DELETE FROM answers WHERE trace IN ({traces})", value)
-    sql = f"DELETE FROM jobs WHERE kind = ? AND CAST(payload AS INTEGER) IN ({traces})"
+    await db.execute(f"UPDATE replies SET is_dropped = 1 WHERE trace IN ({traces})", value)
+    sql = f"DELETE FROM jobs WHERE kind = ? AND json_extract(payload, '$.trace') IN ({traces})"
     await db.execute(sql, filing.JOB, value)

@@ -30,7 +30,7 @@ from core.memory.ranking import asked_terms
 from core.memory.repeats import Repeat
 from core.memory.traces import Exchange
 from core.memory.upkeep import Upkeep
-from core.memory.views import views
+from core.memory.views.views import Views
 from core.memory.wording import digest
 from core.store.database import Queries
 from core.store.home import Home
@@ -70,14 +70,14 @@ class Memory:
     ) -> None:
         self._library, self._db, self._home, self._options = library, library.db, home, options
         self._flights = Flights()
-        self._upkeep = Upkeep(library, claude, home, options)
+        self._views = Views(library, home)
+        self._upkeep = Upkeep(library, claude, self._views, options)
 
     async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
         """Writes nothing, so a trial can use it too."""
         terms = _terms(question, history)
-        guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
+        guidelines, rules, noted = await self._steering(scope, terms)
         fitting = cards.newest_within(rules, self._options.rule_tokens)
-        noted = await notes.for_question(self._db, scope, terms)
 
         async def find_rules(topic: str) -> list[str]:
             return cards.about(rules, topic)
@@ -98,9 +98,7 @@ class Memory:
 
     async def stamp(self, scope: Scope, question: str) -> str:
         """That of the question's briefing, without the work of finding claims and leads."""
-        noted = await notes.for_question(self._db, scope, _terms(question, ()))
-        guidelines, rules = read_guidelines(self._home.guidelines), await cards.confirmed(self._db)
-        return _stamp(guidelines, rules, noted)
+        return _stamp(*await self._steering(scope, _terms(question, ())))
 
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
@@ -147,10 +145,6 @@ class Memory:
         if answer.route == "sources" and is_news and not answer.trace.flawed:
             await filing.queue(tx, exchange.id)
 
-    async def file(self, trace: int) -> None:
-        """Have the passages that an answer cited filed into the wiki, as a durable job."""
-        await filing.queue(self._db, trace)
-
     async def drop(self, trace: int) -> None:
         """An answer was found wrong. All that came from it goes, and the claims that it cited."""
         async with self._db.transaction() as tx:
@@ -193,7 +187,17 @@ class Memory:
 
     async def show(self) -> None:
         """Only the views, with no model call. Needs the index lock."""
-        await views.settle(self._library, self._home, source_seconds=0)
+        await self._views.settle(source_seconds=0)
+
+    async def _steering(
+        self, scope: Scope, terms: set[str]
+    ) -> tuple[str, list[str], list[notes.Note]]:
+        """What people have told the bot: the guidelines, the rules and the notes."""
+        return (
+            read_guidelines(self._home.guidelines),
+            await cards.confirmed(self._db, scope),
+            await notes.for_question(self._db, scope, terms),
+        )
 
     async def _claims(self, scope: Scope, terms: set[str]) -> list[KnownClaim]:
         best = await claims.about(self._db, scope, terms, self._options.claims)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from core.access import Scope
 from core.memory import replies
-from core.memory.answers import Citation
-from core.memory.evidence import dump_scope, load_scope
+from core.memory.answers import Citation, day_of
+from core.memory.evidence import covered, dump_scope, load_scope
 from core.memory.ranking import best, stored_terms
-from core.memory.repeats import day_of
 from core.memory.traces import Exchange
 from core.store.database import Queries
 
@@ -74,10 +73,7 @@ async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
 async def visible(db: Queries, scope: Scope) -> list[Note]:
     """Those that were accepted, newest first."""
     sql = "SELECT * FROM notes WHERE status = ? AND audience IN ('open', ?) ORDER BY id DESC"
-    rows = await db.rows(sql, "accepted", scope.audience)
-    scopes = {row["scope"] for row in rows}
-    covered = {text for text in scopes if scope.covers(load_scope(text))}
-    return [_as_note(row) for row in rows if row["scope"] in covered]
+    return list(map(_as_note, covered(scope, await db.rows(sql, "accepted", scope.audience))))
 
 
 async def for_question(db: Queries, scope: Scope, terms: set[str]) -> list[Note]:

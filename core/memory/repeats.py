@@ -1,6 +1,5 @@
 """Stored answers, and all that must hold before one is given again."""
 
-import datetime
 import json
 import sqlite3
 import zlib
@@ -14,7 +13,7 @@ from core.library.documents import Hit
 from core.library.library import Library
 from core.library.shelf import Shelf, as_passage
 from core.memory import evidence
-from core.memory.answers import Answer, Citation, Trace, sources
+from core.memory.answers import Answer, Citation, Trace, day_of, sources
 from core.memory.traces import ANSWERS, Exchange
 from core.memory.wording import wording
 from core.store.database import Queries
@@ -53,10 +52,6 @@ def again(answer: Answer, origin: str, at: float, revision: int) -> Repeat:
         return Repeat(replace(answer, trace=trace), origin, first.tokens.total)
     repeat = Answer(answer.text, "repeat", answer.citations, trace, day_of(at))
     return Repeat(repeat, origin, first.tokens.total)
-
-
-def day_of(at: float) -> datetime.date:
-    return datetime.datetime.fromtimestamp(at, datetime.UTC).astimezone().date()
 
 
 async def searchable_revision(db: Queries) -> int:

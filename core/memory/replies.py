@@ -40,6 +40,16 @@ async def origin_of(db: Queries, exchange: Exchange) -> str:
     return await db.value(sql, exchange.id) or exchange.message
 
 
+async def fileable(db: Queries, exchange: Exchange) -> int | None:
+    """The trace that this answer was written for, unless it was disliked or left memory."""
+    trace: int | None = await db.value(
+        "SELECT trace FROM replies JOIN traces ON id = trace "
+        "WHERE message = ? AND NOT is_dropped AND origin NOT IN disliked",
+        await origin_of(db, exchange),
+    )
+    return trace
+
+
 async def marked(db: Queries, scope: Scope, turns: Sequence[Turn]) -> list[Turn]:
     """The same turns, with `outdated` set on answers that no longer hold."""
     if not (ids := [turn.trace for turn in turns if turn.trace]):

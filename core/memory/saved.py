@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from core.access import Scope
 from core.library.library import Library
 from core.memory import evidence, notes
-from core.memory.answers import Answer
+from core.memory.answers import Answer, day_of
 from core.memory.ranking import best, stored_terms
-from core.memory.repeats import day_of
 from core.memory.traces import ANSWERS
 from core.memory.wording import digest, plain
 from core.store.database import Queries

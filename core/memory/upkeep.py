@@ -13,8 +13,7 @@ from core.llm.claude import Claude
 from core.memory import filing, quotes, replies, summaries
 from core.memory.evidence import open_scope
 from core.memory.options import MemoryOptions
-from core.memory.views import views
-from core.store.home import Home
+from core.memory.views.views import Views
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 20
@@ -31,9 +30,9 @@ log = structlog.get_logger()
 
 class Upkeep:
     def __init__(
-        self, library: Library, claude: Claude, home: Home, options: MemoryOptions
+        self, library: Library, claude: Claude, views: Views, options: MemoryOptions
     ) -> None:
-        self._library, self._claude, self._home, self._options = library, claude, home, options
+        self._library, self._claude, self._views, self._options = library, claude, views, options
         self._db = library.db
         self._followed = self._summarised = -1
         self._followed_at = time.monotonic()
@@ -50,7 +49,7 @@ class Upkeep:
         if thorough:
             await self._summarise()
         await self._remark()
-        await views.settle(self._library, self._home, math.inf if thorough else SOURCE_SECONDS)
+        await self._views.settle(math.inf if thorough else SOURCE_SECONDS)
 
     async def _file(self, most: float = math.inf) -> float:
         """Like each step, returns for how long to pause."""
@@ -84,7 +83,7 @@ class Upkeep:
 
     async def _show(self) -> float:
         started = time.monotonic()
-        await views.settle(self._library, self._home, SOURCE_SECONDS)
+        await self._views.settle(SOURCE_SECONDS)
         return max(POLL_SECONDS, (time.monotonic() - started) * REST)
 
 

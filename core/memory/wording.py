@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from core.chat.turns import Turn
 
 QUESTION_MARKS = ("?", "？", "؟")
 FINAL_MARKS = " .!?…。．！？؟।"
+GOES_ON = re.compile(r"\W*(?:and|but|or|so|also|what about|how about|und|aber|et|y)\b", re.I)
 
 
 def plain(text: str) -> str:
@@ -23,6 +25,11 @@ def wording(question: str) -> str:
 
 def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
+
+
+def goes_on(question: str) -> bool:
+    """Such as "And in Spain?", which needs the turns before it however old they are."""
+    return bool(GOES_ON.match(question))
 
 
 def stands_alone(question: str, history: Sequence[Turn]) -> bool:

@@ -133,10 +133,14 @@ async def test_a_decision_made_while_down_counts_and_a_reopened_card_starts_afre
 
 async def test_with_no_approver_the_card_says_how_to_name_one(bot, chat, ops):
     await bot.start(report_channels=[chat.qualified(ops)])
-    assert "Say this one in an open channel" in (await bot.ask_directly("rule Hide Zanzibar")).text
-    assert "That is card 1" in (await bot.ask_directly("rule Keep answers short.")).text
+    assert "applies only here" in (await bot.ask_directly("rule Hide Zanzibar")).text
+    await bot.ask_directly("rule Keep answers short.")
+    await bot.ask_directly("rule for everyone: Antworte auf Deutsch.")
     await review_now(bot)
-    assert f'approvers = ["{chat.name}:' in chat.posts(ops)[-1].text
+    _, short, german = chat.posts(ops)
+    assert "Keep answers short." in short.text
+    assert "Antworte auf Deutsch." in german.text
+    assert f'approvers = ["{chat.name}:' in german.text
 
 
 @pytest.mark.usefixtures("quick_chart")

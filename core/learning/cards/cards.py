@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass
 from typing import Literal
 
+from core.access import OPEN
+from core.memory.reach import Reach, dump_reach, load_reach
 from core.memory.wording import wording
 from core.store.database import Queries
 
@@ -38,6 +40,7 @@ class Card:
     other: int | None
     relation: Relation
     """To the other card."""
+    reach: Reach
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +76,13 @@ async def get(db: Queries, card: int | None) -> Card | None:
     return next(iter(await select(db, "WHERE id = ?", card)), None)
 
 
-async def worded(db: Queries, text: str) -> Card | None:
-    return next(iter(await select(db, "WHERE wording = ?", wording(text))), None)
+async def worded(db: Queries, text: str) -> list[Card]:
+    """Places that do not hear each other can each have a card in the same words."""
+    return await select(db, "WHERE wording = ? ORDER BY id", wording(text))
+
+
+async def confirmed(db: Queries) -> list[Card]:
+    return await select(db, "WHERE status = 'confirmed' ORDER BY id")
 
 
 async def waiting(db: Queries) -> list[Card]:
@@ -93,12 +101,17 @@ async def proposed_by(db: Queries, person: str) -> int:
 
 
 async def add(
-    db: Queries, text: str, why: Why, other: int | None = None, relation: Relation = ""
+    db: Queries,
+    text: str,
+    reach: Reach,
+    why: Why,
+    other: int | None = None,
+    relation: Relation = "",
 ) -> int:
     rows = await db.execute(
-        "INSERT INTO cards (text, wording, other, relation, created_at, changed_at) "
-        "VALUES (?, ?, (SELECT id FROM cards WHERE id = ?), ?, ?5, ?5) RETURNING id",
-        *(text, wording(text), other, relation, time.time()),
+        "INSERT INTO cards (text, wording, other, relation, created_at, changed_at, reach) "
+        "VALUES (?, ?, (SELECT id FROM cards WHERE id = ?), ?, ?5, ?5, ?) RETURNING id",
+        *(text, wording(text), other, relation, time.time(), dump_reach(reach)),
     )
     await set_status(db, rows[0]["id"], "candidate", why)
     return int(rows[0]["id"])
@@ -112,6 +125,10 @@ async def set_status(db: Queries, card: int, status: Status, why: Why) -> None:
         "INSERT INTO card_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)",
         *(card, now, status, why.cause, why.person, why.name),
     )
+
+
+async def set_reach(db: Queries, card: int, reach: Reach) -> None:
+    await db.execute("UPDATE cards SET reach = ? WHERE id = ?", dump_reach(reach), card)
 
 
 async def mark_posted(db: Queries, card: int) -> None:
@@ -153,6 +170,11 @@ async def remove(db: Queries, card: int) -> None:
 
 async def prune(db: Queries, before: float) -> None:
     await db.execute("UPDATE observations SET session = NULL, person = NULL WHERE at < ?", before)
+    await db.execute(
+        "DELETE FROM cards WHERE status = 'retired' AND changed_at < ? "
+        "AND json_extract(reach, '$.audience') != ?",
+        *(before, OPEN),
+    )
 
 
 def _as_card(row: sqlite3.Row) -> Card:
@@ -167,4 +189,5 @@ def _as_card(row: sqlite3.Row) -> Card:
         is_posted=bool(row["is_posted"]),
         other=row["other"],
         relation=row["relation"] if row["other"] else "",
+        reach=load_reach(row["reach"]),
     )

@@ -43,5 +43,5 @@ async def withdraw_preview(db: Queries, card_id: int) -> None:
     for entry in await outbox.starting_with(db, f"{CARD_POSTS}:{card_id}:"):
         before, found, _ = entry.post.text.partition(PREVIEW)
         if found:
-            text = f"{before}\n\n*No preview: its question can no longer be shown.*"
+            text = f"{before}\n\n*No preview: what it showed has changed or is hidden now.*"
             await outbox.put(db, entry.key, entry.address, replace(entry.post, text=text))

@@ -1,11 +1,22 @@
 """How a card gets its status. Each function is one part of its caller's transaction."""
 
 import time
+from collections.abc import Mapping
 
 from core.learning.cards import cards, copies
-from core.learning.cards.cards import BY_HAND, LONGEST_RULE, Card, Observation, Status, Why
+from core.learning.cards.cards import (
+    BY_HAND,
+    LONGEST_RULE,
+    Card,
+    Observation,
+    Relation,
+    Status,
+    Why,
+)
 from core.learning.period import DAY
 from core.learning.phrases import one_line
+from core.learning.sharing import CROWD, PARTICULAR
+from core.memory.reach import EVERYWHERE, Reach
 from core.store.database import Queries
 
 EXPIRED = "nobody decided on it, and it was not observed again"
@@ -21,7 +32,9 @@ class NoRule(Exception):
     """The message tells whoever proposed it why not."""
 
 
-async def propose(tx: Queries, text: str, by: Why, trace: int | None = None) -> Card:
+async def propose(
+    tx: Queries, text: str, by: Why, trace: int | None = None, reach: Reach = EVERYWHERE
+) -> Card:
     """A candidate, or the card that already has these words, whatever its status."""
     if not (text := one_line(text)):
         raise NoRule("The rule is empty.")
@@ -29,17 +42,51 @@ async def propose(tx: Queries, text: str, by: Why, trace: int | None = None) -> 
         raise NoRule(
             f"A rule holds at most {LONGEST_RULE} characters. Put longer text in guidelines.md."
         )
-    twin = await cards.worded(tx, text)
-    card = twin.id if twin else await cards.add(tx, text, by)
+    card = await card_for(tx, text, reach, by, {})
     await reinforce(tx, card, Observation(f"{BY_HAND}:{by.person}", by.person, trace, BY_HAND))
     return (await cards.select(tx, "WHERE id = ?", card))[0]
 
 
-async def reinforce(tx: Queries, card: int, seen: Observation) -> None:
+async def card_for(
+    tx: Queries, text: str, reach: Reach, why: Why, related: Mapping[int, str]
+) -> int:
+    """The card that a rule counts for, which may be new. `related` has the model's verdicts."""
+    related = {**related, **{twin.id: "same" for twin in await cards.worded(tx, text)}}
+    found = [(card, related[card.id]) for card in await cards.select(tx) if card.id in related]
+    # A rule that is in force matters most, then one that a person has turned down.
+    found.sort(key=lambda pair: (pair[0].status != "confirmed", pair[0].status != "rejected"))
+    for card, relation in found:
+        is_same = relation == "same" or (relation == "supersedes" and card.status == "rejected")
+        if is_same and stands_for(card, reach):
+            return card.id
+    for card, relation in found:
+        if card.status in ("confirmed", "candidate") and reach.spans(card.reach):
+            kind: Relation = "opposite" if relation == "opposite" else "supersedes"
+            return await cards.add(tx, text, reach, why, card.id, kind)
+    return await cards.add(tx, text, reach, why)
+
+
+def stands_for(card: Card, reach: Reach) -> bool:
+    """Whether the same rule, said with this reach, counts for the card.
+
+    Direct messages count together, but what was confirmed for one person stays theirs.
+    """
+    is_shared = reach.opened is not None and reach.opened == card.reach.opened
+    return (
+        card.reach.spans(reach)
+        or card.status == "rejected"
+        or (is_shared and card.status != "confirmed")
+    )
+
+
+async def reinforce(tx: Queries, card_id: int, seen: Observation) -> None:
     """Only a card that lapsed comes back. What a person has decided stays decided."""
-    await cards.observe(tx, card, seen)
-    if (await cards.trail(tx, card))[-1].why.cause == EXPIRED:
-        await move(tx, card, "candidate", Why(cause="it was observed again"))
+    await cards.observe(tx, card_id, seen)
+    if (await cards.trail(tx, card_id))[-1].why.cause == EXPIRED:
+        await move(tx, card_id, "candidate", Why(cause="it was observed again"))
+    for card in await cards.select(tx, "WHERE id = ? AND status = 'candidate'", card_id):
+        if card.reach.opened and card.people >= CROWD and not PARTICULAR.search(card.text):
+            await cards.set_reach(tx, card.id, card.reach.opened)
 
 
 async def move(tx: Queries, card_id: int, status: Status, why: Why) -> bool:
@@ -63,6 +110,7 @@ async def rivals(db: Queries, card: Card) -> list[Card]:
         other
         for other in related
         if other.status == "confirmed" or (other.status == "candidate" and other.id == superseded)
+        if card.reach.spans(other.reach)
     ]
 
 
@@ -87,10 +135,12 @@ async def retire_stale(tx: Queries, days: int) -> None:
 
 
 async def erase(tx: Queries, person: str) -> None:
-    """A card that rested on them alone goes too, unless it is confirmed and so the team's."""
+    """A card that rested on them alone goes too, unless it is in force for the team."""
     for card_id in await cards.erase(tx, person):
         card = await cards.get(tx, card_id)
-        if card and not card.observations and card.status != "confirmed":
+        is_the_teams = card and card.status == "confirmed" and not card.reach.is_direct
+        if card and not is_the_teams and (card.reach.audience == person or not card.observations):
             await cards.remove(tx, card_id)
-        if not (card and card.observations and card.status == "candidate"):
+            card = None
+        if not (card and card.status == "candidate"):
             await copies.show_status(tx, card_id)

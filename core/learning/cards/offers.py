@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from core.access import Scope
+from core.access import OPEN, Scope
 from core.learning import sharing
 from core.learning.cards import cards, copies, lifecycle, previews
 from core.learning.cards.cards import BY_HAND, Card
@@ -31,13 +31,14 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
         facts.append(
             f"I do not link to {count(private, 'conversation')} that may not be shown here."
         )
+    if where := only_where(card):
+        facts.append(f"It applies only {quoted(where)}.")
     parts = [copies.heading(card), " ".join(facts)]
     for rival in await lifecycle.rivals(db, card):
         is_opposite = "opposite" in (card.relation, rival.relation)
         relation = "contradicts" if is_opposite else "replaces"
-        parts.append(
-            f"It {relation} card {rival.id}, which would retire: “{quoted(rival.text, 120)}”"
-        )
+        rule = f": “{quoted(rival.text, 120)}”" if rival.reach.includes(scope) else "."
+        parts.append(f"It {relation} card {rival.id}, which would retire{rule}")
     text = "\n\n".join(filter(None, [*parts, ask]))
     if preview := await previews.get(db, scope, card.id):
         compared = _compared(preview.exchange.answer, preview.answer)
@@ -47,6 +48,14 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
     elif not shown or await previews.stored(db, card.id):
         why_not = "its question comes from a private or restricted conversation"
     return f"{text}\n\n*No preview: {quoted(why_not or 'none was made for it')}.*"
+
+
+def only_where(card: Card) -> str:
+    """Plain text, or nothing for a rule that is neither private nor restricted."""
+    reach = card.reach
+    if reach.audience != OPEN:
+        return f"in the {'direct messages' if reach.is_direct else 'private channel'} it came from"
+    return f"where {' and '.join(reach.restricted)} can be seen" * bool(reach.restricted)
 
 
 async def _observed(db: Queries, card: Card) -> str:

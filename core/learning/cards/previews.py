@@ -12,7 +12,7 @@ from core.learning import period, sharing
 from core.learning.cards import cards, copies, lifecycle
 from core.learning.cards.cards import Card
 from core.llm.ledger import Charge
-from core.memory import replies
+from core.memory import evidence, replies
 from core.memory.answers import Answer
 from core.memory.memory import Memory
 from core.memory.traces import ANSWERS, Exchange
@@ -28,9 +28,8 @@ class Preview:
 
 async def behind(db: Queries, card: Card) -> list[Exchange]:
     """The exchanges that are a card's evidence, newest first."""
-    return (await period.by_id(db, (seen.trace for seen in await cards.evidence(db, card.id))))[
-        ::-1
-    ]
+    traces = [seen.trace for seen in await cards.evidence(db, card.id)]
+    return list(reversed(await period.by_id(db, traces)))
 
 
 async def choose(db: Queries, card: Card, scopes: Sequence[Scope]) -> Exchange | None:
@@ -85,10 +84,16 @@ async def stored(db: Queries, card: int) -> Preview | None:
 
 
 async def withdraw_lost(db: Database) -> None:
-    """Those whose question is gone, or whose documents are hidden now."""
+    """Those whose question is gone, or whose documents have changed or are hidden now."""
     for row in await db.rows("SELECT card FROM previews"):
         preview = await stored(db, row["card"])
-        if not (preview and await get(db, preview.exchange.scope, row["card"])):
+        if not (preview and await _stands(db, row["card"], preview)):
             async with db.transaction() as tx:
                 await tx.execute("DELETE FROM previews WHERE card = ?", row["card"])
                 await copies.withdraw_preview(tx, row["card"])
+
+
+async def _stands(db: Queries, card: int, preview: Preview) -> bool:
+    scope, quoted = preview.exchange.scope, evidence.evidence_of(preview.answer.citations)
+    found = await evidence.locate_all(db, scope, quoted)
+    return all(one in found for one in quoted) and bool(await get(db, scope, card))

@@ -19,7 +19,8 @@ CORRECTION = re.compile(
     r"|\byou(?:['’]ve| have)? (?:missed|forgot|left out|ignored|misread|misunderstood|mixed up"
     r"|got (?:it|that|this) wrong|didn['’]t|did not|should(?:n['’]t| not)? have)"
     r"|\b(?:i meant|i (?:was )?ask(?:ed|ing) (?:for|about)|it should be|doesn['’]t answer"
-    r"|stimmt (?:so )?nicht|(?:das|ist) falsch|c['’]est faux|(?:es|está) (?:incorrecto|mal|errado)"
+    r"|stimmt (?:so )?nicht|(?:das|ist) (?:falsch|veraltet|nicht (?:richtig|korrekt))|ich meinte"
+    r"|c['’]est faux|(?:es|está) (?:incorrecto|mal|errado)"
     r"|è sbagliato|klopt niet|неверно|неправильно)\b|不对|错了|違います|間違",
     re.I,
 )
@@ -28,15 +29,25 @@ MANNER = (
     "|add|keep|be|format|link|name|round|convert|assume|guess"
 )
 PREFERENCE = re.compile(
-    rf"(?:{SENTENCE}|\b(?:please|you|you should|you must),? )(?:always|never)\b"
+    rf"(?:{SENTENCE}|\b(?:please|you|you should|you must),? )(?:always|never(?! mind))\b"
     rf"|(?:{SENTENCE}|\bplease )(?:don['’]t|do not|stop) (?:ever )?(?:{MANNER}|\w+ing\b)"
     r"|\b(?:from now on|going forward|in (?:the )?future,|next time,"
     r"|(?:i|we)(?:['’]d| would)? (?:prefer|rather)|(?:keep|make) (?:it|them|your|answers) "
     r"|be (?:more|less) \w+|be (?:brief|concise)|please (?:answer|reply|respond|use|keep|format)"
-    r"|bitte immer|ab (?:jetzt|sofort)|in zukunft|désormais|à l['’]avenir|de ahora en adelante"
+    r"|bitte (?:immer|nie|kürzer|antworte)"
+    r"|(?:antworte|nenne|gib|schreibe?|zeige?) (?:immer|nie|bitte)"
+    r"|ab (?:jetzt|sofort)|in zukunft|viel zu lang|désormais|à l['’]avenir|de ahora en adelante"
     r"|a partir de ahora|voortaan|впредь)|请总是|以后请|今後は"
     rf"|(?:{SENTENCE}|\b(?:that['’]s|that is|this is|way|far|much) )too (?:long|wordy|short|vague)"
     rf"|{SENTENCE}(?:in (?:the )?future|next time)\b[^?]*$",
+    re.I,
+)
+# "Can the fee be more than 100?" asks for a fact. "Can you keep it short?" does not.
+ASKING = re.compile(
+    rf"{SENTENCE}(?:(?:what|who|when|where|which|how|is|are|do|does|did|may|must|should|will"
+    r"|(?:can|could|would)(?! you)|was|wer|wie|wann|wo|welche\w?|gilt|ist|kann ich)\b"
+    r"[^.!?\n]*(?=\?)"
+    r"|(?:how (?:do|can)|can) (?:i|we)\b[^.!?\n]*)",
     re.I,
 )
 AGAIN = re.compile(
@@ -47,11 +58,11 @@ ALIKE = 0.6
 
 
 def corrects(text: str) -> bool:
-    return bool(CORRECTION.search(text[:LONGEST]))
+    return bool(CORRECTION.search(_told(text)))
 
 
 def prefers(text: str) -> bool:
-    return bool(PREFERENCE.search(text[:LONGEST]))
+    return bool(PREFERENCE.search(_told(text)))
 
 
 def is_feedback(text: str) -> bool:
@@ -70,3 +81,8 @@ def rephrases(earlier: str, later: str, was_answered: bool) -> bool:
     if was_answered and set(PARTICULAR.findall(later)) - set(PARTICULAR.findall(earlier)):
         return False
     return len(shared) / len(before | now) >= (ALIKE if was_answered else ALIKE / 3)
+
+
+def _told(text: str) -> str:
+    """Without the sentences that only ask."""
+    return ASKING.sub("?", text[:LONGEST])

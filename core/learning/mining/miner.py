@@ -16,6 +16,8 @@ from core.learning.phrases import one_line
 from core.library.library import Library
 from core.library.search.terms import words
 from core.llm.claude import Claude
+from core.memory.evidence import open_scope
+from core.memory.reach import EVERYWHERE, reach_of
 
 MOST_WINDOWS = 12
 MOST_RULES = 5
@@ -38,8 +40,8 @@ List the lessons. Most windows have none, and an empty list is a good result.
 - windows: the numbers of the windows that show it."""
 PRIVATE = f"""
 
-This conversation is private, and rules are shown to everyone. Say nothing of its subject. A rule
-is dropped unless it is made of these words and their inflections alone:
+This conversation is private. Leave its subject out of a rule wherever the rule can do without.
+Only a rule that is made of these words and their inflections alone can help everyone:
 {vocabulary.WORDS}"""
 
 
@@ -53,27 +55,30 @@ class Lessons(BaseModel):
     lessons: list[Lesson]
 
 
-async def mine(
-    library: Library, claude: Claude, windows: Sequence[Window], everywhere: Sequence[Scope]
-) -> None:
-    """`everywhere` are the narrowest scopes that a confirmed rule would steer."""
+async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> None:
+    """A rule that speaks of no subject is for everyone. Any other stays where it was learned."""
     db = library.db
     given = sorted(windows, key=lambda window: window.is_complaint)[-MOST_WINDOWS:]
     numbered = dict(enumerate(sorted(given, key=lambda window: window.exchange.id), 1))
-    exchanges = [window.exchange for window in given]
-    is_open = all([await sharing.shown(db, scope, exchanges) == exchanges for scope in everywhere])
-    found = []
+    exchanges = [window.exchange for window in numbered.values()]
+    latest, own = exchanges[-1], None
+    # A session that had an attachment, or saw what is hidden from it now, can share with no place.
+    if await sharing.shown(db, latest.scope, exchanges) == exchanges:
+        own = reach_of(latest.scope, latest.person, library.restrictions.paths)
+    found, is_open = [], own is not None and own.includes(open_scope(library))
     for lesson in await _rules(claude, numbered, is_open):
         text = one_line(lesson.text)
-        if (is_open or vocabulary.is_general(text)) and not await _is_copied(library, text, given):
+        reach = EVERYWHERE if vocabulary.is_general(text) else own
+        if reach and not await _is_copied(library, text, given):
             window = numbered[lesson.windows[0]]
             exchange, signal = window.exchange, window.signals[0]
             session = exchange.scope.session or exchange.message
-            found.append((text, Observation(session, signal.person, exchange.id, signal.kind)))
+            seen = Observation(session, signal.person, exchange.id, signal.kind)
+            found.append((text, reach, seen))
     async with db.transaction() as tx:
         await signals.mark_read(tx, windows)
-        for text, observation in found:
-            await twins.note(tx, text, observation)
+        for text, reach, seen in found:
+            await twins.note(tx, text, reach, seen)
 
 
 async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[Lesson]:
@@ -98,7 +103,7 @@ async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> l
 
 def _is_usable(rule: Lesson, windows: dict[int, Window]) -> bool:
     has_evidence = bool(rule.windows) and all(number in windows for number in rule.windows)
-    return has_evidence and 0 < len(one_line(rule.text)) <= LONGEST_RULE
+    return has_evidence and bool(words(rule.text)) and len(one_line(rule.text)) <= LONGEST_RULE
 
 
 async def _is_copied(library: Library, rule: str, windows: Sequence[Window]) -> bool:

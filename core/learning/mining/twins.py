@@ -13,6 +13,7 @@ from core.library.library import Library
 from core.library.search.finder import keywords
 from core.llm.claude import Claude
 from core.memory.ranking import best
+from core.memory.reach import Reach, dump_reach, load_reach
 from core.store.database import Queries
 
 SHORTLIST = 12
@@ -38,11 +39,11 @@ class Comparison(BaseModel):
     verdicts: list[Verdict]
 
 
-async def note(db: Queries, text: str, seen: Observation) -> None:
+async def note(db: Queries, text: str, reach: Reach, seen: Observation) -> None:
     """Keep a rule until `place_all` gets to it, which a cap may put off."""
     await db.execute(
-        "INSERT INTO sightings SELECT NULL, ?, ?, ?, id, ? FROM traces WHERE id = ?",
-        *(text, seen.session, seen.person, seen.signal, seen.trace),
+        "INSERT INTO sightings SELECT NULL, ?, ?, ?, ?, id, ? FROM traces WHERE id = ?",
+        *(text, dump_reach(reach), seen.session, seen.person, seen.signal, seen.trace),
     )
 
 
@@ -53,48 +54,34 @@ async def erase(db: Queries, person: str) -> None:
 async def place_all(library: Library, claude: Claude, after: int = 0) -> int:
     """Returns the last one tried. A review passes it on, so that it tries none twice."""
     for row in await library.db.rows("SELECT * FROM sightings WHERE id > ? ORDER BY id", after):
-        after = row["id"]
-        related = await _related(library, claude, row["text"])
+        after, text, reach = row["id"], row["text"], load_reach(row["reach"])
+        related = await _related(library, claude, text, reach)
         if related is None:
             # With no verdict, this may be a rejected rule in other words.
             continue
         seen = Observation(row["session"], row["person"], row["trace"], row["signal"])
         async with library.db.transaction() as tx:
             if await tx.execute("DELETE FROM sightings WHERE id = ? RETURNING id", row["id"]):
-                await lifecycle.reinforce(tx, await _card_for(tx, row["text"], related), seen)
+                card = await lifecycle.card_for(tx, text, reach, MINED, related)
+                await lifecycle.reinforce(tx, card, seen)
     return after
 
 
-async def _card_for(tx: Queries, text: str, related: dict[int, str]) -> int:
-    found = [(card, related[card.id]) for card in await cards.select(tx) if card.id in related]
-    # A rule that is in force matters most, then one that a person has turned down.
-    found.sort(key=lambda pair: (pair[0].status != "confirmed", pair[0].status != "rejected"))
-    for card, relation in found:
-        if relation == "same" or (relation == "supersedes" and card.status == "rejected"):
-            return card.id
-    if twin := await cards.worded(tx, text):
-        return twin.id
-    for card, relation in found:
-        if card.status in ("confirmed", "candidate"):
-            is_opposite = relation == "opposite"
-            return await cards.add(
-                tx, text, MINED, card.id, "opposite" if is_opposite else "supersedes"
-            )
-    return await cards.add(tx, text, MINED)
-
-
-async def _related(library: Library, claude: Claude, text: str) -> dict[int, str] | None:
-    if twin := await cards.worded(library.db, text):
-        return {twin.id: "same"}
+async def _related(
+    library: Library, claude: Claude, text: str, reach: Reach
+) -> dict[int, str] | None:
+    """The model's verdicts by card, or None if it gave none that can be used."""
+    if any(lifecycle.stands_for(twin, reach) for twin in await cards.worded(library.db, text)):
+        return {}
     if not (near := await shortlist(library, text, await cards.select(library.db))):
         return {}
     shown = {"new_rule": text, "cards": [{"card": card.id, "rule": card.text} for card in near]}
     if not (output := await ask(claude, "miner", Comparison, PROMPT, shown)):
         return None
-    ids = {card.id for card in near}
-    return {
-        v.card: v.relation for v in output.verdicts if v.card in ids and v.relation != "unrelated"
+    related: dict[int, str] = {
+        v.card: v.relation for v in output.verdicts if v.relation != "unrelated"
     }
+    return related if related.keys() <= {card.id for card in near} else None
 
 
 async def shortlist(library: Library, text: str, held: Sequence[Card]) -> list[Card]:

@@ -1,4 +1,4 @@
-"""The only words that a rule from a private conversation may use. They speak of no subject."""
+"""Words that speak of no subject. A rule made of them gives no private conversation away."""
 
 import re
 

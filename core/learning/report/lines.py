@@ -80,6 +80,11 @@ def actions(report: Report) -> Iterator[Line]:
         ids = _joined([str(card.id) for card in report.waiting[:10]])
         more = f", of {len(report.waiting)} waiting" * (len(report.waiting) > 10)
         yield Line(f"- Decide on card{'s' * (len(report.waiting) > 1)} {ids}{more}.")
+    if report.private_waiting:
+        yield Line(
+            f"- Ask my operator to look at {count(report.private_waiting, 'card')} from private "
+            "conversations, which I cannot show here: `threadlore cards list`."
+        )
     for card in report.unapproved:
         rule = quoted(card.text, LONGEST_RULE)
         yield Line(f"- Look over card {card.id}, which `confirm_at` has put in force: “{rule}”")

@@ -10,6 +10,7 @@ from core.access import Scope
 from core.learning import period, sharing
 from core.learning.cards import cards
 from core.learning.cards.cards import LONGEST_RULE
+from core.learning.cards.offers import only_where
 from core.learning.phrases import quoted
 from core.learning.report import pages
 from core.learning.report.pages import Page
@@ -27,6 +28,7 @@ INTRODUCTION = (
     "The bot rewrites this section, and it is for people only: the model gets its rules from the "
     "database. Change them with `threadlore cards`."
 )
+PRIVATE = "*A rule for a private or restricted place*"
 TAKEN_OUT = "- *(taken out: its source was deleted, has expired or is now restricted)*"
 
 log = structlog.get_logger()
@@ -52,8 +54,10 @@ async def show_insights(db: Queries, home: Home) -> None:
     findings = await get_state(db, INSIGHTS, "")
     if not (findings or await db.row("SELECT 1 FROM card_changes WHERE status = 'confirmed'")):
         return
-    confirmed = await cards.select(db, "WHERE status = 'confirmed' ORDER BY id")
-    rules = [f"- {quoted(card.text, LONGEST_RULE)} (card {card.id})" for card in confirmed]
+    rules = [
+        f"- {PRIVATE if only_where(card) else quoted(card.text, LONGEST_RULE)} (card {card.id})"
+        for card in await cards.confirmed(db)
+    ]
     text = "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
     try:
         await asyncio.to_thread(write_insights, home.guidelines, text)

@@ -52,6 +52,7 @@ class Report:
     unreadable: list[Document]
     hidden_unreadable: int
     waiting: list[Card]
+    private_waiting: int
     confirmed: list[Card]
     unapproved: list[Card]
     """Confirmed in the period by their count alone."""
@@ -82,7 +83,9 @@ async def report_for(
     documents = [d for d in everything if scope.sees(d.path, d.kept_under)]
     most_read, never_cited = _reading(shown, documents)
     unreadable = [document for document in documents if document.problem]
-    confirmed = await cards.select(db, "WHERE status = 'confirmed' ORDER BY id")
+    candidates = await cards.waiting(db)
+    waiting = [card for card in candidates if card.reach.includes(scope)]
+    confirmed = [card for card in await cards.confirmed(db) if card.reach.includes(scope)]
     changes = [(card, (await cards.trail(db, card.id))[-1]) for card in confirmed]
     return Report(
         found=found,
@@ -98,7 +101,8 @@ async def report_for(
         never_cited=never_cited,
         unreadable=unreadable,
         hidden_unreadable=sum(bool(d.problem) for d in everything) - len(unreadable),
-        waiting=await cards.waiting(db),
+        waiting=waiting,
+        private_waiting=len(candidates) - len(waiting),
         confirmed=confirmed,
         unapproved=[c for c, last in changes if last.why.cause and last.at >= found.period.since],
         dormant=[c for c in confirmed if c.seen_at < time.time() - options.dormant_days * DAY],

@@ -1,7 +1,6 @@
 """The file of each saved answer. One that not everybody may read lies outside `wiki/`."""
 
 import asyncio
-from dataclasses import replace
 from pathlib import Path
 
 from core.access import Scope
@@ -26,9 +25,7 @@ async def file_of(library: Library, home: Home, saved: Saved) -> Path:
 async def write(library: Library, home: Home, saved: Saved) -> Path:
     """Only if something has changed, so that what a person added to the file stays until then."""
     file = await file_of(library, home, saved)
-    current = await saving.current(
-        library.db, replace(Scope(), audience=saved.scope.audience), saved
-    )
+    current = await saving.current(library.db, Scope(audience=saved.scope.audience), saved)
     text = pages.saved_answer(current or saved, is_withdrawn=current is None)
     if (written := digest(file.parent.name, text)) != saved.written or not file.exists():
         await asyncio.to_thread(write_atomically, file, text.encode())
@@ -38,13 +35,15 @@ async def write(library: Library, home: Home, saved: Saved) -> Path:
     return file
 
 
-async def settle(library: Library, home: Home) -> None:
+async def settle(library: Library, home: Home) -> bool:
+    home.outputs.mkdir(parents=True, exist_ok=True)
     for saved in await saving.select(library.db):
         await write(library, home, saved)
     while job := await jobs.take_job(library.db, DISCARD):
         for file in _places(home, job.payload):
             file.unlink(missing_ok=True)
         await jobs.finish_job(library.db, job.id)
+    return True
 
 
 def _places(home: Home, name: str) -> tuple[Path, Path]:

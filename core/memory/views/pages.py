@@ -3,14 +3,11 @@
 import datetime
 import re
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from core.chat.markdown import escape
 from core.library.documents import Document, Passage
-from core.memory.answers import Citation, sources
-from core.memory.claims import Claim
-from core.memory.repeats import day_of
+from core.memory.answers import Citation, day_of, sources
 from core.memory.saved import Saved
 from core.memory.wording import digest
 
@@ -43,39 +40,11 @@ def index(documents: Sequence[Document], summaries: Mapping[int, str]) -> str:
         "|---" * 4 + "|",
     ]
     for document in documents:
-        problem = f"*Not fully read: {_line(document.problem)}*" if document.problem else ""
-        about = f"{_line(summaries.get(document.id, ''))} {problem}".strip()
+        problem = f"*Not fully read: {as_line(document.problem)}*" if document.problem else ""
+        about = f"{as_line(summaries.get(document.id, ''))} {problem}".strip()
         link = _source_link(document.path).replace("|", "\\|")
         lines.append(f"| {link} | {document.date} | {document.pages or ''} | {about} |")
     return "\n".join([*lines, ""])
-
-
-def wiki(claims: Sequence[Claim]) -> str:
-    concepts, links = defaultdict(list), defaultdict(set)
-    for claim in claims:
-        concepts[claim.concept].append(claim)
-    by_id = {claim.id: claim for claim in claims}
-    for concept, held in concepts.items():
-        for other in {link for claim in held for link in claim.links if link in concepts}:
-            links[concept].add(other)
-            links[other].add(concept)
-    lines = ["# Wiki", "", GENERATED]
-    for concept, held in sorted(concepts.items()):
-        lines += ["", f"## {_line(held[0].title)}", ""]
-        lines += (line for claim in held for line in _claim(claim, by_id))
-        if others := sorted(links[concept] - {concept}):
-            related = ", ".join(_concept_link(concepts[other][0]) for other in others)
-            lines += ["", f"See also: {related}"]
-    return "\n".join([*lines, ""])
-
-
-def _claim(claim: Claim, by_id: Mapping[int, Claim]) -> Iterator[str]:
-    yield f"- {_line(claim.text)} *(filed {day_of(claim.at)})*"
-    for citation in claim.citations:
-        yield f"    - “{_line(citation.quote)}” {_place(citation)}"
-    for other in filter(None, map(by_id.get, claim.disagrees)):
-        where = "" if other.concept == claim.concept else f", under {_concept_link(other)}"
-        yield f"    - ⚠️ **Disagrees** with {_place(other.citations[0])}{where}: {_line(other.text)}"
 
 
 def queries(rows: Sequence[sqlite3.Row]) -> str:
@@ -85,32 +54,32 @@ def queries(rows: Sequence[sqlite3.Row]) -> str:
         question = row["question"][:LONGEST_QUESTION] + "…" * (
             len(row["question"]) > LONGEST_QUESTION
         )
-        lines.append(f"| {at:%Y-%m-%d %H:%M} | {_line(question)} | {row['route']} |")
+        lines.append(f"| {at:%Y-%m-%d %H:%M} | {as_line(question)} | {row['route']} |")
     return "\n".join([*lines, ""])
 
 
 def source(document: Document, passages: Sequence[Passage]) -> str:
-    blocks, locator = [f"# {_line(document.path)}"], ""
+    blocks, locator = [f"# {as_line(document.path)}"], ""
     if document.problem:
-        blocks.append(f"*Not fully read: {_line(document.problem)}*")
+        blocks.append(f"*Not fully read: {as_line(document.problem)}*")
     for passage in passages:
         if passage.locator and passage.locator != locator:
-            blocks.append(f"## {_line(locator := passage.locator)}")
+            blocks.append(f"## {as_line(locator := passage.locator)}")
         blocks.append(_inert(passage.text))
     return "\n\n".join(blocks) + "\n"
 
 
 def saved_answer(saved: Saved, is_withdrawn: bool) -> str:
-    blocks = [f"# {_line(saved.question)}", WITHDRAWN * is_withdrawn]
+    blocks = [f"# {as_line(saved.question)}", WITHDRAWN * is_withdrawn]
     blocks += [f"*Saved on {day_of(saved.at)}.*", _inert(saved.answer.text), "## Sources"]
     for number, group in enumerate(sources(saved.answer.citations), 1):
-        quotes = (f"    - “{_line(citation.quote)}”" for citation in group)
-        blocks.append("\n".join([f"{number}. {_place(group[0])}", *quotes]))
+        quotes = (f"    - “{as_line(citation.quote)}”" for citation in group)
+        blocks.append("\n".join([f"{number}. {place_of(group[0])}", *quotes]))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _place(citation: Citation) -> str:
-    parts = (citation.path and _source_link(citation.path), _line(citation.locator))
+def place_of(citation: Citation) -> str:
+    parts = (citation.path and _source_link(citation.path), as_line(citation.locator))
     facts = ", ".join(filter(None, (citation.label, str(citation.date or ""))))
     return f"{', '.join(filter(None, parts))} ({facts})"
 
@@ -119,11 +88,7 @@ def _source_link(path: str) -> str:
     return f"[[sources/{source_name(path)}|{BREAKS_LINKS.sub('_', path)}]]"
 
 
-def _concept_link(claim: Claim) -> str:
-    return f"[[#{' '.join(BREAKS_LINKS.sub(' ', claim.title).split())}]]"
-
-
-def _line(text: str) -> str:
+def as_line(text: str) -> str:
     return _inert(escape(" ".join(text.split())))
 
 

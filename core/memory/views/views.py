@@ -3,17 +3,21 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
 
 from core.access import Scope
 from core.library.library import Library
-from core.memory import claims, summaries
-from core.memory.evidence import open_scope
-from core.memory.traces import SCOPES
+from core.memory import summaries
+from core.memory.evidence import covered, open_scope
 from core.memory.views import outputs, pages, sources
+from core.memory.views.wiki import WikiPage
 from core.memory.wording import digest
 from core.store.home import Home, write_atomically
 from core.store.state import get_state, set_state
 
+Write = Callable[[Path], Awaitable[bool]]
+"""Returns whether the view is now whole."""
 SHOWN = "memory.views"
 MOST_QUESTIONS = 1000
 QUESTIONS = f"""
@@ -22,38 +26,39 @@ QUESTIONS = f"""
 """
 
 
-async def settle(library: Library, home: Home, source_seconds: float = math.inf) -> None:
-    db, scope = library.db, open_scope(library)
-    ticks = dict(map(tuple, await db.rows("SELECT * FROM ticks")))
-    ticks["folder"] = await library.shelf.revision()
-    shown = await get_state(db, SHOWN, {})
+class Views:
+    def __init__(self, library: Library, home: Home) -> None:
+        self._library, self._home, self._wiki = library, home, WikiPage(library)
 
-    async def page(name: str, render: Callable[[Library, Scope], Awaitable[str]]) -> bool:
-        text = await render(library, scope)
-        await asyncio.to_thread(write_atomically, home.wiki / name, text.encode())
+    async def settle(self, source_seconds: float = math.inf) -> None:
+        library, home = self._library, self._home
+        db, scope = library.db, open_scope(library)
+        ticks = dict(map(tuple, await db.rows("SELECT * FROM ticks")))
+        ticks["folder"] = await library.shelf.revision()
+        shown = await get_state(db, SHOWN, {})
+        views: dict[str, tuple[Write, list[str]]] = {
+            "outputs": (lambda _: outputs.settle(library, home), ["folder", "saved", "votes"]),
+            "wiki.md": (_page(self._wiki.text, scope), ["folder", "claims", "votes"]),
+            "index.md": (_page(partial(_index, library), scope), ["folder", "summaries"]),
+            "queries.md": (_page(partial(_queries, library), scope), ["questions"]),
+            "sources": (
+                partial(sources.settle, library, scope, seconds=source_seconds),
+                ["folder"],
+            ),
+        }
+        for name, (write, follows) in views.items():
+            state = digest(scope.hidden, [ticks[tick] for tick in follows])
+            if shown.get(name) != state or not (home.wiki / name).exists():
+                shown[name] = state if await write(home.wiki / name) else ""
+                await set_state(db, SHOWN, shown)
+
+
+def _page(render: Callable[[Scope], Awaitable[str]], scope: Scope) -> Write:
+    async def write(file: Path) -> bool:
+        await asyncio.to_thread(write_atomically, file, (await render(scope)).encode())
         return True
 
-    async def saved(_: str) -> bool:
-        home.outputs.mkdir(parents=True, exist_ok=True)
-        await outputs.settle(library, home)
-        return True
-
-    views: dict[str, tuple[Callable[[str], Awaitable[bool]], list[str]]] = {
-        "outputs": (saved, ["folder", "saved", "votes"]),
-        "wiki.md": (lambda name: page(name, _wiki), ["folder", "claims", "votes"]),
-        "index.md": (lambda name: page(name, _index), ["folder", "summaries"]),
-        "queries.md": (lambda name: page(name, _queries), ["questions"]),
-        "sources": (
-            lambda name: sources.settle(library, scope, home.wiki / name, source_seconds),
-            ["folder"],
-        ),
-    }
-    for name, (write, follows) in views.items():
-        state = digest(scope.hidden, [ticks[tick] for tick in follows])
-        is_behind = shown.get(name) != state or not (home.wiki / name).exists()
-        if is_behind:
-            shown[name] = state if await write(name) else ""
-            await set_state(db, SHOWN, shown)
+    return write
 
 
 async def _index(library: Library, scope: Scope) -> str:
@@ -62,13 +67,5 @@ async def _index(library: Library, scope: Scope) -> str:
     return await asyncio.to_thread(pages.index, documents, lines)
 
 
-async def _wiki(library: Library, scope: Scope) -> str:
-    held = await claims.labelled(library, scope, await claims.every(library.db, scope))
-    return await asyncio.to_thread(pages.wiki, held)
-
-
 async def _queries(library: Library, scope: Scope) -> str:
-    rows = await library.db.rows(QUESTIONS)
-    scopes = {row["scope"] for row in rows}
-    covered = {text for text in scopes if scope.covers(SCOPES.validate_json(text))}
-    return await asyncio.to_thread(pages.queries, [r for r in rows if r["scope"] in covered])
+    return await asyncio.to_thread(pages.queries, covered(scope, await library.db.rows(QUESTIONS)))

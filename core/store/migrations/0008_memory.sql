@@ -3,7 +3,8 @@ CREATE TABLE cards (
     text TEXT NOT NULL,
     status TEXT NOT NULL DEFAULT 'candidate',   -- or confirmed, rejected, retired
     created_at REAL NOT NULL,
-    changed_at REAL NOT NULL                    -- when it got its status
+    changed_at REAL NOT NULL,                   -- when it got its status
+    reach TEXT NOT NULL DEFAULT '{}'            -- JSON: where it is shown and obeyed
 );
 CREATE INDEX cards_by_status ON cards (status, changed_at);
 
@@ -27,6 +28,7 @@ CREATE TABLE replies (
     origin TEXT NOT NULL,           -- the key of the question that it was first written for
     is_hit INTEGER,                 -- NULL for small talk
     tokens_saved INTEGER NOT NULL,
+    is_dropped INTEGER NOT NULL DEFAULT 0,      -- taken out of memory, so never to be filed
     standing TEXT NOT NULL DEFAULT '',          -- or outdated, forgotten, retracted
     remarked TEXT NOT NULL DEFAULT '',          -- the standing that its post shows
     remarked_at REAL

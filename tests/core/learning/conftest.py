@@ -12,7 +12,7 @@ from core.dispatch import answering, reporting
 from core.dispatch.desk import Request
 from core.dispatch.gate import Asker
 from core.learning import period
-from core.learning.cards import cards
+from core.learning.cards import cards, offers
 from core.learning.options import ReviewOptions
 from core.learning.report import pages
 from core.memory import traces
@@ -96,6 +96,12 @@ class Team:
         own = await reporting.report_in(self.desk, within, report.found, report.options)
         return pages.text_of(pages.full(own))
 
+    async def offer(self, card, report):
+        """A card as an open channel sees it."""
+        why_not = report.found.not_previewed.get(card, "")
+        held = await cards.get(self.db, card)
+        return await offers.offer(self.db, self.open, held, no_link, "", why_not)
+
     async def cards(self):
         return [(card.text, card.status, card.observations) for card in await cards.select(self.db)]
 
@@ -118,6 +124,10 @@ async def team(desk, folder, model, monkeypatch):
         (folder / path).write_text(text)
     await desk.library.indexer.catch_up()
     return Team(desk)
+
+
+async def no_link(exchange):
+    return ""
 
 
 def repr_of(chart):

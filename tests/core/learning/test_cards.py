@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from core.dispatch import ruling
-from core.learning.cards import cards, lifecycle, offers
+from core.learning.cards import cards, lifecycle
 from core.learning.cards.cards import Why
 from core.learning.cards.lifecycle import NoRule
 from core.learning.period import DAY
@@ -14,17 +14,6 @@ from tests.core.learning.conftest import DATE_RULE, HOTELS, LEAVE
 from tests.servers.claude import Cite
 
 LEAD = Why("lead", "Lead")
-
-
-async def no_link(exchange):
-    return ""
-
-
-async def offer(team, card, report):
-    why_not = report.found.not_previewed.get(card, "")
-    return await offers.offer(
-        team.db, team.open, await cards.get(team.db, card), no_link, "", why_not
-    )
 
 
 async def age(db, days):
@@ -109,7 +98,7 @@ async def test_a_preview_shows_both_answers_and_touches_no_memory(team, model, c
     tables = ("traces", "answers", "turns", "claims", "jobs", "replies")
     before = [await team.db.value(f"SELECT count(*) FROM {table}") for table in tables]
     claude_server.respond = lambda request: Cite("An undated policy gives 25 days.", "25 days")
-    text = await offer(team, 1, await team.review())
+    text = await team.offer(1, await team.review())
     assert DATE_RULE in claude_server.requests[-1].system
     assert text.endswith(
         f"**Preview**: “{LEAVE}”\n\nIt got:\n\n> Everyone gets 25 days of leave a year.\n\n"
@@ -124,7 +113,7 @@ async def test_long_answers_are_shown_where_they_differ(team, model, claude_serv
     claude_server.script(Cite(f"{opening}It is 25 days.", "25 days"))
     await team.dislike(await team.ask(LEAVE))
     claude_server.respond = lambda request: Cite(f"{opening}It is undated.", "25 days")
-    text = await offer(team, 1, await team.review())
+    text = await team.offer(1, await team.review())
     assert "It is 25 days." in text
     assert "It is undated." in text
 
@@ -137,6 +126,6 @@ async def test_previews_are_capped_and_a_card_without_one_says_why(team, model, 
     calls = claude_server.count
     report = await team.review(previews=1)
     assert claude_server.count == calls
-    assert "No preview: there is no question behind it" in await offer(team, 1, report)
-    assert "**Preview**" in await offer(team, 2, report)
-    assert "No preview: one review makes at most 1" in await offer(team, 3, report)
+    assert "No preview: there is no question behind it" in await team.offer(1, report)
+    assert "**Preview**" in await team.offer(2, report)
+    assert "No preview: one review makes at most 1" in await team.offer(3, report)

@@ -9,7 +9,6 @@ from core.learning.cards.cards import Why
 from core.learning.report import pages
 from core.memory import traces
 from tests.core.learning.conftest import BONUS, DATE_RULE, LEAVE
-from tests.core.learning.test_cards import offer
 from tests.core.learning.test_report import PENSION
 
 SECRETS = ("90210", "bonus", "pay.md", "Zanzibar")
@@ -37,8 +36,9 @@ async def test_private_and_restricted_conversations_appear_only_as_counts(team, 
     await team.dislike(await team.ask_directly("Can I move to Zanzibar?"))
     await team.ask("Is Zanzibar closing?", audience="slack:C0BOARD")
     report = await team.review()
-    assert await team.cards() == [(DATE_RULE, "candidate", 3)]
-    card = await offer(team, 1, report)
+    [general] = report.waiting
+    assert (general.text, general.observations) == (DATE_RULE, 3)
+    card = await team.offer(general.id, report)
     assert "I do not link to 3 conversations" in card
     assert "No preview: its question comes from a private or restricted conversation" in card
     chart = (team.desk.home.outputs / "eval-chart.png").read_text()
@@ -52,21 +52,6 @@ async def test_private_and_restricted_conversations_appear_only_as_counts(team, 
     assert "hr/pay.md" in in_hr
     assert "Zanzibar" not in in_hr
     assert "leave" not in (await team.page_for(report, only=("travel.md",))).lower()
-
-
-async def test_a_rule_from_an_open_conversation_may_name_its_subject(team, model):
-    model.teaches("For questions on holidays, mention carry-over.")
-    await team.dislike(await team.ask(LEAVE))
-    await team.review()
-    assert len(await team.cards()) == 1
-
-
-@pytest.mark.parametrize("settings", [{"served": [{"place": "discord:1", "paths": ["travel.md"]}]}])
-async def test_a_rule_names_no_subject_that_a_served_place_may_not_see(team, model):
-    model.teaches("For questions on holidays, mention carry-over.")
-    await team.dislike(await team.ask(LEAVE))
-    await team.review()
-    assert await team.cards() == []
 
 
 async def test_a_topic_from_direct_messages_is_named_once_three_people_raise_it(team, model):
@@ -162,3 +147,11 @@ async def test_erasing_a_person_takes_their_questions_proposals_and_name(team, m
     await assert_gone(team)
     assert await team.cards() == [(DATE_RULE, "candidate", 1), ("Be brief.", "confirmed", 0)]
     assert {change.why for change in await cards.trail(team.db, 3)} == {Why()}
+
+
+async def test_a_preview_goes_when_the_text_that_it_quotes_does(team, model, folder):
+    await reviewed(team, model)
+    (folder / "leave.md").write_text("# Leave\n\nEveryone gets 30 days of leave a year.\n")
+    await team.desk.library.indexer.catch_up()
+    await forgetting.lost(team.desk.library, team.desk.home)
+    assert not await previews.stored(team.db, 1)

@@ -117,10 +117,11 @@ async def test_what_a_person_turned_down_does_not_come_back(team, model, status)
     assert await team.cards() == [(DATE_RULE, status, 2)]
 
 
-async def test_a_rule_waits_for_its_verdict(team, model):
+@pytest.mark.parametrize("unusable", ["not JSON", {"verdicts": [{"card": 7, "relation": "same"}]}])
+async def test_a_rule_waits_for_its_verdict(team, model, unusable):
     rejected = await card_in(team, "rejected")
     model.teaches(OTHER_WORDS)
-    model.says["Comparison"] = "not JSON"
+    model.says["Comparison"] = unusable
     await complain(team)
     await complain(team, "bo")
     await team.review()

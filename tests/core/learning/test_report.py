@@ -6,7 +6,7 @@ from PIL import Image
 from core.learning.period import WEEK
 from core.learning.report import chart, pages
 from core.learning.report.chart import draw
-from core.memory import forgetting, traces
+from core.memory import traces
 from tests.core.learning.conftest import HOTELS, LEAVE
 from tests.servers.claude import Cite, Use
 
@@ -103,23 +103,6 @@ async def test_what_no_document_answers_is_grouped_by_topic(team, model):
     assert "- **Pensions**: 3 questions from 2 people" in post
     assert "Write about **Pensions**. That would have answered 3 questions." in post
     assert len(model.asked("Topics")) == 1
-
-
-@pytest.mark.parametrize("was_forgotten", [False, True])
-async def test_what_is_asked_often_is_filed_unless_it_was_forgotten(team, model, was_forgotten):
-    asked = [await team.ask(LEAVE, person) for person in ("ada", "bo", "cy")]
-    await team.desk.memory.catch_up()
-    if was_forgotten:
-        await forgetting.answer(team.db, asked[0])
-    model.names_all("Leave")
-    quote = "Everyone gets 25 days of leave a year."
-    lists = {"quotes": [quote], "keywords": [], "related": [], "contradicts": []}
-    model.says["Filing"] = {"claims": [{"concept": "Leave", "text": quote, **lists}]}
-    page = pages.text_of(pages.full(await team.review()))
-    assert "**Leave**: 3 questions from 3 people" in page
-    assert ("I am filing it" in page) != was_forgotten
-    await team.desk.memory.catch_up()
-    assert bool((await team.review()).unfiled) == was_forgotten
 
 
 async def test_the_chart_has_a_bar_for_each_day_and_topic(team, model):

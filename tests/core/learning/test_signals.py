@@ -19,6 +19,11 @@ from tests.servers.claude import Cite
         "You forgot the contractors.",
         "I meant in Spain",
         "Das stimmt nicht.",
+        "Ich meinte Spanien.",
+        "Das ist veraltet",
+        "That's wrong, what about Spain?",
+        "How is it in Spain? You forgot the contractors.",
+        "Why did you say 25? It should be 30",
     ],
 )
 def test_corrections(text):
@@ -35,6 +40,11 @@ def test_corrections(text):
         "Way too long.",
         "Don't use jargon",
         "Next time give me the page",
+        "Can you keep it short?",
+        "When you quote a price, please always name the currency",
+        "Bitte antworte auf Deutsch.",
+        "Nenne immer die Seite.",
+        "Viel zu lang.",
     ],
 )
 def test_preferences(text):
@@ -52,6 +62,14 @@ def test_preferences(text):
         "Actually, what about trains?",
         "November or December?",
         "When is the next time that we can apply?",
+        "Can the fee be more than 100 euros?",
+        "Can we keep them after leaving?",
+        "how do i make it work",
+        "Do you always need a receipt?",
+        "What do I do if the invoice number is wrong?",
+        "Who approves travel from now on?",
+        "Never mind.",
+        "Wie lange gilt das ab sofort?",
     ],
 )
 def test_ordinary_talk_is_no_signal(text):

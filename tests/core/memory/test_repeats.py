@@ -6,7 +6,7 @@ import pymupdf
 import pytest
 
 from core.memory import traces
-from core.memory.repeats import day_of
+from core.memory.answers import day_of
 from core.memory.wording import wording
 from tests.core.memory.team import (
     BONUS,
@@ -95,6 +95,20 @@ async def test_a_direct_conversation_starts_anew_after_a_long_silence(team, db):
     assert await team.route(LEAVE, DIRECT, thread="") == "sources"
     await db.execute("UPDATE turns SET said_at = said_at - 86400")
     assert await team.route(LEAVE, DIRECT, thread="") == "repeat"
+
+
+async def test_the_question_that_ends_a_silence_is_stored_for_its_asker_alone(team, db):
+    await team.ask(HOTELS, DIRECT, thread="")
+    await db.execute("UPDATE turns SET said_at = said_at - 86400")
+    routes = [await team.route(LEAVE, DIRECT, thread="") for _ in range(2)]
+    assert [*routes, await team.route(LEAVE)] == ["sources", "repeat", "sources"]
+
+
+async def test_a_follow_up_is_one_after_any_silence(team, db):
+    await team.ask("And what about hotels?")
+    await team.ask(LEAVE, DIRECT, thread="")
+    await db.execute("UPDATE turns SET said_at = said_at - 86400")
+    assert await team.route("And what about hotels?", DIRECT, thread="") != "repeat"
 
 
 async def test_an_attachment_neither_gives_nor_gets_a_stored_answer(team):

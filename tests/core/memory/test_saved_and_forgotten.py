@@ -198,3 +198,17 @@ async def test_retention_ends_private_and_disliked_claims_and_keeps_the_teams(te
     assert [row["title"] for row in await db.rows("SELECT * FROM claims")] == ["Travel"]
     assert [row["text"] for row in await db.rows("SELECT * FROM notes")] == [CORRECTION]
     assert await db.value("SELECT count(*) FROM answers") == 0
+
+
+@pytest.mark.parametrize("command", ["retract", "forget answer", "save"])
+async def test_a_command_means_the_answer_and_not_the_reply_to_a_complaint(
+    team, claude_server, command
+):
+    await team.ask(LEAVE, thread="a")
+    claude_server.script("Sorry about that.")
+    await team.ask("That is wrong.", thread="a")
+    reply = await team.ask(command, thread="a")
+    if command == "save":
+        assert "how-many-days" in reply.text
+    else:
+        assert await team.route(LEAVE) == "sources"

@@ -1,6 +1,7 @@
 import re
 import shutil
 
+from core.memory import evidence
 from tests.core.memory.team import BONUS, DIRECT, HOTELS, HR, LEAVE, RULE, WHOLE
 
 
@@ -57,3 +58,20 @@ async def test_odd_names_and_questions_stay_text(team, home):
         rows = team.view(name).splitlines()[4:]
         assert {row.replace("\\|", "").count("|") for row in rows} == {columns + 1}
     assert " <img" not in team.view("queries.md")
+
+
+async def test_the_wiki_looks_up_only_the_claims_that_a_change_touches(team, monkeypatch):
+    await team.learn(LEAVE)
+    looked_up, locate_all = [], evidence.locate_all
+
+    async def counting(db, scope, wanted):
+        looked_up.extend(wanted := list(wanted))
+        return await locate_all(db, scope, wanted)
+
+    await team.learn(HOTELS)
+    monkeypatch.setattr(evidence, "locate_all", counting)
+    await team.move("travel.md", "trips.md")
+    await team.settle()
+    assert RULE in team.view("wiki.md")
+    assert "[[sources/trips.md.md|trips.md]]" in team.view("wiki.md")
+    assert [one.quote[:6] for one in looked_up] == ["Hotels"]

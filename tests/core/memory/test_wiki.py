@@ -93,7 +93,7 @@ async def test_concepts_merge_link_and_show_disagreement(team, claude_server):
 
 async def test_filing_the_same_answer_again_adds_nothing(team, claude_server):
     await team.learn(LEAVE)
-    await team.desk.memory.file(await team.trace())
+    await filing.queue(team.desk.db, await team.trace())
     await team.settle()
     assert len(requests_for("Filing", claude_server)) == 2
     assert await team.claims(LEAVE) == [RULE]
@@ -212,3 +212,9 @@ async def test_summaries_leave_some_budget_to_the_wiki(team, claude_server):
     await team.learn(LEAVE)
     assert await team.claims(LEAVE) == [RULE]
     assert not requests_for("Summary", claude_server)
+
+
+async def test_a_claim_that_the_model_writes_twice_is_filed_once(team, claude_server):
+    claude_server.structured = lambda request: {"claims": [filed(RULE)] * 3}
+    await team.learn(LEAVE)
+    assert await team.claims(LEAVE) == [RULE]
