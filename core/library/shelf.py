@@ -86,7 +86,7 @@ class Shelf:
             return None
         passages = await self.passages(scope, document)
         passage = await asyncio.to_thread(holder_of, evidence.quote, passages, evidence.ordinal)
-        return passage and Hit(document, passage)
+        return Hit(document, passage) if passage else None
 
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)

@@ -68,7 +68,7 @@ class Indexer:
                 with self._working(since):
                     yield
             except Exception:
-                log.exception("indexing failed, and will be tried again")
+                log.exception("indexing_failed")
             else:
                 if not self.missing:
                     return
@@ -101,7 +101,7 @@ class Indexer:
     async def _begin(self, paths: Collection[str], live: bool) -> Round:
         round = await self._rounds.begin(paths, live)
         if self.missing:
-            log.info("the folder is back")
+            log.info("folder_back")
         self.missing = None
         return round
 
@@ -112,7 +112,7 @@ class Indexer:
             yield
         except FolderMissing as cause:
             if not self.missing:
-                log.warning("the folder is missing, and the index stays as it is", cause=str(cause))
+                log.warning("folder_missing", cause=str(cause))
             self.missing = str(cause)
         finally:
             self._waiting_since.remove(since)
@@ -130,7 +130,7 @@ async def _behind(work: Callable[[], Awaitable[bool]], changed: asyncio.Event) -
         try:
             finished = await work()
         except Exception:
-            log.exception("background indexing failed, and will be tried again")
+            log.exception("background_indexing_failed")
             finished = False
         await (changed.wait() if finished else asyncio.sleep(pause))
         pause = RETRY_SECONDS if finished else min(2 * pause, LONGEST_RETRY_SECONDS)

@@ -13,4 +13,4 @@ class Listeners(list[Callable[[], object]]):
             try:
                 listener()
             except Exception:
-                log.exception("a listener to the folder failed")
+                log.exception("folder_listener_failed")

@@ -124,6 +124,6 @@ class Watcher(FileSystemEventHandler):
             observer.start()
         except OSError as error:
             observer.stop()
-            log.warning("the folder cannot be watched, so it is polled", cause=error.strerror)
+            log.warning("polling_instead_of_watching", cause=error.strerror)
         else:
             self._observer = observer

@@ -124,7 +124,9 @@ def test_a_chart_in_an_opendocument_file_gives_its_title_and_figures_once():
         f'<office:document-content {spaces} xmlns:xlink="http://www.w3.org/1999/xlink">'
         "<office:body>{}</office:body></office:document-content>"
     )
-    row = "<table:table-cell><text:p>{}</text:p></table:table-cell>" * 2
+    filled = "<table:table-cell><text:p>{}</text:p></table:table-cell>"
+    gap = '<table:table-cell office:value="NaN"><text:p>NaN</text:p></table:table-cell>'
+    row = filled + gap * 2 + filled
     parts = {
         "content.xml": whole.format(
             '<office:presentation><draw:page><draw:frame><draw:object xlink:href="./Object 1"/>'
@@ -137,7 +139,7 @@ def test_a_chart_in_an_opendocument_file_gives_its_title_and_figures_once():
         ),
     }
     found = lines("a.odp", zipped(parts, sample("review.odp")))
-    assert found == ["Slide 1", "Chart: Sales", "North | 310"]
+    assert found == ["Slide 1", "Chart: Sales", "North |  |  | 310"]
 
 
 def test_rtf_text_comes_back_when_a_deletion_is_switched_off():
