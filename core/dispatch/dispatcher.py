@@ -132,11 +132,11 @@ class Dispatcher:
                 await self._give_up(event)
             elif event:
                 await self._handle(arrival.key, event)
-        except (*PASSING, asyncio.CancelledError):
-            with contextlib.suppress(sqlite3.OperationalError):
-                await inbox.excuse(self._db, arrival.key)
-            raise
-        except Exception:
+        except (Exception, asyncio.CancelledError) as error:
+            if _is_blameless(error):
+                with contextlib.suppress(sqlite3.OperationalError):
+                    await inbox.excuse(self._db, arrival.key)
+                raise
             log.exception("event_failed", attempt=arrival.attempts + 1)
             if arrival.attempts < GIVE_UP_AFTER:
                 return
@@ -165,3 +165,9 @@ class Dispatcher:
             and not await outbox.is_final(self._db, outbox.reply_key(message.key))
         ):
             await self.line.reply(message, APOLOGY)
+
+
+def _is_blameless(error: BaseException) -> bool:
+    """SQLite raises one type for a full disk and for a statement that can never work."""
+    is_bad_sql = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+    return isinstance(error, (*PASSING, asyncio.CancelledError)) and not is_bad_sql

@@ -33,6 +33,16 @@ async def test_a_question_edited_while_it_waits_is_answered_as_edited(bot, chat,
     assert not any("motels" in request for request in claude_server.requests)
 
 
+async def test_a_link_preview_during_the_answer_brings_no_second_one(bot, chat, claude_server):
+    await bot.start()
+    question, gate = await busy_thread(chat, claude_server)
+    await chat.preview(question)
+    follow_up = await chat.say(HOTELS, thread=question)
+    gate.set()
+    await bot.settle(follow_up)
+    assert len(chat.posts()) == len(claude_server.requests) == 2
+
+
 async def test_an_edit_after_the_answer_brings_no_second_one(bot, chat):
     await bot.start()
     question = await chat.say(LEAVE)

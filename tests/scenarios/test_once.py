@@ -118,12 +118,19 @@ async def test_stopping_finishes_what_is_in_flight(bot, chat, claude_server):
     assert "25 days" in reply.text
 
 
-async def test_a_question_that_keeps_failing_is_given_up_and_blocks_nothing(bot, chat, monkeypatch):
+@pytest.mark.parametrize(
+    ("chat", "fault"), [("slack", "SELECT json('{')"), ("discord", "SELECT ?")], indirect=["chat"]
+)
+async def test_a_question_that_keeps_failing_is_given_up_and_blocks_nothing(
+    bot, chat, monkeypatch, fault
+):
+    """The first fault is an OperationalError, as a full disk is, but waiting will not cure it."""
     await bot.start()
     answer = bot.desk.agent.answer
 
     async def fail_on_poison(question, on_progress):
-        assert "poison" not in question.text
+        if "poison" in question.text:
+            await bot.desk.db.rows(fault)
         return await answer(question, on_progress)
 
     monkeypatch.setattr(bot.desk.agent, "answer", fail_on_poison)
