@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.core.learning.conftest import DATE_RULE, LEAVE, Model, repr_of
@@ -82,3 +84,16 @@ async def test_bad_input_names_its_cause(threadlore, arguments, cause):
     refused = await threadlore(*arguments)
     assert refused.status
     assert cause in refused.err
+
+
+async def test_query_repeats_across_runs_until_a_rule_is_confirmed(threadlore, with_key, folder):
+    async def route():
+        asked = await threadlore("query", "How many days of leave are there?", "--json")
+        return json.loads(asked.out)["route"]
+
+    assert [await route(), await route()] == ["sources", "repeat"]
+    (folder / "menu.md").write_text("Soup on Mondays.")
+    await threadlore("cards", "propose", "Be brief.")
+    assert await route() == "repeat"
+    await threadlore("cards", "approve", "1")
+    assert await route() == "sources"

@@ -109,6 +109,7 @@ async def test_retract_marks_the_reply(bot, chat, lead):
     assert "Remembered" not in (await bot.ask(LEAVE)).text
 
 
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
 async def test_without_approvers_remember_says_how_to_name_one(bot):
     await bot.start()
     assert "approvers" in (await bot.ask(f"remember {FACT}")).text

@@ -150,7 +150,7 @@ async def test_each_channel_gets_what_it_may_see(bot, chat, ops, model):
         report_channels=[chat.qualified(ops), chat.qualified(hr)],
         restricted=[{"path": "hr", "channels": [chat.qualified(hr)]}],
     )
-    model.teaches(DATE_RULE)
+    model.teaches(DATE_RULE, "Call the bonus a reward.")
     reply = await bot.ask(BONUS, channel=hr)
     await chat.react(reply, "👎🏽")
     await eventually(lambda: bot.desk.db.row("SELECT 1 FROM votes"))
@@ -161,13 +161,24 @@ async def test_each_channel_gets_what_it_may_see(bot, chat, ops, model):
             f"{post.text}{post.files}" for post in chat.posts(channel) if post is not reply
         )
 
-    for private in ("90210", "bonus", "pay.md", reply.id.replace(".", "")):
+    for private in ("90210", "bonus", "reward", "pay.md", reply.id.replace(".", "")):
         assert private in all_in(hr)
         assert private not in all_in(ops)
     assert DATE_RULE in all_in(ops)
 
     await retention.erase(bot.desk, chat.qualified(chat.user))
-    await eventually(lambda: chat.posts(hr)[-1].text == "Card 1 was removed.")
+    await eventually(lambda: chat.posts(hr)[-1].text == "Card 2 was removed.")
+
+
+@pytest.mark.usefixtures("quick_chart")
+@pytest.mark.parametrize("chat", ["slack"], indirect=True)
+async def test_a_card_says_that_it_keeps_out_of_a_place_with_few_paths(bot, chat, team, ops, model):
+    await bot.start(**team, served=[{"place": "discord:1", "paths": ["travel.md"]}])
+    model.teaches("For questions on holidays, mention carry-over.")
+    await bot.ask("You forgot the days left over.", thread=await bot.ask(LEAVE))
+    await review_now(bot)
+    assert "mention carry-over" in chat.posts(ops)[-1].text
+    assert "will not apply in places that are served fewer paths" in chat.posts(ops)[-1].text
 
 
 @pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -195,15 +206,14 @@ async def test_a_killed_review_finishes_once_and_one_decision_reaches_every_copy
     for chat in chats:
         await chat.connected()
         await answer(chat, "No, that is the old leave policy.", thread=await answer(chat, LEAVE))
-    await installed.stop()
 
     def teach_once_then_hang(_):
         model.says["Lessons"] = lambda _: asyncio.Event().wait()
         return {"lessons": [{"kind": "rule", "text": DATE_RULE, "windows": [1]}]}
 
     model.says["Lessons"] = teach_once_then_hang
-    await miss_a_review(home)
-    await installed.start()
+    async with open_database(home.database) as db:
+        await schedule.queue(db, period.past_week())
     await eventually(lambda: len(model.asked("Lessons")) == 2, seconds=90)
     await installed.stop(signal.SIGKILL)
     model.teaches(DATE_RULE)

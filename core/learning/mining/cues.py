@@ -44,7 +44,7 @@ PREFERENCE = re.compile(
 )
 # "Can the fee be more than 100?" asks for a fact. "Can you keep it short?" does not.
 ASKING = re.compile(
-    rf"{SENTENCE}(?:(?:what|who|when|where|which|how|is|are|do|does|did|may|must|should|will"
+    rf"{SENTENCE}(?:(?:what|who|when|where|which|how|is|are|do(?! not)|does|did|may|should"
     r"|(?:can|could|would)(?! you)|was|wer|wie|wann|wo|welche\w?|gilt|ist|kann ich)\b"
     r"[^.!?\n]*(?=\?)"
     r"|(?:how (?:do|can)|can) (?:i|we)\b[^.!?\n]*)",

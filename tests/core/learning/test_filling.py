@@ -38,6 +38,15 @@ async def test_what_was_forgotten_on_purpose_does_not_come_back(team, model):
     assert held == []
 
 
+async def test_nor_does_a_concept_that_an_approver_forgot(team, model):
+    model.says["Filing"] = {"claims": [filed(RULE)]}
+    for person in PEOPLE:
+        await team.ask("How many days is my leave?", person)
+    await team.desk.memory.catch_up()
+    await forgetting.some_claims(team.db, [c.id for c in await claims.every(team.db, team.open)])
+    assert (await fill(team, model))[1] == []
+
+
 async def test_what_three_people_ask_directly_is_filed_for_all_without_their_words(team, model):
     for person in PEOPLE:
         await team.ask_directly(f"{LEAVE} zanzibar", person)

@@ -59,6 +59,22 @@ async def test_a_rule_from_direct_messages_is_for_everyone_once_three_people_rai
     assert await rules_in(team) == [CARRY]
 
 
+async def test_no_count_opens_a_rule_with_a_name_in_it(team, model):
+    model.teaches("Mention carry-over before Zanzibar.")
+    await complain_directly(team, "ada", "bo", "cy")
+    await team.review()
+    assert "Zanzibar" not in team.kept()
+
+
+async def test_a_private_card_that_lapsed_goes_with_its_transcripts(team):
+    await complain_directly(team, "ada")
+    await team.review()
+    await ruling.move(team.desk, 1, "retired", LEAD)
+    await team.db.execute("UPDATE cards SET changed_at = 0")
+    await retention.prune(team.desk)
+    assert await team.cards() == []
+
+
 async def test_a_rule_that_was_confirmed_for_one_person_spreads_by_no_count(team):
     await complain_directly(team, "ada")
     await team.review(confirm_at=1)

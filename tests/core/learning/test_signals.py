@@ -39,6 +39,7 @@ def test_corrections(text):
         "I'd prefer a table",
         "Way too long.",
         "Don't use jargon",
+        "Do not use jargon, OK?",
         "Next time give me the page",
         "Can you keep it short?",
         "When you quote a price, please always name the currency",
