@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 THREADLORE = Path(sys.executable).with_name("threadlore")
-QUICK = 'search.embedding_model = ""\nocr.enabled = false\n'
+QUICK = 'search.embedding_model = ""\nocr.enabled = false\nhealth.port = 0\n'
 
 
 @dataclass

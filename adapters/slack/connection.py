@@ -75,7 +75,7 @@ class Connection:
 
     async def run(self, receive: Receive, acked: Receive, on_connect: Callable[[], None]) -> None:
         """A payload is acknowledged once `receive` returns, and then passed to `acked`."""
-        listener = self._listener(receive, acked)
+        listener = self._listener(receive, acked, on_connect)
         pause = FIRST_PAUSE
         async with contextlib.AsyncExitStack() as whole:
             whole.callback(self._lose)
@@ -115,13 +115,16 @@ class Connection:
             raise
         return socket
 
-    def _listener(self, receive: Receive, acked: Receive) -> Callable[..., Awaitable[None]]:
+    def _listener(
+        self, receive: Receive, acked: Receive, on_missed: Callable[[], None]
+    ) -> Callable[..., Awaitable[None]]:
         async def take(body: Json) -> BoltResponse:
             try:
                 await receive(body)
             except Exception as error:
-                # With no acknowledgement, Slack delivers the event again.
+                # With no acknowledgement Slack delivers it again, but only for some minutes.
                 log.error("slack.not_accepted", cause=type(error).__name__)
+                on_missed()
                 return BoltResponse(status=500)
             return BoltResponse(status=200)
 

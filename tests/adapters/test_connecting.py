@@ -57,6 +57,15 @@ async def test_a_command_is_acknowledged_only_once_it_is_stored(chat, bot):
     await eventually(lambda: not chat.unacknowledged)
 
 
+async def test_an_event_that_could_not_be_stored_asks_for_a_catch_up(chat, bot):
+    async def accept(event):
+        raise OSError("the disk is full")
+
+    bot.accept, before = accept, bot.connections
+    await chat.say("How much leave do I get?")
+    await eventually(lambda: bot.connections > before)
+
+
 async def test_nothing_is_left_running_after_closing(chat):
     before = asyncio.all_tasks()
     async with attached(chat) as bot:

@@ -54,7 +54,9 @@ async def test_query_prints_the_contracts_json(threadlore, with_key):
 
 
 async def test_query_reads_a_pipe_and_prints_each_sentence_once(threadlore, with_key):
-    with_key.script(Reply(Cite("You get 25 days. ", "25 days"), "Enjoy\x1b[2J them. ", "That is all."))
+    with_key.script(
+        Reply(Cite("You get 25 days. ", "25 days"), "Enjoy\x1b[2J them. ", "That is all.")
+    )
     out = (await threadlore("query", "-", stdin=LEAVE)).out
     assert out.count("You get 25 days") == out.count("That is all.") == 1
     assert "\x1b" not in out

@@ -57,6 +57,7 @@ class Bot:
         """Without settings, a second start keeps those of the first."""
         if settings or not self.home.settings.exists():
             usual = {"served": [{"place": self.chat.place}], "ocr": {"enabled": False}}
+            usual["health"] = {"port": 0}
             usual["search"] = {"embedding_model": ""}
             usual["budget"] = {"background_usd": 0}  # Or it would take scripted replies.
             self.home.settings.write_text(tomlkit.dumps(usual | settings))

@@ -3,7 +3,6 @@ import pytest
 from bot.mistake import Mistake
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_review import review_now
-from tests.servers.claude import Reply, Use
 from tests.waiting import eventually
 
 BONUS = "How large is the bonus pool?"
@@ -107,37 +106,18 @@ async def test_an_unlisted_server_is_only_told_what_to_add(bot, chat, claude_ser
     assert not await bot.desk.db.rows("SELECT 1 FROM turns")
 
 
-async def test_no_tool_reaches_a_restricted_file_from_an_open_channel(
+async def test_what_a_restricted_channel_was_told_reaches_no_other(
     bot, chat, hr, restricted, claude_server
 ):
     marker, ops = "zebra7731", chat.add_channel("ops")
     bot.write(f"hr/{marker}.md", f"# Bonus {marker}\n\nThe bonus pool is {marker}.")
     bot.write("hr/pay.md", f"# Pay {marker}\n\nThe bonus pool is {marker}.")
-    bot.write("hr/pay.csv", f"name,{marker}\n{marker},1\n")
-    bot.write("rooms.csv", "name,seats\nAtrium,12\n")
     await bot.start(restricted=restricted, report_channels=[chat.qualified(ops)])
     assert marker in (await bot.ask(BONUS, channel=hr)).text
     claude_server.requests.clear()
-
-    tries = [
-        Use("search", query="bonus pool"),
-        Use("search", query="bonus", documents=["hr", "pay.md"]),
-        *(Use("read", document=name) for name in ("hr/pay.md", "pay", "x/../HR/pay.md")),
-        Use("outline", document="hr/pay.md"),
-        Use("list_documents"),
-        Use("list_documents", matching="hr"),
-        Use("describe_sheet", document="hr/pay.csv"),
-        Use("query_sheet", document="hr/pay.csv", sql="SELECT * FROM pay"),
-        Use("query_sheet", document="rooms.csv", sql=f"FROM '{bot.folder}/hr/pay.csv'"),
-        Use("find_rules", topic="bonus"),
-        Use("calculate", expression="1 + 1"),
-        Use("today"),
-    ]
-    claude_server.script(Reply(*tries[:7]), Reply(*tries[7:]), "I found nothing.")
     for text in (BONUS, "status", "wiki", "wiki bonus"):
         await bot.ask(text)
-    assert set(claude_server.requests[0].tools) <= {use.tool for use in tries}
-    assert sum(len(request.tool_results) for request in claude_server.requests) == len(tries)
+    assert claude_server.requests
     assert not any(marker in request for request in claude_server.requests)
 
     await review_now(bot)

@@ -36,7 +36,7 @@ async def test_a_full_disk_loses_nothing_that_was_accepted(claude_server, folder
             return "database" in (await got.json())["problems"]
 
     claude_server.respond = respond
-    settings = f"{QUICK}health.port = 0\nmemory.summaries = false\n"
+    settings = f"{QUICK}memory.summaries = false\n"
     settings += f'[[served]]\nplace = "{DiscordServer.place}"\n'
     async with SlackServer() as slack, DiscordServer() as discord:
         chats, environment = (slack, discord), slack.env | discord.env | claude_server.environment

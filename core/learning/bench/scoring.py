@@ -1,11 +1,11 @@
 """Holds what was cited and said against what a task expects."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.learning.bench.tasks import ExpectedFile
+from core.library.sheets.numbers import plain_digits
 
 VERDICTS = ((0.9, "EXCELLENT"), (0.7, "GOOD"), (0.5, "MODERATE"), (0.0, "POOR"))
 MARKUP = re.compile(r"[*`\\]|\[\d{1,2}\]")
@@ -65,7 +65,7 @@ def holds(text: str, phrase: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = plain_digits(text).casefold().replace("’", "'")
     return SPELLING.sub("", " ".join(MARKUP.sub("", text).split()))
 
 

@@ -12,7 +12,7 @@ from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, 
 
 __all__ = ["FAMILY_OF", "READER_VERSION", "is_supported", "read"]
 
-READER_VERSION = 2
+READER_VERSION = 1
 """Raise this when readers return other text for the same file, so that files are read again."""
 MODULES = {"word": "office", "slides": "office", "json": "data", "yaml": "data"}
 """The others are named after their family. Each is imported when it is first needed."""
