@@ -76,7 +76,7 @@ async def grow(folder: Path, home: Home, texts: Sequence[str], size: int) -> Non
 async def serving(
     folder: Path, home: Home, texts: Sequence[str]
 ) -> AsyncIterator[tuple[Stage, Load, Run]]:
-    async with open_stage(folder, home.root, settings="") as stage:
+    async with open_stage(folder, home.root, settings="health.port = 0\n") as stage:
         load, starts = Load(stage, texts), []
         await stage.start()
         await load.quiet()

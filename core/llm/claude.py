@@ -167,7 +167,7 @@ class Claude:
         from core.llm.connection import Meter
 
         prompt = estimate_tokens([request.system, request.tools, request.messages])
-        estimate = price(request.model, Usage(input=prompt, output=USUAL_OUTPUT))
+        estimate = price(request.model, Usage(input=round(prompt, -2), output=USUAL_OUTPUT))
         call = await self.ledger.reserve(charge, request.model, estimate)
         meter, outcome = Meter(Usage()), "failed"
         try:

@@ -1,6 +1,7 @@
 """What tokens cost."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 # Models that genai-prices lacks, and a listed one with the same published prices.
 PRICED_LIKE = {"claude-sonnet-5-6": "claude-sonnet-5-5"}
@@ -17,6 +18,7 @@ class Usage:
     output: int = 0
 
 
+@lru_cache(256)
 def price(model: str, usage: Usage) -> float:
     """In US dollars, from the table that ships with genai-prices."""
     import genai_prices

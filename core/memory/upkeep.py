@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
+from core.chat import inbox
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import filing, quotes, replies, summaries
@@ -24,6 +25,8 @@ QUICK_JOBS = 3
 SOURCE_SECONDS = 1
 REST = 8
 """How many times as long as views took to write they then rest."""
+BUSY_SECONDS = 5
+"""Questions go first. While any are open, views rest ten times as long, up to this."""
 
 log = structlog.get_logger()
 
@@ -58,6 +61,8 @@ class Upkeep:
             if not (has_budget and await filing.file_next(self._library, self._claude)):
                 return RETRY_SECONDS
             most -= 1
+            if await inbox.depth(self._db):
+                await asyncio.sleep(POLL_SECONDS)
         return POLL_SECONDS
 
     async def _summarise(self) -> float:
@@ -84,7 +89,10 @@ class Upkeep:
     async def _show(self) -> float:
         started = time.monotonic()
         await self._views.settle(SOURCE_SECONDS)
-        return max(POLL_SECONDS, (time.monotonic() - started) * REST)
+        rest = (time.monotonic() - started) * REST
+        if await inbox.depth(self._db):
+            rest = max(rest, min(rest * 10, BUSY_SECONDS))
+        return max(POLL_SECONDS, rest)
 
 
 async def _repeat(step: Callable[[], Awaitable[float]]) -> None:

@@ -2,8 +2,9 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from core.store.migrate import migrate
 
 READERS = 3
 BUSY_SECONDS = 30
+GLANCE_SECONDS = 0.002
 
 
 class Queries:
@@ -46,10 +48,32 @@ class Transaction(Queries):
         await self._connection.executemany(sql, rows)
 
 
+class _Glance:
+    """Reads on the event loop, since most reads cost far less than a trip to a thread."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._deadline = 0.0
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA query_only = ON")
+        connection.set_progress_handler(lambda: time.perf_counter() > self._deadline, 200)
+
+    def rows(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
+        """None if the read would take a while, or would have to wait."""
+        self._deadline = time.perf_counter() + GLANCE_SECONDS
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.OperationalError:
+            return None
+
+
 class Database(Queries):
     """One writer behind a lock, and a few readers that see only what is committed."""
 
-    def __init__(self, writer: aiosqlite.Connection, readers: list[aiosqlite.Connection]) -> None:
+    def __init__(
+        self, writer: aiosqlite.Connection, readers: list[aiosqlite.Connection], glance: _Glance
+    ) -> None:
+        self._glance = glance
         self._writer = writer
         self._writing = asyncio.Lock()
         self._readers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
@@ -57,6 +81,9 @@ class Database(Queries):
             self._readers.put_nowait(reader)
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        await asyncio.sleep(0)  # A loop of reads must still let others run.
+        if (rows := self._glance.rows(sql, values)) is not None:
+            return rows
         reader = await self._readers.get()
         try:
             return list(await reader.execute_fetchall(sql, values))
@@ -97,4 +124,6 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         writer = await connect(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
         )
-        yield Database(writer, [await connect("PRAGMA query_only = ON") for _ in range(READERS)])
+        readers = [await connect("PRAGMA query_only = ON") for _ in range(READERS)]
+        own = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None, timeout=0)))
+        yield Database(writer, readers, _Glance(own))

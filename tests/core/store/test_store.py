@@ -59,6 +59,19 @@ async def test_a_cancelled_transaction_leaves_nothing(db):
     assert (await get_state(db, "half"), await get_state(db, "next")) == (None, 2)
 
 
+async def test_a_long_read_is_whole_and_holds_up_no_short_one(db):
+    counting = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ?) SELECT max(i) FROM n"
+    finished = []
+
+    async def count(to):
+        finished.append(await db.value(counting, to))
+
+    await asyncio.gather(count(1_000_000), count(3))
+    assert finished == [3, 1_000_000]
+    with pytest.raises(sqlite3.OperationalError, match="readonly"):
+        await db.rows("DELETE FROM state")
+
+
 async def test_a_job_stays_until_it_is_finished(db):
     await jobs.queue_job(db, "kind", {"a": 1})
     first, again = await jobs.take_job(db, "kind"), await jobs.take_job(db, "kind")
