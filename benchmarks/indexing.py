@@ -19,6 +19,7 @@ from core.library.search.finder import SearchOptions
 from core.library.workers import usable_cores
 from core.store.database import open_database
 from core.store.home import Home
+from tests.process import Installed
 
 OPTIONS = LibraryOptions(search=SearchOptions(embedding_model=""))
 FILES = 10_000
@@ -67,9 +68,17 @@ async def unchanged() -> Result:
         started = time.perf_counter()
         count = len([file.stat() for file in folder.rglob("*.md")])
         bare = time.perf_counter() - started
-        ours = await start(folder, home)
+        command, times = Installed(folder, home, settings=""), []
+        for _ in range(3):
+            started = time.perf_counter()
+            if (await command.command("index", "--no-vectors", "--json")).json[
+                "documents"
+            ] != count:
+                raise RuntimeError("the index is not whole")
+            times.append(time.perf_counter() - started)
+        ours = median(times)
     return Result(
-        f"An unchanged folder of {count:,} files checked",
+        f"`index --no-vectors` on an unchanged folder of {count:,} files",
         f"{ours:.2f} s",
         f"rglob and stat: {bare:.2f} s ({ours / bare:.1f}x)",
         "at most 2 s",

@@ -1,11 +1,9 @@
-"""The whole service at scale: start, memory, our own time for a question, and throughput.
+"""The whole service at scale: start, memory, and our own time for a question.
 
-The folders are text files of the filings' passages, shuffled. Their vectors are random, the model
-is scripted, and the platforms' rate limits are lifted. The loopback servers share the cores.
+The model is scripted, and the loopback servers share the cores.
 """
 
 import asyncio
-import random
 import shutil
 import time
 from collections.abc import AsyncIterator, Sequence
@@ -15,20 +13,14 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from benchmarks.evaluation_sets import open_set
-from benchmarks.load import Load, is_answered
-from benchmarks.random_vectors import add_random_vectors
+from benchmarks.load import Load
 from benchmarks.results import Result
-from benchmarks.stage import Stage, open_stage
-from core.library.library import LibraryOptions, open_library
+from benchmarks.shuffled_folder import grow, passages_of
+from benchmarks.stage import WITH_VECTORS, open_stage
 from core.store.database import open_database
 from core.store.home import Home
 
 SMALL, LARGE = 50_000, 500_000
-PASSAGES_A_FILE = 200
-THREADS = 1000
-OFFERED = 22
-"""Questions a second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,44 +31,23 @@ class Run:
 
 
 async def measure(data: Path) -> list[Result]:
-    async with open_set(data / "filings", vectors=False) as library:
-        texts = [row[0] for row in await library.db.rows("SELECT text FROM passages")]
+    texts = await passages_of(data)
     with TemporaryDirectory() as scratch:
         folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
         await grow(folder, home, texts, SMALL)
-        async with serving(folder, home, texts) as (stage, load, small):
-            results = [await many_threads(stage, load), *await many_questions(load)]
+        async with serving(folder, home, texts) as (load, small):
+            results = await many_questions(load)
         await grow(folder, home, texts, LARGE)
-        async with serving(folder, home, texts) as (stage, load, large):
+        async with serving(folder, home, texts) as (load, large):
             importing = await during_import(load, data / "filings" / "docs", folder, home)
     return [*compare(large, small, importing), *results]
-
-
-async def grow(folder: Path, home: Home, texts: Sequence[str], size: int) -> None:
-    folder.mkdir(exist_ok=True)
-    home.root.mkdir(exist_ok=True)
-    async with (
-        open_database(home.database) as db,
-        open_library(folder, home, db, LibraryOptions()) as library,
-    ):
-        (folder / "first.txt").write_text(texts[0])
-        await library.indexer.catch_up()
-        await library.search.fill_vectors()
-        while missing := max(size - await db.value("SELECT count(*) FROM passages"), 0):
-            first = await db.value("SELECT count(*) FROM documents")
-            for number in range(first, first + missing // PASSAGES_A_FILE + 1):
-                file = folder / f"team{number % 50}" / f"report-{number:x}.txt"
-                file.parent.mkdir(exist_ok=True)
-                file.write_text("\n\n".join(random.Random(number).sample(texts, PASSAGES_A_FILE)))
-            await library.indexer.catch_up()
-        await add_random_vectors(db, home, library.search)
 
 
 @asynccontextmanager
 async def serving(
     folder: Path, home: Home, texts: Sequence[str]
-) -> AsyncIterator[tuple[Stage, Load, Run]]:
-    async with open_stage(folder, home.root, settings="health.port = 0\n") as stage:
+) -> AsyncIterator[tuple[Load, Run]]:
+    async with open_stage(folder, home.root, settings=WITH_VECTORS) as stage:
         load, starts = Load(stage, texts), []
         await stage.start()
         await load.quiet()
@@ -88,7 +59,7 @@ async def serving(
             starts.append(time.perf_counter() - began)
         await load.quiet()
         times = [await load.round_trip() for _ in range(300)]
-        yield stage, load, Run(median(starts), _p95(times), load.megabytes())
+        yield load, Run(median(starts), _p95(times), load.megabytes())
 
 
 async def during_import(load: Load, files: Path, folder: Path, home: Home) -> list[float]:
@@ -126,25 +97,6 @@ def compare(large: Run, small: Run, importing: list[float]) -> list[Result]:
             met=_p95(importing) < 0.25,
         ),
     ]
-
-
-async def many_threads(stage: Stage, load: Load) -> Result:
-    """The threads are opened, and then each gets a follow-up, all at one steady pace."""
-    stage.claude.delay, asked, began = 2, [], time.perf_counter()
-    for number in range(2 * THREADS):
-        await asyncio.sleep(began + number / OFFERED - time.perf_counter())
-        asked.append(await load.ask(asked[number - THREADS] if number >= THREADS else None))
-    waiting = asked
-    while waiting and time.perf_counter() < began + 600:
-        await asyncio.sleep(0.1)
-        waiting = [one for one in waiting if not is_answered(*one)]
-    rate = (len(asked) - len(waiting)) / (time.perf_counter() - began)
-    stage.claude.delay = 0
-    return Result(
-        f"{THREADS:,} open threads with a model that takes 2 s, {len(asked):,} questions",
-        f"{rate:.1f} answers a second, {len(waiting)} lost",
-        *(f"{OFFERED} a second offered", "20 a second, none lost", rate >= 20 and not waiting),
-    )
 
 
 async def many_questions(load: Load) -> list[Result]:

@@ -12,6 +12,7 @@ from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer
 from tests.waiting import eventually
 
+WITH_VECTORS = "health.port = 0\n"
 UNCAPPED = "questions_per_hour = 0\nbudget.daily_usd = 1e6\n"
 
 

@@ -18,7 +18,9 @@ app = typer.Typer()
 @app.command()
 def index(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
-    vectors: Annotated[bool, typer.Option(help="Make vectors and summaries too.")] = True,
+    vectors: Annotated[
+        bool, typer.Option(help="Make vectors, summaries and wiki pages too.")
+    ] = True,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
@@ -41,7 +43,8 @@ def index(
             print_text("\n".join(overview.folder_lines(facts)))
         if facts["missing"]:
             raise typer.Exit(1)
-        await tend_memory(desk, thorough=vectors)
+        if vectors:
+            await tend_memory(desk, thorough=True)
 
     with_desk(path or folder, work)
 

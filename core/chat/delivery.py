@@ -115,12 +115,9 @@ class Delivery:
         await self.db.execute(sql, self.entry.id, ordinal)
 
     async def _record(self, ordinal: int, message: str, shown: str) -> None:
-        async with self.db.transaction() as tx:
-            await tx.execute(
-                "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?",
-                *(ordinal, message, shown, self.entry.id),
-            )
-            await tx.execute("UPDATE outbox SET sending_since = NULL WHERE id = ?", self.entry.id)
+        """A trigger clears `sending_since` with it."""
+        sql = "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?"
+        await self.db.execute(sql, ordinal, message, shown, self.entry.id)
 
     def _key(self, ordinal: int) -> str:
         key = self.entry.key + "+" * self.entry.fresh_starts

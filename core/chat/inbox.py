@@ -100,6 +100,10 @@ async def finish(db: Queries, key: str) -> None:
     await db.execute("UPDATE inbox SET event = NULL WHERE key = ?", key)
 
 
+async def is_finished(db: Queries, key: str) -> bool:
+    return await db.row("SELECT 1 FROM inbox WHERE key = ? AND event IS NOT NULL", key) is None
+
+
 async def depth(db: Queries) -> int:
     return int(await db.value("SELECT count(*) FROM inbox WHERE event IS NOT NULL"))
 

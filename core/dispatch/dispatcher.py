@@ -140,6 +140,8 @@ class Dispatcher:
             log.exception("event_failed", attempt=arrival.attempts + 1)
             if arrival.attempts < GIVE_UP_AFTER:
                 return
+        if event and await inbox.is_finished(self._db, arrival.key):
+            return
         question = event.message.key if isinstance(event, Edit) else arrival.key
         async with self._db.transaction() as tx:
             await outbox.withdraw_draft(tx, outbox.reply_key(question))

@@ -43,12 +43,12 @@ def chunk_marks(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(20_000)
 def _word_marks(word: str) -> tuple[str, ...]:
+    if any(map(str.isdigit, word)):
+        return (word.replace("-", "").lstrip("0")[:20] or "0",)
     if ENGLISH in common_in(word):
         return ()
     if word in MONTHS:
         return (str(MONTHS.index(word) + 1),)
     if RUN.match(word):
         return terms_of(word, ENGLISH)[len(word) :]
-    if any(map(str.isdigit, word)):
-        return (word.replace("-", "").lstrip("0")[:20] or "0",)
     return terms_of(word, ENGLISH)

@@ -44,6 +44,8 @@ CREATE TABLE parts (
     PRIMARY KEY (post, ordinal)
 ) WITHOUT ROWID;
 CREATE INDEX parts_by_message ON parts (message);
+CREATE TRIGGER part_recorded AFTER INSERT ON parts
+BEGIN UPDATE outbox SET sending_since = NULL WHERE id = new.post; END;
 
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
