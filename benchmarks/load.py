@@ -4,11 +4,16 @@ import asyncio
 import random
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.stage import Stage
+from benchmarks.shuffled_folder import grow, passages_of
+from benchmarks.stage import WITH_VECTORS, Stage, open_stage
+from core.store.home import Home
 from tests.servers.chat import ChatServer, Said
 from tests.servers.claude import Cite, Reply, Request
 
@@ -70,6 +75,21 @@ class Load:
     def _processes(self) -> list[psutil.Process]:
         service = psutil.Process(self._stage.bot.service.pid)
         return [service, *service.children(recursive=True)]
+
+
+@asynccontextmanager
+async def warm_service(data: Path) -> AsyncIterator[tuple[Stage, Load]]:
+    """On a folder of 50,000 passages."""
+    texts = await passages_of(data)
+    with TemporaryDirectory() as scratch:
+        folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
+        await grow(folder, home, texts, 50_000)
+        async with open_stage(folder, home.root, WITH_VECTORS) as stage:
+            load = Load(stage, texts)
+            await stage.start()
+            await load.round_trip()
+            await load.quiet()
+            yield stage, load
 
 
 def is_answered(chat: ChatServer, said: Said) -> bool:

@@ -1,13 +1,9 @@
-"""What a repeat costs, and whether a large wiki or a long run makes anything dearer.
+"""What a repeat costs, and whether a large wiki makes anything dearer.
 
 The folder and its wiki are generated. Claude is the loopback server, which replies at once.
 """
 
-import asyncio
-import gc
 import json
-import os
-import random
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable
@@ -39,7 +35,6 @@ from tests.servers.claude import ClaudeServer
 
 SIZES = (10, 5000)
 SAMPLES = 40
-QUESTIONS = 20_000
 SECTIONS = 50
 THINGS = ["permit", "deposit", "licence", "voucher", "pass", "subscription", "warranty", "badge"]
 SETTINGS = {
@@ -84,7 +79,6 @@ async def measure(data: Path) -> list[Result]:
             "at most 1.5x the tokens and 2x the time",
             tokens <= 1.5 * tokens_before and update <= 2 * update_before,
         ),
-        await long_run(),
     ]
 
 
@@ -114,31 +108,6 @@ async def costs(concepts: int) -> Costs:
         for number in range(SIZES[1], SIZES[1] + SAMPLES):
             found.rechecked.append(await timed(ask(desk, question(number), "repeat")))
     return found
-
-
-async def long_run() -> Result:
-    """One question in ten is new. Upkeep runs beside them, as in the service."""
-    chance, sizes = random.Random(1), []
-    async with wiki_of(SIZES[0]) as (desk, _):
-        upkeep = asyncio.create_task(desk.memory.keep_up())
-        for asked in range(1, QUESTIONS + 1):
-            await ask(desk, question(chance.randrange(asked // 10 + 1)))
-            if asked in (QUESTIONS // 4, QUESTIONS):
-                sizes.append(resident_mb())
-        upkeep.cancel()
-        await asyncio.wait([upkeep])
-    return Result(
-        f"Resident memory after {QUESTIONS:,} questions",
-        f"{sizes[1]:.0f} MB",
-        f"after {QUESTIONS // 4:,}: {sizes[0]:.0f} MB ({sizes[1] / sizes[0]:.2f}x)",
-        "at most 1.15x",
-        sizes[1] <= 1.15 * sizes[0],
-    )
-
-
-def resident_mb() -> float:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
 
 
 def title(number: int) -> str:

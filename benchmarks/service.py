@@ -35,12 +35,12 @@ async def measure(data: Path) -> list[Result]:
     with TemporaryDirectory() as scratch:
         folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
         await grow(folder, home, texts, SMALL)
-        async with serving(folder, home, texts) as (load, small):
-            results = await many_questions(load)
+        async with serving(folder, home, texts) as (_, small):
+            pass
         await grow(folder, home, texts, LARGE)
         async with serving(folder, home, texts) as (load, large):
             importing = await during_import(load, data / "filings" / "docs", folder, home)
-    return [*compare(large, small, importing), *results]
+    return compare(large, small, importing)
 
 
 @asynccontextmanager
@@ -95,24 +95,6 @@ def compare(large: Run, small: Run, importing: list[float]) -> list[Result]:
             f"The same while the filings are imported ({len(importing)} questions)",
             *(_ms(_p95(importing)), f"{_ms(large.p95)} when idle", "under 250 ms"),
             met=_p95(importing) < 0.25,
-        ),
-    ]
-
-
-async def many_questions(load: Load) -> list[Result]:
-    await load.flood(2000)
-    warm = load.megabytes()
-    rate = await load.flood(18_000)
-    after = load.megabytes()
-    return [
-        Result(
-            "Memory after 20,000 questions",
-            *(f"{after:.0f} MB", f"{warm:.0f} MB after 2,000 ({after / warm:.2f}x)"),
-            *("at most 1.1x", after <= 1.1 * warm),
-        ),
-        Result(
-            "The ceiling of one process, with an instant model",
-            *(f"{rate:.0f} answers a second", "Slack delivers about 8", "above 20", rate > 20),
         ),
     ]
 

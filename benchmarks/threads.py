@@ -3,13 +3,10 @@
 import asyncio
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.load import Load, is_answered
+from benchmarks.load import Load, is_answered, warm_service
 from benchmarks.results import Result
-from benchmarks.shuffled_folder import grow, passages_of
-from benchmarks.stage import WITH_VECTORS, Stage, open_stage
-from core.store.home import Home
+from benchmarks.stage import Stage
 
 THREADS = 1000
 OFFERED = 22
@@ -17,16 +14,8 @@ OFFERED = 22
 
 
 async def measure(data: Path) -> list[Result]:
-    texts = await passages_of(data)
-    with TemporaryDirectory() as scratch:
-        folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
-        await grow(folder, home, texts, 50_000)
-        async with open_stage(folder, home.root, WITH_VECTORS) as stage:
-            load = Load(stage, texts)
-            await stage.start()
-            await load.round_trip()
-            await load.quiet()
-            return [await many_threads(stage, load)]
+    async with warm_service(data) as (stage, load):
+        return [await many_threads(stage, load)]
 
 
 async def many_threads(stage: Stage, load: Load) -> Result:

@@ -35,7 +35,7 @@ class Workers:
     ) -> None:
         self.count = count or usable_cores()
         self._questions = _Lane(max(self.count, 2), 0, memory_mb, idle_seconds, warm=1)
-        self._files = _Lane(self.count + 2, 5, memory_mb, idle_seconds)
+        self._files = _Lane(self.count + 2, 10, memory_mb, idle_seconds)
         self._background = _Lane(self.count, 15, memory_mb, idle_seconds)
 
     async def run(

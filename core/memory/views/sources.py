@@ -11,6 +11,7 @@ from pathlib import Path
 import structlog
 
 from core.access import Scope
+from core.chat import inbox
 from core.library.documents import Document, Passage
 from core.library.library import Library
 from core.memory.views import pages
@@ -46,6 +47,9 @@ async def settle(library: Library, scope: Scope, root: Path, seconds: float = ma
         passages = await library.shelf.passages(scope, document)
         await asyncio.to_thread(_write, root / name, document, passages)
         await db.execute("REPLACE INTO source_views VALUES (?, ?)", name, reading)
+        # A question that is waiting goes first.
+        if seconds < math.inf and await inbox.depth(db):
+            deadline = 0
     return True
 
 
