@@ -3,8 +3,11 @@
 import argparse
 import asyncio
 import importlib
+import logging
 import sys
 from pathlib import Path
+
+from bot.logs import start_logs
 
 HERE = Path(__file__).parent
 
@@ -18,6 +21,7 @@ def main() -> int:
     if unknown := set(arguments.names) - set(known):
         parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
 
+    start_logs(logging.WARNING, [])
     print("| Work | Measured | Baseline | Target | Met |\n|---|---|---|---|---|", flush=True)
     missed = 0
     for name in arguments.names or known:

@@ -36,7 +36,7 @@ def index(
 
         await check_restrictions(desk)
         await refresh(desk, "vectors" if vectors else "scans")
-        facts = await overview.folder_facts(desk, Scope())
+        facts = await overview.folder_facts(desk, Scope(), vectors)
         if as_json:
             print_json(facts)
         else:

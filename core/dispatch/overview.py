@@ -28,13 +28,16 @@ async def status(desk: Desk, request: Request, _: OnProgress) -> str:
     return "\n".join(f"{ITEM * line.startswith(ITEM)}- {escape(line)}" for line in lines)
 
 
-async def folder_facts(desk: Desk, scope: Scope) -> Facts:
+async def folder_facts(desk: Desk, scope: Scope, vectors: bool = True) -> Facts:
+    """To tell of the vectors, the embedding model has to be loaded."""
+    facts = asdict(await folder_status(desk.library, scope))
+    return {**facts, "vectors": await _vector_facts(desk) if vectors else None}
+
+
+async def _vector_facts(desk: Desk) -> Facts:
     search = await desk.library.search.status()
     share = search.vectors / search.passages if search.passages else 1
-    return {
-        **asdict(await folder_status(desk.library, scope)),
-        "vectors": {"model": search.model, "share": round(share, 4), "problem": search.problem},
-    }
+    return {"model": search.model, "share": round(share, 4), "problem": search.problem}
 
 
 def model_facts(desk: Desk) -> Facts:
@@ -62,9 +65,9 @@ def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
     yield f"Documents: {facts['documents']:,}, in {facts['passages']:,} passages"
     yield f"Index: {_age(facts['age'])}"
     vectors = facts["vectors"]
-    if vectors["problem"]:
+    if vectors and vectors["problem"]:
         yield f"Search: by words alone ({vectors['problem']})"
-    else:
+    elif vectors:
         yield f"Search: by words and meaning, with vectors for {int(vectors['share'] * 100)}%"
     if facts["ocr_waiting"]:
         cause = f" ({facts['ocr_problem']})" if facts["ocr_problem"] else ""

@@ -56,8 +56,9 @@ class Search:
         self._words = Words(db, index_dir / "words", workers)
         self._model = Model(options.embedding_model, db, workers)
         self._embedding = Embedding(db, index_dir / "vectors", workers, options.multilingual_model)
-        # A search is shorter than a trip to a worker. One thread does all, so none needs a lock.
+        # A search is shorter than a trip to a worker. One runs at a time, so none needs a lock.
         self._thread = ThreadPoolExecutor(1, "search")
+        self._meaning_thread = ThreadPoolExecutor(1, "meaning")
         self._listing = Listing(options)
         self.weights = Weights()
 
@@ -74,10 +75,13 @@ class Search:
 
         def rank() -> list[Candidate]:
             vectors = encoder and self._embedding.vectors(encoder)
-            multilingual = self._options.multilingual_model
+            meaning = None
+            if encoder and vectors:
+                multilingual = self._options.multilingual_model
+                meaning = Meaning(encoder, vectors, multilingual, self._meaning_thread)
             ranking = Ranking(
                 searcher=self._words.searcher(),
-                meaning=Meaning(encoder, vectors, multilingual) if encoder and vectors else None,
+                meaning=meaning,
                 weights=self.weights,
                 seen=self._listing.view(scope),
                 searched=self._listing.view(scope, within),
@@ -133,6 +137,7 @@ class Search:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
+        self._meaning_thread.shutdown(wait=False)
 
     async def _on_listing(self, work: Callable[[], T]) -> T:
         changes = await self._listing.changes(self._db)

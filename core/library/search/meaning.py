@@ -1,6 +1,7 @@
 """Ranks passages by their meaning."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 
 from core.library.search.encoder import Encoder, unit
@@ -20,12 +21,19 @@ class Meaning:
     encoder: Encoder
     vectors: Vectors
     multilingual: bool
+    thread: Executor
 
     def nearest(
         self, question: str, earlier: Sequence[tuple[str, float]], among: Selection, depth: int
-    ) -> list[int]:
+    ) -> Future[list[int]] | None:
+        """On a thread of its own, while the caller searches by word. None for another language."""
         if not words(question) or not (self.multilingual or is_known(self.encoder, question)):
-            return []
+            return None
+        return self.thread.submit(self._nearest, question, earlier, among, depth)
+
+    def _nearest(
+        self, question: str, earlier: Sequence[tuple[str, float]], among: Selection, depth: int
+    ) -> list[int]:
         vector = self.encoder.encode_question(question)
         for text, weight in earlier:
             vector = vector + weight * self.encoder.encode_question(text)

@@ -161,6 +161,8 @@ class Ranking:
     def _fuse(self, question: str, among: Selection, depth: int) -> Scores:
         scores: Scores = defaultdict(float)
         worded: list[int] = []
+        meaning = self.meaning if self.weights.meaning else None
+        pending = meaning and meaning.nearest(self._embedded, self._earlier, among, depth)
         if self.searcher:
             wording = read_wording(self.searcher, question, self._earlier, self.weights)
             pairs = self.weights.pairs if depth > SHALLOW else 0
@@ -169,11 +171,11 @@ class Ranking:
             ordered = [passage for passage in worded if passage in exact]
             _add(scores, ordered + sorted(exact - set(ordered)), self.weights.exact)
             _add(scores, worded, 1)
-        if self.meaning and self.weights.meaning:
-            nearest = self.meaning.nearest(self._embedded, self._earlier, among, depth)
+        if meaning:
+            nearest = pending.result() if pending else []
             _add(scores, nearest, self.weights.meaning)
             # A passage with no vector must not lose for it, so its place by words counts twice.
-            for rank, has_vector in enumerate(self.meaning.covers(worded)):
+            for rank, has_vector in enumerate(meaning.covers(worded)):
                 if not has_vector or not nearest:
                     scores[worded[rank]] += self.weights.meaning * _worth(rank)
         return scores

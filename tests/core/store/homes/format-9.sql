@@ -44,10 +44,10 @@ CREATE TABLE calls (
     output_tokens INTEGER NOT NULL DEFAULT 0,
     usd REAL NOT NULL
 );
-INSERT INTO "calls" VALUES(1,1.79821166084245705608e+09,'2026-12-25','answers','answer','terminal:operator','','terminal:551a4775759a4879be4fda73d094ae02','claude-sonnet-5-5','end_turn',1360,0,29,0.0032615);
-INSERT INTO "calls" VALUES(2,1.79821166094662809376e+09,'2026-12-25','background','wiki','','','terminal:551a4775759a4879be4fda73d094ae02','claude-haiku-5-5','end_turn',339,0,69,7.535e-05);
-INSERT INTO "calls" VALUES(3,1.79821166529974365232e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',62,0,23,1.8725e-05);
-INSERT INTO "calls" VALUES(4,1.79821166534960174554e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',23,41,23,1.421e-05);
+INSERT INTO "calls" VALUES(1,1.79821569919961977003e+09,'2026-12-25','answers','answer','terminal:operator','','terminal:e93289726faf487a83b11bae223b121d','claude-sonnet-5-5','end_turn',1360,0,29,0.0032615);
+INSERT INTO "calls" VALUES(2,1.79821569927778434749e+09,'2026-12-25','background','wiki','','','terminal:e93289726faf487a83b11bae223b121d','claude-haiku-5-5','end_turn',339,0,69,7.535e-05);
+INSERT INTO "calls" VALUES(3,1.79821570343979406352e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',62,0,23,1.8725e-05);
+INSERT INTO "calls" VALUES(4,1.7982157035132255554e+09,'2026-12-25','background','summary','','','','claude-haiku-5-5','end_turn',23,41,23,1.421e-05);
 CREATE TABLE card_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
@@ -57,8 +57,8 @@ CREATE TABLE card_changes (
     person TEXT NOT NULL,
     name TEXT NOT NULL
 );
-INSERT INTO "card_changes" VALUES(1,1,1.79821165426729297634e+09,'candidate','','terminal:operator','the operator');
-INSERT INTO "card_changes" VALUES(2,1,1.79821165604942536349e+09,'confirmed','','terminal:operator','the operator');
+INSERT INTO "card_changes" VALUES(1,1,1.79821569346291971211e+09,'candidate','','terminal:operator','the operator');
+INSERT INTO "card_changes" VALUES(2,1,1.79821569528153133387e+09,'confirmed','','terminal:operator','the operator');
 CREATE TABLE cards (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     text TEXT NOT NULL,
@@ -67,7 +67,7 @@ CREATE TABLE cards (
     changed_at REAL NOT NULL,                   -- when it got its status
     reach TEXT NOT NULL DEFAULT '{}'            -- JSON: where it is shown and obeyed
 , wording TEXT NOT NULL DEFAULT '', other INTEGER REFERENCES cards ON DELETE SET NULL, relation TEXT NOT NULL DEFAULT '', is_posted INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "cards" VALUES(1,'Give amounts with their currency.','confirmed',1.7982116542665884495e+09,1.79821165604942536349e+09,'{"audience":"open","is_direct":false,"served":[],"restricted":[]}','7b85a00ec33e9e3cfe4adf94a185412e',NULL,'',0);
+INSERT INTO "cards" VALUES(1,'Give amounts with their currency.','confirmed',1.79821569346249699591e+09,1.79821569528153133387e+09,'{"audience":"open","is_direct":false,"served":[],"restricted":[]}','7b85a00ec33e9e3cfe4adf94a185412e',NULL,'',0);
 CREATE TABLE claim_terms (
     term TEXT NOT NULL,
     audience TEXT NOT NULL,
@@ -96,7 +96,7 @@ CREATE TABLE claims (
     tokens INTEGER NOT NULL,        -- what that question cost
     at REAL NOT NULL
 );
-INSERT INTO "claims" VALUES(1,'leave','Leave','Everyone gets 25 days of leave a year.','[]','25 day everyon get holiday leav mani year','open','{"session":"","audience":"open","only":null,"hidden":[]}','terminal:551a4775759a4879be4fda73d094ae02','terminal:operator',1389,1.79821166096267056463e+09);
+INSERT INTO "claims" VALUES(1,'leave','Leave','Everyone gets 25 days of leave a year.','[]','25 day everyon get holiday leav mani year','open','{"session":"","audience":"open","only":null,"hidden":[]}','terminal:e93289726faf487a83b11bae223b121d','terminal:operator',1389,1.79821569928561186789e+09);
 CREATE TABLE contents (
     hash TEXT PRIMARY KEY,
     title TEXT NOT NULL DEFAULT '',
@@ -110,8 +110,8 @@ CREATE TABLE contents (
     credential TEXT,                            -- why only a `!` line lets it in
     sketch TEXT NOT NULL DEFAULT ''             -- recognises it after an edit
 ) WITHOUT ROWID;
-INSERT INTO "contents" VALUES('46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md','Leave',NULL,NULL,NULL,1,'2-714c146b',1,0,NULL,'a6dc891 5dbc1198 75732b2d a94cef2d d3babf50 f4de54e1 f4f17ec4');
-INSERT INTO "contents" VALUES('94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md','Travel',NULL,NULL,NULL,1,'2-714c146b',1,0,NULL,'ed73dd7 36c577fb 479af541 5b9d3eb7 ac6976b1 af8cad59 e1c9439f e85c9009');
+INSERT INTO "contents" VALUES('46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md','Leave',NULL,NULL,NULL,1,'1-714c146b',1,0,NULL,'a6dc891 5dbc1198 75732b2d a94cef2d d3babf50 f4de54e1 f4f17ec4');
+INSERT INTO "contents" VALUES('94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md','Travel',NULL,NULL,NULL,1,'1-714c146b',1,0,NULL,'ed73dd7 36c577fb 479af541 5b9d3eb7 ac6976b1 af8cad59 e1c9439f e85c9009');
 CREATE TABLE departure_marks (
     mark TEXT NOT NULL,
     document INTEGER NOT NULL REFERENCES departures ON DELETE CASCADE,
@@ -146,8 +146,8 @@ CREATE TABLE documents (
     kept_under TEXT,                -- the restricted path that it left, until it is released
     revision INTEGER NOT NULL       -- of the folder, when it got this content
 );
-INSERT INTO "documents" VALUES(1,'travel.md','94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md',55,1798211652840353046,1798211652840353046,NULL,1);
-INSERT INTO "documents" VALUES(2,'leave.md','46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md',48,1798211652840277454,1798211652840277454,NULL,1);
+INSERT INTO "documents" VALUES(1,'travel.md','94c189680690f3041a282b722d18fe7b4a9a10480c1112e612f15d320c177ac7.md',55,1798215692096949759,1798215692096949759,NULL,1);
+INSERT INTO "documents" VALUES(2,'leave.md','46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md',48,1798215692096902109,1798215692096902109,NULL,1);
 CREATE TABLE fills (trace INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE);
 CREATE TABLE held_back (
     path TEXT PRIMARY KEY,
@@ -204,7 +204,7 @@ CREATE TABLE observations (
     at REAL NOT NULL,
     UNIQUE (card, session)
 );
-INSERT INTO "observations" VALUES(1,'proposal:terminal:operator','terminal:operator',NULL,'proposal',1.79821165426774954793e+09);
+INSERT INTO "observations" VALUES(1,'proposal:terminal:operator','terminal:operator',NULL,'proposal',1.79821569346334385872e+09);
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,
@@ -273,7 +273,7 @@ CREATE TABLE replies (
     remarked TEXT NOT NULL DEFAULT '',          -- the standing that its post shows
     remarked_at REAL
 );
-INSERT INTO "replies" VALUES(1,'terminal:551a4775759a4879be4fda73d094ae02',0,0,0,'','',NULL);
+INSERT INTO "replies" VALUES(1,'terminal:e93289726faf487a83b11bae223b121d',0,0,0,'','',NULL);
 CREATE TABLE report_lines (
     file TEXT NOT NULL,
     line TEXT NOT NULL,             -- a hash
@@ -312,7 +312,7 @@ CREATE TABLE sessions (
     asker TEXT,                     -- who may follow up without a mention
     active_at REAL NOT NULL
 ) WITHOUT ROWID;
-INSERT INTO "sessions" VALUES('terminal:stored','terminal','stored',NULL,1,'terminal:operator',1.7982116609405965805e+09);
+INSERT INTO "sessions" VALUES('terminal:stored','terminal','stored',NULL,1,'terminal:operator',1.79821569927221012116e+09);
 CREATE TABLE sightings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     text TEXT NOT NULL,
@@ -335,11 +335,11 @@ CREATE TABLE spend (
 INSERT INTO "spend" VALUES('2026-12-25','answers','',0.0032615);
 INSERT INTO "spend" VALUES('2026-12-25','background','',0.000108285);
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO "state" VALUES('folder.checked_at','1798211663.5744174');
-INSERT INTO "state" VALUES('folder.identity','[65024, 2147034]');
+INSERT INTO "state" VALUES('folder.checked_at','1798215701.422781');
+INSERT INTO "state" VALUES('folder.identity','[65024, 2491889]');
 INSERT INTO "state" VALUES('folder.revision','1');
 INSERT INTO "state" VALUES('memory.views','{"outputs": "c6069db40c852c4f2f2ded9528b458fa", "wiki.md": "dfb7789edcb1857835bc973d66c6eefc", "index.md": "11d1dea1fe657f1a1cf11ae0a1fdba2b", "queries.md": "0da37cb9d92f12a0708af4ad40fcb579", "sources": "0da37cb9d92f12a0708af4ad40fcb579"}');
-INSERT INTO "state" VALUES('search.words.stamps','["1 febc8ade9ede9f06"]');
+INSERT INTO "state" VALUES('search.words.stamps','["1 b01549c1516280cf"]');
 CREATE TABLE summaries (
     content TEXT PRIMARY KEY REFERENCES contents (hash) ON DELETE CASCADE,
     text TEXT NOT NULL              -- empty if the model gave none
@@ -368,7 +368,7 @@ CREATE TABLE traces (
     route TEXT NOT NULL,
     answer TEXT NOT NULL            -- JSON, with its citations and how it came about
 );
-INSERT INTO "traces" VALUES(1,1798211660.94075,'terminal:551a4775759a4879be4fda73d094ae02','terminal:stored','open','{"session":"terminal:stored","audience":"open","only":null,"hidden":[]}','terminal:operator','How many days of leave does everyone get?','sources','{"text":"Everyone gets 25 days of leave a year. [1]","route":"sources","citations":[{"kind":"passage","path":"leave.md","page":null,"locator":"Leave","quote":"Everyone gets 25 days of leave a year.","date":"2026-12-25","label":"","evidence":{"document":2,"content":"46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md","ordinal":0,"quote":"Everyone gets 25 days of leave a year."},"claim":null,"note":null}],"trace":{"revision":1,"searches":[{"text":"How many days of leave does everyone get?","within":[]}],"files_read":[],"documents_seen":[2],"depends_on":[],"model_calls":1,"tool_calls":0,"tokens":{"input":1360,"cached":0,"output":29},"cost_usd":0.0032615,"seconds":2.517002880000291,"failed_checks":[],"flawed":false,"small_talk":false},"remembered_from":null}');
+INSERT INTO "traces" VALUES(1,1.7982156992724189758e+09,'terminal:e93289726faf487a83b11bae223b121d','terminal:stored','open','{"session":"terminal:stored","audience":"open","only":null,"hidden":[]}','terminal:operator','How many days of leave does everyone get?','sources','{"text":"Everyone gets 25 days of leave a year. [1]","route":"sources","citations":[{"kind":"passage","path":"leave.md","page":null,"locator":"Leave","quote":"Everyone gets 25 days of leave a year.","date":"2026-12-25","label":"","evidence":{"document":2,"content":"46ad8b433565f5ac8637ba492f111f579eba1b3813900a0fec776e2e442360ee.md","ordinal":0,"quote":"Everyone gets 25 days of leave a year."},"claim":null,"note":null}],"trace":{"revision":1,"searches":[{"text":"How many days of leave does everyone get?","within":[]}],"files_read":[],"documents_seen":[2],"depends_on":[],"model_calls":1,"tool_calls":0,"tokens":{"input":1360,"cached":0,"output":29},"cost_usd":0.0032615,"seconds":1.862193696999384,"failed_checks":[],"flawed":false,"small_talk":false},"remembered_from":null}');
 CREATE TABLE turns (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     session TEXT NOT NULL,
@@ -381,8 +381,8 @@ CREATE TABLE turns (
     addressed INTEGER NOT NULL,
     trace INTEGER
 );
-INSERT INTO "turns" VALUES(1,'terminal:stored','user','How many days of leave does everyone get?','terminal:operator','Operator','terminal:551a4775759a4879be4fda73d094ae02',1.79821166094238424305e+09,1,NULL);
-INSERT INTO "turns" VALUES(2,'terminal:stored','assistant','Everyone gets 25 days of leave a year. [1]','terminal:operator','','reply:terminal:551a4775759a4879be4fda73d094ae02',1.79821166094254279135e+09,1,1);
+INSERT INTO "turns" VALUES(1,'terminal:stored','user','How many days of leave does everyone get?','terminal:operator','Operator','terminal:e93289726faf487a83b11bae223b121d',1.79821569927459073067e+09,1,NULL);
+INSERT INTO "turns" VALUES(2,'terminal:stored','assistant','Everyone gets 25 days of leave a year. [1]','terminal:operator','','reply:terminal:e93289726faf487a83b11bae223b121d',1.79821569927479887008e+09,1,1);
 CREATE TABLE verdicts (
     trace INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE,
     origin TEXT NOT NULL UNIQUE,    -- the key of the question that the answer was first written for
@@ -441,6 +441,8 @@ CREATE INDEX outbox_undecided ON outbox (platform, id)
     WHERE json_extract(post, '$[0].reactions') != '[]';
 CREATE INDEX outbox_by_age ON outbox (created_at);
 CREATE INDEX parts_by_message ON parts (message);
+CREATE TRIGGER part_recorded AFTER INSERT ON parts
+BEGIN UPDATE outbox SET sending_since = NULL WHERE id = new.post; END;
 CREATE INDEX sessions_by_activity ON sessions (active_at);
 CREATE INDEX turns_by_session ON turns (session, id);
 CREATE INDEX turns_by_age ON turns (said_at);
