@@ -73,7 +73,7 @@ class Alerts:
                 for subject, text in new.items():
                     post = Post(f"⚠️ {escape(text)}")
                     for address in report_addresses(self._desk):
-                        key = f"alert:{now:.0f}:{subject}:{address.channel_id}"
+                        key = f"alert:{now}:{subject}:{address.channel_id}"
                         await outbox.put(tx, key, address, post)
                 await set_state(tx, TOLD, told | dict.fromkeys(new, now))
         for subject in due:
