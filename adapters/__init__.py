@@ -1,1 +1,3 @@
 """Platform payloads in, neutral replies out."""
+
+import core  # noqa: F401  (installs the hook that serves old import paths)

@@ -53,7 +53,7 @@ async def open_set(evaluation_set: Path, vectors: bool = True) -> AsyncIterator[
             open_database(home.database) as db,
             open_library(evaluation_set / "docs", home, db, LibraryOptions()) as library,
         ):
-            await library.indexer.catch_up()
+            await library.indexer.sync()
             if vectors:
                 await library.search.fill_vectors()
             yield library

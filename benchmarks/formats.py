@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.results import Result
-from core.library.folder.text import read_file
+from core.library.folder.single_file import read_file
 from core.library.library import Library, LibraryOptions, open_library
 from core.library.reading import Unreadable
 from core.store.database import open_database

@@ -15,7 +15,7 @@ from benchmarks.results import Result
 from core.access import Scope
 from core.library.folder.status import folder_status
 from core.library.library import Library, LibraryOptions, open_library
-from core.library.search.finder import SearchOptions
+from core.library.search.engine import SearchOptions
 from core.library.workers import usable_cores
 from core.store.database import open_database
 from core.store.home import Home
@@ -40,7 +40,7 @@ async def filings(folder: Path) -> list[Result]:
     with TemporaryDirectory() as home:
         started = time.perf_counter()
         async with opened(folder, Path(home)) as library:
-            await library.indexer.catch_up()
+            await library.indexer.sync()
             ours = time.perf_counter() - started
             status = await folder_status(library, Scope())
             found = await library.search.find(Scope(), "net income")
@@ -120,7 +120,7 @@ async def start(folder: Path, home: Path) -> float:
 def first_search(folder: Path, home: Path) -> None:
     async def run() -> None:
         async with opened(folder, home) as library:
-            await library.indexer.catch_up()
+            await library.indexer.sync()
             if not await library.search.find(Scope(), "note"):
                 raise RuntimeError("the index is empty")
 
@@ -130,7 +130,7 @@ def first_search(folder: Path, home: Path) -> None:
 async def update(folder: Path, home: Path) -> float:
     times = []
     async with opened(folder, home) as library:
-        watching = asyncio.create_task(library.indexer.keep_up())
+        watching = asyncio.create_task(library.indexer.watch())
         for word in ("aardvark", "bittern", "caracal", "dugong", "echidna", "fulmar"):
             started = time.perf_counter()
             (folder / "team0" / "note0.md").write_text(f"The mascot is the {word}.")
@@ -156,7 +156,7 @@ async def indexed_notes(scratch: Path, files: int, sections: int) -> tuple[Path,
         file.write_text("\n".join(parts))
     home.mkdir()
     async with opened(folder, home) as library:
-        await library.indexer.catch_up()
+        await library.indexer.sync()
     return folder, home
 
 

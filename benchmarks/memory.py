@@ -15,21 +15,21 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.results import Result
-from bot.environment import Environment
-from bot.settings import Settings
+from bot.config.environment import Environment
+from bot.config.settings import Settings
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.access import Scope
 from core.chat.events import Address
 from core.dispatch import answering
+from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk, Request
-from core.dispatch.gate import Asker
 from core.library.documents import Evidence
 from core.llm.messages import estimate_tokens
-from core.memory import claims, filing
 from core.memory.answers import Answer
-from core.memory.ranking import stored_terms
-from core.memory.traces import Exchange
+from core.memory.history.exchanges import Exchange
+from core.memory.keyword_ranking import stored_terms
+from core.memory.wiki import claim_extraction, claims
 from core.store.home import Home
 from tests.servers.claude import ClaudeServer
 
@@ -99,12 +99,12 @@ async def costs(concepts: int) -> Costs:
         for number in range(SIZES[1], SIZES[1] + SAMPLES):
             found.briefing.append(await timed(desk.memory.brief(Scope(), question(number))))
             found.first.append(await timed(ask(desk, question(number), "sources")))
-            found.update.append(await timed(filing.file_next(desk.library, desk.claude)))
+            found.update.append(await timed(claim_extraction.file_next(desk.library, desk.claude)))
             found.tokens.append(estimate_tokens(server.requests[-1].body))
             found.repeat.append(await timed(ask(desk, question(number), "repeat")))
         assert (await desk.memory.status(Scope())).concepts == concepts + SAMPLES
         (desk.library.folder / "menu.md").write_text("Soup on Mondays.")
-        await desk.library.indexer.catch_up()
+        await desk.library.indexer.sync()
         for number in range(SIZES[1], SIZES[1] + SAMPLES):
             found.rechecked.append(await timed(ask(desk, question(number), "repeat")))
     return found
@@ -149,14 +149,17 @@ async def wiki_of(concepts: int) -> AsyncIterator[tuple[Desk, Any]]:
             async with open_desk(
                 Setup(folder, home, keys, Settings.model_validate(SETTINGS))
             ) as desk:
-                await desk.library.indexer.catch_up()
+                await desk.library.indexer.sync()
                 await _seed(desk, concepts)
                 await desk.claude.connect()
                 yield desk, server
 
 
 async def _seed(desk: Desk, concepts: int) -> None:
-    shelf, origin = desk.library.shelf, Exchange(0, 0, "seed", Scope(), "", "", Answer("", "none"))
+    shelf, origin = (
+        desk.library.catalog,
+        Exchange(0, 0, "seed", Scope(), "", "", Answer("", "none")),
+    )
     passages = [
         (document, passage)
         for document in await shelf.documents(Scope())

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from core.library.search.finder import Search
-from core.library.search.vectors import Vectors, quantise
+from core.library.search.engine import SearchEngine
+from core.library.search.vector.vector_index import VectorIndex, quantise
 from core.store.database import Database
 from core.store.home import Home
 
 
-async def add_random_vectors(db: Database, home: Home, search: Search) -> None:
+async def add_random_vectors(db: Database, home: Home, search: SearchEngine) -> None:
     """For every passage that has none. `fill_vectors` must have embedded one before."""
     if (sample := await search.embed(["size"])) is None:
         raise RuntimeError((await search.status()).problem)
     file = next(home.index.glob("vectors/*.vectors"))
-    last = Vectors(file, sample.size).last
+    last = VectorIndex(file, sample.size).last
     passages = [row[0] for row in await db.rows("SELECT id FROM passages WHERE id > ?", last)]
     random = np.random.default_rng(last)
     with file.open("ab") as stream:

@@ -81,7 +81,7 @@ async def _without_file_names(
     work: str, library: Library, questions: Sequence[Question], metrics: dict[str, float]
 ) -> list[Result]:
     """With every file named as a scanner would, only first pages tell documents apart."""
-    paths = [document.path for document in await library.shelf.documents(Scope())]
+    paths = [document.path for document in await library.catalog.documents(Scope())]
     names = {path: f"scan{number:05}.pdf" for number, path in enumerate(paths, 10_000)}
     for path, name in names.items():
         await library.db.execute("UPDATE documents SET path = ? WHERE path = ?", name, path)

@@ -23,7 +23,7 @@ from benchmarks.random_vectors import add_random_vectors
 from benchmarks.results import Result
 from core.access import Scope
 from core.library.documents import Document, Passage
-from core.library.search.finder import Search, SearchOptions, open_search
+from core.library.search.engine import SearchEngine, SearchOptions, open_search
 from core.library.workers import Workers
 from core.store.database import Database, open_database
 from core.store.home import Home
@@ -46,7 +46,7 @@ class Run:
 async def measure(data: Path) -> list[Result]:
     questions = [question.text for question in read_questions(data / "filings")]
     async with open_set(data / "filings", vectors=False) as library:
-        shelf = library.shelf
+        shelf = library.catalog
         shelved = [(d, await shelf.passages(Scope(), d)) for d in await shelf.documents(Scope())]
         ours = median(await _time_searches(library.search, questions))
         record = Path(await library.db.value("SELECT file FROM pragma_database_list"))
@@ -94,7 +94,7 @@ def _ms(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms"
 
 
-async def _time_searches(search: Search, questions: Sequence[str]) -> list[float]:
+async def _time_searches(search: SearchEngine, questions: Sequence[str]) -> list[float]:
     """Each question is asked once, so none gains from a cache."""
     await search.find(Scope(), "a first question loads the listing and the model")
     times = []
@@ -125,7 +125,7 @@ def _fts5(record: Path, questions: Sequence[str]) -> float:
 
 
 @asynccontextmanager
-async def _open(home: Home) -> AsyncIterator[tuple[Database, Search]]:
+async def _open(home: Home) -> AsyncIterator[tuple[Database, SearchEngine]]:
     async with (
         open_database(home.database) as db,
         Workers() as workers,
@@ -152,7 +152,7 @@ async def grow(home: Home, shelved: Shelved, size: int) -> None:
             path = f"{copy}/{document.path.translate(shifted)}"
             await _add(db, path, document.title, document.pages, passages)
             total += len(passages)
-        await search.catch_up()
+        await search.sync_keywords()
         await add_random_vectors(db, home, search)
 
 
@@ -192,7 +192,7 @@ def _run(home: Home, questions: Sequence[str], spawned: float) -> Run:
 
 async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:
     async with _open(home) as (db, search):
-        await search.catch_up()
+        await search.sync_keywords()
         await search.find(Scope(), "How did revenue change?")
         start = time.time() - spawned
         searches = await _time_searches(search, questions)
@@ -201,10 +201,10 @@ async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:
     return Run(start, searches, updates, int(peak) / 1000)
 
 
-async def _time_update(db: Database, search: Search) -> float:
+async def _time_update(db: Database, search: SearchEngine) -> float:
     code, began = f"ticket{time.time_ns()}", time.perf_counter()
     await _add(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
-    await search.catch_up()
+    await search.sync_keywords()
     seconds = time.perf_counter() - began
     if (await search.find(Scope(), code))[0].passage.text != code:
         raise RuntimeError("the new file was not found")

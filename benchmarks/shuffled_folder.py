@@ -26,7 +26,7 @@ async def grow(folder: Path, home: Home, texts: Sequence[str], size: int) -> Non
         open_library(folder, home, db, LibraryOptions()) as library,
     ):
         (folder / "first.txt").write_text(texts[0])
-        await library.indexer.catch_up()
+        await library.indexer.sync()
         await library.search.fill_vectors()
         while missing := max(size - await db.value("SELECT count(*) FROM passages"), 0):
             first = await db.value("SELECT count(*) FROM documents")
@@ -34,5 +34,5 @@ async def grow(folder: Path, home: Home, texts: Sequence[str], size: int) -> Non
                 file = folder / f"team{number % 50}" / f"report-{number:x}.txt"
                 file.parent.mkdir(exist_ok=True)
                 file.write_text("\n\n".join(random.Random(number).sample(texts, PASSAGES_A_FILE)))
-            await library.indexer.catch_up()
+            await library.indexer.sync()
         await add_random_vectors(db, home, library.search)

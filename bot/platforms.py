@@ -1,7 +1,7 @@
 """The platforms that have tokens. A platform's SDK is loaded only if it does."""
 
-from bot.environment import Environment, reveal, source_of
-from bot.mistake import Mistake
+from bot.config.environment import Environment, reveal, source_of
+from bot.errors import UserError
 from core.chat.platform import Platform
 
 NO_TOKENS = "set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN; `threadlore init` helps"
@@ -27,9 +27,9 @@ def make_platforms(environment: Environment) -> dict[str, Platform]:
 def _check_slack(bot: str, app: str) -> None:
     if not (bot and app):
         given, missing = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN")[:: 1 if bot else -1]
-        raise Mistake(f"{source_of(given)} sets {given} but not {missing}. Slack needs both.")
+        raise UserError(f"{source_of(given)} sets {given} but not {missing}. Slack needs both.")
     if bot.startswith("xapp-") or app.startswith("xoxb-"):
-        raise Mistake(
+        raise UserError(
             f"{source_of('SLACK_BOT_TOKEN')}: the Slack tokens are mixed up. "
             "SLACK_BOT_TOKEN starts with xoxb-, and SLACK_APP_TOKEN with xapp-."
         )

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.environment import Environment, read_environment
-from bot.homes import check_pair, find_folder, home_of, move_in
-from bot.mistake import Mistake
-from bot.settings import Settings, read_settings
-from bot.template import GUIDELINES, settings_template
+from bot.config.environment import Environment, read_environment
+from bot.config.home_location import check_pair, find_folder, home_of, move_in
+from bot.config.settings import Settings, read_settings
+from bot.config.templates import GUIDELINES, settings_template
+from bot.errors import UserError
 from core.store.home import Home, write_atomically
 
 
@@ -32,7 +32,7 @@ def load_setup(given: Path | None) -> Setup:
         if not home.guidelines.exists():
             write_atomically(home.guidelines, GUIDELINES.encode())
     except OSError as error:
-        raise Mistake(
+        raise UserError(
             f"Cannot use {home.root} as the home: {error.strerror}. "
             "Set THREADLORE_HOME to a folder of your own."
         ) from None

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.environment import reveal
+from bot.config.environment import reveal
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform
+from core.dispatch.access_gate import Gate
 from core.dispatch.desk import Desk
-from core.dispatch.gate import Gate
 from core.library.library import open_library
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger

@@ -6,10 +6,10 @@ from pathlib import Path
 import typer
 
 from bot.cli import app
-from bot.environment import Environment
-from bot.settings import Settings
-from bot.template import describe
-from core.dispatch.places import Restricted, Served
+from bot.config.environment import Environment
+from bot.config.settings import Settings
+from bot.config.templates import describe
+from core.dispatch.access_settings import Restricted, Served
 
 DOCS = Path(__file__).parents[1] / "docs"
 BLOCK = re.compile(r"(<!-- from the code: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.link import FINISH_SECONDS, FLUSH_SECONDS
+from bot.service.platform_connection import FINISH_SECONDS, FLUSH_SECONDS
 
 DEPLOY = Path(__file__).parents[1] / "deploy"
 

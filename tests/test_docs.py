@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from core.dispatch.commands import COMMANDS
+from core.dispatch.commands.registry import COMMANDS
 from tests.references import BLOCK, DOCS, TABLES, brought_up_to_date
 
 README = DOCS.parent / "README.md"

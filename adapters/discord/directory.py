@@ -10,8 +10,8 @@ from typing import Any
 
 import discord
 
-from adapters.discord.api import FRESH_SECONDS, Api, qualified, snowflake
-from adapters.discord.failures import translated
+from adapters.discord.connection.api import FRESH_SECONDS, Api, qualified, snowflake
+from adapters.discord.errors import translated
 from adapters.discord.inbound import room_of
 from core.chat.events import Address
 from core.chat.lookups import Cache

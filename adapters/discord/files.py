@@ -3,8 +3,8 @@
 import aiohttp
 
 from adapters.discord import inbound
-from adapters.discord.api import Api
-from adapters.discord.failures import translated
+from adapters.discord.connection.api import Api
+from adapters.discord.errors import translated
 from adapters.discord.history import READING
 from core.chat.downloads import TRANSFER, check_size, is_hosted, read_past
 from core.chat.events import Upload

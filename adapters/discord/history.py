@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import discord
 
 from adapters.discord import inbound, outbound
-from adapters.discord.api import Api, qualified, snowflake
-from adapters.discord.failures import translated
+from adapters.discord.connection.api import Api, qualified, snowflake
+from adapters.discord.errors import translated
 from core.chat.emoji import sign_of
 from core.chat.events import Address, Message, Sign
+from core.chat.missed_messages import MOST_MESSAGES
 from core.chat.platform import Gone
-from core.chat.sweep import MOST_MESSAGES
 
 READING = "Read Message History"
 # How far our clock may be ahead of Discord's.

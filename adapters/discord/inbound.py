@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import discord
 
 from adapters.discord import outbound
-from adapters.discord.api import NAME, AnyChannel, Api, qualified
+from adapters.discord.connection.api import NAME, AnyChannel, Api, qualified
 from core.chat.events import Address, Message, Upload
 
 # Joins, pins and the pointer at the top of a thread are messages too.

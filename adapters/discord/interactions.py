@@ -5,8 +5,8 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord.api import NAME, Api, qualified
-from adapters.discord.failures import lacking, translated
+from adapters.discord.connection.api import NAME, Api, qualified
+from adapters.discord.errors import lacking, translated
 from adapters.discord.inbound import MENTION, Room
 from adapters.discord.invitation import missing
 from core.chat.events import Message, Reaction, Sign

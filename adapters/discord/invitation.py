@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import discord
 
-from adapters.discord.failures import TOKEN_FIX
+from adapters.discord.errors import TOKEN_FIX
 from core.chat.platform import BadToken
 
 PERMISSIONS = {

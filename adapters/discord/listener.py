@@ -9,7 +9,7 @@ import discord
 import structlog
 
 from adapters.discord import inbound, interactions
-from adapters.discord.api import NAME, Api, qualified
+from adapters.discord.connection.api import NAME, Api, qualified
 from core.chat.emoji import sign_of
 from core.chat.events import Deletion, Edit, Reaction
 from core.chat.platform import Accept, Refused

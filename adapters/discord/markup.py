@@ -2,7 +2,7 @@
 
 import re
 
-from core.chat.markdown import Dialect
+from core.chat.rendering.markdown import Dialect
 
 _INVITE = re.compile(r"discord(?=\.gg/|(?:app)?\.com/invite/)", re.IGNORECASE)
 """Apps draw a card for an invitation by themselves, whatever the message's flags."""

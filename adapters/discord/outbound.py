@@ -11,10 +11,10 @@ from typing import Any
 
 import discord
 
-from adapters.discord.api import snowflake
+from adapters.discord.connection.api import snowflake
 from core.chat.emoji import LABELS
 from core.chat.posts import REMARK_ROOM, Post
-from core.chat.splitting import cuts
+from core.chat.rendering.splitting import cuts
 
 MESSAGE_LIMIT = 2000
 MARK_BITS = 32

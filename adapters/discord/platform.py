@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 
 import discord
 
-from adapters.discord import catchup, checks, files, history, outbound, posting
-from adapters.discord.api import NAME, Api, snowflake
+from adapters.discord import doctor_checks, files, history, missed_messages, outbound, posting
+from adapters.discord.connection.api import NAME, Api, snowflake
+from adapters.discord.connection.gateway import Gateway
 from adapters.discord.directory import Directory
-from adapters.discord.failures import translated
-from adapters.discord.gateway import Gateway
+from adapters.discord.errors import translated
 from adapters.discord.listener import Listener
 from adapters.discord.markup import DISCORD
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload
-from core.chat.markdown import render
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
+from core.chat.rendering.markdown import render
 
 
 class Discord:
@@ -74,7 +74,7 @@ class Discord:
         return await history.before(self._api, address, before, limit)
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
-        return await catchup.missed(self._api, since, known, limit)
+        return await missed_messages.missed(self._api, since, known, limit)
 
     async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
         return await self._directory.person(person, groups)
@@ -105,4 +105,4 @@ class Discord:
         return f"https://discord.com/channels/{server}/{room}/{message}"
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
-        return await checks.check(self._api, report_channels)
+        return await doctor_checks.check(self._api, report_channels)

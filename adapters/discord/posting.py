@@ -6,10 +6,10 @@ from typing import Final
 
 import discord
 
-from adapters.discord import failures, inbound, outbound
-from adapters.discord.api import Api, snowflake
+from adapters.discord import errors, inbound, outbound
+from adapters.discord.connection.api import Api, snowflake
 from adapters.discord.directory import Directory
-from adapters.discord.failures import translated
+from adapters.discord.errors import translated
 from core.chat.events import Address
 from core.chat.platform import Gone
 from core.chat.posts import Post
@@ -43,7 +43,7 @@ async def change(
         try:
             await act(target)
         except discord.HTTPException as error:
-            if error.code != failures.ARCHIVED:
+            if error.code != errors.ARCHIVED:
                 raise
             await api.http.edit_channel(conversation.id, archived=False)
             await act(target)
@@ -68,8 +68,8 @@ async def _open_thread(api: Api, root: discord.Message, name: str) -> None:
             root.channel.id, root.id, name=name, auto_archive_duration=ARCHIVE_MINUTES
         )
     except discord.HTTPException as error:
-        bad_name = error.code in (failures.INVALID_FORM, failures.NAME_BLOCKED)
+        bad_name = error.code in (errors.INVALID_FORM, errors.NAME_BLOCKED)
         if bad_name and name != outbound.DEFAULT_NAME:
             await _open_thread(api, root, outbound.DEFAULT_NAME)
-        elif error.code != failures.HAS_THREAD:
+        elif error.code != errors.HAS_THREAD:
             raise

@@ -10,7 +10,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.slack.failures import APP_TOKEN, BOT_TOKEN, bad_token, call
+from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, bad_token, call
 from core.chat.downloads import is_hosted
 
 NAME = "slack"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import structlog
 
 from adapters.slack.api import Api, Json, bare, qualified
-from adapters.slack.failures import call
+from adapters.slack.errors import call
 from core.chat.lookups import Cache
 from core.chat.platform import Channel, Person, PlatformError, Refused
 

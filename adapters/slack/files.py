@@ -6,7 +6,7 @@ import aiohttp
 
 from adapters.slack import inbound, outbound
 from adapters.slack.api import Api
-from adapters.slack.failures import call, http_failure, missing_scope, unreachable
+from adapters.slack.errors import call, http_failure, missing_scope, unreachable
 from core.chat.downloads import TRANSFER, check_size, read_past
 from core.chat.events import Address, Upload
 from core.chat.platform import PlatformError, Refused

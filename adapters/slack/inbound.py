@@ -4,7 +4,7 @@ import re
 import time
 
 from adapters.slack.api import NAME, Identity, Json, qualified
-from adapters.slack.signs import sign_of
+from adapters.slack.emoji import sign_of
 from core.chat.events import Address, Deletion, Edit, Event, Message, Reaction, Sign, Upload
 
 # Joins, topic changes and the like also arrive as messages, so subtypes are allowed by name.

@@ -3,7 +3,7 @@
 import html
 import re
 
-from core.chat.markdown import Dialect
+from core.chat.rendering.markdown import Dialect
 
 _ADDRESS = re.compile(r"""(https?://[^\s<>|`*"]*[^\s<>|`*".,;:!?')\]_~])""")
 _OPENER = re.compile(r"(?<![^\W_])[*_~](?=\S)")

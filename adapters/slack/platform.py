@@ -4,17 +4,25 @@ from collections.abc import Callable, Sequence
 
 import structlog
 
-from adapters.slack import catchup, checks, commands, files, history, inbound, outbound
+from adapters.slack import (
+    doctor_checks,
+    files,
+    history,
+    inbound,
+    missed_messages,
+    outbound,
+    slash_command,
+)
 from adapters.slack.api import NAME, Api, Json, bare, qualified
 from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
-from adapters.slack.failures import call
+from adapters.slack.emoji import name_of, sign_of
+from adapters.slack.errors import call
 from adapters.slack.mrkdwn import MRKDWN
-from adapters.slack.signs import name_of, sign_of
 from core.chat.events import Address, Message, Sign, Upload
-from core.chat.markdown import render
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError, Refused
 from core.chat.posts import Post
+from core.chat.rendering.markdown import render
 
 log = structlog.get_logger()
 
@@ -57,7 +65,7 @@ class Slack:
 
     async def _acked(self, payload: Json) -> None:
         if "command" in payload:
-            await commands.warn_if_absent(self._api, self._directory, payload)
+            await slash_command.warn_if_absent(self._api, self._directory, payload)
 
     async def close(self) -> None:
         await self._api.close()
@@ -111,7 +119,7 @@ class Slack:
         return await history.before(self._api, address, before, limit)
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
-        return await catchup.missed(self._api, since, known, limit)
+        return await missed_messages.missed(self._api, since, known, limit)
 
     async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
         return await self._directory.person(person, groups)
@@ -144,4 +152,4 @@ class Slack:
         return f"{link}?thread_ts={address.thread}&cid={address.channel}"
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
-        return await checks.check(self._api, report_channels)
+        return await doctor_checks.check(self._api, report_channels)

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from core.access import Scope
-from core.agent import cues
-from core.agent.draft import Draft
-from core.agent.inquiry import Inquiry
+from core.agent import question_cues
+from core.agent.citations.checker import CheckedAnswer
+from core.agent.context import AnswerContext
+from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, quoted
+from core.agent.first_request import first_search, opening
 from core.agent.loop import Loop
 from core.agent.method import Method
-from core.agent.opening import first_search, opening
 from core.agent.options import AgentOptions
-from core.agent.passages_only import INTRODUCTION, best_quotes, quoted
 from core.agent.question import Question
 from core.agent.tools.facts import FindRules
-from core.chat.markdown import escape
 from core.chat.progress import OnProgress
+from core.chat.rendering.markdown import escape
 from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.claude import Claude
@@ -45,14 +45,14 @@ class Agent:
         """After trouble with Claude, the answer is the best passages, and why."""
         started = time.monotonic()
         options = self._options.deepened() if question.deep else self._options
-        trace = Trace(revision=await self._library.shelf.revision())
+        trace = Trace(revision=await self._library.catalog.revision())
         attachments = await self._library.attachments.of(question.scope)
         if attachments:
             trace.depends_on.add("attachment")
         cause = "the documents kept changing while I read them"
         deadline = started + options.max_seconds
         for _ in range(2):
-            inquiry = Inquiry(
+            inquiry = AnswerContext(
                 self._library, question, options, deadline, trace, attachments, on_progress
             )
             try:
@@ -67,7 +67,7 @@ class Agent:
         trace.seconds = time.monotonic() - started
         return replace(answer, text=answer.text + _unreadable(inquiry, answer))
 
-    async def _research(self, inquiry: Inquiry) -> Answer | None:
+    async def _research(self, inquiry: AnswerContext) -> Answer | None:
         """None if text that the answer quotes has changed meanwhile."""
         question, trace = inquiry.question, inquiry.trace
         hits = await self._look(inquiry)
@@ -79,27 +79,31 @@ class Agent:
             return None
         text, citations = current.markdown(), current.citations
         said = "\n".join([text, *(citation.quote for citation in citations)])
-        if cues.is_about_asker(question.text) or cues.mentions(said, question.name):
+        if question_cues.is_about_asker(question.text) or question_cues.mentions(
+            said, question.name
+        ):
             trace.depends_on.add("asker")
-        trace.small_talk = not citations and (draft.small_talk or cues.is_greeting(question.text))
+        trace.small_talk = not citations and (
+            draft.small_talk or question_cues.is_greeting(question.text)
+        )
         return Answer(text, _route(citations, trace), citations, trace)
 
-    async def _look(self, inquiry: Inquiry) -> list[Hit]:
+    async def _look(self, inquiry: AnswerContext) -> list[Hit]:
         question, search = inquiry.question, self._method.first_search
-        if search is None or cues.is_greeting(question.text):
+        if search is None or question_cues.is_greeting(question.text):
             return []
         named = await self._library.search.named(question.scope, question.text)
         inquiry.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
-        inquiry.searched(answers.Search(question.text))
+        inquiry.searched(answers.SearchQuery(question.text))
         limit = inquiry.options.passages
         return await search(self._library, question.scope, question.text, question.history, limit)
 
-    async def _refresh(self, scope: Scope, draft: Draft) -> Draft | None:
+    async def _refresh(self, scope: Scope, draft: CheckedAnswer) -> CheckedAnswer | None:
         """The draft with each citation where it stands now, or None if one no longer does."""
         now = {citation: citation for citation in draft.citations}
         for citation in draft.citations:
             if citation.evidence:
-                if not (hit := await self._library.shelf.locate(scope, citation.evidence)):
+                if not (hit := await self._library.catalog.locate(scope, citation.evidence)):
                     return None
                 now[citation] = _moved(citation, hit)
         moved = [
@@ -107,10 +111,10 @@ class Agent:
         ]
         return replace(draft, sentences=moved)
 
-    async def _passages_only(self, inquiry: Inquiry, cause: str) -> Answer:
+    async def _passages_only(self, inquiry: AnswerContext, cause: str) -> Answer:
         question, trace = inquiry.question, inquiry.trace
         trace.flawed = True
-        if cues.is_greeting(question.text):
+        if question_cues.is_greeting(question.text):
             trace.small_talk = True
             text = f"{INTRODUCTION} For now I can only show passages, because {escape(cause)}."
             return Answer(text, "none", (), trace)
@@ -135,7 +139,7 @@ def _route(citations: Sequence[Citation], trace: Trace) -> Route:
     return "wiki" if from_wiki and not trace.tool_calls else "sources"
 
 
-def _unreadable(inquiry: Inquiry, answer: Answer) -> str:
+def _unreadable(inquiry: AnswerContext, answer: Answer) -> str:
     """A file that was asked about and could not be read is never passed over in silence."""
     cited = {citation.path for citation in answer.citations}
     return "".join(

@@ -4,14 +4,14 @@ import time
 from itertools import takewhile
 
 from core.agent import prompt
-from core.agent.draft import Checker, Draft, Sentence
-from core.agent.inquiry import Inquiry
+from core.agent.citations.checker import CheckedAnswer, Checker, Sentence
+from core.agent.context import AnswerContext
 from core.agent.method import Method
 from core.agent.tools.tool import definition, run_tools
 from core.chat.progress import Checked, Thinking
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, UnusableOutput
-from core.llm.messages import Block, Listener, Reply, Request, estimate_tokens, text_block
+from core.llm.messages import Block, Listener, ModelReply, ModelRequest, estimate_tokens, text_block
 from core.llm.prices import Usage
 
 CUT_SHORT = Sentence("\n\n", "*(The answer was cut short.)*", (), (), miscited=False)
@@ -21,7 +21,7 @@ LONGEST_CALL = 120
 
 class Loop(Listener):
     def __init__(
-        self, claude: Claude, inquiry: Inquiry, method: Method, opening: list[Block]
+        self, claude: Claude, inquiry: AnswerContext, method: Method, opening: list[Block]
     ) -> None:
         self._claude, self._inquiry, self._method = claude, inquiry, method
         self._messages: list[Block] = [{"role": "user", "content": opening}]
@@ -31,7 +31,7 @@ class Loop(Listener):
         self._streamed: list[Block] = []
         self._shown = ""
 
-    async def run(self) -> Draft:
+    async def run(self) -> CheckedAnswer:
         """Raises ClaudeError if there is no answer to be had."""
         trace = self._inquiry.trace
         draft = await self._answer()
@@ -60,7 +60,7 @@ class Loop(Listener):
         # Until something is cited, this may be a remark before a tool call.
         if any(streamed.get("citations") for streamed in self._streamed):
             sentences = self._checker.draft(self._streamed, complete=False).sentences
-            passed = Draft(list(takewhile(lambda sentence: sentence.passed, sentences)))
+            passed = CheckedAnswer(list(takewhile(lambda sentence: sentence.passed, sentences)))
             if passed.citations and (text := passed.markdown()) != self._shown:
                 self._shown = text
                 self._inquiry.report(Checked(text))
@@ -72,7 +72,7 @@ class Loop(Listener):
         trace.tokens.output += usage.output
         trace.cost_usd += usd
 
-    async def _answer(self) -> Draft:
+    async def _answer(self) -> CheckedAnswer:
         trace, nudged = self._inquiry.trace, False
         while True:
             last_call = nudged or self._at_bound()
@@ -96,23 +96,23 @@ class Loop(Listener):
             else:
                 nudged = True
 
-    def _draft(self, reply: Reply) -> Draft | None:
+    def _draft(self, reply: ModelReply) -> CheckedAnswer | None:
         if reply.blocks("tool_use") or reply.stop_reason == "pause_turn":
             return None
         complete = reply.stop_reason in ("end_turn", "stop_sequence")
         draft = self._checker.draft(reply.blocks("text"), complete)
         if draft.sentences and not complete:
             self._inquiry.trace.flawed = True
-            return Draft([*draft.sentences, CUT_SHORT])
+            return CheckedAnswer([*draft.sentences, CUT_SHORT])
         return draft if draft.sentences else None
 
     def _at_bound(self) -> bool:
         too_long = estimate_tokens(self._messages) >= self._inquiry.options.max_tokens
         return self._turns_left <= 0 or too_long or time.monotonic() >= self._deadline
 
-    async def _call(self, must_answer: bool) -> Reply:
+    async def _call(self, must_answer: bool) -> ModelReply:
         question = self._inquiry.question
-        request = Request(
+        request = ModelRequest(
             self._claude.query_model,
             prompt.system_prompt(self._method.advice, question.briefing),
             self._messages,
@@ -125,7 +125,7 @@ class Loop(Listener):
         self._inquiry.trace.model_calls += 1
         return reply
 
-    def _keep(self, reply: Reply) -> None:
+    def _keep(self, reply: ModelReply) -> None:
         # The API writes blank text between cited blocks, and refuses to be sent it.
         content = [b for b in reply.content if b["type"] != "text" or b["text"].strip()]
         self._messages.append({"role": "assistant", "content": content})
@@ -133,7 +133,7 @@ class Loop(Listener):
     def _say(self, content: list[Block]) -> None:
         self._messages.append({"role": "user", "content": content})
 
-    def _note_faults(self, draft: Draft) -> None:
+    def _note_faults(self, draft: CheckedAnswer) -> None:
         failed = self._inquiry.trace.failed_checks
         found = dict.fromkeys(figure for sentence in draft.faults for figure in sentence.figures)
         failed += [figure for figure in found if figure not in failed]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from core.access import Scope
 from core.agent import prompt
-from core.agent.opening import first_search
+from core.agent.first_request import first_search
 from core.agent.tools.facts import Calculate, Today
-from core.agent.tools.listing import ListDocuments
-from core.agent.tools.reading import Outline, Read
-from core.agent.tools.search import Search
+from core.agent.tools.list_documents import ListDocuments
+from core.agent.tools.read import Outline, Read
+from core.agent.tools.search import SearchTool
 from core.agent.tools.sheets import DescribeSheet, QuerySheet
 from core.agent.tools.tool import Tool
 from core.chat.turns import Turn
@@ -17,7 +17,7 @@ from core.library.documents import Hit
 from core.library.library import Library
 
 FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[list[Hit]]]
-TOOLS = (Search, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
+TOOLS = (SearchTool, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
 
 
 @dataclass(frozen=True, slots=True)

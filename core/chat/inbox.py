@@ -15,7 +15,7 @@ EDIT, DELETION = ":edit:", ":deletion"
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class QueuedEvent:
     key: str
     event: Event
     attempts: int
@@ -51,16 +51,23 @@ async def lanes(db: Queries, platform: str) -> list[str]:
     return [row["lane"] for row in await db.rows(sql, platform)]
 
 
-async def waiting(db: Queries, lane: str, limit: int = 1) -> list[Arrival]:
+async def waiting(db: Queries, lane: str, limit: int = 1) -> list[QueuedEvent]:
     """In the order in which they happened, since a missed message is stored late."""
     rows = await db.rows(
         "SELECT * FROM inbox WHERE event IS NOT NULL AND lane = ? ORDER BY happened_at, id LIMIT ?",
         *(lane, limit),
     )
-    return [Arrival(r["key"], EVENTS.validate_json(r["event"]), r["attempts"]) for r in rows]
+    return [QueuedEvent(r["key"], EVENTS.validate_json(r["event"]), r["attempts"]) for r in rows]
 
 
-async def as_it_stands(db: Queries, event: Event) -> Event | None:
+async def waiting_messages(db: Queries) -> list[Message]:
+    """Every message that has not been handled yet, on any platform."""
+    rows = await db.rows("SELECT event FROM inbox WHERE event IS NOT NULL")
+    events = (EVENTS.validate_json(row["event"]) for row in rows)
+    return [event for event in events if isinstance(event, Message)]
+
+
+async def latest_version(db: Queries, event: Event) -> Event | None:
     """A message as it reads now. None if it was deleted, or for an edit that was overtaken.
 
     It is decided here and not on arrival, because a change can arrive before its message.
@@ -83,14 +90,14 @@ async def as_it_stands(db: Queries, event: Event) -> Event | None:
     return latest.message if isinstance(latest, Edit) else event
 
 
-async def begin(db: Queries, key: str) -> Event | None:
+async def count_attempt(db: Queries, key: str) -> Event | None:
     """Count an attempt before it is made, so that a crash counts. Returns what there is to do."""
     sql = "UPDATE inbox SET attempts = attempts + 1 WHERE key = ? RETURNING event"
     stored = next((row["event"] for row in await db.execute(sql, key)), None)
-    return await as_it_stands(db, EVENTS.validate_json(stored)) if stored else None
+    return await latest_version(db, EVENTS.validate_json(stored)) if stored else None
 
 
-async def excuse(db: Queries, key: str) -> None:
+async def uncount_attempt(db: Queries, key: str) -> None:
     """Take back an attempt that failed through no fault of the event."""
     await db.execute("UPDATE inbox SET attempts = attempts - 1 WHERE key = ?", key)
 

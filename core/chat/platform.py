@@ -41,7 +41,7 @@ class BadToken(PlatformError):
     """The message names the setting and the fix. What is owed waits for a good token."""
 
 
-PASSING = (Unavailable, BadToken, sqlite3.OperationalError)
+TRANSIENT_ERRORS = (Unavailable, BadToken, sqlite3.OperationalError)
 """What is no fault of the work at hand, which waits and is tried again."""
 
 

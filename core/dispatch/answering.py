@@ -7,16 +7,17 @@ import structlog
 
 from core.access import Scope
 from core.agent.question import Question
-from core.chat import outbox, sessions
+from core.chat import sessions
 from core.chat.progress import OnProgress
+from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
 from core.dispatch.desk import Answered, Desk, Request
-from core.learning.mining import cues
+from core.learning.mining import feedback_cues
 from core.llm.ledger import Charge
-from core.memory import replies, traces
 from core.memory.answers import Answer
-from core.memory.traces import Exchange
-from core.memory.wording import goes_on, stands_alone
+from core.memory.cache.same_question import goes_on, stands_alone
+from core.memory.history import exchanges, outdated_replies
+from core.memory.history.exchanges import Exchange
 from core.store.database import Queries, Transaction
 
 NEW_SUBJECT_SECONDS = 6 * 3600
@@ -37,7 +38,7 @@ async def answer(
         recent = _since_last_silence(turns)
 
     async def write() -> Answer:
-        history = await replies.marked(desk.db, scope, turns)
+        history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
         briefing = await memory.brief(scope, text, history)
         charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
         question = Question(text, scope, charge, history, asker.name, deep, briefing)
@@ -70,11 +71,11 @@ async def record(desk: Desk, tx: Transaction, request: Request, answered: Answer
     asker, result = request.asker, answered.answer
     session = asker.scope.session
     exchange = (request.key, asker.scope, asker.id, answered.question, result)
-    trace = await traces.record(tx, *exchange)
+    trace = await exchanges.add(tx, *exchange)
     await desk.memory.keep(tx, Exchange(trace, time.time(), *exchange), answered.basis)
     if session:
         asked = Turn("user", request.text or answered.question, asker.id, asker.name, request.key)
-        reply = outbox.reply_key(request.key)
+        reply = str(reply_key(request.key))
         await sessions.add_turn(tx, session, asked)
         await sessions.add_turn(
             tx, session, Turn("assistant", result.text, asker.id, "", reply, trace=trace)
@@ -93,10 +94,10 @@ async def record(desk: Desk, tx: Transaction, request: Request, answered: Answer
 async def last_answer(db: Queries, scope: Scope) -> Exchange | None:
     """What a command in this session refers to. A reply to "That is wrong" or "Hi" is not it."""
     where = "WHERE session = ? AND session != '' ORDER BY id DESC LIMIT ?"
-    latest = await traces.exchanges(db, where, scope.session, LOOKED_BACK)
+    latest = await exchanges.exchanges(db, where, scope.session, LOOKED_BACK)
     return next(itertools.chain(filter(_is_answer, latest), latest), None)
 
 
 def _is_answer(exchange: Exchange) -> bool:
-    is_talk = exchange.answer.trace.small_talk or cues.is_feedback(exchange.question)
+    is_talk = exchange.answer.trace.small_talk or feedback_cues.is_feedback(exchange.question)
     return bool(exchange.answer.citations) or not is_talk

@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from core.agent.agent import Agent
 from core.chat.events import Address
 from core.chat.platform import Platform
-from core.dispatch.gate import Asker, Gate
+from core.dispatch.access_gate import Asker, Gate
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory.answers import Answer
@@ -65,5 +65,5 @@ class Answered:
     basis: Basis = field(default_factory=Basis)
 
 
-Outcome = Answered | str
+Response = Answered | str
 """A command's reply is Markdown, and leaves no trace."""

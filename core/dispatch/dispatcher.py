@@ -7,17 +7,20 @@ from collections.abc import AsyncIterator
 
 import structlog
 
-from core.chat import inbox, outbox
-from core.chat.courier import Courier
+from core.chat import inbox
 from core.chat.events import Deletion, Edit, Event, Message, Reaction
-from core.chat.inbox import Arrival
-from core.chat.platform import PASSING, Platform, RateLimited
+from core.chat.inbox import QueuedEvent
+from core.chat.platform import TRANSIENT_ERRORS, Platform, RateLimited
 from core.chat.posts import Post
-from core.dispatch import conversation, signs
-from core.dispatch.catchup import CatchUp
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
+from core.chat.sending.sender import Sender
 from core.dispatch.desk import Desk
-from core.dispatch.drafts import QUICK_SECONDS
+from core.dispatch.handlers import message as conversation
+from core.dispatch.handlers import reaction
+from core.dispatch.jobs.catch_up import CatchUp
 from core.dispatch.line import Line
+from core.dispatch.replies.progress_message import QUICK_SECONDS
 
 SUSPECT_AFTER = 2
 GIVE_UP_AFTER = 4
@@ -37,7 +40,7 @@ class Dispatcher:
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._working: set[str] = set()
         self._closing = False
-        self.line = Line(desk, platform, Courier(desk.db, platform), self._wake)
+        self.line = Line(desk, platform, Sender(desk.db, platform), self._wake)
         self.catch_up = CatchUp(desk, platform, self.accept)
 
     async def accept(self, event: Event) -> None:
@@ -78,14 +81,14 @@ class Dispatcher:
                     elif not arrived.is_set():
                         return
                     pause = 0.25
-                except PASSING as error:
+                except TRANSIENT_ERRORS as error:
                     log.warning("lane_waits", lane=lane, cause=str(error))
                     await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
                     pause = min(pause * 2, LONGEST_PAUSE)
         finally:
             del self._lanes[lane], self.line.arrivals[lane]
 
-    async def _take(self, lane: str, arrival: Arrival) -> None:
+    async def _take(self, lane: str, arrival: QueuedEvent) -> None:
         if await self.catch_up.held_up(arrival.event):
             return
         with structlog.contextvars.bound_contextvars(question=arrival.key):
@@ -97,7 +100,7 @@ class Dispatcher:
                     self._working.discard(lane)
 
     @contextlib.asynccontextmanager
-    async def _turn(self, arrival: Arrival) -> AsyncIterator[None]:
+    async def _turn(self, arrival: QueuedEvent) -> AsyncIterator[None]:
         """Those in flight at a crash share its blame, so suspects then go one at a time."""
         await self._until_ready(arrival.event)
         async with contextlib.AsyncExitStack() as stack:
@@ -118,15 +121,15 @@ class Dispatcher:
 
     async def _tell_asker(self, event: Event, post: Post) -> bool:
         """False if the event is no question, so that nobody waits."""
-        said = await inbox.as_it_stands(self._db, event)
+        said = await inbox.latest_version(self._db, event)
         if not (isinstance(said, Message) and await conversation.expects_reply(self.line, said)):
             return False
         if said.address.thread or said.direct:
             await self.line.reply(said, post, draft=True)
         return True
 
-    async def _attempt(self, arrival: Arrival) -> None:
-        event = await inbox.begin(self._db, arrival.key)
+    async def _attempt(self, arrival: QueuedEvent) -> None:
+        event = await inbox.count_attempt(self._db, arrival.key)
         try:
             if event and arrival.attempts >= GIVE_UP_AFTER:
                 await self._give_up(event)
@@ -135,7 +138,7 @@ class Dispatcher:
         except (Exception, asyncio.CancelledError) as error:
             if _is_blameless(error):
                 with contextlib.suppress(sqlite3.OperationalError):
-                    await inbox.excuse(self._db, arrival.key)
+                    await inbox.uncount_attempt(self._db, arrival.key)
                 raise
             log.exception("event_failed", attempt=arrival.attempts + 1)
             if arrival.attempts < GIVE_UP_AFTER:
@@ -144,7 +147,7 @@ class Dispatcher:
             return
         question = event.message.key if isinstance(event, Edit) else arrival.key
         async with self._db.transaction() as tx:
-            await outbox.withdraw_draft(tx, outbox.reply_key(question))
+            await outbox.withdraw_draft(tx, reply_key(question))
             await inbox.finish(tx, arrival.key)
 
     async def _handle(self, key: str, event: Event) -> None:
@@ -156,7 +159,7 @@ class Dispatcher:
             case Deletion():
                 await conversation.on_deletion(self.line, event)
             case Reaction():
-                await signs.on_reaction(self.line, event)
+                await reaction.on_reaction(self.line, event)
 
     async def _give_up(self, event: Event) -> None:
         log.error("event_given_up")
@@ -164,7 +167,7 @@ class Dispatcher:
         if (
             isinstance(message, Message)
             and await conversation.expects_reply(self.line, message)
-            and not await outbox.is_final(self._db, outbox.reply_key(message.key))
+            and not await outbox.is_final(self._db, reply_key(message.key))
         ):
             await self.line.reply(message, APOLOGY)
 
@@ -172,4 +175,4 @@ class Dispatcher:
 def _is_blameless(error: BaseException) -> bool:
     """SQLite raises one type for a full disk and for a statement that can never work."""
     is_bad_sql = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
-    return isinstance(error, (*PASSING, asyncio.CancelledError)) and not is_bad_sql
+    return isinstance(error, (*TRANSIENT_ERRORS, asyncio.CancelledError)) and not is_bad_sql

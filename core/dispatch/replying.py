@@ -4,19 +4,23 @@ import asyncio
 from dataclasses import dataclass, replace
 from functools import partial
 
-from core.chat import inbox, outbox, sessions
+from core.chat import inbox, sessions
 from core.chat.events import Deletion, Message, Upload
-from core.chat.inbox import Arrival
-from core.chat.markdown import escape
+from core.chat.inbox import QueuedEvent
 from core.chat.platform import PlatformError
 from core.chat.posts import Post
+from core.chat.rendering.markdown import escape
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
 from core.chat.sessions import Session
 from core.chat.turns import Turn
-from core.dispatch import answering, commands, replies
-from core.dispatch.desk import Answered, Outcome, Request
-from core.dispatch.drafts import Draft
-from core.dispatch.gate import Asker
+from core.dispatch import answering
+from core.dispatch.access_gate import Asker
+from core.dispatch.commands import registry
+from core.dispatch.desk import Answered, Request, Response
 from core.dispatch.line import Line
+from core.dispatch.replies import answer_post
+from core.dispatch.replies.progress_message import ProgressMessage
 from core.library.reading import Unreadable
 
 MAX_UPLOADS = 10
@@ -36,7 +40,7 @@ class Replying:
     notices: list[str]
 
     async def run(self) -> None:
-        draft = Draft(
+        draft = ProgressMessage(
             partial(self.line.reply, self.message, draft=True), self.line.platform.edit_seconds
         )
         work = asyncio.create_task(self._respond(draft))
@@ -53,7 +57,7 @@ class Replying:
         else:
             await self._store(*work.result())
 
-    async def _respond(self, draft: Draft) -> tuple[Request, Outcome]:
+    async def _respond(self, draft: ProgressMessage) -> tuple[Request, Response]:
         message, desk = self.message, self.line.desk
         for upload in message.uploads[:MAX_UPLOADS]:
             await self._attach(upload)
@@ -63,9 +67,9 @@ class Replying:
         if message.slash:
             self.notices.insert(0, f"{self.asker.name} asked: {' '.join(text.split())}")
         request = Request(message.key, text, self.asker, message.address)
-        if self.unasked and commands.parse(text)[0]:
+        if self.unasked and registry.parse(text)[0]:
             return request, ""
-        return request, await commands.respond(desk, request, draft.follow)
+        return request, await registry.respond(desk, request, draft.follow)
 
     async def _implied(self) -> str:
         """A bare mention asks about its file, or the message above it if that has no answer."""
@@ -74,7 +78,7 @@ class Replying:
         last = (await sessions.turns(self.line.db, self.asker.scope.session, 1))[-1:]
         text = next((turn.text for turn in last if not turn.addressed), "")
         # Nobody runs a command in another's name.
-        return "" if commands.parse(text)[0] else text
+        return "" if registry.parse(text)[0] else text
 
     async def _attach(self, upload: Upload) -> None:
         desk = self.line.desk
@@ -91,7 +95,7 @@ class Replying:
         except (Unreadable, PlatformError) as error:
             self.notices.append(f"I could not read {upload.name}: {str(error).rstrip('.')}.")
 
-    async def _until_stopped(self) -> Arrival:
+    async def _until_stopped(self) -> QueuedEvent:
         """The asker's `stop`, or the deletion of the question."""
         lane = self.message.address.session
         arrived = self.line.arrivals[lane]
@@ -102,12 +106,12 @@ class Replying:
                     case Deletion(message=self.message.id):
                         return arrival
                     case Message(author=self.message.author, text=text) if (
-                        arrival.key != self.key and commands.parse(text)[0] == "stop"
+                        arrival.key != self.key and registry.parse(text)[0] == "stop"
                     ):
                         return arrival
             await arrived.wait()
 
-    async def _acknowledge(self, stop: Arrival) -> None:
+    async def _acknowledge(self, stop: QueuedEvent) -> None:
         """A stopped question stays in its session, since "I meant in Spain" often follows."""
         message, asker = self.message, self.asker
         if isinstance(stop.event, Deletion):
@@ -116,24 +120,24 @@ class Replying:
         text = await self.line.platform.readable(message.text)
         asked = Turn("user", text, asker.id, asker.name, message.key)
         async with self.line.db.transaction() as tx:
-            await outbox.put(tx, outbox.reply_key(message.key), message.address, STOPPED, asker.id)
+            await outbox.put(tx, reply_key(message.key), message.address, STOPPED, asker.id)
             if text:
                 await sessions.add_turn(tx, asker.scope.session, asked)
             await inbox.finish(tx, stop.key)
             await inbox.finish(tx, self.key)
-        self.line.courier.wake(message.address.channel)
+        self.line.sender.wake(message.address.channel)
 
-    async def _store(self, request: Request, outcome: Outcome) -> None:
+    async def _store(self, request: Request, outcome: Response) -> None:
         desk, address = self.line.desk, self.message.address
         notices = "\n\n".join(f"*{escape(notice)}*" for notice in self.notices)
         if isinstance(outcome, Answered):
-            offer = bool(self.asker.owner) and replies.found_nothing(outcome.answer)
-            post = replies.as_post(outcome.answer, desk.options.base_url, offer, notices)
+            offer = bool(self.asker.owner) and answer_post.found_nothing(outcome.answer)
+            post = answer_post.as_post(outcome.answer, desk.options.base_url, offer, notices)
         else:
             post = Post(f"{notices}\n\n{outcome}".strip())
         async with desk.db.transaction() as tx:
             if not self.unasked or _has_evidence(outcome):
-                await outbox.put(tx, outbox.reply_key(request.key), address, post, self.asker.id)
+                await outbox.put(tx, reply_key(request.key), address, post, self.asker.id)
                 if self.unasked:
                     await sessions.save(tx, Session(address, asker=self.asker.id))
             else:
@@ -141,7 +145,7 @@ class Replying:
             if isinstance(outcome, Answered):
                 await answering.record(desk, tx, request, outcome)
             await inbox.finish(tx, self.key)
-        self.line.courier.wake(address.channel)
+        self.line.sender.wake(address.channel)
 
 
 def _without_session(request: Request) -> Request:
@@ -150,6 +154,6 @@ def _without_session(request: Request) -> Request:
     return replace(request, asker=replace(request.asker, scope=scope))
 
 
-def _has_evidence(outcome: Outcome) -> bool:
+def _has_evidence(outcome: Response) -> bool:
     """Passages that no model has read are not enough to speak up unasked."""
     return isinstance(outcome, Answered) and outcome.answer.route in ("repeat", "wiki", "sources")

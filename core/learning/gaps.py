@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from core.access import Scope
-from core.learning import sharing
-from core.learning.mining import cues
-from core.learning.phrases import clipped
-from core.learning.sharing import CROWD, PARTICULAR
-from core.library.search.terms import words
-from core.memory.traces import Exchange
-from core.memory.wording import plain
+from core.learning import visibility
+from core.learning.formatting import clipped
+from core.learning.mining import feedback_cues
+from core.learning.visibility import CROWD, PARTICULAR
+from core.library.search.keyword.terms import words
+from core.memory.cache.same_question import plain
+from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 
 
@@ -28,7 +28,7 @@ class Gap:
 
 
 def is_unanswered(exchange: Exchange) -> bool:
-    return exchange.answer.route == "none" and not cues.is_feedback(exchange.question)
+    return exchange.answer.route == "none" and not feedback_cues.is_feedback(exchange.question)
 
 
 def grouped(exchanges: Sequence[Exchange], names: Mapping[int, str]) -> list[list[Exchange]]:
@@ -43,8 +43,8 @@ async def named_in(
     db: Queries, scope: Scope, exchanges: Sequence[Exchange], names: Mapping[int, str]
 ) -> list[Gap]:
     """The topics that may be named in a scope, with the questions that may be counted for each."""
-    shown = {exchange.id for exchange in await sharing.shown(db, scope, exchanges)}
-    direct = await sharing.direct_only(db, scope, exchanges)
+    shown = {exchange.id for exchange in await visibility.shown(db, scope, exchanges)}
+    direct = await visibility.direct_only(db, scope, exchanges)
     found = []
     for group in grouped([e for e in exchanges if e.id in shown or e.id in direct], names):
         quotable = [exchange for exchange in group if exchange.id in shown]

@@ -7,14 +7,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from core.learning.asking import ask
-from core.learning.phrases import clipped
+from core.learning.formatting import clipped
+from core.learning.model_calls import ask
 from core.llm.claude import Claude
-from core.memory import evidence, replies
+from core.memory import evidence
 from core.memory.answers import sources
+from core.memory.cache.same_question import digest
+from core.memory.history import outdated_replies
+from core.memory.history.exchanges import Exchange
 from core.memory.memory import Memory
-from core.memory.traces import Exchange
-from core.memory.wording import digest
 from core.store.database import Queries
 
 LONGEST_TEXT = 8000
@@ -62,7 +63,7 @@ def sample(exchanges: Sequence[Exchange], apart: Collection[int], size: int) -> 
 
 async def judge(db: Queries, claude: Claude, memory: Memory, exchange: Exchange) -> None:
     """Once for each answer, however often it was given."""
-    origin = await replies.origin_of(db, exchange)
+    origin = await outdated_replies.origin_of(db, exchange)
     if await db.row("SELECT 1 FROM verdicts WHERE origin = ?", origin):
         return
     output = await ask(claude, "judge", Judgement, PROMPT, await _case(db, exchange))

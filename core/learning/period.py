@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.memory import traces
-from core.memory.traces import Exchange
+from core.memory.history import exchanges
+from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 
 DAY = 86400
@@ -51,7 +51,7 @@ async def by_id(db: Queries, ids: Iterable[int | None]) -> list[Exchange]:
     wanted, found = sorted(set(filter(None, ids))), []
     where = "WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
     for start in range(0, len(wanted), PAGE):
-        found += await traces.exchanges(db, where, json.dumps(wanted[start : start + PAGE]))
+        found += await exchanges.exchanges(db, where, json.dumps(wanted[start : start + PAGE]))
     return found
 
 

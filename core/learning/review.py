@@ -10,19 +10,20 @@ import structlog
 
 from core.access import Scope
 from core.agent.agent import Agent
-from core.learning import filling, gaps, judge, topics
+from core.cards import cards, lifecycle
+from core.learning import gaps, judge, topics, wiki_backfill
 from core.learning import period as periods
-from core.learning.cards import cards, lifecycle, previews
-from core.learning.figures import Figures, disliked, figures_of
-from core.learning.mining import miner, signals, twins
+from core.learning.mining import duplicate_rules, miner, signals
 from core.learning.options import ReviewOptions
 from core.learning.period import Period
+from core.learning.proposals import previews
+from core.learning.statistics import Statistics, disliked, statistics_of
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
 from core.memory.evidence import open_scope
+from core.memory.history.exchanges import Exchange
 from core.memory.memory import Memory
-from core.memory.traces import Exchange
 
 T = TypeVar("T")
 OnStep = Callable[[str, int, int], None]
@@ -37,8 +38,8 @@ class Findings:
 
     period: Period
     asked: list[Exchange]
-    figures: Figures
-    earlier: Figures
+    figures: Statistics
+    earlier: Statistics
     disliked: Counter[int] = field(default_factory=Counter)
     corrected: set[int] = field(default_factory=set)
     complained_of: list[Exchange] = field(default_factory=list)
@@ -87,8 +88,8 @@ class Review:
     async def _count(self, period: Period) -> Findings:
         db = self.library.db
         asked = await periods.asked_in(db, period)
-        earlier = await figures_of(db, await periods.asked_in(db, periods.before(period, asked)))
-        found = Findings(period, asked, await figures_of(db, asked), earlier)
+        earlier = await statistics_of(db, await periods.asked_in(db, periods.before(period, asked)))
+        found = Findings(period, asked, await statistics_of(db, asked), earlier)
         if asked:
             votes = await disliked(db, period.since)
             within = {e.id for e in asked} if period.last else set(votes)
@@ -101,7 +102,7 @@ class Review:
     async def _learn(self, found: Findings) -> None:
         """In order of worth, since the cap may end it at any call."""
         db, claude = self.library.db, self.claude
-        found.unfiled = await filling.unfiled(db, open_scope(self.library), found.asked)
+        found.unfiled = await wiki_backfill.unfiled(db, open_scope(self.library), found.asked)
         if not claude.available:
             raise ClaudeUnavailable("no_key")
         position, unread = await signals.position(db), await signals.unread(db)
@@ -114,10 +115,10 @@ class Review:
         complained_of = {e.id: e for e in (*found.complained_of, *owed) if judge.can_judge(e)}
         for exchange in self._each("Judging complaints", list(complained_of.values())):
             await judge.judge(db, claude, self.memory, exchange)
-        tried = await twins.place_all(self.library, claude)
+        tried = await duplicate_rules.place_all(self.library, claude)
         for windows in self._each("Mining sessions", unread):
             await miner.mine(self.library, claude, windows)
-            tried = await twins.place_all(self.library, claude, tried)
+            tried = await duplicate_rules.place_all(self.library, claude, tried)
         if not found.period.last:
             await signals.advance(db, position)
         is_worth_naming = len(found.unfiled) >= self.options.often
@@ -126,7 +127,7 @@ class Review:
         for exchange in self._each("Judging a sample", sample):
             await judge.judge(db, claude, self.memory, exchange)
         for group in gaps.grouped(found.unfiled, await topics.names(db)):
-            if len(group) >= self.options.often and await filling.fill(db, group):
+            if len(group) >= self.options.often and await wiki_backfill.fill(db, group):
                 found.filled |= {exchange.id for exchange in group}
 
     async def _preview(self, found: Findings, readers: Sequence[Scope]) -> None:

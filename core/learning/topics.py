@@ -8,11 +8,11 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from core.access import OPEN, Scope
-from core.learning import sharing
-from core.learning.asking import ask
-from core.learning.phrases import clipped
+from core.learning import visibility
+from core.learning.formatting import clipped
+from core.learning.model_calls import ask
 from core.llm.claude import Claude
-from core.memory.traces import Exchange
+from core.memory.history.exchanges import Exchange
 from core.store.database import Database, Queries
 
 BATCH = 100
@@ -47,9 +47,9 @@ async def name_all(db: Database, claude: Claude, exchanges: Sequence[Exchange]) 
     """Open questions go first, so that the others can join their topics."""
     groups: dict[Scope, list[Exchange]] = defaultdict(list)
     for exchange in sorted(exchanges, key=lambda exchange: exchange.id)[-MOST_QUESTIONS:]:
-        audience = DIRECT if sharing.is_direct(exchange) else exchange.scope.audience
+        audience = DIRECT if visibility.is_direct(exchange) else exchange.scope.audience
         groups[replace(exchange.scope, session="", audience=audience)].append(exchange)
-    groups = {scope: await sharing.contained(db, scope, each) for scope, each in groups.items()}
+    groups = {scope: await visibility.contained(db, scope, each) for scope, each in groups.items()}
     for scope in sorted(groups, key=lambda scope: scope.audience != OPEN):
         covered = [e for other in groups if scope.covers(other) for e in groups[other]]
         named = await names(db)

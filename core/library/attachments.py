@@ -15,12 +15,12 @@ from typing import NamedTuple
 from core.access import Scope
 from core.library.documents import Passage, extension
 from core.library.folder.credentials import credential_by_name
-from core.library.folder.parsing import Parsed
-from core.library.folder.text import parse_now
+from core.library.folder.single_file import parse_now
+from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
-from core.library.readers.formats import FAMILY_OF
+from core.library.readers.registry import FAMILY_OF
 from core.library.reading import ReadingOptions, Unreadable
-from core.library.search.terms import keywords, terms
+from core.library.search.keyword.terms import keywords, terms
 from core.library.workers import Workers
 from core.store.database import Database
 
@@ -152,7 +152,7 @@ def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
     from io import BytesIO
 
     from core.library.ocr.pictures import as_png, picture
-    from core.library.readers.formats import read
+    from core.library.readers.registry import read
 
     if read(file, options).pages != 1:
         return None

@@ -31,7 +31,7 @@ class Highlight:
 
 async def highlight(library: "Library", scope: Scope, evidence: Evidence) -> Highlight | None:
     """None if the evidence no longer resolves in the scope."""
-    hit = await library.shelf.locate(scope, evidence)
+    hit = await library.catalog.locate(scope, evidence)
     if hit is None:
         return None
     document, page, picture = hit.document, hit.passage.page, None
@@ -61,7 +61,7 @@ def _draw(
     file: Path, content: str, page: int, scan: str | None, parts: tuple[str, str, str]
 ) -> bytes | None:
     # Imported here, so that only workers load PyMuPDF and Pillow.
-    from core.library.ocr.marker import marked_page
+    from core.library.ocr.page_highlight import marked_page
 
     if not file.is_file() or content_hash(file) != content:
         return None

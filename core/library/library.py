@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.library.attachments import Attachments
-from core.library.folder.indexer import Indexer
-from core.library.folder.intake import Intake
-from core.library.folder.listeners import Listeners
+from core.library.catalog import Catalog
 from core.library.folder.options import FolderOptions
-from core.library.folder.record import Record
 from core.library.folder.restrictions import Restrictions
+from core.library.folder.sync.catalog_writer import CatalogWriter
+from core.library.folder.sync.indexer import Indexer
+from core.library.folder.sync.ingest import Ingester
+from core.library.folder.sync.listeners import Listeners
 from core.library.ocr.scans import Ocr, OcrOptions
 from core.library.reading import ReadingOptions
-from core.library.search.finder import Search, SearchOptions, open_search
-from core.library.shelf import Shelf
+from core.library.search.engine import SearchEngine, SearchOptions, open_search
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Database
@@ -34,8 +34,8 @@ class Library:
     folder: Path
     db: Database
     options: LibraryOptions
-    shelf: Shelf
-    search: Search
+    catalog: Catalog
+    search: SearchEngine
     indexer: Indexer
     restrictions: Restrictions
     workers: Workers
@@ -52,12 +52,14 @@ async def open_library(
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
         ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
         restrictions = Restrictions(db, folder, restricted, listeners)
-        intake = Intake(folder, Record(db, restrictions, listeners), workers, ocr, options.reading)
+        intake = Ingester(
+            folder, CatalogWriter(db, restrictions, listeners), workers, ocr, options.reading
+        )
         yield Library(
             folder=folder,
             db=db,
             options=options,
-            shelf=Shelf(db),
+            catalog=Catalog(db),
             search=search,
             indexer=Indexer(intake, search, options.folder),
             restrictions=restrictions,

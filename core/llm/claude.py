@@ -15,8 +15,8 @@ from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
     Effort,
     Listener,
-    Reply,
-    Request,
+    ModelReply,
+    ModelRequest,
     estimate_tokens,
     search_result,
     text_block,
@@ -87,8 +87,8 @@ class Claude:
             await self._connection.close()
 
     async def call(
-        self, request: Request, charge: Charge, listener: Listener | None = None
-    ) -> Reply:
+        self, request: ModelRequest, charge: Charge, listener: Listener | None = None
+    ) -> ModelReply:
         """One streamed reply. Raises OverBudget or ClaudeUnavailable."""
         try:
             return await self._persist(request, charge, listener or Listener())
@@ -108,7 +108,7 @@ class Claude:
         message = {"role": "user", "content": [text_block(text if text.strip() else "(empty)")]}
         effort: Effort = "medium" if strong else "low"
         reply = await self.call(
-            Request(model, [system], [message], effort=effort, output=shape), charge
+            ModelRequest(model, [system], [message], effort=effort, output=shape), charge
         )
         if reply.stop_reason != "end_turn":
             raise UnusableOutput(f"Claude stopped early ({reply.stop_reason})")
@@ -128,7 +128,7 @@ class Claude:
         }
         ask = "Call look_up to find the door code, then tell me the code, citing the result."
         messages = [{"role": "user", "content": [text_block(ask)]}]
-        request = Request(model, [], messages, [tool], effort="low", max_tokens=2000)
+        request = ModelRequest(model, [], messages, [tool], effort="low", max_tokens=2000)
         reply = await self.call(request, Charge("doctor"))
         if calls := reply.blocks("tool_use"):
             found = [search_result("door", "Door", ["The door code is 4711."])]
@@ -144,7 +144,9 @@ class Claude:
         price(self.query_model, Usage())  # Loads the price table off the event loop too.
         return Connection(self._api_key, self._base_url)
 
-    async def _persist(self, request: Request, charge: Charge, listener: Listener) -> Reply:
+    async def _persist(
+        self, request: ModelRequest, charge: Charge, listener: Listener
+    ) -> ModelReply:
         connection = await self.connect()
         from core.llm.connection import Interrupted, StaleThinking
 
@@ -162,8 +164,8 @@ class Claude:
         raise ClaudeUnavailable("down")
 
     async def _attempt(
-        self, connection: "Connection", request: Request, charge: Charge, listener: Listener
-    ) -> Reply:
+        self, connection: "Connection", request: ModelRequest, charge: Charge, listener: Listener
+    ) -> ModelReply:
         from core.llm.connection import Meter
 
         prompt = estimate_tokens([request.system, request.tools, request.messages])

@@ -10,7 +10,7 @@ import anthropic
 import structlog
 
 from core.llm.errors import ClaudeUnavailable, Trouble
-from core.llm.messages import CACHE, Listener, Reply, Request, estimate_tokens, text_block
+from core.llm.messages import CACHE, Listener, ModelReply, ModelRequest, estimate_tokens, text_block
 from core.llm.prices import Usage
 
 API_URL = "https://api.anthropic.com"
@@ -63,7 +63,7 @@ class Connection:
             raise _explain(error) from error
         return info.lifecycle, info.retires_at.date() if info.retires_at else None
 
-    async def stream(self, request: Request, listener: Listener, meter: Meter) -> Reply:
+    async def stream(self, request: ModelRequest, listener: Listener, meter: Meter) -> ModelReply:
         try:
             async with (
                 asyncio.timeout(OPENING_SECONDS) as opening,
@@ -75,7 +75,9 @@ class Connection:
             raise _explain(error) from error
 
 
-async def _follow(stream: anthropic.AsyncMessageStream, listener: Listener, meter: Meter) -> Reply:
+async def _follow(
+    stream: anthropic.AsyncMessageStream, listener: Listener, meter: Meter
+) -> ModelReply:
     content, stop_reason, written = [], None, 0
     try:
         async for event in stream:
@@ -95,7 +97,7 @@ async def _follow(stream: anthropic.AsyncMessageStream, listener: Listener, mete
         raise Interrupted(getattr(error, "type", None) or type(error).__name__) from error
     if stop_reason in (None, "schema_enforcement_failed"):
         raise Interrupted(stop_reason or "ended early")
-    return Reply(str(stop_reason), content)
+    return ModelReply(str(stop_reason), content)
 
 
 def _usage(usage: anthropic.types.Usage) -> Usage:
@@ -103,7 +105,7 @@ def _usage(usage: anthropic.types.Usage) -> Usage:
     return Usage(usage.input_tokens, written or 0, read or 0, usage.output_tokens)
 
 
-def _parameters(request: Request) -> dict[str, Any]:
+def _parameters(request: ModelRequest) -> dict[str, Any]:
     system = [text_block(text) for text in request.system if text.strip()]
     parameters: dict[str, Any] = {
         "model": request.model,

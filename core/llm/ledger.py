@@ -80,7 +80,7 @@ class Ledger:
             "learning": options.learning_usd,
         }
 
-    async def admit(self, person: str, question: str = "") -> None:
+    async def count_question(self, person: str, question: str = "") -> None:
         """Count a question or raise OverRate. One that is tried again under its id counts once."""
         if not self._questions_per_hour:
             return

@@ -16,7 +16,7 @@ PICTURE_TOKENS = 4800
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ModelRequest:
     model: str
     system: Sequence[str]
     messages: Sequence[Block]
@@ -31,7 +31,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ModelReply:
     stop_reason: str
     content: list[Block]
 

@@ -27,7 +27,7 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class SearchQuery:
     text: str
     within: tuple[str, ...] = ()
 
@@ -47,7 +47,7 @@ class Tokens:
 class Trace:
     revision: int = 0
     """Of the folder, before the first search."""
-    searches: list[Search] = field(default_factory=list)
+    searches: list[SearchQuery] = field(default_factory=list)
     files_read: list[str] = field(default_factory=list)
     """Opened with a tool."""
     documents_seen: set[int] = field(default_factory=set)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from core.access import Scope, is_under
+from core.library.catalog import Catalog, as_document, as_passage
 from core.library.documents import Document, Evidence, Hit
 from core.library.library import Library
-from core.library.shelf import Shelf, as_document, as_passage
 from core.memory.answers import Citation
-from core.memory.traces import SCOPES
+from core.memory.history.exchanges import SCOPES
 from core.store.database import Queries
 
 UNCHANGED = """
@@ -27,7 +27,7 @@ Found = Mapping[Evidence, Hit]
 
 
 async def locate_all(db: Queries, scope: Scope, evidence: Iterable[Evidence]) -> Found:
-    """`Shelf.locate` for each, in one query for all that has not moved. What is lost is absent."""
+    """`Catalog.locate` for each, in one query for all that has not moved. The lost are absent."""
     wanted = list(dict.fromkeys(evidence))
     places = json.dumps([(one.document, one.ordinal) for one in wanted])
     found = {}
@@ -37,7 +37,7 @@ async def locate_all(db: Queries, scope: Scope, evidence: Iterable[Evidence]) ->
         if stands and scope.sees(row["path"], row["kept_under"]):
             found[one] = Hit(as_document(row), as_passage(row))
     for one in wanted:
-        if one not in found and (hit := await Shelf(db).locate(scope, one)):
+        if one not in found and (hit := await Catalog(db).locate(scope, one)):
             found[one] = hit
     return found
 
@@ -67,7 +67,7 @@ async def labels_of(
 ) -> dict[str, str]:
     """By path. A document can become an earlier version, or be archived, without changing."""
     ids = list({one.document for one in evidence_of(citations)})
-    documents = await library.shelf.documents_by_id(scope, ids) if ids else []
+    documents = await library.catalog.documents_by_id(scope, ids) if ids else []
     return {document.path: await library.search.label(scope, document) for document in documents}
 
 
@@ -84,7 +84,7 @@ async def are_visible(db: Queries, scope: Scope, places: str) -> bool:
     if scope.only is None and not scope.hidden:
         return True
     lying = {id: (path, kept_under) for id, path, kept_under in json.loads(places)}
-    for document in await Shelf(db).documents_by_id(Scope(), list(lying)):
+    for document in await Catalog(db).documents_by_id(Scope(), list(lying)):
         lying[document.id] = (document.path, document.kept_under)
     return all(scope.sees(*place) for place in lying.values())
 

@@ -6,32 +6,26 @@ from dataclasses import dataclass
 from functools import partial
 
 from core.access import Scope
+from core.cards import approved_rules
 from core.chat.turns import Turn
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import (
-    cards,
-    claims,
-    filing,
-    forgetting,
-    notes,
-    repeats,
-    replies,
-    saved,
-    summaries,
-    traces,
-)
+from core.memory import deletion, notes, summaries
+from core.memory import saved_answers as saved
 from core.memory.answers import Answer
+from core.memory.background import Upkeep
 from core.memory.briefing import Briefing, KnownClaim, Lead
-from core.memory.flights import Flights
+from core.memory.cache import cached_answers
+from core.memory.cache.cached_answers import Repeat
+from core.memory.cache.in_progress import AnswersInProgress
+from core.memory.cache.same_question import digest
 from core.memory.guidelines import read_guidelines
+from core.memory.history import exchanges, outdated_replies
+from core.memory.history.exchanges import Exchange
+from core.memory.keyword_ranking import asked_terms
 from core.memory.options import MemoryOptions
-from core.memory.ranking import asked_terms
-from core.memory.repeats import Repeat
-from core.memory.traces import Exchange
-from core.memory.upkeep import Upkeep
-from core.memory.views.views import Views
-from core.memory.wording import digest
+from core.memory.wiki import claim_extraction, claims
+from core.memory.wiki.files.sync import WikiFiles
 from core.store.database import Queries
 from core.store.home import Home
 
@@ -46,7 +40,7 @@ class Basis:
 
     stamp: str = ""
     """From before it was briefed. Without one it is not stored."""
-    revision: int = repeats.NEVER
+    revision: int = cached_answers.NEVER
     repeat: Repeat | None = None
 
 
@@ -69,18 +63,18 @@ class Memory:
         self, library: Library, claude: Claude, home: Home, options: MemoryOptions
     ) -> None:
         self._library, self._db, self._home, self._options = library, library.db, home, options
-        self._flights = Flights()
-        self._views = Views(library, home)
+        self._flights = AnswersInProgress()
+        self._views = WikiFiles(library, home)
         self._upkeep = Upkeep(library, claude, self._views, options)
 
     async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
         """Writes nothing, so a trial can use it too."""
         terms = _terms(question, history)
         guidelines, rules, noted = await self._steering(scope, terms)
-        fitting = cards.newest_within(rules, self._options.rule_tokens)
+        fitting = approved_rules.newest_within(rules, self._options.rule_tokens)
 
         async def find_rules(topic: str) -> list[str]:
-            return cards.about(rules, topic)
+            return approved_rules.about(rules, topic)
 
         return Briefing(
             guidelines=guidelines,
@@ -103,7 +97,7 @@ class Memory:
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
     ) -> tuple[Answer, Basis]:
-        revision = await repeats.searchable_revision(self._db)
+        revision = await cached_answers.searchable_revision(self._db)
         return await write(), Basis(stamp, revision)
 
     async def recall_or(
@@ -116,7 +110,7 @@ class Memory:
     ) -> tuple[Answer, Basis]:
         """A stored answer, or else one that is being written for someone now, or else a new one."""
         while True:
-            if repeat := await repeats.recall(self._library, scope, question, stamp):
+            if repeat := await cached_answers.recall(self._library, scope, question, stamp):
                 return repeat.answer, Basis(repeat=repeat)
             if not (flight := self._flights.find(scope, question, stamp)):
                 with self._flights.lead(scope, question, stamp, message) as flight:
@@ -124,10 +118,10 @@ class Memory:
                     return flight.answer, basis
             await flight.landed.wait()
             if answer := flight.answer:
-                revision = await self._library.shelf.revision()
-                if not (repeats.is_reusable(answer) and answer.trace.revision == revision):
+                revision = await self._library.catalog.revision()
+                if not (cached_answers.is_reusable(answer) and answer.trace.revision == revision):
                     return await self.afresh(stamp, write)
-                repeat = repeats.again(answer, flight.origin, time.time(), revision)
+                repeat = cached_answers.again(answer, flight.origin, time.time(), revision)
                 return repeat.answer, Basis(repeat=repeat)
 
     async def keep(self, tx: Queries, exchange: Exchange, basis: Basis) -> None:
@@ -138,28 +132,28 @@ class Memory:
         elif answer.route == "wiki":
             first = await claims.first_cost(tx, (c.claim for c in answer.citations if c.claim))
             tokens_saved = max(first - answer.trace.tokens.total, 0)
-        await replies.add(tx, exchange, origin, tokens_saved)
+        await outdated_replies.add(tx, exchange, origin, tokens_saved)
         if basis.stamp:
-            await repeats.store(tx, exchange, basis.stamp, basis.revision)
+            await cached_answers.store(tx, exchange, basis.stamp, basis.revision)
         is_news = any(c.kind == "passage" and not c.claim for c in answer.citations)
         if answer.route == "sources" and is_news and not answer.trace.flawed:
-            await filing.queue(tx, exchange.id)
+            await claim_extraction.queue(tx, exchange.id)
 
     async def drop(self, trace: int) -> None:
         """An answer was found wrong. All that came from it goes, and the claims that it cited."""
         async with self._db.transaction() as tx:
-            for exchange in await traces.exchanges(tx, "WHERE id = ?", trace):
-                await forgetting.answer(tx, exchange)
+            for exchange in await exchanges.exchanges(tx, "WHERE id = ?", trace):
+                await deletion.answer(tx, exchange)
 
     async def erase(self, person: str) -> None:
         """The views and files follow when upkeep next runs, or with `show`."""
         async with self._db.transaction() as tx:
-            await forgetting.person(tx, person)
+            await deletion.person(tx, person)
 
     async def prune(self, before: float) -> None:
         """Call this before the old traces go."""
         async with self._db.transaction() as tx:
-            await forgetting.older(tx, before)
+            await deletion.older(tx, before)
 
     async def status(self, scope: Scope) -> MemoryStatus:
         held = await claims.every(self._db, scope)
@@ -177,13 +171,13 @@ class Memory:
             tokens_saved=tokens_saved,
         )
 
-    async def keep_up(self) -> None:
+    async def maintain(self) -> None:
         """Claims, summaries, remarks and views, until cancelled. Needs the index lock."""
-        await self._upkeep.keep_up()
+        await self._upkeep.maintain()
 
-    async def catch_up(self, thorough: bool = False) -> None:
+    async def maintain_once(self, thorough: bool = False) -> None:
         """The same once. Unless `thorough`, it files only a few answers and makes no summary."""
-        await self._upkeep.catch_up(thorough)
+        await self._upkeep.maintain_once(thorough)
 
     async def show(self) -> None:
         """Only the views, with no model call. Needs the index lock."""
@@ -195,7 +189,7 @@ class Memory:
         """What people have told the bot: the guidelines, the rules and the notes."""
         return (
             read_guidelines(self._home.guidelines),
-            await cards.confirmed(self._db, scope),
+            await approved_rules.confirmed(self._db, scope),
             await notes.for_question(self._db, scope, terms),
         )
 

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass
 
 from core.access import Scope
-from core.memory import replies
 from core.memory.answers import Citation, day_of
 from core.memory.evidence import covered, dump_scope, load_scope
-from core.memory.ranking import best, stored_terms
-from core.memory.traces import Exchange
+from core.memory.history import outdated_replies
+from core.memory.history.exchanges import Exchange
+from core.memory.keyword_ranking import best, stored_terms
 from core.store.database import Queries
 
 LONGEST = 2000
@@ -87,7 +87,7 @@ async def remove(db: Queries, where: str, *values: object) -> list[int]:
     rows = await db.execute(f"DELETE FROM notes WHERE {where} RETURNING id, status", *values)
     for row in rows:
         if row["status"] == "accepted":
-            await replies.lose_note(db, row["id"])
+            await outdated_replies.lose_note(db, row["id"])
     return [row["id"] for row in rows]
 
 

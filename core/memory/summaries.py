@@ -7,8 +7,8 @@ import structlog
 from pydantic import BaseModel
 
 from core.access import Scope
+from core.library.catalog import Catalog
 from core.library.documents import Document
-from core.library.shelf import Shelf
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 from core.llm.ledger import Charge
@@ -46,7 +46,7 @@ async def make_missing(db: Queries, scope: Scope, claude: Claude) -> bool:
     """Whether all within the scope are made. If not, the budget is spent or Claude is away."""
     reserve = claude.ledger.caps["background"] * KEPT_FOR_WIKI
     for (copies,) in await db.rows(MISSING):
-        for document in (await Shelf(db).documents_by_id(scope, json.loads(copies)))[:1]:
+        for document in (await Catalog(db).documents_by_id(scope, json.loads(copies)))[:1]:
             if not claude.available or await claude.ledger.left("background") <= reserve:
                 return False
             try:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.doctor import machine
+from bot.doctor import home_checks
 from tests.process import QUICK
 from tests.servers.claude import Cite, Failure, Use
 from tests.servers.discord import DiscordServer
@@ -105,8 +105,8 @@ async def test_paths_that_match_nothing_and_a_missing_model_are_found(doctor, ho
 
 async def test_network_mounts_and_a_full_disk_fail(doctor, tmp_path, monkeypatch):
     (mounts := tmp_path / "mounts").write_text(f"a / ext4 rw\n//nas/team {tmp_path} cifs ro\n")
-    monkeypatch.setattr(machine, "MOUNTS", mounts)
-    monkeypatch.setattr(machine, "LOW_DISK_BYTES", 2**70)
+    monkeypatch.setattr(home_checks, "MOUNTS", mounts)
+    monkeypatch.setattr(home_checks, "LOW_DISK_BYTES", 2**70)
     home, disk, watching = (await doctor())["fail"]
     assert has([home], "cifs", "local disk")
     assert has([disk], "Free some space")

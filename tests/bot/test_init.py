@@ -3,10 +3,10 @@ import tomllib
 import pytest
 
 from adapters.slack.manifest import manifest
-from bot.environment import read_environment
-from bot.settings import Settings, read_settings
-from bot.walkthrough.forecast import forecast, summaries_usd
-from bot.walkthrough.saving import save_list, save_served
+from bot.config.environment import read_environment
+from bot.config.settings import Settings, read_settings
+from bot.init.config_writer import save_list, save_served
+from bot.init.forecast import forecast, summaries_usd
 from core.library.folder.preview import Preview, Sized
 from core.llm.claude import INDEX_MODEL
 from tests.core.conftest import ThreadWorkers

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from pydantic import ValidationError
 
-from bot import schedule
+from bot.service import review_schedule
 from core.learning.options import ReviewOptions
 from core.store import jobs
 from core.store.state import get_state
@@ -24,11 +24,11 @@ def queued(db):
     """The periods that become due when the schedule is looked at, at each of these times."""
 
     async def look(*times, **options):
-        trigger = schedule.trigger_of(ReviewOptions(timezone="Europe/Berlin", **options))
+        trigger = review_schedule.trigger_of(ReviewOptions(timezone="Europe/Berlin", **options))
         periods = []
         for now in times:
-            await schedule.queue_if_due(db, trigger, now)
-            while job := await jobs.take_job(db, schedule.JOB):
+            await review_schedule.queue_if_due(db, trigger, now)
+            while job := await jobs.take_job(db, review_schedule.JOB):
                 periods.append((job.payload["since"], job.payload["until"]))
                 await jobs.finish_job(db, job.id)
         return periods
@@ -62,14 +62,14 @@ async def test_moving_the_hour_does_not_run_a_day_twice(queued):
 
 
 async def test_the_scheduler_wakes_at_the_set_time(db):
-    await schedule.queue_if_due(db, schedule.trigger_of(ReviewOptions()), time.time())
+    await review_schedule.queue_if_due(db, review_schedule.trigger_of(ReviewOptions()), time.time())
     soon = datetime.datetime.now(BERLIN) + datetime.timedelta(seconds=2)
     options = ReviewOptions(weekday=f"{soon:%A}", time=f"{soon:%T}", timezone="Europe/Berlin")
-    task = asyncio.create_task(schedule.keep_schedule(db, options))
-    await eventually(lambda: jobs.take_job(db, schedule.JOB))
+    task = asyncio.create_task(review_schedule.keep_schedule(db, options))
+    await eventually(lambda: jobs.take_job(db, review_schedule.JOB))
     task.cancel()
     await asyncio.wait([task])
-    assert (await get_state(db, schedule.LAST))["has_run"]
+    assert (await get_state(db, review_schedule.LAST))["has_run"]
 
 
 @pytest.mark.parametrize(

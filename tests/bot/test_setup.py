@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from bot.environment import Environment
-from bot.mistake import Mistake
+from bot.config.environment import Environment
+from bot.config.settings import Settings
+from bot.config.templates import settings_template
+from bot.errors import UserError
 from bot.platforms import make_platforms
-from bot.settings import Settings
 from bot.setup import load_setup
-from bot.template import settings_template
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,7 +26,7 @@ def test_a_first_start_makes_a_private_home_outside_the_folder(folder, tmp_path)
 def test_the_nearest_known_folder_above_is_found(folder, monkeypatch):
     (folder / "inner/deep").mkdir(parents=True)
     load_setup(folder)
-    with pytest.raises(Mistake, match=rf"(?s)--folder.*{re.escape(str(folder))}"):
+    with pytest.raises(UserError, match=rf"(?s)--folder.*{re.escape(str(folder))}"):
         load_setup(None)
     monkeypatch.chdir(folder / "inner/deep")
     assert load_setup(None).folder == folder
@@ -40,7 +40,7 @@ def test_a_chosen_home_knows_its_folder_and_takes_no_other(folder, home, tmp_pat
     load_setup(folder)
     assert load_setup(None).folder == folder
     (tmp_path / "other").mkdir()
-    with pytest.raises(Mistake, match="belongs to"):
+    with pytest.raises(UserError, match="belongs to"):
         load_setup(tmp_path / "other")
     moved = folder.rename(tmp_path / "moved")
     assert load_setup(moved).folder == load_setup(None).folder == moved
@@ -48,7 +48,7 @@ def test_a_chosen_home_knows_its_folder_and_takes_no_other(folder, home, tmp_pat
 
 def test_a_home_inside_the_folder_is_refused(folder, monkeypatch):
     monkeypatch.setenv("THREADLORE_HOME", str(folder / "state"))
-    with pytest.raises(Mistake, match="inside the shared folder"):
+    with pytest.raises(UserError, match="inside the shared folder"):
         load_setup(folder)
     assert not list(folder.iterdir())
 
@@ -79,7 +79,7 @@ def test_every_line_of_the_template_states_the_default():
 )
 def test_a_mistake_in_the_settings_names_file_key_and_fix(folder, text, message):
     load_setup(folder).home.settings.write_text(text)
-    with pytest.raises(Mistake, match=rf"threadlore\.toml.*{message}"):
+    with pytest.raises(UserError, match=rf"threadlore\.toml.*{message}"):
         load_setup(folder)
 
 
@@ -107,7 +107,7 @@ def test_the_environment_wins_over_dotenv_and_that_over_the_file(folder, monkeyp
 )
 def test_a_mistake_in_dotenv_names_file_key_and_fix_but_no_value(folder, text, message):
     Path(".env").write_text(text)
-    with pytest.raises(Mistake, match=rf"\.env.*{message}") as raised:
+    with pytest.raises(UserError, match=rf"\.env.*{message}") as raised:
         make_platforms(load_setup(folder).environment)
     assert "hush" not in str(raised.value)
 

@@ -40,7 +40,7 @@ def restricted():
 
 @pytest.fixture
 async def library(folder, home, db, library_options, restricted, thread_workers):
-    """Write files into `folder`, then `await library.indexer.catch_up()`.
+    """Write files into `folder`, then `await library.indexer.sync()`.
 
     Override the fixtures `library_options` and `restricted` to change what it is opened with.
     """
@@ -60,6 +60,6 @@ def shelve(library, folder):
                 file.unlink()
             else:
                 file.write_bytes(data.encode() if isinstance(data, str) else data)
-        await library.indexer.catch_up()
+        await library.indexer.sync()
 
     return write_and_index

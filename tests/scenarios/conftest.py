@@ -6,9 +6,10 @@ from contextlib import AsyncExitStack
 import pytest
 import tomlkit
 
-from bot.service import open_service
+from bot.service.service import open_service
 from bot.setup import load_setup
-from core.chat import inbox, outbox
+from core.chat import inbox
+from core.chat.sending import outbox
 from tests.core.conftest import thread_workers
 from tests.servers.claude_fixtures import claude_server
 from tests.servers.discord import DiscordServer

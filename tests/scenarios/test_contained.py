@@ -1,6 +1,6 @@
 import pytest
 
-from bot.mistake import Mistake
+from bot.errors import UserError
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_review import review_now
 from tests.waiting import eventually
@@ -64,7 +64,7 @@ async def test_guests_and_shared_channels_are_let_in_place_by_place(bot, chat, c
 
 
 async def test_a_restriction_that_never_matched_stops_the_start(bot):
-    with pytest.raises(Mistake, match=r'threadlore\.toml.*"rh" matches nothing'):
+    with pytest.raises(UserError, match=r'threadlore\.toml.*"rh" matches nothing'):
         await bot.start(restricted=[{"path": "rh"}])
 
 

@@ -1,8 +1,9 @@
 import asyncio
 
-from core.chat import outbox
 from core.chat.events import Address
 from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKey, PostKind
 from tests.servers.claude import Cite, Failure, Reply
 from tests.waiting import eventually
 
@@ -128,7 +129,12 @@ async def test_a_file_dropped_into_the_folder_is_answered_from(bot):
 
 async def test_a_reply_under_the_bots_own_post_is_answered(bot, chat):
     await bot.start()
-    await outbox.put(bot.desk.db, "news", Address(chat.name, chat.channel), Post("Weekly news"))
+    await outbox.put(
+        bot.desk.db,
+        PostKey(PostKind.ALERT, "news"),
+        Address(chat.name, chat.channel),
+        Post("Weekly news"),
+    )
     [news] = await eventually(chat.posts)
     await bot.settle()
     assert "25 days" in (await bot.ask(LEAVE, thread=news, mention=False)).text

@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.health import monitor
+from bot.service.health import monitor
 from core.store.state import get_state, set_state
 from tests.servers.claude import Failure
 from tests.servers.slack import SlackServer

@@ -166,7 +166,7 @@ async def test_nothing_is_written_into_the_folder_or_over_a_file(threadlore, fol
 
 @on_slack
 async def test_export_writes_sessions_and_traces(bot, chat, threadlore, tmp_path, monkeypatch):
-    monkeypatch.setattr("bot.exporting.PAGE", 1)
+    monkeypatch.setattr("bot.backup.export.PAGE", 1)
     await bot.start()
     other = chat.add_user("Other")
     await chat.react(await bot.ask(LEAVE), "👍", other)

@@ -6,13 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.mistake import Mistake
-from bot.service import open_service
+from bot.errors import UserError
+from bot.service.service import open_service
 from bot.setup import load_setup
-from core.chat import inbox, outbox
+from core.chat import inbox
 from core.chat.events import Address, Sign
 from core.chat.posts import Post
-from core.dispatch import catchup
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKey, PostKind
+from core.dispatch.jobs import catch_up
 from core.store.state import get_state
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.scenarios.test_native import shows
@@ -176,14 +178,16 @@ async def test_a_channel_hears_once_why_its_posts_lack_their_emoji(bot, chat):
     chat.missing.add(needed := NO_REACTING[chat.name])
     for key in "ab":
         post = Post("A card", reactions=(Sign.APPROVE,))
-        await outbox.put(bot.desk.db, key, Address(chat.name, chat.channel), post, "review")
+        await outbox.put(
+            bot.desk.db, PostKey(PostKind.REPORT, key), Address(chat.name, chat.channel), post
+        )
     await bot.settle()
     assert [needed in post.text for post in chat.posts()] == [False, False, True]
 
 
 async def test_a_second_service_on_the_same_home_refuses_to_start(bot):
     await bot.start()
-    with pytest.raises(Mistake, match="already running"):
+    with pytest.raises(UserError, match="already running"):
         async with open_service(load_setup(bot.folder)):
             pass
 
@@ -199,14 +203,14 @@ async def test_a_question_outlasts_a_token_that_is_refused_for_a_while(bot, chat
 
 
 async def test_what_was_asked_while_the_machine_slept_is_caught_up(bot, chat, monkeypatch):
-    monkeypatch.setattr(catchup, "NOTE_SECONDS", 0.05)
+    monkeypatch.setattr(catch_up, "NOTE_SECONDS", 0.05)
     await bot.start()
     await bot.ask(HOTELS)
     await eventually(lambda: has_caught_up(bot))
     chat.deaf = True
     unheard = await chat.say(LEAVE)
     later = SimpleNamespace(time=lambda: time.time() + 3600, monotonic=time.monotonic)
-    monkeypatch.setattr(catchup, "time", later)
+    monkeypatch.setattr(catch_up, "time", later)
     assert "25 days" in (await bot.reply_to(unheard)).text
 
 
@@ -214,7 +218,7 @@ async def test_what_was_asked_while_the_machine_slept_is_caught_up(bot, chat, mo
 async def test_a_rate_limit_does_not_send_a_catch_up_back_to_its_start(bot, chat):
     await bot.start()
     card = Post("A card", reactions=(Sign.APPROVE,))
-    await outbox.put(bot.desk.db, "card", Address(chat.name, chat.channel), card)
+    await outbox.put(bot.desk.db, PostKey(PostKind.CARD, 1), Address(chat.name, chat.channel), card)
     await bot.settle()
     await bot.stop()
     chat.calls.clear()

@@ -5,10 +5,11 @@ import time
 
 import pytest
 
-from bot import schedule
-from core.dispatch import retention, ruling
+from bot.service import review_schedule
+from core.cards.cards import Actor
+from core.dispatch.commands import rule
+from core.dispatch.jobs import retention
 from core.learning import period
-from core.learning.cards.cards import Why
 from core.store import jobs
 from core.store.database import open_database
 from core.store.state import set_state
@@ -48,11 +49,13 @@ def team(chat, ops, lead):
 
 async def miss_a_review(home):
     async with open_database(home.database) as db:
-        await set_state(db, schedule.LAST, {"at": time.time() - period.WEEK - 60, "has_run": False})
+        await set_state(
+            db, review_schedule.LAST, {"at": time.time() - period.WEEK - 60, "has_run": False}
+        )
 
 
 async def review_now(bot):
-    job = await schedule.queue(bot.desk.db, period.past_week())
+    job = await review_schedule.queue(bot.desk.db, period.past_week())
     await eventually(lambda: is_done(bot.desk.db, job))
     await bot.settle()
 
@@ -122,7 +125,7 @@ async def test_a_decision_made_while_down_counts_and_a_reopened_card_starts_afre
     await chat.react(card, "✅", user=lead)
     assert "which is rejected" in (await bot.ask("rule never *ping* @everyone.")).text
 
-    await ruling.move(bot.desk, 1, "candidate", Why("terminal:operator", "the operator"))
+    await rule.move(bot.desk, 1, "candidate", Actor("terminal:operator", "the operator"))
     await review_now(bot)
     await bot.restart()
     await bot.ask(HOTELS)
@@ -183,10 +186,10 @@ async def test_a_card_says_that_it_keeps_out_of_a_place_with_few_paths(bot, chat
 
 @pytest.mark.parametrize("chat", ["slack"], indirect=True)
 async def test_a_report_waits_for_a_platform_that_is_down(bot, chat, team, ops, monkeypatch):
-    monkeypatch.setattr(schedule, "RETRY_SECONDS", 0.1)
+    monkeypatch.setattr(review_schedule, "RETRY_SECONDS", 0.1)
     await bot.start(**team)
     chat.fail(503, "channel", times=math.inf)
-    await schedule.queue(bot.desk.db, period.past_week())
+    await review_schedule.queue(bot.desk.db, period.past_week())
     await eventually(lambda: bot.desk.db.row("SELECT 1 FROM jobs WHERE due_at > 0"))
     chat.heal()
     await eventually(lambda: chat.posts(ops))
@@ -213,7 +216,7 @@ async def test_a_killed_review_finishes_once_and_one_decision_reaches_every_copy
 
     model.says["Lessons"] = teach_once_then_hang
     async with open_database(home.database) as db:
-        await schedule.queue(db, period.past_week())
+        await review_schedule.queue(db, period.past_week())
     await eventually(lambda: len(model.asked("Lessons")) == 2, seconds=90)
     await installed.stop(signal.SIGKILL)
     model.teaches(DATE_RULE)

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from core.agent.calculator import CalculationError, calculate
-from core.agent.figures.support import Source
-from core.agent.inquiry import Inquiry
+from core.agent.context import AnswerContext
+from core.agent.tools.arithmetic import CalculationError, calculate
 from core.agent.tools.tool import Tool, ToolError
+from core.figures.support import Source
 
 
 class Calculate(Tool):
@@ -15,7 +15,7 @@ class Calculate(Tool):
     name = "calculate"
     expression: str
 
-    async def run(self, inquiry: Inquiry) -> str:
+    async def run(self, inquiry: AnswerContext) -> str:
         self.announce(inquiry, "Calculating")
         try:
             result = calculate(self.expression)
@@ -31,7 +31,7 @@ class Today(Tool):
 
     name = "today"
 
-    async def run(self, inquiry: Inquiry) -> str:
+    async def run(self, inquiry: AnswerContext) -> str:
         self.announce(inquiry, "Checking the date")
         return inquiry.tell_date()
 
@@ -42,7 +42,7 @@ class FindRules(Tool):
     name = "find_rules"
     topic: str = Field(max_length=1000)
 
-    async def run(self, inquiry: Inquiry) -> str:
+    async def run(self, inquiry: AnswerContext) -> str:
         self.announce(inquiry, "Looking up the team's rules")
         find = inquiry.question.briefing.find_rules
         rules = await find(self.topic) if find else ()

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from core.access import is_under
-from core.agent.inquiry import Inquiry
+from core.agent.context import AnswerContext
 from core.agent.tools.tool import Results, Tool, ToolError, find_attachment
 from core.library.documents import Hit
 from core.llm.messages import Block
@@ -12,7 +12,7 @@ from core.memory import answers
 MOST_ATTACHED = 3
 
 
-class Search(Tool):
+class SearchTool(Tool):
     """Finds passages by their words and meaning. Use the words that a document would use."""
 
     name = "search"
@@ -20,7 +20,7 @@ class Search(Tool):
     documents: list[str] = Field(default=[], max_length=20)
     """Search only these documents, folders or attachments, by path or name."""
 
-    async def run(self, inquiry: Inquiry) -> str | Results:
+    async def run(self, inquiry: AnswerContext) -> str | Results:
         names = [name for name in self.documents if not find_attachment(inquiry, name)]
         within = [path for name in names for path in await _paths(inquiry, name)]
         self.announce(inquiry, f"Searching {within[0]}" if len(within) == 1 else "Searching")
@@ -35,21 +35,21 @@ class Search(Tool):
         remark = f"Found again, and already above: {'; '.join(places)}." if old else ""
         return Results(blocks, remark) if blocks else remark or "Nothing found."
 
-    async def _in_folder(self, inquiry: Inquiry, within: list[str]) -> list[Hit]:
-        inquiry.searched(answers.Search(self.query, tuple(within)))
+    async def _in_folder(self, inquiry: AnswerContext, within: list[str]) -> list[Hit]:
+        inquiry.searched(answers.SearchQuery(self.query, tuple(within)))
         return await inquiry.library.search.find(
             inquiry.question.scope, self.query, within=within, limit=inquiry.options.passages
         )
 
-    async def _in_attachments(self, inquiry: Inquiry) -> list[Block]:
+    async def _in_attachments(self, inquiry: AnswerContext) -> list[Block]:
         limit = inquiry.options.passages if self.documents else MOST_ATTACHED
         best = await inquiry.library.attachments.best(inquiry.question.scope, self.query, limit)
         return inquiry.show_attached(best)
 
 
-async def _paths(inquiry: Inquiry, name: str) -> list[str]:
+async def _paths(inquiry: AnswerContext, name: str) -> list[str]:
     """A folder stays a folder, so that running the search again finds what was added to it."""
-    found = await inquiry.library.shelf.find(inquiry.question.scope, name)
+    found = await inquiry.library.catalog.find(inquiry.question.scope, name)
     if not found:
         raise ToolError("There is no such document or folder. List the documents, or search all.")
     top = name.strip("/")

@@ -4,10 +4,10 @@ import re
 
 from pydantic import Field
 
-from core.agent.inquiry import Inquiry
+from core.agent.context import AnswerContext
 from core.agent.tools.tool import Results, Tool, ToolError, find_document
 from core.library.documents import Evidence
-from core.library.sheets.questions import SheetError, describe_sheets, query_sheet
+from core.library.sheets.queries import SheetError, describe_sheets, query_sheet
 from core.memory.answers import Citation
 
 CLOCK = re.compile(
@@ -24,7 +24,7 @@ class DescribeSheet(Tool):
     document: str
     sheet: str = ""
 
-    async def run(self, inquiry: Inquiry) -> str:
+    async def run(self, inquiry: AnswerContext) -> str:
         document = await find_document(inquiry, self.document)
         self.announce(inquiry, f"Reading {document.path}")
         inquiry.open(document)
@@ -45,7 +45,7 @@ class QuerySheet(Tool):
     sheet: str = ""
     """Needed only if the file has several."""
 
-    async def run(self, inquiry: Inquiry) -> Results:
+    async def run(self, inquiry: AnswerContext) -> Results:
         document = await find_document(inquiry, self.document)
         self.announce(inquiry, f"Querying {document.path}")
         inquiry.open(document)
@@ -66,4 +66,4 @@ class QuerySheet(Tool):
             label=await library.search.label(scope, document),
             evidence=Evidence(document.id, document.content, 0, ""),
         )
-        return Results([inquiry.exhibits.show(citation, document.title)])
+        return Results([inquiry.citable.show(citation, document.title)])

@@ -10,8 +10,8 @@ from typing import ClassVar
 import structlog
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from core.agent import cues, prompt
-from core.agent.inquiry import Inquiry
+from core.agent import prompt, question_cues
+from core.agent.context import AnswerContext
 from core.chat.progress import ToolCall
 from core.library.attachments import Attachment
 from core.library.documents import Document
@@ -45,9 +45,9 @@ class Tool(BaseModel):
     name: ClassVar[str]
 
     @abstractmethod
-    async def run(self, inquiry: Inquiry) -> str | Results: ...
+    async def run(self, inquiry: AnswerContext) -> str | Results: ...
 
-    def announce(self, inquiry: Inquiry, activity: str) -> None:
+    def announce(self, inquiry: AnswerContext, activity: str) -> None:
         """`activity` is shown in channels, so it holds nothing that the model wrote."""
         inquiry.report(ToolCall(self.name, activity, self.model_dump_json(exclude_defaults=True)))
 
@@ -61,9 +61,9 @@ def definition(tool: type[Tool]) -> Block:
     return {"name": tool.name, "description": description, "input_schema": schema}
 
 
-async def find_document(inquiry: Inquiry, name: str) -> Document:
+async def find_document(inquiry: AnswerContext, name: str) -> Document:
     """A document outside the scope gets the very same reply as one that does not exist."""
-    found = await inquiry.library.shelf.find(inquiry.question.scope, name)
+    found = await inquiry.library.catalog.find(inquiry.question.scope, name)
     if find_attachment(inquiry, name) and [document.path for document in found] != [name]:
         raise ToolError("That is an attachment. Use read, and calculate for its sums.")
     inquiry.see(found[:MOST_CANDIDATES])
@@ -75,18 +75,18 @@ async def find_document(inquiry: Inquiry, name: str) -> Document:
     return found[0]
 
 
-def find_attachment(inquiry: Inquiry, name: str) -> Attachment | None:
+def find_attachment(inquiry: AnswerContext, name: str) -> Attachment | None:
     """The latest of that name, which goes before a document of the same name."""
     named = (file for file in reversed(inquiry.attachments) if file.name.lower() == name.lower())
     return next(named, None)
 
 
 async def run_tools(
-    inquiry: Inquiry, tools: Sequence[type[Tool]], calls: Sequence[Block], seconds: float
+    inquiry: AnswerContext, tools: Sequence[type[Tool]], calls: Sequence[Block], seconds: float
 ) -> list[Block]:
     """The content of the next user turn: a result for every call, then any remarks."""
     inquiry.trace.tool_calls += len(calls)
-    if cues.mentions(str([call["input"] for call in calls]), inquiry.question.name):
+    if question_cues.mentions(str([call["input"] for call in calls]), inquiry.question.name):
         inquiry.trace.depends_on.add("asker")
     by_name = {tool.name: tool for tool in tools}
     running = (_attempt(inquiry, by_name, call, seconds) for call in calls[:MOST_CALLS])
@@ -104,7 +104,7 @@ async def run_tools(
 
 
 async def _attempt(
-    inquiry: Inquiry, tools: dict[str, type[Tool]], call: Block, seconds: float
+    inquiry: AnswerContext, tools: dict[str, type[Tool]], call: Block, seconds: float
 ) -> str | Results | ToolError:
     if call["name"] not in tools:
         return ToolError(f"There is no such tool. Use one of: {', '.join(tools)}.")

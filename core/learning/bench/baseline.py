@@ -1,8 +1,8 @@
 """The same model without Threadlore: list, grep and read, over the same parsed text."""
 
 from core.agent.agent import Agent, AgentOptions, Method
-from core.agent.tools.listing import ListDocuments
-from core.agent.tools.reading import Read
+from core.agent.tools.list_documents import ListDocuments
+from core.agent.tools.read import Read
 from core.learning.bench.grep import Grep
 from core.library.library import Library
 from core.llm.claude import Claude

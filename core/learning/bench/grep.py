@@ -10,12 +10,12 @@ from pathlib import Path
 
 from pydantic import Field, NonNegativeInt
 
-from core.agent.inquiry import Inquiry
+from core.agent.context import AnswerContext
 from core.agent.tools.tool import Results, Tool, ToolError
+from core.library.catalog import as_passage
 from core.library.documents import Hit, Passage
 from core.library.reading import Unreadable
-from core.library.search.terms import fold
-from core.library.shelf import as_passage
+from core.library.search.keyword.terms import fold
 
 SECONDS = 20
 PAGE = 30
@@ -34,10 +34,10 @@ class Grep(Tool):
     """Only in documents whose path contains this."""
     skip: NonNegativeInt = 0
 
-    async def run(self, inquiry: Inquiry) -> str | Results:
+    async def run(self, inquiry: AnswerContext) -> str | Results:
         self.announce(inquiry, "Searching")
         library = inquiry.library
-        documents = await library.shelf.documents(inquiry.question.scope)
+        documents = await library.catalog.documents(inquiry.question.scope)
         documents = [document for document in documents if fold(self.path) in fold(document.path)]
         if not documents:
             raise ToolError("No document has such a path.")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.chat.markdown import escape
-from core.learning.bench.results import Arm, Change, Effort, Results, Run, Total
+from core.chat.rendering.markdown import escape
+from core.learning.bench.results import Arm, Difference, Effort, Results, Run, Total
 from core.learning.bench.tasks import Task
 
 ARMS: dict[Arm, str] = {
@@ -133,8 +133,8 @@ def _scores(precision: float, recall: float, f1: float) -> Row:
     return {"Precision": f"{precision:.2f}", "Recall": f"{recall:.2f}", "F1": f"{f1:.2f}"}
 
 
-def _effort(effort: Effort, change: Change | None) -> Row:
-    tokens, change = effort.tokens, change or Change(None, None, None)
+def _effort(effort: Effort, change: Difference | None) -> Row:
+    tokens, change = effort.tokens, change or Difference(None, None, None)
     time = f"{effort.seconds:.1f} s" if effort.seconds >= 1 else f"{effort.seconds * 1000:.0f} ms"
     return {
         "Input": f"{tokens.input:,}",

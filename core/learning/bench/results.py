@@ -74,7 +74,7 @@ def failed(task: Task, arm: Arm, effort: Effort, cause: str) -> Run:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Difference:
     """Against the baseline, as a share of it. Above 0 is an overhead, and below it a saving."""
 
     tokens: float | None
@@ -93,7 +93,7 @@ class Total:
     phrases_found: int
     phrases: int
     effort: Effort
-    against_baseline: Change | None
+    against_baseline: Difference | None
 
 
 @dataclass
@@ -139,14 +139,14 @@ class Results:
             against_baseline=self.change(runs),
         )
 
-    def change(self, runs: Sequence[Run]) -> Change | None:
+    def change(self, runs: Sequence[Run]) -> Difference | None:
         """Over the tasks that both arms finished, since failing early saves nothing."""
         baseline = {r.task.id: r for r in self.runs if r.arm == "baseline" and not r.failure}
         own = [r for r in runs if r.arm != "baseline" and not r.failure and r.task.id in baseline]
         if not own:
             return None
         ours, theirs = _effort(own), _effort([baseline[run.task.id] for run in own])
-        return Change(
+        return Difference(
             _share(ours.tokens.total, theirs.tokens.total),
             _share(ours.cost_usd, theirs.cost_usd),
             _share(ours.seconds, theirs.seconds),

@@ -7,17 +7,17 @@ from typing import Literal
 from pydantic import BaseModel
 
 from core.access import Scope
-from core.learning import sharing
-from core.learning.asking import ask
-from core.learning.cards.cards import LONGEST_RULE, Observation
-from core.learning.mining import signals, twins, vocabulary
+from core.cards.cards import LONGEST_RULE, Observation
+from core.cards.reach import EVERYWHERE, reach_of
+from core.learning import visibility
+from core.learning.formatting import one_line
+from core.learning.mining import duplicate_rules, generic_words, signals
 from core.learning.mining.signals import Window
-from core.learning.phrases import one_line
+from core.learning.model_calls import ask
 from core.library.library import Library
-from core.library.search.terms import words
+from core.library.search.keyword.terms import words
 from core.llm.claude import Claude
 from core.memory.evidence import open_scope
-from core.memory.reach import EVERYWHERE, reach_of
 
 MOST_WINDOWS = 12
 MOST_RULES = 5
@@ -42,17 +42,17 @@ PRIVATE = f"""
 
 This conversation is private. Leave its subject out of a rule wherever the rule can do without.
 Only a rule that is made of these words and their inflections alone can help everyone:
-{vocabulary.WORDS}"""
+{generic_words.WORDS}"""
 
 
-class Lesson(BaseModel):
+class MinedRule(BaseModel):
     kind: Literal["rule", "fact", "personal"]
     text: str
     windows: list[int]
 
 
-class Lessons(BaseModel):
-    lessons: list[Lesson]
+class MinedRules(BaseModel):
+    lessons: list[MinedRule]
 
 
 async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> None:
@@ -63,12 +63,12 @@ async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> N
     exchanges = [window.exchange for window in numbered.values()]
     latest, own = exchanges[-1], None
     # A session that had an attachment, or saw what is hidden from it now, can share with no place.
-    if await sharing.shown(db, latest.scope, exchanges) == exchanges:
+    if await visibility.shown(db, latest.scope, exchanges) == exchanges:
         own = reach_of(latest.scope, latest.person, library.restrictions.paths)
     found, is_open = [], own is not None and own.includes(open_scope(library))
     for lesson in await _rules(claude, numbered, is_open):
         text = one_line(lesson.text)
-        reach = EVERYWHERE if vocabulary.is_general(text) else own
+        reach = EVERYWHERE if generic_words.is_general(text) else own
         if reach and not await _is_copied(library, text, given):
             window = numbered[lesson.windows[0]]
             exchange, signal = window.exchange, window.signals[0]
@@ -78,10 +78,10 @@ async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> N
     async with db.transaction() as tx:
         await signals.mark_read(tx, windows)
         for text, reach, seen in found:
-            await twins.note(tx, text, reach, seen)
+            await duplicate_rules.note(tx, text, reach, seen)
 
 
-async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[Lesson]:
+async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[MinedRule]:
     """Output that even the strong model gets wrong is given up, or it would cost every week."""
     shown = [
         {
@@ -94,14 +94,14 @@ async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> l
     ]
     prompt = PROMPT if is_open else PROMPT + PRIVATE
     for strong in (False, True):
-        if output := await ask(claude, "miner", Lessons, prompt, {"windows": shown}, strong):
+        if output := await ask(claude, "miner", MinedRules, prompt, {"windows": shown}, strong):
             rules = [lesson for lesson in output.lessons if lesson.kind == "rule"][:MOST_RULES]
             if all(_is_usable(rule, windows) for rule in rules):
                 return rules
     return []
 
 
-def _is_usable(rule: Lesson, windows: dict[int, Window]) -> bool:
+def _is_usable(rule: MinedRule, windows: dict[int, Window]) -> bool:
     has_evidence = bool(rule.windows) and all(number in windows for number in rule.windows)
     return has_evidence and bool(words(rule.text)) and len(one_line(rule.text)) <= LONGEST_RULE
 

@@ -10,8 +10,8 @@ from typing import Literal
 from core.chat import sessions
 from core.chat.turns import Turn
 from core.learning import period
-from core.learning.mining import cues
-from core.memory.traces import Exchange
+from core.learning.mining import feedback_cues
+from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
@@ -105,9 +105,9 @@ async def _followed_up(db: Queries, after: int = 0) -> set[str]:
 
 async def _with_preference(db: Queries, after: int) -> set[str]:
     sql = "SELECT session, substr(text, 1, ?) FROM turns WHERE role = 'user' AND id > ?"
-    rows = await db.rows(sql, cues.LONGEST, after)
+    rows = await db.rows(sql, feedback_cues.LONGEST, after)
     return await asyncio.to_thread(
-        lambda: {session for session, text in rows if cues.prefers(text)}
+        lambda: {session for session, text in rows if feedback_cues.prefers(text)}
     )
 
 
@@ -162,16 +162,16 @@ def _spoken(
 
 
 def _kind(turn: Turn, answered: Exchange | None) -> Kind | None:
-    if answered and cues.corrects(turn.text):
+    if answered and feedback_cues.corrects(turn.text):
         return "correction"
-    if cues.prefers(turn.text):
+    if feedback_cues.prefers(turn.text):
         return "preference"
     if (
         answered
         and turn.addressed
         and turn.speaker == answered.person
         and turn.said_at - answered.at < SAME_SITTING_SECONDS
-        and cues.rephrases(answered.question, turn.text, bool(answered.answer.citations))
+        and feedback_cues.rephrases(answered.question, turn.text, bool(answered.answer.citations))
     ):
         return "rephrasing"
     return None

@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from core.learning.formatting import clipped
 from core.learning.gaps import is_unanswered
-from core.learning.phrases import clipped
-from core.learning.report import pages
+from core.learning.report import report_text
 from core.learning.report.report import Report
-from core.memory.traces import Exchange
+from core.memory.history.exchanges import Exchange
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,9 +45,9 @@ class Chart:
 def chart_of(report: Report) -> Chart:
     """Past two weeks, a bar stands for several days."""
     asked, period = report.found.asked, report.found.period
-    days = [pages.day(report, exchange.at) for exchange in asked]
-    first = min(days) if period.last else pages.day(report, period.since)
-    last = max(days) if period.last else pages.day(report, period.until)
+    days = [report_text.day(report, exchange.at) for exchange in asked]
+    first = min(days) if period.last else report_text.day(report, period.since)
+    last = max(days) if period.last else report_text.day(report, period.until)
     width = (last - first).days // MOST_BARS + 1
     starts = [first + datetime.timedelta(n) for n in range(0, (last - first).days + 1, width)]
     counts = Counter(
@@ -58,7 +58,9 @@ def chart_of(report: Report) -> Chart:
         title="Questions a day" if width == 1 else f"Questions every {width} days",
         days=[f"{d:%a}\n{d.day}" if width == 1 else f"{d.day}\n{d:%b}" for d in starts],
         series={kind: values for kind, values in series.items() if any(values)},
-        topics=[(clipped(g.name, 38), len(g.exchanges)) for g in report.missing[: pages.IN_POST]],
+        topics=[
+            (clipped(g.name, 38), len(g.exchanges)) for g in report.missing[: report_text.IN_POST]
+        ],
     )
 
 
@@ -118,8 +120,8 @@ def _draw_topics(axes: "Axes", topics: list[tuple[str, int]]) -> None:
         is_drawable = all(ord(char) in glyphs for char in name)
         label = name if is_drawable else f"Topic {place + 1} in the list"
         axes.text(0, place - 0.22, label, va="bottom", fontsize=12, clip_on=True)
-    axes.set(xlim=(0, max(counts) * 1.15), ylim=(pages.IN_POST - 0.6, -0.75), xticks=[])
-    _bare(axes, pages.MISSING)
+    axes.set(xlim=(0, max(counts) * 1.15), ylim=(report_text.IN_POST - 0.6, -0.75), xticks=[])
+    _bare(axes, report_text.MISSING)
 
 
 def _bare(axes: "Axes", title: str) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.access import Scope
-from core.learning import gaps, judge, period, sharing, topics
-from core.learning.cards import cards
-from core.learning.cards.cards import Card
+from core.cards import cards
+from core.cards.cards import Card
+from core.learning import gaps, judge, period, topics, visibility
 from core.learning.gaps import Gap
 from core.learning.judge import Verdict
 from core.learning.options import ReviewOptions
@@ -16,7 +16,7 @@ from core.learning.period import DAY
 from core.learning.review import Findings
 from core.library.documents import Document
 from core.library.library import Library
-from core.memory.traces import Exchange
+from core.memory.history.exchanges import Exchange
 
 LISTED = 15
 Link = Callable[[Exchange], Awaitable[str]]
@@ -65,7 +65,7 @@ async def report_for(
     library: Library, scope: Scope, found: Findings, options: ReviewOptions, link: Link
 ) -> Report:
     db, names = library.db, await topics.names(library.db)
-    shown = await sharing.shown(db, scope, await _still(library, found.asked))
+    shown = await visibility.shown(db, scope, await _still(library, found.asked))
     verdicts = await judge.verdicts(db)
     within = {exchange.id for exchange in (*found.asked, *found.complained_of)}
     verdicts = {trace: verdict for trace, verdict in verdicts.items() if trace in within}
@@ -73,20 +73,20 @@ async def report_for(
     faulted = await period.by_id(db, {*wrong, *(e.id for e in found.complained_of)})
     faults = [
         Fault(e, wrong.get(e.id), found.disliked[e.id], e.id in found.corrected)
-        for e in await sharing.shown(db, scope, faulted)
+        for e in await visibility.shown(db, scope, faulted)
     ]
     faults.sort(key=lambda fault: (not fault.verdict, not fault.is_corrected, -fault.votes_down))
     missing = await gaps.named_in(db, scope, await _still(library, found.unanswered), names)
     unfiled = await gaps.named_in(db, scope, await _still(library, found.unfiled), names)
     linked = [f.exchange for f in faults[:LISTED]] + [g.example for g in missing[:LISTED]]
-    everything = await library.shelf.documents(Scope())
+    everything = await library.catalog.documents(Scope())
     documents = [d for d in everything if scope.sees(d.path, d.kept_under)]
     most_read, never_cited = _reading(shown, documents)
     unreadable = [document for document in documents if document.problem]
     candidates = await cards.waiting(db)
     waiting = [card for card in candidates if card.reach.includes(scope)]
     confirmed = [card for card in await cards.confirmed(db) if card.reach.includes(scope)]
-    changes = [(card, (await cards.trail(db, card.id))[-1]) for card in confirmed]
+    changes = [(card, (await cards.status_changes(db, card.id))[-1]) for card in confirmed]
     return Report(
         found=found,
         options=options,

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.library.folder.credentials import credential_by_name
-from core.library.folder.intake import batches
-from core.library.folder.parsing import Parsed, parse_batch
-from core.library.folder.rounds import Progress
-from core.library.folder.survey import Survey, survey
+from core.library.folder.sync.disk_scan import DiskScan, scan_disk
+from core.library.folder.sync.ingest import batches
+from core.library.folder.sync.parsing import Parsed, parse_batch
+from core.library.folder.sync.sync_pass import Progress
 from core.library.library import LibraryOptions
 from core.library.reading import ReadingOptions
 from core.library.workers import Workers
@@ -39,7 +39,7 @@ async def preview(
     folder: Path, options: LibraryOptions, on_progress: Progress | None = None
 ) -> Preview:
     """Reads every file, since a credential can have any name. Raises `FolderMissing`."""
-    found = await asyncio.to_thread(survey, folder)
+    found = await asyncio.to_thread(scan_disk, folder)
     whole, done = Preview(failed=found.failed, skipped=found.skipped), 0
     waiting = batches(found, list(found.files), largest_first=True)
 
@@ -58,15 +58,15 @@ async def preview(
 
 
 async def _measure(
-    whole: Preview, workers: Workers, found: Survey, batch: list[str], options: ReadingOptions
+    whole: Preview, workers: Workers, found: DiskScan, batch: list[str], options: ReadingOptions
 ) -> None:
     for path in batch:
-        if (cause := credential_by_name(Path(path).name)) and not found.rules.admits(path):
+        if (cause := credential_by_name(Path(path).name)) and not found.rules.allows(path):
             whole.held_back[path] = cause
     paths = [path for path in batch if path not in whole.held_back]
     results = await parse_batch(workers, [found.folder / path for path in paths], options)
     for path, parsed in zip(paths, results, strict=True):
-        if parsed.credential and not found.rules.admits(path):
+        if parsed.credential and not found.rules.allows(path):
             whole.held_back[path] = parsed.credential
         elif parsed.passages or parsed.scanned:
             whole.indexed.append(_sized(path, found.files[path].size, parsed))

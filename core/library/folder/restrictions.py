@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from core.access import Scope, is_under
+from core.library.catalog import Catalog, raise_revision
 from core.library.documents import Document, digest
-from core.library.folder import departures
-from core.library.folder.listeners import Listeners
-from core.library.shelf import Shelf, raise_revision
+from core.library.folder.sync import rename_tracking
+from core.library.folder.sync.listeners import Listeners
 from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
 
@@ -31,7 +31,7 @@ class Restrictions:
 
     async def kept(self, scope: Scope) -> list[Document]:
         """The documents that wait for release."""
-        return [d for d in await Shelf(self._db).kept(scope) if self.over(d.kept_under or "")]
+        return [d for d in await Catalog(self._db).kept(scope) if self.over(d.kept_under or "")]
 
     async def release(self, path: str) -> list[Document]:
         """Frees the kept documents that are at or below `path`, or that came from there."""
@@ -39,7 +39,7 @@ class Restrictions:
         async with self._db.transaction() as db:
             freed = [
                 document
-                for document in await Shelf(db).kept(Scope())
+                for document in await Catalog(db).kept(Scope())
                 if is_under(document.path, path) or is_under(document.kept_under or "", path)
             ]
             for document in freed:
@@ -90,8 +90,10 @@ class Restrictions:
         if moves:
             return moves[0] if all(moves) else None
         # Edited, and moved over another file, unless that one was much the same already.
-        known = {row["document"] for row in await departures.resembling(db, previous)}
-        alike = [r for r in await departures.resembling(db, content) if r["document"] not in known]
+        known = {row["document"] for row in await rename_tracking.resembling(db, previous)}
+        alike = [
+            r for r in await rename_tracking.resembling(db, content) if r["document"] not in known
+        ]
         moves = [self.after_move(row["path"], row["kept_under"], path) for row in alike]
         return next(filter(None, moves), None)
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from core.access import Scope
 from core.library.documents import extension
-from core.library.folder.presence import why_missing
-from core.library.folder.rounds import CHECKED_AT, FAILED
-from core.library.folder.scans import OCR_PROBLEM
-from core.library.readers.formats import FAMILY_OF
+from core.library.folder.mount_check import why_missing
+from core.library.folder.sync.ocr_queue import OCR_PROBLEM
+from core.library.folder.sync.sync_pass import CHECKED_AT, FAILED
+from core.library.readers.registry import FAMILY_OF
 from core.store.state import get_state
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from core.library.layout.lines import Line
+from core.library.layout.lines import TextLine
 
 PROSE = 16
 """Characters in the shortest line that can be running text."""
@@ -13,9 +13,9 @@ SLACK = 4
 """Points by which the lines of one column may start apart."""
 
 
-def regions(lines: list[Line]) -> list[list[Line]]:
+def regions(lines: list[TextLine]) -> list[list[TextLine]]:
     for gutter in _gutters(lines):
-        found: list[list[Line]] = [[]]
+        found: list[list[TextLine]] = [[]]
         for band in _bands(lines, gutter):
             left = [line for line in band if line.left < gutter]
             right = [line for line in band if line.left >= gutter]
@@ -28,7 +28,7 @@ def regions(lines: list[Line]) -> list[list[Line]]:
     return [lines]
 
 
-def _gutters(lines: list[Line]) -> list[float]:
+def _gutters(lines: list[TextLine]) -> list[float]:
     """Places well inside the page where several long lines start."""
     margin = min(line.left for line in lines) + 70
     starts = Counter(
@@ -37,14 +37,14 @@ def _gutters(lines: list[Line]) -> list[float]:
     return [(at - 1) * SLACK for at in sorted(starts) if starts[at] + starts[at + 1] >= 3]
 
 
-def _bands(lines: list[Line], gutter: float) -> Iterator[list[Line]]:
+def _bands(lines: list[TextLine], gutter: float) -> Iterator[list[TextLine]]:
     """The page cut across, wherever text starts or stops crossing the gutter."""
     downwards = sorted(lines, key=lambda line: line.top)
     for _, band in groupby(downwards, key=lambda line: line.left < gutter < line.right - SLACK):
         yield list(band)
 
 
-def _are_columns(left: list[Line], right: list[Line]) -> bool:
+def _are_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     """Tells columns from a table, by the look of their text and the order it was drawn in."""
     if len(left) < 3 or len(right) < 3:
         return False
@@ -65,7 +65,7 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     return switches <= 2 and (not level or verses or _is_prose(left) or _is_prose(right))
 
 
-def _is_prose(lines: list[Line]) -> bool:
+def _is_prose(lines: list[TextLine]) -> bool:
     """Most lines fill the column, and a good many start in the middle of a sentence."""
     widths = sorted(line.right - line.left for line in lines)
     wide = 0.7 * widths[len(widths) * 4 // 5]

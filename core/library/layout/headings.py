@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from core.library.layout.lines import Line
+from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece
 from core.library.layout.paragraphs import ITEM, Label
 from core.library.reading import Block, Heading, Paragraph
@@ -15,7 +15,7 @@ WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
 Style = tuple[int, bool, int]
 
 
-def count_sizes(lines: Iterable[Line], sizes: Counter[float]) -> None:
+def count_sizes(lines: Iterable[TextLine], sizes: Counter[float]) -> None:
     for line in lines:
         if len(line.text) > 20:
             sizes[line.size] += len(line.text)

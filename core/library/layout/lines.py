@@ -12,7 +12,7 @@ IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 
 @dataclass(slots=True)
-class Line:
+class TextLine:
     """Text runs from `left` to `right`: a turned or right-to-left page is mapped so first."""
 
     left: float
@@ -25,15 +25,15 @@ class Line:
     order: int = 0
     """When it was drawn. Zero throughout on a scan."""
 
-    def extend(self, other: "Line", gap: str = " ") -> None:
+    def extend(self, other: "TextLine", gap: str = " ") -> None:
         self.text += gap + other.text
         self.right = max(self.right, other.right)
 
 
-Row = list[Line]
+Row = list[TextLine]
 
 
-def into_rows(lines: list[Line]) -> list[Row]:
+def into_rows(lines: list[TextLine]) -> list[Row]:
     """From the top down, each with one line for each of its cells."""
     rows: list[Row] = []
     reach = float("-inf")
@@ -113,6 +113,6 @@ def reads_leftwards(text: str) -> bool:
     return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
-def mirror(lines: list[Line]) -> None:
+def mirror(lines: list[TextLine]) -> None:
     for line in lines:
         line.left, line.right = -line.right, -line.left

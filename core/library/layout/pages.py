@@ -1,7 +1,7 @@
 """Lays out one page."""
 
 from core.library.layout.columns import regions
-from core.library.layout.lines import Line, into_rows
+from core.library.layout.lines import TextLine, into_rows
 from core.library.layout.paragraphs import Label, paragraphs
 from core.library.layout.tables import as_table, find_tables
 from core.library.reading import Paragraph, Table
@@ -9,7 +9,7 @@ from core.library.reading import Paragraph, Table
 Piece = Label | Paragraph | Table
 
 
-def lay_out(lines: list[Line], page: int) -> list[Piece]:
+def lay_out(lines: list[TextLine], page: int) -> list[Piece]:
     """The page's text in reading order. Uses up `lines`."""
     if not lines:
         return []

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.library.layout.lines import Line, space
+from core.library.layout.lines import TextLine, space
 from core.library.reading import Paragraph
 
 ITEM = re.compile(r"[•●○◦▪■·‣☐☒\ue000-\uf8ff]|[-–*] |\(?\d{1,2}[.)] |\(?[a-z]\) ")
@@ -22,7 +22,7 @@ class Label:
     page: int
 
 
-def paragraphs(lines: list[Line], edge: float, text: str, page: int) -> list[Paragraph | Label]:
+def paragraphs(lines: list[TextLine], edge: float, text: str, page: int) -> list[Paragraph | Label]:
     """`edge` is where the lines wrap, and `text` is all that stands on the page."""
     if not lines:
         return []
@@ -37,7 +37,7 @@ def paragraphs(lines: list[Line], edge: float, text: str, page: int) -> list[Par
     return [_block(group, text, page) for group in groups]
 
 
-def _wraps(above: Line, below: Line, edge: float, step: float) -> bool:
+def _wraps(above: TextLine, below: TextLine, edge: float, step: float) -> bool:
     size = below.size
     spacing = max(1.55 * size, min(1.2 * step, 2.6 * size))
     if below.bottom - above.bottom > spacing or ITEM.match(below.text):
@@ -54,7 +54,7 @@ def _wraps(above: Line, below: Line, edge: float, step: float) -> bool:
     return room < size and width > 12 * size and not indented
 
 
-def _block(lines: list[Line], page_text: str, page: int) -> Paragraph | Label:
+def _block(lines: list[TextLine], page_text: str, page: int) -> Paragraph | Label:
     text = lines[0].text
     for line in lines[1:]:
         text = join(text, line.text, page_text)

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
-from core.library.layout.lines import Line, Row
+from core.library.layout.lines import Row, TextLine
 from core.library.layout.paragraphs import join
 from core.library.reading import Table, as_row
 
@@ -64,7 +64,7 @@ def _start(rows: list[Row], first: int, floor: int) -> int:
     return start
 
 
-def _hangs(line: Line, above: Row, last: Row) -> bool:
+def _hangs(line: TextLine, above: Row, last: Row) -> bool:
     """Whether a lone line is the rest of a cell in the table's last row."""
     if line.top - above[-1].bottom > 0.5 * line.size:
         return False

@@ -7,9 +7,9 @@ from pathlib import Path
 import pymupdf
 from PIL import Image, ImageOps
 
-from core.library.readers.families import is_package
+from core.library.readers.common.pasted_scans import pasted_picture
+from core.library.readers.file_types import is_package
 from core.library.readers.image import open_image
-from core.library.readers.pasted import pasted_picture
 from core.library.readers.pdf import open_pdf
 
 PIXELS = 5_000_000

@@ -3,7 +3,7 @@
 from statistics import median
 
 from core.library.layout.headings import with_headings
-from core.library.layout.lines import Line, mirror, reads_leftwards
+from core.library.layout.lines import TextLine, mirror, reads_leftwards
 from core.library.layout.pages import lay_out
 from core.library.ocr.words import Phrase, direction, load
 from core.library.reading import Block, Table
@@ -23,7 +23,7 @@ def with_scans(blocks: list[Block], scans: dict[int, str]) -> list[Block]:
     return sorted([*kept, *scanned], key=lambda block: block.page or 0)
 
 
-def _lines(phrases: list[Phrase]) -> list[Line]:
+def _lines(phrases: list[Phrase]) -> list[TextLine]:
     """Turned level, however the page lay on the scanner."""
     words = [word for phrase in phrases for word in phrase]
     if not words:
@@ -38,7 +38,7 @@ def _lines(phrases: list[Phrase]) -> list[Line]:
         ratio = phrase[0].height / usual
         size = BODY_SIZE * (round(ratio * 2) / 2 if ratio > 1.4 else 1)
         top, text = (start + end).imag / 2 - 0.6 * size, " ".join(word.text for word in phrase)
-        lines.append(Line(start.real, top, end.real, top + 1.2 * size, text, size))
+        lines.append(TextLine(start.real, top, end.real, top + 1.2 * size, text, size))
     if reads_leftwards("".join(line.text for line in lines)):
         mirror(lines)
     return lines

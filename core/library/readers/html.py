@@ -5,8 +5,8 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from core.library.readers import flow
-from core.library.readers.decoding import decode
+from core.library.readers.common import elements
+from core.library.readers.common.decoding import decode
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions
 
 UNSEEN = {"script", "style", "template", "iframe", "title", "desc", "datalist", "rp", "-comment"}
@@ -30,7 +30,7 @@ MAX_DEPTH = 150
 def read_html(path: Path, options: ReadingOptions) -> Reading:
     page = LexborHTMLParser(decode(path.read_bytes(), options))
     title = page.css_first("head title")
-    return flow.flowing(_blocks(page.body, 0), title.text() if title else "")
+    return elements.flowing(_blocks(page.body, 0), title.text() if title else "")
 
 
 def html_blocks(source: str) -> list[Block]:
@@ -75,7 +75,7 @@ class _Page:
         self._all_bold = True
 
     def end_line(self) -> None:
-        self.blocks += flow.paragraph("".join(self._line), self._all_bold)
+        self.blocks += elements.paragraph("".join(self._line), self._all_bold)
         self._line, self._all_bold = [], True
 
     def add_children(self, node: LexborNode, depth: int) -> None:
@@ -110,13 +110,13 @@ class _Page:
             self._in_bold = was_bold
             if line is self._line and tag in ("sup", "s", "strike", "del"):
                 line[start:] = [
-                    (flow.raised if tag == "sup" else flow.struck)("".join(line[start:]))
+                    (elements.raised if tag == "sup" else elements.struck)("".join(line[start:]))
                 ]
 
 
 def _structure(node: LexborNode, tag: str, depth: int) -> list[Block] | None:
     if re.fullmatch("h[1-6]", tag):
-        return flow.heading(flow.flat(_blocks(node, depth)).removesuffix("¶"), int(tag[1]))
+        return elements.heading(elements.flat(_blocks(node, depth)).removesuffix("¶"), int(tag[1]))
     if tag == "pre":
         for line_break in node.css("br"):
             line_break.replace_with("\n")
@@ -136,14 +136,18 @@ def _list(node: LexborNode, depth: int) -> list[Block]:
             blocks += _list(child, depth + 1) if is_list else _stray(child, depth)
             continue
         number = _number(child, "value", number + 1)
-        mark = flow.marker(number, node.attributes.get("type") or "1") if node.tag == "ol" else "-"
-        blocks += flow.item(mark, _blocks(child, depth + 1))
+        mark = (
+            elements.marker(number, node.attributes.get("type") or "1") if node.tag == "ol" else "-"
+        )
+        blocks += elements.item(mark, _blocks(child, depth + 1))
     return blocks
 
 
 def _stray(node: LexborNode, depth: int) -> list[Block]:
     return (
-        flow.paragraph(node.text_content or "") if node.is_text_node else _blocks(node, depth + 1)
+        elements.paragraph(node.text_content or "")
+        if node.is_text_node
+        else _blocks(node, depth + 1)
     )
 
 
@@ -152,7 +156,7 @@ def _table(node: LexborNode, depth: int) -> list[Block]:
     rows = [_children(row, "td", "th") for group in groups for row in _children(group, "tr")]
     cells = [
         [
-            flow.Cell(_blocks(c, depth + 3), _number(c, "colspan", 1), _number(c, "rowspan", 1))
+            elements.Cell(_blocks(c, depth + 3), _number(c, "colspan", 1), _number(c, "rowspan", 1))
             for c in row
         ]
         for row in rows
@@ -162,7 +166,7 @@ def _table(node: LexborNode, depth: int) -> list[Block]:
         return above + [block for row in cells for cell in row for block in cell.blocks]
     plain = (at for at, row in enumerate(rows) if any(cell.tag == "td" for cell in row))
     header_rows = sum(len(_children(head, "tr")) for head in _children(node, "thead"))
-    return above + flow.table(cells, header_rows or next(plain, 0))
+    return above + elements.table(cells, header_rows or next(plain, 0))
 
 
 def _control(node: LexborNode, tag: str) -> str | None:

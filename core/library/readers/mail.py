@@ -7,8 +7,9 @@ from email.message import EmailMessage, MIMEPart
 from pathlib import Path
 
 from core.library.documents import extension
-from core.library.readers import flow, formats
-from core.library.readers.decoding import decode
+from core.library.readers import registry
+from core.library.readers.common import elements
+from core.library.readers.common.decoding import decode
 from core.library.readers.html import html_blocks
 from core.library.readers.text import text_blocks
 from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOptions, Unreadable
@@ -50,7 +51,9 @@ class _Mail:
 
     def message(self, message: EmailMessage) -> list[Block]:
         lines = [f"{name}: {text}" for name in HEADERS if (text := _header(message, name))]
-        top = flow.heading(_header(message, "Subject"), 0) + flow.paragraph("\n".join(lines))
+        top = elements.heading(_header(message, "Subject"), 0) + elements.paragraph(
+            "\n".join(lines)
+        )
         return top + self._part(message)
 
     def _part(self, part: MIMEPart) -> list[Block]:
@@ -68,7 +71,7 @@ class _Mail:
             text = self._text(part)
             blocks = html_blocks(text) if kind == "text/html" else text_blocks(text)
             return [
-                Paragraph(b.text) if isinstance(b, Heading) and b.level == flow.BOLD else b
+                Paragraph(b.text) if isinstance(b, Heading) and b.level == elements.BOLD else b
                 for b in blocks
             ]
         elif name and (part.is_attachment() or part.get_content_maintype() != "image"):
@@ -83,14 +86,14 @@ class _Mail:
             return decode(_bytes(part), self._options)
 
     def _attach(self, name: str, data: bytes) -> None:
-        self.attached += flow.heading(f"Attachment: {name}"[:200], 1)
-        if not formats.is_supported(name):
+        self.attached += elements.heading(f"Attachment: {name}"[:200], 1)
+        if not registry.is_supported(name):
             return
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, f"attachment{extension(name)}")
             file.write_bytes(data)
             try:
-                reading = formats.read(file, self._options)
+                reading = registry.read(file, self._options)
             except Unreadable as cause:
                 reading = Reading([], problem=str(cause))
         if problem := reading.problem or (reading.scans and "scanned, and OCR does not reach it"):

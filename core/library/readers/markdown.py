@@ -8,8 +8,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from core.library.readers import flow
-from core.library.readers.decoding import decode
+from core.library.readers.common import elements
+from core.library.readers.common.decoding import decode
 from core.library.readers.html import html_blocks
 from core.library.readers.text import unwrapped
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Table, as_row
@@ -32,14 +32,16 @@ def read_markdown(path: Path, options: ReadingOptions) -> Reading:
             stated = dict(yaml.load(front[1], yaml.BaseLoader))
     blocks += _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
     title, date = (stated.get(key) for key in ("title", "date"))
-    return flow.flowing(blocks, *(text if isinstance(text, str) else "" for text in (title, date)))
+    return elements.flowing(
+        blocks, *(text if isinstance(text, str) else "" for text in (title, date))
+    )
 
 
 def _blocks(node: SyntaxTreeNode) -> list[Block]:
     match node.type:
         case "heading":
             shown = html_blocks(INLINE.renderInline(node.children[0].content))
-            return flow.heading(flow.flat(shown), int(node.tag[1]))
+            return elements.heading(elements.flat(shown), int(node.tag[1]))
         case "inline":
             text = UNSEEN.sub("", node.content).strip()
             return [Paragraph(unwrapped([t.strip() for t in text.split("\n")]))] if text else []
@@ -51,11 +53,11 @@ def _blocks(node: SyntaxTreeNode) -> list[Block]:
             header, *rows = (_row(row) for group in node.children for row in group.children)
             return [Table([header] if header else [], list(filter(None, rows)))]
     blocks = [block for child in node.children for block in _blocks(child)]
-    return flow.item(_mark(node), blocks) if node.type == "list_item" else blocks
+    return elements.item(_mark(node), blocks) if node.type == "list_item" else blocks
 
 
 def _row(row: SyntaxTreeNode) -> str:
-    return as_row([re.sub(r"<br ?/?>", " ", flow.flat(_blocks(cell))) for cell in row.children])
+    return as_row([re.sub(r"<br ?/?>", " ", elements.flat(_blocks(cell))) for cell in row.children])
 
 
 def _mark(item: SyntaxTreeNode) -> str:

@@ -7,9 +7,9 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers import flow
-from core.library.readers.converted import COMMENT, as_blocks, parse
-from core.library.readers.xml import parse_xml
+from core.library.readers.common import elements
+from core.library.readers.common.anydoc_tree import COMMENT, as_blocks, parse
+from core.library.readers.common.xml import parse_xml
 from core.library.reading import (
     LOCKED,
     Block,
@@ -47,13 +47,13 @@ def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
         hidden = _styles_with([content], f"{SLIDES}visibility", "hidden")
         for page in pages:
             _flatten(page, page.get(f"{DRAW}style-name") in hidden)
-        return flow.slides(_deck(_convert(parts, content, slides=True)), title, stamp)
+        return elements.slides(_deck(_convert(parts, content, slides=True)), title, stamp)
     for comment in list(content.iter(f"{OFFICE}annotation")):
         text = _comment(comment)
         comment.clear(keep_tail=True)
         comment.tag = f"{TEXT}note"
         etree.SubElement(etree.SubElement(comment, f"{TEXT}note-body"), f"{TEXT}p").text = text
-    reading = flow.flowing(_convert(parts, content, slides=False), title, stamp)
+    reading = elements.flowing(_convert(parts, content, slides=False), title, stamp)
     margins = dict.fromkeys(map(_text, styles.iter(*MARGINS)))
     reading.blocks[:0] = [Paragraph(text) for text in margins if text and not text.isdigit()]
     return reading
@@ -113,7 +113,7 @@ def _apply_styles(content: Element, styles: Element) -> None:
         if span.get(f"{TEXT}style-name") in hidden or span.get(f"{TEXT}display") == "none":
             span.clear(keep_tail=True)
         elif span.get(f"{TEXT}style-name") in raised:
-            span.text = flow.raised(span.text or "")
+            span.text = elements.raised(span.text or "")
 
 
 def _show_chart(embedded: Element, package: ZipFile) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from core.library.readers import flow
-from core.library.readers.converted import COMMENT, as_blocks, parse
+from core.library.readers.common import elements
+from core.library.readers.common.anydoc_tree import COMMENT, as_blocks, parse
 from core.library.reading import CUT_SHORT, Reading, ReadingOptions
 
 TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
@@ -19,7 +19,7 @@ def read_rtf(path: Path, options: ReadingOptions) -> Reading:
     data = path.read_bytes()
     # anydoc skips comments, but keeps footnotes.
     source = ANNOTATION.sub(rb"{\\footnote " + COMMENT.encode() + b": ", data)
-    reading = flow.flowing(as_blocks(parse(b"".join(_as_seen(source)), "rtf")))
+    reading = elements.flowing(as_blocks(parse(b"".join(_as_seen(source)), "rtf")))
     if b"}" not in data.rstrip(b"\0\x1a \t\r\n")[-1:]:
         return Reading(reading.blocks, problem=CUT_SHORT)
     return reading
@@ -58,4 +58,4 @@ def _switch(on: set[bytes], word: bytes, number: bytes | None) -> None:
 
 
 def _raise(digit: re.Match[bytes]) -> bytes:
-    return rb"{\uc0\u%d }" % ord(flow.raised(digit[0].decode()))
+    return rb"{\uc0\u%d }" % ord(elements.raised(digit[0].decode()))

@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from core.library.layout.paragraphs import ITEM
-from core.library.readers import flow
-from core.library.readers.decoding import decode
+from core.library.readers.common import elements
+from core.library.readers.common.decoding import decode
 from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOptions
 
 RULE = re.compile(r"([=\-~*^#])\1{2,}")
@@ -20,7 +20,7 @@ USUAL_MARGIN = 65
 
 
 def read_text(path: Path, options: ReadingOptions) -> Reading:
-    return flow.flowing(text_blocks(decode(path.read_bytes(), options)))
+    return elements.flowing(text_blocks(decode(path.read_bytes(), options)))
 
 
 def text_blocks(text: str) -> list[Block]:
@@ -41,7 +41,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
             yield Heading(marked[2], len(marked[1]))
             return
         elif len(lines) == 1 and first.isupper() and re.search(r"[^\W\d]{4}[^.,;=]*$", first):
-            yield Heading(first, flow.BOLD)
+            yield Heading(first, elements.BOLD)
             return
     if lines:
         yield Paragraph(unwrapped(lines))

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from core.access import Scope, is_under
+from core.library.catalog import as_document
 from core.library.documents import Document
-from core.library.search.editions import ARCHIVED, Edition, read_edition
-from core.library.search.marks import marks
+from core.library.search.keyword.terms import fold
+from core.library.search.named.name_tokens import marks
 from core.library.search.options import SearchOptions
 from core.library.search.selection import Selection
-from core.library.search.terms import fold
-from core.library.shelf import as_document
+from core.library.search.versions.file_names import ARCHIVED, Edition, read_edition
 from core.store.database import Queries
 
 VIEWS = 32
@@ -29,7 +29,7 @@ CHANGES = """
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Entry:
+class ListedDocument:
     document: Document
     passages: range
     file: str
@@ -47,10 +47,10 @@ class Listing:
         self._options = options
         self._tick = 0
         self._views: dict[object, View] = {}
-        self.entries: dict[int, Entry] = {}
-        self.by_mark: dict[str, set[Entry]] = defaultdict(set)
-        self.by_content: dict[str, set[Entry]] = defaultdict(set)
-        self.by_family: dict[str, set[Entry]] = defaultdict(set)
+        self.entries: dict[int, ListedDocument] = {}
+        self.by_mark: dict[str, set[ListedDocument]] = defaultdict(set)
+        self.by_content: dict[str, set[ListedDocument]] = defaultdict(set)
+        self.by_family: dict[str, set[ListedDocument]] = defaultdict(set)
 
     async def changes(self, db: Queries) -> list[sqlite3.Row]:
         return await db.rows(CHANGES, self._tick)
@@ -74,7 +74,7 @@ class Listing:
             del self._views[next(iter(self._views))]
         return view
 
-    def _entry(self, row: sqlite3.Row) -> Entry:
+    def _entry(self, row: sqlite3.Row) -> ListedDocument:
         document = as_document(row)
         path = document.path
         folder, _, name = fold(path).rpartition("/")
@@ -86,7 +86,7 @@ class Listing:
             edition = replace(edition, label=ARCHIVED)
         elif trusted:
             edition = replace(edition, label=read_edition(path[trusted:], document.title).label)
-        return Entry(
+        return ListedDocument(
             document=document,
             passages=range(row["first"], row["last"] + 1) if row["first"] else range(0),
             file=name,
@@ -97,14 +97,14 @@ class Listing:
             sketch=row["sketch"],
         )
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: ListedDocument) -> None:
         self.entries[entry.document.id] = entry
         for index, key in self._keys(entry):
             index[key].add(entry)
         for view in self._views.values():
             view.add(entry)
 
-    def _remove(self, entry: Entry) -> None:
+    def _remove(self, entry: ListedDocument) -> None:
         for index, key in self._keys(entry):
             index[key].remove(entry)
             if not index[key]:
@@ -112,7 +112,7 @@ class Listing:
         for view in self._views.values():
             view.remove(entry)
 
-    def _keys(self, entry: Entry) -> list[tuple[dict[str, set[Entry]], str]]:
+    def _keys(self, entry: ListedDocument) -> list[tuple[dict[str, set[ListedDocument]], str]]:
         return [
             (self.by_content, entry.document.content),
             (self.by_family, entry.edition.family),
@@ -125,15 +125,15 @@ class View:
 
     def __init__(self, listing: Listing, scope: Scope, within: tuple[str, ...]) -> None:
         self._listing, self._scope, self._within = listing, scope, within
-        self.entries: set[Entry] = set()
+        self.entries: set[ListedDocument] = set()
         self._ranges: dict[str, range] = {}
-        self._unseen: set[Entry] = set()
-        self.labels: dict[str, dict[Entry, str]] = {}
+        self._unseen: set[ListedDocument] = set()
+        self.labels: dict[str, dict[ListedDocument, str]] = {}
         """Those of each family that has been looked at since it last changed."""
         for entry in listing.entries.values():
             self.add(entry)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ListedDocument) -> None:
         document = entry.document
         inside = not self._within or any(is_under(document.path, top) for top in self._within)
         if inside and self._scope.sees(document.path, document.kept_under):
@@ -143,14 +143,14 @@ class View:
             self._unseen.add(entry)
         self._forget(entry)
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: ListedDocument) -> None:
         self.entries.discard(entry)
         self._unseen.discard(entry)
         if not self.copies(entry.document.content):
             self._ranges.pop(entry.document.content, None)
         self._forget(entry)
 
-    def marked(self, mark: str) -> set[Entry]:
+    def marked(self, mark: str) -> set[ListedDocument]:
         return self.entries & self._listing.by_mark.get(mark, set())
 
     def holders(self, mark: str) -> int:
@@ -160,10 +160,10 @@ class View:
     def rarity(self, holders: int) -> float:
         return math.log1p(len(self._listing.entries) / holders)
 
-    def copies(self, content: str) -> set[Entry]:
+    def copies(self, content: str) -> set[ListedDocument]:
         return self.entries & self._listing.by_content.get(content, set())
 
-    def family(self, name: str) -> set[Entry]:
+    def family(self, name: str) -> set[ListedDocument]:
         return self.entries & self._listing.by_family.get(name, set())
 
     @cached_property
@@ -171,7 +171,7 @@ class View:
         others = {entry.document.content for entry in self._unseen} - self._ranges.keys()
         return Selection(self._ranges, list(others))
 
-    def _forget(self, entry: Entry) -> None:
+    def _forget(self, entry: ListedDocument) -> None:
         vars(self).pop("selection", None)
         self.labels.pop(entry.edition.family, None)
 

@@ -7,16 +7,16 @@ from functools import cached_property
 
 from tantivy import Searcher
 
-from core.library.search.listing import Entry, View
-from core.library.search.marks import chunk_marks
-from core.library.search.matching import by_codes, by_first_page, by_words
-from core.library.search.meaning import Meaning
-from core.library.search.mentions import Mentions
-from core.library.search.names import Named, find_named
+from core.library.search.keyword.bm25 import by_codes, by_first_page, by_words
+from core.library.search.keyword.query import read_wording
+from core.library.search.listing import ListedDocument, View
+from core.library.search.named.mentions import Mentions
+from core.library.search.named.name_tokens import chunk_marks
+from core.library.search.named.named_documents import Named, find_named
 from core.library.search.selection import Selection
-from core.library.search.versions import Wish, label_of
+from core.library.search.vector.nearest import Meaning
+from core.library.search.versions.current_version import Wish, label_of
 from core.library.search.weights import Weights
-from core.library.search.wording import read_wording
 
 DEPTH = 50
 SHALLOW = 10
@@ -36,7 +36,7 @@ Scores = dict[int, float]
 @dataclass(frozen=True, slots=True)
 class Candidate:
     passage: int
-    entry: Entry
+    entry: ListedDocument
     label: str
     score: float
     named: bool
@@ -142,7 +142,7 @@ class Ranking:
     def _favour_current(self, scores: Scores) -> None:
         """The edition that is wanted takes the place of one that is not, which falls below it."""
         found = self._entries(scores)
-        best: dict[Entry, float] = defaultdict(float)
+        best: dict[ListedDocument, float] = defaultdict(float)
         for passage in sorted(found, key=scores.__getitem__, reverse=True):
             best.setdefault(found[passage], scores[passage])
         outranked = Wish.of(self._naming[1]).outranked(self.seen, best)
@@ -180,15 +180,15 @@ class Ranking:
                     scores[worded[rank]] += self.weights.meaning * _worth(rank)
         return scores
 
-    def _entries(self, scores: Scores) -> dict[int, Entry]:
+    def _entries(self, scores: Scores) -> dict[int, ListedDocument]:
         contents = self.searched.selection.contents_of(list(scores))
         entries = {content: self._best_copy(content) for content in set(contents) if content}
         return {passage: entries[c] for passage, c in zip(scores, contents, strict=True) if c}
 
-    def _best_copy(self, content: str) -> Entry:
+    def _best_copy(self, content: str) -> ListedDocument:
         """Of the paths that hold the same bytes, one stands for all."""
 
-        def standing(entry: Entry) -> tuple[object, ...]:
+        def standing(entry: ListedDocument) -> tuple[object, ...]:
             fit = sum(named.fit for named in self.named() if named.sure and named.entry is entry)
             path, label = entry.document.path, label_of(self.seen, entry)
             return -fit, bool(label), not entry.authoritative, len(path), path
@@ -202,11 +202,11 @@ def _trimmed(text: str) -> str:
     return text[:LONGEST].encode(errors="replace").decode()
 
 
-def _selection(entries: Iterable[Entry]) -> Selection:
+def _selection(entries: Iterable[ListedDocument]) -> Selection:
     return Selection({entry.document.content: entry.passages for entry in entries})
 
 
-def _best_in(scores: Scores, entries: Iterable[Entry]) -> int | None:
+def _best_in(scores: Scores, entries: Iterable[ListedDocument]) -> int | None:
     inside = (passage for entry in entries for passage in scores if passage in entry.passages)
     return max(inside, key=scores.__getitem__, default=None)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from core.library.reading import Block, Cells, Heading, Paragraph, Table, as_row
 from core.library.sheets.grid import Grid
-from core.library.sheets.layout import regions
+from core.library.sheets.table_regions import regions
 
 
 def as_blocks(grid: Grid) -> Iterator[Block]:

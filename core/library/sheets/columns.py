@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
 from core.library.sheets.grid import NOT_CALCULATED, Formatted
-from core.library.sheets.layout import PLACEHOLDER
 from core.library.sheets.numbers import COMMA, POINT, Number, parse_number, plain_digits
+from core.library.sheets.table_regions import PLACEHOLDER
 
 Value = TypeVar("Value", Decimal, datetime.datetime)
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from core.library.reading import as_row
 from core.library.sheets.grid import NOT_CALCULATED, Row
-from core.library.sheets.layout import PLACEHOLDER, SAMPLE, Region, is_figure
 from core.library.sheets.numbers import COMMA, CURRENCY, POINT, parse_number
+from core.library.sheets.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
 
 TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|overall )?tota(?:ls?|le|al|ux)(?: g[eé]n[eé]ral)?|sum|suma|soma|"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from core.library.reading import as_row
 from core.library.sheets.columns import Column, Field, fields
 from core.library.sheets.grid import Grid, Row
-from core.library.sheets.layout import Region
 from core.library.sheets.records import records
+from core.library.sheets.table_regions import Region
 
 TABLE = "sheet"
 SAMPLES = 4

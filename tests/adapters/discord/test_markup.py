@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from adapters.discord.markup import DISCORD
 from adapters.discord.outbound import PART, thread_name
-from core.chat.markdown import escape, render
-from core.chat.splitting import units
+from core.chat.rendering.markdown import escape, render
+from core.chat.rendering.splitting import units
 from tests.core.chat.test_markdown import markdown
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 
 from adapters.slack.mrkdwn import MRKDWN
 from adapters.slack.outbound import PART, comment, content
-from core.chat.markdown import escape, render
 from core.chat.posts import Post
-from core.chat.splitting import units
+from core.chat.rendering.markdown import escape, render
+from core.chat.rendering.splitting import units
 from tests.core.chat.test_markdown import markdown
 from tests.servers import slack_rules
 

@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from core.agent.agent import Method
-from core.agent.tools.listing import ListDocuments
-from core.agent.tools.reading import Read
+from core.agent.tools.list_documents import ListDocuments
+from core.agent.tools.read import Read
 from core.chat.progress import Checked, Thinking, ToolCall
-from core.memory.answers import Search
+from core.memory.answers import SearchQuery
 from tests.core.agent.conftest import LEAVE
 from tests.servers.claude import Cite, Failure, Reply, Use
 from tests.waiting import eventually
@@ -30,8 +30,8 @@ async def test_an_easy_question_costs_one_call_and_can_be_replayed(ask, claude_s
     assert citation.quote == citation.evidence.quote == "Staff get 25 days of annual leave."
     trace = answer.trace
     assert (trace.model_calls, trace.tool_calls, trace.files_read) == (1, 0, [])
-    assert trace.searches == [Search(ASKED)]
-    assert trace.revision == await library.shelf.revision() > 0
+    assert trace.searches == [SearchQuery(ASKED)]
+    assert trace.revision == await library.catalog.revision() > 0
     assert citation.evidence.document in trace.documents_seen
     assert not (trace.depends_on or trace.flawed or trace.small_talk or trace.failed_checks)
     assert min(trace.tokens.input, trace.tokens.output, trace.cost_usd, trace.seconds) > 0

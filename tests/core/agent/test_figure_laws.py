@@ -4,8 +4,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from core.agent.figures.check import Grounds, unsupported
-from core.agent.figures.support import Source
+from core.figures.check import Grounds, unsupported
+from core.figures.support import Source
 from tests.core.agent.test_figures import failing
 
 MARKS = st.sampled_from(

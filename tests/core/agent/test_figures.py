@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.agent.figures.check import Grounds, unsupported
-from core.agent.figures.support import Source, stated_powers
+from core.figures.check import Grounds, unsupported
+from core.figures.support import Source, stated_powers
 
 RIGHT = """
 Capex was 1577. <- Capex | 1,577

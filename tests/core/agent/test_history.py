@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.agent.history import fit, transcript
+from core.agent.thread_history import fit, transcript
 from core.chat.turns import Turn
 from core.llm.messages import estimate_tokens
 

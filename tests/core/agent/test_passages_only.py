@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.access import Scope
-from core.agent.asked import Asked
-from core.agent.excerpts import excerpt
+from core.agent.fallback.excerpts import excerpt
+from core.agent.fallback.question_words import QuestionWords
 from core.chat.turns import Turn
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL, Claude
 from core.memory.answers import Citation
@@ -39,7 +39,9 @@ def quotes(ask, keyless):
 
 def cut(text, question, headings=()):
     whole = Citation("passage", "a.md", None, "", text)
-    return [citation.quote for citation in excerpt(whole, headings, Asked(question, [text]))]
+    return [
+        citation.quote for citation in excerpt(whole, headings, QuestionWords(question, [text]))
+    ]
 
 
 async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve, library):
@@ -50,7 +52,7 @@ async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve,
     assert "ANTHROPIC_API_KEY" in answer.text
     assert "\\*guest\\*" in answer.text
     assert citation.quote.startswith("The ")
-    assert await library.shelf.locate(Scope(), citation.evidence)
+    assert await library.catalog.locate(Scope(), citation.evidence)
 
 
 async def test_with_no_key_a_far_weaker_match_is_left_out(ask, keyless, shelve):
@@ -128,7 +130,8 @@ async def test_a_row_comes_with_its_header_and_both_resolve(ask, keyless, shelve
     assert answer.text.endswith("> Part \\| Code \\| Price  \n> Bridle set \\| B-2 \\| 6.00 [1]")
     for citation in answer.citations:
         assert (
-            citation.quote in (await library.shelf.locate(Scope(), citation.evidence)).passage.text
+            citation.quote
+            in (await library.catalog.locate(Scope(), citation.evidence)).passage.text
         )
 
 

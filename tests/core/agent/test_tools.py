@@ -7,7 +7,7 @@ from core.access import Scope
 from core.agent.method import TOOLS, Method
 from core.agent.tools.tool import Tool
 from core.chat.progress import ToolCall
-from core.memory.answers import Search
+from core.memory.answers import SearchQuery
 from core.memory.briefing import Briefing
 from tests.core.agent.conftest import pdf
 from tests.servers.claude import Cite, Reply, Use
@@ -40,7 +40,7 @@ async def test_search_within_a_document_or_folder(ask, claude_server):
     in_travel, in_people = claude_server.requests[-1].tool_results
     assert ("euros" in in_travel, "days" in in_travel) == (True, False)
     assert ("euros" in in_people, "days" in in_people) == (False, True)
-    assert {Search("days or euros", (top,)) for top in ("travel.md", "people")} == set(
+    assert {SearchQuery("days or euros", (top,)) for top in ("travel.md", "people")} == set(
         answer.trace.searches
     )
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.chat import outbox
-from core.chat.courier import Courier
 from core.chat.events import Address
 from core.chat.platform import Gone, RateLimited, Unavailable
 from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
+from core.chat.sending.sender import Sender
 from core.store.database import open_database
 
 ADDRESS = Address("board", "C1", "1")
@@ -62,15 +63,15 @@ async def deliver(faults, drafts, draft_is_deleted, text):
     with tempfile.TemporaryDirectory() as home:
         async with open_database(Path(home, "db")) as db:
             for number in range(drafts):
-                await outbox.put(db, "key", ADDRESS, Post(f"draft{number}"), draft=True)
-                await Courier(db, board).flush()
+                await outbox.put(db, reply_key("key"), ADDRESS, Post(f"draft{number}"), draft=True)
+                await Sender(db, board).flush()
             if draft_is_deleted:
                 board.messages.clear()
-            await outbox.put(db, "key", ADDRESS, Post(text))
-            await outbox.put(db, "key", ADDRESS, Post("late-draft"), draft=True)
+            await outbox.put(db, reply_key("key"), ADDRESS, Post(text))
+            await outbox.put(db, reply_key("key"), ADDRESS, Post("late-draft"), draft=True)
             while await outbox.depth(db):
                 await db.execute("UPDATE outbox SET due_at = 0")
-                await Courier(db, board).flush()
+                await Sender(db, board).flush()
     return [text for _, text in board.messages.values()]
 
 

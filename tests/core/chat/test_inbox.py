@@ -16,7 +16,7 @@ DELETED = Deletion("slack", "C1", "2")
 async def texts_waiting(db, events):
     for event in events:
         await inbox.accept(db, event)
-    waiting = [await inbox.begin(db, one.key) for one in await inbox.waiting(db, LANE, 9)]
+    waiting = [await inbox.count_attempt(db, one.key) for one in await inbox.waiting(db, LANE, 9)]
     said = [event.message if isinstance(event, Edit) else event for event in waiting]
     return {message.text for message in said if isinstance(message, Message)}
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.chat.markdown import Dialect, escape, render
-from core.chat.splitting import units
+from core.chat.rendering.markdown import Dialect, escape, render
+from core.chat.rendering.splitting import units
 
 
 def entities(text):

@@ -2,9 +2,11 @@
 
 from contextlib import nullcontext
 
-from core.chat import inbox, outbox, sessions
+from core.chat import inbox, sessions
 from core.chat.events import Address, Deletion, Edit, Message
 from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKind, reply_key
 from core.store.database import Transaction
 
 ASKED = Message(Address("slack", "C1", "1"), "2", "slack:U1", "text", 10)
@@ -31,12 +33,12 @@ async def test_everyday_queries_use_an_index(db):
         await inbox.accept(db, event)
     await inbox.lanes(db, "slack")
     await inbox.waiting(db, lane)
-    await inbox.begin(db, ASKED.key)
-    await outbox.put(db, "key", ASKED.address, Post("text"))
+    await inbox.count_attempt(db, ASKED.key)
+    await outbox.put(db, reply_key("key"), ASKED.address, Post("text"))
     await outbox.waiting_channels(db, "slack")
     await outbox.next_due(db, "slack", "C1", drafts=True)
-    await outbox.behind(db, "slack", "C1", "2")
-    await outbox.starting_with(db, "card:")
+    await outbox.post_of_message(db, "slack", "C1", "2")
+    await outbox.about(db, PostKind.CARD, 1)
     await outbox.undecided(db, "slack", 10)
     await sessions.recent(db, "slack", 10)
     await sessions.turns(db, lane)

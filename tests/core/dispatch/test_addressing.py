@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.chat.events import Address, Message
-from core.dispatch import addressing
-from core.dispatch.commands import parse
+from core.dispatch.commands.registry import parse
+from core.dispatch.handlers import addressing
 
 THREAD = Address("slack", "C1", "1")
 

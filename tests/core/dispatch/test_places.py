@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from core.dispatch.places import Restricted, Served
+from core.dispatch.access_settings import Restricted, Served
 
 
 @pytest.mark.parametrize(

@@ -7,16 +7,18 @@ from dataclasses import replace
 import pytest
 
 from core.access import OPEN, Scope
+from core.cards import cards
 from core.chat.events import Address
-from core.dispatch import answering, reporting
+from core.dispatch import answering
+from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Request
-from core.dispatch.gate import Asker
+from core.dispatch.jobs import weekly_report
 from core.learning import period
-from core.learning.cards import cards, offers
 from core.learning.options import ReviewOptions
-from core.learning.report import pages
-from core.memory import traces
+from core.learning.proposals import card_post
+from core.learning.report import report_text
 from core.memory.evidence import open_scope
+from core.memory.history import exchanges
 from tests.core.dispatch.conftest import desk, settings
 from tests.servers.claude_replies import emptiest
 
@@ -75,32 +77,32 @@ class Team:
         answered = await answering.answer(self.desk, request, lambda progress: None)
         async with self.db.transaction() as tx:
             await answering.record(self.desk, tx, request, answered)
-        return await traces.of_message(self.db, request.key)
+        return await exchanges.of_message(self.db, request.key)
 
     async def ask_directly(self, text, person="ada", **how):
         return await self.ask(text, person, audience=person, **how)
 
     async def dislike(self, exchange, person=None):
-        await traces.vote(self.db, exchange.id, person or exchange.person, is_up=False)
+        await exchanges.vote(self.db, exchange.id, person or exchange.person, is_up=False)
         return exchange
 
     async def review(self, confirm_at=0, last=0, **options):
         """The report for the open scope."""
-        review = reporting.review_of(self.desk, ReviewOptions(**options), confirm_at)
+        review = weekly_report.review_of(self.desk, ReviewOptions(**options), confirm_at)
         within = period.latest(last) if last else period.past_week()
-        found = await reporting.run(self.desk, review, within, [])
-        return await reporting.report_in(self.desk, self.open, found, review.options)
+        found = await weekly_report.run(self.desk, review, within, [])
+        return await weekly_report.report_in(self.desk, self.open, found, review.options)
 
     async def page_for(self, report, **scope):
         within = replace(self.open, **scope)
-        own = await reporting.report_in(self.desk, within, report.found, report.options)
-        return pages.text_of(pages.full(own))
+        own = await weekly_report.report_in(self.desk, within, report.found, report.options)
+        return report_text.text_of(report_text.full(own))
 
     async def offer(self, card, report):
         """A card as an open channel sees it."""
         why_not = report.found.not_previewed.get(card, "")
         held = await cards.get(self.db, card)
-        return await offers.offer(self.db, self.open, held, no_link, "", why_not)
+        return await card_post.offer(self.db, self.open, held, no_link, "", why_not)
 
     async def cards(self):
         return [(card.text, card.status, card.observations) for card in await cards.select(self.db)]
@@ -122,7 +124,7 @@ async def team(desk, folder, model, monkeypatch):
     for path, text in DOCUMENTS.items():
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_text(text)
-    await desk.library.indexer.catch_up()
+    await desk.library.indexer.sync()
     return Team(desk)
 
 

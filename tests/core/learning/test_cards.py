@@ -3,17 +3,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from core.dispatch import ruling
-from core.learning.cards import cards, lifecycle
-from core.learning.cards.cards import Why
-from core.learning.cards.lifecycle import NoRule
+from core.cards import cards, lifecycle
+from core.cards.cards import Actor
+from core.cards.lifecycle import NoRule
+from core.dispatch.commands import rule
+from core.learning.formatting import one_line, quoted
 from core.learning.period import DAY
-from core.learning.phrases import one_line, quoted
-from core.learning.report import pages
+from core.learning.report import report_text
 from tests.core.learning.conftest import DATE_RULE, HOTELS, LEAVE
 from tests.servers.claude import Cite
 
-LEAD = Why("lead", "Lead")
+LEAD = Actor("lead", "Lead")
 
 
 async def age(db, days):
@@ -22,11 +22,13 @@ async def age(db, days):
 
 
 async def test_the_first_decision_wins_and_each_is_in_the_trail(db):
-    card = (await lifecycle.propose(db, DATE_RULE, Why("ada", "Ada"))).id
+    card = (await lifecycle.propose(db, DATE_RULE, Actor("ada", "Ada"))).id
     moves = ["rejected", "confirmed", "retired", "candidate", "confirmed", "rejected", "retired"]
     moved = [await lifecycle.move(db, card, status, LEAD) for status in moves]
     assert moved == [True, False, False, True, True, False, True]
-    assert [(change.status, change.why.name) for change in await cards.trail(db, card)] == [
+    assert [
+        (change.status, change.why.name) for change in await cards.status_changes(db, card)
+    ] == [
         ("candidate", "Ada"),
         *((status, "Lead") for status in ("rejected", "candidate", "confirmed", "retired")),
     ]
@@ -34,7 +36,7 @@ async def test_the_first_decision_wins_and_each_is_in_the_trail(db):
 
 async def test_a_proposal_counts_once_for_each_person(db):
     for text, person in [(DATE_RULE, "ada"), (DATE_RULE.upper(), "ada"), (f" {DATE_RULE}\n", "bo")]:
-        card = await lifecycle.propose(db, text, Why(person))
+        card = await lifecycle.propose(db, text, Actor(person))
     assert (card.id, card.text, card.observations) == (1, DATE_RULE, 2)
 
 
@@ -59,26 +61,26 @@ def test_quoted_text_stays_text(text):
 
 async def test_a_candidate_lapses_and_a_confirmed_card_is_only_pointed_out(team):
     for text in (DATE_RULE, "Be brief."):
-        await ruling.propose(team.desk, text, LEAD)
-    await ruling.move(team.desk, 2, "confirmed", LEAD)
+        await rule.propose(team.desk, text, LEAD)
+    await rule.move(team.desk, 2, "confirmed", LEAD)
     await team.ask(LEAVE)
     await age(team.db, 29)
     assert len((await team.review()).waiting) == 1
     await age(team.db, 62)
     report = await team.review()
     assert [status for _, status, _ in await team.cards()] == ["retired", "confirmed"]
-    assert "See whether card 2 can be retired" in pages.text_of(pages.summary(report))
-    assert (await ruling.propose(team.desk, DATE_RULE, Why("bo"))).status == "candidate"
+    assert "See whether card 2 can be retired" in report_text.text_of(report_text.summary(report))
+    assert (await rule.propose(team.desk, DATE_RULE, Actor("bo"))).status == "candidate"
 
 
 async def test_only_a_confirmed_rule_steers_and_the_users_text_keeps_its_bytes(team, claude_server):
     own = b"# Ours\r\n\r\nBe kind \xff.\r\n\r\n## Eval Insights\r\n\r\nold\r\n\r\n## More\r\nKept."
     team.desk.home.guidelines.write_bytes(own)
-    await ruling.propose(team.desk, DATE_RULE, LEAD)
+    await rule.propose(team.desk, DATE_RULE, LEAD)
     await team.ask(LEAVE)
     assert DATE_RULE not in claude_server.requests[-1]
     await team.review()
-    await ruling.move(team.desk, 1, "confirmed", LEAD)
+    await rule.move(team.desk, 1, "confirmed", LEAD)
     await team.ask(LEAVE)
     assert DATE_RULE in claude_server.requests[-1].system
     assert "Weekly review" not in claude_server.requests[-1]
@@ -86,7 +88,7 @@ async def test_only_a_confirmed_rule_steers_and_the_users_text_keeps_its_bytes(t
     assert written.startswith(own.partition(b"old")[0])
     assert written.endswith(b"\r\n\r\n## More\r\nKept.")
     assert f"- {DATE_RULE} (card 1)".encode() in written
-    await ruling.move(team.desk, 1, "retired", LEAD)
+    await rule.move(team.desk, 1, "retired", LEAD)
     await team.ask(HOTELS)
     assert DATE_RULE not in claude_server.requests[-1]
     assert DATE_RULE.encode() not in team.desk.home.guidelines.read_bytes()
@@ -121,7 +123,7 @@ async def test_long_answers_are_shown_where_they_differ(team, model, claude_serv
 async def test_previews_are_capped_and_a_card_without_one_says_why(team, model, claude_server):
     model.teaches(DATE_RULE, "Be brief.")
     await team.dislike(await team.ask(LEAVE))
-    await ruling.propose(team.desk, "Use bullets.", LEAD)
+    await rule.propose(team.desk, "Use bullets.", LEAD)
     await team.review(previews=1)
     calls = claude_server.count
     report = await team.review(previews=1)

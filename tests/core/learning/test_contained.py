@@ -2,12 +2,14 @@
 
 import pytest
 
-from core.dispatch import retention, ruling
-from core.learning import forgetting
-from core.learning.cards import cards, previews
-from core.learning.cards.cards import Why
-from core.learning.report import pages
-from core.memory import traces
+from core.cards import cards
+from core.cards.cards import Actor
+from core.dispatch.commands import rule
+from core.dispatch.jobs import retention
+from core.learning import card_retention
+from core.learning.proposals import previews
+from core.learning.report import report_text
+from core.memory.history import exchanges
 from tests.core.learning.conftest import BONUS, DATE_RULE, LEAVE
 from tests.core.learning.test_report import PENSION
 
@@ -42,7 +44,7 @@ async def test_private_and_restricted_conversations_appear_only_as_counts(team, 
     assert "I do not link to 3 conversations" in card
     assert "No preview: its question comes from a private or restricted conversation" in card
     chart = (team.desk.home.outputs / "eval-chart.png").read_text()
-    shown = "\n".join([team.kept(), pages.text_of(pages.summary(report)), card, chart])
+    shown = "\n".join([team.kept(), report_text.text_of(report_text.summary(report)), card, chart])
     assert not [secret for secret in SECRETS if secret in shown]
     assert "**5 questions**" in shown
     assert "2 questions, asked in private" in shown
@@ -105,8 +107,8 @@ async def assert_gone(team):
 async def test_a_document_that_becomes_restricted_leaves_the_reports(team, model, folder):
     await reviewed(team, model)
     (folder / "leave.md").rename(folder / "hr/leave.md")
-    await team.desk.library.indexer.catch_up()
-    await forgetting.lost(team.desk.library, team.desk.home)
+    await team.desk.library.indexer.sync()
+    await card_retention.lost(team.desk.library, team.desk.home)
     await assert_gone(team)
     await team.review()
     assert not [text for text in ("leave", "exceptions") if text in team.kept()]
@@ -122,7 +124,7 @@ async def test_a_question_with_an_attachment_is_only_counted(team):
 
 
 async def test_a_deleted_question_leaves_the_reports(team, model):
-    await traces.forget_question(team.db, (await reviewed(team, model)).message)
+    await exchanges.forget_question(team.db, (await reviewed(team, model)).message)
     await retention.prune(team.desk)
     await assert_gone(team)
 
@@ -138,20 +140,20 @@ async def test_past_retention_a_card_keeps_only_its_count(team, model):
 
 async def test_erasing_a_person_takes_their_questions_proposals_and_name(team, model):
     await reviewed(team, model)
-    ada = Why("ada", "Ada Lovelace")
-    await ruling.propose(team.desk, "Call me Countess.", ada)
-    await ruling.move(
-        team.desk, (await ruling.propose(team.desk, "Be brief.", ada)).id, "confirmed", ada
+    ada = Actor("ada", "Ada Lovelace")
+    await rule.propose(team.desk, "Call me Countess.", ada)
+    await rule.move(
+        team.desk, (await rule.propose(team.desk, "Be brief.", ada)).id, "confirmed", ada
     )
     await retention.erase(team.desk, "ada")
     await assert_gone(team)
     assert await team.cards() == [(DATE_RULE, "candidate", 1), ("Be brief.", "confirmed", 0)]
-    assert {change.why for change in await cards.trail(team.db, 3)} == {Why()}
+    assert {change.why for change in await cards.status_changes(team.db, 3)} == {Actor()}
 
 
 async def test_a_preview_goes_when_the_text_that_it_quotes_does(team, model, folder):
     await reviewed(team, model)
     (folder / "leave.md").write_text("# Leave\n\nEveryone gets 30 days of leave a year.\n")
-    await team.desk.library.indexer.catch_up()
-    await forgetting.lost(team.desk.library, team.desk.home)
+    await team.desk.library.indexer.sync()
+    await card_retention.lost(team.desk.library, team.desk.home)
     assert not await previews.stored(team.db, 1)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from core.learning.report import pages
-from core.memory import claims, forgetting
+from core.learning.report import report_text
+from core.memory import deletion
+from core.memory.wiki import claims
 from tests.core.learning.conftest import HOTELS, LEAVE
 from tests.core.memory.team import RULE, filed
 
@@ -12,11 +13,11 @@ PEOPLE = ("ada", "bo", "cy")
 
 async def fill(team, model):
     """The first filing finds nothing. Returns the report, and what the open wiki then holds."""
-    await team.desk.memory.catch_up(thorough=True)
+    await team.desk.memory.maintain_once(thorough=True)
     model.names_all("Leave")
     model.says["Filing"] = {"claims": [filed(RULE)]}
-    page = pages.text_of(pages.full(await team.review(sample=0)))
-    await team.desk.memory.catch_up()
+    page = report_text.text_of(report_text.full(await team.review(sample=0)))
+    await team.desk.memory.maintain_once()
     return page, [claim.text for claim in await claims.every(team.db, team.open)]
 
 
@@ -32,7 +33,7 @@ async def test_it_is_filed_whether_or_not_the_answer_was_stored(team, model, que
 
 async def test_what_was_forgotten_on_purpose_does_not_come_back(team, model):
     asked = [await team.ask(LEAVE, person) for person in PEOPLE]
-    await forgetting.answer(team.db, asked[0])
+    await deletion.answer(team.db, asked[0])
     page, held = await fill(team, model)
     assert "I cannot file it yet." in page
     assert held == []
@@ -42,8 +43,8 @@ async def test_nor_does_a_concept_that_an_approver_forgot(team, model):
     model.says["Filing"] = {"claims": [filed(RULE)]}
     for person in PEOPLE:
         await team.ask("How many days is my leave?", person)
-    await team.desk.memory.catch_up()
-    await forgetting.some_claims(team.db, [c.id for c in await claims.every(team.db, team.open)])
+    await team.desk.memory.maintain_once()
+    await deletion.some_claims(team.db, [c.id for c in await claims.every(team.db, team.open)])
     assert (await fill(team, model))[1] == []
 
 

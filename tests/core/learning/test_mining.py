@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from core.learning.cards import cards, lifecycle
-from core.learning.cards.cards import Why
-from core.learning.mining import twins
-from core.learning.report import pages
+from core.cards import cards, lifecycle
+from core.cards.cards import Actor
+from core.learning.mining import duplicate_rules
+from core.learning.report import report_text
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL
 from tests.core.learning.conftest import DATE_RULE, HOTELS, LEAVE
 from tests.servers.claude import Failure
 
-LEAD = Why("lead", "Lead")
+LEAD = Actor("lead", "Lead")
 OTHER_WORDS = "Say when each policy took effect."
 
 
@@ -140,9 +140,9 @@ async def test_words_and_vectors_both_reach_the_shortlist(team, monkeypatch):
         return np.array([[1.0, 0] if t in (DATE_RULE, "Say when.") else [0, 1.0] for t in texts])
 
     monkeypatch.setattr(team.desk.library.search, "embed", embed)
-    near = await twins.shortlist(team.desk.library, DATE_RULE, held)
+    near = await duplicate_rules.shortlist(team.desk.library, DATE_RULE, held)
     assert [card.text for card in near[:2]] == ["Write dates in full.", "Say when."]
-    assert len(near) == twins.SHORTLIST
+    assert len(near) == duplicate_rules.SHORTLIST
 
 
 async def test_confirm_at_is_off_by_default_and_needs_different_people(team, model):
@@ -155,7 +155,7 @@ async def test_confirm_at_is_off_by_default_and_needs_different_people(team, mod
     assert await team.cards() == [(DATE_RULE, "candidate", 3)]
     report = await team.review(confirm_at=2)
     assert await team.cards() == [(DATE_RULE, "confirmed", 3)]
-    assert "which `confirm_at` has put in force" in pages.text_of(pages.summary(report))
+    assert "which `confirm_at` has put in force" in report_text.text_of(report_text.summary(report))
     await lifecycle.move(team.db, 1, "candidate", LEAD)
     await team.review(confirm_at=2)
     assert await team.cards() == [(DATE_RULE, "candidate", 3)]
@@ -172,7 +172,7 @@ async def test_the_cap_stops_the_work_and_keeps_it(team, model):
     await complain(team)
     await complain(team, "bo")
     report = await team.review()
-    assert "today's learning budget is spent" in pages.text_of(pages.summary(report))
+    assert "today's learning budget is spent" in report_text.text_of(report_text.summary(report))
     assert report.found.not_previewed == {1: "today's learning budget is spent"}
     assert await team.cards() == [(DATE_RULE, "candidate", 1)]
     assert (await team.ask(HOTELS)).answer.route == "sources"

@@ -5,12 +5,13 @@ from dataclasses import replace
 import pytest
 
 from core.access import Scope
-from core.dispatch import retention, ruling
-from core.learning.cards.cards import Why
-from core.learning.report import pages
+from core.cards.cards import Actor
+from core.dispatch.commands import rule
+from core.dispatch.jobs import retention
+from core.learning.report import report_text
 from tests.core.learning.conftest import BONUS, DATE_RULE, LEAVE
 
-LEAD = Why("lead", "Lead")
+LEAD = Actor("lead", "Lead")
 CARRY = "For questions on holidays, mention carry-over."
 HR = {"audience": "slack:C0HR", "hidden": ()}
 
@@ -38,8 +39,8 @@ async def test_a_rule_from_a_private_channel_is_shown_and_obeyed_only_there(team
     await team.dislike(await team.ask(BONUS, **HR))
     report = await team.review()
     assert CARRY in await team.page_for(report, **HR)
-    assert "1 card from private conversations" in pages.text_of(pages.summary(report))
-    await ruling.move(team.desk, 1, "confirmed", LEAD)
+    assert "1 card from private conversations" in report_text.text_of(report_text.summary(report))
+    await rule.move(team.desk, 1, "confirmed", LEAD)
     await team.review()
     assert "carry" not in team.kept()
     assert await rules_in(team, **HR) == [CARRY]
@@ -55,7 +56,7 @@ async def test_a_rule_from_direct_messages_is_for_everyone_once_three_people_rai
     await team.review()
     assert await team.cards() == [(CARRY, "candidate", 3), (CARRY, "candidate", 1)]
     assert team.kept().count(CARRY) == 2  # In the report and in its dated copy.
-    await ruling.move(team.desk, 1, "confirmed", LEAD)
+    await rule.move(team.desk, 1, "confirmed", LEAD)
     assert await rules_in(team) == [CARRY]
 
 
@@ -69,7 +70,7 @@ async def test_no_count_opens_a_rule_with_a_name_in_it(team, model):
 async def test_a_private_card_that_lapsed_goes_with_its_transcripts(team):
     await complain_directly(team, "ada")
     await team.review()
-    await ruling.move(team.desk, 1, "retired", LEAD)
+    await rule.move(team.desk, 1, "retired", LEAD)
     await team.db.execute("UPDATE cards SET changed_at = 0")
     await retention.prune(team.desk)
     assert await team.cards() == []
@@ -102,18 +103,18 @@ async def test_a_private_rule_that_is_said_openly_gets_an_open_card_in_the_open_
     await team.dislike(await team.ask(LEAVE, "bo"))
     report = await team.review()
     assert "Zanzibar" not in team.kept() + await team.offer(2, report)
-    await ruling.move(team.desk, 2, "confirmed", LEAD)
+    await rule.move(team.desk, 2, "confirmed", LEAD)
     assert [status for _, status, _ in await team.cards()] == ["retired", "confirmed"]
 
 
 async def test_a_private_rule_retires_none_that_is_for_everyone(team, model):
-    await ruling.move(
-        team.desk, (await ruling.propose(team.desk, DATE_RULE, LEAD)).id, "confirmed", LEAD
+    await rule.move(
+        team.desk, (await rule.propose(team.desk, DATE_RULE, LEAD)).id, "confirmed", LEAD
     )
     model.relates(1, "opposite")
     await complain_directly(team, "ada")
     await team.review()
-    await ruling.move(team.desk, 2, "confirmed", LEAD)
+    await rule.move(team.desk, 2, "confirmed", LEAD)
     assert await rules_in(team, audience="ada") == [DATE_RULE, CARRY]
     assert (await team.desk.memory.brief(Scope(), LEAVE)).rules == [DATE_RULE]
 

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from core.learning.period import WEEK
-from core.learning.report import chart, pages
+from core.learning.report import chart, report_text
 from core.learning.report.chart import draw
-from core.memory import traces
+from core.memory.history import exchanges
 from tests.core.learning.conftest import HOTELS, LEAVE
 from tests.servers.claude import Cite, Use
 
@@ -20,17 +20,17 @@ async def test_a_quiet_week_is_one_line_and_no_call(team, claude_server):
     await team.db.execute("UPDATE traces SET at = at - ?", WEEK + 60)
     await team.ask("Hello!")
     calls = claude_server.count
-    [line] = pages.summary(await team.review())
+    [line] = report_text.summary(await team.review())
     assert "a quiet week" in line.text
     assert claude_server.count == calls
 
 
 async def test_code_counts_the_week_beside_the_one_before(team, claude_server, folder):
     (folder / "broken.pdf").write_bytes(b"%PDF-1.4 broken")
-    await team.desk.library.indexer.catch_up()
+    await team.desk.library.indexer.sync()
     await team.ask(PENSION)
     await team.db.execute("UPDATE traces SET at = at - ?", WEEK + 60)
-    await traces.vote(team.db, (await team.ask(LEAVE)).id, "bo", is_up=True)
+    await exchanges.vote(team.db, (await team.ask(LEAVE)).id, "bo", is_up=True)
     await team.ask("That is wrong.", "bo", after=await team.ask(LEAVE, "bo"))
     await team.dislike(await team.ask(PENSION, "cy"))
     claude_server.script(
@@ -88,7 +88,7 @@ async def test_an_answer_found_wrong_leaves_memory(team, model):
     await team.ask(LEAVE)
     await team.ask(HOTELS)
     model.says["Judgement"] = lambda case: WRONG if case["question"] == LEAVE else SOUND
-    page = pages.text_of(pages.full(await team.review()))
+    page = report_text.text_of(report_text.full(await team.review()))
     assert r"**Contradicts its source.** It says \<b>\*weeks\*\</b>." in page
     assert (await team.ask(LEAVE)).answer.route == "sources"
     assert (await team.ask(HOTELS)).answer.route == "repeat"
@@ -99,7 +99,7 @@ async def test_what_no_document_answers_is_grouped_by_topic(team, model):
     for text, person in [(PENSION, "ada"), ("Retirement plan?", "bo"), (PENSION, "bo")]:
         await team.ask(text, person)
     await team.review()
-    post = pages.text_of(pages.summary(await team.review()))
+    post = report_text.text_of(report_text.summary(await team.review()))
     assert "- **Pensions**: 3 questions from 2 people" in post
     assert "Write about **Pensions**. That would have answered 3 questions." in post
     assert len(model.asked("Topics")) == 1

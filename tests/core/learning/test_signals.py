@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.learning.mining import cues, signals, vocabulary
-from core.memory import traces
+from core.learning.mining import feedback_cues, generic_words, signals
+from core.memory.history import exchanges
 from tests.core.learning.conftest import HOTELS, LEAVE
 from tests.servers.claude import Cite
 
@@ -27,7 +27,7 @@ from tests.servers.claude import Cite
     ],
 )
 def test_corrections(text):
-    assert cues.corrects(text)
+    assert feedback_cues.corrects(text)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_corrections(text):
     ],
 )
 def test_preferences(text):
-    assert cues.prefers(text)
+    assert feedback_cues.prefers(text)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +74,8 @@ def test_preferences(text):
     ],
 )
 def test_ordinary_talk_is_no_signal(text):
-    assert not cues.corrects(text)
-    assert not cues.prefers(text)
+    assert not feedback_cues.corrects(text)
+    assert not feedback_cues.prefers(text)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_ordinary_talk_is_no_signal(text):
     ],
 )
 def test_a_rephrasing_is_told_from_a_follow_up(earlier, later, was_answered, is_rephrased):
-    assert cues.rephrases(earlier, later, was_answered) == is_rephrased
+    assert feedback_cues.rephrases(earlier, later, was_answered) == is_rephrased
 
 
 @pytest.mark.parametrize(
@@ -112,12 +112,14 @@ def test_a_rephrasing_is_told_from_a_follow_up(earlier, later, was_answered, is_
     ],
 )
 def test_a_general_rule_speaks_of_no_subject(rule, is_general):
-    assert vocabulary.is_general(rule) == is_general
+    assert generic_words.is_general(rule) == is_general
 
 
 @given(st.text(), st.text())
 def test_cues_take_any_text(earlier, later):
-    assert isinstance(cues.is_feedback(later) or cues.rephrases(earlier, later, True), bool)
+    assert isinstance(
+        feedback_cues.is_feedback(later) or feedback_cues.rephrases(earlier, later, True), bool
+    )
 
 
 async def kinds(db):
@@ -142,7 +144,7 @@ async def test_each_kind_of_signal_makes_a_window(team, claude_server):
 
 async def test_a_vote_that_was_taken_back_is_no_signal(team):
     exchange = await team.dislike(await team.ask(LEAVE))
-    await traces.take_back(team.db, exchange.id, "ada", is_up=False)
+    await exchanges.remove_vote(team.db, exchange.id, "ada", is_up=False)
     assert await kinds(team.db) == []
 
 

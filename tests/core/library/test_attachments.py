@@ -23,7 +23,7 @@ async def test_an_attachment_belongs_to_its_session_alone(library, folder, home)
     assert await library.attachments.of(HERE) == [added]
     assert [passage.locator for passage in added.passages] == ["Lunch", "Parking", "Keys"]
     assert await library.attachments.of(THERE) == await library.attachments.of(Scope()) == []
-    await library.indexer.catch_up()
+    await library.indexer.sync()
     assert await library.search.find(HERE, "mill") == []
     assert not list(folder.parent.rglob("*.md"))
 

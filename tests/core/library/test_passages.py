@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.library.passages import SCRAP, SIZE, cut
+from core.library.passage_splitter import SCRAP, SIZE, cut
 from core.library.reading import Cells, Heading, Paragraph, Reading, Table
 
 

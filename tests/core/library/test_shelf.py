@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.documents import Evidence
-from core.library.passages import cut
-from core.library.quotes import holder_of
+from core.library.passage_splitter import cut
+from core.library.quote_matching import holder_of
 from core.library.reading import Heading, Paragraph, Reading, Table
 
 QUOTE = "Meals are paid up to 50 euros a day. Keep the receipts."
@@ -16,7 +16,7 @@ POLICY = f"# Travel\n\nBook early.\n\n## Meals\n\n{QUOTE}\n"
 @pytest.fixture
 async def evidence(library, shelve):
     await shelve({"travel.md": POLICY, "other.md": "Other."})
-    document = await library.shelf.document(Scope(), "travel.md")
+    document = await library.catalog.document(Scope(), "travel.md")
     return Evidence(document.id, document.content, 1, QUOTE)
 
 
@@ -38,7 +38,7 @@ async def evidence(library, shelve):
 async def test_a_quote_resolves_while_it_stands(steps, path, library, shelve, evidence):
     for step in steps:
         await shelve(step)
-    hit = await library.shelf.locate(Scope(hidden=("hr",)), evidence)
+    hit = await library.catalog.locate(Scope(hidden=("hr",)), evidence)
     assert (hit and hit.document.path) == path
     assert not hit or QUOTE in " ".join(hit.passage.text.split())
 
@@ -46,9 +46,9 @@ async def test_a_quote_resolves_while_it_stands(steps, path, library, shelve, ev
 async def test_a_whole_file_as_evidence_survives_a_rename_but_no_edit(library, shelve, evidence):
     whole = Evidence(evidence.document, evidence.content, 0, "")
     await shelve({"travel.md": None, "trips.md": POLICY})
-    assert (await library.shelf.locate(Scope(), whole)).document.path == "trips.md"
+    assert (await library.catalog.locate(Scope(), whole)).document.path == "trips.md"
     await shelve({"trips.md": f"{POLICY}More."})
-    assert await library.shelf.locate(Scope(), whole) is None
+    assert await library.catalog.locate(Scope(), whole) is None
 
 
 @pytest.mark.parametrize(
@@ -126,14 +126,14 @@ PATHS = ["people/Leave-Policy.pdf", "old/leave-policy-2023.md", "Überblick.txt"
 )
 async def test_documents_are_found_by_a_loose_name(name, found, library, shelve):
     await shelve(dict.fromkeys(PATHS, "Text.") | {PATHS[0]: titled_pdf("Time off")})
-    documents = await library.shelf.find(Scope(hidden=("hr",)), name)
+    documents = await library.catalog.find(Scope(hidden=("hr",)), name)
     assert [document.path for document in documents] == [PATHS[at] for at in found]
 
 
 async def test_an_outline_lists_the_sections(library, shelve):
     await shelve({"hr/travel.md": POLICY + "More words. " * 150})
-    document = await library.shelf.document(Scope(), "hr/travel.md")
-    first, second = await library.shelf.outline(Scope(), document)
+    document = await library.catalog.document(Scope(), "hr/travel.md")
+    first, second = await library.catalog.outline(Scope(), document)
     assert (first.headings, first.opening, first.ordinals) == (("Travel",), "Book early.", range(1))
     assert second.locator == "Travel > Meals" and len(second.ordinals) > 1
-    assert await library.shelf.outline(Scope(hidden=("hr",)), document) == []
+    assert await library.catalog.outline(Scope(hidden=("hr",)), document) == []

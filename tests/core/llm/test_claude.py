@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL, Claude, ModelCheck
 from core.llm.errors import ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge
-from core.llm.messages import Request
+from core.llm.messages import ModelRequest
 from tests.servers.claude import Failure, Reply, Use, cite_best
 from tests.servers.claude_rules import MODELS
 from tests.waiting import eventually
 
-HELLO = Request(QUERY_MODEL, ["Be brief."], [{"role": "user", "content": "Hello"}])
+HELLO = ModelRequest(QUERY_MODEL, ["Be brief."], [{"role": "user", "content": "Hello"}])
 ANSWER = Charge("answer")
 
 

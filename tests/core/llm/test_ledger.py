@@ -60,20 +60,20 @@ async def test_a_new_day_has_a_new_budget(db):
 
 async def test_a_person_is_limited_over_a_sliding_hour(db):
     ledger = Ledger(db, OPTIONS, questions_per_hour=2, clock=(clock := Clock()))
-    await ledger.admit("ana", "q1")
+    await ledger.count_question("ana", "q1")
     clock.now += 600
     for question in ("q2", "q2", "q1"):
-        await ledger.admit("ana", question)
-    await ledger.admit("ben")
+        await ledger.count_question("ana", question)
+    await ledger.count_question("ben")
     with pytest.raises(OverRate, match="50 minutes"):
-        await ledger.admit("ana", "q3")
+        await ledger.count_question("ana", "q3")
     clock.now += 3000
-    await ledger.admit("ana", "q3")
+    await ledger.count_question("ana", "q3")
 
 
 async def test_forgetting_a_person_keeps_the_money(db):
     ledger = Ledger(db, OPTIONS, questions_per_hour=5)
-    await ledger.admit(ANSWER.person)
+    await ledger.count_question(ANSWER.person)
     await ledger.reserve(ANSWER, "m", 0.25)
     await ledger.forget(ANSWER.person)
     names = await db.rows(

@@ -4,12 +4,15 @@ import json
 from itertools import count
 
 from core.access import Scope
-from core.chat import outbox
 from core.chat.events import Address
-from core.dispatch import answering, commands, replies
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
+from core.dispatch import answering
+from core.dispatch.access_gate import Asker
+from core.dispatch.commands import registry
 from core.dispatch.desk import Request
-from core.dispatch.gate import Asker
-from core.memory import traces
+from core.dispatch.replies import answer_post
+from core.memory.history import exchanges
 
 OPEN = Scope(hidden=("hr",))
 HR = Scope(audience="slack:C0HR")
@@ -63,12 +66,12 @@ class Team:
                 file.unlink()
             else:
                 file.write_bytes(data.encode() if isinstance(data, str) else data)
-        await self.desk.library.indexer.catch_up()
+        await self.desk.library.indexer.sync()
 
     async def move(self, old, new):
         (self.folder / new).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / old).rename(self.folder / new)
-        await self.desk.library.indexer.catch_up()
+        await self.desk.library.indexer.sync()
 
     async def ask(self, text, scope=OPEN, thread=None, person="slack:U0ANN", key=None):
         """An answer, or a command's reply. Each is in a new thread, unless `thread` names one.
@@ -80,12 +83,12 @@ class Team:
         address = Address("slack", "C0", str(number) if thread is None else thread or None)
         scope = Scope(address.session, scope.audience, scope.only, scope.hidden)
         request = Request(key, text, Asker(person, "Ann", scope, is_approver=True), address)
-        outcome = await commands.respond(self.desk, request, lambda progress: None)
+        outcome = await registry.respond(self.desk, request, lambda progress: None)
         if isinstance(outcome, str):
             return outcome
         async with self.desk.db.transaction() as tx:
-            post = replies.as_post(outcome.answer, "", offer_person=False)
-            await outbox.put(tx, outbox.reply_key(key), address, post, person)
+            post = answer_post.as_post(outcome.answer, "", offer_person=False)
+            await outbox.put(tx, reply_key(key), address, post, person)
             await answering.record(self.desk, tx, request, outcome)
         return outcome.answer
 
@@ -98,13 +101,13 @@ class Team:
         return answer
 
     async def settle(self):
-        await self.desk.memory.catch_up(thorough=True)
+        await self.desk.memory.maintain_once(thorough=True)
 
     async def trace(self):
-        return (await traces.of_message(self.desk.db, self.key)).id
+        return (await exchanges.of_message(self.desk.db, self.key)).id
 
     async def remark(self, key):
-        return (await outbox.get(self.desk.db, outbox.reply_key(key))).remark
+        return (await outbox.get(self.desk.db, reply_key(key))).remark
 
     async def claims(self, question, scope=OPEN):
         return [claim.text for claim in (await self.desk.memory.brief(scope, question)).claims]

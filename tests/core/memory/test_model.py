@@ -13,8 +13,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from bot.environment import Environment
-from bot.settings import Settings
+from bot.config.environment import Environment
+from bot.config.settings import Settings
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.access import Scope

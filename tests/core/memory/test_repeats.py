@@ -5,9 +5,9 @@ from dataclasses import replace
 import pymupdf
 import pytest
 
-from core.memory import traces
 from core.memory.answers import day_of
-from core.memory.wording import wording
+from core.memory.cache.same_question import wording
+from core.memory.history import exchanges
 from tests.core.memory.team import (
     BONUS,
     DIRECT,
@@ -127,11 +127,11 @@ async def test_a_thumbs_down_on_the_answer_or_a_repeat_counts_while_it_stands(te
     for _ in range(times):
         await team.learn(LEAVE)
     trace = await team.trace()
-    await traces.vote(db, trace, "slack:U0BOB", is_up=False)
+    await exchanges.vote(db, trace, "slack:U0BOB", is_up=False)
     assert await team.claims(LEAVE) == []
-    await traces.take_back(db, trace, "slack:U0BOB", is_up=False)
+    await exchanges.remove_vote(db, trace, "slack:U0BOB", is_up=False)
     assert await team.route(LEAVE) == "repeat"
-    await traces.vote(db, trace, "slack:U0BOB", is_up=False)
+    await exchanges.vote(db, trace, "slack:U0BOB", is_up=False)
     assert await team.route(LEAVE) == "sources"
 
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from core.dispatch import commands, saving
-from core.memory import forgetting, notes, traces
+from core.dispatch.commands import registry, save
+from core.memory import deletion, notes
+from core.memory.history import exchanges
 from tests.core.memory.team import (
     DIRECT,
     DOCUMENTS,
@@ -34,7 +35,7 @@ async def test_save_researches_the_threads_question_and_keeps_it(team, home, cla
     assert f"Saved as wiki/outputs/{file.name}" in answer.text
     assert all(part in file.read_text() for part in (LEAVE, RULE, "leave.md"))
     assert "Saved as" not in (await team.ask(LEAVE)).text
-    [hit] = await saving.as_hits(team.desk, OPEN, PARAPHRASE, 5)
+    [hit] = await save.as_hits(team.desk, OPEN, PARAPHRASE, 5)
     assert hit["path"] == f"wiki/outputs/{file.name}"
 
 
@@ -144,7 +145,7 @@ async def test_forget_reaches_only_its_scope_and_leaves_questions_alone(team):
     assert await team.route(LEAVE, DIRECT) == "repeat"
     question = "Forget hotels, how many days of leave?"
     assert await team.route(question) == "sources"
-    assert commands.parse(question) == ("", question)
+    assert registry.parse(question) == ("", question)
 
 
 async def test_retract_marks_every_reply_that_gave_the_answer(team):
@@ -163,8 +164,8 @@ async def test_retract_marks_every_reply_that_gave_the_answer(team):
 
 async def test_a_deleted_question_takes_its_memory_along(team, db, home):
     await team.learn(f"save: {LEAVE}")
-    await traces.forget_question(db, team.key)
-    await forgetting.message(db, team.key)
+    await exchanges.forget_question(db, team.key)
+    await deletion.message(db, team.key)
     await team.settle()
     assert LEAVE not in team.views()
     assert not list(home.outputs.iterdir())
@@ -176,7 +177,7 @@ async def test_erasing_a_person_leaves_nothing_of_theirs(team, db):
     await team.learn(f"save: {LEAVE} Zanzibar")
     await team.ask("remember Zanzibar is lovely.")
     await team.desk.memory.erase("slack:U0ANN")
-    await traces.erase(db, "slack:U0ANN")
+    await exchanges.erase(db, "slack:U0ANN")
     await team.desk.memory.show()
     assert "zanzibar" not in team.views().lower()
     for table in ("answers", "claims", "claim_terms", "notes", "saved", "jobs", "replies"):
@@ -190,11 +191,11 @@ async def test_retention_ends_private_and_disliked_claims_and_keeps_the_teams(te
     await team.learn(HOTELS)
     await team.learn(LEAVE, DIRECT)
     await team.learn("Where do bicycles go?")
-    await traces.vote(db, await team.trace(), "slack:U0BOB", is_up=False)
+    await exchanges.vote(db, await team.trace(), "slack:U0BOB", is_up=False)
     await team.ask(f"remember {CORRECTION}")
     await notes.propose(db, "waiting", replace(OPEN, session="a"), "slack:U0ANN", "Ann", "Maybe.")
     await team.desk.memory.prune(time.time())
-    await traces.prune(db, time.time())
+    await exchanges.prune(db, time.time())
     assert [row["title"] for row in await db.rows("SELECT * FROM claims")] == ["Travel"]
     assert [row["text"] for row in await db.rows("SELECT * FROM notes")] == [CORRECTION]
     assert await db.value("SELECT count(*) FROM answers") == 0

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.llm.ledger import Charge
-from core.memory import filing
+from core.memory.wiki import claim_extraction
 from tests.core.memory.team import (
     BONUS,
     DIRECT,
@@ -93,7 +93,7 @@ async def test_concepts_merge_link_and_show_disagreement(team, claude_server):
 
 async def test_filing_the_same_answer_again_adds_nothing(team, claude_server):
     await team.learn(LEAVE)
-    await filing.queue(team.desk.db, await team.trace())
+    await claim_extraction.queue(team.desk.db, await team.trace())
     await team.settle()
     assert len(requests_for("Filing", claude_server)) == 2
     assert await team.claims(LEAVE) == [RULE]
@@ -106,9 +106,9 @@ async def test_the_job_waits_for_budget_and_through_an_outage(team, db, claude_s
     assert claude_server.count == 1
     assert await team.route(HOTELS) == "sources"
     await db.execute("DELETE FROM spend")
-    for _ in range(filing.ATTEMPTS + 1):
+    for _ in range(claim_extraction.ATTEMPTS + 1):
         claude_server.script(Failure(401))
-        await team.desk.memory.catch_up()
+        await team.desk.memory.maintain_once()
     await team.settle()
     assert (await team.desk.memory.status(OPEN)).claims == 2
 
@@ -116,9 +116,9 @@ async def test_the_job_waits_for_budget_and_through_an_outage(team, db, claude_s
 async def test_unusable_output_is_given_up_and_blocks_nothing(team, db, claude_server):
     await team.ask(LEAVE)
     await team.ask(HOTELS)
-    claude_server.script(*[Reply("not JSON")] * filing.ATTEMPTS)
+    claude_server.script(*[Reply("not JSON")] * claim_extraction.ATTEMPTS)
     await team.settle()
-    assert not await filing.is_waiting(db)
+    assert not await claim_extraction.is_waiting(db)
     assert await team.ask("wiki") == "Say `wiki` and a topic. The newest are: Travel."
 
 
@@ -202,7 +202,7 @@ async def test_a_summary_is_made_once_per_content_and_goes_with_it(team, claude_
     assert len(requests_for("Summary", claude_server)) == 2
     assert team.view("index.md").count("About Travel Hotels") == 2
     await team.shelve({"trips.md": "Nothing is refunded."})
-    documents = await team.desk.library.shelf.documents(WHOLE)
+    documents = await team.desk.library.catalog.documents(WHOLE)
     found = await (await team.desk.memory.brief(OPEN, "")).summaries(documents)
     assert [d.path for d in documents if d.id in found] == ["copy.md", "leave.md"]
 

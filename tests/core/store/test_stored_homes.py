@@ -3,12 +3,15 @@ from contextlib import closing
 
 import pytest
 
-from bot.refresh import refresh
+from bot.service.index_sync import refresh
 from bot.setup import load_setup
 from bot.wiring import open_desk
 from core.access import Scope
+from core.cards import approved_rules
 from core.chat import sessions
-from core.memory import cards, claims, repeats, traces
+from core.memory.cache import cached_answers
+from core.memory.history import exchanges
+from core.memory.wiki import claims
 from core.store.migrate import current_format, migrate
 from tests.core.store.stored_home import CARD, FACT, HOMES, QUESTION, SESSION, fill
 from tests.process import QUICK
@@ -36,14 +39,14 @@ async def test_a_stored_home_opens_whole(dump, folder, home, tmp_path, monkeypat
         db, scope = desk.db, Scope()
         assert [t.text for t in await sessions.turns(db, f"terminal:{SESSION}")] == [
             QUESTION,
-            (await traces.latest(db, Scope(f"terminal:{SESSION}"))).answer.text,
+            (await exchanges.latest(db, Scope(f"terminal:{SESSION}"))).answer.text,
         ]
         stamp = (await desk.memory.brief(scope, QUESTION)).stamp
-        repeat = await repeats.recall(desk.library, scope, QUESTION, stamp)
+        repeat = await cached_answers.recall(desk.library, scope, QUESTION, stamp)
         assert [(c.path, c.quote) for c in repeat.answer.citations] == [("leave.md", FACT)]
         [claim] = await claims.every(db, scope)
         assert (claim.text, claim.citations[0].path) == (FACT, "leave.md")
-        assert await cards.confirmed(db, scope) == [CARD]
+        assert await approved_rules.confirmed(db, scope) == [CARD]
         assert await db.rows("PRAGMA foreign_key_check") == []
 
     migrate(tmp_path / "new.db")

@@ -5,7 +5,7 @@ import re
 
 from lxml import etree
 
-from core.library.readers.cells import LITERAL, shown
+from core.library.readers.workbook.cell_formats import LITERAL, shown
 
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 MAX_POINTS = 100_000

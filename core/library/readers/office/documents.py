@@ -8,9 +8,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
-from core.library.readers import flow
-from core.library.readers.converted import STYLES, numbered_lines, parse
-from core.library.readers.families import is_package
+from core.library.readers.common import elements
+from core.library.readers.common.anydoc_tree import STYLES, numbered_lines, parse
+from core.library.readers.file_types import is_package
 from core.library.readers.office.package import prepared
 from core.library.readers.office.tree import Node, Section, Tree, office_tree
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
@@ -30,7 +30,7 @@ def read_word(path: Path, options: ReadingOptions) -> Reading:
     with suppress(Unreadable):
         numbers.learn(numbered_lines(parse(data, kind).blocks))
     converter = _Converter(nodes, numbers)
-    reading = flow.flowing(converter.body(), tree.metadata.title, tree.metadata.modified)
+    reading = elements.flowing(converter.body(), tree.metadata.title, tree.metadata.modified)
     margins = _margins(tree.sections, converter)
     return _checked(replace(reading, blocks=margins + reading.blocks), tree)
 
@@ -44,11 +44,11 @@ def read_slides(path: Path, options: ReadingOptions) -> Reading:
         converter = _Converter(slide.elements, None)
         blocks = converter.body() + _margins([slide], converter)
         if deck and slide.title == MASTER and not any(n.type == "heading" for n in slide.elements):
-            deck[0] += flow.note("On the slides' background", blocks)
+            deck[0] += elements.note("On the slides' background", blocks)
             continue
-        blocks += flow.note("Speaker notes", converter.blocks(slide.speaker_notes))
+        blocks += elements.note("Speaker notes", converter.blocks(slide.speaker_notes))
         deck.append([*blocks, Paragraph("(hidden slide)")] if slide.hidden and blocks else blocks)
-    return _checked(flow.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
+    return _checked(elements.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
 
 
 def _data(path: Path) -> bytes:
@@ -60,7 +60,7 @@ def _checked(reading: Reading, tree: Tree) -> Reading:
 
 
 def _margins(sections: list[Section], converter: "_Converter") -> list[Block]:
-    texts = (flow.flat(converter.blocks(m.children)) for s in sections for m in s.margins())
+    texts = (elements.flat(converter.blocks(m.children)) for s in sections for m in s.margins())
     return [Paragraph(text) for text in dict.fromkeys(texts) if text and not text.isdigit()]
 
 
@@ -118,7 +118,7 @@ class _Converter:
         blocks = []
         for node in self._notes.pop((kind, key), ()):
             label = f"Comment by {node.author}" if node.author else kind.capitalize()
-            blocks += flow.note(label, self.blocks(node.children))
+            blocks += elements.note(label, self.blocks(node.children))
         return blocks
 
     def _block(self, node: Node) -> list[Block]:
@@ -131,23 +131,26 @@ class _Converter:
                 return self._list(node)
             case "table":
                 rows = [
-                    [flow.Cell(self.blocks(c.children), c.col_span, c.row_span) for c in row.cells]
+                    [
+                        elements.Cell(self.blocks(c.children), c.col_span, c.row_span)
+                        for c in row.cells
+                    ]
                     for row in node.rows
                 ]
-                return flow.table(rows, sum(row.is_header for row in node.rows))
+                return elements.table(rows, sum(row.is_header for row in node.rows))
         if isinstance(node.content, str):
-            return flow.paragraph(node.content)
+            return elements.paragraph(node.content)
         return self.blocks(node.content)
 
     def _list(self, node: Node) -> list[Block]:
         blocks = []
         for number, entry in enumerate(node.items, node.start_number):
-            mark = flow.marker(number, STYLES.get(node.style, "1")) if node.ordered else "-"
+            mark = elements.marker(number, STYLES.get(node.style, "1")) if node.ordered else "-"
             if self._numbers:
                 # No number is better than a wrong one.
                 text = "".join(run.text for line in entry.children[:1] for run in line.children)
                 mark = self._numbers.of_item(text) or "-"
-            blocks += flow.item(mark, self.blocks(entry.children))
+            blocks += elements.item(mark, self.blocks(entry.children))
             blocks += self._list(entry.nested) if entry.nested else []
         return blocks
 
@@ -157,20 +160,20 @@ class _Converter:
             runs = list(group)
             words = "".join(map(_run, runs))
             text += words
-            below += flow.link(words, address)
+            below += elements.link(words, address)
             for run in runs:
                 if run.type.endswith("_ref"):
                     below += self._note(run.type.removesuffix("_ref"), run.note_id + run.comment_id)
         if node.type == "paragraph":
             bold = all(run.bold for run in node.children if run.text.strip())
-            return flow.paragraph(text, bold) + below
+            return elements.paragraph(text, bold) + below
         plain = "".join(run.text for run in node.children)
         number = self._numbers.of_heading(plain) if self._numbers else ""
-        return flow.heading(f"{number} {text}", node.level) + below
+        return elements.heading(f"{number} {text}", node.level) + below
 
 
 def _run(run: Node) -> str:
     if run.type == "line_break":
         return "\n"
-    text = flow.raised(run.text) if run.vertical_align == "superscript" else run.text
-    return flow.struck(text) if run.strikethrough else text
+    text = elements.raised(run.text) if run.vertical_align == "superscript" else run.text
+    return elements.struck(text) if run.strikethrough else text

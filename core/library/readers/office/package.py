@@ -8,8 +8,8 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from core.library.readers.common.xml import parse_xml
 from core.library.readers.office.charts import spell_out
-from core.library.readers.xml import parse_xml
 
 CHART = re.compile(r".*/charts/chart[^/]*\.xml")
 DELETED = re.compile(rb"<w:del [^>]*/>")

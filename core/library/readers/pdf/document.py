@@ -10,10 +10,10 @@ import pymupdf
 from pymupdf import mupdf
 
 from core.library.layout.headings import count_sizes, with_headings
-from core.library.layout.lines import Line
+from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece, lay_out
 from core.library.layout.paragraphs import Label
-from core.library.readers.metadata import WORD, stated_date, trusted_title
+from core.library.readers.common.metadata import WORD, stated_date, trusted_title
 from core.library.readers.pdf.markup import markup
 from core.library.readers.pdf.text import page_lines
 from core.library.reading import (
@@ -97,7 +97,7 @@ def _read_page(page: pymupdf.Page, number: int, sizes: Counter[float]) -> tuple[
     return [*pieces, *markup(page, number)], is_scan
 
 
-def _is_scan(page: pymupdf.Page, lines: list[Line]) -> bool:
+def _is_scan(page: pymupdf.Page, lines: list[TextLine]) -> bool:
     area = page.rect * page.derotation_matrix
     top, bottom = 0.12 * area.height, 0.88 * area.height
     inside = sum(len(line.text) for line in lines if line.bottom > top and line.top < bottom)

@@ -8,8 +8,8 @@ from typing import Any
 
 import pymupdf
 
-from core.library.layout.lines import RIGHT_TO_LEFT, Line, mirror, reads_leftwards
-from core.library.readers.flow import raised
+from core.library.layout.lines import RIGHT_TO_LEFT, TextLine, mirror, reads_leftwards
+from core.library.readers.common.elements import raised
 
 BOLD = re.compile("bold|black|heavy|demi|medi$|bx", re.IGNORECASE)
 ALEFS = frozenset("اأإآ")
@@ -32,9 +32,9 @@ def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Gly
             yield line, glyphs
 
 
-def oriented_lines(text: pymupdf.TextPage) -> list[list[Line]]:
+def oriented_lines(text: pymupdf.TextPage) -> list[list[TextLine]]:
     """Lines by direction, each group turned so that it runs left to right and down the page."""
-    groups: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    groups: dict[tuple[int, int], list[TextLine]] = defaultdict(list)
     for order, (line, glyphs) in enumerate(raw_lines(text)):
         if not any(glyph["c"].strip() for glyph in glyphs):
             continue
@@ -49,7 +49,7 @@ def oriented_lines(text: pymupdf.TextPage) -> list[list[Line]]:
         if lines and abs(box.x0 - lines[-1].right) + abs(box.y0 - lines[-1].top) < 0.1 * size:
             lines[-1].text, lines[-1].right = lines[-1].text + words, box.x1
         else:
-            lines.append(Line(box.x0, box.y0, box.x1, box.y1, words, size, bold, order))
+            lines.append(TextLine(box.x0, box.y0, box.x1, box.y1, words, size, bold, order))
     for lines in groups.values():
         if reads_leftwards("".join(line.text for line in lines)):
             mirror(lines)

@@ -7,7 +7,7 @@ import msgspec
 import pymupdf
 from pymupdf import mupdf
 
-from core.library.layout.lines import RIGHT_TO_LEFT, Line
+from core.library.layout.lines import RIGHT_TO_LEFT, TextLine
 from core.library.readers.pdf.glyphs import is_bold, oriented_lines
 
 SCALE = 10
@@ -50,7 +50,7 @@ class _Page(msgspec.Struct):
     blocks: list[_Block]
 
 
-def page_lines(page: pymupdf.Page) -> list[list[Line]]:
+def page_lines(page: pymupdf.Page) -> list[list[TextLine]]:
     """The lines for each direction in which text runs on the page, the commonest first."""
     text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     lines = _plain_lines(text)
@@ -58,7 +58,7 @@ def page_lines(page: pymupdf.Page) -> list[list[Line]]:
     return [[cell for line in group for cell in _cleaned(line)] for group in groups]
 
 
-def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
+def _plain_lines(text: pymupdf.TextPage) -> list[TextLine] | None:
     """None unless all text is upright, runs left to right and has no raised digit after a figure.
 
     MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every span.
@@ -71,7 +71,7 @@ def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
         page = msgspec.json.decode(buffer.fz_buffer_extract(), type=_Page)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     figures: list[_Line] = []
     for block in page.blocks:
         for line in block.lines:
@@ -93,7 +93,7 @@ def _plain_lines(text: pymupdf.TextPage) -> list[Line] | None:
             bold = font.weight == "bold" or is_bold(font.name)
             left, top = x / SCALE, y / SCALE
             right, bottom = left + width / SCALE, top + height / SCALE
-            lines.append(Line(left, top, right, bottom, words, size / SCALE, bold, len(lines)))
+            lines.append(TextLine(left, top, right, bottom, words, size / SCALE, bold, len(lines)))
     return None if _has_raised_digit(figures) else lines
 
 
@@ -108,7 +108,7 @@ def _has_raised_digit(figures: list[_Line]) -> bool:
     return False
 
 
-def _cleaned(line: Line) -> list[Line]:
+def _cleaned(line: TextLine) -> list[TextLine]:
     """Cells that only spaces or dots set apart become lines of their own."""
     text = line.text
     if not text.isascii() and SHAPED.search(text):
@@ -123,11 +123,13 @@ def _cleaned(line: Line) -> list[Line]:
         if words := " ".join(text[start:end].split()):
             left, right = _position(line, text, start), _position(line, text, end)
             cells.append(
-                Line(left, line.top, right, line.bottom, words, line.size, line.bold, line.order)
+                TextLine(
+                    left, line.top, right, line.bottom, words, line.size, line.bold, line.order
+                )
             )
         start = resume
     return cells
 
 
-def _position(line: Line, text: str, index: int) -> float:
+def _position(line: TextLine, text: str, index: int) -> float:
     return line.left + (line.right - line.left) * index / len(text)

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from core.library.readers.cells import format_of
 from core.library.readers.office.tree import Node, office_tree
+from core.library.readers.workbook.cell_formats import format_of
 from core.library.readers.workbook.markup import Markup
 from core.library.reading import LOCKED, Unreadable
 

@@ -13,9 +13,9 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from core.library.readers.cells import shown
-from core.library.readers.families import is_package
+from core.library.readers.file_types import is_package
 from core.library.readers.workbook.binary import binary_markup
+from core.library.readers.workbook.cell_formats import shown
 from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.ods import ods_markup
 from core.library.readers.workbook.xlsx import xlsx_markup

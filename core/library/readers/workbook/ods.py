@@ -6,9 +6,9 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers import flow
-from core.library.readers.cells import format_of
+from core.library.readers.common import elements
 from core.library.readers.opendocument import ODF, OFFICE, TEXT, check_unlocked, raised_styles
+from core.library.readers.workbook.cell_formats import format_of
 from core.library.readers.workbook.markup import Markup
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells, letters
@@ -61,7 +61,7 @@ def _mark(
 ) -> None:
     spans = cell.iterfind("{*}p/{*}span") if raised else ()
     for mark in (marks := [span for span in spans if span.get(f"{TEXT}style-name") in raised]):
-        mark.text = flow.raised(mark.text or "")
+        mark.text = elements.raised(mark.text or "")
     text = " ".join("".join(map(str, p.itertext())) for p in cell.iterfind("{*}p"))
     kind, formula = cell.get(f"{OFFICE}value-type"), cell.get(f"{TABLE}formula")
     if formula and (text.startswith(("#", "Err:")) or not (kind or len(cell))):

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers.xml import parse_xml
+from core.library.readers.common.xml import parse_xml
 
 
 def parse_part(package: ZipFile, part: str) -> etree._Element:

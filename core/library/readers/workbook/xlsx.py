@@ -10,11 +10,11 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from core.library.readers import flow
+from core.library.readers.common import elements
+from core.library.readers.common.xml import parse_xml
 from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.notes import sheet_notes
 from core.library.readers.workbook.parts import links_of, parse_part
-from core.library.readers.xml import parse_xml
 from core.library.reading import ReadingOptions
 from core.library.sheets.grid import NOT_CALCULATED, check_cells
 
@@ -72,7 +72,7 @@ def _with_raised(string: etree._Element) -> str:
     ]
     if not any(up for _, up in runs):
         return ""
-    return "".join(flow.raised(text) if up else text for text, up in runs).strip()
+    return "".join(elements.raised(text) if up else text for text, up in runs).strip()
 
 
 def _count_cells(package: ZipFile, parts: list[str], options: ReadingOptions) -> None:

@@ -89,22 +89,24 @@ def test_an_unknown_category_lists_the_known_ones():
 async def test_expected_files_must_be_in_the_folder(library, shelve, files, mistake):
     await shelve({"hr/a.md": "Text.", "b.pdf": pdf("The first page", "The second page")})
     with pytest.raises(TaskMistakes) as error:
-        check_files(parse_tasks(task(expected_files=files)), await library.shelf.documents(Scope()))
+        check_files(
+            parse_tasks(task(expected_files=files)), await library.catalog.documents(Scope())
+        )
     assert error.value.args[0].startswith(f"task leave: expected_files: {mistake}")
 
 
 async def test_the_example_tasks_expect_what_the_handbook_says(library, folder):
     shutil.copytree(EXAMPLES / "handbook", folder, dirs_exist_ok=True)
-    await library.indexer.catch_up()
+    await library.indexer.sync()
     tasks = parse_tasks((EXAMPLES / "tasks.yaml").read_bytes())
-    check_files(tasks, await library.shelf.documents(Scope()))
+    check_files(tasks, await library.catalog.documents(Scope()))
     assert {one.category for one in tasks} == {"fact", "procedure", "impact", "troubleshooting"}
     unwritten = []
     for one in tasks:
         text = ""
         for file in one.expected_files:
-            document = await library.shelf.document(Scope(), file.path)
-            passages = await library.shelf.passages(Scope(), document)
+            document = await library.catalog.document(Scope(), file.path)
+            passages = await library.catalog.passages(Scope(), document)
             text += "\n".join(p.text for p in passages if not file.pages or p.page in file.pages)
         unwritten += [phrase for phrase in one.expected if not holds(text, phrase)]
     with (folder / "finance/expenses-2026.csv").open() as file:

@@ -4,19 +4,19 @@ from contextlib import suppress
 import pytest
 
 from core.access import Scope
-from core.library.readers import formats
+from core.library.readers import registry
 
 
 @pytest.fixture
 def parsed(monkeypatch):
     """The names of the files that a reader was given, in order."""
-    names, read = [], formats.read
+    names, read = [], registry.read
 
     def noting(file, options):
         names.append(file.name)
         return read(file, options)
 
-    monkeypatch.setattr(formats, "read", noting)
+    monkeypatch.setattr(registry, "read", noting)
     return names
 
 
@@ -31,14 +31,14 @@ def finds(library):
 @pytest.fixture
 def documents(library):
     async def by_path(scope=None):
-        return {d.path: d for d in await library.shelf.documents(scope or Scope())}
+        return {d.path: d for d in await library.catalog.documents(scope or Scope())}
 
     return by_path
 
 
 @pytest.fixture
 async def watching(library):
-    task = asyncio.create_task(library.indexer.keep_up())
+    task = asyncio.create_task(library.indexer.watch())
     yield task
     task.cancel()
     with suppress(asyncio.CancelledError):

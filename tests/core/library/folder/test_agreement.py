@@ -36,7 +36,7 @@ async def main(folder, home, method, calls):
     home, options = Home(pathlib.Path(home)), LibraryOptions(search={"embedding_model": ""})
     async with open_database(home.database) as db:
         async with open_library(pathlib.Path(folder), home, db, options, ["hr"]) as library:
-            await library.indexer.catch_up()
+            await library.indexer.sync()
 
 asyncio.run(main(*sys.argv[1:]))
 """
@@ -49,10 +49,10 @@ def restricted():
 
 async def assert_agreement(library):
     files = {f.relative_to(library.folder).as_posix(): f for f in library.folder.rglob("*.txt")}
-    documents = await library.shelf.documents(Scope())
+    documents = await library.catalog.documents(Scope())
     assert {d.path: d.content for d in documents} == {p: content_hash(f) for p, f in files.items()}
     for document in documents:
-        passages = await library.shelf.passages(Scope(), document)
+        passages = await library.catalog.passages(Scope(), document)
         assert [passage.text for passage in passages] == [files[document.path].read_text()]
     for word in WORDS:
         hits = await library.search.find(Scope(), word, limit=200)
@@ -103,7 +103,7 @@ async def test_rounds_that_overlap_with_changes_end_in_agreement(library, folder
     await shelve({"stays.txt": "Here."})
     for _ in range(60):
         disturb(folder, chance)
-        rounds.append(asyncio.create_task(library.indexer.catch_up()))
+        rounds.append(asyncio.create_task(library.indexer.sync()))
         await asyncio.sleep(chance.random() / 100)
     await asyncio.gather(*rounds)
     await assert_agreement(library)

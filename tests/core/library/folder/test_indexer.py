@@ -7,7 +7,7 @@ import pytest
 from core.access import Scope
 from core.library.folder.status import folder_status
 from core.library.library import LibraryOptions, open_library
-from core.library.readers import formats
+from core.library.readers import registry
 from core.library.reading import Paragraph, Reading, Unreadable
 
 LEAVE = "# Leave\n\nEveryone has twenty days of paid leave a year, and may carry five of them over."
@@ -37,10 +37,10 @@ async def test_an_unchanged_folder_is_no_change(library, shelve, parsed):
     calls = []
     library.indexer.on_change += [lambda: 1 / 0, lambda: calls.append(1)]
     await shelve(TWO)
-    before = (await library.shelf.revision(), len(calls), len(parsed))
+    before = (await library.catalog.revision(), len(calls), len(parsed))
     assert before[0] == before[1] > 0
     await shelve({})
-    assert (await library.shelf.revision(), len(calls), len(parsed)) == before
+    assert (await library.catalog.revision(), len(calls), len(parsed)) == before
 
 
 async def test_progress_counts_the_files_that_changed(library, folder, shelve):
@@ -48,7 +48,7 @@ async def test_progress_counts_the_files_that_changed(library, folder, shelve):
     seen = []
     for number in range(120):
         (folder / f"{number}.txt").write_text(f"Note {number}")
-    await library.indexer.catch_up(lambda *both: seen.append(both))
+    await library.indexer.sync(lambda *both: seen.append(both))
     assert seen[0][0] == 0 and seen[-1][0] == seen[-1][1] >= 120 and seen == sorted(seen)
 
 
@@ -116,13 +116,13 @@ async def test_new_readers_read_again_without_changing_the_document(
     library, shelve, documents, parsed, monkeypatch
 ):
     await shelve(TWO)
-    before, revision = await documents(), await library.shelf.revision()
-    monkeypatch.setattr(formats, "READER_VERSION", formats.READER_VERSION + 1)
+    before, revision = await documents(), await library.catalog.revision()
+    monkeypatch.setattr(registry, "READER_VERSION", registry.READER_VERSION + 1)
     await shelve({})
     await shelve({})
     assert len(parsed) == 4
     assert await documents() == before
-    assert await library.shelf.revision() > revision
+    assert await library.catalog.revision() > revision
 
 
 @pytest.mark.parametrize("how", ["gone", "replaced", "emptied"])
@@ -207,7 +207,7 @@ async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, fin
 
 async def test_a_fault_in_our_own_code_fails_one_file_alone(library, shelve, monkeypatch):
     texts = {"a.txt": None, "b.txt": "Whole."}
-    monkeypatch.setattr(formats, "read", lambda file, _: Reading([Paragraph(texts[file.name])]))
+    monkeypatch.setattr(registry, "read", lambda file, _: Reading([Paragraph(texts[file.name])]))
     await shelve({"a.txt": "A", "b.txt": "B"})
     status = await folder_status(library, Scope())
     assert (list(status.failed), status.passages) == (["a.txt"], 1)
@@ -218,7 +218,7 @@ async def test_a_disk_error_is_not_blamed_on_the_bytes(library, shelve, finds, m
         raise Unreadable("damaged") from OSError(errno.EIO, "Input/output error")
 
     with monkeypatch.context() as patch:
-        patch.setattr(formats, "read", failing)
+        patch.setattr(registry, "read", failing)
         await shelve({"a.txt": "Parking."})
     assert (await folder_status(library, Scope())).failed == {"a.txt": "input/output error"}
     await shelve({})
@@ -226,7 +226,7 @@ async def test_a_disk_error_is_not_blamed_on_the_bytes(library, shelve, finds, m
 
 
 async def test_text_is_never_recorded_under_the_hash_of_other_bytes(shelve, finds, monkeypatch):
-    read = formats.read
+    read = registry.read
 
     def overwritten(file, options):
         if file.read_text() == "first":
@@ -234,7 +234,7 @@ async def test_text_is_never_recorded_under_the_hash_of_other_bytes(shelve, find
         return read(file, options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(formats, "read", overwritten)
+        patch.setattr(registry, "read", overwritten)
         await shelve({"a.txt": "first"})
     await shelve({"b.txt": "first"})
     assert (await finds("first"), await finds("second")) == (["b.txt"], ["a.txt"])
@@ -249,7 +249,7 @@ async def test_a_huge_file_is_refused_unread_until_the_limit_is_raised(
     for limit, refused in ((1, ["huge.txt", "large.txt"]), (2, ["huge.txt"])):
         options = LibraryOptions(reading={"max_file_mb": limit}, search={"embedding_model": ""})
         async with open_library(folder, home, db, options) as library:
-            await library.indexer.catch_up()
+            await library.indexer.sync()
             failed = (await folder_status(library, Scope())).failed
         assert list(failed) == refused and f"{limit} MB" in failed["huge.txt"]
 

@@ -6,8 +6,8 @@ import pytest
 from core.access import Scope
 from core.library.folder.credentials import credential_by_name, credential_by_text
 from core.library.folder.preview import preview
+from core.library.folder.single_file import read_file
 from core.library.folder.status import folder_status
-from core.library.folder.text import read_file
 from core.library.reading import Unreadable
 
 # Put together here, so that no scanner takes this file for a leak.

@@ -6,10 +6,10 @@ from aiohttp.test_utils import TestServer
 from PIL import Image
 
 from core.access import Scope
+from core.library.folder.single_file import read_file
 from core.library.folder.status import folder_status
-from core.library.folder.text import read_file
 from core.library.library import LibraryOptions, open_library
-from core.library.readers import formats
+from core.library.readers import registry
 from tests.core.library.readers.files import docx, sample, zipped
 from tests.waiting import eventually
 
@@ -52,7 +52,7 @@ async def test_ocr_comes_behind_and_is_done_once(
     assert progress == [(0, 1), (1, 1)]
     assert (await documents())["scan.png"].problem is None
 
-    monkeypatch.setattr(formats, "READER_VERSION", formats.READER_VERSION + 1)
+    monkeypatch.setattr(registry, "READER_VERSION", registry.READER_VERSION + 1)
     (folder / "scan.png").rename(folder / "invoice.png")
     await shelve({"copy.png": None})
     assert await finds("zebra") == ["invoice.png"]
@@ -84,7 +84,7 @@ async def test_scans_wait_while_ocr_is_off(library, folder, home, db, finds):
     (folder / "scan.png").write_bytes(scan())
     off = LibraryOptions(search={"embedding_model": ""}, ocr={"enabled": False})
     async with open_library(folder, home, db, off) as without:
-        await without.indexer.catch_up()
+        await without.indexer.sync()
         await without.indexer.finish()
         assert "turned off" in (await folder_status(without, Scope())).failed["scan.png"]
     await library.indexer.finish()

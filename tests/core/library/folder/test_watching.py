@@ -109,7 +109,7 @@ async def test_an_edit_does_not_wait_for_an_import(library, folder, shows, monke
     (folder / "b.md").unlink()
     await shows("camel bison", "a.md")
     finish.set()
-    await library.indexer.catch_up()
+    await library.indexer.sync()
     assert (await folder_status(library, Scope())).documents == 301
 
 
@@ -118,7 +118,7 @@ async def test_a_folder_that_cannot_be_watched_is_polled(folder, monkeypatch, li
         raise OSError(28, "inotify watch limit reached")
 
     monkeypatch.setattr("core.library.folder.watcher.Observer.schedule", refuse)
-    task = asyncio.create_task(library.indexer.keep_up())
+    task = asyncio.create_task(library.indexer.watch())
     for word in ("alpaca", "bison"):
         (folder / "a.md").write_text(word)
         await eventually(lambda word=word: finds(word))

@@ -8,7 +8,7 @@ from PIL import Image
 from core.access import Scope
 from core.library.documents import Evidence
 from core.library.highlights import highlight
-from core.library.ocr.marker import YELLOW, marked_page
+from core.library.ocr.page_highlight import YELLOW, marked_page
 from tests.core.library.readers.files import pdf, scanned
 
 ROWS = [
@@ -26,10 +26,10 @@ def marked(png, width=200):
 
 
 async def evidence_for(library, path, quote):
-    await library.indexer.catch_up()
+    await library.indexer.sync()
     await library.indexer.finish(vectors=False)
-    document = await library.shelf.document(Scope(), path)
-    passages = await library.shelf.passages(Scope(), document)
+    document = await library.catalog.document(Scope(), path)
+    passages = await library.catalog.passages(Scope(), document)
     ordinal = next(passage.ordinal for passage in passages if quote in passage.text)
     return Evidence(document.id, document.content, ordinal, quote)
 
@@ -57,7 +57,7 @@ async def test_a_pdf_has_a_picture_while_it_is_unchanged_and_in_scope(library, f
 
     (folder / "rates.pdf").write_bytes(pdf([], [(20, 30, "Nice")]))
     assert (await highlight(library, Scope(), evidence)).picture is None
-    await library.indexer.catch_up()
+    await library.indexer.sync()
     assert await highlight(library, Scope(), evidence) is None
 
 

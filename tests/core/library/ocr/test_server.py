@@ -4,7 +4,7 @@ from aiohttp.test_utils import TestServer
 from structlog.testing import capture_logs
 
 from core.access import Scope
-from core.library.folder.text import read_file
+from core.library.folder.single_file import read_file
 from core.library.ocr.scans import OcrOptions
 from core.library.ocr.server import OcrUnavailable, ask_server
 from core.library.reading import Unreadable
@@ -16,20 +16,20 @@ MIXED = with_scan(TYPED, scanned(TYPED))
 
 
 async def texts(library, path):
-    document = await library.shelf.document(Scope(), path)
-    passages = await library.shelf.passages(Scope(), document)
+    document = await library.catalog.document(Scope(), path)
+    passages = await library.catalog.passages(Scope(), document)
     return [(passage.page, passage.text) for passage in passages], document.problem
 
 
 async def test_only_scanned_pages_are_sent_and_only_once(library_with, ocr_server, folder):
     (folder / "deal.pdf").write_bytes(MIXED)
     async with library_with(server_url=ocr_server.url) as library:
-        await library.indexer.catch_up()
+        await library.indexer.sync()
         assert (await texts(library, "deal.pdf"))[0] == [(1, "Typed page")]
         assert not ocr_server.pages
         await library.indexer.finish(vectors=False)
         (folder / "copy.pdf").write_bytes(MIXED)
-        await library.indexer.catch_up()
+        await library.indexer.sync()
         await library.indexer.finish(vectors=False)
         assert await texts(library, "copy.pdf") == (
             [(1, "Typed page"), (2, "Signed in Lyon")],
@@ -46,7 +46,7 @@ async def test_an_outage_is_explained_without_the_key_and_passes(
     ocr_server.status = 503
     async with library_with(server_url=ocr_server.url) as library:
         with capture_logs() as logs:
-            await library.indexer.catch_up()
+            await library.indexer.sync()
             await library.indexer.finish(vectors=False)
             problem = (await read_file(library, "deal.pdf")).problem
         record = str([tuple(row) for row in await library.db.rows("SELECT * FROM state")])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pymupdf
 
-from core.library.passages import cut
-from core.library.readers import formats
+from core.library.passage_splitter import cut
+from core.library.readers import registry
 from core.library.reading import ReadingOptions
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -26,7 +26,7 @@ def sample(name):
 def read(name, data, **options):
     """Every test runs in a temporary folder of its own."""
     Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return formats.read(Path(name), ReadingOptions(**options))
+    return registry.read(Path(name), ReadingOptions(**options))
 
 
 def lines(name, data, **options):

@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from core.library.readers.families import FAMILY_OF, SIGNED
+from core.library.readers.file_types import FAMILY_OF, SIGNED
 from core.library.reading import Unreadable
 from tests.core.library.readers.files import SAMPLES, lines, pdf, read, sample, scanned, zipped
 from tests.core.library.readers.test_spreadsheets import xlsx

@@ -6,8 +6,8 @@ import pytest
 
 from core.access import Scope
 from core.library.library import LibraryOptions
-from core.library.search import embedding
-from core.library.search.finder import SearchOptions, open_search
+from core.library.search.engine import SearchOptions, open_search
+from core.library.search.vector import embedding
 from tests.core.library.search.tiny_model import write_tiny_model
 
 FILES = {"a.txt": "Vacation is booked online.", "b.txt": "The vehicle is in the garage."}
@@ -132,7 +132,7 @@ async def test_vectors_of_another_record_are_matched_by_text(library, db, shelve
     await db.execute("DELETE FROM state WHERE name LIKE 'search.%'")
     await db.execute("UPDATE passages SET id = -id")
     await db.execute("UPDATE passages SET id = 3 + id")
-    await library.search.catch_up()
+    await library.search.sync_keywords()
     embedded.clear()
     await library.search.fill_vectors()
     assert (await finds("holiday"), embedded) == (["a.txt"], [])
@@ -142,7 +142,7 @@ async def test_a_deleted_index_or_a_new_model_is_filled_again(library, home, she
     await shelve(FILES)
     await library.search.fill_vectors()
     shutil.rmtree(home.index)
-    await library.search.catch_up()
+    await library.search.sync_keywords()
     await library.search.fill_vectors()
     assert await paths(library.search, "holiday") == ["a.txt"]
     async with another(embedding_model=str(write_tiny_model(home.root / "new", 1))) as search:

@@ -44,6 +44,6 @@ async def test_a_move_changes_what_a_scope_finds(library, folder, shelve, finds)
     assert await finds("bonus", scope) == ["pay.txt"]
     for old, new in [("pay.txt", "hr/pay.txt"), ("hr/pay.txt", "escaped.txt")]:
         (folder / old).rename(folder / new)
-        await library.indexer.catch_up()
+        await library.indexer.sync()
         assert await finds("bonus", scope) == []
         assert await finds("bonus") == [new]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.library.search.languages import language_of
-from core.library.search.marks import marks
-from core.library.search.terms import indexed, keywords, terms, words
+from core.library.search.keyword.languages import language_of
+from core.library.search.keyword.terms import indexed, keywords, terms, words
+from core.library.search.named.name_tokens import marks
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from tantivy import Index
 
 from core.access import Scope
 from core.library.library import open_library
-from core.library.search.finder import SearchOptions, open_search
+from core.library.search.engine import SearchOptions, open_search
 from core.library.workers import Workers
 from core.store.database import open_database
 
@@ -77,7 +77,7 @@ async def test_a_lost_or_damaged_index_only_costs_a_rebuild(home, shelve, reopen
     harm(home.index)
     async with reopened() as library:
         assert await texts(library.search, "badge") == []
-        await library.indexer.catch_up()
+        await library.indexer.sync()
         assert await texts(library.search, "badge") == ["Badge"]
 
 
@@ -95,11 +95,11 @@ async def test_a_crash_around_a_commit_is_mended(home, shelve, reopened, monkeyp
     await shelve({"a.txt": "Badge one"})
     target = "write_atomically" if committed else "set_state"
     with monkeypatch.context() as patch:
-        patch.setattr(f"core.library.search.stamps.{target}", lambda *_: 1 / 0)
+        patch.setattr(f"core.library.search.index_fingerprint.{target}", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await shelve({"a.txt": "Badge two"})
     async with reopened() as restarted:
-        await restarted.indexer.catch_up()
+        await restarted.indexer.sync()
         assert await texts(restarted.search, "badge") == ["Badge two"]
         assert Index.open(str(home.index / "words")).searcher().num_docs == 1
 
@@ -111,7 +111,7 @@ async def test_a_restored_record_gets_an_index_of_its_own(home, shelve, reopened
         await shelve({"a.txt": "Key"})
         backup.backup(record)
     async with reopened() as restored:
-        await restored.search.catch_up()
+        await restored.search.sync_keywords()
         assert await texts(restored.search, "badge") == ["Badge"]
 
 
@@ -119,7 +119,7 @@ async def test_a_worker_process_builds_the_index(db, home, shelve):
     await shelve({"a.txt": "Badge"})
     elsewhere, options = home.root / "other ?#% index", SearchOptions(embedding_model="")
     async with Workers(1) as workers, open_search(db, elsewhere, workers, options) as search:
-        await search.catch_up()
+        await search.sync_keywords()
         assert await texts(search, "badge") == ["Badge"]
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.library.search.selection import Selection
-from core.library.search.vectors import Vectors, quantise
+from core.library.search.vector.vector_index import VectorIndex, quantise
 
 COUNT, SIZE = 25_000, 128
 
@@ -18,7 +18,7 @@ def vectors(tmp_path, floats):
     """Row n is passage n + 1, and they arrive in two parts."""
     records = quantise(floats)
     records["passage"] = np.arange(COUNT) + 1
-    stored = Vectors(tmp_path / "test.vectors", SIZE)
+    stored = VectorIndex(tmp_path / "test.vectors", SIZE)
     for part in np.array_split(records, 2):
         stored.append(part)
         stored = stored.current()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.library import LibraryOptions
-from core.library.search.editions import read_edition
+from core.library.search.versions.file_names import read_edition
 
 # The outdated ones match the question better, so only their standing can put them below.
 CONFLICTING = {
@@ -95,7 +95,7 @@ async def test_an_archived_document_is_still_found_when_it_alone_answers(shelve,
 
 async def test_a_version_is_current_again_once_its_successor_goes(library, shelve):
     await shelve({"rules-v1.txt": "One", "rules-v2.txt": "Two"})
-    first = await library.shelf.document(Scope(), "rules-v1.txt")
+    first = await library.catalog.document(Scope(), "rules-v1.txt")
     assert await library.search.label(Scope(), first) == "earlier version"
     await shelve({"rules-v2.txt": None})
     assert await library.search.label(Scope(), first) == ""

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from core.library.sheets.grid import Grid, Row
-from core.library.sheets.layout import regions
 from core.library.sheets.sql import run_query
+from core.library.sheets.table_regions import regions
 from core.library.sheets.tables import SheetError, typed_table
 
 

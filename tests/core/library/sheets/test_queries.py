@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.documents import content_hash
-from core.library.readers import delimited
+from core.library.readers import csv_tsv
 from core.library.reading import ReadingOptions
 from core.library.sheets.dates import parse_date
-from core.library.sheets.files import SheetFile, describe_file, query_file
 from core.library.sheets.numbers import COMMA, POINT, parse_number
-from core.library.sheets.questions import SheetError, describe_sheets, query_sheet
+from core.library.sheets.queries import SheetError, describe_sheets, query_sheet
+from core.library.sheets.worker import SheetFile, describe_file, query_file
 from tests.core.library.readers.files import sample
 
 MARCH = "SELECT sum(Amount), count(*) FROM sheet WHERE Category = 'Travel' AND month(Date) = 3"
@@ -143,8 +143,8 @@ def test_a_date_is_read_back_in_any_plain_spelling(day, form):
 
 async def test_only_an_unchanged_sheet_in_scope_is_asked(library, folder):
     (folder / "spend.csv").write_text(spend())
-    await library.indexer.catch_up()
-    document = await library.shelf.document(Scope(), "spend.csv")
+    await library.indexer.sync()
+    document = await library.catalog.document(Scope(), "spend.csv")
     result = await query_sheet(library, Scope(), document, "", MARCH)
     assert (result.sheet, result.sql, result.text[-11:]) == ("spend", MARCH, "1155.40 | 2")
     with pytest.raises(SheetError, match="no such document"):
@@ -166,8 +166,8 @@ def test_accents_match_however_they_are_encoded():
 
 
 def test_a_file_is_parsed_once_for_its_description_and_its_queries(monkeypatch):
-    parsed, parse = [], delimited.delimited_grid
-    monkeypatch.setattr(delimited, "delimited_grid", lambda *a: parsed.append(1) or parse(*a))
+    parsed, parse = [], csv_tsv.delimited_grid
+    monkeypatch.setattr(csv_tsv, "delimited_grid", lambda *a: parsed.append(1) or parse(*a))
     file = sheet_file(spend())
     describe_file(file, "")
     assert query_file(file, "", MARCH) == query_file(file, "spend", MARCH) and parsed == [1]

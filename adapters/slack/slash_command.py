@@ -1,0 +1,41 @@
+"""`/ask` is offered in every conversation, also where the bot cannot post."""
+
+import aiohttp
+import structlog
+
+from adapters.slack.api import Api, Json
+from adapters.slack.directory import Directory
+from adapters.slack.errors import INVITE
+from core.chat.platform import Gone, PlatformError
+
+log = structlog.get_logger()
+
+HOOK_HOST = "https://hooks.slack.com"
+NOT_HERE = (
+    f"The bot cannot answer here, because it is not in this conversation. {INVITE} "
+    "Or ask again in a direct message to it."
+)
+
+
+async def warn_if_absent(api: Api, directory: Directory, command: Json) -> None:
+    """Tells the asker alone, through the one address that works without membership."""
+    url = command.get("response_url") or ""
+    if not api.trusts(url, HOOK_HOST) or await _present(directory, command["channel_id"]):
+        return
+    reply = {"response_type": "ephemeral", "text": NOT_HERE}
+    try:
+        async with api.http.post(url, json=reply, proxy=api.web.proxy, raise_for_status=True):
+            pass
+    except (aiohttp.ClientError, OSError) as error:
+        log.warning("slack.asker_not_told", cause=type(error).__name__)
+
+
+async def _present(directory: Directory, channel: str) -> bool:
+    try:
+        if (await directory.channels.get(channel)).get("is_member", True):
+            return True
+        # The bot may have been invited since that was looked up.
+        directory.channels.forget(channel)
+        return bool((await directory.channels.get(channel)).get("is_member", True))
+    except PlatformError as error:
+        return not isinstance(error, Gone)

@@ -1,0 +1,103 @@
+"""Runs a benchmark's tasks in each arm, on a scratch desk."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import structlog
+
+from bot import operator
+from core.access import Scope
+from core.agent.agent import Agent, AgentOptions, Method, first_search
+from core.agent.question import Question
+from core.dispatch import answering
+from core.dispatch.desk import Answered, Desk
+from core.learning.bench.baseline import baseline_agent
+from core.learning.bench.cost_meter import Account
+from core.learning.bench.grep import Grep
+from core.learning.bench.results import Arm, Results, Run, answered, failed, retrieved
+from core.learning.bench.tasks import Task
+from core.library.documents import Hit
+from core.llm.errors import ClaudeError
+from core.llm.ledger import Charge
+from core.memory.answers import Answer
+from core.memory.briefing import Briefing
+from core.memory.guidelines import read_guidelines
+from core.memory.wiki import claim_extraction
+
+log = structlog.get_logger()
+
+
+class ArmRunner:
+    """One task at a time, so that none is timed while it waits for another."""
+
+    def __init__(self, desk: Desk, account: Account, options: AgentOptions) -> None:
+        desk.claude.ledger = account
+        agent = Agent(desk.library, desk.claude, options, Method(falls_back=False))
+        self._desk = replace(desk, agent=agent)
+        self._baseline = baseline_agent(desk.library, desk.claude, options)
+        self._account, self._options = account, options
+
+    async def search(self, tasks: Sequence[Task]) -> AsyncIterator[Run]:
+        await self._first_search(tasks[0])  # Loads the indexes before anything is timed.
+        for task in tasks:
+            with self._account.measuring() as effort:
+                hits = await self._first_search(task)
+            yield retrieved(task, effort, hits)
+
+    async def answer(self, tasks: Sequence[Task], results: Results) -> AsyncIterator[Run]:
+        # The indexes, the SDK and grep's worker load before anything is timed.
+        await self._first_search(tasks[0])
+        await self._desk.claude.connect()
+        await self._desk.library.workers.run(len, [Grep])
+        for task in tasks:
+            yield await self._run(task, "baseline", self._without)
+            yield await self._run(task, "threadlore", self._cold)
+        with self._account.measuring() as results.filing:
+            while await claim_extraction.file_next(self._desk.library, self._desk.claude):
+                pass
+        if await claim_extraction.is_waiting(self._desk.db):
+            results.remarks.append("The wiki could not be finished before the warm arm ran.")
+        for task in tasks:
+            yield await self._run(task, "warm", self._warm)
+
+    async def _run(self, task: Task, arm: Arm, ask: Callable[[Task], Awaitable[Answer]]) -> Run:
+        with self._account.measuring() as effort:
+            try:
+                answer = await ask(task)
+            except ClaudeError as error:
+                return failed(task, arm, effort, str(error))
+            except Exception as error:
+                # The other tasks have been paid for, and their results must not be lost.
+                log.exception("bench_task_failed", arm=arm)
+                return failed(task, arm, effort, f"an internal error ({type(error).__name__})")
+        return answered(task, arm, effort, answer)
+
+    async def _first_search(self, task: Task) -> list[Hit]:
+        library, limit = self._desk.library, self._options.passages
+        return await first_search(library, Scope(), task.prompt, (), limit)
+
+    async def _without(self, task: Task) -> Answer:
+        guidelines = read_guidelines(self._desk.home.guidelines)
+        return await self._baseline.answer(_question(task, Briefing(guidelines)))
+
+    async def _cold(self, task: Task) -> Answer:
+        """Memory says only how to behave. It keeps the answer, for the warm arm."""
+        desk = self._desk
+        known = await desk.memory.brief(Scope(), task.prompt)
+        question = _question(task, Briefing(known.guidelines, known.rules, known.find_rules))
+        # An answer that was written without the notes on its subject must not be replayed.
+        stamp = "" if known.notes else known.stamp
+        answer, basis = await desk.memory.afresh(stamp, partial(desk.agent.answer, question))
+        request = operator.request(task.prompt, None)
+        await operator.record(desk, request, Answered(task.prompt, answer, basis))
+        return answer
+
+    async def _warm(self, task: Task) -> Answer:
+        request = operator.request(task.reworded or task.prompt, None)
+        return (await answering.answer(self._desk, request, lambda _: None)).answer
+
+
+def _question(task: Task, briefing: Briefing) -> Question:
+    asker = operator.request(task.prompt, None).asker
+    return Question(task.prompt, asker.scope, Charge("bench"), name=asker.name, briefing=briefing)

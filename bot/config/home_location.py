@@ -1,0 +1,71 @@
+"""Which folder a command is about, and where that folder's home is."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+
+from bot.errors import UserError
+from core.store.home import Home, write_atomically
+
+FOLDER_NOTE = "folder.txt"
+
+
+def home_of(folder: Path, chosen: Path | None) -> Home:
+    if chosen:
+        return Home(chosen.expanduser().resolve())
+    name = re.sub(r"[^\w.-]+", "-", folder.name, flags=re.ASCII).strip("-.")[:40] or "folder"
+    return Home(_homes() / f"{name}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}")
+
+
+def folder_of(home: Home) -> Path | None:
+    note = home.root / FOLDER_NOTE
+    return Path(os.fsdecode(note.read_bytes()).removesuffix("\n")) if note.is_file() else None
+
+
+def find_folder(given: Path | None, chosen_home: Path | None) -> Path:
+    if given:
+        return given.expanduser().resolve()
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if known := folder_of(home_of(folder, chosen_home)):
+            return known
+    others = [] if chosen_home else sorted(_homes().glob(f"*/{FOLDER_NOTE}"))
+    listed = "".join(f"\n  {folder_of(Home(note.parent))}" for note in others)
+    raise UserError(
+        "No known folder holds the current directory. Pass --folder FOLDER."
+        + (f" Known folders:{listed}" if listed else "")
+    )
+
+
+def check_pair(folder: Path, home: Home) -> None:
+    """A known folder may be missing for a while, as an unmounted share is."""
+    known = folder_of(home)
+    if known != folder and not folder.is_dir():
+        raise UserError(
+            f"{folder} is not a folder." if folder.exists() else f"{folder} does not exist."
+        )
+    if home.root.is_relative_to(folder):
+        raise UserError(
+            f"The home {home.root} lies inside the shared folder, where anyone could read private "
+            "threads. Set THREADLORE_HOME to a place outside it."
+        )
+    if known and known != folder and known.is_dir() and any(known.iterdir()):
+        raise UserError(
+            f"The home {home.root} belongs to {known}. Give {folder} a THREADLORE_HOME of its own, "
+            f"or if the folder has moved, delete {home.root / FOLDER_NOTE}."
+        )
+
+
+def move_in(folder: Path, home: Home) -> None:
+    home.root.mkdir(parents=True, exist_ok=True)
+    if home.root.stat().st_mode & 0o077:
+        home.root.chmod(0o700)
+    if folder_of(home) != folder:
+        write_atomically(home.root / FOLDER_NOTE, os.fsencode(folder) + b"\n")
+
+
+def _homes() -> Path:
+    return platformdirs.user_data_path("threadlore").resolve()

@@ -1,0 +1,97 @@
+"""`threadlore.toml`: every group of options under one roof, and its mistakes in plain words."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.config.environment import Environment
+from bot.errors import UserError
+from bot.service.health.options import HealthOptions
+from core.agent.options import AgentOptions
+from core.dispatch.access_settings import AccessOptions
+from core.dispatch.desk import ChatOptions
+from core.learning.options import ReviewOptions
+from core.library.library import LibraryOptions
+from core.llm.claude import INDEX_MODEL, QUERY_MODEL
+from core.llm.ledger import LedgerOptions
+from core.memory.options import MemoryOptions
+
+
+class Settings(LibraryOptions, AccessOptions):
+    questions_per_hour: NonNegativeInt = 60
+    """For each person on Slack or Discord. 0 means no limit."""
+    confirm_at: NonNegativeInt = 0
+    """Confirm a card with no approver once this many people have raised it. 0 means never."""
+    query_model: str = QUERY_MODEL
+    """The model that answers."""
+    index_model: str = INDEX_MODEL
+    """The cheap model: summaries, wiki, judge and miner."""
+    budget: LedgerOptions = LedgerOptions()
+    agent: AgentOptions = AgentOptions()
+    memory: MemoryOptions = MemoryOptions()
+    review: ReviewOptions = ReviewOptions()
+    chat: ChatOptions = ChatOptions()
+    health: HealthOptions = HealthOptions()
+
+
+def read_settings(path: Path, environment: Environment) -> Settings:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        Settings.model_validate(values)
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f'{path} is not valid TOML: {error}. Text needs "quotes".') from None
+    except ValidationError as error:
+        raise UserError("\n".join(f"{path}: {_explain(e)}." for e in error.errors())) from None
+    models = {
+        "query_model": environment.threadlore_query_model,
+        "index_model": environment.threadlore_index_model,
+    }
+    ocr = {"enabled": environment.ocr_enabled, "server_url": environment.ocr_server_url}
+    return Settings.model_validate(
+        {**values, **_set(models), "ocr": values.get("ocr", {}) | _set(ocr)}
+    )
+
+
+def group_of(model: type[BaseModel], name: str) -> type[BaseModel] | None:
+    """The options behind a key that is a table, or a list of tables."""
+    annotation = model.model_fields[name].annotation
+    kinds = (annotation, *get_args(annotation))
+    return next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
+
+
+def _set(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _explain(error: ErrorDetails) -> str:
+    names = [part for part in error["loc"] if isinstance(part, str)]
+    entry = next((f" (entry {part + 1})" for part in error["loc"] if isinstance(part, int)), "")
+    key = ".".join(names) + entry
+    match error["type"]:
+        case "extra_forbidden":
+            return f"{key} is not a setting. {_suggestion(names)}"
+        case "missing":
+            return f"{key} is missing. Add it"
+        case "tuple_type" | "list_type":
+            tables = len(names) == 1 and group_of(Settings, names[0])
+            return f"{key}: " + (
+                f"write [[{key}]]" if tables else 'write a list, such as ["a", "b"]'
+            )
+    return f"{key}: " * bool(key) + error["msg"].removeprefix("Value error, ")
+
+
+def _suggestion(names: list[str]) -> str:
+    model: type[BaseModel] = Settings
+    for name in names[:-1]:
+        model = group_of(model, name) or model
+    if names[-1] in Settings.model_fields:
+        return "Move it above the first line in [brackets]"
+    if meant := difflib.get_close_matches(names[-1], model.model_fields, 1):
+        return f"Write {meant[0]}"
+    return f"Use one of: {', '.join(model.model_fields)}"

@@ -1,0 +1,57 @@
+"""The files that a new home starts with. The settings are listed from the options themselves."""
+
+import textwrap
+from collections.abc import Iterator
+
+import tomlkit
+from pydantic import BaseModel
+
+from bot.config.settings import Settings, group_of
+
+INTRO = """\
+# Threadlore's settings, each shown with its default. Remove the # before a line to change it,
+# then restart the service. The environment and .env win over this file.
+"""
+PLACES = """\
+# Entries in [[double brackets]] go last: every key below one belongs to it.
+
+## A Discord server is served only when listed. Slack's workspace always is.
+# [[served]]
+# place = "discord:2001"
+# paths = ["public"]
+
+## A path that is hidden everywhere except in these channels and these people's direct messages.
+# [[restricted]]
+# path = "hr"
+# channels = ["slack:C0HR"]
+# people = ["slack:U0HR"]
+"""
+GUIDELINES = """\
+# Guidelines
+
+<!-- Say here how the bot should behave, for example: "Answer in British English." Your text goes
+to the model with every question, and edits apply at once. The bot rewrites only the section
+called Eval Insights. -->
+"""
+
+
+def settings_template() -> str:
+    """With dotted keys and no table headers, so that any line works wherever it stands."""
+    entries = [
+        textwrap.fill(about, 100, initial_indent="## ", subsequent_indent="## ")
+        + f"\n# {key} = {default}\n"
+        for key, default, about in describe(Settings)
+    ]
+    return "\n".join([INTRO, *entries, PLACES])
+
+
+def describe(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
+    """Each single setting's key, default as TOML, and description. Plain keys come first."""
+    for name, field in model.model_fields.items():
+        if group_of(model, name) is None:
+            default = None if field.is_required() else field.get_default(call_default_factory=True)
+            shown = "" if default is None else tomlkit.item(default).as_string()
+            yield prefix + name, shown, " ".join((field.description or "").split())
+    for name, field in model.model_fields.items():
+        if (group := group_of(model, name)) is field.annotation and group:
+            yield from describe(group, f"{prefix}{name}.")

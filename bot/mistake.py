@@ -1,5 +1,0 @@
-"""The one error that the command line prints as it is."""
-
-
-class Mistake(Exception):
-    """Something that the operator can put right. The message names the cause and the fix."""

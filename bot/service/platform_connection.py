@@ -1,0 +1,69 @@
+"""The service's link to one platform. Its troubles touch no other."""
+
+import asyncio
+import contextlib
+import time
+
+import structlog
+
+from bot.service.background_tasks import BackgroundTasks
+from core.chat.platform import BadToken, Platform, Refused
+from core.dispatch.desk import Desk
+from core.dispatch.dispatcher import Dispatcher
+
+REFUSED_PAUSE = 600
+"""Long, because Discord resets the token of a bot that signs in too often."""
+FINISH_SECONDS = 60
+FLUSH_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+class PlatformConnection:
+    def __init__(self, desk: Desk, platform: Platform, slots: asyncio.Semaphore) -> None:
+        self.platform = platform
+        self.refusal: str | None = None
+        self.has_connected = False
+        self._dispatcher = Dispatcher(desk, platform, slots)
+        self._seen_up = time.monotonic()
+        self._inbound, self._outbound = BackgroundTasks(), BackgroundTasks()
+
+    @property
+    def state(self) -> str:
+        if self.platform.connected:
+            return "connected"
+        return f"refused: {self.refusal}" if self.refusal else "not connected"
+
+    def seconds_down(self) -> float:
+        """Since it was last seen connected by a caller, so ask regularly."""
+        if self.platform.connected:
+            self._seen_up = time.monotonic()
+        return time.monotonic() - self._seen_up
+
+    async def open(self) -> None:
+        self._inbound.keep(self._listen)
+        self._inbound.keep(self._dispatcher.catch_up.run)
+        self._outbound.keep(self._dispatcher.line.sender.run)
+        await self._dispatcher.resume()
+
+    async def close(self) -> None:
+        """Take nothing new, finish what is in flight and deliver it."""
+        await self._inbound.stop()
+        await self._dispatcher.close(FINISH_SECONDS)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._dispatcher.line.sender.flush(), FLUSH_SECONDS)
+        await self._outbound.stop()
+        await self.platform.close()
+
+    async def _listen(self) -> None:
+        try:
+            await self.platform.listen(self._dispatcher.accept, self._on_connect)
+        except (BadToken, Refused) as error:
+            self.refusal = str(error)
+            log.error("platform_refused", platform=self.platform.name, cause=self.refusal)
+            await asyncio.sleep(REFUSED_PAUSE)
+
+    def _on_connect(self) -> None:
+        self.refusal, self.has_connected = None, True
+        log.info("platform_connected", platform=self.platform.name)
+        self._dispatcher.catch_up.on_connect()

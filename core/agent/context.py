@@ -1,0 +1,82 @@
+"""The work on one question: what the model has been shown, and the trace of it."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from core.agent.citations.citable import CitableTexts, as_citation, attachment_citation
+from core.agent.options import AgentOptions
+from core.agent.question import Question
+from core.chat.progress import OnProgress, Progress
+from core.figures.support import Source
+from core.library.attachments import Attachment
+from core.library.documents import Document, Hit, Passage
+from core.library.library import Library
+from core.llm.messages import Block
+from core.memory.answers import SearchQuery, Trace
+
+
+@dataclass
+class AnswerContext:
+    library: Library
+    question: Question
+    options: AgentOptions
+    deadline: float
+    """On the monotonic clock. Writing the answer a second time does not move it."""
+    trace: Trace
+    attachments: Sequence[Attachment]
+    on_progress: OnProgress | None = None
+    citable: CitableTexts = field(default_factory=CitableTexts)
+    hits: list[Hit] = field(default_factory=list)
+    """Every passage that the model has been shown."""
+    given: list[Source] = field(default_factory=list)
+    """Where a figure may come from without a quote: the asker's words, and calculations."""
+    told: list[str] = field(default_factory=list)
+    """What else the model has read and cannot cite, such as lists and earlier answers."""
+    unreadable: list[Document] = field(default_factory=list)
+    """Documents that were asked about, and whose text is missing."""
+
+    def report(self, progress: Progress) -> None:
+        if self.on_progress:
+            self.on_progress(progress)
+
+    def see(self, documents: Iterable[Document]) -> None:
+        self.trace.documents_seen.update(document.id for document in documents)
+
+    def open(self, document: Document) -> None:
+        self.see([document])
+        if document.path not in self.trace.files_read:
+            self.trace.files_read.append(document.path)
+
+    def searched(self, search: SearchQuery) -> None:
+        if search not in self.trace.searches:
+            self.trace.searches.append(search)
+
+    def show(self, hits: Sequence[Hit]) -> list[Block]:
+        self.see(hit.document for hit in hits)
+        self.hits += hits
+        blocks = []
+        for hit in hits:
+            passage = hit.passage
+            headings = " > ".join(passage.headings) if passage.page else ""
+            about = "; ".join(filter(None, (hit.document.title, headings)))
+            # A long table says "in millions" only once, at the top of its page.
+            page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
+            blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page)))
+        return blocks
+
+    def show_attached(self, pairs: Iterable[tuple[Attachment, Passage]]) -> list[Block]:
+        return [self.citable.show(attachment_citation(*pair), "attached") for pair in pairs]
+
+    def tell_date(self) -> str:
+        """The model learns the date only here, so an answer depends on it only if this ran."""
+        now = datetime.datetime.now(datetime.UTC).astimezone()
+        text = f"It is {now:%A, %Y-%m-%d, %H:%M %Z}."
+        self.trace.depends_on.add("today")
+        self.given.append(Source(text))
+        return text
+
+
+def _shares_page(one: Hit, other: Hit) -> bool:
+    same = (one.document.id, one.passage.page) == (other.document.id, other.passage.page)
+    return same and bool(one.passage.page) and one is not other

@@ -1,0 +1,106 @@
+"""The first request, which carries enough for an easy question to cost one call."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.access import Scope
+from core.agent import prompt, question_cues
+from core.agent.context import AnswerContext
+from core.agent.thread_history import clip, fit, transcript
+from core.chat.turns import Turn
+from core.figures.support import Source
+from core.library.documents import Hit
+from core.library.library import Library
+from core.llm.messages import Block, image_block, text_block
+
+SEARCHED_TURNS = 12
+LEAD_TOKENS = 600
+MOST_PICTURES = 4
+
+
+async def first_search(
+    library: Library, scope: Scope, text: str, history: Sequence[Turn], limit: int
+) -> list[Hit]:
+    """The passages that the model is given with a question."""
+    earlier = [(turn.role, turn.text) for turn in history[-SEARCHED_TURNS:]]
+    return await library.search.find(scope, text, earlier, limit=limit)
+
+
+async def opening(inquiry: AnswerContext, hits: Sequence[Hit]) -> list[Block]:
+    """Evidence first and the question last, where a model attends to it best."""
+    question = inquiry.question
+    blocks = [*await _memory(inquiry), *inquiry.show(hits), *await _attachments(inquiry)]
+    texts = [_unreadable(inquiry), _history(inquiry)]
+    if question_cues.turns_on_today(question.text):
+        texts.append(inquiry.tell_date())
+    if question.deep:
+        texts.append(prompt.DEEP)
+    asked = clip(question.text, inquiry.options.max_tokens // 4)
+    inquiry.given.append(Source(asked))
+    inquiry.told += [question.name, question.briefing.guidelines, *question.briefing.rules]
+    texts.append(prompt.tagged("question", asked, by=question.name))
+    return blocks + [text_block(text) for text in texts if text]
+
+
+async def _memory(inquiry: AnswerContext) -> list[Block]:
+    briefing, scope = inquiry.question.briefing, inquiry.question.scope
+    blocks = [inquiry.citable.show(note, "approved note") for note in briefing.notes]
+    for claim in briefing.claims:
+        shown = []
+        for citation in claim.citations:
+            hit = citation.evidence and await inquiry.library.catalog.locate(
+                scope, citation.evidence
+            )
+            if hit:
+                inquiry.see([hit.document])
+                placed = replace(citation, path=hit.document.path, date=hit.document.date)
+                shown.append(inquiry.citable.show(placed, hit.document.title, hit.passage.text))
+        if shown and len(shown) == len(claim.citations):
+            blocks.append(text_block(prompt.tagged("claim", claim.text, concept=claim.concept)))
+        blocks += shown
+    for lead in briefing.leads:
+        inquiry.trace.documents_seen |= {c.evidence.document for c in lead.citations if c.evidence}
+        places = dict.fromkeys(f"{c.path}, {c.locator}" for c in lead.citations if c.path)
+        text = "\n".join([clip(lead.text, LEAD_TOKENS), *(f"From {place}" for place in places)])
+        blocks.append(text_block(prompt.tagged("saved_answer", text, to=lead.question)))
+    return blocks
+
+
+async def _attachments(inquiry: AnswerContext) -> list[Block]:
+    if not inquiry.attachments:
+        return []
+    question, limit = inquiry.question, inquiry.options.passages
+    best = await inquiry.library.attachments.best(question.scope, question.text, limit)
+    blocks = inquiry.show_attached(sorted(best, key=lambda pair: (pair[0].id, pair[1].ordinal)))
+    pictured = [file for file in inquiry.attachments if file.picture][-MOST_PICTURES:]
+    for file in inquiry.attachments:
+        shown = sum(attachment.id == file.id for attachment, _ in best)
+        state = f"{shown} of its {len(file.passages)} parts are among the search results."
+        if file.picture:
+            state = "The picture follows." if file in pictured else "An earlier picture, left out."
+        problem = f" Could not be read: {file.problem}." if file.problem else ""
+        blocks.append(text_block(prompt.tagged("attachment", state + problem, name=file.name)))
+        inquiry.told.append(file.name + problem)
+        if file.picture and file in pictured:
+            blocks.append(image_block(file.picture.data, file.picture.media_type))
+    return blocks
+
+
+def _unreadable(inquiry: AnswerContext) -> str:
+    inquiry.see(inquiry.unreadable)
+    lines = [f"{document.path}: {document.problem}" for document in inquiry.unreadable]
+    inquiry.told += lines
+    return prompt.tagged("unreadable", "\n".join(lines)) if lines else ""
+
+
+def _history(inquiry: AnswerContext) -> str:
+    if not inquiry.question.history:
+        return ""
+    inquiry.trace.depends_on.add("history")
+    turns = fit(inquiry.question.history, inquiry.options.history_tokens)
+    for turn in turns.values():
+        if turn.role == "user":
+            inquiry.given.append(Source(turn.text))
+        elif not turn.outdated:
+            inquiry.told.append(turn.text)
+    return transcript(turns)

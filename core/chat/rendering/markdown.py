@@ -1,0 +1,196 @@
+"""Markdown, parsed once and written in a platform's dialect."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_inline import StateInline
+from markdown_it.tree import SyntaxTreeNode
+from wcwidth import width
+
+from core.chat.rendering.spans import BOLD, Dialect, Span, draw, plain, spans_of
+from core.chat.rendering.splitting import FENCE, RenderedLine, Seam, cuts, pack, units
+
+__all__ = ["Dialect", "escape", "render"]
+
+TABLE_WIDTH = 60
+"""Wider code blocks wrap in a thread's pane, and their columns are lost."""
+_DEEPEST_INDENT = 12
+
+_MARKUP = re.compile(
+    r"""
+      [`*] | \\(?![^\W_]) | ~(?=~) | (?<=~)~ | \|
+    | (?<![^\W_])_ | _(?![^\W_])        # inside a word it is no emphasis
+    | (?<=\])\( | <(?=\S+>) | &(?=\#?\w+;)
+    | ^(?: \#(?=\#*(?:\s|$)) | > | \+(?=\s|$) | [-=](?=[-=:\s]|$) | :(?=-) )
+    """,
+    re.VERBOSE,
+)
+_NUMBERED = re.compile(r"^(\d+)(?=[.)](?:\s|$))")
+_PRODUCT = re.compile(r"(?<=\d)\*{1,2}(?=\d)")
+
+
+def render(markdown: str, dialect: Dialect, limit: int) -> list[str]:
+    """Messages of at most `limit` UTF-16 units. None is empty, so blank text gives none."""
+    markdown = re.sub(r"\r\n?", "\n", markdown)
+    page = _Page(dialect, limit, markdown.split("\n"))
+    return pack(list(page.blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children)), limit)
+
+
+def escape(text: str) -> str:
+    """Markdown that shows `text` as it is, but for the spaces around its lines."""
+    lines = (_MARKUP.sub(r"\\\g<0>", line.strip()) for line in text.splitlines())
+    return "\n".join(_NUMBERED.sub(r"\1\\", line) for line in lines)
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """Any other link stays the text that it was written as."""
+        return url.lower().startswith(("http://", "https://", "mailto:"))
+
+
+def _product(state: StateInline, silent: bool) -> bool:
+    """`5*3*2` is arithmetic. As emphasis it would read 532."""
+    if not (match := _PRODUCT.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += match[0]
+    state.pos = match.end()
+    return True
+
+
+# This preset reads HTML as text. References are off, or `[1]: leave.pdf` would vanish.
+_PARSER = _Parser("js-default").disable("reference")
+_PARSER.inline.ruler.before("emphasis", "product", _product)
+
+
+@dataclass(frozen=True, slots=True)
+class _Page:
+    """Writes blocks at one depth of quotes and lists."""
+
+    dialect: Dialect
+    limit: int
+    source: list[str]
+    quote: str = ""
+    indent: str = ""
+
+    def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[RenderedLine]:
+        between = Seam.ITEM if self.indent else Seam.BLOCK
+        seam = between
+        for node in nodes:
+            if lines := list(self._block(node)):
+                yield replace(lines[0], seam=seam)
+                yield from lines[1:]
+                seam = Seam.HEADING if node.type == "heading" else between
+
+    def _block(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
+        match node.type:
+            case "paragraph":
+                yield from self._prose(list(spans_of(node.children[0])))
+            case "heading":
+                yield from self._heading(node)
+            case "blockquote":
+                yield from replace(self, quote="> ").blocks(node.children)
+            case "bullet_list":
+                for item in node.children:
+                    yield from self._item(item, f"{self.dialect.bullet} ")
+            case "ordered_list":
+                for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+                    yield from self._item(item, f"{number}. ")
+            case "fence" | "code_block":
+                yield from self._fenced(node)
+            case "table":
+                yield from self._table(node)
+            case "hr":
+                yield from self._prose([Span("———")])
+
+    def _prose(self, spans: list[Span], marker: str = "") -> Iterator[RenderedLine]:
+        margin = self.quote + self.indent
+        lines = draw(spans, self.dialect, self.limit - units(margin + marker))
+        for line in lines or ([""] if marker else []):
+            yield RenderedLine((margin + marker + line).rstrip())
+            marker = " " * len(marker)
+
+    def _heading(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
+        level = int(node.tag[1])
+        spans = list(spans_of(node.children[0]))
+        if spans and level <= self.dialect.headings and not self.indent:
+            return self._prose(spans, "#" * level + " ")
+        return self._prose(list(spans_of(node.children[0], BOLD)))
+
+    def _item(self, item: SyntaxTreeNode, marker: str) -> Iterator[RenderedLine]:
+        rest = item.children
+        spans: list[Span] = []
+        if rest and rest[0].type == "paragraph":
+            spans, rest = list(spans_of(rest[0].children[0])), rest[1:]
+        first, *others = self._prose(spans, marker)
+        yield replace(first, seam=Seam.ITEM)
+        yield from others
+        indent = (self.indent + " " * max(3, len(marker)))[:_DEEPEST_INDENT]
+        yield from replace(self, indent=indent).blocks(rest)
+
+    def _fenced(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
+        lines = node.content.rstrip().split("\n")
+        language = node.info.strip()
+        if not re.fullmatch(r"[A-Za-z0-9+#-]{0,20}", language):
+            # Not a language: someone began their text on the fence's own line.
+            lines, language = [language, *lines], ""
+        if any(lines):
+            yield from self._code(lines, FENCE + (language if self.dialect.languages else ""))
+
+    def _code(self, lines: Sequence[str], opening: str = FENCE) -> Iterator[RenderedLine]:
+        """Always at the margin: platforms do not nest code in lists or quotes."""
+        room = self.limit - units(f"{opening}\n\n{FENCE}")
+        for line in lines:
+            yield from (
+                RenderedLine(piece, opening=opening) for piece in self._code_pieces(line, room)
+            )
+
+    def _code_pieces(self, line: str, room: int) -> Iterator[str]:
+        return cuts(line, room, lambda start, end: self._literal(line[start:end]))
+
+    def _literal(self, code: str) -> str:
+        # Nothing escapes a fence inside a block, so a zero-width space breaks it up.
+        return self.dialect.code(re.sub("(?<=``)(?=`)", "\u200b", code))
+
+    def _table(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
+        rows = [row for section in node.children for row in section.children]
+        cells = [[list(spans_of(cell.children[0])) for cell in row.children] for row in rows]
+        written = self.source[slice(*node.map or (0, 0))]
+        if any(len(escapedSplit(line.strip(" >|"))) > len(cells[0]) for line in written):
+            # The parser drops the cells that have no heading.
+            return self._code(written)
+        right = ["right" in str(cell.attrs.get("style")) for cell in rows[0].children]
+        grid = _aligned([[plain(cell) for cell in row] for row in cells], right)
+        linked = any(span.url for row in cells for cell in row for span in cell)
+        if len(rows) > 1 and (linked or width(grid[1]) > TABLE_WIDTH):
+            return self._records(cells[0], cells[1:])
+        opening = "\n".join([FENCE, *map(self._literal, grid[:2])])
+        if len(rows) > 1 and units(opening) < self.limit // 2:
+            return self._code(grid[2:], opening)
+        return self._code(grid)
+
+    def _records(
+        self, header: list[list[Span]], rows: list[list[list[Span]]]
+    ) -> Iterator[RenderedLine]:
+        """A table as one bullet a row, each cell after its heading."""
+        for row in rows:
+            spans: list[Span] = []
+            for name, cell in zip(map(plain, header), row, strict=True):
+                label = [Span(f"{name}: ", BOLD)] if name else []
+                spans += [Span(" · " if spans else ""), *label, *(cell or [Span("–")])]
+            yield from self._prose(spans, f"{self.dialect.bullet} ")
+
+
+def _aligned(rows: list[list[str]], right: list[bool]) -> list[str]:
+    """The header, a rule and the rows, in columns."""
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, size: int, to_right: bool) -> str:
+        padding = " " * (size - width(cell))
+        return padding + cell if to_right else cell + padding
+
+    ruled = [rows[0], ["-" * size for size in widths], *rows[1:]]
+    return ["  ".join(map(padded, row, widths, right)).rstrip() for row in ruled]

@@ -1,0 +1,1 @@
+"""Keeps programs working that import a module or a name from where it used to be."""

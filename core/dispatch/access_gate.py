@@ -1,0 +1,134 @@
+"""Decides whether someone is answered, and within which scope. Whatever is unknown is closed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.access import OPEN, Scope
+from core.chat.events import Address
+from core.chat.platform import Channel, Person, Platform
+from core.dispatch.access_settings import AccessOptions, Served, is_group
+
+ALWAYS_SERVED = ("slack",)
+"""Where only an administrator can install the bot. Anyone can invite it to a Discord server."""
+
+
+class Denied(Exception):
+    """The message is the reply, in Markdown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    id: str
+    name: str
+    scope: Scope
+    is_approver: bool = False
+    owner: str | None = None
+    """Whom "Ask a person" notifies here."""
+    capped_place: str = ""
+    """The served place whose cap their questions count against."""
+
+
+class Gate:
+    def __init__(self, options: AccessOptions) -> None:
+        self.options = options
+        self._served = {served.place: served for served in options.served}
+        named = [*options.approvers, *(p for r in options.restricted for p in r.people)]
+        self._groups = sorted(set(filter(is_group, named)))
+
+    async def authorize(
+        self, platform: Platform, address: Address, author: str, direct: bool, outside: bool = False
+    ) -> Asker:
+        """`outside` is an event's own word that its channel is shared or its author external."""
+        person = await self._person(platform, author)
+        channel = await platform.channel(address)
+        if direct:
+            places = {*person.places, channel.place or ""}
+            served = self._directly(platform, places, person.guest or outside)
+            scope = self._scope(address, served, person.id, {person.id, *person.groups})
+        else:
+            served = self._in_channel(address, channel, channel.shared or outside)
+            if person.guest and not served.guests:
+                raise Denied("I can't answer guests here. Please ask a member of the team.")
+            scope = self._channel_scope(address, channel, served)
+        capped = "" if served.daily_usd is None else served.place
+        owner = None if direct else served.owner
+        return Asker(person.id, person.name, scope, self._approves(person), owner, capped)
+
+    async def scope_of(self, platform: Platform, address: Address) -> Scope:
+        """What may be posted in a channel when nobody has asked."""
+        channel = await platform.channel(address)
+        served = self._in_channel(address, channel, channel.shared)
+        return self._channel_scope(address, channel, served)
+
+    async def approver(self, platform: Platform, author: str) -> Person | None:
+        person = await self._person(platform, author)
+        return person if self._approves(person) else None
+
+    async def answers_all(self, platform: Platform, address: Address) -> bool:
+        if not any(served.answer_all for served in self.options.served):
+            return False
+        served = self._entry(address, await platform.channel(address))
+        return served is not None and served.answer_all
+
+    async def _person(self, platform: Platform, author: str) -> Person:
+        return await platform.person(
+            author, [g for g in self._groups if g.startswith(platform.name)]
+        )
+
+    def _approves(self, person: Person) -> bool:
+        return not {person.id, *person.groups}.isdisjoint(self.options.approvers)
+
+    def _entry(self, address: Address, channel: Channel) -> Served | None:
+        around, own = self._served.get(channel.place or ""), self._served.get(address.channel_id)
+        if around is None or own is None:
+            return own or around
+        changes = {name: getattr(own, name) for name in own.model_fields_set}
+        # The name of the place says whose cap applies.
+        payer = around if own.daily_usd is None else own
+        return around.model_copy(update={**changes, "place": payer.place})
+
+    def _in_channel(self, address: Address, channel: Channel, shared: bool) -> Served:
+        served = self._entry(address, channel)
+        if served is None and address.platform not in ALWAYS_SERVED:
+            raise Denied(
+                "I am not set up to answer in this server. My operator must add these lines to "
+                "`threadlore.toml` and restart me:\n"
+                f'```toml\n[[served]]\nplace = "{channel.place}"\n```'
+            )
+        served = served or Served.model_construct(place="")
+        if shared and not served.shared:
+            raise Denied("I can't answer in a channel that is shared with another organisation.")
+        return served
+
+    def _directly(self, platform: Platform, places: set[str], guest: bool) -> Served:
+        entries = [self._served[place] for place in sorted(places) if place in self._served]
+        if not entries and platform.name in ALWAYS_SERVED:
+            entries = [Served.model_construct(place="")]
+        if not entries:
+            raise Denied("I can't answer you, because you are in no server that I serve.")
+        if not (entries := [served for served in entries if served.guests or not guest]):
+            raise Denied("I can't answer guests. Please ask a member of the team.")
+        # Someone in several places sees what any of them does, and an uncapped one pays.
+        payer = min(entries, key=lambda served: served.daily_usd is not None)
+        return payer.model_copy(update={"paths": _union([served.paths for served in entries])})
+
+    def _channel_scope(self, address: Address, channel: Channel, served: Served) -> Scope:
+        listed = any(address.channel_id in entry.channels for entry in self.options.restricted)
+        if channel.private_thread:
+            audience = address.session
+        else:
+            audience = address.channel_id if channel.private or listed else OPEN
+        return self._scope(address, served, audience, {address.channel_id})
+
+    def _scope(self, address: Address, served: Served, audience: str, names: set[str]) -> Scope:
+        restricted = self.options.restricted
+        granted = {r.path for r in restricted if not names.isdisjoint((*r.channels, *r.people))}
+        hidden = tuple(sorted({r.path for r in restricted} - granted))
+        only = None if served.paths is None else tuple(served.paths)
+        return Scope(address.session, audience, only, hidden)
+
+
+def _union(lists: Sequence[list[str] | None]) -> list[str] | None:
+    if any(paths is None for paths in lists):
+        return None
+    return sorted({path for paths in lists for path in paths or ()})

@@ -1,0 +1,237 @@
+"""Decides whether a figure stands in a source."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from core.figures.extraction import LOOK_ALIKES, find_figures, numbers
+from core.figures.figure import Amount, Clock, Code, Day, Figure, Meaning
+from core.figures.number_words import HAN_POWERS
+from core.figures.vocabulary import DURATIONS, END, ENGLISH, PERIODS, POWERS, SUFFIX_POWERS, Words
+
+ANY_POWER = frozenset((3, 6, 9))
+CURRENCY = r"(?:[$€£¥]|\b(?:usd|eur|gbp|chf))"
+HEADER = re.compile(
+    rf"(?<![\d.,][ -])(?<![\w])(?P<word>{POWERS.pattern}){END}"
+    rf"|(?:{CURRENCY} ?|\()(?P<suffix>mm?|k|b){END}|(?<![\w.,])(?<!\d )(?P<prefix>[mk]) ?[$€£]"
+    rf"|(?<![\d,.])(?<!\d[ '])(?P<zeros>000)(?!\d)|(?<![\d ])(?P<han>百万|[千万萬亿億])[元円美]",
+    re.I,
+)
+PERIOD = re.compile(
+    rf"\b(?:(?:an?|per|each|every|pro|par) (?P<unit>{DURATIONS.pattern})|{PERIODS.pattern}){END}",
+    re.I,
+)
+IMPLIED = Words[tuple[Meaning, ...]](
+    {
+        (Amount(Decimal("0.5")), Amount(Decimal(50))): r"half halb\w* hälfte moitié demie? mitad",
+        (Amount(Decimal("0.25")), Amount(Decimal(25))): r"a\squarter viertel",
+        (Amount(Decimal(0)),): r"zero nil none free no null zéro cero",
+        (Amount(Decimal(100)),): r"full fully",
+        (Amount(Decimal(1)),): r"once",
+        (Clock(12, 0),): r"noon midday mittags? midi",
+        (Clock(0, 0),): r"midnight mitternacht minuit",
+    }
+)
+INSIDE_NUMBER = re.compile(r"(?<=\d)|(?<=\d[.,'])|(?<=\W\.)|(?<=^\.)")
+MORE_DIGITS = re.compile(r"[.,']?\d")
+IMPLYING = re.compile(rf"\b{IMPLIED.pattern}{END}", re.I)
+
+
+def stated_powers(text: str) -> frozenset[int]:
+    """What a header such as `(in millions)` or `€000` says about the bare numbers below it."""
+    powers = set()
+    for match in HEADER.finditer(text):
+        if match["han"]:
+            powers.add(sum(HAN_POWERS[sign] for sign in match["han"]))
+        elif match["word"]:
+            powers.add(POWERS.meaning(match["word"]) or 0)
+        else:
+            powers.add(SUFFIX_POWERS.meaning(match["suffix"] or match["prefix"] or "k") or 0)
+    return frozenset(powers)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A text that figures may come from. It is read only if a figure needs it."""
+
+    text: str
+    surroundings: str = ""
+    """Where a header that scales its numbers may stand."""
+    computed: bool = False
+    """A result, in whatever unit its inputs had, which anyone would round."""
+    continued: bool = False
+    """A row of a table whose header may be further up its page than the model has read."""
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return find_figures(self.text)
+
+    @cached_property
+    def meanings(self) -> list[Meaning]:
+        found = [meaning for figure in self.figures for meaning in _all_meanings(figure)]
+        for match in IMPLYING.finditer(self.text):
+            found += IMPLIED.meaning(match[0]) or ()
+        for match in PERIOD.finditer(self.text):
+            unit = DURATIONS.meaning(match["unit"]) if match["unit"] else PERIODS.meaning(match[0])
+            found.append(Amount(Decimal(1), duration=unit))
+        return found
+
+    @cached_property
+    def powers(self) -> frozenset[int]:
+        stated = stated_powers(f"{self.surroundings}\n{self.text}")
+        return ANY_POWER if self.computed or (self.continued and not stated) else stated
+
+    def holds(self, code: str) -> bool:
+        """Letter for letter, and not as the start or the end of a longer number."""
+        text, at = self._lowered, -1
+        while (at := text.find(code, at + 1)) >= 0:
+            starts_inside = code[0].isdecimal() and INSIDE_NUMBER.match(text, at)
+            ends_inside = code[-1].isdecimal() and MORE_DIGITS.match(text, at + len(code))
+            if not (starts_inside or ends_inside):
+                return True
+        return False
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.text.translate(LOOK_ALIKES).lower()
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    sources: Sequence[Source]
+    powers: frozenset[int] = frozenset()
+    """Stated by the answer, as in the header of a table of its own."""
+
+    def backs(self, figure: Figure) -> bool:
+        if any(self._backs(meaning) for meaning in figure.meanings):
+            return True
+        if self._repeats(figure):
+            return True
+        return bool(figure.parts) and all(map(self.backs, figure.parts))
+
+    def counts(self, noun: str) -> bool:
+        """Whether a source gives some number of these."""
+        nouns = (figure.noun for source in self.sources for figure in source.figures)
+        return len(noun) > 2 and any(other.rstrip("s") == noun.rstrip("s") for other in nouns)
+
+    def _repeats(self, figure: Figure) -> bool:
+        """A copy is right even where the two texts' languages would read it differently."""
+        has_unit = SUFFIX_POWERS.meaning(figure.noun) or DURATIONS.meaning(figure.noun)
+        return any(
+            other.text == figure.text and (not has_unit or other.noun == figure.noun)
+            for source in self.sources
+            for other in source.figures
+        )
+
+    def _backs(self, meaning: Meaning) -> bool:
+        match meaning:
+            case Amount():
+                return any(
+                    _agree(meaning, self.powers, other, source)
+                    for source in self.sources
+                    for other in source.meanings
+                    if isinstance(other, Amount)
+                )
+            case Day():
+                return self._backs_day(meaning)
+            case Clock():
+                return self._backs_clock(meaning)
+            case Code():
+                spellings = {meaning.text, re.sub(r"^\((\w+)\)$", r"\1)", meaning.text)}
+                numbered = meaning.text.strip("()")
+                if numbered.isdecimal() and self._has(int(numbered[:9])):
+                    return True
+                return any(source.holds(code) for source in self.sources for code in spellings)
+
+    def _backs_day(self, wanted: Day) -> bool:
+        """What a source's date leaves out may stand near it, as a year does in a column header."""
+        days = [m for source in self.sources for m in source.meanings if isinstance(m, Day)]
+        foreign = [s for s in self.sources[:1] if not ENGLISH.search(s.text)]
+        if wanted.day and any(_names_unknown_month(source, wanted) for source in foreign):
+            days.append(Day(0, wanted.month, wanted.day))
+        return any(
+            day.month == wanted.month
+            and all(
+                not part or part == given or (not given and self._has(part))
+                for part, given in ((wanted.year, day.year), (wanted.day, day.day))
+            )
+            for day in days
+        )
+
+    def _backs_clock(self, wanted: Clock) -> bool:
+        if any(wanted in source.meanings for source in self.sources):
+            return True
+        # `9 to 5` names its hours without being written as times.
+        return not wanted.minute and any(
+            isinstance(meaning, Amount) and meaning.value in (wanted.hour, wanted.hour % 12 or 12)
+            for source in self.sources
+            for figure in source.figures
+            for meaning in figure.meanings
+        )
+
+    def _has(self, number: int) -> bool:
+        return self._backs(Amount(Decimal(number)))
+
+
+def _names_unknown_month(source: Source, wanted: Day) -> bool:
+    """`31. maaliskuuta 2026`: the day and the year are right, and the month cannot be read."""
+    if any(isinstance(meaning, Day) for meaning in source.meanings):
+        return False
+    return bool(re.search(rf"(?<!\d)0?{wanted.day}\.? [^\s\d|]+ [12]\d{{3}}", source.text))
+
+
+def _all_meanings(figure: Figure) -> Iterator[Meaning]:
+    yield from figure.meanings
+    for part in figure.parts:
+        yield from _all_meanings(part)
+    if not any(isinstance(meaning, Amount) for meaning in figure.meanings):
+        for number in numbers(re.sub(r"\D", "_", figure.text)):
+            yield from number.meanings
+    for meaning in figure.meanings:
+        if isinstance(meaning, Day) and meaning.year:
+            yield Amount(Decimal(meaning.year))
+        elif isinstance(meaning, Clock) and not meaning.minute:
+            yield from (Amount(Decimal(hour)) for hour in (meaning.hour, meaning.hour % 12))
+
+
+def _agree(said: Amount, said_powers: frozenset[int], given: Amount, source: Source) -> bool:
+    if (said.value, said.power) == (given.value, given.power) and not _other_unit(said, given):
+        return True
+    if said.duration and given.duration:
+        if said.duration[0] != given.duration[0]:
+            return False
+        return _rounds(said, 0, given.value * given.duration[1] / said.duration[1], source)
+    own = {said.power} | (set() if said.power or said.percent else said_powers)
+    theirs = {given.power}
+    if said.percent and not given.percent:
+        theirs |= {2} if given.value % 1 or source.computed else set()
+    elif given.percent and not said.percent:
+        theirs |= {-2}
+    elif not (given.power or given.percent or said.percent):
+        theirs |= source.powers
+    if given.doubtful:
+        return any(said.value.scaleb(a) == given.value.scaleb(b) for a in own for b in theirs)
+    return any(_rounds(said, a, given.value.scaleb(b), source) for a in own for b in theirs)
+
+
+def _other_unit(said: Amount, given: Amount) -> bool:
+    return bool(said.duration and given.duration and said.duration != given.duration)
+
+
+def _rounds(said: Amount, power: int, exact: Decimal, source: Source) -> bool:
+    """Whether `said` is a fair way to give `exact`."""
+    value = said.value.scaleb(power)
+    error = abs(value - exact)
+    if not error or (said.is_year and not power and not source.computed and not exact % 1):
+        return not error
+    if said.hedged and error <= exact / 10 and error < _step(value.normalize()):
+        return True
+    leeway = said.percent or said.hedged or source.computed or _step(value) != 1
+    return error <= _step(value) / 2 and error <= exact / (5 if leeway else 100)
+
+
+def _step(value: Decimal) -> Decimal:
+    """What its last digit stands for."""
+    return Decimal(1).scaleb(int(value.as_tuple().exponent))

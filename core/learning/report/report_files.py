@@ -1,0 +1,119 @@
+"""What a review leaves in the home, for the open scope, and how lines leave it again."""
+
+import asyncio
+import json
+from collections import defaultdict
+
+import structlog
+
+from core.access import Scope
+from core.cards import cards
+from core.cards.cards import LONGEST_RULE
+from core.learning import period, visibility
+from core.learning.formatting import quoted
+from core.learning.proposals.card_post import only_where
+from core.learning.report import report_text
+from core.learning.report.report import Report
+from core.learning.report.report_text import Page
+from core.memory.cache.same_question import digest
+from core.memory.guidelines import write_insights
+from core.store.database import Database, Queries
+from core.store.home import Home, write_atomically
+from core.store.state import get_state, set_state
+
+REPORT = "eval-report.md"
+CHART = "eval-chart.png"
+INSIGHTS = "review.insights"
+INTRODUCTION = (
+    "The bot rewrites this section, and it is for people only: the model gets its rules from the "
+    "database. Change them with `threadlore cards`."
+)
+PRIVATE = "*A rule for a private or restricted place*"
+TAKEN_OUT = "- *(taken out: its source was deleted, has expired or is now restricted)*"
+
+log = structlog.get_logger()
+
+
+async def keep(db: Database, home: Home, report: Report, chart: bytes | None) -> None:
+    full, insights, within = (
+        report_text.full(report),
+        report_text.insights(report),
+        report.found.period,
+    )
+    last = f"-last-{within.last}" if within.last else ""
+    for name in (f"eval-report-{report_text.day(report, within.until)}{last}.md", REPORT):
+        await _note(db, name, full)
+        await asyncio.to_thread(
+            write_atomically, home.outputs / name, report_text.text_of(full).encode()
+        )
+    if chart:
+        await asyncio.to_thread(write_atomically, home.outputs / CHART, chart)
+    else:
+        (home.outputs / CHART).unlink(missing_ok=True)
+    await _note(db, INSIGHTS, insights)
+    await set_state(db, INSIGHTS, report_text.text_of(insights))
+    await show_insights(db, home)
+
+
+async def show_insights(db: Queries, home: Home) -> None:
+    """Call this after a card has changed. The section first appears with a rule or a review."""
+    findings = await get_state(db, INSIGHTS, "")
+    if not (findings or await db.row("SELECT 1 FROM card_changes WHERE status = 'confirmed'")):
+        return
+    rules = [
+        f"- {PRIVATE if only_where(card) else quoted(card.text, LONGEST_RULE)} (card {card.id})"
+        for card in await cards.confirmed(db)
+    ]
+    text = "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
+    try:
+        await asyncio.to_thread(write_insights, home.guidelines, text)
+    except OSError as error:
+        # The rule is in force all the same, and the service writes the section again every hour.
+        log.error("guidelines_not_written", file=str(home.guidelines), cause=error.strerror)
+
+
+async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:
+    """Every line whose question or document may no longer be shown."""
+    rows = await db.rows("SELECT * FROM report_lines")
+    if not rows:
+        return
+    exchanges = await period.by_id(db, (id for row in rows for id in json.loads(row["traces"])))
+    standing = {exchange.id for exchange in await visibility.contained(db, scope, exchanges)}
+    named = {id for row in rows for id in json.loads(row["documents"])}
+    hidden, lost = await visibility.hidden_among(db, scope, named), defaultdict(set)
+    for row in rows:
+        traces, documents = json.loads(row["traces"]), json.loads(row["documents"])
+        if not (standing.issuperset(traces) and hidden.isdisjoint(documents)):
+            lost[row["file"]].add(row["line"])
+    for name, digests in lost.items():
+        await _take_out(db, home, name, digests)
+
+
+async def _take_out(db: Database, home: Home, name: str, digests: set[str]) -> None:
+    def without(text: str) -> str:
+        return "\n".join(
+            TAKEN_OUT if digest(line) in digests else line for line in text.split("\n")
+        )
+
+    if name == INSIGHTS:
+        await set_state(db, INSIGHTS, without(await get_state(db, INSIGHTS, "")))
+    elif (file := home.outputs / name).exists():
+        text = without(file.read_text("utf-8", "surrogateescape"))
+        await asyncio.to_thread(write_atomically, file, text.encode("utf-8", "surrogateescape"))
+    if name == REPORT:
+        (home.outputs / CHART).unlink(missing_ok=True)
+    sql = "DELETE FROM report_lines WHERE file = ? AND line IN (SELECT value FROM json_each(?))"
+    await db.execute(sql, name, json.dumps(list(digests)))
+
+
+async def _note(db: Database, name: str, page: Page) -> None:
+    async with db.transaction() as tx:
+        await tx.execute("DELETE FROM report_lines WHERE file = ?", name)
+        await tx.execute_many(
+            "REPLACE INTO report_lines VALUES (?, ?, ?, ?)",
+            (
+                (name, digest(line.text), json.dumps(line.traces), json.dumps(line.documents))
+                for line in page
+                if line.traces or line.documents
+            ),
+        )

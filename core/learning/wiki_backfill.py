@@ -1,0 +1,66 @@
+"""Finds what the wiki lacks, and has it filed from the answers that were given."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.access import OPEN, Scope
+from core.learning import visibility
+from core.memory.answers import Citation
+from core.memory.history import outdated_replies
+from core.memory.history.exchanges import Exchange
+from core.memory.wiki import claim_extraction, claims
+from core.store.database import Database, Queries
+
+FILED_PER_GAP = 3
+LOOKED_AT = 50
+Place = tuple[int, int]
+"""A document, and the ordinal of one of its passages."""
+
+
+async def unfiled(db: Queries, everyone: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
+    """Those that cite only passages on which their readers have no claim.
+
+    A direct message counts as open if a crowd was given each passage that it cites, or not at all.
+    """
+    direct = await visibility.direct_only(db, everyone, exchanges)
+    cited = {exchange.id: _places(exchange.answer.citations) for exchange in exchanges}
+    askers = defaultdict(set)
+    for exchange in exchanges:
+        if exchange.id in direct or everyone.covers(exchange.scope):
+            for place in cited[exchange.id]:
+                askers[place].add(exchange.person)
+    by_readers = defaultdict(list)
+    for exchange in exchanges:
+        readers, places = replace(exchange.scope, session=""), cited[exchange.id]
+        if exchange.id in direct and all(len(askers[p]) >= visibility.CROWD for p in places):
+            by_readers[replace(readers, audience=OPEN)].append(exchange)
+        elif not visibility.is_direct(exchange) and exchange.answer.route != "wiki":
+            by_readers[readers].append(exchange)
+    found = []
+    for readers, group in by_readers.items():
+        held = await claims.quoting(db, readers, {place[0] for e in group for place in cited[e.id]})
+        filed = _places([citation for claim in held for citation in claim.citations])
+        found += [e for e in group if cited[e.id] and filed.isdisjoint(cited[e.id])]
+    return sorted(found, key=lambda exchange: exchange.id)
+
+
+async def fill(db: Database, group: Sequence[Exchange]) -> bool:
+    """File a topic's latest answers, each once. Returns whether any could be trusted."""
+    trusted = {}
+    for exchange in group[-LOOKED_AT:]:
+        if not exchange.answer.trace.flawed and (
+            trace := await outdated_replies.fileable(db, exchange)
+        ):
+            trusted[trace] = visibility.is_direct(exchange)
+    sql = "INSERT OR IGNORE INTO fills SELECT id FROM traces WHERE id = ? RETURNING trace"
+    async with db.transaction() as tx:
+        for trace in list(trusted)[-FILED_PER_GAP:]:
+            if await tx.execute(sql, trace):
+                await claim_extraction.queue(tx, trace, is_for_all=trusted[trace])
+    return bool(trusted)
+
+
+def _places(citations: Sequence[Citation]) -> set[Place]:
+    quoted = (citation.evidence for citation in citations if citation.kind == "passage")
+    return {(one.document, one.ordinal) for one in quoted if one}

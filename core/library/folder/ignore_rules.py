@@ -1,0 +1,80 @@
+"""Which names are left out: hidden files, lock files and whatever the ignore file says."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from core.library.folder.credentials import credential_by_name
+from core.library.reading import ReadingOptions
+
+IGNORE_FILE = ".threadloreignore"
+TEMPORARY = re.compile(
+    r"~\$.*|.*~|#.*#|.*\.(?:tmp|temp|swp|lock|lck|laccdb|ldb|part|partial|crdownload|download)"
+)
+SYSTEM = re.compile(
+    r"thumbs\.db|desktop\.ini|icon\r|\$recycle\.bin|system volume information|lost\+found"
+    r"|__macosx|@eadir|#recycle|#snapshot"
+)
+
+
+class IgnoreRules:
+    """Case and the encoding of accents do not count, as on most shares."""
+
+    def __init__(self, text: str = "") -> None:
+        lines = [line for line in _fold(text).splitlines() if _is_pattern(line)]
+        self._spec = GitIgnoreSpec.from_lines(lines) if lines else None
+        # `!*.md` or `!docs/` is about something else, and must not let a password list in.
+        named = [line[1:].rstrip() for line in lines if line.startswith("!")]
+        self._named = [
+            (re.sub(r"\\(.)", r"\1", line.rstrip("/").rpartition("/")[2]), _spec(line))
+            for line in named
+        ]
+
+    def skips(self, path: str, is_folder: bool = False) -> str | None:
+        """Why this is left out. The folders above it are not considered."""
+        name = path.rpartition("/")[2].lower()
+        if self._spec and self._spec.match_file(_fold(path) + "/" * is_folder):
+            return f"named in {IGNORE_FILE}"
+        if name.startswith(".") or SYSTEM.fullmatch(name):
+            # A credential such as `.env` goes on, so that it is listed as held back.
+            cause = "hidden" if is_folder or not credential_by_name(name) else None
+        else:
+            cause = "a lock or temporary file" if TEMPORARY.fullmatch(name) else None
+        return None if cause and self.allows(path, is_folder) else cause
+
+    def allows(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a `!` line spells out this name."""
+        path = _fold(path)
+        return any(
+            path.rpartition("/")[2] == name and spec.match_file(path + "/" * is_folder)
+            for name, spec in self._named
+        )
+
+
+def load_ignore_rules(folder: Path) -> IgnoreRules:
+    """Raises if the ignore file cannot be read, since going on would index what it names."""
+    with suppress(FileNotFoundError):
+        data = (folder / IGNORE_FILE).read_bytes()
+        from core.library.readers.common.decoding import decode
+
+        return IgnoreRules(decode(data, ReadingOptions()) if data else "")
+    return IgnoreRules()
+
+
+def _spec(line: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([line])
+
+
+def _is_pattern(line: str) -> bool:
+    """Like git, pass over a line that is none."""
+    try:
+        return all(_spec(part) is not None for part in (line, line.removeprefix("!")))
+    except (ValueError, re.error):
+        return False
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()

@@ -1,0 +1,54 @@
+"""Tells a share that is not mounted from a folder whose files were deleted."""
+
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from core.library.folder.ignore_rules import IGNORE_FILE, IgnoreRules
+from core.library.folder.sync.disk_scan import FolderMissing, cause_of, identity, scan_disk
+from core.store.database import Queries
+from core.store.state import get_state, set_state
+
+IDENTITY = "folder.identity"
+SECONDS = 10
+# A share that hangs holds this one thread, however often it is asked after.
+PROBE = ThreadPoolExecutor(1, "probe")
+
+
+async def why_missing(db: Queries, folder: Path) -> str | None:
+    """Why the folder cannot be read just now, or None. Cheap enough for a health check."""
+    try:
+        await asyncio.wait_for(check_present(db, folder), SECONDS)
+    except FolderMissing as cause:
+        return str(cause)
+    except TimeoutError:
+        return f"it did not answer in {SECONDS} seconds"
+    return None
+
+
+async def check_present(db: Queries, folder: Path) -> list[int]:
+    """Raises if the folder is gone or suddenly empty, unless its only document was deleted."""
+    current, is_bare = await asyncio.wrap_future(PROBE.submit(_probe, folder))
+    if is_bare:
+        documents = len(await db.rows("SELECT 1 FROM documents LIMIT 2"))
+        if documents > (1 if current == await get_state(db, IDENTITY) else 0):
+            raise FolderMissing("it is empty, as a share is when it is not mounted")
+    return current
+
+
+async def note_present(db: Queries, folder: Path) -> None:
+    if (current := await check_present(db, folder)) != await get_state(db, IDENTITY):
+        await set_state(db, IDENTITY, current)
+
+
+def _probe(folder: Path) -> tuple[list[int], bool]:
+    scan_disk(folder, [])
+    try:
+        with os.scandir(folder) as entries:
+            is_bare = all(
+                e.name != IGNORE_FILE and IgnoreRules().skips(e.name, True) for e in entries
+            )
+    except OSError as error:
+        raise FolderMissing(cause_of(error)) from error
+    return identity(folder), is_bare

@@ -1,0 +1,90 @@
+"""Reads one file while someone waits. It needs no index and no lock."""
+
+import asyncio
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.library.documents import Passage, content_hash
+from core.library.folder.credentials import credential_by_name
+from core.library.folder.ignore_rules import IGNORE_FILE
+from core.library.folder.sync.disk_scan import FolderMissing, cause_of, scan_disk
+from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
+from core.library.ocr.scans import Ocr, OcrUnavailable
+from core.library.reading import ReadingOptions, Unreadable
+from core.library.workers import Workers
+
+if TYPE_CHECKING:
+    from core.library.library import Library
+
+
+@dataclass(frozen=True, slots=True)
+class FileText:
+    path: str
+    passages: list[Passage]
+    problem: str | None
+    """Why part of the text is missing."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(passage.text for passage in self.passages)
+
+
+async def read_file(library: "Library", path: str | Path) -> FileText:
+    """What the bot sees in a file, given by an absolute path or one relative to the folder.
+
+    Raises `Unreadable` with the cause if it sees nothing.
+    """
+    relative = await asyncio.to_thread(_within, library.folder, path)
+    if relative == ".":
+        raise Unreadable("a folder, not a file")
+    try:
+        found = await asyncio.to_thread(scan_disk, library.folder, [relative])
+    except FolderMissing as error:
+        raise Unreadable(f"the folder is missing: {error}") from None
+    if relative not in found.files:
+        for place, cause in (found.failed | found.skipped).items():
+            if f"{relative}/".startswith(f"{place}/"):
+                raise Unreadable(f"left out: {cause}" if place in found.skipped else cause)
+        is_folder = (library.folder / relative).is_dir()
+        raise Unreadable("a folder, not a file" if is_folder else "no such file in the folder")
+
+    file, admitted = library.folder / relative, found.rules.allows(relative)
+    parsed = Parsed(credential=credential_by_name(file.name))
+    if admitted or not parsed.credential:
+        options = library.options.reading
+        parsed = await parse_now(file, library.workers, library.ocr, options)
+    if parsed.credential and not admitted:
+        raise Unreadable(
+            f"held back as a credential ({parsed.credential}). "
+            f"To let it in, add the line !{relative} to {IGNORE_FILE}"
+        )
+    if not parsed.passages:
+        raise Unreadable(parsed.problem)
+    return FileText(relative, parsed.passages, parsed.problem)
+
+
+async def parse_now(file: Path, workers: Workers, ocr: Ocr, options: ReadingOptions) -> Parsed:
+    """With OCR, and ahead of all background work."""
+    parsed = await workers.run(parse, file, options, seconds=SECONDS)
+    if not parsed.scanned:
+        return parsed
+    try:
+        content = await asyncio.to_thread(content_hash, file)
+        reading = await ocr.complete(file, content, parsed.scanned, background=False)
+    except (OcrUnavailable, OSError) as error:
+        cause = cause_of(error) if isinstance(error, OSError) else error
+        return replace(parsed, problem=f"has scanned pages, and {cause}")
+    return await workers.run(condense, reading, seconds=SECONDS)
+
+
+def _within(folder: Path, path: str | Path) -> str:
+    """Links that lead to the folder are followed, and none within it."""
+    if "\0" in str(path):
+        raise Unreadable("no such file in the folder")
+    file = Path(os.path.normpath(folder / path))
+    for parent in reversed((file, *file.parents)):
+        if parent.resolve() == folder:
+            return file.relative_to(parent).as_posix()
+    raise Unreadable("outside the folder")

@@ -1,0 +1,104 @@
+"""Turns a file into what is recorded of it. The work is done in workers."""
+
+import datetime
+import heapq
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from core.library.documents import Passage
+from core.library.folder.credentials import credential_by_name, credential_by_text
+from core.library.folder.sync.disk_scan import cause_of
+from core.library.passage_splitter import cut
+from core.library.readers import registry
+from core.library.readers.text import read_text
+from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.workers import Workers
+
+SECONDS = 600
+SKETCH = 16
+SMALL = 64_000
+"""The most bytes that a key or an environment file has."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    passages: list[Passage] = field(default_factory=list)
+    title: str = ""
+    date: datetime.date | None = None
+    pages: int | None = None
+    problem: str | None = None
+    credential: str | None = None
+    sketch: str = ""
+    scanned: Reading | None = None
+    """The reading, while some of its pages wait for OCR."""
+    passing: bool = False
+    """The problem lies with the disk or the installation, and not with the file."""
+
+
+def reader_of(options: ReadingOptions) -> str:
+    """When this changes, every file is read again."""
+    return f"{registry.READER_VERSION}-{zlib.crc32(options.model_dump_json().encode()):x}"
+
+
+async def parse_batch(workers: Workers, files: list[Path], options: ReadingOptions) -> list[Parsed]:
+    """If one of them hangs or crashes its process, that one alone fails."""
+    if not files:
+        return []
+    try:
+        return await workers.run_for_folder(_parse_all, files, options, seconds=SECONDS)
+    except Unreadable as cause:
+        if len(files) == 1:
+            return [Parsed(problem=str(cause))]
+        return [parsed for file in files for parsed in await parse_batch(workers, [file], options)]
+
+
+def _parse_all(files: list[Path], options: ReadingOptions) -> list[Parsed]:
+    return [parse(file, options) for file in files]
+
+
+def parse(file: Path, options: ReadingOptions) -> Parsed:
+    try:
+        is_secret = not registry.is_supported(file) and _is_secret_text(file)
+        return condense((read_text if is_secret else registry.read)(file, options))
+    except (Unreadable, OSError) as error:
+        origin = error.__cause__ or error
+        # Parsers also raise OSError for bad bytes, with no number or after a seek out of range.
+        if isinstance(origin, OSError) and origin.errno not in (None, 22):
+            return Parsed(problem=cause_of(origin), passing=True)
+        return Parsed(problem=str(error))
+    except MemoryError:
+        raise
+    except Exception as error:  # A fault of ours must not stop the other files either.
+        problem = f"its text could not be processed ({type(error).__name__})"
+        return Parsed(problem=problem, passing=isinstance(error, ImportError))
+
+
+def condense(reading: Reading) -> Parsed:
+    passages = cut(reading)
+    text = "\n".join(passage.text for passage in passages)
+    parsed = Parsed(
+        passages=passages,
+        title=reading.title,
+        date=reading.date,
+        pages=reading.pages,
+        problem=reading.problem or (None if passages else "holds no text"),
+        credential=credential_by_text(text),
+        sketch=_sketch(text),
+    )
+    return replace(parsed, scanned=reading) if reading.scans else parsed
+
+
+def _is_secret_text(file: Path) -> bool:
+    """Keys have any extension or none. They are read so as to be held back, or let in."""
+    if not 0 < file.stat().st_size <= SMALL:
+        return False
+    text = file.read_bytes().decode(errors="replace")
+    return "\0" not in text and bool(credential_by_name(file.name) or credential_by_text(text))
+
+
+def _sketch(text: str) -> str:
+    """The smallest hashes of its runs of three words. An edit leaves most of them as they are."""
+    words = text[:8000].encode(errors="replace").split()
+    runs = {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(len(words) - 2)}
+    return " ".join(f"{run:x}" for run in heapq.nsmallest(SKETCH, runs))

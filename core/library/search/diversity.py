@@ -1,0 +1,31 @@
+"""Keeps one page, one document or its many versions from filling the top places."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from core.library.documents import Hit, Passage
+from core.library.search.listing import ListedDocument
+from core.library.search.ranking import Candidate
+from core.library.search.versions.current_version import are_editions
+from core.library.search.weights import Weights
+
+
+def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> list[Hit]:
+    scored = []
+    above: dict[object, int] = defaultdict(int)
+    holders: dict[tuple[str, str], list[ListedDocument]] = defaultdict(list)
+    for candidate, passage in ranked:
+        entry, score = candidate.entry, candidate.score
+        same_text = holders[entry.edition.family, passage.text]
+        if any(other is not entry and are_editions(entry, other) for other in same_text):
+            continue
+        same_text.append(entry)
+        document = entry.edition.family if candidate.label else entry
+        if not candidate.named:
+            score *= weights.same_document ** above[document]
+        if passage.page:
+            score *= weights.same_page ** above[entry, passage.page]
+        above[document] += 1
+        above[entry, passage.page] += 1
+        scored.append((score, Hit(entry.document, passage, candidate.label)))
+    return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]

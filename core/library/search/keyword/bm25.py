@@ -1,0 +1,111 @@
+"""Ranks passages by their words, with BM25."""
+
+from collections.abc import Iterable, Sequence
+
+from tantivy import Occur, Query, Searcher
+
+from core.library.search.keyword.keyword_index import SCHEMA
+from core.library.search.keyword.query import Phrase, Wording
+from core.library.search.selection import Selection
+
+FEW_CONTENTS = 20
+FEW_TERMS = 60
+"""A term set takes longer to set up than this many single terms take to run."""
+RARE = 20
+FIRST_PAGES = 20
+MOST_MARKS = 20
+
+
+def by_words(
+    searcher: Searcher, wording: Wording, among: Selection, pairs: float, depth: int
+) -> list[int]:
+    """Phrases are slow to match, so they only reorder what single terms have found."""
+    query = _any(
+        Query.boost_query(Query.term_query(SCHEMA, field, term, "freq"), weight)
+        for (field, term), weight in wording.terms.items()
+    )
+    scores = _best(searcher, query, among, depth)
+    if scores and wording.pairs and pairs:
+        together = _filtered(_any(map(_phrase, wording.pairs)), "id", list(scores))
+        for passage, score in _search(searcher, together, depth).items():
+            scores[passage] += pairs * score
+    return sorted(scores, key=lambda passage: (-scores[passage], passage))
+
+
+def by_codes(searcher: Searcher, wording: Wording, among: Selection) -> set[int]:
+    """The passages that hold one of the question's codes, if few do."""
+    found = (_best(searcher, _phrase(code), among, RARE + 1) for code in wording.codes)
+    return {passage for holders in found if len(holders) <= RARE for passage in holders}
+
+
+def by_first_page(
+    searcher: Searcher, marks: Iterable[str], among: Selection
+) -> dict[str, dict[str, int]]:
+    """For each content, the marks on its first page, and on how many first pages each stands."""
+    counts = {mark: count for mark in marks if (count := searcher.doc_freq("first_page", mark))}
+    rarest_last = sorted(counts, key=lambda mark: (-counts[mark], mark))[-MOST_MARKS:]
+    # Each mark scores one bit, so that a score spells out which of them matched.
+    query = _any(
+        Query.const_score_query(Query.term_query(SCHEMA, "first_page", mark, "basic"), 1 << bit)
+        for bit, mark in enumerate(rarest_last)
+    )
+    scores = _best(searcher, query, among, FIRST_PAGES)
+    return {
+        content: {
+            mark: counts[mark] for bit, mark in enumerate(rarest_last) if int(score) >> bit & 1
+        }
+        for content, score in zip(among.contents_of(list(scores)), scores.values(), strict=True)
+        if content
+    }
+
+
+def _best(searcher: Searcher, query: Query, among: Selection, depth: int) -> dict[int, float]:
+    """A filter stops Tantivy from skipping, so it is left off when that gives the same result."""
+    if len(among.contents) > FEW_CONTENTS:
+        asked = 2 * depth if among.others else depth
+        found = _search(searcher, query, asked)
+        kept = _kept(found, among)
+        if len(kept) >= depth or len(found) < asked:
+            return dict(kept[:depth])
+    if among.others is not None and len(among.others) < len(among.contents):
+        others = Query.term_set_query(SCHEMA, "content", among.others)
+        query = Query.boolean_query([(Occur.Must, query), (Occur.MustNot, others)])
+    else:
+        query = _filtered(query, "content", among.contents)
+    return dict(_kept(_search(searcher, query, depth), among))
+
+
+def _kept(found: dict[int, float], among: Selection) -> list[tuple[int, float]]:
+    contents = among.contents_of(list(found))
+    return [scored for scored, content in zip(found.items(), contents, strict=True) if content]
+
+
+def _search(searcher: Searcher, query: Query, depth: int) -> dict[int, float]:
+    hits = searcher.search(query, min(depth, searcher.num_docs + 1), count=False).hits
+    ids = searcher.fast_field_values("id", [address for _, address in hits])
+    return {int(passage or 0): score for passage, (score, _) in zip(ids, hits, strict=True)}
+
+
+def _any(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def _filtered(query: Query, field: str, values: Sequence[object]) -> Query:
+    if len(values) > FEW_TERMS:
+        only = Query.term_set_query(SCHEMA, field, values)
+    else:
+        only = _any(Query.term_query(SCHEMA, field, value, "basic") for value in values)
+    return Query.boolean_query(
+        [(Occur.Must, Query.const_score_query(only, 0)), (Occur.Must, query)]
+    )
+
+
+def _phrase(terms: Phrase) -> Query:
+    fields = ["text", "figures"] if "".join(terms).isdigit() else ["text"]
+    queries = [
+        Query.phrase_query(SCHEMA, field, list(terms))
+        if len(terms) > 1
+        else Query.term_query(SCHEMA, field, terms[0], "freq")
+        for field in fields
+    ]
+    return _any(queries) if len(queries) > 1 else queries[0]

@@ -1,0 +1,107 @@
+"""Finds the embedding model on this machine, or fetches it from the hub."""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+
+import structlog
+
+from core.library.reading import Unreadable
+from core.library.search.vector.encoder import POOLING, TOKENIZER, WEIGHTS, Encoder, weights_in
+from core.library.workers import Workers
+from core.store.database import Database
+from core.store.state import get_state, set_state
+
+log = structlog.get_logger()
+
+FAILURE = "search.download_failure"
+ANSWER_SECONDS = 10
+DOWNLOAD_SECONDS = 1800
+RETRY_SECONDS = 600
+
+
+class Model:
+    def __init__(self, name: str, db: Database, workers: Workers) -> None:
+        self.name, self._db, self._workers = name, db, workers
+        self._encoder: Encoder | None = None
+        self._broken = ""
+        self._loading = asyncio.Lock()
+        self._next_download = 0.0
+
+    async def at_hand(self) -> Encoder | None:
+        """Never touches the network."""
+        if self.name and not self._encoder and not self._broken:
+            async with self._loading:
+                if not self._encoder:
+                    await asyncio.to_thread(self._load)
+        return self._encoder
+
+    async def fetch(self) -> Encoder | None:
+        wanted = self.name and not await self.at_hand() and not self._broken
+        if wanted and not _is_folder(self.name) and time.monotonic() >= self._next_download:
+            try:
+                await self._workers.run(
+                    download, self.name, seconds=DOWNLOAD_SECONDS, background=True
+                )
+            except Unreadable as error:
+                log.warning("no embedding model, so search is by word", cause=str(error))
+                await set_state(self._db, FAILURE, {self.name: str(error)})
+            self._next_download = time.monotonic() + RETRY_SECONDS
+        return await self.at_hand()
+
+    async def problem(self) -> str | None:
+        if not self.name:
+            return "no embedding model is set (embedding_model)"
+        if await self.at_hand():
+            return None
+        if self._broken:
+            return f"{self.name} could not be loaded: {self._broken}"
+        if _is_folder(self.name):
+            return f"{self.name} is not a folder with a model.onnx and a {TOKENIZER}"
+        if cause := (await get_state(self._db, FAILURE, {})).get(self.name):
+            return f"{self.name} could not be downloaded: {cause}"
+        return f"{self.name} has not been downloaded yet; `threadlore index` does that"
+
+    def _load(self) -> None:
+        try:
+            folder = _locate(self.name)
+            if folder and weights_in(folder):
+                self._encoder = Encoder(folder)
+        except Exception as error:  # onnxruntime and tokenizers raise bare ones.
+            self._broken = _cause(error)
+            log.warning("the embedding model could not be loaded", cause=self._broken)
+
+
+def _is_folder(name: str) -> bool:
+    return name.startswith(("/", "~", ".")) or Path(name).is_dir()
+
+
+def _locate(name: str) -> Path | None:
+    if _is_folder(name):
+        return Path(name).expanduser().resolve()
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(name, TOKENIZER)
+    return Path(cached).parent if isinstance(cached, str) else None
+
+
+def download(name: str) -> None:
+    """For a worker, which can be stopped in the middle."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    from huggingface_hub import hf_hub_download, model_info
+
+    try:
+        files = [file.rfilename for file in model_info(name, timeout=ANSWER_SECONDS).siblings or []]
+        weights = next((file for file in WEIGHTS if file in files), None)
+        if weights is None:
+            raise ValueError("it has no ONNX weights")
+        # The tokenizer comes last, since it shows that the model is complete.
+        for file in (*{POOLING} & set(files), weights, TOKENIZER):
+            hf_hub_download(name, file)
+    except Exception as error:
+        raise Unreadable(_cause(error)) from None
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__

@@ -1,0 +1,107 @@
+"""Memory's work in the background. Only the holder of the index lock may do it."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Awaitable, Callable
+
+import structlog
+
+from core.chat import inbox
+from core.library.library import Library
+from core.llm.claude import Claude
+from core.memory import summaries
+from core.memory.evidence import open_scope
+from core.memory.history import outdated_replies, quote_tracking
+from core.memory.options import MemoryOptions
+from core.memory.wiki import claim_extraction
+from core.memory.wiki.files.sync import WikiFiles
+
+POLL_SECONDS = 0.5
+RETRY_SECONDS = 20
+PATIENCE_SECONDS = 30
+"""How long the check of quotes waits for a folder that keeps changing."""
+QUICK_SECONDS = 15
+QUICK_JOBS = 3
+SOURCE_SECONDS = 1
+REST = 8
+"""How many times as long as views took to write they then rest."""
+BUSY_SECONDS = 5
+"""Questions go first. While any are open, views rest ten times as long, up to this."""
+
+log = structlog.get_logger()
+
+
+class Upkeep:
+    def __init__(
+        self, library: Library, claude: Claude, views: WikiFiles, options: MemoryOptions
+    ) -> None:
+        self._library, self._claude, self._views, self._options = library, claude, views, options
+        self._db = library.db
+        self._followed = self._summarised = -1
+        self._followed_at = time.monotonic()
+
+    async def maintain(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for step in (self._file, self._summarise, self._remark, self._show):
+                group.create_task(_repeat(step))
+
+    async def maintain_once(self, thorough: bool) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(None if thorough else QUICK_SECONDS):
+                await self._file(math.inf if thorough else QUICK_JOBS)
+        if thorough:
+            await self._summarise()
+        await self._remark()
+        await self._views.settle(math.inf if thorough else SOURCE_SECONDS)
+
+    async def _file(self, most: float = math.inf) -> float:
+        """Like each step, returns for how long to pause."""
+        while most > 0 and await claim_extraction.is_waiting(self._db):
+            has_budget = await self._claude.ledger.left("background") > 0
+            if not (has_budget and await claim_extraction.file_next(self._library, self._claude)):
+                return RETRY_SECONDS
+            most -= 1
+            if await inbox.depth(self._db):
+                await asyncio.sleep(POLL_SECONDS)
+        return POLL_SECONDS
+
+    async def _summarise(self) -> float:
+        revision = await self._library.catalog.revision()
+        if self._options.summaries and revision != self._summarised:
+            # Restricted text goes to the model only when someone who may see it asks.
+            if not await summaries.make_missing(self._db, open_scope(self._library), self._claude):
+                return RETRY_SECONDS
+            self._summarised = revision
+        return POLL_SECONDS
+
+    async def _remark(self) -> float:
+        revision, now = await self._library.catalog.revision(), time.monotonic()
+        # Halfway through a move, a document looks as if it were gone.
+        is_calm = not self._library.indexer.lag or now - self._followed_at > PATIENCE_SECONDS
+        if revision != self._followed and is_calm:
+            await quote_tracking.follow(self._db)
+            self._followed = revision
+        if revision == self._followed:
+            self._followed_at = now
+        await outdated_replies.remark(self._db, self._options)
+        return POLL_SECONDS
+
+    async def _show(self) -> float:
+        started = time.monotonic()
+        await self._views.settle(SOURCE_SECONDS)
+        rest = (time.monotonic() - started) * REST
+        if await inbox.depth(self._db):
+            rest = max(rest, min(rest * 10, BUSY_SECONDS))
+        return max(POLL_SECONDS, rest)
+
+
+async def _repeat(step: Callable[[], Awaitable[float]]) -> None:
+    while True:
+        try:
+            pause = await step()
+        except Exception:
+            log.exception("memory_upkeep_failed", step=step.__name__)
+            pause = RETRY_SECONDS
+        await asyncio.sleep(pause)

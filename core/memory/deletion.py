@@ -1,0 +1,102 @@
+"""Takes things out of memory for good. Each function is one part of its caller's transaction."""
+
+import json
+import time
+from collections.abc import Awaitable, Callable, Sequence
+
+from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKind
+from core.memory import notes
+from core.memory.history import outdated_replies
+from core.memory.history.exchanges import Exchange
+from core.memory.wiki import claim_extraction, claims
+from core.store.database import Database, Queries, Transaction
+
+
+async def answer(db: Queries, exchange: Exchange) -> None:
+    """All that came from an answer or led to it: its stored and saved copy, and its claims."""
+    await origin(db, await outdated_replies.origin_of(db, exchange))
+    await origin(db, exchange.message)
+    await some_claims(db, [c.claim for c in exchange.answer.citations if c.claim])
+
+
+async def some_claims(db: Queries, ids: Sequence[int]) -> None:
+    """With the stored answers that they were learned from or were cited by.
+
+    No review files them again from an earlier answer.
+    """
+    if not ids:
+        return
+    await db.execute(
+        "DELETE FROM answers WHERE trace IN (SELECT t.id FROM json_each(?1) j "
+        "JOIN claims c ON c.id = j.value JOIN traces t ON t.message = c.origin) OR EXISTS ("
+        "SELECT 1 FROM json_each(citations) c "
+        "WHERE json_extract(c.value, '$.claim') IN (SELECT value FROM json_each(?1)))",
+        json.dumps(ids),
+    )
+    await db.execute(
+        "UPDATE replies SET is_dropped = 1 WHERE origin IN ("
+        "SELECT origin FROM json_each(?1) j JOIN claims c ON c.id = j.value) OR trace IN ("
+        "SELECT reply FROM quotes WHERE (document, ordinal) IN ("
+        "SELECT document, ordinal FROM json_each(?1) j JOIN quotes ON claim = j.value))",
+        json.dumps(ids),
+    )
+    await claims.remove(db, ids)
+
+
+async def origin(db: Queries, message: str) -> None:
+    """All that came from the answer that was written for one question."""
+    await _of_traces(db, "message = ?", message)
+    await db.execute("DELETE FROM claims WHERE origin = ?", message)
+    await db.execute("DELETE FROM saved WHERE message = ?", message)
+
+
+async def message(db: Queries, key: str) -> None:
+    """A message was deleted. A note that an approver has accepted is the team's, and stays."""
+    await origin(db, key)
+    await some_notes(db, "message = ? AND status != 'accepted'", key)
+
+
+async def person(db: Queries, person: str) -> None:
+    await _of_traces(db, "person = ?", person)
+    await db.execute("DELETE FROM claims WHERE person = ?", person)
+    await db.execute("DELETE FROM saved WHERE ? IN (person, asker)", person)
+    await some_notes(db, "? IN (person, asker)", person)
+
+
+async def older(db: Queries, before: float) -> None:
+    """Call this before old traces go. Open claims, saved answers and notes outlive them."""
+    disliked = "SELECT origin FROM disliked JOIN traces ON message = origin WHERE at < ?1"
+    await db.execute(
+        f"DELETE FROM claims WHERE (at < ?1 AND audience != 'open') OR origin IN ({disliked}) "
+        "OR id IN (SELECT claim FROM quotes WHERE is_lost)",
+        before,
+    )
+    await db.execute(f"DELETE FROM saved WHERE message IN ({disliked})", before)
+    await db.execute("DELETE FROM removals WHERE at < ?", before)
+    await some_notes(db, "at < ? AND status != 'accepted'", before)
+
+
+async def some_notes(db: Queries, where: str, *values: object) -> None:
+    for note in await notes.remove(db, where, *values):
+        for entry in await outbox.about(db, PostKind.NOTE, note):
+            await outbox.edit(db, entry, Post(f"Note {note} was removed."))
+
+
+async def once(db: Database, message: str, remove: Callable[[Transaction], Awaitable[str]]) -> str:
+    """A command that comes again after a crash gets its first reply, and removes nothing more."""
+    async with db.transaction() as tx:
+        if reply := await tx.value("SELECT reply FROM removals WHERE message = ?", message):
+            return str(reply)
+        reply = await remove(tx)
+        await tx.execute("INSERT INTO removals VALUES (?, ?, ?)", message, reply, time.time())
+        return reply
+
+
+async def _of_traces(db: Queries, where: str, value: str) -> None:
+    traces = f"SELECT id FROM traces WHERE {where}"
+    await db.execute(f"DELETE FROM answers WHERE trace IN ({traces})", value)
+    await db.execute(f"UPDATE replies SET is_dropped = 1 WHERE trace IN ({traces})", value)
+    sql = f"DELETE FROM jobs WHERE kind = ? AND json_extract(payload, '$.trace') IN ({traces})"
+    await db.execute(sql, claim_extraction.JOB, value)

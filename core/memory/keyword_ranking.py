@@ -1,0 +1,31 @@
+"""Orders small sets of remembered things by the words that they share with a question."""
+
+from collections import Counter
+from collections.abc import Sequence
+from collections.abc import Set as AbstractSet
+
+from core.library.search.engine import keywords
+
+LONGEST = 2000
+MOST_TERMS = 32
+
+
+def asked_terms(text: str) -> set[str]:
+    return set(list(dict.fromkeys(keywords(text[:LONGEST])))[:MOST_TERMS])
+
+
+def stored_terms(*texts: str) -> str:
+    return " ".join(sorted({term for text in texts for term in keywords(text)}))
+
+
+def best(asked: AbstractSet[str], held: Sequence[AbstractSet[str]], least: int = 2) -> list[int]:
+    """The indexes of those with `least` of the terms, or half of them. Rare terms weigh more."""
+    shared = [asked & terms for terms in held]
+    holders = Counter(term for terms in shared for term in terms)
+    needed = max(min(least, len(asked) / 2), 1)
+    scores = {
+        index: sum(1 + 1 / holders[term] for term in sorted(terms))
+        for index, terms in enumerate(shared)
+        if len(terms) >= needed
+    }
+    return sorted(scores, key=lambda index: -scores[index])

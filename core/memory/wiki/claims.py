@@ -1,0 +1,177 @@
+"""The wiki's claims. A concept is no more than the claims under its name that a scope may see."""
+
+import json
+import re
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from core.access import OPEN, Scope
+from core.library.documents import Evidence
+from core.library.library import Library
+from core.memory import evidence
+from core.memory.answers import Citation
+from core.memory.cache.same_question import plain
+from core.memory.history import quote_tracking
+from core.memory.history.exchanges import Exchange
+from core.memory.keyword_ranking import best
+from core.store.database import Queries
+
+PER_TERM = 100
+"""How many claims one word brings up, so that a common word costs no more than a rare one."""
+CANDIDATES = 40
+PAGE = 100
+POSTINGS = f"""
+    SELECT (SELECT json_group_array(claim) FROM (
+        SELECT claim FROM claim_terms WHERE term = t.value AND audience = a.value
+        ORDER BY claim DESC LIMIT {PER_TERM}
+    )) FROM json_each(?) t, json_each(?) a
+"""
+CLAIMS = """
+    SELECT c.*,
+        (SELECT json_group_array(json_array(document, content, ordinal, quote))
+            FROM quotes WHERE claim = c.id) AS quotes,
+        (SELECT json_group_array(other) FROM disagreements WHERE claim = c.id) AS disagrees
+    FROM claims c WHERE origin NOT IN disliked
+"""
+AMONG = "id IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    id: int
+    title: str
+    """Of its concept."""
+    text: str
+    citations: tuple[Citation, ...]
+    links: tuple[str, ...]
+    disagrees: tuple[int, ...]
+    at: float
+
+    @property
+    def concept(self) -> str:
+        return concept_of(self.title)
+
+
+@dataclass(frozen=True, slots=True)
+class NewClaim:
+    title: str
+    text: str
+    evidence: tuple[Evidence, ...]
+    terms: str
+    links: tuple[str, ...] = ()
+
+
+def concept_of(title: str) -> str:
+    return plain(re.sub(r"[_-]", " ", title))
+
+
+async def add(db: Queries, scope: Scope, exchange: Exchange, claim: NewClaim) -> int:
+    """`scope` is all that the claim's writer could see."""
+    rows = await db.execute(
+        "INSERT INTO claims VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        *(concept_of(claim.title), claim.title, claim.text, json.dumps(claim.links), claim.terms),
+        *(scope.audience, evidence.dump_scope(scope), exchange.message, exchange.person),
+        *(exchange.answer.trace.tokens.total, time.time()),
+    )
+    added = int(rows[0]["id"])
+    await quote_tracking.add(db, claim.evidence, claim=added)
+    sql = "INSERT INTO claim_terms SELECT value, ?, ? FROM json_each(?)"
+    await db.execute(sql, scope.audience, added, json.dumps(claim.terms.split()))
+    return added
+
+
+async def disagree(db: Queries, claim: int, other: int) -> None:
+    await db.execute(
+        "INSERT OR IGNORE INTO disagreements SELECT a.id, b.id FROM claims a, claims b "
+        "WHERE a.id IN (?1, ?2) AND b.id IN (?1, ?2) AND a.id != b.id",
+        *(claim, other),
+    )
+
+
+async def about(
+    db: Queries, scope: Scope, terms: set[str], limit: int, least: int = 2
+) -> list[Claim]:
+    """The best claims for these terms, then those that disagree with them."""
+    scores = Counter[int]()
+    audiences = json.dumps(list({OPEN, scope.audience}))
+    for row in await db.rows(POSTINGS, json.dumps(list(terms)), audiences):
+        for claim in (ids := json.loads(row[0])):
+            scores[claim] += 1 + PER_TERM // len(ids)
+    if not scores:
+        return []
+    candidates = [claim for claim, _ in scores.most_common(CANDIDATES)]
+    rows = await _rows(db, scope, f"{AMONG} ORDER BY id DESC", json.dumps(candidates))
+    ranked = best(terms, [set(row["terms"].split()) for row in rows], least)
+    claims: list[Claim] = []
+    while ranked and (room := limit - len(claims)):
+        claims += await _standing(db, scope, [rows[index] for index in ranked[:room]])
+        del ranked[:room]
+    others = {other for claim in claims for other in claim.disagrees} - {c.id for c in claims}
+    if others:
+        rows = await _rows(db, scope, AMONG, json.dumps(sorted(others)[-limit:]))
+        claims += await _standing(db, scope, rows)
+    return claims
+
+
+async def under(db: Queries, scope: Scope, titles: Iterable[str]) -> list[Claim]:
+    where = "concept IN (SELECT value FROM json_each(?)) ORDER BY id"
+    rows = await _rows(db, scope, where, json.dumps([concept_of(title) for title in titles]))
+    return await _standing(db, scope, rows)
+
+
+async def by_id(db: Queries, scope: Scope, ids: Collection[int]) -> list[Claim]:
+    return await _standing(db, scope, await _rows(db, scope, AMONG, json.dumps(list(ids))))
+
+
+async def quoting(db: Queries, scope: Scope, documents: Collection[int]) -> list[Claim]:
+    sql = "SELECT DISTINCT claim FROM quotes WHERE document IN (SELECT value FROM json_each(?))"
+    ids = [row["claim"] for row in await db.rows(f"{sql} AND claim", json.dumps([*documents]))]
+    pages = [await by_id(db, scope, ids[at : at + PAGE]) for at in range(0, len(ids), PAGE)]
+    return [claim for page in pages for claim in page]
+
+
+async def every(db: Queries, scope: Scope) -> list[Claim]:
+    """A page at a time, so that questions get their turn in between."""
+    claims, after = [], 0
+    while rows := await db.rows(f"{CLAIMS} AND id > ? ORDER BY id LIMIT {PAGE}", after):
+        claims += await _standing(db, scope, evidence.covered(scope, rows))
+        after = rows[-1]["id"]
+    return claims
+
+
+async def labelled(library: Library, scope: Scope, claims: Sequence[Claim]) -> list[Claim]:
+    """With each source marked that is a draft, archived or an earlier version."""
+    labels = await evidence.labels_of(library, scope, (c for one in claims for c in one.citations))
+    if not any(labels.values()):
+        return list(claims)
+    return [replace(one, citations=evidence.labelled(one.citations, labels)) for one in claims]
+
+
+async def remove(db: Queries, ids: Iterable[int]) -> None:
+    await db.execute(f"DELETE FROM claims WHERE {AMONG}", json.dumps(list(ids)))
+
+
+async def first_cost(db: Queries, ids: Iterable[int]) -> int:
+    """In tokens, of the dearest question that any of these was learned from."""
+    return await db.value(f"SELECT max(tokens) FROM claims WHERE {AMONG}", json.dumps([*ids])) or 0
+
+
+async def _rows(db: Queries, scope: Scope, where: str, *values: object) -> list[sqlite3.Row]:
+    return evidence.covered(scope, await db.rows(f"{CLAIMS} AND {where}", *values))
+
+
+async def _standing(db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]) -> list[Claim]:
+    quoted = [[Evidence(*quote) for quote in json.loads(row["quotes"])] for row in rows]
+    found = await evidence.locate_all(db, scope, (one for each in quoted for one in each))
+    claims = []
+    for row, each in zip(rows, quoted, strict=True):
+        cited = [Citation("passage", None, None, "", e.quote, None, "", e, row["id"]) for e in each]
+        if citations := evidence.moved(cited, found):
+            links, disagrees = tuple(json.loads(row["links"])), tuple(json.loads(row["disagrees"]))
+            claims.append(
+                Claim(row["id"], row["title"], row["text"], citations, links, disagrees, row["at"])
+            )
+    return claims

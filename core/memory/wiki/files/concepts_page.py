@@ -1,0 +1,104 @@
+"""`wiki/wiki.md`. Only the claims that are new, or whose documents changed, are read again."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.access import Scope
+from core.library.library import Library
+from core.memory import evidence
+from core.memory.answers import day_of
+from core.memory.wiki import claims
+from core.memory.wiki.claims import PAGE, Claim
+from core.memory.wiki.files.markdown import BREAKS_LINKS, GENERATED, as_line, place_of
+
+# A copy can stand in for a document that is gone, so such a claim follows the whole folder.
+STATES = """
+    SELECT id,
+        (SELECT group_concat(
+            coalesce(d.id || ':' || d.revision || ':' || c.revision || ':' || d.path || ':'
+                || coalesce(d.kept_under, ''), ?))
+            FROM quotes q LEFT JOIN documents d ON d.id = q.document
+            LEFT JOIN contents c ON c.hash = d.content WHERE q.claim = claims.id)
+        || '/' || (SELECT total(other) FROM disagreements WHERE claim = claims.id)
+    FROM claims WHERE audience = 'open' AND origin NOT IN disliked
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class RenderedClaim:
+    claim: Claim
+    concept: str
+    text: str
+
+
+class WikiPage:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._states: dict[int, str] = {}
+        self._entries: dict[int, RenderedClaim] = {}
+        self._scope, self._revision = Scope(), -1
+
+    async def text(self, scope: Scope) -> str:
+        library, revision = self._library, await self._library.catalog.revision()
+        states = dict(map(tuple, await library.db.rows(STATES, revision)))
+        known = self._states if scope == self._scope else {}
+        entries = {i: e for i, e in self._entries.items() if known.get(i, "") == states.get(i)}
+        if revision != self._revision:
+            entries = await self._still_labelled(scope, entries)
+        behind = [i for i in states if i not in entries]
+        for start in range(0, len(behind), PAGE):
+            held = await claims.by_id(library.db, scope, behind[start : start + PAGE])
+            entries |= {c.id: _entry(c) for c in await claims.labelled(library, scope, held)}
+        self._states, self._entries, self._scope, self._revision = states, entries, scope, revision
+        return await asyncio.to_thread(_page, entries)
+
+    async def _still_labelled(
+        self, scope: Scope, entries: Mapping[int, RenderedClaim]
+    ) -> dict[int, RenderedClaim]:
+        """A new file can make an unchanged one an earlier version."""
+        cited = (citation for entry in entries.values() for citation in entry.claim.citations)
+        labels = await evidence.labels_of(self._library, scope, cited)
+        return {
+            number: entry
+            for number, entry in entries.items()
+            if all(labels.get(c.path or "") == c.label for c in entry.claim.citations)
+        }
+
+
+def _entry(claim: Claim) -> RenderedClaim:
+    quotes = (f"    - “{as_line(c.quote)}” {place_of(c)}" for c in claim.citations)
+    said = f"- {as_line(claim.text)} *(filed {day_of(claim.at)})*"
+    return RenderedClaim(claim, claim.concept, "\n".join([said, *quotes]))
+
+
+def _page(entries: Mapping[int, RenderedClaim]) -> str:
+    concepts, links = defaultdict(list), defaultdict(set)
+    for _, entry in sorted(entries.items()):
+        concepts[entry.concept].append(entry)
+    for entry in entries.values():
+        for other in entry.claim.links:
+            if other in concepts and other != entry.concept:
+                links[entry.concept].add(other)
+                links[other].add(entry.concept)
+    lines = ["# Wiki", "", GENERATED]
+    for concept, held in sorted(concepts.items()):
+        lines += ["", f"## {as_line(held[0].claim.title)}", ""]
+        for entry in held:
+            rivals = [entries[other] for other in entry.claim.disagrees if other in entries]
+            lines += [entry.text, *(_disagreement(concept, rival) for rival in rivals)]
+        if concept in links:
+            related = ", ".join(_link(concepts[other][0]) for other in sorted(links[concept]))
+            lines += ["", f"See also: {related}"]
+    return "\n".join([*lines, ""])
+
+
+def _disagreement(concept: str, rival: RenderedClaim) -> str:
+    where = place_of(rival.claim.citations[0])
+    where += f", under {_link(rival)}" * (rival.concept != concept)
+    return f"    - ⚠️ **Disagrees** with {where}: {as_line(rival.claim.text)}"
+
+
+def _link(entry: RenderedClaim) -> str:
+    return f"[[#{' '.join(BREAKS_LINKS.sub(' ', entry.claim.title).split())}]]"

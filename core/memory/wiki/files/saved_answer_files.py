@@ -1,0 +1,50 @@
+"""The file of each saved answer. One that not everybody may read lies outside `wiki/`."""
+
+import asyncio
+from pathlib import Path
+
+from core.access import Scope
+from core.library.library import Library
+from core.memory import saved_answers
+from core.memory.cache.same_question import digest
+from core.memory.evidence import open_scope
+from core.memory.saved_answers import SavedAnswer
+from core.memory.wiki.files import markdown
+from core.store import jobs
+from core.store.home import Home, write_atomically
+
+DISCARD = "discard"
+"""The job that the database queues for the file of a saved answer that is deleted."""
+
+
+async def file_of(library: Library, home: Home, saved: SavedAnswer) -> Path:
+    is_open = await saved_answers.is_visible(library.db, open_scope(library), saved)
+    return _places(home, saved.name)[not is_open]
+
+
+async def write(library: Library, home: Home, saved: SavedAnswer) -> Path:
+    """Only if something has changed, so that what a person added to the file stays until then."""
+    file = await file_of(library, home, saved)
+    current = await saved_answers.current(library.db, Scope(audience=saved.scope.audience), saved)
+    text = markdown.saved_answer(current or saved, is_withdrawn=current is None)
+    if (written := digest(file.parent.name, text)) != saved.written or not file.exists():
+        await asyncio.to_thread(write_atomically, file, text.encode())
+        for other in set(_places(home, saved.name)) - {file}:
+            other.unlink(missing_ok=True)
+        await library.db.execute("UPDATE saved SET written = ? WHERE id = ?", written, saved.id)
+    return file
+
+
+async def settle(library: Library, home: Home) -> bool:
+    home.outputs.mkdir(parents=True, exist_ok=True)
+    for saved in await saved_answers.select(library.db):
+        await write(library, home, saved)
+    while job := await jobs.take_job(library.db, DISCARD):
+        for file in _places(home, job.payload):
+            file.unlink(missing_ok=True)
+        await jobs.finish_job(library.db, job.id)
+    return True
+
+
+def _places(home: Home, name: str) -> tuple[Path, Path]:
+    return home.outputs / name, home.root / "private" / name

@@ -1,0 +1,76 @@
+"""Rewrites each view that is behind. All show the open scope, with every restricted path hidden."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+from core.access import Scope
+from core.library.library import Library
+from core.memory import summaries
+from core.memory.cache.same_question import digest
+from core.memory.evidence import covered, open_scope
+from core.memory.wiki.files import markdown, saved_answer_files, source_pages
+from core.memory.wiki.files.concepts_page import WikiPage
+from core.store.home import Home, write_atomically
+from core.store.state import get_state, set_state
+
+Write = Callable[[Path], Awaitable[bool]]
+"""Returns whether the view is now whole."""
+SHOWN = "memory.views"
+MOST_QUESTIONS = 1000
+QUESTIONS = f"""
+    SELECT at, question, route, json_remove(scope, '$.session') AS scope FROM traces
+    WHERE audience = 'open' AND question != '' ORDER BY id DESC LIMIT {MOST_QUESTIONS}
+"""
+
+
+class WikiFiles:
+    def __init__(self, library: Library, home: Home) -> None:
+        self._library, self._home, self._wiki = library, home, WikiPage(library)
+
+    async def settle(self, source_seconds: float = math.inf) -> None:
+        library, home = self._library, self._home
+        db, scope = library.db, open_scope(library)
+        ticks = dict(map(tuple, await db.rows("SELECT * FROM ticks")))
+        ticks["folder"] = await library.catalog.revision()
+        shown = await get_state(db, SHOWN, {})
+        views: dict[str, tuple[Write, list[str]]] = {
+            "outputs": (
+                lambda _: saved_answer_files.settle(library, home),
+                ["folder", "saved", "votes"],
+            ),
+            "wiki.md": (_page(self._wiki.text, scope), ["folder", "claims", "votes"]),
+            "index.md": (_page(partial(_index, library), scope), ["folder", "summaries"]),
+            "queries.md": (_page(partial(_queries, library), scope), ["questions"]),
+            "sources": (
+                partial(source_pages.settle, library, scope, seconds=source_seconds),
+                ["folder"],
+            ),
+        }
+        for name, (write, follows) in views.items():
+            state = digest(scope.hidden, [ticks[tick] for tick in follows])
+            if shown.get(name) != state or not (home.wiki / name).exists():
+                shown[name] = state if await write(home.wiki / name) else ""
+                await set_state(db, SHOWN, shown)
+
+
+def _page(render: Callable[[Scope], Awaitable[str]], scope: Scope) -> Write:
+    async def write(file: Path) -> bool:
+        await asyncio.to_thread(write_atomically, file, (await render(scope)).encode())
+        return True
+
+    return write
+
+
+async def _index(library: Library, scope: Scope) -> str:
+    documents = await library.catalog.documents(scope)
+    lines = await summaries.of(library.db, scope, documents)
+    return await asyncio.to_thread(markdown.index, documents, lines)
+
+
+async def _queries(library: Library, scope: Scope) -> str:
+    return await asyncio.to_thread(
+        markdown.queries, covered(scope, await library.db.rows(QUESTIONS))
+    )
