@@ -25,7 +25,8 @@ OPERATOR = "terminal:operator"
 def request(text: str, session: str | None) -> Request:
     """The command line sees the whole folder. Without a session, no turn is kept."""
     address = Address("terminal", session or "")
-    asker = Asker(OPERATOR, "Operator", Scope(address.session if session else ""), is_approver=True)
+    scope = Scope(address.session if session else "")
+    asker = Asker(OPERATOR, "Operator", scope, is_approver=True, is_operator=True)
     return Request(f"terminal:{uuid.uuid4().hex}", text, asker, address)
 
 

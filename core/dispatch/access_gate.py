@@ -26,6 +26,8 @@ class Asker:
     """Whom "Ask a person" notifies here."""
     capped_place: str = ""
     """The served place whose cap their questions count against."""
+    is_operator: bool = False
+    """Whether they run the bot and ask at its command line. Nobody on a platform is."""
 
 
 class Gate:
