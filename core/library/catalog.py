@@ -3,8 +3,10 @@
 import asyncio
 import datetime
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import groupby
+from pathlib import Path
 
 from core.access import Scope
 from core.library.documents import Document, Evidence, Hit, Passage, Section
@@ -95,6 +97,20 @@ class Catalog:
 
 async def raise_revision(db: Queries) -> None:
     await set_state(db, REVISION, await Catalog(db).revision() + 1)
+
+
+def read_passages(database: Path, contents: Sequence[str]) -> Iterator[tuple[int, Passage]]:
+    """Yield the passages of each content in order, each with the content's position in `contents`.
+
+    This blocks and opens its own read-only connection, so it suits a worker process. It takes no
+    scope: pass only the contents of documents that the reader may see.
+    """
+    sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+        connection.row_factory = sqlite3.Row
+        for position, content in enumerate(contents):
+            for row in connection.execute(sql, [content]):
+                yield position, as_passage(row)
 
 
 def as_document(row: sqlite3.Row) -> Document:

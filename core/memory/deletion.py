@@ -78,6 +78,11 @@ async def older(db: Queries, before: float) -> None:
     await some_notes(db, "at < ? AND status != 'accepted'", before)
 
 
+async def note(db: Queries, note_id: int) -> None:
+    """Delete one note, and edit the posts that offered it."""
+    await some_notes(db, "id = ?", note_id)
+
+
 async def some_notes(db: Queries, where: str, *values: object) -> None:
     for note in await notes.remove(db, where, *values):
         for entry in await outbox.about(db, PostKind.NOTE, note):

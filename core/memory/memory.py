@@ -1,7 +1,8 @@
 """All that is remembered, behind one object."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -29,7 +30,7 @@ from core.memory.wiki.files.sync import WikiFiles
 from core.store.database import Queries
 from core.store.home import Home
 
-__all__ = ["Basis", "Memory", "MemoryOptions", "MemoryStatus"]
+__all__ = ["Basis", "Memory", "MemoryOptions", "MemoryStatus", "Recall"]
 
 LEADS = 2
 
@@ -42,6 +43,16 @@ class Basis:
     """From before it was briefed. Without one it is not stored."""
     revision: int = cached_answers.NEVER
     repeat: Repeat | None = None
+
+
+@dataclass(slots=True)
+class Recall:
+    """What `Memory.recall` found for a question."""
+
+    basis: Basis
+    """Pass this to `Memory.keep` with the answer."""
+    answer: Answer | None = None
+    """A repeat. If there is none, the caller writes an answer and puts it here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +74,7 @@ class Memory:
         self, library: Library, claude: Claude, home: Home, options: MemoryOptions
     ) -> None:
         self._library, self._db, self._home, self._options = library, library.db, home, options
-        self._flights = AnswersInProgress()
+        self._in_progress = AnswersInProgress()
         self._views = WikiFiles(library, home)
         self._upkeep = Upkeep(library, claude, self._views, options)
 
@@ -94,11 +105,44 @@ class Memory:
         """That of the question's briefing, without the work of finding claims and leads."""
         return _stamp(*await self._steering(scope, _terms(question, ())))
 
+    @asynccontextmanager
+    async def recall(
+        self, message: str, scope: Scope, question: str, stamp: str, reuse: bool = True
+    ) -> AsyncIterator[Recall]:
+        """Look for a cached answer, or wait for one that is being written for someone else.
+
+        If there is neither, the caller writes an answer inside the block and sets `answer`.
+        Whoever asks the same meanwhile waits until the block ends. `message` is the question's
+        key. With `reuse` off, nothing is looked up and nobody waits.
+        """
+        while reuse:
+            if repeat := await cached_answers.recall(self._library, scope, question, stamp):
+                yield Recall(Basis(repeat=repeat), repeat.answer)
+                return
+            other = self._in_progress.find(scope, question, stamp)
+            if other is None:
+                with self._in_progress.mark(scope, question, stamp, message) as own:
+                    recall = Recall(await self._basis(stamp))
+                    yield recall
+                    own.answer = recall.answer
+                return
+            await other.finished.wait()
+            if other.answer is None:
+                # It failed or was stopped. One of those who waited takes over.
+                continue
+            if repeat := await self._as_repeat(other.answer, other.origin):
+                yield Recall(Basis(repeat=repeat), repeat.answer)
+                return
+            # The next answer may be no more reusable, so all who waited go on side by side.
+            break
+        yield Recall(await self._basis(stamp))
+
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
     ) -> tuple[Answer, Basis]:
-        revision = await cached_answers.searchable_revision(self._db)
-        return await write(), Basis(stamp, revision)
+        """Return the answer that `write` gives, without looking in the cache."""
+        basis = await self._basis(stamp)
+        return await write(), basis
 
     async def recall_or(
         self,
@@ -108,21 +152,11 @@ class Memory:
         question: str,
         stamp: str,
     ) -> tuple[Answer, Basis]:
-        """A stored answer, or else one that is being written for someone now, or else a new one."""
-        while True:
-            if repeat := await cached_answers.recall(self._library, scope, question, stamp):
-                return repeat.answer, Basis(repeat=repeat)
-            if not (flight := self._flights.find(scope, question, stamp)):
-                with self._flights.lead(scope, question, stamp, message) as flight:
-                    flight.answer, basis = await self.afresh(stamp, write)
-                    return flight.answer, basis
-            await flight.landed.wait()
-            if answer := flight.answer:
-                revision = await self._library.catalog.revision()
-                if not (cached_answers.is_reusable(answer) and answer.trace.revision == revision):
-                    return await self.afresh(stamp, write)
-                repeat = cached_answers.again(answer, flight.origin, time.time(), revision)
-                return repeat.answer, Basis(repeat=repeat)
+        """Return the answer that `recall` finds, or else the one that `write` gives."""
+        async with self.recall(message, scope, question, stamp) as recall:
+            if recall.answer is None:
+                recall.answer = await write()
+            return recall.answer, recall.basis
 
     async def keep(self, tx: Queries, exchange: Exchange, basis: Basis) -> None:
         """Call this in the transaction that records the trace."""
@@ -182,6 +216,17 @@ class Memory:
     async def show(self) -> None:
         """Only the views, with no model call. Needs the index lock."""
         await self._views.settle(source_seconds=0)
+
+    async def _basis(self, stamp: str) -> Basis:
+        """Note what a new answer will rest on. Call this before its first search."""
+        return Basis(stamp, await cached_answers.searchable_revision(self._db))
+
+    async def _as_repeat(self, answer: Answer, origin: str) -> Repeat | None:
+        """Turn an answer that was just written for someone else into a repeat, if it may be one."""
+        revision = await self._library.catalog.revision()
+        if cached_answers.is_reusable(answer) and answer.trace.revision == revision:
+            return cached_answers.again(answer, origin, time.time(), revision)
+        return None
 
     async def _steering(
         self, scope: Scope, terms: set[str]

@@ -67,6 +67,17 @@ async def add(
     return _as_saved(rows[0])
 
 
+async def of_message(db: Queries, message: str) -> SavedAnswer | None:
+    """Return the answer that the `save` command with this key saved."""
+    row = await db.row("SELECT * FROM saved WHERE message = ?", message)
+    return _as_saved(row) if row else None
+
+
+async def every(db: Queries) -> list[SavedAnswer]:
+    """Return all saved answers, whoever may see them and whether or not they still hold."""
+    return [_as_saved(row) for row in await db.rows("SELECT * FROM saved")]
+
+
 async def select(db: Queries, where: str = "", *values: object) -> list[SavedAnswer]:
     return [_as_saved(row) for row in await db.rows(f"SELECT * FROM saved {where}", *values)]
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,3 +45,23 @@ async def finish_job(db: Queries, job_id: int) -> None:
 
 async def is_waiting(db: Queries, job_id: int) -> bool:
     return await db.row("SELECT 1 FROM jobs WHERE id = ?", job_id) is not None
+
+
+async def any_waiting(db: Queries, kind: str) -> bool:
+    """Tell whether a job of this kind is unfinished, whether or not it is due."""
+    return await db.row("SELECT 1 FROM jobs WHERE kind = ? LIMIT 1", kind) is not None
+
+
+async def cancel_jobs(db: Queries, kind: str, field: str, values: Iterable[int]) -> None:
+    """Remove the jobs of one kind whose payload has one of these values in a field."""
+    await db.execute(
+        "DELETE FROM jobs WHERE kind = ? "
+        "AND json_extract(payload, ?) IN (SELECT value FROM json_each(?))",
+        kind,
+        f"$.{field}",
+        json.dumps(list(values)),
+    )
+
+
+async def cancel_all_jobs(db: Queries) -> None:
+    await db.execute("DELETE FROM jobs")

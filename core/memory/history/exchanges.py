@@ -45,6 +45,17 @@ async def of_message(db: Queries, message: str) -> Exchange | None:
     return next(iter(await exchanges(db, "WHERE message = ?", message)), None)
 
 
+async def get(db: Queries, trace: int) -> Exchange | None:
+    """Return the exchange with this id. Its `question` is empty if the message was deleted."""
+    return next(iter(await exchanges(db, "WHERE id = ?", trace)), None)
+
+
+async def latest_in_session(db: Queries, session: str, limit: int) -> list[Exchange]:
+    """Return a session's last exchanges, newest first. Questions with no session have none."""
+    where = "WHERE session = ? AND session != '' ORDER BY id DESC LIMIT ?"
+    return await exchanges(db, where, session, limit)
+
+
 async def latest(db: Queries, scope: Scope) -> Exchange | None:
     where = "WHERE session = ? ORDER BY id DESC LIMIT 1"
     return next(iter(await exchanges(db, where, scope.session)), None)
