@@ -1,10 +1,31 @@
-"""The `threadlore` command."""
+"""The `threadlore` command line, with a module for each command, named as it is typed.
+
+Each command imports what it needs inside its function, so that `--help` starts quickly.
+"""
 
 from typing import Annotated
 
 import typer
 
-from bot.cli import asking, benching, indexing, keeping, preparing, reviewing, running
+from bot.cli import (
+    backup,
+    bench,
+    cards,
+    chat,
+    doctor,
+    erase,
+    eval,
+    export,
+    index,
+    init,
+    query,
+    read,
+    release,
+    restore,
+    run,
+    search,
+    status,
+)
 
 app = typer.Typer(
     help="Cited answers from your team's shared folder, in Slack, Discord and the terminal.",
@@ -13,8 +34,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (preparing, running, asking, indexing, reviewing, benching, keeping):
-    app.add_typer(group.app)
+# `--help` lists the commands in this order.
+for command in (
+    init,
+    doctor,
+    run,
+    status,
+    query,
+    chat,
+    search,
+    index,
+    read,
+    release,
+    eval,
+    cards,
+    bench,
+    backup,
+    restore,
+    export,
+    erase,
+):
+    app.add_typer(command.app)
 
 
 def _print_version(wanted: bool) -> None:

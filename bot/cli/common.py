@@ -1,4 +1,4 @@
-"""What the commands share: two options, and the way from a command line into the core."""
+"""What the commands share: two options, loading the set-up, handling errors and printing."""
 
 import json
 import sys
@@ -14,6 +14,8 @@ from bot.errors import UserError
 if TYPE_CHECKING:
     from bot.setup import Setup
     from core.dispatch.desk import Desk
+    from core.memory.memory import Memory
+    from core.store.home import Home
 
 T = TypeVar("T")
 Folder = Annotated[
@@ -24,6 +26,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def with_setup(folder: Path | None, work: "Callable[[Setup], Awaitable[T]]") -> T:
+    """Load the folder's set-up, start the logs, and run `work` in an event loop."""
     import asyncio
     import logging
 
@@ -40,6 +43,7 @@ def with_setup(folder: Path | None, work: "Callable[[Setup], Awaitable[T]]") -> 
 
 
 def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:
+    """Run `work` with the folder's database, library and models open."""
     from bot.wiring import open_desk
 
     async def run(setup: "Setup") -> T:
@@ -49,18 +53,21 @@ def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:
     return with_setup(folder, run)
 
 
-async def tend_memory(desk: "Desk", thorough: bool = False) -> None:
-    """What a service does in the background. If another process has the lock, it is left to it."""
+async def maintain_memory(home: "Home", memory: "Memory", thorough: bool = False) -> None:
+    """Update memory once, as a service does in the background.
+
+    If another process holds the index lock, the work is left to that process.
+    """
     from bot.service import locks
 
-    with locks.try_lock(desk.home, locks.INDEX) as held:
+    with locks.try_lock(home, locks.INDEX) as held:
         if held:
-            await desk.memory.maintain_once(thorough)
+            await memory.maintain_once(thorough)
 
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """What the operator can mend ends in one message and exit status 1, with no traceback."""
+    """Turn an error that the operator can fix into one message and exit status 1, no traceback."""
     import sqlite3
 
     from core.store.migrate import NewerHome
@@ -87,6 +94,23 @@ def print_json(data: object) -> None:
 
 
 def print_text(text: str) -> None:
+    """Print text without the control characters that a terminal would obey."""
     from adapters.terminal.text import harmless
 
     print(harmless(text))
+
+
+def unescaped(markdown: str) -> str:
+    """Undo the Markdown escapes in people's text, since no renderer reads the terminal's output."""
+    from markdown_it.common.utils import unescapeAll
+
+    return unescapeAll(markdown)
+
+
+def silence_logs() -> None:
+    """Turn logs off, for commands whose findings say the same in plain words."""
+    import logging
+
+    from bot.logs import start_logs
+
+    start_logs(logging.CRITICAL, [])

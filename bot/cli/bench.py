@@ -1,4 +1,4 @@
-"""`bench`."""
+"""`threadlore bench` measures the bot on the operator's own questions."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import AsJson, Folder, print_json, with_setup
+from bot.cli.common import (
+    AsJson,
+    Folder,
+    print_json,
+    with_setup,
+)
 from bot.errors import UserError
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""`run` and `status`."""
+"""`threadlore run` starts the service."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import AsJson, Folder, print_json, print_text, with_setup
+from bot.cli.common import (
+    Folder,
+    with_setup,
+)
 
 if TYPE_CHECKING:
     from bot.setup import Setup
@@ -39,16 +42,18 @@ async def _serve(setup: "Setup") -> None:
 
     environment, log = setup.environment, structlog.get_logger()
     has_tokens = environment.slack_bot_token or environment.discord_token
-    chats = not has_tokens and sys.stdin.isatty() and sys.stdout.isatty()
-    start_logs(logging.ERROR if chats else logging.INFO, environment.secrets)
+    is_terminal_chat = not has_tokens and sys.stdin.isatty() and sys.stdout.isatty()
+    start_logs(logging.ERROR if is_terminal_chat else logging.INFO, environment.secrets)
     if not has_tokens:
         log.warning("no_platform", fix=NO_TOKENS)
     if not environment.anthropic_api_key:
         log.warning("no_api_key", fix="set ANTHROPIC_API_KEY; until then replies are passages")
 
     stopped = asyncio.Event()
-    for number in (signal.SIGTERM, *(() if chats else (signal.SIGINT,))):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGTERM, stopped.set)
+    if not is_terminal_chat:
+        loop.add_signal_handler(signal.SIGINT, stopped.set)
     async with open_service(setup) as service:
 
         async def converse() -> None:
@@ -57,28 +62,12 @@ async def _serve(setup: "Setup") -> None:
             await service.desk.is_ready.wait()
             await operator.converse(service.desk, "chat", is_watching=True)
 
-        main = asyncio.create_task(converse() if chats else service.watch_platforms())
+        main = asyncio.create_task(converse() if is_terminal_chat else service.watch_platforms())
         stopping = asyncio.create_task(stopped.wait())
         await asyncio.wait((main, stopping), return_when=asyncio.FIRST_COMPLETED)
         log.info("stopping")
         # A second Ctrl-C does not wait. The inbox keeps what was in flight.
-        asyncio.get_running_loop().remove_signal_handler(signal.SIGINT)
+        loop.remove_signal_handler(signal.SIGINT)
         stopping.cancel()
         if not main.cancel():
             main.result()
-
-
-@app.command()
-def status(folder: Folder = None, as_json: AsJson = False) -> None:
-    """Show the folder, what failed and why, memory, models, platforms and spend."""
-
-    async def show(setup: "Setup") -> None:
-        from bot.service.status_report import describe, gather
-
-        facts = await gather(setup)
-        if as_json:
-            print_json(facts)
-        else:
-            print_text(describe(facts))
-
-    with_setup(folder, show)

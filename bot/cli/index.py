@@ -1,0 +1,47 @@
+"""`threadlore index` syncs the index with the folder, and exits."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import AsJson, Folder, maintain_memory, print_json, print_text, with_desk
+
+if TYPE_CHECKING:
+    from core.dispatch.desk import Desk
+
+app = typer.Typer()
+
+
+@app.command()
+def index(
+    path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
+    vectors: Annotated[
+        bool, typer.Option(help="Make vectors, summaries and wiki pages too.")
+    ] = True,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring the index fully up to date, OCR and vectors included, and exit.
+
+    With an API key it also has the documents summarised, within the background budget.
+    """
+
+    async def work(desk: "Desk") -> None:
+        from bot.service.index_sync import check_restrictions, refresh
+        from core.access import Scope
+        from core.dispatch.commands import status
+
+        await check_restrictions(desk)
+        await refresh(desk, "vectors" if vectors else "scans")
+        facts = await status.folder_facts(desk, Scope(), vectors)
+        if as_json:
+            print_json(facts)
+        else:
+            print_text("\n".join(status.folder_lines(facts)))
+        if facts["missing"]:
+            raise typer.Exit(1)
+        if vectors:
+            await maintain_memory(desk.home, desk.memory, thorough=True)
+
+    with_desk(path or folder, work)

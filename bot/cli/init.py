@@ -1,0 +1,50 @@
+"""`threadlore init` walks the operator through the first set-up."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import (
+    Folder,
+    plain_errors,
+    print_text,
+    silence_logs,
+)
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
+    folder: Folder = None,
+) -> None:
+    """Set up the folder, key, tokens, approvers and report channel, checking each.
+
+    It first shows what would be indexed and what that would cost, and it calls no model.
+    """
+    from bot.config.environment import DOTENV
+    from bot.init import steps
+    from bot.setup import load_setup
+
+    silence_logs()
+    with plain_errors():
+        setup = steps.choose_folder(path or folder)
+        for step in (
+            steps.choose_key,
+            steps.choose_slack,
+            steps.choose_discord,
+            steps.choose_approvers,
+            steps.choose_report_channels,
+        ):
+            step(load_setup(setup.folder))
+    quoted = shlex.quote(str(setup.folder))
+    print_text(f"\nSettings: {setup.home.settings}")
+    if DOTENV.exists():
+        print_text(f"Key and tokens: {DOTENV.resolve()}")
+    print_text(
+        "Next, from this directory:\n"
+        f"  threadlore doctor --live --folder {quoted}\n  threadlore run {quoted}"
+    )

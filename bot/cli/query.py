@@ -1,0 +1,60 @@
+"""`threadlore query` answers one question."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.arguments import read_question
+from bot.cli.common import AsJson, Folder, maintain_memory, print_json, with_desk
+
+if TYPE_CHECKING:
+    from core.dispatch.desk import Desk
+
+app = typer.Typer()
+
+
+@app.command()
+def query(
+    text: Annotated[str, typer.Argument(help="The question, or - to read it from stdin.")],
+    session: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Go on with the conversation of this name.")
+    ] = None,
+    save: Annotated[
+        bool, typer.Option("--save", help="Research more deeply, and keep the answer.")
+    ] = False,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer one question, after catching up with changed files."""
+
+    async def ask(desk: "Desk") -> None:
+        from adapters.terminal.text import Stream
+        from bot import operator
+        from bot.service.index_sync import refresh
+        from core.dispatch import answering
+        from core.dispatch.commands import save as saving
+
+        request = operator.request(read_question(text), session)
+        await refresh(desk)
+        stream = Stream(sys.stdout)
+        follow = _ignore if as_json else stream.follow
+        saved_notice = ""
+        if save:
+            answered, saved_notice = await saving.research(desk, request, follow, request.asker.id)
+        else:
+            answered = await answering.answer(desk, request, follow)
+        await operator.record(desk, request, answered)
+        if as_json:
+            print_json(operator.as_json(answered.answer))
+        else:
+            stream.finish(operator.as_text(answered.answer))
+        if saved_notice:
+            print(saved_notice, file=sys.stderr)
+        await maintain_memory(desk.home, desk.memory)
+
+    with_desk(folder, ask)
+
+
+def _ignore(_: object) -> None:
+    pass
