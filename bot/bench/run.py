@@ -12,8 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Table
 
 from adapters.terminal.text import harmless
-from bot.bench.arm_runner import ArmRunner
 from bot.bench.scratch_home import open_scratch
+from bot.bench.variant_runner import VariantRunner
 from bot.errors import UserError
 from bot.service.index_sync import refresh
 from bot.setup import Setup
@@ -22,23 +22,25 @@ from core.access import Scope
 from core.dispatch.desk import Desk
 from core.learning.bench import report
 from core.learning.bench.chart import chart
-from core.learning.bench.cost_meter import Account
-from core.learning.bench.results import Results, Run
+from core.learning.bench.cost_meter import CostMeter
+from core.learning.bench.results import BenchResults, Run
 from core.learning.bench.tasks import Task, TaskMistakes, check_files
 from core.store.home import write_atomically
 
 REPORT, DATA, CHART = "report.md", "results.json", "chart.png"
 
 
-async def measure(setup: Setup, tasks: Sequence[Task], retrieval_only: bool) -> Results:
+async def measure(setup: Setup, tasks: Sequence[Task], retrieval_only: bool) -> BenchResults:
     async with open_desk(setup) as real:
         if not (retrieval_only or real.claude.available):
             raise UserError("Set ANTHROPIC_API_KEY, or pass --retrieval-only, which needs no key.")
         await refresh(real)
         check_files(tasks, await real.library.catalog.documents(Scope()))
         async with open_scratch(setup) as desk:
-            results = Results(await _conditions(desk, retrieval_only))
-            arms = ArmRunner(desk, Account(real.db, setup.settings.budget), setup.settings.agent)
+            results = BenchResults(await _conditions(desk, retrieval_only))
+            arms = VariantRunner(
+                desk, CostMeter(real.db, setup.settings.budget), setup.settings.agent
+            )
             if retrieval_only:
                 tasks = _searchable(tasks, results)
                 await _follow(arms.search(tasks), len(tasks), results)
@@ -62,14 +64,14 @@ def destination(setup: Setup, chosen: Path | None) -> Path:
     return chosen
 
 
-def save(results: Results, directory: Path) -> None:
+def save(results: BenchResults, directory: Path) -> None:
     data = json.dumps(results.as_json(), ensure_ascii=False, indent=2)
     write_atomically(directory / DATA, f"{data}\n".encode())
     write_atomically(directory / REPORT, report.markdown(results, CHART).encode())
     write_atomically(directory / CHART, chart(results))
 
 
-def print_summary(results: Results) -> None:
+def print_summary(results: BenchResults) -> None:
     rows = report.summary(results)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in rows[0]:
@@ -93,7 +95,7 @@ async def _conditions(desk: Desk, retrieval_only: bool) -> dict[str, str]:
     }
 
 
-def _searchable(tasks: Sequence[Task], results: Results) -> list[Task]:
+def _searchable(tasks: Sequence[Task], results: BenchResults) -> list[Task]:
     if not (searchable := [task for task in tasks if task.expected_files]):
         raise TaskMistakes("no task expects a file, so a search alone cannot be scored")
     if others := [task.id for task in tasks if not task.expected_files]:
@@ -101,7 +103,7 @@ def _searchable(tasks: Sequence[Task], results: Results) -> list[Task]:
     return searchable
 
 
-async def _follow(runs: AsyncIterator[Run], count: int, results: Results) -> None:
+async def _follow(runs: AsyncIterator[Run], count: int, results: BenchResults) -> None:
     """A line for each run on stderr, and in a terminal a bar below them."""
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     console.print(harmless(" · ".join(f"{k}: {v}" for k, v in results.about.items())))

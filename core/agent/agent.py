@@ -9,13 +9,13 @@ from core.access import Scope
 from core.agent import question_cues
 from core.agent.citations.checker import CheckedAnswer
 from core.agent.context import AnswerContext
-from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, quoted
-from core.agent.first_request import first_search, opening
+from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, passages_reply
+from core.agent.first_request import first_message, first_search
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions
 from core.agent.question import Question
-from core.agent.tools.facts import FindRules
+from core.agent.tools.find_rules import FindRules
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
 from core.library.documents import Hit
@@ -52,29 +52,29 @@ class Agent:
         cause = "the documents kept changing while I read them"
         deadline = started + options.max_seconds
         for _ in range(2):
-            inquiry = AnswerContext(
+            context = AnswerContext(
                 self._library, question, options, deadline, trace, attachments, on_progress
             )
             try:
-                if answer := await self._research(inquiry):
+                if answer := await self._research(context):
                     break
             except ClaudeError as error:
                 answer, cause = None, str(error)
                 break
         if not (answer or self._method.falls_back):
             raise ClaudeError(cause)
-        answer = answer or await self._passages_only(inquiry, cause)
+        answer = answer or await self._passages_only(context, cause)
         trace.seconds = time.monotonic() - started
-        return replace(answer, text=answer.text + _unreadable(inquiry, answer))
+        return replace(answer, text=answer.text + _unreadable(context, answer))
 
-    async def _research(self, inquiry: AnswerContext) -> Answer | None:
+    async def _research(self, context: AnswerContext) -> Answer | None:
         """None if text that the answer quotes has changed meanwhile."""
-        question, trace = inquiry.question, inquiry.trace
-        hits = await self._look(inquiry)
+        question, trace = context.question, context.trace
+        hits = await self._look(context)
         method = self._method
         if question.briefing.find_rules:
             method = replace(method, tools=[*method.tools, FindRules])
-        draft = await Loop(self._claude, inquiry, method, await opening(inquiry, hits)).run()
+        draft = await Loop(self._claude, context, method, await first_message(context, hits)).run()
         if not (current := await self._refresh(question.scope, draft)):
             return None
         text, citations = current.markdown(), current.citations
@@ -88,14 +88,14 @@ class Agent:
         )
         return Answer(text, _route(citations, trace), citations, trace)
 
-    async def _look(self, inquiry: AnswerContext) -> list[Hit]:
-        question, search = inquiry.question, self._method.first_search
+    async def _look(self, context: AnswerContext) -> list[Hit]:
+        question, search = context.question, self._method.first_search
         if search is None or question_cues.is_greeting(question.text):
             return []
         named = await self._library.search.named(question.scope, question.text)
-        inquiry.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
-        inquiry.searched(answers.SearchQuery(question.text))
-        limit = inquiry.options.passages
+        context.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
+        context.searched(answers.SearchQuery(question.text))
+        limit = context.options.passages
         return await search(self._library, question.scope, question.text, question.history, limit)
 
     async def _refresh(self, scope: Scope, draft: CheckedAnswer) -> CheckedAnswer | None:
@@ -111,18 +111,20 @@ class Agent:
         ]
         return replace(draft, sentences=moved)
 
-    async def _passages_only(self, inquiry: AnswerContext, cause: str) -> Answer:
-        question, trace = inquiry.question, inquiry.trace
+    async def _passages_only(self, context: AnswerContext, cause: str) -> Answer:
+        question, trace = context.question, context.trace
         trace.flawed = True
         if question_cues.is_greeting(question.text):
             trace.small_talk = True
             text = f"{INTRODUCTION} For now I can only show passages, because {escape(cause)}."
             return Answer(text, "none", (), trace)
         # An outage can take minutes to show, so the first search's hits may be stale by now.
-        hits = await self._look(inquiry)
-        inquiry.see(hit.document for hit in hits)
+        hits = await self._look(context)
+        context.see(hit.document for hit in hits)
         citations = tuple(await best_quotes(self._library, question, hits))
-        return Answer(quoted(citations, cause), "quotes" if citations else "none", citations, trace)
+        return Answer(
+            passages_reply(citations, cause), "quotes" if citations else "none", citations, trace
+        )
 
 
 def _moved(citation: Citation, hit: Hit) -> Citation:
@@ -139,12 +141,12 @@ def _route(citations: Sequence[Citation], trace: Trace) -> Route:
     return "wiki" if from_wiki and not trace.tool_calls else "sources"
 
 
-def _unreadable(inquiry: AnswerContext, answer: Answer) -> str:
+def _unreadable(context: AnswerContext, answer: Answer) -> str:
     """A file that was asked about and could not be read is never passed over in silence."""
     cited = {citation.path for citation in answer.citations}
     return "".join(
         f"\n\nI could not read {escape(document.path)}: {escape(document.problem or '')}."
-        for document in inquiry.unreadable
+        for document in context.unreadable
         if document.path not in cited
         and (answer.route == "quotes" or PurePosixPath(document.path).name not in answer.text)
     )

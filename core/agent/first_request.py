@@ -26,81 +26,81 @@ async def first_search(
     return await library.search.find(scope, text, earlier, limit=limit)
 
 
-async def opening(inquiry: AnswerContext, hits: Sequence[Hit]) -> list[Block]:
+async def first_message(context: AnswerContext, hits: Sequence[Hit]) -> list[Block]:
     """Evidence first and the question last, where a model attends to it best."""
-    question = inquiry.question
-    blocks = [*await _memory(inquiry), *inquiry.show(hits), *await _attachments(inquiry)]
-    texts = [_unreadable(inquiry), _history(inquiry)]
-    if question_cues.turns_on_today(question.text):
-        texts.append(inquiry.tell_date())
+    question = context.question
+    blocks = [*await _memory(context), *context.show(hits), *await _attachments(context)]
+    texts = [_unreadable(context), _history(context)]
+    if question_cues.depends_on_today(question.text):
+        texts.append(context.tell_date())
     if question.deep:
         texts.append(prompt.DEEP)
-    asked = clip(question.text, inquiry.options.max_tokens // 4)
-    inquiry.given.append(Source(asked))
-    inquiry.told += [question.name, question.briefing.guidelines, *question.briefing.rules]
+    asked = clip(question.text, context.options.max_tokens // 4)
+    context.given.append(Source(asked))
+    context.told += [question.name, question.briefing.guidelines, *question.briefing.rules]
     texts.append(prompt.tagged("question", asked, by=question.name))
     return blocks + [text_block(text) for text in texts if text]
 
 
-async def _memory(inquiry: AnswerContext) -> list[Block]:
-    briefing, scope = inquiry.question.briefing, inquiry.question.scope
-    blocks = [inquiry.citable.show(note, "approved note") for note in briefing.notes]
+async def _memory(context: AnswerContext) -> list[Block]:
+    briefing, scope = context.question.briefing, context.question.scope
+    blocks = [context.citable.show(note, "approved note") for note in briefing.notes]
     for claim in briefing.claims:
         shown = []
         for citation in claim.citations:
-            hit = citation.evidence and await inquiry.library.catalog.locate(
+            hit = citation.evidence and await context.library.catalog.locate(
                 scope, citation.evidence
             )
             if hit:
-                inquiry.see([hit.document])
+                context.see([hit.document])
                 placed = replace(citation, path=hit.document.path, date=hit.document.date)
-                shown.append(inquiry.citable.show(placed, hit.document.title, hit.passage.text))
+                shown.append(context.citable.show(placed, hit.document.title, hit.passage.text))
         if shown and len(shown) == len(claim.citations):
             blocks.append(text_block(prompt.tagged("claim", claim.text, concept=claim.concept)))
         blocks += shown
     for lead in briefing.leads:
-        inquiry.trace.documents_seen |= {c.evidence.document for c in lead.citations if c.evidence}
+        context.trace.documents_seen |= {c.evidence.document for c in lead.citations if c.evidence}
         places = dict.fromkeys(f"{c.path}, {c.locator}" for c in lead.citations if c.path)
         text = "\n".join([clip(lead.text, LEAD_TOKENS), *(f"From {place}" for place in places)])
         blocks.append(text_block(prompt.tagged("saved_answer", text, to=lead.question)))
     return blocks
 
 
-async def _attachments(inquiry: AnswerContext) -> list[Block]:
-    if not inquiry.attachments:
+async def _attachments(context: AnswerContext) -> list[Block]:
+    if not context.attachments:
         return []
-    question, limit = inquiry.question, inquiry.options.passages
-    best = await inquiry.library.attachments.best(question.scope, question.text, limit)
-    blocks = inquiry.show_attached(sorted(best, key=lambda pair: (pair[0].id, pair[1].ordinal)))
-    pictured = [file for file in inquiry.attachments if file.picture][-MOST_PICTURES:]
-    for file in inquiry.attachments:
+    question, limit = context.question, context.options.passages
+    best = await context.library.attachments.best(question.scope, question.text, limit)
+    blocks = context.show_attached(sorted(best, key=lambda pair: (pair[0].id, pair[1].ordinal)))
+    pictured = [file for file in context.attachments if file.picture][-MOST_PICTURES:]
+    for file in context.attachments:
         shown = sum(attachment.id == file.id for attachment, _ in best)
         state = f"{shown} of its {len(file.passages)} parts are among the search results."
         if file.picture:
             state = "The picture follows." if file in pictured else "An earlier picture, left out."
         problem = f" Could not be read: {file.problem}." if file.problem else ""
         blocks.append(text_block(prompt.tagged("attachment", state + problem, name=file.name)))
-        inquiry.told.append(file.name + problem)
+        context.told.append(file.name + problem)
         if file.picture and file in pictured:
             blocks.append(image_block(file.picture.data, file.picture.media_type))
     return blocks
 
 
-def _unreadable(inquiry: AnswerContext) -> str:
-    inquiry.see(inquiry.unreadable)
-    lines = [f"{document.path}: {document.problem}" for document in inquiry.unreadable]
-    inquiry.told += lines
+def _unreadable(context: AnswerContext) -> str:
+    context.see(context.unreadable)
+    lines = [f"{document.path}: {document.problem}" for document in context.unreadable]
+    context.told += lines
     return prompt.tagged("unreadable", "\n".join(lines)) if lines else ""
 
 
-def _history(inquiry: AnswerContext) -> str:
-    if not inquiry.question.history:
+def _history(context: AnswerContext) -> str:
+    if not context.question.history:
         return ""
-    inquiry.trace.depends_on.add("history")
-    turns = fit(inquiry.question.history, inquiry.options.history_tokens)
+    context.trace.depends_on.add("history")
+    turns = fit(context.question.history, context.options.history_tokens)
     for turn in turns.values():
         if turn.role == "user":
-            inquiry.given.append(Source(turn.text))
+            context.given.append(Source(turn.text))
         elif not turn.outdated:
-            inquiry.told.append(turn.text)
+            context.told.append(turn.text)
     return transcript(turns)

@@ -7,11 +7,19 @@ from core.agent import prompt
 from core.agent.citations.checker import CheckedAnswer, Checker, Sentence
 from core.agent.context import AnswerContext
 from core.agent.method import Method
-from core.agent.tools.tool import definition, run_tools
+from core.agent.tools.runner import run_tools
+from core.agent.tools.tool import definition
 from core.chat.progress import Checked, Thinking
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, UnusableOutput
-from core.llm.messages import Block, Listener, ModelReply, ModelRequest, estimate_tokens, text_block
+from core.llm.messages import (
+    Block,
+    ModelReply,
+    ModelRequest,
+    StreamListener,
+    estimate_tokens,
+    text_block,
+)
 from core.llm.prices import Usage
 
 CUT_SHORT = Sentence("\n\n", "*(The answer was cut short.)*", (), (), miscited=False)
@@ -19,21 +27,21 @@ LONGEST_CALL = 120
 """Seconds that a call may take beyond the question's own bound."""
 
 
-class Loop(Listener):
+class Loop(StreamListener):
     def __init__(
-        self, claude: Claude, inquiry: AnswerContext, method: Method, opening: list[Block]
+        self, claude: Claude, context: AnswerContext, method: Method, opening: list[Block]
     ) -> None:
-        self._claude, self._inquiry, self._method = claude, inquiry, method
+        self._claude, self._context, self._method = claude, context, method
         self._messages: list[Block] = [{"role": "user", "content": opening}]
-        self._checker = Checker(inquiry, method.checks_figures)
-        self._deadline = inquiry.deadline
-        self._turns_left = inquiry.options.max_turns
+        self._checker = Checker(context, method.checks_figures)
+        self._deadline = context.deadline
+        self._turns_left = context.options.max_turns
         self._streamed: list[Block] = []
         self._shown = ""
 
     async def run(self) -> CheckedAnswer:
         """Raises ClaudeError if there is no answer to be had."""
-        trace = self._inquiry.trace
+        trace = self._context.trace
         draft = await self._answer()
         if draft.faults and self._method.checks_figures:
             self._note_faults(draft)
@@ -51,10 +59,10 @@ class Loop(Listener):
         self._streamed = []
 
     def think(self, text: str) -> None:
-        self._inquiry.report(Thinking(text))
+        self._context.report(Thinking(text))
 
     def write(self, block: Block) -> None:
-        if block["type"] != "text" or not self._inquiry.on_progress:
+        if block["type"] != "text" or not self._context.on_progress:
             return
         self._streamed.append(block)
         # Until something is cited, this may be a remark before a tool call.
@@ -63,17 +71,17 @@ class Loop(Listener):
             passed = CheckedAnswer(list(takewhile(lambda sentence: sentence.passed, sentences)))
             if passed.citations and (text := passed.markdown()) != self._shown:
                 self._shown = text
-                self._inquiry.report(Checked(text))
+                self._context.report(Checked(text))
 
     def pay(self, usage: Usage, usd: float) -> None:
-        trace = self._inquiry.trace
+        trace = self._context.trace
         trace.tokens.input += usage.input + usage.cache_written
         trace.tokens.cached += usage.cached
         trace.tokens.output += usage.output
         trace.cost_usd += usd
 
     async def _answer(self) -> CheckedAnswer:
-        trace, nudged = self._inquiry.trace, False
+        trace, nudged = self._context.trace, False
         while True:
             last_call = nudged or self._at_bound()
             if last_call:
@@ -87,7 +95,7 @@ class Loop(Listener):
                 self._turns_left -= 1
                 self._keep(reply)
                 seconds = self._deadline - time.monotonic()
-                self._say(await run_tools(self._inquiry, self._method.tools, calls, seconds))
+                self._say(await run_tools(self._context, self._method.tools, calls, seconds))
             elif draft := self._draft(reply):
                 self._keep(reply)
                 return draft
@@ -102,27 +110,27 @@ class Loop(Listener):
         complete = reply.stop_reason in ("end_turn", "stop_sequence")
         draft = self._checker.draft(reply.blocks("text"), complete)
         if draft.sentences and not complete:
-            self._inquiry.trace.flawed = True
+            self._context.trace.flawed = True
             return CheckedAnswer([*draft.sentences, CUT_SHORT])
         return draft if draft.sentences else None
 
     def _at_bound(self) -> bool:
-        too_long = estimate_tokens(self._messages) >= self._inquiry.options.max_tokens
+        too_long = estimate_tokens(self._messages) >= self._context.options.max_tokens
         return self._turns_left <= 0 or too_long or time.monotonic() >= self._deadline
 
     async def _call(self, must_answer: bool) -> ModelReply:
-        question = self._inquiry.question
+        question = self._context.question
         request = ModelRequest(
             self._claude.query_model,
             prompt.system_prompt(self._method.advice, question.briefing),
             self._messages,
             [definition(tool) for tool in self._method.tools],
             must_answer,
-            self._inquiry.options.effort,
+            self._context.options.effort,
             seconds=max(self._deadline - time.monotonic(), 0) + LONGEST_CALL,
         )
         reply = await self._claude.call(request, question.charge, self)
-        self._inquiry.trace.model_calls += 1
+        self._context.trace.model_calls += 1
         return reply
 
     def _keep(self, reply: ModelReply) -> None:
@@ -134,7 +142,7 @@ class Loop(Listener):
         self._messages.append({"role": "user", "content": content})
 
     def _note_faults(self, draft: CheckedAnswer) -> None:
-        failed = self._inquiry.trace.failed_checks
+        failed = self._context.trace.failed_checks
         found = dict.fromkeys(figure for sentence in draft.faults for figure in sentence.figures)
         failed += [figure for figure in found if figure not in failed]
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from core.access import Scope
 from core.agent import prompt
 from core.agent.first_request import first_search
-from core.agent.tools.facts import Calculate, Today
+from core.agent.tools.calculate import Calculate
+from core.agent.tools.describe_sheet import DescribeSheet
 from core.agent.tools.list_documents import ListDocuments
-from core.agent.tools.read import Outline, Read
+from core.agent.tools.outline import Outline
+from core.agent.tools.query_sheet import QuerySheet
+from core.agent.tools.read import Read
 from core.agent.tools.search import SearchTool
-from core.agent.tools.sheets import DescribeSheet, QuerySheet
+from core.agent.tools.today import Today
 from core.agent.tools.tool import Tool
 from core.chat.turns import Turn
 from core.library.documents import Hit

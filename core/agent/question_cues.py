@@ -34,7 +34,7 @@ def is_greeting(text: str) -> bool:
     return len(text) < 80 and bool(GREETING.fullmatch(text))
 
 
-def turns_on_today(text: str) -> bool:
+def depends_on_today(text: str) -> bool:
     return bool(TODAY.search(text))
 
 

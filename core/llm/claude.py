@@ -14,9 +14,9 @@ from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, Unusable
 from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
     Effort,
-    Listener,
     ModelReply,
     ModelRequest,
+    StreamListener,
     estimate_tokens,
     search_result,
     text_block,
@@ -26,7 +26,7 @@ from core.llm.messages import (
 from core.llm.prices import Usage, price
 
 if TYPE_CHECKING:
-    from core.llm.connection import Connection
+    from core.llm.connection import ClaudeConnection
 
 QUERY_MODEL = "claude-sonnet-5-5"
 INDEX_MODEL = "claude-haiku-5-5"
@@ -64,7 +64,7 @@ class Claude:
         self.ledger = ledger
         self.on_trouble = on_trouble
         """Told of every OverBudget and ClaudeUnavailable, except a missing key."""
-        self._connection: Connection | None = None
+        self._connection: ClaudeConnection | None = None
         self._connecting = asyncio.Lock()
 
     @property
@@ -72,7 +72,7 @@ class Claude:
         """Whether there is a key."""
         return bool(self._api_key)
 
-    async def connect(self) -> "Connection":
+    async def connect(self) -> "ClaudeConnection":
         """Load the SDK, with no request. A service does this early to spare the first question."""
         if not self.available:
             raise ClaudeUnavailable("no_key")
@@ -87,11 +87,11 @@ class Claude:
             await self._connection.close()
 
     async def call(
-        self, request: ModelRequest, charge: Charge, listener: Listener | None = None
+        self, request: ModelRequest, charge: Charge, listener: StreamListener | None = None
     ) -> ModelReply:
         """One streamed reply. Raises OverBudget or ClaudeUnavailable."""
         try:
-            return await self._persist(request, charge, listener or Listener())
+            return await self._persist(request, charge, listener or StreamListener())
         except (OverBudget, ClaudeUnavailable) as error:
             if self.available:
                 self.on_trouble(error)
@@ -138,14 +138,14 @@ class Claude:
         cited = any(block.get("citations") for block in reply.content)
         return ModelCheck(lifecycle, retires_on, bool(calls), cited)
 
-    def _load(self) -> "Connection":
-        from core.llm.connection import Connection
+    def _load(self) -> "ClaudeConnection":
+        from core.llm.connection import ClaudeConnection
 
         price(self.query_model, Usage())  # Loads the price table off the event loop too.
-        return Connection(self._api_key, self._base_url)
+        return ClaudeConnection(self._api_key, self._base_url)
 
     async def _persist(
-        self, request: ModelRequest, charge: Charge, listener: Listener
+        self, request: ModelRequest, charge: Charge, listener: StreamListener
     ) -> ModelReply:
         connection = await self.connect()
         from core.llm.connection import Interrupted, StaleThinking
@@ -164,7 +164,11 @@ class Claude:
         raise ClaudeUnavailable("down")
 
     async def _attempt(
-        self, connection: "Connection", request: ModelRequest, charge: Charge, listener: Listener
+        self,
+        connection: "ClaudeConnection",
+        request: ModelRequest,
+        charge: Charge,
+        listener: StreamListener,
     ) -> ModelReply:
         from core.llm.connection import Meter
 

@@ -10,7 +10,14 @@ import anthropic
 import structlog
 
 from core.llm.errors import ClaudeUnavailable, Trouble
-from core.llm.messages import CACHE, Listener, ModelReply, ModelRequest, estimate_tokens, text_block
+from core.llm.messages import (
+    CACHE,
+    ModelReply,
+    ModelRequest,
+    StreamListener,
+    estimate_tokens,
+    text_block,
+)
 from core.llm.prices import Usage
 
 API_URL = "https://api.anthropic.com"
@@ -45,7 +52,7 @@ class Meter:
     usage: Usage
 
 
-class Connection:
+class ClaudeConnection:
     def __init__(self, api_key: str, base_url: str) -> None:
         self._client = anthropic.AsyncAnthropic(
             api_key=api_key, base_url=base_url or API_URL, open_telemetry=False
@@ -63,7 +70,9 @@ class Connection:
             raise _explain(error) from error
         return info.lifecycle, info.retires_at.date() if info.retires_at else None
 
-    async def stream(self, request: ModelRequest, listener: Listener, meter: Meter) -> ModelReply:
+    async def stream(
+        self, request: ModelRequest, listener: StreamListener, meter: Meter
+    ) -> ModelReply:
         try:
             async with (
                 asyncio.timeout(OPENING_SECONDS) as opening,
@@ -76,7 +85,7 @@ class Connection:
 
 
 async def _follow(
-    stream: anthropic.AsyncMessageStream, listener: Listener, meter: Meter
+    stream: anthropic.AsyncMessageStream, listener: StreamListener, meter: Meter
 ) -> ModelReply:
     content, stop_reason, written = [], None, 0
     try:

@@ -43,7 +43,7 @@ class ModelReply:
         return [block for block in self.content if block["type"] == kind]
 
 
-class Listener:
+class StreamListener:
     """Follows a call as it streams. Override what you need."""
 
     def begin(self) -> None:

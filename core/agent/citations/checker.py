@@ -65,13 +65,13 @@ class CheckedAnswer:
 class Checker:
     """Remembers its verdicts, because a streamed reply is drafted again with each block."""
 
-    def __init__(self, inquiry: AnswerContext, checks_figures: bool) -> None:
-        self._inquiry, self._checks_figures = inquiry, checks_figures
+    def __init__(self, context: AnswerContext, checks_figures: bool) -> None:
+        self._context, self._checks_figures = context, checks_figures
         self._passed: set[tuple[str, tuple[Citation, ...]]] = set()
 
     def draft(self, blocks: Sequence[Block], complete: bool = True) -> CheckedAnswer:
         """Unless the reply is `complete`, a last sentence that has not ended is left out."""
-        inquiry = self._inquiry
+        context = self._context
         text, cited = self._join(blocks)
         spans = list(markdown_sentences(text))
         if spans and not complete and not _has_ended(text[spans[-1][0] :]):
@@ -88,11 +88,11 @@ class Checker:
             if self._checks_figures and (words, citations) not in self._passed:
                 grounds = Grounds(
                     cited=[(a, b) for a, b, some in own if some],
-                    own=[*(s for quote in quotes for s in quote.sources), *inquiry.given],
+                    own=[*(s for quote in quotes for s in quote.sources), *context.given],
                     others=everywhere,
-                    shown=inquiry.told if quotes else inquiry.told + inquiry.citable.texts(),
+                    shown=context.told if quotes else context.told + context.citable.texts(),
                     powers=stated_powers(text[:end]),
-                    has_pictures=any(file.picture for file in inquiry.attachments),
+                    has_pictures=any(file.picture for file in context.attachments),
                 )
                 figures = unsupported(words, grounds)
             if not figures:
@@ -111,7 +111,7 @@ class Checker:
                 # A number that the model wrote itself would pass for one of ours.
                 words = OWN_MARKER.sub(lambda match: match[1] or "", words)
             if pointers := block.get("citations"):
-                quotes = filter(None, map(self._inquiry.citable.resolve, pointers))
+                quotes = filter(None, map(self._context.citable.resolve, pointers))
                 start = len(text) + len(words) - len(words.lstrip())
                 cited.append(((start, len(text) + len(words.rstrip())), list(quotes)))
             text += words

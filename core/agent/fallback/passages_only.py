@@ -59,7 +59,7 @@ async def best_quotes(library: Library, question: Question, hits: Sequence[Hit])
     return await asyncio.to_thread(_choose, question, attached, hits, cosines)
 
 
-def quoted(citations: Sequence[Citation], cause: str) -> str:
+def passages_reply(citations: Sequence[Citation], cause: str) -> str:
     why = f"I can't write an answer, because {escape(cause)}."
     if not citations:
         return f"{why} I also found no passage that clearly matches the question."

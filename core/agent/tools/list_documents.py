@@ -23,14 +23,14 @@ class ListDocuments(Tool):
     """Words that must all stand in the path or the title, such as a folder or a year."""
     skip: NonNegativeInt = 0
 
-    async def run(self, inquiry: AnswerContext) -> str:
-        self.announce(inquiry, "Listing the documents")
-        library, question = inquiry.library, inquiry.question
+    async def run(self, context: AnswerContext) -> str:
+        self.announce(context, "Listing the documents")
+        library, question = context.library, context.question
         documents = await library.catalog.documents(question.scope)
         for word in fold(self.matching).split():
             documents = [d for d in documents if word in fold(f"{d.path} {d.title}")]
         page = documents[self.skip : self.skip + PAGE]
-        inquiry.see(page)
+        context.see(page)
         summarise = question.briefing.summaries
         summaries = await summarise(page) if summarise and page else {}
         lines = [f"Documents: {len(documents)}"]
@@ -38,7 +38,7 @@ class ListDocuments(Tool):
             label = await library.search.label(question.scope, document)
             lines.append(_line(document, label, summaries.get(document.id, "")))
         if rest := documents[self.skip + PAGE :]:
-            lines.append(f"Narrow the list, or skip {self.skip + PAGE}. {_folders(inquiry, rest)}")
+            lines.append(f"Narrow the list, or skip {self.skip + PAGE}. {_folders(context, rest)}")
         return "\n".join(lines)
 
 
@@ -49,9 +49,9 @@ def _line(document: Document, label: str, summary: str) -> str:
     return "; ".join(filter(None, (document.path, *facts)))
 
 
-def _folders(inquiry: AnswerContext, documents: Sequence[Document]) -> str:
+def _folders(context: AnswerContext, documents: Sequence[Document]) -> str:
     folders = {document.path.rpartition("/")[0]: document for document in documents}
     counts = Counter(document.path.rpartition("/")[0] for document in documents)
     largest = counts.most_common(MOST_FOLDERS)
-    inquiry.see(folders[folder] for folder, _ in largest)
+    context.see(folders[folder] for folder, _ in largest)
     return "The rest are in: " + ", ".join(f"{folder}/ ({count})" for folder, count in largest)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from matplotlib.figure import Figure
 
-from core.learning.bench.results import Arm, Results, Total
+from core.learning.bench.results import BenchResults, Total, Variant
 
-COLOURS: dict[Arm, str] = {
+COLOURS: dict[Variant, str] = {
     "baseline": "#9aa0a6",
     "threadlore": "#0072b2",
     "warm": "#e69f00",
@@ -29,7 +29,7 @@ EFFORT: list[Panel] = [
 ]
 
 
-def chart(results: Results) -> bytes:
+def chart(results: BenchResults) -> bytes:
     """A PNG."""
     arms, groups = results.arms, [None, *results.categories[:MOST_CATEGORIES]]
     panels = QUALITY + EFFORT * ("baseline" in arms)

@@ -4,24 +4,24 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from core.learning.bench.results import Effort
+from core.learning.bench.results import ResourceUse
 from core.llm.ledger import Charge, Ledger, LedgerOptions
 from core.llm.prices import Usage
 from core.memory.answers import Tokens
 from core.store.database import Database
 
 
-class Account(Ledger):
+class CostMeter(Ledger):
     """Every call has the purpose `bench` here, whichever part of the bot makes it."""
 
     def __init__(self, db: Database, options: LedgerOptions) -> None:
         super().__init__(db, options)
-        self._effort = Effort()
+        self._effort = ResourceUse()
 
     @contextmanager
-    def measuring(self) -> Iterator[Effort]:
+    def measuring(self) -> Iterator[ResourceUse]:
         """One step at a time. What a step spent before it failed counts too."""
-        effort = self._effort = Effort()
+        effort = self._effort = ResourceUse()
         started = time.monotonic()
         try:
             yield effort
@@ -33,5 +33,5 @@ class Account(Ledger):
 
     async def settle(self, call: int, outcome: str, usage: Usage, usd: float) -> None:
         tokens = Tokens(usage.input + usage.cache_written, usage.cached, usage.output)
-        self._effort.add(Effort(tokens, usd, model_calls=1))
+        self._effort.add(ResourceUse(tokens, usd, model_calls=1))
         await super().settle(call, outcome, usage, usd)

@@ -34,10 +34,10 @@ class Grep(Tool):
     """Only in documents whose path contains this."""
     skip: NonNegativeInt = 0
 
-    async def run(self, inquiry: AnswerContext) -> str | Results:
-        self.announce(inquiry, "Searching")
-        library = inquiry.library
-        documents = await library.catalog.documents(inquiry.question.scope)
+    async def run(self, context: AnswerContext) -> str | Results:
+        self.announce(context, "Searching")
+        library = context.library
+        documents = await library.catalog.documents(context.question.scope)
         documents = [document for document in documents if fold(self.path) in fold(document.path)]
         if not documents:
             raise ToolError("No document has such a path.")
@@ -53,10 +53,10 @@ class Grep(Tool):
         remark = f"Matching lines: {counts.total()}."
         if counts.total() > self.skip + PAGE:
             most = counts.most_common(MOST_FILES)
-            inquiry.see(documents[index] for index, _ in most)
+            context.see(documents[index] for index, _ in most)
             files = ", ".join(f"{documents[index].path} ({count})" for index, count in most)
             remark += f" Narrow them, or skip {self.skip + PAGE}. Most are in: {files}"
-        blocks = inquiry.show([Hit(documents[index], line) for index, line in lines])
+        blocks = context.show([Hit(documents[index], line) for index, line in lines])
         return Results(blocks, remark) if blocks else remark
 
 

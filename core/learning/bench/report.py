@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from core.chat.rendering.markdown import escape
-from core.learning.bench.results import Arm, Difference, Effort, Results, Run, Total
+from core.learning.bench.results import BenchResults, Difference, ResourceUse, Run, Total, Variant
 from core.learning.bench.tasks import Task
 
-ARMS: dict[Arm, str] = {
+VARIANTS: dict[Variant, str] = {
     "baseline": "the same model with only list, grep and read",
     "threadlore": "Threadlore with no memory",
     "warm": "Threadlore with its memory, after it has answered every task once. A question in the "
@@ -26,12 +26,12 @@ NAMES = ("Category", "Arm", "Verdict")
 Row = dict[str, str]
 
 
-def markdown(results: Results, chart: str) -> str:
+def markdown(results: BenchResults, chart: str) -> str:
     facts = " · ".join(f"{name}: {_text(value)}" for name, value in results.about.items())
     parts = [
         "# Benchmark",
         facts,
-        "\n".join(f"- **{arm}**: {ARMS[arm]}." for arm in results.arms),
+        "\n".join(f"- **{arm}**: {VARIANTS[arm]}." for arm in results.arms),
         f"{READING} {SIGNS}" if "baseline" in results.arms else READING,
         "## Totals",
         _tables(results, [({"Arm": arm}, results.total(arm)) for arm in results.arms]),
@@ -53,7 +53,7 @@ def markdown(results: Results, chart: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def summary(results: Results) -> list[Row]:
+def summary(results: BenchResults) -> list[Row]:
     """The totals in few enough columns for a terminal."""
     rows = []
     for category in [*results.categories, None]:
@@ -68,7 +68,7 @@ def summary(results: Results) -> list[Row]:
     return rows
 
 
-def remarks(results: Results) -> list[str]:
+def remarks(results: BenchResults) -> list[str]:
     lines = []
     if (filing := results.filing) and filing.model_calls:
         lines.append(
@@ -83,7 +83,7 @@ def remarks(results: Results) -> list[str]:
     return lines + results.remarks
 
 
-def _tables(results: Results, totals: Sequence[tuple[Row, Total]]) -> str:
+def _tables(results: BenchResults, totals: Sequence[tuple[Row, Total]]) -> str:
     quality = [names | _quality(total) for names, total in totals]
     effort = [names | _effort(total.effort, total.against_baseline) for names, total in totals]
     if "baseline" not in results.arms:
@@ -91,7 +91,7 @@ def _tables(results: Results, totals: Sequence[tuple[Row, Total]]) -> str:
     return f"{_table(quality)}\n\n{_table(effort)}"
 
 
-def _task(results: Results, task: Task, runs: Sequence[Run]) -> list[str]:
+def _task(results: BenchResults, task: Task, runs: Sequence[Run]) -> list[str]:
     rows = []
     for run in runs:
         row = {"Arm": run.arm + (f" ({run.route})" if run.arm == "warm" and run.route else "")}
@@ -133,7 +133,7 @@ def _scores(precision: float, recall: float, f1: float) -> Row:
     return {"Precision": f"{precision:.2f}", "Recall": f"{recall:.2f}", "F1": f"{f1:.2f}"}
 
 
-def _effort(effort: Effort, change: Difference | None) -> Row:
+def _effort(effort: ResourceUse, change: Difference | None) -> Row:
     tokens, change = effort.tokens, change or Difference(None, None, None)
     time = f"{effort.seconds:.1f} s" if effort.seconds >= 1 else f"{effort.seconds * 1000:.0f} ms"
     return {

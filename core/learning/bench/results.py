@@ -10,17 +10,17 @@ from core.learning.bench.tasks import Task
 from core.library.documents import Hit
 from core.memory.answers import Answer, Tokens
 
-Arm = Literal["baseline", "threadlore", "warm", "retrieval"]
+Variant = Literal["baseline", "threadlore", "warm", "retrieval"]
 
 
 @dataclass(slots=True)
-class Effort:
+class ResourceUse:
     tokens: Tokens = field(default_factory=Tokens)
     cost_usd: float = 0
     seconds: float = 0
     model_calls: int = 0
 
-    def add(self, other: "Effort") -> None:
+    def add(self, other: "ResourceUse") -> None:
         self.tokens.input += other.tokens.input
         self.tokens.cached += other.tokens.cached
         self.tokens.output += other.tokens.output
@@ -32,8 +32,8 @@ class Effort:
 @dataclass(frozen=True, slots=True)
 class Run:
     task: Task
-    arm: Arm
-    effort: Effort
+    arm: Variant
+    effort: ResourceUse
     score: Score
     missing_phrases: Sequence[str]
     answer: str = ""
@@ -47,7 +47,7 @@ class Run:
         return "FAILED" if self.failure else verdict(self.score.f1)
 
 
-def answered(task: Task, arm: Arm, effort: Effort, answer: Answer) -> Run:
+def answered(task: Task, arm: Variant, effort: ResourceUse, answer: Answer) -> Run:
     cited = [(citation.path, citation.page) for citation in answer.citations if citation.path]
     missing = [phrase for phrase in task.expected if not holds(answer.text, phrase)]
     return Run(
@@ -55,7 +55,7 @@ def answered(task: Task, arm: Arm, effort: Effort, answer: Answer) -> Run:
     )
 
 
-def retrieved(task: Task, effort: Effort, hits: Sequence[Hit]) -> Run:
+def retrieved(task: Task, effort: ResourceUse, hits: Sequence[Hit]) -> Run:
     """A search fills its places whatever it finds, so only as many files count as are expected."""
     places = [(hit.document.path, hit.passage.page) for hit in hits]
     best = list(dict.fromkeys(path for path, _ in places))[: len(task.expected_files)]
@@ -68,7 +68,7 @@ def retrieved(task: Task, effort: Effort, hits: Sequence[Hit]) -> Run:
     )
 
 
-def failed(task: Task, arm: Arm, effort: Effort, cause: str) -> Run:
+def failed(task: Task, arm: Variant, effort: ResourceUse, cause: str) -> Run:
     nothing = replace(score(task.expected_files, []), precision=0, recall=0, f1=0)
     return Run(task, arm, effort, nothing, task.expected, failure=cause)
 
@@ -92,21 +92,21 @@ class Total:
     verdict: str
     phrases_found: int
     phrases: int
-    effort: Effort
+    effort: ResourceUse
     against_baseline: Difference | None
 
 
 @dataclass
-class Results:
+class BenchResults:
     about: dict[str, str]
     """The conditions, such as the folder and the model."""
     runs: list[Run] = field(default_factory=list)
-    filing: Effort | None = None
+    filing: ResourceUse | None = None
     """What it took to write the wiki for the warm arm."""
     remarks: list[str] = field(default_factory=list)
 
     @property
-    def arms(self) -> list[Arm]:
+    def arms(self) -> list[Variant]:
         return list(dict.fromkeys(run.arm for run in self.runs))
 
     @property
@@ -119,7 +119,7 @@ class Results:
             tasks.setdefault(run.task, []).append(run)
         return tasks
 
-    def total(self, arm: Arm, category: str | None = None) -> Total:
+    def total(self, arm: Variant, category: str | None = None) -> Total:
         """Scores are means over the tasks, where a failed one has 0."""
         runs = [r for r in self.runs if r.arm == arm and category in (None, r.task.category)]
         # Rounded, or three tasks at 0.7 would come to just under it.
@@ -183,8 +183,8 @@ class Results:
         }
 
 
-def _effort(runs: Sequence[Run]) -> Effort:
-    effort = Effort()
+def _effort(runs: Sequence[Run]) -> ResourceUse:
+    effort = ResourceUse()
     for run in runs:
         effort.add(run.effort)
     return effort

@@ -2,7 +2,7 @@ import pytest
 
 from core.learning.bench.chart import chart
 from core.learning.bench.report import markdown
-from core.learning.bench.results import Effort, Results, Run, failed
+from core.learning.bench.results import BenchResults, ResourceUse, Run, failed
 from core.learning.bench.scoring import Score, holds, score, verdict
 from core.learning.bench.tasks import ExpectedFile, Task
 from core.memory.answers import Tokens
@@ -15,7 +15,7 @@ def task(name, category="fact", files=("a.md",)):
 
 
 def run(name, arm, tokens=0, f1=1, **more):
-    effort = Effort(Tokens(input=tokens), tokens / 1000, 1)
+    effort = ResourceUse(Tokens(input=tokens), tokens / 1000, 1)
     return Run(task(name, **more), arm, effort, Score(f1, f1, f1, [], [], []), [])
 
 
@@ -35,13 +35,13 @@ def test_a_file_must_be_cited_on_one_of_its_pages():
 
 def test_an_unanswerable_task_wants_no_citation_and_no_failure():
     assert (score([], []).f1, score([], [("a.md", None)]).f1, score(FILES, []).f1) == (1, 0, 0)
-    assert failed(task("one", files=[]), "threadlore", Effort(), "down").score.f1 == 0
+    assert failed(task("one", files=[]), "threadlore", ResourceUse(), "down").score.f1 == 0
 
 
 def test_verdicts_begin_at_their_thresholds():
     names = [verdict(f1) for f1 in (0.9, 0.899, 0.7, 0.699, 0.5, 0.499)]
     assert names == ["EXCELLENT", "GOOD", "GOOD", "MODERATE", "MODERATE", "POOR"]
-    assert Results({}, [run(n, "warm", f1=0.7) for n in "abc"]).total("warm").verdict == "GOOD"
+    assert BenchResults({}, [run(n, "warm", f1=0.7) for n in "abc"]).total("warm").verdict == "GOOD"
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_phrase_is_found_however_it_is_set(text, phrase, found):
 
 def test_a_failed_task_lowers_the_mean_and_saves_nothing():
     runs = [run("a", "baseline", 1000), run("b", "baseline", 9000), run("a", "threadlore", 250)]
-    results = Results({}, [*runs, failed(task("b"), "threadlore", Effort(), "down")])
+    results = BenchResults({}, [*runs, failed(task("b"), "threadlore", ResourceUse(), "down")])
     total = results.total("threadlore")
     assert (total.tasks, total.failed, total.f1) == (2, 1, 0.5)
     assert total.against_baseline.tokens == -0.75
@@ -72,6 +72,6 @@ def test_a_failed_task_lowers_the_mean_and_saves_nothing():
 
 
 def test_a_category_stays_text_in_the_report_and_the_chart():
-    results = Results({}, [run("a", "retrieval", category="$\\oops$ | 休暇\n*x*")])
+    results = BenchResults({}, [run("a", "retrieval", category="$\\oops$ | 休暇\n*x*")])
     assert "| $\\oops$ \\| 休暇 \\*x\\* | retrieval |" in markdown(results, "chart.png")
     assert chart(results).startswith(b"\x89PNG")

@@ -174,7 +174,7 @@ async def test_the_calls_of_a_turn_run_together_and_fail_alone(use):
         name = "meet"
         fail: bool = False
 
-        async def run(self, inquiry):
+        async def run(self, context):
             await meeting.wait()
             assert not self.fail
             return "Met."

@@ -5,9 +5,10 @@ import re
 from pydantic import Field
 
 from core.agent.context import AnswerContext
-from core.agent.tools.tool import Results, Tool, ToolError, find_document
+from core.agent.tools.document_lookup import find_document
+from core.agent.tools.tool import Results, Tool, ToolError
 from core.library.documents import Evidence
-from core.library.sheets.queries import SheetError, describe_sheets, query_sheet
+from core.library.sheets.queries import SheetError, query_sheet
 from core.memory.answers import Citation
 
 CLOCK = re.compile(
@@ -15,24 +16,6 @@ CLOCK = re.compile(
     r"|(?:now|today|age|ago|transaction_timestamp)\s*\()",
     re.I,
 )
-
-
-class DescribeSheet(Tool):
-    """The columns, types and sample values of each table in a spreadsheet or CSV file."""
-
-    name = "describe_sheet"
-    document: str
-    sheet: str = ""
-
-    async def run(self, inquiry: AnswerContext) -> str:
-        document = await find_document(inquiry, self.document)
-        self.announce(inquiry, f"Reading {document.path}")
-        inquiry.open(document)
-        scope = inquiry.question.scope
-        try:
-            return await describe_sheets(inquiry.library, scope, document, self.sheet)
-        except SheetError as error:
-            raise ToolError(str(error)) from None
 
 
 class QuerySheet(Tool):
@@ -45,17 +28,17 @@ class QuerySheet(Tool):
     sheet: str = ""
     """Needed only if the file has several."""
 
-    async def run(self, inquiry: AnswerContext) -> Results:
-        document = await find_document(inquiry, self.document)
-        self.announce(inquiry, f"Querying {document.path}")
-        inquiry.open(document)
-        library, scope = inquiry.library, inquiry.question.scope
+    async def run(self, context: AnswerContext) -> Results:
+        document = await find_document(context, self.document)
+        self.announce(context, f"Querying {document.path}")
+        context.open(document)
+        library, scope = context.library, context.question.scope
         try:
             result = await query_sheet(library, scope, document, self.sheet, self.sql)
         except SheetError as error:
             raise ToolError(str(error)) from None
         if CLOCK.search(self.sql):
-            inquiry.trace.depends_on.add("today")
+            context.trace.depends_on.add("today")
         citation = Citation(
             kind="query",
             path=document.path,
@@ -66,4 +49,4 @@ class QuerySheet(Tool):
             label=await library.search.label(scope, document),
             evidence=Evidence(document.id, document.content, 0, ""),
         )
-        return Results([inquiry.citable.show(citation, document.title)])
+        return Results([context.citable.show(citation, document.title)])

@@ -137,6 +137,9 @@ The room is 20 m². <- Area | 20 sqm
 WRONG = """
 5 in You get 5 days. <- You get 2.5 days.
 5 in You get 5 days. <- You get .5 days.
+25 in You get 25 days. <- You get 2.5 days.
+15% in It is 15%. <- It is 1.5%.
+3 in Notice is 3 months. <- Notice is 3 weeks.
 2022 in It was 2022. <- It was 12022.
 1,578 in Capex was 1,578. <- Capex | 1,577
 157 in Capex was 157. <- Capex | 1,577

@@ -13,9 +13,9 @@ from core.agent.question import Question
 from core.dispatch import answering
 from core.dispatch.desk import Answered, Desk
 from core.learning.bench.baseline import baseline_agent
-from core.learning.bench.cost_meter import Account
+from core.learning.bench.cost_meter import CostMeter
 from core.learning.bench.grep import Grep
-from core.learning.bench.results import Arm, Results, Run, answered, failed, retrieved
+from core.learning.bench.results import BenchResults, Run, Variant, answered, failed, retrieved
 from core.learning.bench.tasks import Task
 from core.library.documents import Hit
 from core.llm.errors import ClaudeError
@@ -28,10 +28,10 @@ from core.memory.wiki import claim_extraction
 log = structlog.get_logger()
 
 
-class ArmRunner:
+class VariantRunner:
     """One task at a time, so that none is timed while it waits for another."""
 
-    def __init__(self, desk: Desk, account: Account, options: AgentOptions) -> None:
+    def __init__(self, desk: Desk, account: CostMeter, options: AgentOptions) -> None:
         desk.claude.ledger = account
         agent = Agent(desk.library, desk.claude, options, Method(falls_back=False))
         self._desk = replace(desk, agent=agent)
@@ -45,7 +45,7 @@ class ArmRunner:
                 hits = await self._first_search(task)
             yield retrieved(task, effort, hits)
 
-    async def answer(self, tasks: Sequence[Task], results: Results) -> AsyncIterator[Run]:
+    async def answer(self, tasks: Sequence[Task], results: BenchResults) -> AsyncIterator[Run]:
         # The indexes, the SDK and grep's worker load before anything is timed.
         await self._first_search(tasks[0])
         await self._desk.claude.connect()
@@ -61,7 +61,7 @@ class ArmRunner:
         for task in tasks:
             yield await self._run(task, "warm", self._warm)
 
-    async def _run(self, task: Task, arm: Arm, ask: Callable[[Task], Awaitable[Answer]]) -> Run:
+    async def _run(self, task: Task, arm: Variant, ask: Callable[[Task], Awaitable[Answer]]) -> Run:
         with self._account.measuring() as effort:
             try:
                 answer = await ask(task)

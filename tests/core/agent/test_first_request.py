@@ -46,8 +46,8 @@ async def test_a_claim_answers_a_paraphrase_and_cites_the_page(ask, claude_serve
 
 async def test_the_same_quote_among_the_passages_is_still_the_claims(ask, claude_server, claim):
     def cite_last(request):
-        twins = [citation for citation in request.citable() if "25 days" in citation["cited_text"]]
-        return Cite("You get 25 days.", twins[1])
+        copies = [citation for citation in request.citable() if "25 days" in citation["cited_text"]]
+        return Cite("You get 25 days.", copies[1])
 
     claude_server.script(cite_last)
     assert (await ask("annual leave", briefing=Briefing(claims=[claim]))).route == "wiki"

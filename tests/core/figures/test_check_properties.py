@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core.figures.check import Grounds, unsupported
 from core.figures.support import Source
-from tests.core.agent.test_figures import failing
+from tests.core.figures.test_check import failing
 
 MARKS = st.sampled_from(
     [("", "."), (",", "."), (".", ","), (" ", ","), ("'", "."), ("\u202f", ",")]

@@ -1,0 +1,36 @@
+"""Resolves the name that the model gave a tool to a document or an attachment."""
+
+from core.agent.context import AnswerContext
+from core.agent.tools.tool import ToolError
+from core.library.attachments import Attachment
+from core.library.documents import Document
+
+MOST_CANDIDATES = 10
+
+
+async def find_document(context: AnswerContext, name: str) -> Document:
+    """A document outside the scope gets the very same reply as one that does not exist."""
+    found = await context.library.catalog.find(context.question.scope, name)
+    if find_attachment(context, name) and [document.path for document in found] != [name]:
+        raise ToolError("That is an attachment. Use read, and calculate for its sums.")
+    context.see(found[:MOST_CANDIDATES])
+    if not found:
+        raise ToolError("There is no such document. List the documents, or search.")
+    if len(found) > 1:
+        paths = "\n".join(document.path for document in found[:MOST_CANDIDATES])
+        raise ToolError(f"Several documents fit that name. Give one of these paths:\n{paths}")
+    return found[0]
+
+
+async def open_document(context: AnswerContext, name: str) -> Document:
+    document = await find_document(context, name)
+    context.open(document)
+    if document.problem and document not in context.unreadable:
+        context.unreadable.append(document)
+    return document
+
+
+def find_attachment(context: AnswerContext, name: str) -> Attachment | None:
+    """The latest of that name, which goes before a document of the same name."""
+    named = (file for file in reversed(context.attachments) if file.name.lower() == name.lower())
+    return next(named, None)
