@@ -11,7 +11,10 @@ from structlog.typing import EventDict, Processor
 
 
 class _Stderr:
-    """A line that cannot be written, as on a full disk, must not end the work that it tells of."""
+    """Writes log lines to stderr, and drops those that cannot be written.
+
+    A full disk must not end the work that a line tells of.
+    """
 
     def info(self, line: str) -> None:
         with suppress(OSError):
@@ -21,10 +24,13 @@ class _Stderr:
 
 
 def start_logs(level: int, secrets: Sequence[str]) -> None:
+    """Send our logs and libraries' errors to stderr, with each of `secrets` blanked out."""
+
     def without_secrets(_: object, __: str, event: EventDict) -> EventDict:
         for key, value in event.items():
-            for secret in secrets if isinstance(value, str) else ():
-                event[key] = event[key].replace(secret, "[secret]")
+            if isinstance(value, str):
+                for secret in secrets:
+                    event[key] = event[key].replace(secret, "[secret]")
         return event
 
     render: Processor = structlog.processors.JSONRenderer()
@@ -50,20 +56,25 @@ def start_logs(level: int, secrets: Sequence[str]) -> None:
 
 
 def _gist(_: object, __: str, event: EventDict) -> EventDict:
-    """Libraries quote payloads in their logs, so only the words before the first value are kept."""
+    """Cut a library's message before its first value, since libraries quote payloads."""
     record: logging.LogRecord = event["_record"]
     gist = str(record.msg).partition(":")[0].partition("(")[0].partition("{")[0]
     return {**event, "event": gist.strip()[:80], "library": record.name}
 
 
 def _stack_without_message(_: object, __: str, event: EventDict) -> EventDict:
-    """An exception's message may quote a question or a document. Its type and stack cannot."""
-    info = event.pop("exc_info", None)
-    error = (
-        info[1] if isinstance(info, tuple) else info if isinstance(info, BaseException) else None
-    )
-    if info and (error := error or sys.exception()):
+    """Log an exception's type and stack only. Its message may quote a question or a document."""
+    error = _exception_of(event.pop("exc_info", None))
+    if error is not None:
         frames = traceback.extract_tb(error.__traceback__)
         event["error"] = type(error).__name__
         event["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
     return event
+
+
+def _exception_of(exc_info: object) -> BaseException | None:
+    """Resolve `exc_info`, which may be an exception, a `sys.exc_info()` tuple or a flag."""
+    if not exc_info:
+        return None
+    given = exc_info[1] if isinstance(exc_info, tuple) else exc_info
+    return given if isinstance(given, BaseException) else sys.exception()

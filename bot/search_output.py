@@ -1,4 +1,4 @@
-"""The first search, as the command line reads and prints it."""
+"""Reads the input of `threadlore search`, runs the search, and formats its hits."""
 
 import codecs
 import textwrap
@@ -16,22 +16,29 @@ from core.dispatch.commands.registry import MAX_QUESTION
 from core.library.library import Library
 
 
-class Said(BaseModel):
+class HistoryTurn(BaseModel):
+    """One earlier turn of the conversation, as a batch file gives it."""
+
     role: str
     text: str
 
 
-class Asked(BaseModel):
+class SearchRequest(BaseModel):
+    """A question to search for, with the conversation that led to it."""
+
     question: str = Field(max_length=MAX_QUESTION)
-    history: list[Said] | None = None
+    history: list[HistoryTurn] | None = None
 
 
-def read_batch(lines: Iterable[bytes]) -> list[Asked]:
+def read_batch(lines: Iterable[bytes]) -> list[SearchRequest]:
+    """Parse JSON Lines of questions. A mistake is reported with its line and field."""
     batch = []
     for number, line in enumerate(lines, 1):
+        content = line.removeprefix(codecs.BOM_UTF8).strip()
+        if not content:
+            continue
         try:
-            if line := line.removeprefix(codecs.BOM_UTF8).strip():
-                batch.append(Asked.model_validate_json(line))
+            batch.append(SearchRequest.model_validate_json(content))
         except ValidationError as error:
             first = error.errors()[0]
             field = "".join(f"{part}: " for part in first["loc"])
@@ -39,13 +46,14 @@ def read_batch(lines: Iterable[bytes]) -> list[Asked]:
     return batch
 
 
-async def search(library: Library, asked: Asked, limit: int) -> dict[str, Any]:
+async def search(library: Library, request: SearchRequest, limit: int) -> dict[str, Any]:
+    """Run the agent's first search, and return the hits and the time taken, ready for JSON."""
     history = [
-        Turn("user" if said.role == "user" else "assistant", said.text)
-        for said in asked.history or ()
+        Turn("user" if turn.role == "user" else "assistant", turn.text)
+        for turn in request.history or ()
     ]
     started = time.perf_counter()
-    hits = await first_search(library, Scope(), asked.question, history, limit)
+    hits = await first_search(library, Scope(), request.question, history, limit)
     return {
         "hits": [
             {
@@ -63,6 +71,7 @@ async def search(library: Library, asked: Asked, limit: int) -> dict[str, Any]:
 
 
 def describe(found: dict[str, Any]) -> str:
+    """Format what `search` returned as a numbered list of passages."""
     blocks = []
     for number, hit in enumerate(found["hits"], 1):
         place = ", ".join(filter(None, (hit["path"], hit["locator"])))

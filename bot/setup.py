@@ -1,4 +1,4 @@
-"""All that the operator has chosen: the folder, its home, the environment and the settings."""
+"""Loads what the operator has chosen, which every command starts from."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,8 @@ from core.store.home import Home, write_atomically
 
 @dataclass(frozen=True, slots=True)
 class Setup:
+    """The shared folder, its home, the environment and the settings."""
+
     folder: Path
     home: Home
     environment: Environment
@@ -20,7 +22,10 @@ class Setup:
 
 
 def load_setup(given: Path | None) -> Setup:
-    """Makes the home if this folder has none yet."""
+    """Find the folder and its home, and read the environment and the settings.
+
+    It makes the home if this folder has none yet.
+    """
     environment = read_environment()
     folder = find_folder(given, environment.threadlore_home)
     home = home_of(folder, environment.threadlore_home)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.errors import UserError
+from core.chat.platform_ids import example_people, may_be_person
 
 if TYPE_CHECKING:
     from core.store.home import Home
 
-PERSON_HELP = "Such as slack:U0LEAD or discord:4711."
+_EXAMPLE_PEOPLE = " or ".join(example_people())
+PERSON_HELP = f"Such as {_EXAMPLE_PEOPLE}."
 
 
 def read_question(text: str) -> str:
@@ -29,19 +31,11 @@ def read_question(text: str) -> str:
 
 def checked_person(given: str) -> str:
     """Return `given` if it is a person's id or the operator's, and refuse anything else."""
-    from pydantic import TypeAdapter, ValidationError
-
     from bot.operator import OPERATOR
-    from core.dispatch.access_settings import Id
 
-    try:
-        TypeAdapter(Id).validate_python(given)
-        is_person = given.startswith(("slack:U", "slack:W", "discord:"))
-    except ValidationError:
-        is_person = given == OPERATOR
-    if not is_person:
+    if given != OPERATOR and not may_be_person(given):
         raise UserError(
-            f'"{given}" is not a person\'s id. Write it like slack:U0LEAD or discord:4711, '
+            f'"{given}" is not a person\'s id. Write it like {_EXAMPLE_PEOPLE}, '
             f"or {OPERATOR} for the command line."
         )
     return given

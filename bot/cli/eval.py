@@ -40,12 +40,13 @@ def evaluate(
     async def work(setup: "Setup") -> None:
         from bot import review
         from bot.wiring import open_desk
+        from core.chat.platform_ids import example_channels
         from core.learning.report import report_text
 
         if post and not setup.settings.report_channels:
             raise UserError(
                 f"There is nowhere to post. Add a line to {setup.home.settings}, such as "
-                'report_channels = ["slack:C0OPS"], and restart the service.'
+                f'report_channels = ["{example_channels()[0]}"], and restart the service.'
             )
         async with open_desk(setup) as desk:
             report = await review.evaluate(desk, setup.settings, last)

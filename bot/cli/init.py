@@ -25,7 +25,7 @@ def init(
 
     It first shows what would be indexed and what that would cost, and it calls no model.
     """
-    from bot.config.environment import DOTENV
+    from bot.config.variables import DOTENV
     from bot.init import steps
     from bot.setup import load_setup
 
@@ -34,8 +34,7 @@ def init(
         setup = steps.choose_folder(path or folder)
         for step in (
             steps.choose_key,
-            steps.choose_slack,
-            steps.choose_discord,
+            steps.choose_platforms,
             steps.choose_approvers,
             steps.choose_report_channels,
         ):

@@ -37,11 +37,11 @@ async def _serve(setup: "Setup") -> None:
     import structlog
 
     from bot.logs import start_logs
-    from bot.platforms import NO_TOKENS
+    from bot.platforms import NO_TOKENS, with_bot_token
     from bot.service.service import open_service
 
     environment, log = setup.environment, structlog.get_logger()
-    has_tokens = environment.slack_bot_token or environment.discord_token
+    has_tokens = bool(with_bot_token(environment))
     is_terminal_chat = not has_tokens and sys.stdin.isatty() and sys.stdout.isatty()
     start_logs(logging.ERROR if is_terminal_chat else logging.INFO, environment.secrets)
     if not has_tokens:

@@ -37,7 +37,7 @@ def search(
         if batch:
             requests = search_output.read_batch(batch)
         else:
-            requests = [search_output.Asked(question=read_question(text or ""))]
+            requests = [search_output.SearchRequest(question=read_question(text or ""))]
         await refresh(desk)
         for request in requests:
             found = await search_output.search(desk.library, request, limit)

@@ -1,0 +1,1 @@
+"""What the operator configures: the environment, the settings, the home and its first files."""

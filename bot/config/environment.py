@@ -1,29 +1,29 @@
-"""Keys, tokens and addresses: from the environment, and from `.env` in the current directory."""
+"""Reads keys, tokens and addresses from the environment and from `.env` in this directory."""
 
 import difflib
-import os
 from pathlib import Path
-from typing import Annotated
 
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, SecretStr, ValidationError
+from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from bot.config.variables import DOTENV, Url, Variables, source_of
+from bot.config.variables import reveal as reveal
 from bot.errors import UserError
-
-DOTENV = Path(".env")
-
-
-def _address(value: str) -> str:
-    if not value.startswith(("http://", "https://", "ws://", "wss://")):
-        raise ValueError("write a whole address, such as https://example.com")
-    return value
+from bot.platforms import PlatformVariables
 
 
-Url = Annotated[str, AfterValidator(_address)]
+class _ClaudeVariables(Variables):
+    anthropic_api_key: SecretStr | None = None
+    """Without it, the bot replies with the best passages."""
+    anthropic_base_url: Url | None = None
+    """Another address for the Claude API."""
 
 
-class Environment(BaseSettings):
+# Fields are listed from the last base to the first, so the Claude key leads in the manual.
+class Environment(PlatformVariables, _ClaudeVariables, BaseSettings):
+    """Every environment variable that Threadlore reads."""
+
     model_config = SettingsConfigDict(
         env_file=DOTENV,
         env_file_encoding="utf-8-sig",
@@ -33,22 +33,6 @@ class Environment(BaseSettings):
         use_attribute_docstrings=True,
     )
 
-    anthropic_api_key: SecretStr | None = None
-    """Without it, the bot replies with the best passages."""
-    anthropic_base_url: Url | None = None
-    """Another address for the Claude API."""
-    slack_bot_token: SecretStr | None = None
-    """The Slack app's bot token, `xoxb-…`."""
-    slack_app_token: SecretStr | None = None
-    """The Slack app's app-level token, `xapp-…`."""
-    slack_api_url: Url | None = None
-    """Another address for Slack's Web API."""
-    discord_token: SecretStr | None = None
-    """The Discord bot's token."""
-    discord_api_url: Url | None = None
-    """Another address for Discord's REST API."""
-    discord_gateway_url: Url | None = None
-    """Another address for Discord's gateway."""
     threadlore_home: Path | None = None
     """Where the state lives, in place of a folder in the user's data directory."""
     threadlore_query_model: str | None = None
@@ -62,10 +46,12 @@ class Environment(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
+        """The values of the keys and tokens that are set, which logs must leave out."""
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
 
 
 def read_environment() -> Environment:
+    """Read the variables, and raise a `UserError` that names any mistake but not its value."""
     try:
         _check_dotenv()
         return Environment()
@@ -77,16 +63,11 @@ def read_environment() -> Environment:
         raise UserError(f"{source_of(key)}: {key}: {fix}.") from None
 
 
-def source_of(key: str) -> str:
-    return "The environment" if os.environ.get(key) else str(DOTENV.resolve())
-
-
-def reveal(secret: SecretStr | None) -> str:
-    return secret.get_secret_value().strip() if secret else ""
-
-
 def _check_dotenv() -> None:
-    """Other programs may keep their keys there too, so only a near miss of ours is a mistake."""
+    """Refuse a malformed line or a misspelt key in `.env`.
+
+    Other programs may keep their keys there too, so only a near miss of ours is a mistake.
+    """
     if not DOTENV.is_file():
         return
     known = [name.upper() for name in Environment.model_fields]
@@ -97,5 +78,6 @@ def _check_dotenv() -> None:
             if binding.error or (key and binding.value is None):
                 raise UserError(f"{where}: write KEY=value, and close any quotes.")
             cutoff = 0.5 if key.startswith("THREADLORE") else 0.9
-            if key not in known and (meant := difflib.get_close_matches(key, known, 1, cutoff)):
+            meant = difflib.get_close_matches(key, known, 1, cutoff)
+            if meant and key not in known:
                 raise UserError(f"{where}: {key} is not a setting. Did you mean {meant[0]}?")

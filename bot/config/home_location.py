@@ -1,4 +1,4 @@
-"""Which folder a command is about, and where that folder's home is."""
+"""Finds the shared folder that a command is about, and that folder's home."""
 
 import hashlib
 import os
@@ -14,6 +14,7 @@ FOLDER_NOTE = "folder.txt"
 
 
 def home_of(folder: Path, chosen: Path | None) -> Home:
+    """Return the chosen home, or else the folder's own in the user's data directory."""
     if chosen:
         return Home(chosen.expanduser().resolve())
     name = re.sub(r"[^\w.-]+", "-", folder.name, flags=re.ASCII).strip("-.")[:40] or "folder"
@@ -21,11 +22,13 @@ def home_of(folder: Path, chosen: Path | None) -> Home:
 
 
 def folder_of(home: Home) -> Path | None:
+    """Return the shared folder that a home belongs to, if it has been used."""
     note = home.root / FOLDER_NOTE
     return Path(os.fsdecode(note.read_bytes()).removesuffix("\n")) if note.is_file() else None
 
 
 def find_folder(given: Path | None, chosen_home: Path | None) -> Path:
+    """Return the given folder, or else the nearest known one at or above this directory."""
     if given:
         return given.expanduser().resolve()
     here = Path.cwd()
@@ -34,14 +37,17 @@ def find_folder(given: Path | None, chosen_home: Path | None) -> Path:
             return known
     others = [] if chosen_home else sorted(_homes().glob(f"*/{FOLDER_NOTE}"))
     listed = "".join(f"\n  {folder_of(Home(note.parent))}" for note in others)
-    raise UserError(
-        "No known folder holds the current directory. Pass --folder FOLDER."
-        + (f" Known folders:{listed}" if listed else "")
-    )
+    message = "No known folder holds the current directory. Pass --folder FOLDER."
+    if listed:
+        message += f" Known folders:{listed}"
+    raise UserError(message)
 
 
 def check_pair(folder: Path, home: Home) -> None:
-    """A known folder may be missing for a while, as an unmounted share is."""
+    """Refuse a folder that does not exist, a home inside it, and the home of another folder.
+
+    A known folder may be missing for a while, as an unmounted share is.
+    """
     known = folder_of(home)
     if known != folder and not folder.is_dir():
         raise UserError(
@@ -60,6 +66,7 @@ def check_pair(folder: Path, home: Home) -> None:
 
 
 def move_in(folder: Path, home: Home) -> None:
+    """Create the home if need be, make it private, and write down which folder it belongs to."""
     home.root.mkdir(parents=True, exist_ok=True)
     if home.root.stat().st_mode & 0o077:
         home.root.chmod(0o700)

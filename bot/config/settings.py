@@ -1,4 +1,4 @@
-"""`threadlore.toml`: every group of options under one roof, and its mistakes in plain words."""
+"""Reads `threadlore.toml`, and explains its mistakes in plain words."""
 
 import difflib
 import tomllib
@@ -22,10 +22,12 @@ from core.memory.options import MemoryOptions
 
 
 class Settings(LibraryOptions, AccessOptions):
+    """Every setting in `threadlore.toml`."""
+
     questions_per_hour: NonNegativeInt = 60
     """For each person on Slack or Discord. 0 means no limit."""
     confirm_at: NonNegativeInt = 0
-    """Confirm a card with no approver once this many people have raised it. 0 means never."""
+    """Approve a card with no approver once this many people have raised it. 0 means never."""
     query_model: str = QUERY_MODEL
     """The model that answers."""
     index_model: str = INDEX_MODEL
@@ -39,6 +41,7 @@ class Settings(LibraryOptions, AccessOptions):
 
 
 def read_settings(path: Path, environment: Environment) -> Settings:
+    """Read the settings, and let the environment win where it sets the same thing."""
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
         Settings.model_validate(values)
@@ -54,18 +57,18 @@ def read_settings(path: Path, environment: Environment) -> Settings:
     }
     ocr = {"enabled": environment.ocr_enabled, "server_url": environment.ocr_server_url}
     return Settings.model_validate(
-        {**values, **_set(models), "ocr": values.get("ocr", {}) | _set(ocr)}
+        {**values, **_without_none(models), "ocr": values.get("ocr", {}) | _without_none(ocr)}
     )
 
 
 def group_of(model: type[BaseModel], name: str) -> type[BaseModel] | None:
-    """The options behind a key that is a table, or a list of tables."""
+    """Return the options behind a key that is a table or a list of tables, and else None."""
     annotation = model.model_fields[name].annotation
     kinds = (annotation, *get_args(annotation))
     return next((k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None)
 
 
-def _set(values: dict[str, Any]) -> dict[str, Any]:
+def _without_none(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
@@ -79,11 +82,11 @@ def _explain(error: ErrorDetails) -> str:
         case "missing":
             return f"{key} is missing. Add it"
         case "tuple_type" | "list_type":
-            tables = len(names) == 1 and group_of(Settings, names[0])
-            return f"{key}: " + (
-                f"write [[{key}]]" if tables else 'write a list, such as ["a", "b"]'
-            )
-    return f"{key}: " * bool(key) + error["msg"].removeprefix("Value error, ")
+            if len(names) == 1 and group_of(Settings, names[0]):
+                return f"{key}: write [[{key}]]"
+            return f'{key}: write a list, such as ["a", "b"]'
+    message = error["msg"].removeprefix("Value error, ")
+    return f"{key}: {message}" if key else message
 
 
 def _suggestion(names: list[str]) -> str:

@@ -7,15 +7,27 @@ import tomlkit
 from pydantic import BaseModel
 
 from bot.config.settings import Settings, group_of
+from core.chat.platform_ids import PLATFORM_IDS
+
+
+def _what_is_served() -> str:
+    listed, always = [], []
+    for name, ids in PLATFORM_IDS.items():
+        if ids.always_served:
+            always.append(f"{name.title()}'s {ids.workspace_word} always is.")
+        else:
+            listed.append(f"A {name.title()} {ids.workspace_word} is served only when listed.")
+    return " ".join(listed + always)
+
 
 INTRO = """\
 # Threadlore's settings, each shown with its default. Remove the # before a line to change it,
 # then restart the service. The environment and .env win over this file.
 """
-PLACES = """\
+PLACES = f"""\
 # Entries in [[double brackets]] go last: every key below one belongs to it.
 
-## A Discord server is served only when listed. Slack's workspace always is.
+## {_what_is_served()}
 # [[served]]
 # place = "discord:2001"
 # paths = ["public"]
@@ -36,7 +48,10 @@ called Eval Insights. -->
 
 
 def settings_template() -> str:
-    """With dotted keys and no table headers, so that any line works wherever it stands."""
+    """Return a `threadlore.toml` that shows every setting, commented out, with its default.
+
+    It has dotted keys and no table headers, so that any line works wherever it stands.
+    """
     entries = [
         textwrap.fill(about, 100, initial_indent="## ", subsequent_indent="## ")
         + f"\n# {key} = {default}\n"
@@ -46,12 +61,13 @@ def settings_template() -> str:
 
 
 def describe(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
-    """Each single setting's key, default as TOML, and description. Plain keys come first."""
+    """Yield each setting's key, default as TOML, and description. Plain keys come first."""
     for name, field in model.model_fields.items():
         if group_of(model, name) is None:
             default = None if field.is_required() else field.get_default(call_default_factory=True)
             shown = "" if default is None else tomlkit.item(default).as_string()
             yield prefix + name, shown, " ".join((field.description or "").split())
     for name, field in model.model_fields.items():
-        if (group := group_of(model, name)) is field.annotation and group:
+        group = group_of(model, name)
+        if group is field.annotation and group is not None:
             yield from describe(group, f"{prefix}{name}.")

@@ -1,1 +1,1 @@
-"""Checks of a set-up, each with its fix."""
+"""The checks of `threadlore doctor`: of the home, the folder, the settings and the accounts."""

@@ -3,15 +3,19 @@
 from core.chat.platform import Finding
 
 
-class Note(Finding):
-    """Worth knowing, but the bot works, so it is no failure."""
+class Advisory(Finding):
+    """A finding that is worth knowing but is no failure, since the bot works."""
 
 
 def grade(finding: Finding) -> str:
-    return "note" if isinstance(finding, Note) else "fail" if finding.fix else "ok"
+    """Return the finding's status, as JSON gives it: `ok`, `note` or `fail`."""
+    if isinstance(finding, Advisory):
+        return "note"
+    return "fail" if finding.fix else "ok"
 
 
 def as_text(finding: Finding) -> str:
-    mark = grade(finding).replace("fail", "FAIL")
+    """Format a finding as its status and detail, with the fix indented below."""
+    label = grade(finding).replace("fail", "FAIL")
     lines = [*f"{finding.subject}: {finding.detail}".splitlines(), *finding.fix.splitlines()]
-    return f"{mark:<6}" + "\n      ".join(lines)
+    return f"{label:<6}" + "\n      ".join(lines)

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from bot.backup.archive import damage_in
-from bot.doctor.findings import Note
+from bot.doctor.findings import Advisory
 from bot.service.health.problems import LOW_DISK_BYTES
 from core.chat.platform import Finding
 from core.store.home import Home
@@ -21,7 +21,8 @@ ELSEWHERE = "or set THREADLORE_HOME to another place."
 
 
 def check_home(home: Home) -> Finding:
-    nearest = _nearest(home.root)
+    """Check that the home can be written, is on a local disk and is private."""
+    nearest = _nearest_existing(home.root)
     try:
         TemporaryFile(dir=nearest).close()
     except OSError as error:
@@ -33,23 +34,24 @@ def check_home(home: Home) -> Finding:
     if nearest != home.root:
         return Finding("Home", f"{home.root} will be made at the first start")
     if home.root.stat().st_mode & 0o077:
-        return Note("Home", f"others can open {home.root}", "The next start makes it private.")
+        return Advisory("Home", f"others can open {home.root}", "The next start makes it private.")
     return Finding("Home", str(home.root))
 
 
 def check_disk(home: Home) -> Finding:
-    free = shutil.disk_usage(_nearest(home.root)).free
+    """Check the free space on the home's disk."""
+    free = shutil.disk_usage(_nearest_existing(home.root)).free
     detail, fix = f"{free / 2**30:,.2f} GB free", f"Free some space, {ELSEWHERE}"
     if free < LOW_DISK_BYTES:
         return Finding("Disk", detail, fix)
-    return Note("Disk", detail, fix) if free < ROOMY_BYTES else Finding("Disk", detail)
+    return Advisory("Disk", detail, fix) if free < ROOMY_BYTES else Finding("Disk", detail)
 
 
 def check_database(home: Home) -> Finding:
-    """It passes only for a database that can be opened as it is."""
+    """Check the database for damage and its format. Only one that opens as it is passes."""
     path = home.database
     if not os.path.lexists(path):
-        return Note("Database", "there is none yet", "`threadlore run` makes it.")
+        return Advisory("Database", "there is none yet", "`threadlore run` makes it.")
     try:
         if damage := damage_in(path):
             fix = f"Run `threadlore restore --replace BACKUP`, or move {path} away to start afresh."
@@ -64,17 +66,17 @@ def check_database(home: Home) -> Finding:
         return Finding("Database", f"{path} cannot be opened ({error})", fix)
     if version < current_format():
         fix = f"The next start copies it, then brings it to format {current_format()}."
-        return Note("Database", f"format {version}", fix)
+        return Advisory("Database", f"format {version}", fix)
     return Finding("Database", f"sound, format {version}, {path.stat().st_size / 2**20:,.1f} MB")
 
 
 def remote_kind(path: Path) -> str | None:
-    """The file system that holds `path`, if other machines write to it. Known only on Linux."""
+    """Name the file system of `path` if other machines write to it. This works only on Linux."""
     lines = os.fsdecode(MOUNTS.read_bytes()).splitlines() if MOUNTS.exists() else []
     kinds = {Path(line.split()[1].replace("\\040", " ")): line.split()[2] for line in lines}
     kind = next((kinds[place] for place in (path, *path.parents) if place in kinds), None)
     return kind if kind in REMOTE else None
 
 
-def _nearest(path: Path) -> Path:
+def _nearest_existing(path: Path) -> Path:
     return next(place for place in (path, *path.parents) if os.path.lexists(place))

@@ -1,13 +1,13 @@
 """Checks against the operator's own accounts. Nothing is posted."""
 
-import re
 from collections.abc import Collection
 
-from bot.doctor.findings import Note
+from bot.doctor.findings import Advisory
 from bot.service.health.alerts import retirement
 from core.chat.events import Address
 from core.chat.platform import Finding, Gone, Platform, PlatformError
-from core.dispatch.access_settings import AccessOptions, is_group
+from core.chat.platform_ids import is_group, platform_of, workspaces_in
+from core.dispatch.access_settings import AccessOptions
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 
@@ -24,7 +24,10 @@ UNEXPECTED = "The API is not as this release expects. Upgrade Threadlore, or try
 
 
 async def check_models(claude: Claude, call: bool = True) -> list[Finding]:
-    """Without `call`, it only asks whether the key is good for them, which costs nothing."""
+    """Check that each model can use a tool and cite its result.
+
+    Without `call`, it only asks whether the key is good for them, which costs nothing.
+    """
     models = dict.fromkeys((claude.query_model, claude.index_model))
     return [await _model(claude, model, call) for model in models]
 
@@ -43,46 +46,59 @@ async def _model(claude: Claude, model: str, call: bool) -> Finding:
     except ClaudeError as error:
         return Finding(subject, str(error), CLAUDE_FIXES.get(error.kind, UNEXPECTED))
     if notice:
-        return Note(subject, f"it {notice}", OTHER_MODEL)
+        return Advisory(subject, f"it {notice}", OTHER_MODEL)
     return Finding(subject, "it used a tool and cited the result" if call else "the key works")
 
 
 async def check_platform(platform: Platform, access: AccessOptions) -> list[Finding]:
-    """Its tokens and permissions, then each of its ids in the settings."""
+    """Check a platform's tokens and permissions, then each of its ids in the settings."""
     found = await platform.check(access.report_channels)
     if found[0].fix:  # The bot's token, without which no id can be looked up.
         return found
-    places = places_in(found)
-    people = dict.fromkeys(access.approvers, "Approver")
-    people = {one: "Restricted for" for r in access.restricted for one in r.people} | people
-    people = {served.owner: "Owner" for served in access.served if served.owner} | people
-    channels = {one for restricted in access.restricted for one in restricted.channels}
-    for one, role in people.items():
-        if one.startswith(platform.name):
-            found.append(await _person(platform, f"{role} {one}", one))
-    for one in sorted(channels):
-        if one.startswith(platform.name):
-            found.append(await _channel(platform, f"Restricted to {one}", one))
-    for one in (served.place for served in access.served):
-        if one in places:
-            found.append(Finding(f"Served {one}", "the bot is there"))
-        elif one.startswith(platform.name):
-            found.append(await _channel(platform, f"Served {one}", one, places))
+    places = places_in(found, access.report_channels)
+    for person, role in _roles(access).items():
+        if platform_of(person) == platform.name:
+            found.append(await _person(platform, f"{role} {person}", person))
+    channels = {channel for restricted in access.restricted for channel in restricted.channels}
+    for channel in sorted(channels):
+        if platform_of(channel) == platform.name:
+            found.append(await _channel(platform, f"Restricted to {channel}", channel))
+    for served in access.served:
+        subject = f"Served {served.place}"
+        if served.place in places:
+            found.append(Finding(subject, "the bot is there"))
+        elif platform_of(served.place) == platform.name:
+            found.append(await _channel(platform, subject, served.place, places))
     return found
 
 
-def places_in(findings: list[Finding]) -> list[str]:
-    """The workspace or servers that a platform's check says that the bot is in."""
-    about = [f.detail for f in findings if not f.subject.startswith("Report channel")]
-    return [place for text in about for place in re.findall(r"slack:T\w+|discord:\d+", text)]
+def places_in(findings: list[Finding], report_channels: tuple[str, ...] = ()) -> list[str]:
+    """Return the workspace or servers that a platform's check says that the bot is in.
+
+    Findings about `report_channels` are left out, since a channel's id may look like a server's.
+    """
+    places = []
+    for finding in findings:
+        if not finding.subject.endswith(report_channels):
+            places += workspaces_in(finding.detail)
+    return places
 
 
-async def _person(platform: Platform, subject: str, one: str) -> Finding:
-    if is_group(one):
-        return Note(subject, "a group's id is not checked", "A wrong one grants nothing.")
+def _roles(access: AccessOptions) -> dict[str, str]:
+    """Map each person or group in the settings to one role. Of several, the last below wins."""
+    roles = {served.owner: "Owner" for served in access.served if served.owner}
+    for restricted in access.restricted:
+        roles.update(dict.fromkeys(restricted.people, "Restricted for"))
+    roles.update(dict.fromkeys(access.approvers, "Approver"))
+    return roles
+
+
+async def _person(platform: Platform, subject: str, identifier: str) -> Finding:
+    if is_group(identifier):
+        return Advisory(subject, "a group's id is not checked", "A wrong one grants nothing.")
     fix = f"Copy the person's id from their profile in {platform.name.title()}."
     try:
-        person = await platform.person(one)
+        person = await platform.person(identifier)
     except Gone:
         return Finding(subject, "there is no such person", fix)
     except PlatformError as error:
@@ -93,12 +109,14 @@ async def _person(platform: Platform, subject: str, one: str) -> Finding:
 
 
 async def _channel(
-    platform: Platform, subject: str, one: str, places: Collection[str] = ()
+    platform: Platform, subject: str, identifier: str, places: Collection[str] = ()
 ) -> Finding:
     try:
-        await platform.channel(Address(platform.name, one.partition(":")[2]))
+        await platform.channel(Address(platform.name, identifier.partition(":")[2]))
     except PlatformError as error:
         detail = "the bot knows no such place" if isinstance(error, Gone) else str(error)
         fix = "Its entry does nothing until the id is right and the bot can see the place."
-        return Finding(subject, detail, fix + f" The bot is in {', '.join(places)}." * bool(places))
+        if places:
+            fix += f" The bot is in {', '.join(places)}."
+        return Finding(subject, detail, fix)
     return Finding(subject, "the bot can see it")

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from bot.config.environment import read_environment
 from bot.config.home_location import check_pair, find_folder, home_of
 from bot.config.settings import Settings, read_settings
-from bot.doctor import folder_checks, home_checks, live_checks
-from bot.doctor.findings import Note, grade
+from bot.doctor import folder_checks, home_checks, live_checks, model_checks, settings_checks
+from bot.doctor.findings import Advisory, grade
 from bot.errors import UserError
 from bot.platforms import make_platforms
 from bot.setup import Setup
@@ -20,6 +20,7 @@ AGAIN = "Mend that, and run `threadlore doctor` again."
 
 
 async def examine(given: Path | None, is_live: bool) -> AsyncIterator[Finding]:
+    """Yield each finding as it is made. `is_live` adds the checks of the operator's accounts."""
     try:
         environment = read_environment()
         folder = find_folder(given, environment.threadlore_home)
@@ -34,44 +35,50 @@ async def examine(given: Path | None, is_live: bool) -> AsyncIterator[Finding]:
         yield Finding("Settings", str(home.settings) if home.settings.exists() else "the defaults")
     except (UserError, OSError) as error:
         yield Finding("Settings", str(error), AGAIN)
-    yield (place := home_checks.check_home(home))
+    home_finding = home_checks.check_home(home)
+    yield home_finding
     yield home_checks.check_disk(home)
-    yield (database := home_checks.check_database(home))
+    database_finding = home_checks.check_database(home)
+    yield database_finding
     if settings is None:
-        yield Note("Folder, models and OCR", "not checked, since they depend on the settings")
+        yield Advisory("Folder, models and OCR", "not checked, since they depend on the settings")
         return
     # An empty home stands in for one that is broken, absent or of an earlier format.
     with TemporaryDirectory() as scratch:
-        is_usable = grade(database) == "ok" and grade(place) != "fail"
+        is_usable = grade(database_finding) == "ok" and grade(home_finding) != "fail"
         setup = Setup(folder, home if is_usable else Home(Path(scratch)), environment, settings)
         async for finding in _examine_parts(setup, is_live):
             yield finding
 
 
 async def _examine_parts(setup: Setup, is_live: bool) -> AsyncIterator[Finding]:
-    settings, platforms = setup.settings, {}
-    for finding in folder_checks.check_choices(setup.environment, settings):
+    settings = setup.settings
+    platforms: dict[str, Platform] = {}
+    for finding in settings_checks.check_choices(setup.environment, settings):
         yield finding
     try:
         platforms = make_platforms(setup.environment)
     except UserError as error:
         yield Finding("Tokens", str(error), AGAIN)
     async with open_desk(setup) as desk:
-        for finding in await _surviving(
-            "Folder", folder_checks.check_folder(desk.library, settings)
-        ):
+        library = desk.library
+        check = folder_checks.check_folder(
+            library.folder, library.db, library.restrictions, settings
+        )
+        for finding in await _guarded("Folder", check):
             yield finding
-        for finding in await _surviving(
-            "Embedding model", folder_checks.check_search(desk.library)
-        ):
+        for finding in await _guarded("Embedding model", model_checks.check_search(library.search)):
             yield finding
-        for finding in await _surviving("OCR", folder_checks.check_ocr(desk.library, is_live)):
+        check = model_checks.check_ocr(library.options.ocr, library.workers, is_live)
+        for finding in await _guarded("OCR", check):
             yield finding
         if is_live and desk.claude.available:
-            for finding in await _surviving("Models", live_checks.check_models(desk.claude)):
+            for finding in await _guarded("Models", live_checks.check_models(desk.claude)):
                 yield finding
-    for platform in platforms.values() if is_live else ():
-        for finding in await _surviving(platform.name.title(), _platform(platform, settings)):
+    if not is_live:
+        return
+    for platform in platforms.values():
+        for finding in await _guarded(platform.name.title(), _platform(platform, settings)):
             yield finding
 
 
@@ -82,7 +89,8 @@ async def _platform(platform: Platform, settings: Settings) -> list[Finding]:
         await platform.close()
 
 
-async def _surviving(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+async def _guarded(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+    """Run a check, and turn an unforeseen error into a finding so that the others still run."""
     try:
         return await check
     except Exception as error:

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 import dotenv
 import tomlkit
 
-from bot.config.environment import DOTENV
+from bot.config.variables import DOTENV
 from core.store.home import Home, write_atomically
 
 
 def save_secrets(values: Mapping[str, str]) -> None:
+    """Write variables into `.env`, which only this user may then read."""
     DOTENV.touch(0o600)
     DOTENV.chmod(0o600)
     for name, value in values.items():
@@ -20,9 +21,13 @@ def save_secrets(values: Mapping[str, str]) -> None:
 
 
 def save_list(home: Home, key: str, values: Sequence[str]) -> None:
-    """In place of its commented line, since a key at the end could fall under a later table."""
+    """Set a top-level list in the settings.
+
+    A new key replaces its commented line, since at the end it could fall under a later table.
+    """
     text = home.settings.read_text(encoding="utf-8-sig")
-    if key in (document := tomlkit.parse(text)):
+    document = tomlkit.parse(text)
+    if key in document:
         document[key] = list(values)
         text = document.as_string()
     else:
@@ -33,6 +38,7 @@ def save_list(home: Home, key: str, values: Sequence[str]) -> None:
 
 
 def save_served(home: Home, place: str) -> None:
+    """Add a `[[served]]` entry for a place to the settings."""
     document = tomlkit.parse(home.settings.read_text(encoding="utf-8-sig"))
     document.setdefault("served", tomlkit.aot()).append({"place": place})
     write_atomically(home.settings, document.as_string().encode())

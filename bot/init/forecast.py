@@ -1,4 +1,4 @@
-"""What the first run would index, hold back and cost, worked out with no model call."""
+"""Works out what the first run would index, hold back and cost, with no model call."""
 
 import math
 from collections import Counter
@@ -19,6 +19,7 @@ SUMMARY_TOKENS = 200
 
 
 def forecast(found: Preview, settings: Settings) -> Iterator[str]:
+    """Yield the lines that `init` prints about the folder and the cost of the first run."""
     passages = sum(sized.passages for sized in found.indexed)
     yield f"Would be indexed: {len(found.indexed):,} documents, in {passages:,} passages"
     tops = Counter(_top(sized.path) for sized in found.indexed)
@@ -37,7 +38,7 @@ def forecast(found: Preview, settings: Settings) -> Iterator[str]:
 
 
 def summaries_usd(found: Preview, model: str) -> float:
-    """On the high side, for text in Latin script."""
+    """Estimate what summarising every document costs: on the high side, for Latin script."""
     if not found.indexed:
         return 0
     openings = [summaries.OPENING if s.scans else s.characters for s in found.indexed]

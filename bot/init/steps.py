@@ -1,10 +1,14 @@
-"""The questions. Each answer is checked and then saved, so a second run takes up the first."""
+"""Asks the questions of `init`.
+
+Each answer is checked and then saved, so a second run goes on where the first stopped.
+"""
 
 import asyncio
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,29 +17,30 @@ from pydantic import SecretStr, ValidationError
 from rich.console import Console
 
 from bot.cli.common import print_text
-from bot.config.environment import DOTENV, Environment, reveal
+from bot.config.environment import Environment
+from bot.config.variables import DOTENV
 from bot.doctor import live_checks
-from bot.doctor.findings import Note, as_text, grade
+from bot.doctor.findings import Advisory, as_text, grade
 from bot.errors import UserError
 from bot.init.config_writer import save_list, save_secrets, save_served
 from bot.init.forecast import forecast
-from bot.platforms import make_platforms
+from bot.platforms import PLATFORMS, PlatformSetup, UnusableTokens, with_bot_token
 from bot.setup import Setup, load_setup
 from bot.wiring import make_claude
 from core.chat.platform import BadToken, Finding
+from core.chat.platform_ids import example_channels, example_people, with_platform
 from core.dispatch.access_settings import AccessOptions
 from core.library.folder.preview import preview
 from core.library.folder.sync.disk_scan import FolderMissing
 from core.store.database import open_database
 
-TOKENS = {"slack": ("slack_bot_token", "slack_app_token"), "discord": ("discord_token",)}
-
 
 def choose_folder(given: Path | None) -> Setup:
+    """Ask for the shared folder unless one is given, and show what would be indexed."""
     while given is None or not given.expanduser().is_dir():
         if given:
             print_text(f"{given} is not a folder.")
-        given = Path(_ask("The shared folder", must=True))
+        given = Path(_ask("The shared folder", required=True))
     if DOTENV.resolve().is_relative_to(given.expanduser().resolve()):
         raise UserError(
             "This directory is in the shared folder, where anyone could read the tokens in .env. "
@@ -57,6 +62,8 @@ def choose_folder(given: Path | None) -> Setup:
 
 
 def choose_key(setup: Setup) -> None:
+    """Ask for the Claude API key, and check it without a paid call."""
+
     async def check(environment: Environment) -> list[Finding]:
         with TemporaryDirectory() as scratch:
             async with open_database(Path(scratch, "unused.db")) as db:
@@ -69,68 +76,68 @@ def choose_key(setup: Setup) -> None:
     _choose_secrets(setup, ("anthropic_api_key",), lambda given: asyncio.run(check(given)))
 
 
-def choose_slack(setup: Setup) -> None:
-    from adapters.slack.manifest import manifest
+def choose_platforms(setup: Setup) -> None:
+    """Offer each chat platform in turn, and ask for its tokens."""
+    for platform in PLATFORMS:
+        _choose_platform(setup, platform)
 
-    if not setup.environment.slack_bot_token:
-        if not typer.confirm("\nConnect Slack?", default=True):
+
+def choose_approvers(setup: Setup) -> None:
+    """Ask for the approvers' ids, and look each up on its platform."""
+    about = "Approvers approve or reject the rules that the bot proposes."
+    _choose_ids(setup, "approvers", about, example_people())
+
+
+def choose_report_channels(setup: Setup) -> None:
+    """Ask for the report channels' ids, and check that the bot can post in each."""
+    about = "The weekly report and warnings go to a report channel. Invite the bot there first."
+    _choose_ids(setup, "report_channels", about, example_channels())
+
+
+def _choose_platform(setup: Setup, platform: PlatformSetup) -> None:
+    if not platform.has_bot_token(setup.environment):
+        if not typer.confirm(f"\nConnect {platform.name.title()}?", default=True):
             return
-        print_text(
-            "At https://api.slack.com/apps, choose Create New App, then From a manifest, and "
-            f"paste this:\n\n{manifest()}\n"
-            "Install the app, and copy the bot token (xoxb-…) from OAuth & Permissions.\n"
-            "Under Basic Information, make an app-level token (xapp-…) with connections:write."
-        )
-    _choose_secrets(setup, TOKENS["slack"], lambda given: _check(given, "slack", AccessOptions()))
+        print_text(platform.instructions())
+    found = _choose_secrets(setup, platform.tokens, partial(_invite_and_check, platform))
+    if not platform.ids.always_served:
+        _choose_served(setup, found)
 
 
-def choose_discord(setup: Setup) -> None:
-    def check(environment: Environment) -> list[Finding]:
-        from adapters.discord.invitation import invitation_link
-
+def _invite_and_check(platform: PlatformSetup, environment: Environment) -> list[Finding]:
+    if platform.invitation_link:
         try:
-            link = invitation_link(reveal(environment.discord_token))
+            link = platform.invitation_link(environment)
         except BadToken as error:
-            return [Finding("Discord token", *str(error).split(". ", 1))]
-        print_text(f"This link adds the bot to a server, with the permissions it needs:\n{link}")
-        _ask("Press Enter once the bot is in your server")
-        return _check(environment, "discord", AccessOptions())
+            detail, _, fix = str(error).partition(". ")
+            return [Finding(f"{platform.name.title()} token", detail, fix)]
+        place = platform.ids.workspace_word
+        print_text(f"This link adds the bot to a {place}, with the permissions it needs:\n{link}")
+        _ask(f"Press Enter once the bot is in your {place}")
+    return _check(platform, environment, AccessOptions())
 
-    if not setup.environment.discord_token:
-        if not typer.confirm("\nConnect Discord?", default=True):
-            return
-        print_text(
-            "At https://discord.com/developers/applications, make an application. On its Bot "
-            "page, turn on Message Content Intent, then reset the token and copy it."
-        )
+
+def _choose_served(setup: Setup, found: list[Finding]) -> None:
+    """Offer to serve each server that the bot was found in and that the settings do not list."""
     served = {entry.place for entry in setup.settings.served}
-    for finding in _choose_secrets(setup, TOKENS["discord"], check):
+    for finding in found:
         for place in set(live_checks.places_in([finding])) - served:
             if typer.confirm(f"Let everyone in the {finding.subject} ask about the whole folder?"):
                 save_served(setup.home, place)
 
 
-def choose_approvers(setup: Setup) -> None:
-    about = "Approvers accept or reject the rules that the bot proposes."
-    _choose_ids(setup, "approvers", about, "slack:U0LEAD, discord:4711")
-
-
-def choose_report_channels(setup: Setup) -> None:
-    about = "The weekly report and warnings go to a report channel. Invite the bot there first."
-    _choose_ids(setup, "report_channels", about, "slack:C0OPS, discord:3001")
-
-
 def _choose_secrets(
     setup: Setup, names: tuple[str, ...], check: Callable[[Environment], list[Finding]]
 ) -> list[Finding]:
-    """Returns what was found for the values that were kept."""
+    """Ask for secrets until `check` passes, save them, and return its findings on those kept."""
     while True:
-        typed = {name: value for name in names if (value := _ask_secret(setup.environment, name))}
+        answers = {name: _ask_secret(setup.environment, name) for name in names}
+        typed = {name: value for name, value in answers.items() if value}
         given = setup.environment.model_copy(update={n: SecretStr(v) for n, v in typed.items()})
         if not any(getattr(given, name) for name in names):
             return []
         found = check(given)
-        if _is_accepted(found):
+        if _show_and_keep(found):
             if typed:
                 save_secrets({name.upper(): value for name, value in typed.items()})
             return found
@@ -144,57 +151,62 @@ def _ask_secret(environment: Environment, name: str) -> str:
     return _ask(f"{name.upper()} (Enter {otherwise})", hidden=sys.stdin.isatty())
 
 
-def _choose_ids(setup: Setup, key: str, about: str, example: str) -> None:
-    environment, present = setup.environment, ", ".join(getattr(setup.settings, key))
-    joined = tuple(name for name in TOKENS if getattr(environment, TOKENS[name][0]))
-    if not joined:
+def _choose_ids(setup: Setup, key: str, about: str, examples: list[str]) -> None:
+    """Ask for the ids of the setting `key` until they pass their checks, and save them."""
+    platforms = with_bot_token(setup.environment)
+    if not platforms:
         return
-    print_text(f"\n{about} Give ids, such as {example}.")
+    print_text(f"\n{about} Give ids, such as {', '.join(examples)}.")
+    present = ", ".join(getattr(setup.settings, key))
     otherwise = f"keeps {present}" if present else "skips"
-    while typed := _ask(f"{key} (Enter {otherwise})").replace(",", " ").split():
-        ids = [one if ":" in one else _with_platform(one) for one in typed]
+    while True:
+        typed = _ask(f"{key} (Enter {otherwise})").replace(",", " ").split()
+        if not typed:
+            return
+        ids = [one if ":" in one else with_platform(one) for one in typed]
         try:
             access = AccessOptions.model_validate({key: ids})
         except ValidationError as error:
             print_text(error.errors()[0]["msg"].removeprefix("Value error, ") + ".")
             continue
-        found = [f for name in joined for f in _check(environment, name, access)]
-        if _is_accepted([_about(one, found) for one in ids]):
+        found = []
+        for platform in platforms:
+            found += _check(platform, setup.environment, access)
+        if _show_and_keep([_finding_about(one, found) for one in ids]):
             save_list(setup.home, key, ids)
             return
 
 
-def _with_platform(bare: str) -> str:
-    return f"discord:{bare}" if bare.isdigit() else f"slack:{bare}"
+def _finding_about(identifier: str, found: list[Finding]) -> Finding:
+    for finding in found:
+        if finding.subject.endswith(identifier):
+            return finding
+    return Advisory(identifier, "not checked, for want of a working token")
 
 
-def _about(one: str, found: list[Finding]) -> Finding:
-    unchecked = Note(one, "not checked, for want of a working token")
-    return next((finding for finding in found if finding.subject.endswith(one)), unchecked)
-
-
-def _check(environment: Environment, name: str, access: AccessOptions) -> list[Finding]:
+def _check(
+    platform: PlatformSetup, environment: Environment, access: AccessOptions
+) -> list[Finding]:
     async def check() -> list[Finding]:
-        others = [token for other in TOKENS.keys() - {name} for token in TOKENS[other]]
         try:
-            platform = make_platforms(environment.model_copy(update=dict.fromkeys(others)))[name]
-        except UserError:
-            fix = "Give the bot token (xoxb-…) first, and the app-level token (xapp-…) second."
-            return [Finding("Slack tokens", "one is missing, or they are mixed up", fix)]
+            adapter = platform.make_adapter(environment)
+        except UnusableTokens as error:
+            return [error.finding]
         try:
-            return await live_checks.check_platform(platform, access)
+            return await live_checks.check_platform(adapter, access)
         finally:
-            await platform.close()
+            await adapter.close()
 
     return asyncio.run(check())
 
 
-def _is_accepted(found: list[Finding]) -> bool:
+def _show_and_keep(found: list[Finding]) -> bool:
+    """Print the findings, and return whether to keep the answer. After a failure, ask."""
     print_text("\n".join(map(as_text, found)))
     has_failed = any(grade(finding) == "fail" for finding in found)
     return not has_failed or not typer.confirm("Try again? No keeps it as it is.", default=True)
 
 
-def _ask(question: str, must: bool = False, hidden: bool = False) -> str:
-    default = None if must else ""
+def _ask(question: str, required: bool = False, hidden: bool = False) -> str:
+    default = None if required else ""
     return str(typer.prompt(question, default, hide_input=hidden, show_default=False)).strip()

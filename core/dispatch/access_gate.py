@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from core.access import OPEN, Scope
 from core.chat.events import Address
 from core.chat.platform import Channel, Person, Platform
-from core.dispatch.access_settings import AccessOptions, Served, is_group
-
-ALWAYS_SERVED = ("slack",)
-"""Where only an administrator can install the bot. Anyone can invite it to a Discord server."""
+from core.chat.platform_ids import ALWAYS_SERVED, is_group, platform_of
+from core.dispatch.access_settings import AccessOptions, Served
 
 
 class Denied(Exception):
-    """The message is the reply, in Markdown."""
+    """Someone may not be answered here. The message is the reply to them, in Markdown."""
 
 
 @dataclass(frozen=True, slots=True)
 class Asker:
+    """The person whose message is being answered, with what they may see and do."""
+
     id: str
     name: str
     scope: Scope
@@ -31,21 +31,28 @@ class Asker:
 
 
 class Gate:
+    """Applies the access settings to people and channels."""
+
     def __init__(self, options: AccessOptions) -> None:
         self.options = options
         self._served = {served.place: served for served in options.served}
-        named = [*options.approvers, *(p for r in options.restricted for p in r.people)]
+        named = list(options.approvers)
+        for restricted in options.restricted:
+            named.extend(restricted.people)
         self._groups = sorted(set(filter(is_group, named)))
 
     async def authorize(
         self, platform: Platform, address: Address, author: str, direct: bool, outside: bool = False
     ) -> Asker:
-        """`outside` is an event's own word that its channel is shared or its author external."""
+        """Return the author as an asker with a scope, or raise `Denied`.
+
+        `outside` is an event's own word that its channel is shared or its author external.
+        """
         person = await self._person(platform, author)
         channel = await platform.channel(address)
         if direct:
             places = {*person.places, channel.place or ""}
-            served = self._directly(platform, places, person.guest or outside)
+            served = self._in_direct_message(platform, places, person.guest or outside)
             scope = self._scope(address, served, person.id, {person.id, *person.groups})
         else:
             served = self._in_channel(address, channel, channel.shared or outside)
@@ -54,40 +61,43 @@ class Gate:
             scope = self._channel_scope(address, channel, served)
         capped = "" if served.daily_usd is None else served.place
         owner = None if direct else served.owner
-        return Asker(person.id, person.name, scope, self._approves(person), owner, capped)
+        return Asker(person.id, person.name, scope, self._is_approver(person), owner, capped)
 
     async def scope_of(self, platform: Platform, address: Address) -> Scope:
-        """What may be posted in a channel when nobody has asked."""
+        """Return the scope for a post that nobody asked for in a channel, or raise `Denied`."""
         channel = await platform.channel(address)
         served = self._in_channel(address, channel, channel.shared)
         return self._channel_scope(address, channel, served)
 
     async def approver(self, platform: Platform, author: str) -> Person | None:
+        """Return the author if they are an approver, and else None."""
         person = await self._person(platform, author)
-        return person if self._approves(person) else None
+        return person if self._is_approver(person) else None
 
     async def answers_all(self, platform: Platform, address: Address) -> bool:
+        """Whether questions in this channel are answered without a mention."""
         if not any(served.answer_all for served in self.options.served):
             return False
         served = self._entry(address, await platform.channel(address))
         return served is not None and served.answer_all
 
     async def _person(self, platform: Platform, author: str) -> Person:
-        return await platform.person(
-            author, [g for g in self._groups if g.startswith(platform.name)]
-        )
+        groups = [group for group in self._groups if platform_of(group) == platform.name]
+        return await platform.person(author, groups)
 
-    def _approves(self, person: Person) -> bool:
+    def _is_approver(self, person: Person) -> bool:
         return not {person.id, *person.groups}.isdisjoint(self.options.approvers)
 
     def _entry(self, address: Address, channel: Channel) -> Served | None:
-        around, own = self._served.get(channel.place or ""), self._served.get(address.channel_id)
-        if around is None or own is None:
-            return own or around
+        """Return the channel's `[[served]]` entry, filled in from its workspace's."""
+        workspace = self._served.get(channel.place or "")
+        own = self._served.get(address.channel_id)
+        if workspace is None or own is None:
+            return own or workspace
         changes = {name: getattr(own, name) for name in own.model_fields_set}
         # The name of the place says whose cap applies.
-        payer = around if own.daily_usd is None else own
-        return around.model_copy(update={**changes, "place": payer.place})
+        payer = workspace if own.daily_usd is None else own
+        return workspace.model_copy(update={**changes, "place": payer.place})
 
     def _in_channel(self, address: Address, channel: Channel, shared: bool) -> Served:
         served = self._entry(address, channel)
@@ -102,13 +112,15 @@ class Gate:
             raise Denied("I can't answer in a channel that is shared with another organisation.")
         return served
 
-    def _directly(self, platform: Platform, places: set[str], guest: bool) -> Served:
+    def _in_direct_message(self, platform: Platform, places: set[str], guest: bool) -> Served:
         entries = [self._served[place] for place in sorted(places) if place in self._served]
         if not entries and platform.name in ALWAYS_SERVED:
             entries = [Served.model_construct(place="")]
         if not entries:
             raise Denied("I can't answer you, because you are in no server that I serve.")
-        if not (entries := [served for served in entries if served.guests or not guest]):
+        if guest:
+            entries = [served for served in entries if served.guests]
+        if not entries:
             raise Denied("I can't answer guests. Please ask a member of the team.")
         # Someone in several places sees what any of them does, and an uncapped one pays.
         payer = min(entries, key=lambda served: served.daily_usd is not None)
@@ -131,6 +143,7 @@ class Gate:
 
 
 def _union(lists: Sequence[list[str] | None]) -> list[str] | None:
+    """Merge lists of served paths, where None stands for the whole folder."""
     if any(paths is None for paths in lists):
         return None
     return sorted({path for paths in lists for path in paths or ()})

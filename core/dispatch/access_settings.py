@@ -5,35 +5,36 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, NonNegativeFloat, model_validator
 
+from core.chat.platform_ids import (
+    example_forms,
+    is_group,
+    is_id,
+    may_be_person,
+    may_be_place,
+    platform_of,
+)
 from core.options import Options
-
-SLACK_PEOPLE = ("slack:U", "slack:W")
 
 
 def _id(value: str) -> str:
-    platform, _, rest = value.partition(":")
-    looks_right = {
-        "slack": rest.isalnum() and rest.isupper() and rest[:1].isalpha(),
-        "discord": rest.isdigit(),
-        "discord-role": rest.isdigit(),
-    }
-    if not (rest.isascii() and looks_right.get(platform)):
+    if not is_id(value):
+        examples = [f'"{example}"' for example in example_forms()]
         raise ValueError(
-            f'"{value}" is not an id. Use the id, not the name: "slack:U0LEAD", "slack:C0OPS", '
-            '"discord:4711" or "discord-role:815"'
+            f'"{value}" is not an id. Use the id, not the name: '
+            f"{', '.join(examples[:-1])} or {examples[-1]}"
         )
     return value
 
 
 def _place(value: str) -> str:
-    """An entry for a person or a role would apply nowhere, and so would narrow nothing."""
-    if is_group(value) or value.startswith(SLACK_PEOPLE):
+    """Refuse a person or a role, whose entry would apply nowhere and so would narrow nothing."""
+    if not may_be_place(value):
         raise ValueError(f'"{value}" is not a server, workspace or channel')
     return value
 
 
 def _people(value: str) -> str:
-    if platform_of(value) == "slack" and not (is_group(value) or value.startswith(SLACK_PEOPLE)):
+    if not (may_be_person(value) or is_group(value)):
         raise ValueError(f'"{value}" is not a person or a user group')
     return value
 
@@ -52,8 +53,9 @@ FolderPath = Annotated[str, AfterValidator(_path)]
 
 
 class Served(Options):
-    """A Discord server is served only when listed. Slack's workspace always is.
+    """A place where the bot answers, and on what terms.
 
+    A Discord server is served only when listed. Slack's workspace always is.
     What a channel's entry leaves out, it takes from its server's or workspace's.
     """
 
@@ -92,6 +94,8 @@ class Restricted(Options):
 
 
 class AccessOptions(Options):
+    """Who approves, where reports go, where the bot answers and which paths are restricted."""
+
     approvers: tuple[People, ...] = ()
     """The people, user groups and roles who decide on cards and notes."""
     report_channels: tuple[Place, ...] = ()
@@ -102,14 +106,7 @@ class AccessOptions(Options):
     @model_validator(mode="after")
     def _each_place_once(self) -> Self:
         places = [served.place for served in self.served]
-        if twice := {place for place in places if places.count(place) > 1}:
+        twice = {place for place in places if places.count(place) > 1}
+        if twice:
             raise ValueError(f"[[served]] lists {min(twice)} twice. Merge the two entries")
         return self
-
-
-def platform_of(identifier: str) -> str:
-    return identifier.partition(":")[0]
-
-
-def is_group(identifier: str) -> bool:
-    return identifier.startswith(("slack:S", "discord-role:"))

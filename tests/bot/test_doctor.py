@@ -128,7 +128,7 @@ async def test_live_names_what_is_wrong_with_each_model(doctor, with_key):
     assert has([second], "out of credit", "Add credit")
 
 
-async def test_live_tells_of_a_refused_key(doctor, with_key, monkeypatch):
+async def test_live_reports_a_refused_key(doctor, with_key, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-wrong")
     assert has((await doctor("--live"))["fail"], "refused", "ANTHROPIC_API_KEY")
 
@@ -164,7 +164,7 @@ async def test_live_fails_each_mistyped_id(doctor, home, chat):
     assert f"The bot is in {chat.place}" in failed[-1]
 
 
-async def test_live_tells_of_a_refused_token_without_showing_it(threadlore, home, chat):
+async def test_live_reports_a_refused_token_without_showing_it(threadlore, home, chat):
     home.settings.write_text(access(chat.place, chat.qualified(chat.user), chat.place))
     chat.revoked = True
     finished = await threadlore("doctor", "--live")

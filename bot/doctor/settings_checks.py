@@ -1,0 +1,51 @@
+"""Checks that the environment and the settings add up to a bot that can answer."""
+
+from bot.config.environment import Environment
+from bot.config.settings import Settings
+from bot.config.variables import DOTENV
+from bot.doctor.findings import Advisory
+from bot.platforms import NO_TOKENS, with_bot_token
+from core.chat.platform import Finding
+from core.chat.platform_ids import PlatformIds, platform_of
+
+
+def check_choices(environment: Environment, settings: Settings) -> list[Finding]:
+    """Check the key, the tokens, and who and where the settings name, without the network."""
+    platforms = with_bot_token(environment)
+    joined = [platform.name for platform in platforms]
+    found: list[Finding] = []
+    if environment.secrets and DOTENV.is_file() and DOTENV.stat().st_mode & 0o044:
+        found.append(
+            Advisory("Secrets", "others can read .env", f"Run: chmod 600 {DOTENV.resolve()}")
+        )
+    if environment.anthropic_api_key:
+        found.append(Finding("Models", f"{settings.query_model} and {settings.index_model}"))
+    else:
+        fix = "Set ANTHROPIC_API_KEY in .env."
+        found.append(Advisory("Models", "no API key, so replies are passages only", fix))
+    if not joined:
+        return [*found, Advisory("Platforms", "no tokens", f"To join one, {NO_TOKENS}.")]
+    found.append(Finding("Platforms", f"tokens for {' and '.join(map(str.title, joined))}"))
+    served = {platform_of(entry.place) for entry in settings.served}
+    for platform in platforms:
+        if not platform.ids.always_served and platform.name not in served:
+            found.append(_nothing_served(platform.ids))
+    losses = {
+        "approvers": "cards are decided only at the command line",
+        "report_channels": "reports and warnings are not posted",
+    }
+    for key, loss in losses.items():
+        if not any(platform_of(named) in joined for named in getattr(settings, key)):
+            detail = f"none on a platform with tokens, so {loss}"
+            subject = key.replace("_", " ").capitalize()
+            found.append(Advisory(subject, detail, f"Set {key} in threadlore.toml."))
+    return found
+
+
+def _nothing_served(ids: PlatformIds) -> Finding:
+    place = f"{ids.name}:{ids.workspace_word.upper()}_ID"
+    return Finding(
+        f"{ids.name.title()} {ids.workspace_word}s",
+        "none is served, so nobody is answered",
+        f'Add [[served]] with place = "{place}" to threadlore.toml.',
+    )
