@@ -4,22 +4,27 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from core.access import Scope
-from core.library.documents import Evidence, Hit, content_hash
-from core.library.ocr.words import stored_pages
+from core.library.catalog import Catalog
+from core.library.documents import Evidence, Hit, content_hash, extension
+from core.library.ocr.stored_pages import stored_pages
+from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import Unreadable
-
-if TYPE_CHECKING:
-    from core.library.library import Library
+from core.library.workers import Workers
+from core.store.database import Queries
 
 CONTEXT = 300
 """Characters on either side of the quote."""
+DRAWABLE = ("pdf", "image")
+"""The file types whose pages can be shown as pictures."""
 
 
 @dataclass(frozen=True, slots=True)
 class Highlight:
+    """A quote with the text around it and, where there is one, a picture of its page."""
+
     hit: Hit
     """Where the quote stands now."""
     picture: bytes | None
@@ -29,23 +34,39 @@ class Highlight:
     after: str
 
 
-async def highlight(library: "Library", scope: Scope, evidence: Evidence) -> Highlight | None:
-    """None if the evidence no longer resolves in the scope."""
-    hit = await library.catalog.locate(scope, evidence)
-    if hit is None:
-        return None
-    document, page, picture = hit.document, hit.passage.page, None
-    parts = _around(evidence.quote, hit.passage.text)
-    if page and hit.passage.locator.startswith("page"):
-        scan = (await stored_pages(library.db, document.content)).get(page)
-        file = library.folder / document.path
-        with suppress(Unreadable, OSError):
-            picture = await library.workers.run(_draw, file, document.content, page, scan, parts)
-    return Highlight(hit, picture, *parts)
+@dataclass(frozen=True, slots=True)
+class Highlighter:
+    """Highlights quotes in the documents of one folder."""
+
+    folder: Path
+    db: Queries
+    catalog: Catalog
+    workers: Workers
+
+    async def highlight(self, scope: Scope, evidence: Evidence) -> Highlight | None:
+        """Shows the quote in place, or returns None if it no longer stands within the scope."""
+        hit = await self.catalog.locate(scope, evidence)
+        if hit is None:
+            return None
+        document, page = hit.document, hit.passage.page
+        parts = _around(evidence.quote, hit.passage.text)
+        picture = None
+        if page and FILE_TYPE_OF.get(extension(document.path)) in DRAWABLE:
+            scan = (await stored_pages(self.db, document.content)).get(page)
+            file = self.folder / document.path
+            with suppress(Unreadable, OSError):
+                picture = await self.workers.run(_draw, file, document.content, page, scan, parts)
+        return Highlight(hit, picture, *parts)
+
+
+async def highlight(library: Any, scope: Scope, evidence: Evidence) -> Highlight | None:
+    """Calls `Highlighter.highlight` with the parts of a `Library`."""
+    highlighter = Highlighter(library.folder, library.db, library.catalog, library.workers)
+    return await highlighter.highlight(scope, evidence)
 
 
 def _around(quote: str, text: str) -> tuple[str, str, str]:
-    """The quote may have been wrapped differently since it was taken."""
+    """Finds the text before, of and after a quote, which may have been wrapped differently."""
     found = re.search(r"\s*".join(map(re.escape, quote.split())), text)
     if found is None:
         return "", quote, ""
@@ -61,9 +82,9 @@ def _draw(
     file: Path, content: str, page: int, scan: str | None, parts: tuple[str, str, str]
 ) -> bytes | None:
     # Imported here, so that only workers load PyMuPDF and Pillow.
-    from core.library.ocr.page_highlight import marked_page
+    from core.library.ocr.page_highlight import highlighted_page
 
     if not file.is_file() or content_hash(file) != content:
         return None
-    picture = marked_page(file, page, scan, *parts)
+    picture = highlighted_page(file, page, scan, *parts)
     return picture if content_hash(file) == content else None

@@ -1,4 +1,4 @@
-"""Cuts a reading into passages. Each has one locator, and no row is cut."""
+"""Splits a reading into passages. Each has one locator, and no row of a table is split."""
 
 import re
 import textwrap
@@ -16,28 +16,31 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
 def cut(reading: Reading) -> list[Passage]:
-    cutter = _Cutter(reading.unit)
+    """Splits a reading into passages of about `SIZE` characters, or `TABLE_SIZE` for tables."""
+    splitter = _Splitter(reading.unit)
     for block in reading.blocks:
-        cutter.turn_to(block.page)
+        splitter.turn_to(block.page)
         match block:
             case Heading():
-                cutter.add_heading(block)
+                splitter.add_heading(block)
             case Paragraph():
-                cutter.add_paragraph(block)
+                splitter.add_paragraph(block)
             case Table():
-                cutter.add_table(block)
-    cutter.close()
-    return [replace(p, locator=p.locator or _opening(p)) for p in cutter.passages]
+                splitter.add_table(block)
+    splitter.close()
+    return [replace(p, locator=p.locator or _opening(p)) for p in splitter.passages]
 
 
 def _opening(passage: Passage) -> str:
-    """With no page and no heading, its first words are what a person can search for."""
+    """Makes a locator of a passage's first words, which a person can search the file for."""
     words = " ".join(passage.text.partition("\n")[0].split()[:5])[:40]
     return f'from "{words}"' if passage.ordinal else "beginning"
 
 
 @dataclass
-class _Cutter:
+class _Splitter:
+    """Collects lines, and ends a passage when it is full or a page or section ends."""
+
     unit: str
     passages: list[Passage] = field(default_factory=list)
     page: int | None = None
@@ -91,7 +94,8 @@ class _Cutter:
     def _flush(self, locator: str = "") -> None:
         if text := "\n".join(self.lines).strip():
             headings = tuple(" ".join(heading.text.split()) for heading in self.headings)
-            locator = locator or (f"{self.unit} {self.page}" if self.page else " > ".join(headings))
+            if not locator:
+                locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
             self._keep(Passage(len(self.passages), self.page, locator, headings, text))
         self.lines, self.size = [], 0
 
@@ -109,12 +113,14 @@ def _continues(last: Passage, passage: Passage) -> bool:
 
 
 def _pieces(line: str) -> Iterator[str]:
+    """Splits a long line at the ends of sentences, into pieces of at most `SIZE`."""
     if len(line) <= SIZE:
         if line.strip():
             yield line
         return
     start = end = 0
-    for stop in (*(gap.end() for gap in SENTENCE_END.finditer(line)), len(line)):
+    sentence_ends = [gap.end() for gap in SENTENCE_END.finditer(line)]
+    for stop in [*sentence_ends, len(line)]:
         if stop - start > SIZE:
             yield from _wrapped(line[start:end])
             start = end
@@ -129,6 +135,7 @@ def _wrapped(text: str) -> list[str]:
 
 
 def _spans(rows: list[str]) -> Iterator[tuple[int, int]]:
+    """Yields the start and end of each run of rows that fits into one passage."""
     start = size = 0
     for index, row in enumerate(rows):
         if size and size + len(row) > TABLE_SIZE:

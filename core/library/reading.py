@@ -16,7 +16,14 @@ CUT_SHORT = "damaged: the file is cut short, perhaps only partly copied"
 
 
 class Unreadable(Exception):
-    """The message is the cause in plain words, such as `password-protected`."""
+    """A file cannot be read. The message is the cause in plain words, such as `damaged`."""
+
+
+class PasswordProtected(Unreadable):
+    """The file is encrypted."""
+
+    def __init__(self, cause: str = LOCKED) -> None:
+        super().__init__(cause)
 
 
 class ReadingOptions(Options):
@@ -34,8 +41,10 @@ class ReadingOptions(Options):
     @field_validator("encoding")
     @classmethod
     def _known(cls, name: str) -> str:
+        if not name:
+            return name
         try:
-            return name and codecs.lookup(name).name
+            return codecs.lookup(name).name
         except LookupError:
             raise ValueError(f"no encoding is called {name}") from None
 
@@ -65,7 +74,10 @@ class Cells:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Each row is one line of text, made by `as_row`. A split table repeats `header`."""
+    """A table with one line of text for each row, as `as_row` makes it.
+
+    A table that is split across passages repeats `header` in each.
+    """
 
     header: list[str]
     rows: list[str]
@@ -78,6 +90,8 @@ Block = Heading | Paragraph | Table
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """What a reader made of one file: its blocks in reading order, and facts about it."""
+
     blocks: list[Block]
     title: str = ""
     date: datetime.date | None = None
@@ -93,9 +107,11 @@ Reader = Callable[[Path, ReadingOptions], Reading]
 
 
 def as_row(cells: list[str]) -> str:
+    """Joins cells into one line of text, with ` | ` between them."""
     return " | ".join(" ".join(cell.split()) for cell in cells).rstrip("| ")
 
 
 def check_pages(count: int, options: ReadingOptions) -> None:
+    """Raises `Unreadable` if a file has more pages than the settings allow."""
     if count > options.max_pages:
         raise Unreadable(f"too large: has more than {options.max_pages:,} pages (max_pages)")

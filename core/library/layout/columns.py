@@ -14,6 +14,7 @@ SLACK = 4
 
 
 def regions(lines: list[TextLine]) -> list[list[TextLine]]:
+    """Splits a page's lines into its columns and what lies between them, in reading order."""
     for gutter in _gutters(lines):
         found: list[list[TextLine]] = [[]]
         for band in _bands(lines, gutter):

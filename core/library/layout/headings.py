@@ -16,6 +16,7 @@ Style = tuple[int, bool, int]
 
 
 def count_sizes(lines: Iterable[TextLine], sizes: Counter[float]) -> None:
+    """Adds up in `sizes` how much running text is set in each font size."""
     for line in lines:
         if len(line.text) > 20:
             sizes[line.size] += len(line.text)
@@ -24,6 +25,7 @@ def count_sizes(lines: Iterable[TextLine], sizes: Counter[float]) -> None:
 def with_headings(
     pieces: list[Piece], body_size: float, bookmarks: Sequence[Heading] = ()
 ) -> list[Block]:
+    """Turns each label into a heading with a level, or else into a paragraph."""
     placed = _with_bookmarks(pieces, bookmarks)
     labels = [p for p in placed if isinstance(p, Label) and _stands_out(p, body_size)]
     # What comes back page after page is a running head.
@@ -47,7 +49,7 @@ def _stands_out(label: Label, body_size: float) -> bool:
     if not (label.size >= 1.18 * body_size or (label.bold and label.size >= 0.95 * body_size)):
         return False
     sentence = text[-1] in ".。" and (len(text) > 60 or label.size < 1.18 * body_size)
-    item = ITEM.match(text) and not text[0].isdigit()
+    item = bool(ITEM.match(text)) and not text[0].isdigit()
     if text[0].islower() or text[0] == "(" or text[-1] in ",;" or item or ": " in text[:20]:
         return label.size >= 1.18 * body_size and ": " in text
     return bool(WORD.search(text)) and (not sentence or any(map(str.isdigit, text[:8])))
@@ -60,17 +62,24 @@ def _style(label: Label) -> Style:
 
 
 def _levels(styles: Iterable[Style], below: int) -> dict[Style, int]:
-    """A rare style, as on a cover, shares its level with the next."""
+    """Gives each style a heading level.
+
+    A rare style, as on a cover, shares its level with the next.
+    """
     counts = Counter(styles)
     levels, level = {}, 1
     for style in sorted(counts):
         levels[style] = below + min(level, LEVELS)
-        level += counts[style] * 25 >= counts.total()
+        if counts[style] * 25 >= counts.total():
+            level += 1
     return levels
 
 
 def _with_bookmarks(pieces: list[Piece], bookmarks: Sequence[Heading]) -> list[Piece | Heading]:
-    """A bookmark takes the place of its words on the page, or else stands above the page."""
+    """Adds the bookmarks as headings.
+
+    A bookmark takes the place of its words on the page, or else stands above the page.
+    """
     pages: dict[int, list[Piece | Heading]] = defaultdict(list)
     for piece in pieces:
         pages[piece.page or 0].append(piece)

@@ -1,4 +1,4 @@
-"""Runs of text with their boxes, and the rows that they form."""
+"""Groups runs of text into rows and cells, by where their boxes stand."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 @dataclass(slots=True)
 class TextLine:
-    """Text runs from `left` to `right`: a turned or right-to-left page is mapped so first."""
+    """A run of text with its box on the page.
+
+    Text runs from `left` to `right`: a turned or right-to-left page is mapped so first.
+    """
 
     left: float
     top: float
@@ -26,16 +29,17 @@ class TextLine:
     """When it was drawn. Zero throughout on a scan."""
 
     def extend(self, other: "TextLine", gap: str = " ") -> None:
+        """Appends the line that stands to its right."""
         self.text += gap + other.text
         self.right = max(self.right, other.right)
 
 
-Row = list[TextLine]
+TextRow = list[TextLine]
 
 
-def into_rows(lines: list[TextLine]) -> list[Row]:
-    """From the top down, each with one line for each of its cells."""
-    rows: list[Row] = []
+def into_rows(lines: list[TextLine]) -> list[TextRow]:
+    """Groups lines into rows from the top down, with one line for each cell."""
+    rows: list[TextRow] = []
     reach = float("-inf")
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
         middle = (line.top + line.bottom) / 2
@@ -53,7 +57,7 @@ def into_rows(lines: list[TextLine]) -> list[Row]:
     return rows
 
 
-def _is_justified(row: Row, neighbours: list[Row]) -> bool:
+def _is_justified(row: TextRow, neighbours: list[TextRow]) -> bool:
     """Whether its gaps are only spaces, stretched to fill the line. Cells would line up."""
     size = row[0].size
     if any(b.left - a.right > 3 * size or b.bold for a, b in pairwise(row)):
@@ -78,7 +82,7 @@ def _is_justified(row: Row, neighbours: list[Row]) -> bool:
     return flush and 2 * aligned < len(row) - 1 and len(words) > 3
 
 
-def _cells(row: Row) -> Row:
+def _cells(row: TextRow) -> TextRow:
     row.sort(key=lambda line: line.left)
     cells = row[:1]
     for line in row[1:]:
@@ -98,21 +102,24 @@ def _cells(row: Row) -> Row:
             cells.append(line)
     if len(cells) == 2 and cells[1].left - cells[0].right < 5 * cells[1].size:
         marker, item = cells
-        if MARKER.fullmatch(marker.text) and not item.text[-1].isdigit() | (len(item.text) < 3):
+        could_be_cell = item.text[-1].isdigit() or len(item.text) < 3
+        if MARKER.fullmatch(marker.text) and not could_be_cell:
             item.text, item.left = f"{marker.text} {item.text}", marker.left
             return [item]
     return cells
 
 
 def space(before: str, after: str) -> str:
-    """What stands between two pieces of a sentence: nothing in Chinese and Japanese."""
+    """Returns what joins two pieces of a sentence: a space, or nothing in Chinese and Japanese."""
     return "" if IDEOGRAPH.match(before[-1]) and IDEOGRAPH.match(after) else " "
 
 
 def reads_leftwards(text: str) -> bool:
+    """Tells whether most of the letters belong to a right-to-left script."""
     return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
 def mirror(lines: list[TextLine]) -> None:
+    """Flips the boxes of right-to-left text, so that it can be laid out like any other."""
     for line in lines:
         line.left, line.right = -line.right, -line.left

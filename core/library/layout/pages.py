@@ -10,7 +10,7 @@ Piece = Label | Paragraph | Table
 
 
 def lay_out(lines: list[TextLine], page: int) -> list[Piece]:
-    """The page's text in reading order. Uses up `lines`."""
+    """Returns the page's paragraphs and tables in reading order. It alters `lines`."""
     if not lines:
         return []
     text = "\n".join([line.text for line in lines])

@@ -23,7 +23,10 @@ class Label:
 
 
 def paragraphs(lines: list[TextLine], edge: float, text: str, page: int) -> list[Paragraph | Label]:
-    """`edge` is where the lines wrap, and `text` is all that stands on the page."""
+    """Joins lines into paragraphs, of which the short ones become labels.
+
+    `edge` is where the lines wrap, and `text` is all that stands on the page.
+    """
     if not lines:
         return []
     steps = sorted(below.bottom - above.bottom for above, below in pairwise(lines))
@@ -43,7 +46,8 @@ def _wraps(above: TextLine, below: TextLine, edge: float, step: float) -> bool:
     if below.bottom - above.bottom > spacing or ITEM.match(below.text):
         return False
     mid_sentence = below.text[0].islower() and above.text[-1] not in ".:;!?"
-    if not mid_sentence and (abs(above.size - size) > 0.15 * size or below.bold > above.bold):
+    turns_bold = below.bold and not above.bold
+    if not mid_sentence and (abs(above.size - size) > 0.15 * size or turns_bold):
         return False
     width = above.right - above.left
     word = min(len(below.text.partition(" ")[0]), 20) + 2
@@ -65,6 +69,7 @@ def _block(lines: list[TextLine], page_text: str, page: int) -> Paragraph | Labe
 
 
 def join(before: str, after: str, page_text: str = "") -> str:
+    """Joins two wrapped lines, and drops a hyphen that only splits a word."""
     if before[-1] not in "-\u2010\u00ad" or not before[-2:-1].isalnum():
         return before + space(before, after) + after
     if before[-1] != SOFT_HYPHEN and _splits_a_word(before[:-1], after, page_text):
@@ -73,7 +78,7 @@ def join(before: str, after: str, page_text: str = "") -> str:
 
 
 def _splits_a_word(before: str, after: str, page_text: str) -> bool:
-    """`adip-iscing` or `long-term`? Other uses on the page tell, or else its habit of breaking."""
+    """Tells `adip-iscing` from `long-term`, by other uses on the page or its habit of breaking."""
     start, end = before.rpartition(" ")[2], after.partition(" ")[0].rstrip(".,;:)")
     if not (start[-1].isalpha() and end[:1].islower()) or "-" in start + end:
         return False

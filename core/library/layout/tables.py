@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
-from core.library.layout.lines import Row, TextLine
+from core.library.layout.lines import TextLine, TextRow
 from core.library.layout.paragraphs import join
 from core.library.reading import Table, as_row
 
@@ -18,8 +18,8 @@ LONGEST_PAUSE = 4
 TALLEST_HEADER = 8
 
 
-def find_tables(rows: list[Row]) -> Iterator[tuple[int, int]]:
-    """The start and stop of each table."""
+def find_tables(rows: list[TextRow]) -> Iterator[tuple[int, int]]:
+    """Yields the index of the row at which each table starts, and at which it stops."""
     split = [index for index, row in enumerate(rows) if len(row) > 1]
     runs: list[list[int]] = []
     for index in split:
@@ -36,7 +36,7 @@ def find_tables(rows: list[Row]) -> Iterator[tuple[int, int]]:
         floor = stop
 
 
-def _continues(rows: list[Row], last: int, index: int) -> bool:
+def _continues(rows: list[TextRow], last: int, index: int) -> bool:
     size = rows[index][0].size
     if any(b[0].top - a[0].bottom > 3 * size for a, b in pairwise(rows[last : index + 1])):
         return False
@@ -48,7 +48,7 @@ def _continues(rows: list[Row], last: int, index: int) -> bool:
     )
 
 
-def _start(rows: list[Row], first: int, floor: int) -> int:
+def _start(rows: list[TextRow], first: int, floor: int) -> int:
     """Takes in the lines just above that span the columns or give the unit."""
     start = first
     margin = min(row[0].left for row in rows[max(first - 3, 0) : first + 6])
@@ -64,7 +64,7 @@ def _start(rows: list[Row], first: int, floor: int) -> int:
     return start
 
 
-def _hangs(line: TextLine, above: Row, last: Row) -> bool:
+def _hangs(line: TextLine, above: TextRow, last: TextRow) -> bool:
     """Whether a lone line is the rest of a cell in the table's last row."""
     if line.top - above[-1].bottom > 0.5 * line.size:
         return False
@@ -72,14 +72,15 @@ def _hangs(line: TextLine, above: Row, last: Row) -> bool:
     return inside or any(abs(line.left - cell.left) < line.size for cell in last[1:])
 
 
-def as_table(rows: list[Row], page: int) -> Table:
+def as_table(rows: list[TextRow], page: int) -> Table:
+    """Sets the cells of a table's rows into columns, and tells its header from its body."""
     height = _header_height(rows)
     body = rows[height:]
     borders = _borders(body)
     return Table(_header(rows[:height], borders), list(map(as_row, _body(body, borders))), page)
 
 
-def _header_height(rows: list[Row]) -> int:
+def _header_height(rows: list[TextRow]) -> int:
     first = next(index for index, row in enumerate(rows) if len(row) > 1)
     for index, row in enumerate(rows[: first + TALLEST_HEADER]):
         if any(FIGURE.match(cell.text) for cell in row[1:]):
@@ -95,11 +96,11 @@ def _header_height(rows: list[Row]) -> int:
     return first + 1 if first + 1 < len(rows) else first
 
 
-def _is_label(row: Row, figures: Row) -> bool:
+def _is_label(row: TextRow, figures: TextRow) -> bool:
     return len(row) == 1 and row[0].left < figures[0].right and not UNITS.search(row[0].text)
 
 
-def _borders(rows: list[Row]) -> list[float]:
+def _borders(rows: list[TextRow]) -> list[float]:
     """The gaps between columns, which the fullest rows show."""
     most = max(map(len, rows))
     spans = [(cell.left, cell.right) for row in rows if len(row) == most for cell in row]
@@ -109,17 +110,17 @@ def _borders(rows: list[Row]) -> list[float]:
     ]
     # Where no row is full, the others show the columns that are missing.
     for row in rows:
-        if 1 < len(row) < most or (len(row) == most > 1 and FIGURE.match(row[-1].text)):
+        if 1 < len(row) < most:
             columns += [
                 [cell.left, cell.right]
                 for cell in row[1:]
-                if len(row) < most and all(cell.left > b or cell.right < a for a, b in columns)
+                if all(cell.left > b or cell.right < a for a, b in columns)
             ]
     columns.sort()
     return sorted((a[1] + b[0]) / 2 for a, b in pairwise(columns))
 
 
-def _place(row: Row, borders: list[float]) -> list[str]:
+def _place(row: TextRow, borders: list[float]) -> list[str]:
     """One text for each column. Cells that compete for a column push each other along."""
     if len(row) > len(borders):
         return [cell.text for cell in row]
@@ -132,7 +133,7 @@ def _place(row: Row, borders: list[float]) -> list[str]:
     return texts + [""] * (len(borders) + 1 - len(texts))
 
 
-def _header(rows: list[Row], borders: list[float]) -> list[str]:
+def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
     """Stacked words become one name for each column. A line that spans columns stays apart."""
     lines: list[str] = []
     names: list[str] = []
@@ -147,19 +148,22 @@ def _header(rows: list[Row], borders: list[float]) -> list[str]:
         elif names and stacked and len(texts) == len(names) and _within(row, borders):
             names = [f"{above} {name}" for above, name in zip(texts, names, strict=True)]
         else:
-            lines += [as_row(names)] if names else []
+            if names:
+                lines.append(as_row(names))
             lines.append(as_row([cell.text for cell in row]))
             names = []
-    return ([as_row(names)] if names else []) + lines[::-1]
+    if names:
+        lines.append(as_row(names))
+    return lines[::-1]
 
 
-def _within(row: Row, borders: list[float]) -> bool:
+def _within(row: TextRow, borders: list[float]) -> bool:
     widest = max((b - a for a, b in pairwise(borders)), default=float("inf"))
     return all(cell.right - cell.left < 1.2 * widest for cell in row[1:])
 
 
-def _body(rows: list[Row], borders: list[float]) -> list[list[str]]:
-    """The lines of wrapped cells are joined, so that a row of the table is one row here."""
+def _body(rows: list[TextRow], borders: list[float]) -> list[list[str]]:
+    """Joins the lines of wrapped cells, so that a row of the table is one row here."""
     body: list[list[str]] = []
     tied = _tied(rows)
     for index, row in enumerate(rows):
@@ -173,7 +177,7 @@ def _body(rows: list[Row], borders: list[float]) -> list[list[str]]:
     return body
 
 
-def _tied(rows: list[Row]) -> set[int]:
+def _tied(rows: list[TextRow]) -> set[int]:
     """Rows that the drawing climbed back over to reach the next cell: they are one row."""
     drawn = sorted((cell.order, at, cell.left) for at, row in enumerate(rows) for cell in row)
     climbs = [(b[1], a[1]) for a, b in pairwise(drawn) if b[1] < a[1] and b[2] > a[2]]
@@ -181,7 +185,9 @@ def _tied(rows: list[Row]) -> set[int]:
     return {at for top, end in climbs if (top, end) != whole for at in range(top + 1, end + 1)}
 
 
-def _same_row(above: list[str], below: list[str], upper: Row, lower: Row, tied: bool) -> bool:
+def _same_row(
+    above: list[str], below: list[str], upper: TextRow, lower: TextRow, tied: bool
+) -> bool:
     if len(above) != len(below) or lower[0].top - upper[0].bottom > 0.5 * lower[0].size:
         return False
     for a, b in zip(above, below, strict=True):

@@ -24,6 +24,7 @@ MODELS = {
 
 
 def recognise(file: Path, page: int) -> str:
+    """Reads the words on one page, and returns them as the JSON of `words.dump`."""
     image = picture(file, page)
     boxes = _upright(image, _detect(image))
     return dump([phrase for phrase, score in _read(image, boxes) if score >= CONFIDENCE and phrase])
@@ -64,7 +65,10 @@ def _detect(image: Image.Image) -> list[list[complex]]:
 
 
 def _upright(image: Image.Image, corners: list[list[complex]]) -> list[Word]:
-    """The shape of the boxes shows a sideways page, and a trial reading an upside-down one."""
+    """Turns the boxes the way that their text reads.
+
+    The shape of the boxes shows a sideways page, and a trial reading an upside-down one.
+    """
     wide = sum(abs(b - a) for a, b, _, _ in corners)
     tall = sum(abs(d - a) for a, _, _, d in corners)
     boxes = [Word.within(box[1:] + box[:1] if tall > wide else box) for box in corners]
@@ -95,7 +99,10 @@ def _cut_out(image: Image.Image, box: Word) -> Any:
 
 
 def _words(box: Word, text: str, steps: Any) -> Phrase:
-    """The model says at which of its steps along the box it saw each letter."""
+    """Gives each word of a phrase its own box.
+
+    The model says at which of its steps along the box it saw each letter.
+    """
     places = [(step + 0.5) / steps.line_txt_len for word in steps.word_cols for step in word]
     margin = 0.55 * (places[-1] - places[0]) / (len(text) - 1) if len(places) > 1 else 0.3
     words, seen = [], 0

@@ -1,11 +1,10 @@
-"""Marks a quote on the picture of a page, whether its letters were drawn or scanned."""
+"""Highlights a quote on the picture of a page, whether its letters were drawn or scanned."""
 
 import cmath
 import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
 
 import pymupdf
@@ -20,11 +19,16 @@ PIXELS = 2_000_000
 YELLOW = (255, 232, 90)
 
 
-def marked_page(
+def highlighted_page(
     file: Path, page: int, scan: str | None, before: str, quote: str, after: str
 ) -> bytes:
-    """A PNG, turned so that most of its text is upright. `scan` is what OCR stored."""
-    glyphs = [*_scanned(scan or "[]"), *(_drawn(file, page) if is_pdf(file) else ())]
+    """Returns a PNG of the page with the quote in yellow, turned so that most text is upright.
+
+    `scan` is what OCR stored for the page. `before` and `after` tell equal texts apart.
+    """
+    glyphs = list(_scanned(scan or "[]"))
+    if is_pdf(file):
+        glyphs += _drawn(file, page)
     image = picture(file, page, PIXELS)
     ink = Image.new("RGB", image.size, "white")
     pen = ImageDraw.Draw(ink)
@@ -59,7 +63,10 @@ def _drawn(file: Path, number: int) -> Iterator[Word]:
 
 
 def _quoted(glyphs: list[Word], before: str, quote: str, after: str) -> list[Word]:
-    """Compares letters and digits alone, since layout changes spaces, hyphens and separators."""
+    """Finds the glyphs of the quote.
+
+    Compares letters and digits alone, since layout changes spaces, hyphens and separators.
+    """
     owners = [at for at, glyph in enumerate(glyphs) for _ in _letters(glyph.text)]
     page = "".join(_letters(glyph.text) for glyph in glyphs)
     whole = _letters(before + quote + after)
@@ -71,7 +78,8 @@ def _quoted(glyphs: list[Word], before: str, quote: str, after: str) -> list[Wor
         # In lines from the nearest mark, since the cells of one row may be drawn far apart.
         gaps = (abs(((box.start - mark.start) / along).imag) for mark in marked)
         lines = min(gaps, default=0) / (box.height or 1)
-        return -round(lines) if length < 20 else 0, ahead + behind
+        nearness = -round(lines) if length < 20 else 0
+        return nearness, ahead + behind
 
     marked: list[Word] = []
     along = direction(glyphs)
@@ -96,14 +104,21 @@ def _runs(quote: str, page: str) -> Iterator[tuple[int, str]]:
             if run:
                 yield at - len(run), run
             run = ""
-        run += word if word in page else ""
+        if word in page:
+            run += word
         at += len(word)
     if run:
         yield at - len(run), run
 
 
 def _shared(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
+    """Counts the characters with which both texts start."""
+    count = 0
+    for a, b in zip(one, other, strict=False):
+        if a != b:
+            break
+        count += 1
+    return count
 
 
 def _letters(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A page of a PDF, an image file or a pasted scan, as the picture that a person would see."""
+"""Renders a page of a PDF, an image file or a pasted scan as a person would see it."""
 
 import io
 import math
@@ -22,6 +22,7 @@ def is_pdf(file: Path) -> bool:
 
 
 def picture(file: Path, page: int, pixels: int = PIXELS) -> Image.Image:
+    """Renders one page as an RGB picture of at most about `pixels` pixels."""
     if is_pdf(file):
         with open_pdf(file) as document:
             sheet = document[page - 1]
@@ -36,7 +37,7 @@ def picture(file: Path, page: int, pixels: int = PIXELS) -> Image.Image:
 
 
 def fitted(image: Image.Image, pixels: int, most: float = 1) -> tuple[int, int]:
-    """Its size when scaled to that many pixels, but by no more than `most`."""
+    """Returns an image's size when scaled to that many pixels, but by no more than `most`."""
     scale = min(most, math.sqrt(pixels / (image.width * image.height)))
     return max(1, round(image.width * scale)), max(1, round(image.height * scale))
 
@@ -48,7 +49,7 @@ def as_png(image: Image.Image) -> bytes:
 
 
 def _with_square_pixels(image: Image.Image) -> Image.Image:
-    """A fax has half as many dots down the page as across it."""
+    """Stretches a fax, which has half as many dots down the page as across it."""
     across, down = image.info.get("dpi", (1, 1))
     if not 1.5 * down < across < 3 * down:
         return image

@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import Field
 
 from core.library.ocr.server import OcrUnavailable, ask_server, render
+from core.library.ocr.stored_pages import store_page, stored_pages
 from core.library.ocr.text import with_scans
-from core.library.ocr.words import store_page, stored_pages
 from core.library.reading import Reading, Unreadable
 from core.library.workers import Workers
 from core.options import Options
@@ -30,6 +30,8 @@ class OcrOptions(Options):
 
 
 class Ocr:
+    """Reads scanned pages with the built-in engine or the operator's server, and stores them."""
+
     def __init__(self, db: Queries, workers: Workers, options: OcrOptions) -> None:
         self._db = db
         self._workers = workers
@@ -38,7 +40,7 @@ class Ocr:
     async def complete(
         self, file: Path, content_hash: str, reading: Reading, background: bool = True
     ) -> Reading:
-        """The reading with the text of its scans. `problem` explains any that is still missing.
+        """Adds the text of its scans to a reading. `problem` explains any that is missing.
 
         Each page is stored as it is done, so a call after `OcrUnavailable` or a restart resumes.
         Pass `background=False` when a person is waiting.
@@ -52,7 +54,7 @@ class Ocr:
         return replace(await self._merged(reading, done, causes, background), scans=[])
 
     async def recall(self, content_hash: str, reading: Reading) -> Reading:
-        """The reading with what OCR has seen before. `scans` has the pages that still wait."""
+        """Adds what OCR has seen before to a reading. `scans` lists the pages that wait."""
         done, missing = await self._stored(content_hash, reading)
         cause = "OCR is still to come" if self.options.enabled else TURNED_OFF
         merged = await self._merged(reading, done, dict.fromkeys(missing, cause), background=False)
@@ -72,7 +74,9 @@ class Ocr:
                 with_scans, blocks, done, seconds=PAGE_SECONDS, background=background
             )
         problems = [reading.problem, _missing(causes, reading.pages or 1)]
-        problem = "; ".join(filter(None, problems)) or (None if blocks else "OCR found no text")
+        problem = "; ".join(filter(None, problems)) or None
+        if not problem and not blocks:
+            problem = "OCR found no text"
         return replace(reading, blocks=blocks, problem=problem)
 
     async def _scan(
@@ -80,7 +84,8 @@ class Ocr:
     ) -> dict[int, str]:
         """Adds to `done`, and returns why the other pages failed."""
         causes: dict[int, str] = {}
-        waiting, version = iter(pages), await asyncio.to_thread(_version, file)
+        waiting = iter(pages)
+        state = await asyncio.to_thread(_file_state, file)
 
         async def work() -> None:
             for page in waiting:
@@ -88,7 +93,7 @@ class Ocr:
                     done[page] = await self._recognise(file, page, background)
                 except Unreadable as error:
                     causes[page] = f"OCR failed: {error}"
-                if await asyncio.to_thread(_version, file) != version:
+                if await asyncio.to_thread(_file_state, file) != state:
                     raise OcrUnavailable("the file changed while it was being read")
                 if page in done:
                     await store_page(self._db, content, page, done[page])
@@ -116,7 +121,7 @@ def _recognise(file: Path, page: int) -> str:
     return recognise(file, page)
 
 
-def _version(file: Path) -> tuple[int, int]:
+def _file_state(file: Path) -> tuple[int, int]:
     stat = file.stat()
     return stat.st_size, stat.st_mtime_ns
 

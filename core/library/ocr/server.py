@@ -29,7 +29,7 @@ class _Reply(BaseModel):
 
 
 def render(file: Path, page: int) -> tuple[bytes, int]:
-    """The page as a PNG, and its width. Runs in a worker."""
+    """Returns the page as a PNG, and its width. It runs in a worker."""
     from core.library.ocr.pictures import as_png, picture
 
     image = picture(file, page)
@@ -37,7 +37,10 @@ def render(file: Path, page: int) -> tuple[bytes, int]:
 
 
 async def ask_server(url: str, png: bytes, width: int) -> str:
-    """The URL may hold a key, and aiohttp's errors quote it, so none of their text is passed on."""
+    """Has the server read a picture, and returns the words as the JSON of `words.dump`.
+
+    The URL may hold a key, and aiohttp's errors quote it, so none of their text is passed on.
+    """
     import aiohttp
 
     form = aiohttp.FormData()

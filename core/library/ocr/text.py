@@ -13,7 +13,10 @@ BODY_SIZE = 11
 
 
 def with_scans(blocks: list[Block], scans: dict[int, str]) -> list[Block]:
-    """A page's own text, such as a stamp or a comment, stays unless OCR saw it too."""
+    """Adds the blocks of scanned pages to a document's own, in the order of the pages.
+
+    A page's own text, such as a stamp or a comment, stays unless OCR saw it too.
+    """
     pieces = [piece for page in sorted(scans) for piece in lay_out(_lines(load(scans[page])), page)]
     seen = dict.fromkeys(scans, "")
     scanned = with_headings(pieces, BODY_SIZE)
@@ -24,7 +27,7 @@ def with_scans(blocks: list[Block], scans: dict[int, str]) -> list[Block]:
 
 
 def _lines(phrases: list[Phrase]) -> list[TextLine]:
-    """Turned level, however the page lay on the scanner."""
+    """Makes level lines of the phrases, however the page lay on the scanner."""
     words = [word for phrase in phrases for word in phrase]
     if not words:
         return []

@@ -1,14 +1,12 @@
-"""Words with their boxes on the picture of a page, and how they are stored."""
+"""Words with their boxes on the picture of a page, and their form as JSON."""
 
 import json
 from dataclasses import dataclass
 
-from core.store.database import Queries
-
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A box at any angle, given by the line through its middle.
+    """A word in a box at any angle, which is given by the line through its middle.
 
     Points are `x + y * 1j`, so that turning is multiplying. The picture is 1 wide.
     """
@@ -20,16 +18,17 @@ class Word:
 
     @classmethod
     def within(cls, corners: list[complex], text: str = "") -> "Word":
+        """Makes a word from the corners of its box, clockwise from the top left."""
         a, b, c, d = corners
         return cls(text, (a + d) / 2, (b + c) / 2, abs(d - a))
 
     def part(self, text: str, start: float, end: float) -> "Word":
-        """The stretch between two fractions of its length."""
+        """Returns the stretch of the box between two fractions of its length."""
         along = self.end - self.start
         return Word(text, self.start + start * along, self.start + end * along, self.height)
 
     def corners(self) -> list[complex]:
-        """Clockwise from the top left, as it is read."""
+        """Returns the corners clockwise from the top left, as the word is read."""
         along = self.end - self.start
         down = along / (abs(along) or 1) * 0.5j * self.height
         return [self.start - down, self.end - down, self.end + down, self.start + down]
@@ -40,12 +39,14 @@ Phrase = list[Word]
 
 
 def direction(words: list[Word]) -> complex:
-    """The way that most of the text runs. 1 is left to right."""
+    """Returns the way that most of the text runs. 1 is left to right."""
     total = sum((word.end - word.start for word in words), 0j)
     return total / abs(total) if total else 1
 
 
 def dump(phrases: list[Phrase]) -> str:
+    """Writes a page's phrases as the JSON that is stored."""
+
     def fields(word: Word) -> list[object]:
         numbers = word.start.real, word.start.imag, word.end.real, word.end.imag, word.height
         return [word.text, *(round(number, 5) for number in numbers)]
@@ -54,20 +55,8 @@ def dump(phrases: list[Phrase]) -> str:
 
 
 def load(words: str) -> list[Phrase]:
+    """Reads the JSON that `dump` wrote."""
     return [
         [Word(text, complex(x0, y0), complex(x1, y1), h) for text, x0, y0, x1, y1, h in phrase]
         for phrase in json.loads(words)
     ]
-
-
-async def stored_pages(db: Queries, content: str) -> dict[int, str]:
-    rows = await db.rows("SELECT page, words FROM scanned_pages WHERE content = ?", content)
-    return {row["page"]: row["words"] for row in rows}
-
-
-async def store_page(db: Queries, content: str, page: int, words: str) -> None:
-    """Keeps nothing of content that the folder does not hold, such as an attachment."""
-    await db.execute(
-        "INSERT OR IGNORE INTO scanned_pages SELECT hash, ?, ? FROM contents WHERE hash = ?",
-        *(page, words, content),
-    )

@@ -1,4 +1,4 @@
-"""The small files that stand for a document in the cloud. They hold its address and no more."""
+"""Reads the small files that stand for a document in the cloud and hold only its address."""
 
 import json
 import re
@@ -13,8 +13,11 @@ ADDRESS = re.compile(r"(?:^URL=|<string>)(https?://[^\s<]+)", re.MULTILINE)
 MISSING = "only a link to a document in the cloud, so its text is missing"
 
 
-def read_stub(path: Path, options: ReadingOptions) -> Reading:
-    """Its title is the file's name, which search knows, and which can change on its own."""
+def read_cloud_link(path: Path, options: ReadingOptions) -> Reading:
+    """Returns the link as the file's only text.
+
+    It gives no title: that is the file's name, which search knows, and which can change on its own.
+    """
     address = _address(path.read_bytes().decode("utf-8-sig", errors="replace"))
     if not address:
         raise Unreadable("damaged: a link to a document in the cloud, with no address in it")

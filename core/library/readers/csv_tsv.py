@@ -1,4 +1,4 @@
-"""CSV and TSV files, with whichever separator they were saved with."""
+"""Reads CSV and TSV files, with whichever separator they were saved with."""
 
 import csv
 import io
@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from core.library.readers.common.decoding import decode
+from core.library.readers.grids.blocks import as_blocks
+from core.library.readers.grids.grid import Grid, Row, check_cells
 from core.library.reading import Reading, ReadingOptions, Unreadable
-from core.library.sheets.blocks import as_blocks
-from core.library.sheets.grid import Grid, Row, check_cells
 from core.library.sheets.numbers import parse_number
 
 # On a tie the comma loses, because it also turns up inside numbers and sentences.
@@ -27,6 +27,7 @@ def read_delimited(path: Path, options: ReadingOptions) -> Reading:
 
 
 def delimited_grid(path: Path, options: ReadingOptions) -> Grid:
+    """Parses a CSV or TSV file into a grid."""
     text = decode(path.read_bytes(), options).rstrip("\x1a")
     if declared := DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
@@ -35,8 +36,9 @@ def delimited_grid(path: Path, options: ReadingOptions) -> Grid:
     if len(text) > options.max_cells:
         check_cells(re.sub(r'"[^"]*"', "", text).count(separator), options)
     rows, width = [], 0
-    for number, cells in enumerate(_records(text, separator), 1):
-        if any(cells := [_plain(cell) for cell in cells]):
+    for number, record in enumerate(_records(text, separator), 1):
+        cells = [_plain(cell) for cell in record]
+        if any(cells):
             rows.append(Row(number, cells))
             width = max(width, len(cells))
             check_cells(len(rows) * width, options)
@@ -65,11 +67,17 @@ def _lines(text: str) -> io.StringIO:
 
 def _plain(cell: str) -> str:
     cell = cell.strip()
-    return kept[1] if cell[:1] == "=" and (kept := KEPT_AS_TEXT.fullmatch(cell)) else cell
+    if not cell.startswith("="):
+        return cell
+    kept = KEPT_AS_TEXT.fullmatch(cell)
+    return kept[1] if kept else cell
 
 
 def _separator(sample: str) -> str:
-    """The one that cuts the most lines alike. `csv.Sniffer` is misled by titles and by 1,5."""
+    """Picks the separator that splits the most lines alike.
+
+    `csv.Sniffer` is misled by titles and by 1,5.
+    """
 
     def agreement(separator: str) -> tuple[int, int]:
         reader = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)

@@ -1,10 +1,10 @@
-"""Tells which reader a file needs, by its name and its first bytes."""
+"""Tells a file's type, and so which reader it needs, by its name and its first bytes."""
 
 import re
 import zipfile
 from pathlib import Path
 
-from core.library.reading import CUT_SHORT, LOCKED, ReadingOptions, Unreadable
+from core.library.reading import CUT_SHORT, PasswordProtected, ReadingOptions, Unreadable
 
 SUFFIXES = {
     "pdf": ".pdf",
@@ -23,7 +23,8 @@ SUFFIXES = {
     "yaml": ".yaml .yml",
     "stub": ".gdoc .gsheet .gslides .gdraw .gform .gsite .gmap .paper .url .webloc",
 }
-FAMILY_OF = {suffix: name for name, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
+"""The extensions of each file type. A stub is a link to a document in the cloud."""
+FILE_TYPE_OF = {suffix: name for name, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
 SIGNED = {
     "pdf": "a PDF",
     "word": "a Word file",
@@ -33,7 +34,7 @@ SIGNED = {
     "rtf": "an RTF file",
     "image": "a picture",
 }
-"""The families that a file's bytes prove."""
+"""The file types that a file's bytes prove."""
 NAMES = SIGNED | {"html": "a web page", "mail": "mail", "zip": "a zip archive", "text": "text"}
 EXPORTS = {
     ".doc": ("rtf", "html", "mail", "opendocument"),
@@ -57,13 +58,16 @@ COMPOUND = b"\xd0\xcf\x11\xe0"
 STREAMS = {"doc": "word", "ppt": "slides", "xlsx": "workbook"}
 
 
-def family_of(path: Path, options: ReadingOptions) -> str:
-    """Raises `Unreadable` for a file that is not what its name says, or that unpacks too far."""
+def file_type_of(path: Path, options: ReadingOptions) -> str:
+    """Returns the file's type, which is a key of `SUFFIXES`.
+
+    Raises `Unreadable` for a file that is not what its name says, or that unpacks too far.
+    """
     suffix = path.suffix.lower()
-    named = FAMILY_OF[suffix]
+    named = FILE_TYPE_OF[suffix]
     with path.open("rb") as file:
         start = file.read(1024).removeprefix(b"\xef\xbb\xbf")
-    found = _content(path, start, options)
+    found = _type_by_bytes(path, start, options)
     if found == named or found in EXPORTS.get(suffix, ()):
         return found
     if named not in SIGNED and found not in (*SIGNED, "zip"):
@@ -79,17 +83,20 @@ def family_of(path: Path, options: ReadingOptions) -> str:
 
 
 def is_package(path: Path) -> bool:
-    """Whether it is a zip archive, as current Office and OpenDocument files are."""
+    """Tells whether a file is a zip archive, as current Office and OpenDocument files are."""
     with path.open("rb") as file:
         return file.read(len(PACKAGE)) == PACKAGE
 
 
-def _content(path: Path, start: bytes, options: ReadingOptions) -> str:
+def _type_by_bytes(path: Path, start: bytes, options: ReadingOptions) -> str:
     if start.startswith(PACKAGE):
         return _package(path, options)
     if start.startswith(COMPOUND):
         return _compound(path)
-    return next((name for name, sign in SIGNATURES.items() if re.match(sign, start, re.DOTALL)), "")
+    for file_type, signature in SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return file_type
+    return ""
 
 
 def _package(path: Path, options: ReadingOptions) -> str:
@@ -100,23 +107,23 @@ def _package(path: Path, options: ReadingOptions) -> str:
                 limit = f"{options.max_unpacked_mb:,} MB (max_unpacked_mb)"
                 raise Unreadable(f"too large: unpacks to more than {limit}")
             if any(part.flag_bits & 1 for part in parts):
-                raise Unreadable(LOCKED)
+                raise PasswordProtected
             kind = package.read("mimetype") if "mimetype" in package.NameToInfo else b""
     except zipfile.BadZipFile as error:
         raise Unreadable(CUT_SHORT) from error
     if b"opendocument" in kind:
         return "workbook" if b"spreadsheet" in kind else "opendocument"
     tops = {part.filename.replace("\\", "/").partition("/")[0].lower() + "/" for part in parts}
-    return next((family for top, family in PARTS.items() if top in tops), "zip")
+    return next((file_type for top, file_type in PARTS.items() if top in tops), "zip")
 
 
 def _compound(path: Path) -> str:
-    """Legacy Office files, and current ones that are encrypted."""
+    """Tells the type of a legacy Office file. Encrypted current ones have the same container."""
     import anydoc
 
     data = path.read_bytes()
     if kind := anydoc.format_from_bytes(data):
         return STREAMS.get(kind, "")
     if "EncryptedPackage".encode("utf-16-le") in data:
-        raise Unreadable(LOCKED)
+        raise PasswordProtected
     return ""

@@ -1,4 +1,4 @@
-"""Web pages, as a browser would show them without running their scripts."""
+"""Reads web pages as a browser would show them without running their scripts."""
 
 import re
 from pathlib import Path
@@ -34,6 +34,7 @@ def read_html(path: Path, options: ReadingOptions) -> Reading:
 
 
 def html_blocks(source: str) -> list[Block]:
+    """Turns HTML from inside another file, such as mail or Markdown, into blocks."""
     return _blocks(LexborHTMLParser(source).body, 0)
 
 
@@ -91,13 +92,17 @@ class _Page:
 
     def _write(self, text: str) -> None:
         self._line.append(text)
-        self._all_bold &= self._in_bold or not text.strip()
+        if text.strip() and not self._in_bold:
+            self._all_bold = False
 
     def _add(self, node: LexborNode, tag: str, depth: int) -> None:
-        if (blocks := _structure(node, tag, depth)) is not None:
+        blocks = _structure(node, tag, depth)
+        if blocks is not None:
             self.end_line()
             self.blocks += blocks
-        elif (text := _control(node, tag)) is not None:
+            return
+        text = _control(node, tag)
+        if text is not None:
             self._write(text)
         elif BLOCKS.fullmatch(tag):
             self.end_line()
@@ -105,13 +110,12 @@ class _Page:
             self.end_line()
         else:
             line, start, was_bold = self._line, len(self._line), self._in_bold
-            self._in_bold |= tag in BOLD
+            self._in_bold = was_bold or tag in BOLD
             self.add_children(node, depth)
             self._in_bold = was_bold
             if line is self._line and tag in ("sup", "s", "strike", "del"):
-                line[start:] = [
-                    (elements.raised if tag == "sup" else elements.struck)("".join(line[start:]))
-                ]
+                restyle = elements.raised if tag == "sup" else elements.struck
+                line[start:] = [restyle("".join(line[start:]))]
 
 
 def _structure(node: LexborNode, tag: str, depth: int) -> list[Block] | None:
@@ -120,7 +124,8 @@ def _structure(node: LexborNode, tag: str, depth: int) -> list[Block] | None:
     if tag == "pre":
         for line_break in node.css("br"):
             line_break.replace_with("\n")
-        return [Paragraph(text)] if (text := node.text().rstrip()) else []
+        text = node.text().rstrip()
+        return [Paragraph(text)] if text else []
     if tag in ("ul", "ol") and _children(node, "li"):
         return _list(node, depth)
     return _table(node, depth) if tag == "table" else None

@@ -17,6 +17,7 @@ TOO_LARGE = f"too large: the limit for a picture is {MAX_MEGAPIXELS} megapixels"
 
 @contextmanager
 def open_image(source: Path | IO[bytes], page: int = 1) -> Iterator[Image.Image]:
+    """Opens a picture at a page, and raises `Unreadable` if it is damaged or too large."""
     opened = source.open("rb") if isinstance(source, Path) else nullcontext(source)
     with opened as file, warnings.catch_warnings(action="ignore"):
         try:

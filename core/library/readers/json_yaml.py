@@ -1,4 +1,4 @@
-"""JSON and YAML. Keys become headings, so that a value deep in a file can be found again."""
+"""Reads JSON and YAML. Keys become headings, so that a deep value can be found again."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from pathlib import Path
 import yaml
 
 from core.library.readers.common.decoding import decode
+from core.library.readers.grids.grid import check_cells
 from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOptions, Table, as_row
-from core.library.sheets.grid import check_cells
 
 SECTION = 600
 """Characters from which the value of a key is a section of its own."""
@@ -30,7 +30,8 @@ def read_json(path: Path, options: ReadingOptions) -> Reading:
         while at < len(text):  # JSON Lines has many values.
             value, end = JSON.raw_decode(text, at)
             values.append(value)
-            at = gap.end() if (gap := SPACE.match(text, end)) else end
+            gap = SPACE.match(text, end)
+            at = gap.end() if gap else end
     except json.JSONDecodeError as error:
         problem = f"not valid JSON at line {error.lineno}, so it was read as plain text"
         return Reading([Paragraph(text)], problem=problem)
@@ -62,7 +63,8 @@ def _entries(value: object) -> list[tuple[str, object]]:
 
 
 def _lines(value: object, path: str) -> Iterator[str]:
-    if not (entries := _entries(value)):
+    entries = _entries(value)
+    if not entries:
         yield f"{path}: {_shown(value)}"
     for key, inner in entries:
         yield from _lines(inner, path + key if isinstance(value, list) else f"{path}.{key}")
@@ -71,11 +73,13 @@ def _lines(value: object, path: str) -> Iterator[str]:
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(_shown, value))
-    return value if isinstance(value, str) else "" if value == {} else json.dumps(value)
+    if isinstance(value, str):
+        return value
+    return "" if value == {} else json.dumps(value)
 
 
 def _table(value: object) -> Table | None:
-    """A list of records with short, plain values."""
+    """Makes a table of a list of records with short, plain values. Anything else gives None."""
     if not isinstance(value, list) or len(value) < 2 or not all(isinstance(v, dict) for v in value):
         return None
     keys = list(dict.fromkeys(key for record in value for key in record))
@@ -86,27 +90,34 @@ def _table(value: object) -> Table | None:
 
 
 def read_yaml(path: Path, options: ReadingOptions) -> Reading:
-    """As it was written, since its comments often say what the values mean."""
+    """Reads YAML as it was written, since its comments often say what the values mean."""
     lines = decode(path.read_bytes(), options).splitlines()
     starts: dict[int, Heading | None] = {0: None}
     with suppress(yaml.YAMLError):  # A template is no valid YAML, and reads well without headings.
-        _check_depth(text := "\n".join(lines))
+        text = "\n".join(lines)
+        _check_depth(text)
         for document in yaml.compose_all(text, LOADER):
             starts |= _sections(document, lines, 1)
     blocks: list[Block] = []
     order = sorted(starts)
     for start, end in zip(order, [*order[1:], len(lines)], strict=True):
-        blocks += filter(None, [starts[start]])
+        if heading := starts[start]:
+            blocks.append(heading)
         blocks.append(Paragraph(ESCAPED.sub(_unescaped, "\n".join(lines[start:end]))))
     return Reading(blocks)
 
 
 def _check_depth(text: str) -> None:
-    """libyaml builds its tree by recursion in C, which would crash the process."""
+    """Refuses YAML that is nested too deeply.
+
+    libyaml builds its tree by recursion in C, which would crash the process.
+    """
     depth = 0
     for event in yaml.parse(text, LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise RecursionError
 
@@ -123,7 +134,8 @@ def _sections(node: yaml.Node, lines: list[str], level: int) -> dict[int, Headin
             line = key.start_mark.line
             while line and lines[line - 1].lstrip().startswith("#"):
                 line -= 1
-            sections |= _sections(value, lines, level + 1) if long else {}
+            if long:
+                sections |= _sections(value, lines, level + 1)
             sections[line] = Heading(key.value, level)
     return sections
 

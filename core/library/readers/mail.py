@@ -1,4 +1,4 @@
-"""Saved mail, with the text of its attachments."""
+"""Reads saved mail, with the text of its attachments."""
 
 import email.policy
 import tempfile
@@ -50,11 +50,10 @@ class _Mail:
         self.problems: list[str] = []
 
     def message(self, message: EmailMessage) -> list[Block]:
-        lines = [f"{name}: {text}" for name in HEADERS if (text := _header(message, name))]
-        top = elements.heading(_header(message, "Subject"), 0) + elements.paragraph(
-            "\n".join(lines)
-        )
-        return top + self._part(message)
+        headers = {name: _header(message, name) for name in HEADERS}
+        lines = [f"{name}: {text}" for name, text in headers.items() if text]
+        subject = elements.heading(_header(message, "Subject"), 0)
+        return subject + elements.paragraph("\n".join(lines)) + self._part(message)
 
     def _part(self, part: MIMEPart) -> list[Block]:
         kind, name = part.get_content_type(), part.get_filename()
@@ -64,9 +63,10 @@ class _Mail:
             return self.message(part.get_content())
         elif part.is_multipart():
             parts = [self._part(inner) for inner in part.iter_parts()]
-            # Alternatives come in rising order of richness.
-            chosen = list(filter(None, parts))[-1:] if kind == "multipart/alternative" else parts
-            return [block for blocks in chosen for block in blocks]
+            if kind == "multipart/alternative":
+                # Alternatives come in rising order of richness.
+                return next((blocks for blocks in reversed(parts) if blocks), [])
+            return [block for blocks in parts for block in blocks]
         elif kind in ("text/plain", "text/html") and not name:
             text = self._text(part)
             blocks = html_blocks(text) if kind == "text/html" else text_blocks(text)
@@ -96,8 +96,10 @@ class _Mail:
                 reading = registry.read(file, self._options)
             except Unreadable as cause:
                 reading = Reading([], problem=str(cause))
-        if problem := reading.problem or (reading.scans and "scanned, and OCR does not reach it"):
-            self.problems.append(f"attachment {name}: {problem}")
+        if reading.problem:
+            self.problems.append(f"attachment {name}: {reading.problem}")
+        elif reading.scans:
+            self.problems.append(f"attachment {name}: scanned, and OCR does not reach it")
         page = None
         for block in reading.blocks:
             if block.page != page:

@@ -1,4 +1,4 @@
-"""Markdown. A paragraph stays as it was written, so that a quote can be found in the file."""
+"""Reads Markdown. A paragraph stays as written, so that a quote can be found in the file."""
 
 import re
 from contextlib import suppress
@@ -31,9 +31,9 @@ def read_markdown(path: Path, options: ReadingOptions) -> Reading:
         with suppress(yaml.YAMLError, TypeError, ValueError):
             stated = dict(yaml.load(front[1], yaml.BaseLoader))
     blocks += _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
-    title, date = (stated.get(key) for key in ("title", "date"))
+    title, date = stated.get("title"), stated.get("date")
     return elements.flowing(
-        blocks, *(text if isinstance(text, str) else "" for text in (title, date))
+        blocks, title if isinstance(title, str) else "", date if isinstance(date, str) else ""
     )
 
 

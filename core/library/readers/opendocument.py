@@ -1,4 +1,4 @@
-"""OpenDocument text and slides. anydoc reads them once it has been given what a person sees."""
+"""Reads OpenDocument text and slides, by reducing them to what a person sees for anydoc."""
 
 import copy
 import io
@@ -11,12 +11,11 @@ from core.library.readers.common import elements
 from core.library.readers.common.anydoc_tree import COMMENT, as_blocks, parse
 from core.library.readers.common.xml import parse_xml
 from core.library.reading import (
-    LOCKED,
     Block,
     Paragraph,
+    PasswordProtected,
     Reading,
     ReadingOptions,
-    Unreadable,
     check_pages,
 )
 
@@ -60,9 +59,10 @@ def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
 
 
 def check_unlocked(package: ZipFile) -> None:
+    """Raises `PasswordProtected` if the file is encrypted."""
     manifest = "META-INF/manifest.xml"
     if manifest in package.NameToInfo and b"encryption-data" in package.read(manifest):
-        raise Unreadable(LOCKED)
+        raise PasswordProtected
 
 
 def _part(package: ZipFile, name: str) -> Element:
@@ -102,6 +102,7 @@ def _styles_with(roots: list[Element], setting: str, value: str | tuple[str, ...
 
 
 def raised_styles(roots: list[Element]) -> set[str]:
+    """Returns the names of the styles that set text as superscript."""
     return _styles_with(roots, f"{STYLE}text-position", ("super", *"123456789"))
 
 
@@ -120,9 +121,9 @@ def _show_chart(embedded: Element, package: ZipFile) -> None:
     """A chart is a document of its own, with its titles and a table of its figures."""
     folder = embedded.get("{http://www.w3.org/1999/xlink}href", "").removeprefix("./").rstrip("/")
     for chart in _part(package, f"{folder}/content").iterfind("{*}body/{*}chart"):
-        for frame in embedded.iterancestors(f"{DRAW}frame"):
+        frame = next(embedded.iterancestors(f"{DRAW}frame"), None)
+        if frame is not None:
             frame[:] = [embedded]  # Without its preview.
-            break
         embedded.clear()
         embedded.tag = f"{DRAW}text-box"
         titles = "; ".join(map(_text, chart.iter("{*}title", "{*}subtitle")))
@@ -142,11 +143,16 @@ def _flatten(page: Element, hidden: bool) -> None:
             texts += [line.text or "" for line in stated if line.get(f"{SLIDES}name") == key]
     for notes in page.iterfind(f"{SLIDES}notes"):
         etree.strip_elements(notes, f"{TEXT}page-number", with_tail=False)
-        texts += [f"Speaker notes: {text}" for text in [_text(notes)] if text]
+        if text := _text(notes):
+            texts.append(f"Speaker notes: {text}")
     etree.strip_elements(page, f"{SLIDES}notes", "{*}annotation", with_tail=False)
-    page.addnext(after := etree.Element(page.tag))
+    if hidden:
+        texts.append("(hidden slide)")
+    texts.append(NEXT_SLIDE)
+    after = etree.Element(page.tag)
+    page.addnext(after)
     box = etree.SubElement(etree.SubElement(after, f"{DRAW}frame"), f"{DRAW}text-box")
-    for text in (*texts, *["(hidden slide)"] * hidden, NEXT_SLIDE):
+    for text in texts:
         etree.SubElement(box, f"{TEXT}p").text = text
 
 

@@ -1,4 +1,4 @@
-"""The one way in: picks the reader for a file, applies the limits and cleans what it returns."""
+"""Picks the reader for a file, applies the limits and cleans what the reader returns."""
 
 import re
 import unicodedata
@@ -7,31 +7,46 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from core.library.readers.common.pasted_scans import with_pasted_scans
-from core.library.readers.file_types import FAMILY_OF, family_of
+from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
 from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
 
-__all__ = ["FAMILY_OF", "READER_VERSION", "is_supported", "read"]
+FAMILY_OF = FILE_TYPE_OF
 
 READER_VERSION = 1
 """Raise this when readers return other text for the same file, so that files are read again."""
-MODULES = {
-    "word": "office",
-    "slides": "office",
-    "json": "json_yaml",
-    "yaml": "json_yaml",
-    "delimited": "csv_tsv",
-    "stub": "cloud_links",
+READERS = {
+    "pdf": "core.library.readers.pdf.document:read_pdf",
+    "word": "core.library.readers.office.documents:read_word",
+    "slides": "core.library.readers.office.documents:read_slides",
+    "workbook": "core.library.readers.workbook.book:read_workbook",
+    "opendocument": "core.library.readers.opendocument:read_opendocument",
+    "rtf": "core.library.readers.rtf:read_rtf",
+    "image": "core.library.readers.image:read_image",
+    "markdown": "core.library.readers.markdown:read_markdown",
+    "text": "core.library.readers.text:read_text",
+    "delimited": "core.library.readers.csv_tsv:read_delimited",
+    "html": "core.library.readers.html:read_html",
+    "mail": "core.library.readers.mail:read_mail",
+    "json": "core.library.readers.json_yaml:read_json",
+    "yaml": "core.library.readers.json_yaml:read_yaml",
+    "stub": "core.library.readers.cloud_links:read_cloud_link",
 }
-"""The others are named after their family. Each is imported when it is first needed."""
+"""The reader for each file type in `file_types.SUFFIXES`, as `module:function`.
+
+Each is imported when it is first needed, so that a process loads only the parsers that it uses.
+"""
+MAY_HOLD_PASTED_SCANS = ("word", "slides", "opendocument")
 UNSEEN = "\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f"
 ODD = re.compile(f"[{UNSEEN}\xa0\u2010\u2011\u202f\ufb00-\ufb06\ud800-\udfff]")
 
 
 def is_supported(path: Path | str) -> bool:
-    return Path(path).suffix.lower() in FAMILY_OF
+    """Tells whether there is a reader for the file's extension."""
+    return Path(path).suffix.lower() in FILE_TYPE_OF
 
 
 def read(path: Path, options: ReadingOptions) -> Reading:
+    """Reads a file of any supported type, or raises `Unreadable` with the cause."""
     if not is_supported(path):
         raise Unreadable(f"unsupported file type ({path.suffix.lower() or 'no extension'})")
     size = path.stat().st_size
@@ -40,11 +55,10 @@ def read(path: Path, options: ReadingOptions) -> Reading:
     if size > options.max_file_mb * 2**20:
         raise Unreadable(f"too large: more than {options.max_file_mb} MB (max_file_mb)")
     try:
-        family = family_of(path, options)
-        module = MODULES.get(family, family)
-        reader: Reader = resolve_name(f"core.library.readers.{module}:read_{family}")
+        file_type = file_type_of(path, options)
+        reader: Reader = resolve_name(READERS[file_type])
         reading = reader(path, options)
-        if family in ("word", "slides", "opendocument"):
+        if file_type in MAY_HOLD_PASTED_SCANS:
             reading = with_pasted_scans(reading, path, options)
     except (Unreadable, MemoryError, ImportError):
         raise
@@ -57,14 +71,15 @@ def read(path: Path, options: ReadingOptions) -> Reading:
 
 def _cleaned(block: Block) -> Block:
     if isinstance(block, Table):
-        block.header[:], block.rows[:] = map(_plain, block.header), map(_plain, block.rows)
+        block.header[:] = map(_plain, block.header)
+        block.rows[:] = map(_plain, block.rows)
         return block
     text = _plain(block.text)
     return block if text is block.text else replace(block, text=text)
 
 
 def _plain(text: str) -> str:
-    """Without ligatures, and without characters that nobody sees or that cannot be stored."""
+    """Undoes ligatures, and drops characters that nobody sees or that cannot be stored."""
     if text.isascii() and text.isprintable():
         return text
     return unicodedata.normalize("NFC", ODD.sub(_ordinary, text))

@@ -1,4 +1,4 @@
-"""Rich Text. anydoc reads it once it has been given what a person would see."""
+"""Reads Rich Text, by reducing it to what a person sees and handing that to anydoc."""
 
 import re
 from collections.abc import Iterator
@@ -26,15 +26,18 @@ def read_rtf(path: Path, options: ReadingOptions) -> Reading:
 
 
 def _as_seen(source: bytes) -> Iterator[bytes]:
-    """Without deleted and hidden text, with headers and footers as text, and digits raised."""
+    """Drops deleted and hidden text, makes text of headers and footers, and raises digits."""
     groups: list[set[bytes]] = [set()]
     at = 0
     while token := TOKEN.match(source, at):
-        text, word, on, at = token[0], token[1], groups[-1], token.end()
+        text, word = token[0], token[1]
+        on = groups[-1]
+        at = token.end()
         if text == b"{":
             groups.append(set(on))
         elif text == b"}":
-            del groups[max(len(groups) - 1, 1) :]
+            if len(groups) > 1:
+                groups.pop()
         elif word == b"bin":
             at += max(int(token[2] or 0), 0)
             continue
@@ -53,8 +56,10 @@ def _switch(on: set[bytes], word: bytes, number: bytes | None) -> None:
         on.clear()
     elif word in (b"nosupersub", b"footnote"):
         on.discard(b"super")
+    elif word in SWITCHES and number == b"0":
+        on.discard(word)
     elif word in SWITCHES:
-        (on.discard if number == b"0" else on.add)(word)
+        on.add(word)
 
 
 def _raise(digit: re.Match[bytes]) -> bytes:

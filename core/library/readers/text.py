@@ -1,4 +1,4 @@
-"""Plain text: blank lines part paragraphs, and an underlined or capitalised line is a heading."""
+"""Reads plain text. Blank lines part paragraphs; an underlined or upper-case line is a heading."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ def read_text(path: Path, options: ReadingOptions) -> Reading:
 
 
 def text_blocks(text: str) -> list[Block]:
+    """Splits plain text into headings and paragraphs."""
     lines = "\n".join(line.rstrip() for line in text.splitlines())
     parts = [part.split("\n") for part in re.split(r"\n{2,}", lines.strip("\n")) if part]
     return [block for part in parts for block in _blocks(part)]
@@ -34,10 +35,12 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
         lines = lines[1:]
     first = lines[0].strip()
     if len(first) <= LONGEST_HEADING and re.search(r"[^\W\d]", first) and not ALIGNED.search(first):
-        if rule := len(lines) > 1 and RULE.fullmatch(lines[1].strip()):
-            yield Heading(first, {"=": 1, "-": 2}.get(rule[1], 3))
+        underline = RULE.fullmatch(lines[1].strip()) if len(lines) > 1 else None
+        marked = MARKED.fullmatch(first) if len(lines) == 1 else None
+        if underline:
+            yield Heading(first, {"=": 1, "-": 2}.get(underline[1], 3))
             lines = lines[2:]
-        elif marked := len(lines) == 1 and MARKED.fullmatch(first):
+        elif marked:
             yield Heading(marked[2], len(marked[1]))
             return
         elif len(lines) == 1 and first.isupper() and re.search(r"[^\W\d]{4}[^.,;=]*$", first):

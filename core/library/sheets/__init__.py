@@ -1,1 +1,1 @@
-"""Spreadsheets as tables: what the readers show and what SQL is run over."""
+"""Answers questions about a spreadsheet with SQL. `queries` is the way in."""

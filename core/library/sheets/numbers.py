@@ -1,11 +1,11 @@
-"""Numbers as people write them: `1.234,50 €`, `($1,200)`, `12 %`."""
+"""Parses numbers as people write them: `1.234,50 €`, `($1,200)`, `12 %`."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
-from core.library.sheets.grid import Formatted, Stored
+from core.library.readers.grids.grid import FormattedNumber, StoredNumber
 
 POINT, COMMA = "decimal point", "decimal comma"
 CURRENCY = (
@@ -34,6 +34,8 @@ LONGEST = 48
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """A parsed number, which may have one value with a decimal point and another with a comma."""
+
     readings: dict[str, Decimal]
     """Its value by each convention that could have written it."""
     unit: str
@@ -41,15 +43,16 @@ class Number:
 
 
 def plain_digits(text: str) -> str:
-    """Wide digits and odd spaces and signs as ordinary ones. `83,190²` is not made 831902."""
+    """Makes wide digits and odd spaces and signs ordinary. `83,190²` is not made 831902."""
     if text.isascii():
         return text
     return LEVEL.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(LOOK_ALIKES)
 
 
 def parse_number(text: str) -> Number | None:
-    if isinstance(text, Formatted):
-        text = Stored(text.exact)
+    """Parses a text that is one number, with or without a unit. Any other text gives None."""
+    if isinstance(text, FormattedNumber):
+        text = StoredNumber(text.exact)
     if len(text) > LONGEST:
         return None
     match = NUMBER.fullmatch(plain_digits(text))
@@ -66,7 +69,7 @@ def parse_number(text: str) -> Number | None:
             readings[name] = Decimal(sign + digits.replace(" ", "") + (match["exponent"] or ""))
     unit = match["suffix"] or match["prefix"] or ""
     unit = SIGNS.get(unit.upper(), unit)
-    if isinstance(text, Stored) and POINT in readings:
+    if isinstance(text, StoredNumber) and POINT in readings:
         readings[COMMA] = readings[POINT]
     elif match["prefix"] in ("$", "£", "¥", "₹") and len(set(readings.values())) > 1:
         del readings[COMMA]  # Nobody who writes $1,200 means a dollar and twenty cents.

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from core.library.readers.grids.grid import NOT_CALCULATED, Row
+from core.library.readers.grids.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
 from core.library.reading import as_row
-from core.library.sheets.grid import NOT_CALCULATED, Row
 from core.library.sheets.numbers import COMMA, CURRENCY, POINT, parse_number
-from core.library.sheets.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
 
 TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|overall )?tota(?:ls?|le|al|ux)(?: g[eé]n[eé]ral)?|sum|suma|soma|"
@@ -32,6 +32,8 @@ ROUNDING = Decimal("0.011")
 
 @dataclass
 class Records:
+    """A table's rows of data, the rows that were left out, and doubts about either."""
+
     rows: list[Row] = field(default_factory=list)
     left_out: list[tuple[Row, str]] = field(default_factory=list)
     """Each with the reason."""
@@ -39,6 +41,7 @@ class Records:
 
 
 def records(region: Region) -> Records:
+    """Sorts a region's rows into records and rows to leave out."""
     found, totals = Records(), _Totals(region)
     header = [cell.casefold() for cell in region.header]
     for index, row in enumerate(region.rows):
@@ -74,19 +77,22 @@ def _is_note(region: Region, index: int, totals: "_Totals") -> bool:
 
 
 class _Totals:
-    """A word such as "Total" is not enough, since a vendor can be called that."""
+    """Recognises the rows that are totals.
+
+    A word such as "Total" is not enough, since a vendor can be called that.
+    """
 
     def __init__(self, region: Region) -> None:
         sample = [row for row in region.rows[:SAMPLE] if len(row.filled) > 1]
         self.usual = [
-            i for i in region.columns if sum(bool(r.cells[i]) for r in sample) * 2 > len(sample)
+            i for i in region.columns if sum(1 for r in sample if r.cells[i]) * 2 > len(sample)
         ]
         self.starts = [0]
         """Where, among the records, a group that a total covers may begin."""
         self._labels = [
             i
             for i in self.usual
-            if sum(bool(parse_number(r.cells[i])) for r in sample) * 2 < len(sample)
+            if sum(1 for r in sample if parse_number(r.cells[i])) * 2 < len(sample)
         ]
         self._last = [row for row in region.rows[-10:] if len(row.filled) > 1][-1:]
         self._last += region.rows[-1:]
@@ -122,19 +128,21 @@ class _Totals:
         if not alone:
             return False
         group = name[1] or name[2]
-        if any(group in other.cells for other in found.rows[-1:]) or not any(
-            map(parse_number, row.filled)
-        ):
+        follows_its_group = bool(found.rows) and group in found.rows[-1].cells
+        if follows_its_group or not any(map(parse_number, row.filled)):
             return True
         _doubt(found, row)
         return False
 
     def _adds_up(self, row: Row, found: Records, least: int) -> bool:
+        """Tells whether a number in the row is the sum of at least `least` records above it."""
         end = len(found.rows)
         starts = [start for start in (0, *self.starts[-50:]) if end - start >= least]
         for index, cell in enumerate(row.cells):
             number = parse_number(cell)
-            for convention, value in number.readings.items() if number else ():
+            if number is None:
+                continue
+            for convention, value in number.readings.items():
                 sums = self._running(index, convention, found.rows)
                 if value and any(abs(sums[end] - sums[s] - value) < ROUNDING for s in starts):
                     return True

@@ -7,7 +7,7 @@ from decimal import Decimal
 import duckdb
 
 from core.library.reading import as_row
-from core.library.sheets.columns import Field
+from core.library.sheets.column_types import Field
 from core.library.sheets.tables import TABLE, SheetError, TypedTable, quoted
 
 QUERY_SECONDS = 10
@@ -26,7 +26,7 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
 
 
 def run_query(table: TypedTable, sql: str, seconds: float = QUERY_SECONDS) -> str:
-    """The result as lines of text, followed by any doubt about the columns that it rests on."""
+    """Returns the result as lines of text, then any doubt about the columns that it rests on."""
     used = [field for field in table.fields if _mentions(sql, field)]
     with duckdb.connect(config=CONFIG) as db:
         try:

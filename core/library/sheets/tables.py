@@ -1,12 +1,12 @@
-"""A region of a sheet as a typed table, and the description of it that the model reads."""
+"""Makes a typed table of a region of a sheet, and writes the description that the model reads."""
 
 from dataclasses import dataclass
 
+from core.library.readers.grids.grid import Grid, Row
+from core.library.readers.grids.table_regions import Region
 from core.library.reading import as_row
-from core.library.sheets.columns import Column, Field, fields
-from core.library.sheets.grid import Grid, Row
+from core.library.sheets.column_types import Column, Field, fields
 from core.library.sheets.records import records
-from core.library.sheets.table_regions import Region
 
 TABLE = "sheet"
 SAMPLES = 4
@@ -15,11 +15,16 @@ MAX_LEFT_OUT = 12
 
 
 class SheetError(Exception):
-    """The message tells the model what is wrong and what it can do about it."""
+    """A sheet cannot be described or queried.
+
+    The message tells the model what is wrong and what it can do about it.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class TypedTable:
+    """A table that is ready for SQL, with the rows that were left out of it and why."""
+
     name: str
     fields: list[Field]
     left_out: list[tuple[Row, str]]
@@ -32,6 +37,7 @@ class TypedTable:
 
 
 def typed_table(name: str, grid: Grid, region: Region) -> TypedTable:
+    """Drops a region's totals and notes, and gives each column a name and a type."""
     found = records(region)
     cells = [[row.cells[index] for row in found.rows] for index in region.columns]
     return TypedTable(
@@ -54,21 +60,28 @@ def _names(grid: Grid, region: Region) -> list[str]:
 
 
 def _overflow(region: Region, rows: list[Row]) -> list[str]:
-    """A separator that should have been quoted pushes the rest of its row past the header."""
+    """Warns of rows that are wider than the header.
+
+    A separator that should have been quoted pushes the rest of its row past the header.
+    """
     end = max((i + 1 for i, label in enumerate(region.header) if label), default=0)
     long = [row for row in rows if any(row.cells[end:])] if end else []
+    if not long:
+        return []
+    row = long[0]
     return [
         f"{len(long)} row(s) have more cells than the header, so their values may stand in the "
         f"wrong columns, such as row {row.number}: {_short(as_row(row.cells), 120)}"
-        for row in long[:1]
     ]
 
 
 def quoted(name: str) -> str:
+    """Quotes a column's name for SQL."""
     return '"' + name.replace('"', '""') + '"'
 
 
 def describe(table: TypedTable) -> str:
+    """Lists a table's columns, sample values, left-out rows and cautions for the model."""
     count = len(table.columns[0].values)
     lines = [f'Sheet "{table.name}": {count} rows. In SQL its table is called {TABLE}. Columns:']
     lines += [f"- {_column(column)}" for column in table.columns]

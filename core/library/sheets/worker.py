@@ -1,4 +1,4 @@
-"""The part of a question over a spreadsheet that runs in a worker process."""
+"""Parses a spreadsheet and describes or queries it, inside a worker process."""
 
 import threading
 from collections.abc import Callable
@@ -7,10 +7,10 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from core.library.documents import content_hash
-from core.library.readers.file_types import FAMILY_OF, family_of
+from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
+from core.library.readers.grids.grid import HIDDEN_LABEL, Grid
+from core.library.readers.grids.table_regions import regions
 from core.library.reading import ReadingOptions
-from core.library.sheets.grid import Grid
-from core.library.sheets.table_regions import regions
 from core.library.sheets.tables import SheetError, TypedTable, describe, typed_table
 
 MAX_DESCRIPTION = 12_000
@@ -22,6 +22,8 @@ Tables = dict[str, Callable[[], TypedTable]]
 
 @dataclass(frozen=True, slots=True)
 class SheetFile:
+    """Tells a worker which spreadsheet to open."""
+
     folder: Path
     path: str
     content: str
@@ -30,6 +32,7 @@ class SheetFile:
 
 
 def describe_file(file: SheetFile, sheet: str) -> str:
+    """Describes the named sheet, or as many of the file's sheets as fit if none is named."""
     tables = _tables(file)
     names = [_choose(file, tables, sheet)] if sheet else list(tables)
     parts: list[str] = []
@@ -42,7 +45,7 @@ def describe_file(file: SheetFile, sheet: str) -> str:
 
 
 def query_file(file: SheetFile, sheet: str, sql: str) -> tuple[str, str]:
-    """The sheet's own name, and the result."""
+    """Runs a query over one sheet, and returns the sheet's own name and the result."""
     from core.library.sheets.sql import run_query
 
     tables = _tables(file)
@@ -77,10 +80,11 @@ def _grids(file: SheetFile) -> list[Grid]:
     from core.library.readers.workbook import workbook_grids
 
     path = file.folder / file.path
-    match path.suffix.lower() in FAMILY_OF and family_of(path, file.options):
-        case "workbook":
+    if path.suffix.lower() in FILE_TYPE_OF:
+        file_type = file_type_of(path, file.options)
+        if file_type == "workbook":
             return workbook_grids(path, file.options).grids
-        case "delimited":
+        if file_type == "delimited":
             return [delimited_grid(path, file.options)]
     raise SheetError(f"{file.path} is not a spreadsheet or a CSV file.")
 
@@ -98,12 +102,12 @@ def _check_unchanged(file: SheetFile) -> None:
 
 def _choose(file: SheetFile, tables: Tables, wanted: str) -> str:
     for name in tables:
-        if name.strip().casefold() == wanted.removesuffix("(hidden sheet)").strip().casefold():
+        if name.strip().casefold() == wanted.removesuffix(HIDDEN_LABEL).strip().casefold():
             return name
     first, *others = tables
     # A CSV file has no sheets, so no name can be the wrong one.
     if not others and (
-        not wanted or family_of(file.folder / file.path, file.options) == "delimited"
+        not wanted or file_type_of(file.folder / file.path, file.options) == "delimited"
     ):
         return first
     raise SheetError(f"Name one of these sheets: {_listed(list(tables))}")

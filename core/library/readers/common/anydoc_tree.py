@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import anydoc
 
 from core.library.readers.common import elements
-from core.library.reading import LOCKED, Block, Paragraph, Unreadable
+from core.library.reading import Block, Paragraph, PasswordProtected, Unreadable
 
 STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 COMMENT = "Comment"
@@ -13,10 +13,11 @@ COMMENT = "Comment"
 
 
 def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
+    """Parses a file with anydoc, and turns its errors into `Unreadable`."""
     try:
         return anydoc.to_document(data, kind)
     except anydoc.EncryptedError:
-        raise Unreadable(LOCKED) from None
+        raise PasswordProtected from None
     except anydoc.ResourceLimitError as error:
         raise Unreadable(f"too large or too deeply nested ({error.limit})") from None
     except anydoc.ConvertError as error:
@@ -24,13 +25,17 @@ def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
 
 
 def as_blocks(document: anydoc.Document) -> list[Block]:
+    """Converts a document. Each note follows its paragraph, or else stands at the end."""
     converter = _Converter(document)
     blocks = converter.blocks(document.blocks)
     return blocks + [block for key in list(converter.notes) for block in converter.note(key)]
 
 
 def numbered_lines(nodes: Iterable[anydoc.Block]) -> Iterator[tuple[str, str]]:
-    """Each list item's marker and first line. A heading comes with its number and no marker."""
+    """Yields each list item's marker and first line.
+
+    A heading comes with its number in the line, and no marker.
+    """
     for node in nodes:
         if node.kind == "heading":
             yield "", _plain(node.content)
@@ -61,10 +66,12 @@ class _Converter:
         return [block for node in nodes for block in self._block(node)]
 
     def note(self, key: str) -> list[Block]:
-        if not (note := self.notes.pop(key, None)):
+        note = self.notes.pop(key, None)
+        if not note:
             return []
         blocks = self.blocks(note.blocks)
-        if (text := elements.flat(blocks)).startswith((f"{COMMENT}:", f"{COMMENT} by ")):
+        text = elements.flat(blocks)
+        if text.startswith((f"{COMMENT}:", f"{COMMENT} by ")):
             return [Paragraph(text)]
         return elements.note(note.kind.capitalize(), blocks)
 
@@ -73,14 +80,7 @@ class _Converter:
             items = (elements.item(mark, self.blocks(blocks)) for mark, blocks in _items(node.list))
             return [block for blocks in items for block in blocks]
         if node.table:
-            rows = [
-                [
-                    elements.Cell(self.blocks(cell.blocks), cell.col_span, cell.row_span)
-                    for slot in row
-                    if (cell := slot.cell)
-                ]
-                for row in node.table.grid
-            ]
+            rows = [[self._cell(slot.cell) for slot in row if slot.cell] for row in node.table.grid]
             return elements.table(rows, node.table.header_rows)
         if node.content is None:
             return self.blocks(node.blocks or ()) + elements.paragraph(node.text or "")
@@ -89,9 +89,11 @@ class _Converter:
         if node.kind == "heading":
             return elements.heading(text, node.level or 1) + below
         bold = all(i.style and i.style.bold for i in node.content if (i.text or "").strip())
-        return (
-            elements.paragraph(text, bold and bool(node.content and node.content[0].style)) + below
-        )
+        starts_styled = bool(node.content and node.content[0].style)
+        return elements.paragraph(text, bold and starts_styled) + below
+
+    def _cell(self, cell: anydoc.Cell) -> elements.Cell:
+        return elements.Cell(self.blocks(cell.blocks), cell.col_span, cell.row_span)
 
     def _line(self, content: list[anydoc.Inline], below: list[Block]) -> str:
         parts = []

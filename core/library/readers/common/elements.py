@@ -1,4 +1,4 @@
-"""What formats with flowing text share: marks within a line, lists, tables and a title."""
+"""Builds the paragraphs, headings, lists, tables and titles of formats with flowing text."""
 
 import re
 from collections.abc import Iterable
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from core.library.readers.common.metadata import stated_date, trusted_title
+from core.library.readers.grids.table_regions import YEAR
 from core.library.reading import Block, Heading, Paragraph, Reading, Table, as_row
 from core.library.sheets.numbers import parse_number
-from core.library.sheets.table_regions import YEAR
 
 BOLD = 9
 """The level of a line that is only set in bold. It is a heading where there are no real ones."""
@@ -16,27 +16,41 @@ LONGEST_CELL = 2000
 MAX_SPAN = 100
 RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 ON, OFF = "\x02", "\x03"
-ROMAN = list(zip((100, 90, 50, 40, 10, 9, 5, 4, 1), "c xc l xl x ix v iv i".split(), strict=True))  # noqa: SIM905
+"""Enclose struck-out text until `tidy` writes it as `~~`."""
+ROMAN = [
+    (100, "c"),
+    (90, "xc"),
+    (50, "l"),
+    (40, "xl"),
+    (10, "x"),
+    (9, "ix"),
+    (5, "v"),
+    (4, "iv"),
+    (1, "i"),
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """A cell of a table, with the number of columns and rows that it spans."""
+
     blocks: list[Block]
     across: int = 1
     down: int = 1
 
 
 def raised(text: str) -> str:
-    """10³ must not read as 103."""
+    """Writes digits and signs as superscripts, so that 10³ does not read as 103."""
     return text.translate(RAISED)
 
 
 def struck(text: str) -> str:
+    """Marks text as struck out, for `tidy` to show."""
     return f"{ON}{text}{OFF}"
 
 
 def tidy(text: str) -> str:
-    """Single spaces and no blank lines. Words that are struck out stand between `~~`."""
+    """Leaves single spaces and no blank lines, and puts struck-out words between `~~`."""
     if ON in text:
         text = re.sub(f"{ON}([^{OFF}]*){OFF}", _strike, text.replace(OFF + ON, ""))
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
@@ -51,6 +65,7 @@ def _strike(run: re.Match[str]) -> str:
 
 
 def paragraph(text: str, bold: bool = False) -> list[Block]:
+    """Makes a paragraph, or a heading of a short bold line, or nothing of empty text."""
     text = tidy(text)
     if bold and len(text) <= 100 and re.fullmatch(r".*[^\W\d]{2}.*(?<![.,;。])", text):
         return [Heading(text, BOLD)]
@@ -58,24 +73,32 @@ def paragraph(text: str, bold: bool = False) -> list[Block]:
 
 
 def heading(text: str, level: int) -> list[Block]:
+    """Makes a heading, or a paragraph if the text is too long for one."""
     text = " ".join(tidy(text).split())
     # People also use a heading's style to make a whole paragraph stand out.
     return [Heading(text, level)] if 0 < len(text) <= 200 else paragraph(text)
 
 
 def note(kind: str, blocks: Iterable[Block]) -> list[Block]:
+    """Makes one labelled paragraph, such as `Footnote: …`, of a note's blocks."""
     text = flat(blocks)
     return [Paragraph(f"{kind}: {text}")] if text else []
 
 
 def link(text: str, address: str) -> list[Block]:
-    """Goes below its paragraph, so that the sentence can be quoted as it is seen."""
+    """Makes a paragraph that gives a link's address, unless the link's text shows it.
+
+    It goes below the link's own paragraph, so that the sentence can be quoted as it is seen.
+    """
     hidden = address.startswith(("http://", "https://")) and address.rstrip("/") not in text
     return paragraph(f"Link: {text} <{address}>") if hidden and text.strip() else []
 
 
 def marker(number: int, style: str) -> str:
-    """`style` is the first marker of its kind, as in HTML: 1, a, A, i or I."""
+    """Writes the number of a list item, such as `3.`, `c.` or `iii.`.
+
+    `style` is the first marker of its kind, as in HTML: 1, a, A, i or I.
+    """
     text = str(number)
     if style in ("a", "A") and 0 < number < 400:
         text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
@@ -88,7 +111,9 @@ def marker(number: int, style: str) -> str:
 
 
 def item(mark: str, blocks: list[Block]) -> list[Block]:
-    if not blocks or isinstance(first := blocks[0], Table):
+    """Puts a list item's marker in front of its first block."""
+    first = blocks[0] if blocks else None
+    if first is None or isinstance(first, Table):
         return blocks
     if isinstance(first, Heading) and mark != "-":
         return [replace(first, text=f"{mark} {first.text}"), *blocks[1:]]
@@ -96,6 +121,8 @@ def item(mark: str, blocks: list[Block]) -> list[Block]:
 
 
 def flat(blocks: Iterable[Block]) -> str:
+    """Joins the text of blocks into one line."""
+
     def text(block: Block) -> str:
         if isinstance(block, Table):
             return "; ".join(block.header + block.rows).replace(" | ", ", ")
@@ -105,7 +132,10 @@ def flat(blocks: Iterable[Block]) -> str:
 
 
 def table(rows: list[list[Cell]], header_rows: int = 0) -> list[Block]:
-    """Cells that others span are left out of `rows`. A table that only arranges text is undone."""
+    """Makes a table of rows of cells, or plain blocks if the table only arranges text.
+
+    `rows` must leave out the cells that others span.
+    """
     inside = [block for row in rows for cell in row for block in cell.blocks]
     if _is_layout(rows):
         return [Paragraph(b.text) if _is_bold(b) and len(rows) > 1 else b for b in inside]
@@ -115,9 +145,11 @@ def table(rows: list[list[Cell]], header_rows: int = 0) -> list[Block]:
         texts = [flat(cell.blocks) for cell in rows[0][1:]]
         has_amounts = any(parse_number(text) and not YEAR.fullmatch(text) for text in texts)
         header_rows = 0 if has_amounts else max((cell.down for cell in rows[0]), default=0)
-        header_rows = header_rows if header_rows < min(len(rows), 4) else min(len(rows) - 1, 1)
+        if header_rows >= min(len(rows), 4):
+            header_rows = min(len(rows) - 1, 1)
     lines = _lines(rows, header_rows)
-    header, body = (list(filter(None, part)) for part in (lines[:header_rows], lines[header_rows:]))
+    header = [line for line in lines[:header_rows] if line]
+    body = [line for line in lines[header_rows:] if line]
     return [Table(header, body)] if header or body else []
 
 
@@ -136,7 +168,10 @@ def _is_layout(rows: list[list[Cell]]) -> bool:
 
 
 def _lines(rows: list[list[Cell]], header_rows: int) -> list[str]:
-    """A merged label is repeated in each row and over each column. An amount stands once."""
+    """Writes each row as a line.
+
+    A merged label is repeated in each row and over each column. An amount stands once.
+    """
     grid: list[dict[int, str]] = [{} for _ in rows]
     for top, row in enumerate(rows):
         left = 0
@@ -159,7 +194,10 @@ def _is_label(text: str) -> bool:
 
 
 def flowing(blocks: list[Block], title: str = "", stamp: str = "") -> Reading:
-    """`title` and `stamp` are what the file's properties say."""
+    """Makes a reading of a document's blocks, and works out its title and date.
+
+    `title` and `stamp` are what the file's properties say.
+    """
     if sum(isinstance(block, Heading) and block.level < BOLD for block in blocks) > 1:
         blocks = [Paragraph(b.text, b.page) if _is_bold(b) else b for b in blocks]
     opening = [block.text for block in blocks[:30] if not isinstance(block, Table)]
@@ -173,6 +211,7 @@ def flowing(blocks: list[Block], title: str = "", stamp: str = "") -> Reading:
 
 
 def slides(deck: list[list[Block]], title: str, stamp: str) -> Reading:
+    """Makes a reading of a deck, in which each slide is a page with a heading."""
     blocks: list[Block] = []
     for number, slide in enumerate(deck, 1):
         # A slide without a title must not pass for more of the one before it.

@@ -1,10 +1,10 @@
-"""A file's title and date, where they can be trusted."""
+"""Finds a file's title and date, where they can be trusted."""
 
 import datetime
 import re
 from collections.abc import Iterable
 
-from core.library.sheets.dates import parse_date
+from core.library.readers.grids.dates import parse_date
 
 # What programs put in the title field when nobody filled it in.
 PLACEHOLDER = re.compile(
@@ -22,20 +22,29 @@ STAMP = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 
 
 def trusted_title(stated: str, opening: Iterable[str]) -> str:
-    """A title left over from a template shares no word with the opening lines."""
+    """Returns the title from a file's properties, or nothing if it cannot be trusted.
+
+    A title left over from a template shares no word with the opening lines.
+    """
     words = set(WORD.findall(stated.casefold()))
     seen = set(WORD.findall(" ".join(opening).casefold()))
-    trusted = words and not PLACEHOLDER.search(stated) and (words & seen or not seen)
-    return " ".join(stated.split()) if trusted else ""
+    if not words or PLACEHOLDER.search(stated):
+        return ""
+    if seen and words.isdisjoint(seen):
+        return ""
+    return " ".join(stated.split())
 
 
 def stated_date(opening: list[str], stamp: str) -> datetime.date | None:
-    """A date on a line of its own near the top, or else the one in the file's properties."""
+    """Returns a date on a line of its own near the top, or else the one in the properties."""
     for line in opening[:8]:
         label = DATED.match(line)
-        if len(days := set(parse_date(label[1] if label else line).values())) == 1:
+        days = set(parse_date(label[1] if label else line).values())
+        if len(days) == 1:
             return days.pop().date()
     match = STAMP.match(stamp)
-    day = next(iter(parse_date("-".join(match.groups())).values()), None) if match else None
+    if match is None:
+        return None
+    day = next(iter(parse_date("-".join(match.groups())).values()), None)
     # A device whose clock was never set says 1970 or 1980.
     return day.date() if day and day.year > 1980 else None

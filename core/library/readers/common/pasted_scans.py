@@ -1,4 +1,4 @@
-"""Scans and screenshots in a document or a deck that has next to no text of its own."""
+"""Finds scans and screenshots in a document or a deck that has next to no text of its own."""
 
 import io
 import re
@@ -23,19 +23,24 @@ def with_pasted_scans(reading: Reading, path: Path, options: ReadingOptions) -> 
         return reading
     if sum(len(b.text) for b in reading.blocks if not isinstance(b, Table)) > CAPTION:
         return reading
-    if not (count := len(_pictures(path))):
+    count = len(_pictures(path))
+    if not count:
         return reading
     check_pages(count, options)
     return replace(reading, pages=count, unit="picture", scans=list(range(1, count + 1)))
 
 
 def pasted_picture(path: Path, number: int) -> io.BytesIO:
+    """Returns the bytes of one pasted picture, counted from 1."""
     with ZipFile(path) as package:
         return io.BytesIO(package.read(_pictures(path)[number - 1]))
 
 
 def _pictures(path: Path) -> list[str]:
-    """Office numbers them as they appear, so image2 comes before image10."""
+    """Lists the large pictures in order.
+
+    Office numbers them as they appear, so image2 comes before image10.
+    """
     from core.library.readers.image import open_image
 
     if not is_package(path):
@@ -44,5 +49,6 @@ def _pictures(path: Path) -> list[str]:
     with ZipFile(path) as package:
         for name in filter(PICTURE.fullmatch, package.namelist()):
             with suppress(Unreadable), package.open(name) as part, open_image(part) as image:
-                names += [name] if max(image.size) >= SMALLEST else []
+                if max(image.size) >= SMALLEST:
+                    names.append(name)
     return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))

@@ -5,13 +5,14 @@ import re
 
 from lxml import etree
 
-from core.library.readers.workbook.cell_formats import LITERAL, shown
+from core.library.readers.grids.cell_formats import LITERAL, shown
 
 CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 MAX_POINTS = 100_000
 
 
 def spell_out(chart: etree._Element) -> None:
+    """Rewrites each point of a chart as it is shown, with `n/a` for a missing one."""
     from_1904 = any(flag.get("val", "1") in ("1", "true") for flag in chart.iter("{*}date1904"))
     epoch = datetime.date(1904, 1, 1) if from_1904 else datetime.date(1899, 12, 30)
     for series in list(chart.iter(f"{CHART}numCache", f"{CHART}strCache")):

@@ -1,4 +1,4 @@
-"""Word and PowerPoint files, current and legacy, from office-oxide's tree."""
+"""Reads Word and PowerPoint files, current and legacy, from office-oxide's tree."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from core.library.readers.common import elements
 from core.library.readers.common.anydoc_tree import STYLES, numbered_lines, parse
 from core.library.readers.file_types import is_package
 from core.library.readers.office.package import prepared
-from core.library.readers.office.tree import Node, Section, Tree, office_tree
+from core.library.readers.office.tree import Node, OfficeSection, Tree, office_tree
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
 
 NOTES = ("footnote", "endnote")
@@ -47,7 +47,9 @@ def read_slides(path: Path, options: ReadingOptions) -> Reading:
             deck[0] += elements.note("On the slides' background", blocks)
             continue
         blocks += elements.note("Speaker notes", converter.blocks(slide.speaker_notes))
-        deck.append([*blocks, Paragraph("(hidden slide)")] if slide.hidden and blocks else blocks)
+        if slide.hidden and blocks:
+            blocks.append(Paragraph("(hidden slide)"))
+        deck.append(blocks)
     return _checked(elements.slides(deck, tree.metadata.title, tree.metadata.modified), tree)
 
 
@@ -59,7 +61,7 @@ def _checked(reading: Reading, tree: Tree) -> Reading:
     return replace(reading, problem=PART_LOST) if tree.metadata.text_truncated else reading
 
 
-def _margins(sections: list[Section], converter: "_Converter") -> list[Block]:
+def _margins(sections: list[OfficeSection], converter: "_Converter") -> list[Block]:
     texts = (elements.flat(converter.blocks(m.children)) for s in sections for m in s.margins())
     return [Paragraph(text) for text in dict.fromkeys(texts) if text and not text.isdigit()]
 
@@ -148,10 +150,12 @@ class _Converter:
             mark = elements.marker(number, STYLES.get(node.style, "1")) if node.ordered else "-"
             if self._numbers:
                 # No number is better than a wrong one.
-                text = "".join(run.text for line in entry.children[:1] for run in line.children)
+                runs = entry.children[0].children if entry.children else []
+                text = "".join(run.text for run in runs)
                 mark = self._numbers.of_item(text) or "-"
             blocks += elements.item(mark, self.blocks(entry.children))
-            blocks += self._list(entry.nested) if entry.nested else []
+            if entry.nested:
+                blocks += self._list(entry.nested)
         return blocks
 
     def _line(self, node: Node) -> list[Block]:

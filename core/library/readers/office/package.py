@@ -24,7 +24,10 @@ MATH = "<m:r><m:t>{}</m:t></m:r>".format
 
 
 def _symbol(tag: re.Match[str]) -> str:
-    """Word stores such a character as a font and a place in it."""
+    """Replaces a symbol with its Unicode character.
+
+    Word stores such a character as a font and a place in it.
+    """
     attributes = dict(re.findall(r'w:(\w+)="([^"]*)"', tag[0]))
     place = chr(int(attributes.get("char", "20"), 16) & 0xFF)
     return f"<w:t>{SYMBOLS.get(attributes.get('font', ''), {}).get(place, ' ')}</w:t>"
@@ -51,19 +54,26 @@ REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
 
 
 def _drop_deleted(document: etree._Element) -> None:
-    """A deleted clause would keep its number, and make every later one wrong."""
+    """Removes deleted rows and paragraphs.
+
+    A deleted clause would keep its number, and make every later one wrong.
+    """
     for element in document.xpath(DELETED_WHOLE, namespaces={"w": document.nsmap["w"]}):
         element.tag = "deleted"
     etree.strip_elements(document, "deleted")
 
 
 def _edited(part: bytes, edit: Callable[[etree._Element], None]) -> bytes:
-    edit(root := parse_xml(part))
+    root = parse_xml(part)
+    edit(root)
     return etree.tostring(root, encoding="utf-8")
 
 
 def prepared(path: Path) -> bytes:
-    """Pictures and videos are emptied, since they would take ten times their size in memory."""
+    """Returns a rewritten copy of the file for office-oxide to read.
+
+    Pictures and videos are emptied, since they would take ten times their size in memory.
+    """
     data = io.BytesIO()
     with ZipFile(path) as source, ZipFile(data, "w") as package:
         for name in dict.fromkeys(source.namelist()):

@@ -1,11 +1,11 @@
-"""The parts of office-oxide's tree that hold text."""
+"""Parses an Office file with office-oxide, into the parts of its tree that hold text."""
 
 from typing import Literal
 
 import msgspec
 from office_oxide import Document, OfficeOxideError
 
-from core.library.reading import LOCKED, Unreadable
+from core.library.reading import PasswordProtected, Unreadable
 
 
 class Node(msgspec.Struct, gc=False):
@@ -45,7 +45,7 @@ class Node(msgspec.Struct, gc=False):
         return [] if isinstance(self.content, str) else self.content
 
 
-class Section(msgspec.Struct):
+class OfficeSection(msgspec.Struct):
     """A section of a Word file, a slide or a sheet."""
 
     title: str = ""
@@ -60,25 +60,33 @@ class Section(msgspec.Struct):
     even_page_footer: Node | None = None
 
     def margins(self) -> list[Node]:
+        """Returns the headers and footers that the section has."""
         headers = self.first_page_header, self.header, self.even_page_header
         footers = self.first_page_footer, self.footer, self.even_page_footer
         return [margin for margin in (*headers, *footers) if margin]
 
 
 class Metadata(msgspec.Struct):
+    """A file's properties, and whether office-oxide lost part of its text."""
+
     title: str = ""
     modified: str = ""
     text_truncated: bool = False
 
 
 class Tree(msgspec.Struct):
+    """A whole Office file."""
+
     metadata: Metadata
-    sections: list[Section]
+    sections: list[OfficeSection]
 
 
 def office_tree(data: bytes, kind: Literal["docx", "doc", "pptx", "ppt", "xlsx", "xls"]) -> Tree:
+    """Parses an Office file, and raises `Unreadable` if it is encrypted or damaged."""
     try:
         return msgspec.json.decode(Document.from_bytes(data, kind).to_ir_json(), type=Tree)
     except OfficeOxideError as error:
-        locked = "encrypt" in str(error).lower() or "password" in str(error).lower()
-        raise Unreadable(LOCKED if locked else "damaged") from error
+        # office-oxide raises the same class for an encrypted file as for a damaged one.
+        if "encrypt" in str(error).lower() or "password" in str(error).lower():
+            raise PasswordProtected from error
+        raise Unreadable("damaged") from error

@@ -14,12 +14,12 @@ from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece, lay_out
 from core.library.layout.paragraphs import Label
 from core.library.readers.common.metadata import WORD, stated_date, trusted_title
-from core.library.readers.pdf.markup import markup
+from core.library.readers.pdf.forms_and_comments import forms_and_comments
 from core.library.readers.pdf.text import page_lines
 from core.library.reading import (
     CUT_SHORT,
-    LOCKED,
     Heading,
+    PasswordProtected,
     Reading,
     ReadingOptions,
     Table,
@@ -34,12 +34,13 @@ STAMP = 40
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
+    """Opens a PDF, and turns MuPDF's errors into `Unreadable` for as long as it is open."""
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.mupdf_display_warnings(False)
     try:
         with pymupdf.open(path, filetype="pdf") as document:
             if document.needs_pass:
-                raise Unreadable(LOCKED)
+                raise PasswordProtected
             yield document
     except MUPDF_ERRORS as error:
         raise Unreadable(CUT_SHORT if _is_cut_short(path) else "damaged PDF") from error
@@ -49,6 +50,7 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
 
 
 def read_pdf(path: Path, options: ReadingOptions) -> Reading:
+    """Reads the text of a PDF, and lists the pages that are left for OCR."""
     with open_pdf(path) as document:
         count = document.page_count
         check_pages(count, options)
@@ -90,11 +92,11 @@ def _read_page(page: pymupdf.Page, number: int, sizes: Counter[float]) -> tuple[
     text = "".join([line.text for line in lines])
     # A font that does not say which letters it draws leaves only the picture to read.
     if 2 * text.count("\ufffd") > len(text):
-        return [*markup(page, number)], True
+        return list(forms_and_comments(page, number)), True
     count_sizes(lines, sizes)
     is_scan = len(text) < 400 and _is_scan(page, lines)
     pieces = [piece for group in groups for piece in lay_out(group, number)]
-    return [*pieces, *markup(page, number)], is_scan
+    return [*pieces, *forms_and_comments(page, number)], is_scan
 
 
 def _is_scan(page: pymupdf.Page, lines: list[TextLine]) -> bool:

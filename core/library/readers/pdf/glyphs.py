@@ -19,11 +19,12 @@ Glyph = dict[str, Any]
 
 @functools.lru_cache(maxsize=256)
 def is_bold(font: str) -> bool:
+    """Tells by a font's name whether it is bold."""
     return bool(BOLD.search(font))
 
 
 def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Glyph]]]:
-    """Each line as MuPDF describes it, with its glyphs in the order that they are read."""
+    """Yields each line as MuPDF describes it, with its glyphs in reading order."""
     for block in text.extractRAWDICT()["blocks"]:
         for line in block.get("lines", ()):
             glyphs = [glyph for span in line["spans"] for glyph in span["chars"]]
@@ -33,7 +34,7 @@ def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Gly
 
 
 def oriented_lines(text: pymupdf.TextPage) -> list[list[TextLine]]:
-    """Lines by direction, each group turned so that it runs left to right and down the page."""
+    """Groups lines by direction, and turns each group to run left to right and down the page."""
     groups: dict[tuple[int, int], list[TextLine]] = defaultdict(list)
     for order, (line, glyphs) in enumerate(raw_lines(text)):
         if not any(glyph["c"].strip() for glyph in glyphs):
@@ -57,14 +58,20 @@ def oriented_lines(text: pymupdf.TextPage) -> list[list[TextLine]]:
 
 
 def _shown(span: dict[str, Any], main: dict[str, Any]) -> str:
-    """A footnote mark must not become the last digit of a figure."""
+    """Returns a span's text, with raised digits as superscripts.
+
+    A footnote mark must not become the last digit of a figure.
+    """
     text, size = "".join(glyph["c"] for glyph in span["chars"]), main["size"]
     is_raised = span["size"] < 0.9 * size and main["origin"][1] - span["origin"][1] > 0.15 * size
     return raised(text) if is_raised and text.strip().isdigit() else text
 
 
 def _mend_ligatures(glyphs: list[Glyph]) -> None:
-    """MuPDF reverses the letters of lam-alef. The alef that it splits off has no width."""
+    """Puts the letters of Arabic ligatures back in order.
+
+    MuPDF reverses the letters of lam-alef. The alef that it splits off has no width.
+    """
     for at in range(len(glyphs) - 1):
         alef, lam = glyphs[at : at + 2]
         if alef["c"] in ALEFS and lam["c"] == LAM and alef["bbox"][2] - alef["bbox"][0] < 0.01:

@@ -32,7 +32,7 @@ class _Font(msgspec.Struct, gc=False):
 
 
 class _Line(msgspec.Struct, gc=False):
-    """The font and the origin are those of its first glyph."""
+    """A line in MuPDF's JSON. The font and the origin are those of its first glyph."""
 
     wmode: int
     bbox: _Box
@@ -51,7 +51,7 @@ class _Page(msgspec.Struct):
 
 
 def page_lines(page: pymupdf.Page) -> list[list[TextLine]]:
-    """The lines for each direction in which text runs on the page, the commonest first."""
+    """Returns the lines for each direction in which text runs, the commonest first."""
     text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
     lines = _plain_lines(text)
     groups = oriented_lines(text) if lines is None else [lines]
@@ -59,9 +59,11 @@ def page_lines(page: pymupdf.Page) -> list[list[TextLine]]:
 
 
 def _plain_lines(text: pymupdf.TextPage) -> list[TextLine] | None:
-    """None unless all text is upright, runs left to right and has no raised digit after a figure.
+    """Takes the lines of an ordinary page the quick way.
 
-    MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every span.
+    Returns None unless all text is upright, runs left to right and has no raised digit after a
+    figure. MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every
+    span.
     """
     buffer = mupdf.fz_new_buffer(1 << 16)
     output = mupdf.FzOutput(buffer)
@@ -98,7 +100,10 @@ def _plain_lines(text: pymupdf.TextPage) -> list[TextLine] | None:
 
 
 def _has_raised_digit(figures: list[_Line]) -> bool:
-    """A footnote mark makes its line taller than others in that font, or breaks the grouping."""
+    """Tells whether a figure may end in a footnote mark.
+
+    A footnote mark makes its line taller than others in that font, or breaks the grouping.
+    """
     rises: dict[tuple[str, int], int] = {}
     for line in figures:
         rise = line.y - line.bbox.y
@@ -109,7 +114,7 @@ def _has_raised_digit(figures: list[_Line]) -> bool:
 
 
 def _cleaned(line: TextLine) -> list[TextLine]:
-    """Cells that only spaces or dots set apart become lines of their own."""
+    """Cleans a line's text, and splits it into the cells that only spaces or dots set apart."""
     text = line.text
     if not text.isascii() and SHAPED.search(text):
         text = SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
@@ -119,7 +124,9 @@ def _cleaned(line: TextLine) -> list[TextLine]:
         line.text = text.strip()
         return [line] if line.text else []
     cells, start = [], 0
-    for end, resume in (*(gap.span() for gap in GAP.finditer(text)), (len(text), 0)):
+    gaps = [gap.span() for gap in GAP.finditer(text)]
+    gaps.append((len(text), len(text)))
+    for end, resume in gaps:
         if words := " ".join(text[start:end].split()):
             left, right = _position(line, text, start), _position(line, text, end)
             cells.append(

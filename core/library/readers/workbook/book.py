@@ -1,4 +1,4 @@
-"""Excel and OpenDocument spreadsheets. calamine gives the values, and `Markup` the rest."""
+"""Reads a spreadsheet into grids. calamine gives the values, and `Markup` the rest."""
 
 import zipfile
 from dataclasses import dataclass
@@ -14,18 +14,20 @@ from python_calamine import (
 )
 
 from core.library.readers.file_types import is_package
-from core.library.readers.workbook.binary import binary_markup
-from core.library.readers.workbook.cell_formats import shown
+from core.library.readers.grids.blocks import as_blocks
+from core.library.readers.grids.cell_formats import shown
+from core.library.readers.grids.grid import Grid, Row, StoredNumber, check_cells
 from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.ods import ods_markup
+from core.library.readers.workbook.xls import binary_markup
 from core.library.readers.workbook.xlsx import xlsx_markup
-from core.library.reading import LOCKED, Reading, ReadingOptions, Unreadable
-from core.library.sheets.blocks import as_blocks
-from core.library.sheets.grid import Grid, Row, Stored, check_cells
+from core.library.reading import PasswordProtected, Reading, ReadingOptions, Unreadable
 
 
 @dataclass(frozen=True, slots=True)
 class Workbook:
+    """The sheets of a spreadsheet, and the title in its properties."""
+
     grids: list[Grid]
     title: str
 
@@ -36,19 +38,23 @@ def read_workbook(path: Path, options: ReadingOptions) -> Reading:
 
 
 def workbook_grids(path: Path, options: ReadingOptions) -> Workbook:
+    """Parses a spreadsheet into one grid for each sheet."""
     try:
         markup = _markup(path, options)
         # Given a stream, calamine goes by the content, whatever the extension says.
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             return Workbook(_grids(book, markup, options), book.workbook_properties.title or "")
     except PasswordError:
-        raise Unreadable(LOCKED) from None
+        raise PasswordProtected from None
     except (CalamineError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
         raise Unreadable("damaged") from error
 
 
 def _markup(path: Path, options: ReadingOptions) -> dict[str, Markup]:
-    """Comes first, to refuse a huge sheet before calamine sets memory aside for all its cells."""
+    """Reads the markup of each sheet.
+
+    This comes first, to refuse a huge sheet before calamine sets memory aside for all its cells.
+    """
     if not is_package(path):
         return binary_markup(path, "xls")
     with zipfile.ZipFile(path) as package:
@@ -91,12 +97,12 @@ def _grid(sheet: CalamineSheet, markup: Markup, hidden: bool) -> Grid:
             )
     for (row, column), text in markup.texts.items():
         rows.setdefault(row, [""] * width)[column - left] = text
-    spans = _spread(rows, left, sheet.merged_cell_ranges or markup.merges)
+    spans = _fill_merged(rows, left, sheet.merged_cell_ranges or markup.merges)
     filled = [Row(row + 1, cells) for row, cells in sorted(rows.items()) if any(cells)]
     return Grid(sheet.name, filled, left, hidden, spans, markup.notes)
 
 
-def _spread(
+def _fill_merged(
     rows: dict[int, list[str]], left: int, merges: list[tuple[tuple[int, int], tuple[int, int]]]
 ) -> dict[tuple[int, int], str]:
     """Repeats a merged label in each row beside it. An amount stays single, to be counted once."""
@@ -108,7 +114,7 @@ def _spread(
             continue
         for beside in range(index + 1, min(last - left + 1, len(cells))):
             spans[top + 1, beside] = text
-        if not isinstance(text, Stored):
+        if not isinstance(text, StoredNumber):
             for below in filter(None, map(rows.get, range(top + 1, min(bottom, end) + 1))):
                 below[index] = text
     return spans

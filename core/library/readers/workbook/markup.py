@@ -1,11 +1,14 @@
-"""What calamine leaves out of a sheet."""
+"""Holds what calamine leaves out of a sheet."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass
 class Markup:
-    """Rows and columns count from 0."""
+    """A sheet's number formats, special texts, merged cells and notes.
+
+    Rows and columns count from 0.
+    """
 
     formats: dict[int, dict[int, str]] = field(default_factory=dict)
     """Excel's number formats, by row and then column."""

@@ -1,4 +1,4 @@
-"""The text of an xlsx sheet that stands outside its cells: comments, text boxes and charts."""
+"""Reads the text of an xlsx sheet outside its cells: comments, text boxes and charts."""
 
 from collections.abc import Iterator
 from zipfile import ZipFile

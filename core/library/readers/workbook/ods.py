@@ -1,4 +1,4 @@
-"""What calamine drops from an ods file: formats, errors, merges, comments and text boxes."""
+"""Recovers what calamine drops from an ods file: formats, errors, merges and notes."""
 
 import re
 from itertools import product
@@ -7,11 +7,11 @@ from zipfile import ZipFile
 from lxml import etree
 
 from core.library.readers.common import elements
+from core.library.readers.grids.cell_formats import format_of
+from core.library.readers.grids.grid import NOT_CALCULATED, check_cells, letters
 from core.library.readers.opendocument import ODF, OFFICE, TEXT, check_unlocked, raised_styles
-from core.library.readers.workbook.cell_formats import format_of
 from core.library.readers.workbook.markup import Markup
 from core.library.reading import ReadingOptions
-from core.library.sheets.grid import NOT_CALCULATED, check_cells, letters
 
 TABLE = ODF.format("table")
 DAY_OR_MORE = re.compile(r"-?PT(?:2[4-9]|[3-9]\d|\d{3,})H")
@@ -19,6 +19,7 @@ DAY_OR_MORE = re.compile(r"-?PT(?:2[4-9]|[3-9]\d|\d{3,})H")
 
 
 def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
+    """Returns the markup of each sheet by its name."""
     check_unlocked(package)
     markups: dict[str, Markup] = {}
     markup, row, width = Markup(), 0, 0
@@ -34,11 +35,12 @@ def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
             elif element.tag == f"{TABLE}shapes":
                 markup.notes += _paragraphs(element)
             else:
-                rows = range(row, row := row + _count(element, "rows-repeated"))
+                rows = range(row, row + _count(element, "rows-repeated"))
+                row = rows.stop
                 for columns, cell in _filled(element):
                     width = max(width, columns.stop)
                     check_cells(rows.stop * width, options)
-                    _mark(markup, rows, columns, cell, raised)
+                    _add_cell(markup, rows, columns, cell, raised)
             element.clear()
     return markups
 
@@ -50,25 +52,27 @@ def _count(element: etree._Element, name: str) -> int:
 def _filled(row: etree._Element) -> list[tuple[range, etree._Element]]:
     cells, column = [], 0
     for cell in row:
-        columns = range(column, column := column + _count(cell, "columns-repeated"))
+        columns = range(column, column + _count(cell, "columns-repeated"))
+        column = columns.stop
         if len(cell) or cell.get(f"{OFFICE}value-type") or cell.get(f"{TABLE}formula"):
             cells.append((columns, cell))
     return cells
 
 
-def _mark(
+def _add_cell(
     markup: Markup, rows: range, columns: range, cell: etree._Element, raised: set[str]
 ) -> None:
     spans = cell.iterfind("{*}p/{*}span") if raised else ()
-    for mark in (marks := [span for span in spans if span.get(f"{TEXT}style-name") in raised]):
-        mark.text = elements.raised(mark.text or "")
+    raised_spans = [span for span in spans if span.get(f"{TEXT}style-name") in raised]
+    for span in raised_spans:
+        span.text = elements.raised(span.text or "")
     text = " ".join("".join(map(str, p.itertext())) for p in cell.iterfind("{*}p"))
     kind, formula = cell.get(f"{OFFICE}value-type"), cell.get(f"{TABLE}formula")
     if formula and (text.startswith(("#", "Err:")) or not (kind or len(cell))):
         markup.texts[rows[0], columns[0]] = (
             text or f"{NOT_CALCULATED} {formula.removeprefix('of:')}"
         )
-    elif marks or DAY_OR_MORE.match(cell.get(f"{OFFICE}time-value", "")):
+    elif raised_spans or DAY_OR_MORE.match(cell.get(f"{OFFICE}time-value", "")):
         markup.texts.update(dict.fromkeys(product(rows, columns), text))
     elif code := format_of(text):
         for row in rows:

@@ -1,4 +1,4 @@
-"""The XML parts of an xlsx file, and the links between them."""
+"""Parses the XML parts of an xlsx file, and follows the links between them."""
 
 import posixpath
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ def parse_part(package: ZipFile, part: str) -> etree._Element:
 
 
 def links_of(package: ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
-    """The id, kind and path of each part that `part` refers to."""
+    """Yields the id, kind and path of each part that `part` refers to."""
     folder, name = posixpath.split(part)
     listing = posixpath.join(folder, "_rels", f"{name}.rels")
     for link in parse_part(package, listing) if listing in package.NameToInfo else ():

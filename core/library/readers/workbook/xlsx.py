@@ -1,4 +1,4 @@
-"""What calamine drops from an xlsx file: formats, errors, raised digits and notes.
+"""Recovers what calamine drops from an xlsx file: formats, errors, raised digits and notes.
 
 openpyxl finds no sheets in strict files, and office-oxide gives no cell's address.
 """
@@ -12,11 +12,11 @@ from lxml import etree
 
 from core.library.readers.common import elements
 from core.library.readers.common.xml import parse_xml
+from core.library.readers.grids.grid import NOT_CALCULATED, check_cells
 from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.notes import sheet_notes
 from core.library.readers.workbook.parts import links_of, parse_part
 from core.library.reading import ReadingOptions
-from core.library.sheets.grid import NOT_CALCULATED, check_cells
 
 BUILT_IN = {"1": "0", "2": "0.00", "3": "0", "4": "0.00", "9": "0%", "10": "0.00%"}
 BUILT_IN |= {"37": "0", "38": "0", "39": "0.00", "40": "0.00"}
@@ -25,6 +25,7 @@ PAGE_NUMBER = re.compile(r"(?:Page )?&P(?: ?(?:of|/) ?&N)?")
 
 
 def xlsx_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
+    """Returns the markup of each sheet by its name."""
     main = next((part for _, kind, part in links_of(package, "") if kind == "officeDocument"), "")
     workbook, links = parse_part(package, main), list(links_of(package, main))
     styles = next((_styles(package, part) for _, kind, part in links if kind == "styles"), {})
@@ -61,11 +62,12 @@ def _raised_strings(package: ZipFile, part: str) -> dict[str, str]:
     """By their index, the shared strings that have a raised run, such as a footnote mark."""
     data = package.read(part)
     strings = parse_xml(data).iterfind("{*}si") if b"superscript" in data else ()
-    return {str(at): text for at, string in enumerate(strings) if (text := _with_raised(string))}
+    texts = map(_with_raised, strings)
+    return {str(index): text for index, text in enumerate(texts) if text}
 
 
 def _with_raised(string: etree._Element) -> str:
-    """Empty if no run is raised."""
+    """Returns a string's text with its superscripts, or nothing if it has none."""
     runs = [
         (run.findtext("{*}t", ""), run.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None)
         for run in string.iterchildren("{*}r")
@@ -76,7 +78,7 @@ def _with_raised(string: etree._Element) -> str:
 
 
 def _count_cells(package: ZipFile, parts: list[str], options: ReadingOptions) -> None:
-    """Counting end tags is far quicker than parsing."""
+    """Refuses a file with too many cells. Counting end tags is far quicker than parsing."""
     count = 0
     for part in parts:
         with package.open(part) as stream:
@@ -118,7 +120,8 @@ def _cells(
 
 def _text(cell: etree._Element, raised: dict[str, str]) -> str:
     """What to show where calamine's value would mislead, and otherwise nothing."""
-    match kind := cell.get("t"):
+    kind = cell.get("t")
+    match kind:
         case "s":
             return raised.get(cell.findtext("{*}v", ""), "") if raised else ""
         case "inlineStr" if not _is_formula(cell):
@@ -149,11 +152,13 @@ def _rows(
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
             if not str(element.tag).endswith("row"):
                 text = PAGE_NUMBER.sub("", (element.text or "").replace("&&", "\0"))
-                notes += filter(
-                    None, [" ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&")]
-                )
+                text = " ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&")
+                if text:
+                    notes.append(text)
                 continue
-            row, column, cells = int(element.get("r") or row + 2) - 1, -1, []
+            number = element.get("r")
+            row = int(number) - 1 if number else row + 1
+            column, cells = -1, []
             for cell in element:
                 address = cell.get("r")
                 column = _column(address.rstrip("0123456789")) if address else column + 1

@@ -1,11 +1,13 @@
 import io
 import random
+from pkgutil import resolve_name
 
 import pymupdf
 import pytest
 from PIL import Image
 
-from core.library.readers.file_types import FAMILY_OF, SIGNED
+from core.library.readers.file_types import FILE_TYPE_OF, SIGNED
+from core.library.readers.registry import READERS
 from core.library.reading import Unreadable
 from tests.core.library.readers.files import SAMPLES, lines, pdf, read, sample, scanned, zipped
 from tests.core.library.readers.test_spreadsheets import xlsx
@@ -25,14 +27,19 @@ def cause(name, data, **options):
     return str(refusal.value)
 
 
+def test_every_file_type_has_a_reader():
+    assert set(READERS) == set(FILE_TYPE_OF.values())
+    assert all(callable(resolve_name(name)) for name in READERS.values())
+
+
 def test_an_empty_file_of_any_kind_is_called_empty():
-    assert {cause(f"a{suffix}", b"") for suffix in FAMILY_OF} == {"empty"}
+    assert {cause(f"a{suffix}", b"") for suffix in FILE_TYPE_OF} == {"empty"}
 
 
 def test_random_bytes_are_never_taken_for_text():
     noise = random.Random(1).randbytes(4000)
-    for suffix, family in FAMILY_OF.items():
-        expected = "damaged" if family in (*SIGNED, "mail", "stub") else "binary data"
+    for suffix, file_type in FILE_TYPE_OF.items():
+        expected = "damaged" if file_type in (*SIGNED, "mail", "stub") else "binary data"
         assert cause(f"a{suffix}", noise).startswith(expected), suffix
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.library.passage_splitter import cut
 from core.library.readers.csv_tsv import delimited_grid
-from core.library.readers.workbook.cell_formats import shown
+from core.library.readers.grids.cell_formats import shown
 from core.library.reading import ReadingOptions
 from core.library.sheets.numbers import POINT, parse_number
 from tests.core.library.readers.files import lines, locator_of, read, sample, zipped

@@ -1,18 +1,14 @@
 import datetime
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.documents import content_hash
 from core.library.readers import csv_tsv
+from core.library.readers.grids.dates import parse_date
 from core.library.reading import ReadingOptions
-from core.library.sheets.dates import parse_date
-from core.library.sheets.numbers import COMMA, POINT, parse_number
-from core.library.sheets.queries import SheetError, describe_sheets, query_sheet
+from core.library.sheets.queries import SheetError, SheetQueries
 from core.library.sheets.worker import SheetFile, describe_file, query_file
 from tests.core.library.readers.files import sample
 
@@ -126,32 +122,18 @@ def test_codes_keep_their_leading_zeros():
     assert ask("Town,Zip\nA,01067\nB,20095\n", "SELECT min(Zip) FROM sheet") == ["01067"]
 
 
-@given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from(["{}", "{} €", "CHF {}"]))
-def test_a_number_is_read_back_in_either_convention(value, form):
-    text = form.format(f"{value:,}")
-    assert parse_number(text).readings == {POINT: Decimal(value)}
-    assert parse_number(text.translate(SWAPPED)).readings == {COMMA: Decimal(value)}
-
-
-@given(
-    st.dates(datetime.date(1990, 1, 1), datetime.date(2060, 1, 1)),
-    st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d", "%d-%b-%y"]),
-)
-def test_a_date_is_read_back_in_any_plain_spelling(day, form):
-    assert {value.date() for value in parse_date(day.strftime(form)).values()} == {day}
-
-
 async def test_only_an_unchanged_sheet_in_scope_is_asked(library, folder):
     (folder / "spend.csv").write_text(spend())
     await library.indexer.sync()
     document = await library.catalog.document(Scope(), "spend.csv")
-    result = await query_sheet(library, Scope(), document, "", MARCH)
+    sheets = SheetQueries(library.folder, library.catalog, library.workers, ReadingOptions())
+    result = await sheets.query(Scope(), document, "", MARCH)
     assert (result.sheet, result.sql, result.text[-11:]) == ("spend", MARCH, "1155.40 | 2")
     with pytest.raises(SheetError, match="no such document"):
-        await describe_sheets(library, Scope(hidden=("spend.csv",)), document)
+        await sheets.describe(Scope(hidden=("spend.csv",)), document)
     (folder / "spend.csv").write_text(spend(below="2024-03-01,Travel,Bus,1\n"))
     with pytest.raises(SheetError, match="has changed"):
-        await query_sheet(library, Scope(), document, "", MARCH)
+        await sheets.query(Scope(), document, "", MARCH)
 
 
 def test_a_footnote_mark_is_no_digit():

@@ -1,4 +1,4 @@
-"""Dates as people write them: `2024-03-01`, `01.03.24`, `3/1/2024 2:30 PM`, `1. März 2024`."""
+"""Parses dates as people write them: `01.03.24`, `3/1/2024 2:30 PM`, `1. März 2024`."""
 
 import datetime
 import re
@@ -21,7 +21,7 @@ LONGEST = 48
 
 
 class _Months(parser.parserinfo):
-    """English, German, French, Spanish, Italian, Portuguese and Dutch."""
+    """Names the months in English, German, French, Spanish, Italian, Portuguese and Dutch."""
 
     JUMP = [*parser.parserinfo.JUMP, "de", "er"]  # noqa: RUF012
     MONTHS = [  # noqa: RUF012
@@ -49,7 +49,10 @@ DEFAULTS = [datetime.datetime.fromisoformat(day) for day in ("2000-01-01", "2004
 
 
 def parse_date(text: str) -> dict[str, datetime.datetime]:
-    """Its value by each convention that could have written it. Empty unless it names a day."""
+    """Returns the date by each convention that could have written the text.
+
+    The result is empty unless the text names a day.
+    """
     if not 6 <= len(text) <= LONGEST:
         return {}
     text = plain_digits(text).removeprefix("'")

@@ -9,10 +9,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
-from core.library.sheets.dates import DAY_FIRST, MONTH_FIRST, parse_date
-from core.library.sheets.grid import NOT_CALCULATED, Formatted
+from core.library.readers.grids.dates import DAY_FIRST, MONTH_FIRST, parse_date
+from core.library.readers.grids.grid import NOT_CALCULATED, FormattedNumber
+from core.library.readers.grids.table_regions import PLACEHOLDER
 from core.library.sheets.numbers import COMMA, POINT, Number, parse_number, plain_digits
-from core.library.sheets.table_regions import PLACEHOLDER
 
 Value = TypeVar("Value", Decimal, datetime.datetime)
 
@@ -26,6 +26,8 @@ MAX_SCALE = 12
 
 @dataclass(frozen=True, slots=True)
 class Column:
+    """One column of the table in SQL."""
+
     name: str
     type: str
     values: list[str | None]
@@ -44,41 +46,50 @@ class Field:
 
 
 def fields(names: list[str], cells: list[list[str]]) -> list[Field]:
-    """A column that does not show its convention follows the rest of its table."""
+    """Gives each column of a table its type.
+
+    A column that does not show its convention follows the rest of its table.
+    """
     parsed = [_parse(name, column) for name, column in zip(names, cells, strict=True)]
-    marks = _shown(n.readings for numbers, _ in parsed for n in numbers if n)
-    orders = _shown(date for _, dates in parsed for date in dates)
-    first, *others = [
-        _numbers(name, column, numbers, marks)
-        if numbers
-        else _dates(name, column, dates, orders)
-        if dates
-        else _text(name, column)
-        for name, column, (numbers, dates) in zip(names, cells, parsed, strict=True)
-    ]
-    return [first if parsed[0][0] else _with_groups(first), *others]
+    marks = _conventions_shown(n.readings for numbers, _ in parsed for n in numbers if n)
+    orders = _conventions_shown(date for _, dates in parsed for date in dates)
+    typed = []
+    for name, column, (numbers, dates) in zip(names, cells, parsed, strict=True):
+        if numbers:
+            typed.append(_numbers(name, column, numbers, marks))
+        elif dates:
+            typed.append(_dates(name, column, dates, orders))
+        else:
+            typed.append(_text(name, column))
+    first_numbers, _ = parsed[0]
+    if not first_numbers:
+        typed[0] = _with_groups(typed[0])
+    return typed
 
 
 def _parse(
     name: str, cells: list[str]
 ) -> tuple[list[Number | None], list[dict[str, datetime.datetime]]]:
-    """The cells as numbers or as dates, if at least half of those that say anything are such."""
+    """Reads the cells as numbers or as dates, if at least half of the filled ones are such."""
     said = [cell for cell in cells if not PLACEHOLDER.fullmatch(cell) and not ERROR.fullmatch(cell)]
     sample = said[:: len(said) // 500 + 1]
     dated = bool(DATE_NAME.search(name))
-    if sample and sum(bool(_date(cell, dated)) for cell in sample) * 2 >= len(sample):
+    if sample and sum(1 for cell in sample if _date(cell, dated)) * 2 >= len(sample):
         dates = {cell: _date(cell, dated) for cell in set(cells)}
         return [], [dates[cell] for cell in cells]
-    mostly_numbers = sample and sum(bool(parse_number(c)) for c in sample) * 2 >= len(sample)
-    if mostly_numbers and not any(map(CODE.fullmatch, said)):
+    number_count = sum(1 for cell in sample if parse_number(cell))
+    if sample and number_count * 2 >= len(sample) and not any(map(CODE.fullmatch, said)):
         parse = lru_cache(maxsize=None, typed=True)(parse_number)
         # Two formatted cells can read alike and hold different values.
-        return [parse_number(c) if isinstance(c, Formatted) else parse(c) for c in cells], []
+        return [parse_number(c) if isinstance(c, FormattedNumber) else parse(c) for c in cells], []
     return [], []
 
 
 def _date(cell: str, dated: bool) -> dict[str, datetime.datetime]:
-    """Under a heading that says "date", 20240301 and Excel's day count 45352 are dates too."""
+    """Parses a cell as a date.
+
+    Under a heading that says "date", 20240301 and Excel's day count 45352 are dates too.
+    """
     if dated and re.fullmatch(r"[0-9]{8}", cell):
         return parse_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}")
     if dated and re.fullmatch(r"[2-6][0-9]{4}", cell):
@@ -93,17 +104,24 @@ def _text(name: str, cells: list[str]) -> Field:
 
 
 def _look_alikes(name: str, cells: list[str]) -> list[str]:
-    """A filter on "Travel" would silently miss "travel"."""
+    """Warns of a value that is spelt in two ways.
+
+    A filter on "Travel" would silently miss "travel".
+    """
     seen: dict[str, str] = {}
     for cell in dict.fromkeys(filter(None, cells)):
         key = " ".join(plain_digits(cell).casefold().split()).rstrip(".")
-        if (other := seen.setdefault(key, cell)) != cell:
+        other = seen.setdefault(key, cell)
+        if other != cell:
             return [f'Column "{name}" spells one value as "{other[:60]}" and as "{cell[:60]}".']
     return []
 
 
 def _with_groups(first: Field) -> Field:
-    """In an outline, a label in the first column also stands for the blank cells below it."""
+    """Adds a filled-down copy of a first column that is often blank.
+
+    In an outline, a label in the first column also stands for the blank cells below it.
+    """
     column = first.columns[0]
     values = column.values
     if (
@@ -131,7 +149,7 @@ def _dates(
     name: str, cells: list[str], dates: list[dict[str, datetime.datetime]], orders: set[str]
 ) -> Field:
     timed = any(value.time() != datetime.time() for date in dates for value in date.values())
-    readings, doubts = _settle(name, cells, dates, ORDERS, _shown(dates) or orders)
+    readings, doubts = _settle(name, cells, dates, ORDERS, _conventions_shown(dates) or orders)
     columns = [
         Column(
             label,
@@ -145,7 +163,7 @@ def _dates(
 
 def _numbers(name: str, cells: list[str], numbers: list[Number | None], marks: set[str]) -> Field:
     options = [number.readings if number else {} for number in numbers]
-    known = _shown(options) or _grouped(cells) or marks
+    known = _conventions_shown(options) or _grouped(cells) or marks
     readings, doubts = _settle(name, cells, options, MARKS, known)
     examples = {n.unit: cell for n, cell in zip(numbers, cells, strict=True) if n}
     # A bare amount among euros is in euros, but 0.2 beside 15% may be 20% or 0.2%.
@@ -181,13 +199,16 @@ def _decimals(name: str, values: list[Decimal | None], remark: str = "") -> Colu
     return Column(name, "BIGINT" if whole < 10 else "HUGEINT", texts, remark)
 
 
-def _shown(options: Iterable[Mapping[str, object]]) -> set[str]:
-    """The conventions without which some value could not have been written."""
+def _conventions_shown(options: Iterable[Mapping[str, object]]) -> set[str]:
+    """Returns the conventions without which some value could not have been written."""
     return {name for readings in options if len(readings) == 1 for name in readings}
 
 
 def _grouped(cells: list[str]) -> set[str]:
-    """950 beside 1,200: a writer of decimals would have put 950,000 or else 1,2."""
+    """Infers the decimal mark from grouped thousands.
+
+    Where 950 stands beside 1,200, a writer of decimals would have put 950,000 or else 1,2.
+    """
     lengths = {len(cell) for cell in cells if cell.isdigit() and cell != "0"}
     if not lengths or max(lengths) > 3:
         return set()
@@ -202,19 +223,19 @@ def _settle(
     conventions: tuple[str, str],
     known: set[str],
 ) -> tuple[dict[str, list[Value | None]], list[str]]:
-    """The column's values by name: one list, or one for each convention if that matters."""
+    """Returns the column's values by name: one list, or one for each convention if they differ."""
 
     def read(convention: str) -> list[Value | None]:
         return [each.get(convention, next(iter(each.values()), None)) for each in options]
 
-    torn = next((i for i, each in enumerate(options) if len(set(each.values())) > 1), None)
-    if torn is None or len(known) == 1:
+    ambiguous = next((i for i, each in enumerate(options) if len(set(each.values())) > 1), None)
+    if ambiguous is None or len(known) == 1:
         return {name: read(next(iter(known), conventions[0]))}, []
     meanings = " or ".join(
         f"{str(value).removesuffix(' 00:00:00')} ({convention})"
-        for convention, value in options[torn].items()
+        for convention, value in options[ambiguous].items()
     )
-    doubt = f'Column "{name}" is ambiguous: "{cells[torn]}" can mean {meanings}.'
+    doubt = f'Column "{name}" is ambiguous: "{cells[ambiguous]}" can mean {meanings}.'
     return {f"{name} ({convention})": read(convention) for convention in conventions}, [doubt]
 
 

@@ -1,4 +1,4 @@
-"""What people add to a finished page: filled form fields and comments."""
+"""Reads what people add to a finished page: filled form fields and comments."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,8 @@ SILENT = (mupdf.PDF_WIDGET_TYPE_BUTTON, mupdf.PDF_WIDGET_TYPE_SIGNATURE)
 DRAWN = (mupdf.PDF_ANNOT_FREE_TEXT, mupdf.PDF_ANNOT_POPUP)
 
 
-def markup(page: pymupdf.Page, number: int) -> list[Paragraph]:
+def forms_and_comments(page: pymupdf.Page, number: int) -> list[Paragraph]:
+    """Returns a paragraph for each filled field and each comment on a page."""
     texts = (*_fields(page), *_comments(page))
     return [Paragraph(" ".join(text.split()), number) for text in texts]
 
@@ -35,6 +36,8 @@ def _comments(page: pymupdf.Page) -> Iterator[str]:
     if not page.first_annot:
         return
     for note in page.annots():
-        if note.type[0] not in DRAWN and (text := note.info["content"].strip()):
+        if note.type[0] in DRAWN:
+            continue
+        if text := note.info["content"].strip():
             author = note.info["title"]
             yield f"Comment by {author}: {text}" if author else f"Comment: {text}"

@@ -1,15 +1,15 @@
-"""A grid as the headings, paragraphs and tables that the index takes."""
+"""Turns a grid into the headings, paragraphs and tables of a reading."""
 
 from collections.abc import Iterator
 
+from core.library.readers.grids.grid import HIDDEN_LABEL, Grid
+from core.library.readers.grids.table_regions import regions
 from core.library.reading import Block, Cells, Heading, Paragraph, Table, as_row
-from core.library.sheets.grid import Grid
-from core.library.sheets.table_regions import regions
 
 
 def as_blocks(grid: Grid) -> Iterator[Block]:
     if grid.name and (grid.rows or grid.notes):
-        yield Heading(f"{grid.name} (hidden sheet)" if grid.hidden else grid.name, 1)
+        yield Heading(f"{grid.name} {HIDDEN_LABEL}" if grid.hidden else grid.name, 1)
     for region in regions(grid):
         yield from (Paragraph(as_row(row.filled)) for row in region.above)
         columns = region.columns

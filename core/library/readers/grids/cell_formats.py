@@ -1,11 +1,11 @@
-"""A cell's value as a person sees it, except that dates are ISO and digits are not grouped."""
+"""Shows a cell's value as a person sees it, but with ISO dates and ungrouped digits."""
 
 import datetime
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 
-from core.library.sheets.grid import Formatted, Stored
+from core.library.readers.grids.grid import FormattedNumber, StoredNumber
 from core.library.sheets.numbers import CURRENCY, parse_number
 
 LITERAL = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].')
@@ -15,6 +15,7 @@ WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def shown(value: object, number_format: str) -> str:
+    """Returns the text of a value under an Excel number format."""
     match value:
         case str():
             return value.strip()
@@ -26,12 +27,13 @@ def shown(value: object, number_format: str) -> str:
             return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
         case datetime.timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            sign = "-" if value.days < 0 else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)
 
 
 def format_of(text: str) -> str:
-    """An Excel format that would show a number as `text`, where its value alone says less."""
+    """Returns an Excel format that shows a number as `text`, if its value alone says less."""
     if re.fullmatch(r"0[0-9]+", text):
         return "0" * len(text)
     number = parse_number(text)
@@ -48,7 +50,7 @@ def _number(value: float, number_format: str) -> str:
     # Excel shows fifteen digits, which hides the noise of binary fractions.
     text = f"{value:.15g}" if abs(value) < 1e15 else repr(value).removesuffix(".0")
     if not number_format:
-        return Stored(text)
+        return StoredNumber(text)
     template, percent, places, mask = _style(number_format)
     exact = Decimal(text).scaleb(2) if percent else Decimal(text)
     before, width, after = _words(number_format)
@@ -59,8 +61,8 @@ def _number(value: float, number_format: str) -> str:
     sign = "-" if value < 0 else ""
     text = template.format(sign, seen.copy_abs())
     if seen == exact and not (before or after):
-        return Stored(text)
-    formatted = Formatted(before + text.zfill(width) + after)
+        return StoredNumber(text)
+    formatted = FormattedNumber(before + text.zfill(width) + after)
     formatted.exact = template.format(sign, abs(exact))
     return formatted
 
@@ -90,5 +92,6 @@ def _style(number_format: str) -> tuple[str, bool, int | None, str]:
         return "{}{:f}%", "%" in bare, places, ""
     if currency := re.search(CURRENCY, literal):
         unit = currency[0]
-        return f"{{}}{{:f}} {unit}" if unit[0].isalpha() else f"{{}}{unit}{{:f}}", False, places, ""
+        template = "{}{:f} " + unit if unit[0].isalpha() else "{}" + unit + "{:f}"
+        return template, False, places, ""
     return "{}{:f}", False, places, mask

@@ -7,8 +7,8 @@ from PIL import Image
 
 from core.access import Scope
 from core.library.documents import Evidence
-from core.library.highlights import highlight
-from core.library.ocr.page_highlight import YELLOW, marked_page
+from core.library.highlights import Highlighter
+from core.library.ocr.page_highlight import YELLOW, highlighted_page
 from tests.core.library.readers.files import pdf, scanned
 
 ROWS = [
@@ -25,6 +25,11 @@ def marked(png, width=200):
     return [edge * width / pixels.shape[1] for edge in edges]
 
 
+async def highlight(library, scope, evidence):
+    highlighter = Highlighter(library.folder, library.db, library.catalog, library.workers)
+    return await highlighter.highlight(scope, evidence)
+
+
 async def evidence_for(library, path, quote):
     await library.indexer.sync()
     await library.indexer.finish(vectors=False)
@@ -37,13 +42,17 @@ async def evidence_for(library, path, quote):
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])
 def test_of_two_equal_texts_the_quoted_one_is_marked_on_an_upright_page(turn):
     Path("a.pdf").write_bytes(pdf(ROWS, size=(200, 100), turn=turn))
-    png = marked_page(Path("a.pdf"), 1, None, "Paris | 180 a night\nLyon | ", "180 a night", "")
+    png = highlighted_page(
+        Path("a.pdf"), 1, None, "Paris | 180 a night\nLyon | ", "180 a night", ""
+    )
     assert marked(png) == pytest.approx([120, 48, 175, 63], abs=2)
 
 
 def test_a_row_is_marked_although_its_table_was_drawn_a_column_at_a_time():
     Path("a.pdf").write_bytes(pdf(sorted(ROWS), size=(200, 100)))
-    png = marked_page(Path("a.pdf"), 1, None, "", "Paris | 180 a night", "\nLyon | 180 a night")
+    png = highlighted_page(
+        Path("a.pdf"), 1, None, "", "Paris | 180 a night", "\nLyon | 180 a night"
+    )
     assert marked(png) == pytest.approx([20, 18, 175, 33], abs=2)
 
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from core.library.sheets.grid import Grid, Row
+from core.library.readers.grids.grid import Grid, Row
+from core.library.readers.grids.table_regions import regions
 from core.library.sheets.sql import run_query
-from core.library.sheets.table_regions import regions
 from core.library.sheets.tables import SheetError, typed_table
 
 

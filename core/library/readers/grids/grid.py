@@ -5,22 +5,26 @@ from dataclasses import dataclass, field
 from core.library.reading import ReadingOptions, Unreadable
 
 NOT_CALCULATED = "#NOT CALCULATED"
+HIDDEN_LABEL = "(hidden sheet)"
+"""Follows the name of a hidden sheet in its heading."""
 
 
-class Stored(str):
+class StoredNumber(str):
     """A number that the file holds as a number, so its dot is known to be a decimal point."""
 
     __slots__ = ()
 
 
-class Formatted(Stored):
-    """Reads as the sheet shows it, and adds up as the sheet holds it."""
+class FormattedNumber(StoredNumber):
+    """A number whose text is what the sheet shows. Sums use `exact`, which the sheet holds."""
 
     exact: str
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a sheet, with the number that the sheet gives it."""
+
     number: int
     cells: list[str]
 
@@ -31,6 +35,8 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Grid:
+    """One sheet of a workbook, or a whole CSV file."""
+
     name: str
     """Empty for a CSV file."""
     rows: list[Row]
@@ -44,14 +50,19 @@ class Grid:
     """Comments, text boxes and other text outside the cells."""
 
     def letter(self, index: int) -> str:
+        """Returns the sheet's name for the column of the cell at this index."""
         return letters(self.left + index)
 
 
 def letters(column: int) -> str:
-    """The name of a column that is counted from 0: A, B, … AA."""
-    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+    """Names a column that is counted from 0: A, B, … AA."""
+    last = chr(ord("A") + column % 26)
+    if column < 26:
+        return last
+    return letters(column // 26 - 1) + last
 
 
 def check_cells(count: int, options: ReadingOptions) -> None:
+    """Raises `Unreadable` if a file has more cells than the settings allow."""
     if count > options.max_cells:
         raise Unreadable(f"too large: spans more than {options.max_cells:,} cells (max_cells)")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from core.library.sheets.dates import parse_date
-from core.library.sheets.grid import Grid, Row
+from core.library.readers.grids.dates import parse_date
+from core.library.readers.grids.grid import Grid, Row
 from core.library.sheets.numbers import parse_number
 
 SAMPLE = 200
@@ -33,21 +33,23 @@ class Region:
 
 
 def regions(grid: Grid) -> list[Region]:
+    """Finds the tables in a grid, whether they stand above or beside each other."""
     parts = [rows for rows in _stacked(grid.rows) if rows]
-    found = [region for rows in parts for region in _abreast(grid, rows)]
+    found = [region for rows in parts for region in _side_by_side(grid, rows)]
     if len(parts) > 1 and _is_preamble(parts[0], found[0]) and len(found[1].columns) > 2:
         return [replace(found[1], above=parts[0] + found[1].above), *found[2:]]
     return found
 
 
 def _is_preamble(rows: list[Row], region: Region) -> bool:
-    """Pairs such as `Account, 12345`, which exports put above their table."""
-    amounts = sum(bool(_figures(row)) for row in region.rows)
-    is_table = region.header and amounts == len(region.rows) > 1
+    """Recognises pairs such as `Account, 12345`, which exports put above their table."""
+    amounts = sum(1 for row in region.rows if _figures(row))
+    is_table = bool(region.header) and amounts == len(region.rows) > 1
     return len(rows) <= 15 and all(len(row.filled) <= 2 for row in rows) and not is_table
 
 
 def is_figure(cell: str) -> bool:
+    """Tells whether a cell holds a number or a date."""
     return bool(parse_number(cell) or parse_date(cell))
 
 
@@ -74,7 +76,7 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
             gap = index
         if len(row.cells) - row.cells.count("") < 2:
             continue
-        if (gap is not None or last is None) and _heads(row, rows[index + 1], last):
+        if (gap is not None or last is None) and _starts_table(row, rows[index + 1], last):
             if gap is not None and last and row.cells not in headers:
                 yield rows[start:gap]
                 start, headers = gap, []
@@ -83,7 +85,7 @@ def _stacked(rows: list[Row]) -> Iterator[list[Row]]:
     yield rows[start:]
 
 
-def _heads(row: Row, below: Row, before: Row | None) -> bool:
+def _starts_table(row: Row, below: Row, before: Row | None) -> bool:
     if not _is_labels(row) or _is_labels(below):
         return False
     named = {i for i, cell in enumerate(row.cells) if not PLACEHOLDER.fullmatch(cell)}
@@ -95,7 +97,7 @@ def _heads(row: Row, below: Row, before: Row | None) -> bool:
     )
 
 
-def _abreast(grid: Grid, rows: list[Row]) -> list[Region]:
+def _side_by_side(grid: Grid, rows: list[Row]) -> list[Region]:
     """Cuts at an empty column if what lies beyond it starts or ends elsewhere, or looks alike."""
     whole = _region(grid, rows)
     for count, (before, after) in enumerate(pairwise(whole.columns), 1):
@@ -103,7 +105,7 @@ def _abreast(grid: Grid, rows: list[Row]) -> list[Region]:
             right = _only(rows, range(after, len(rows[0].cells)))
             one, other = _region(grid, _only(rows, range(after))), _region(grid, right)
             if one.header and other.header and _are_apart(one, other):
-                return [one, *_abreast(grid, right)]
+                return [one, *_side_by_side(grid, right)]
     return [whole]
 
 
