@@ -14,27 +14,35 @@ from core.store.migrate import migrate
 
 READERS = 3
 BUSY_SECONDS = 30
-GLANCE_SECONDS = 0.002
+LOOP_READ_SECONDS = 0.002
+"""How long a read may hold up the event loop before it is aborted and run on a thread."""
 
 
 class Queries:
-    """What a database and an open transaction both offer. Use RETURNING for a new row's id."""
+    """The queries that a database and an open transaction both offer."""
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """Run a statement that only reads, and return all its rows."""
         raise NotImplementedError
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """Run a statement that writes. Use RETURNING for a new row's id."""
         raise NotImplementedError
 
     async def row(self, sql: str, *values: object) -> sqlite3.Row | None:
-        return next(iter(await self.rows(sql, *values)), None)
+        """Return the first row, or None if there is none."""
+        rows = await self.rows(sql, *values)
+        return rows[0] if rows else None
 
     async def value(self, sql: str, *values: object) -> Any:
+        """Return the first column of the first row, or None if there is no row."""
         row = await self.row(sql, *values)
         return None if row is None else row[0]
 
 
 class Transaction(Queries):
+    """Runs queries inside one open transaction, whose reads see its own writes."""
+
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
 
@@ -48,8 +56,11 @@ class Transaction(Queries):
         await self._connection.executemany(sql, rows)
 
 
-class _Glance:
-    """Reads on the event loop, since most reads cost far less than a trip to a thread."""
+class _LoopReader:
+    """Runs short reads on the event loop, since most cost far less than a trip to a thread.
+
+    `benchmarks/database_reads.py` measures what this saves.
+    """
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -59,8 +70,8 @@ class _Glance:
         connection.set_progress_handler(lambda: time.perf_counter() > self._deadline, 200)
 
     def rows(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
-        """None if the read would take a while, or would have to wait."""
-        self._deadline = time.perf_counter() + GLANCE_SECONDS
+        """Return the rows, or None if the read takes too long or would have to wait."""
+        self._deadline = time.perf_counter() + LOOP_READ_SECONDS
         try:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.OperationalError:
@@ -68,12 +79,15 @@ class _Glance:
 
 
 class Database(Queries):
-    """One writer behind a lock, and a few readers that see only what is committed."""
+    """Runs queries on one writer behind a lock, and on readers that see only what is committed."""
 
     def __init__(
-        self, writer: aiosqlite.Connection, readers: list[aiosqlite.Connection], glance: _Glance
+        self,
+        writer: aiosqlite.Connection,
+        readers: list[aiosqlite.Connection],
+        loop_reader: _LoopReader,
     ) -> None:
-        self._glance = glance
+        self._loop_reader = loop_reader
         self._writer = writer
         self._writing = asyncio.Lock()
         self._readers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
@@ -82,8 +96,13 @@ class Database(Queries):
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         await asyncio.sleep(0)  # A loop of reads must still let others run.
-        if (rows := self._glance.rows(sql, values)) is not None:
-            return rows
+        rows = self._loop_reader.rows(sql, values)
+        if rows is None:
+            return await self.rows_on_thread(sql, *values)
+        return rows
+
+    async def rows_on_thread(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """Read on one of the readers' threads, however long it takes."""
         reader = await self._readers.get()
         try:
             return list(await reader.execute_fetchall(sql, values))
@@ -97,6 +116,7 @@ class Database(Queries):
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
+        """Commit the block's writes together, or none of them if it fails or is cancelled."""
         async with self._writing:
             try:
                 await self._writer.execute_fetchall("BEGIN IMMEDIATE")
@@ -110,6 +130,7 @@ class Database(Queries):
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
+    """Open the database, after creating it or bringing it to the current format."""
     await asyncio.to_thread(migrate, path)
     async with AsyncExitStack() as stack:
 
@@ -125,5 +146,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
         )
         readers = [await connect("PRAGMA query_only = ON") for _ in range(READERS)]
-        own = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None, timeout=0)))
-        yield Database(writer, readers, _Glance(own))
+        on_loop = stack.enter_context(
+            closing(sqlite3.connect(path, isolation_level=None, timeout=0))
+        )
+        yield Database(writer, readers, _LoopReader(on_loop))

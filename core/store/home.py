@@ -1,4 +1,4 @@
-"""Where one folder's state lives."""
+"""The paths inside a home, and a safe way to write files there."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,8 @@ from tempfile import NamedTemporaryFile
 
 @dataclass(frozen=True, slots=True)
 class Home:
+    """The folder in which the bot keeps its settings and state."""
+
     root: Path
 
     @property
@@ -35,12 +37,12 @@ class Home:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
+    """Write a file so that readers see the old one or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=path.parent, prefix=".writing-", delete=False) as file:
-        draft = Path(file.name)
+        temporary = Path(file.name)
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        temporary.write_bytes(data)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

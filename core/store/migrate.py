@@ -14,13 +14,19 @@ class NewerHome(Exception):
 
 
 def current_format(migrations: Path = MIGRATIONS) -> int:
+    """Return the format that this release writes."""
     return max(_steps(migrations))
 
 
 def format_of(connection: sqlite3.Connection, name: object, migrations: Path = MIGRATIONS) -> int:
-    """0 for an empty database. Raises `NewerHome`, whose message calls it `name`."""
+    """Return a database's format, which is 0 if it is empty.
+
+    Raises `NewerHome` for a format that this release cannot read. Its message calls the database
+    `name`.
+    """
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > (current := current_format(migrations)):
+    current = current_format(migrations)
+    if version > current:
         raise NewerHome(
             f"{name} has format {version}, and this release reads up to {current}. "
             "Upgrade Threadlore, or restore a backup that this release made."
@@ -29,7 +35,10 @@ def format_of(connection: sqlite3.Connection, name: object, migrations: Path = M
 
 
 def migrate(path: Path, migrations: Path = MIGRATIONS) -> None:
-    """All steps or none, so that the earlier release still opens a home whose upgrade failed."""
+    """Back up the database, and apply the migrations that it lacks.
+
+    It applies all or none, so that the earlier release still opens a home whose upgrade failed.
+    """
     with FileLock(f"{path}.migrating"), closing(sqlite3.connect(path, timeout=30)) as connection:
         version = format_of(connection, path, migrations)
         due = {n: file for n, file in sorted(_steps(migrations).items()) if n > version}
@@ -44,15 +53,18 @@ def migrate(path: Path, migrations: Path = MIGRATIONS) -> None:
 
 
 def copy_database(connection: sqlite3.Connection, target: Path) -> None:
-    """As it stands at one moment, while others go on writing. A failure leaves no half copy."""
-    draft = target.with_name(f".writing-{target.name}")
+    """Copy the database as it is at one moment, while others go on writing.
+
+    A failure leaves no half copy.
+    """
+    temporary = target.with_name(f".writing-{target.name}")
     try:
-        draft.unlink(missing_ok=True)
-        with closing(sqlite3.connect(draft)) as copy:
+        temporary.unlink(missing_ok=True)
+        with closing(sqlite3.connect(temporary)) as copy:
             connection.backup(copy)
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _steps(migrations: Path) -> dict[int, Path]:
