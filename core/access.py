@@ -1,4 +1,4 @@
-"""What a conversation may see."""
+"""The scope of a conversation: which documents it may see, and what may be repeated in it."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -21,12 +21,14 @@ class Scope:
     hidden: tuple[str, ...] = ()
 
     def sees(self, path: str, kept_under: str | None = None) -> bool:
-        """`kept_under` is the restricted path that a document has left and still counts as in."""
+        """Whether the document at `path` may be shown here.
+
+        `kept_under` is the restricted path that a document has left and still counts as in.
+        """
         if self.only is not None and not any(is_under(path, top) for top in self.only):
             return False
-        return not any(
-            is_under(place, top) for top in self.hidden for place in (path, kept_under) if place
-        )
+        paths = [one for one in (path, kept_under) if one]
+        return not any(is_under(one, top) for top in self.hidden for one in paths)
 
     def hears(self, audience: str) -> bool:
         """Whether something that was said to `audience` may be repeated here."""
@@ -34,12 +36,16 @@ class Scope:
 
     def covers(self, other: "Scope") -> bool:
         """Whether anything at all that was said in `other` may be repeated here."""
-        served = self.only is None or (
-            other.only is not None
-            and all(any(is_under(path, top) for top in self.only) for path in other.only)
-        )
         revealed = any(other._reaches(top) for top in self.hidden)
-        return self.hears(other.audience) and served and not revealed
+        return self.hears(other.audience) and self._serves_all_of(other) and not revealed
+
+    def _serves_all_of(self, other: "Scope") -> bool:
+        """Whether every path that `other` is limited to lies within this scope's `only`."""
+        if self.only is None:
+            return True
+        if other.only is None:
+            return False
+        return all(any(is_under(path, top) for top in self.only) for path in other.only)
 
     def _reaches(self, top: str) -> bool:
         """Whether any path at or below `top` is seen."""

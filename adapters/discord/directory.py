@@ -1,4 +1,4 @@
-"""People and channels."""
+"""Looks up Discord's people and channels, and puts their names in place of ids in a text."""
 
 import asyncio
 import contextlib
@@ -10,9 +10,9 @@ from typing import Any
 
 import discord
 
-from adapters.discord.connection.api import FRESH_SECONDS, Api, qualified, snowflake
+from adapters.discord.connection.api import FRESH_SECONDS, DiscordClient, qualified, snowflake
 from adapters.discord.errors import translated
-from adapters.discord.inbound import room_of
+from adapters.discord.inbound import context_of
 from core.chat.events import Address
 from core.chat.lookups import Cache
 from core.chat.platform import Channel, Gone, Person, PlatformError
@@ -22,8 +22,10 @@ TOKEN = re.compile(r"<(@[!&]?|#|t:|a?:\w+:|/[\w -]+:)(\d+)(?::\w)?>")
 UNNAMED = {"@": "@someone", "@!": "@someone", "@&": "@role", "#": "#channel"}
 
 
-class Directory:
-    def __init__(self, api: Api) -> None:
+class DiscordDirectory:
+    """Implements `Platform.person`, `channel` and `readable` for Discord."""
+
+    def __init__(self, api: DiscordClient) -> None:
         self._api = api
         self._people = Cache(self._fetch_person, FRESH_SECONDS)
 
@@ -35,20 +37,29 @@ class Directory:
         found = await self._api.channel(address.channel, current=True)
         if not isinstance(found, discord.abc.GuildChannel):
             return Channel(None, private=True)
-        apart = await self._is_private_thread(address)
+        private_thread = await self._is_private_thread(address)
         server = await self._api.server(found.guild.id, current=True)
-        private = apart or _is_private(found, server.default_role)
+        private = private_thread or _is_private(found, server.default_role)
         is_voice = isinstance(found, discord.VoiceChannel | discord.StageChannel)
-        return Channel(qualified(server.id), private, private_thread=apart, threadless=is_voice)
+        return Channel(
+            qualified(server.id), private, private_thread=private_thread, threadless=is_voice
+        )
 
     async def readable(self, text: str) -> str:
         tokens = list(dict.fromkeys(TOKEN.findall(text)))[:MOST_NAMES]
         found = await asyncio.gather(*(self._spell(*token) for token in tokens))
         names = dict(zip(tokens, found, strict=True))
-        return TOKEN.sub(lambda t: names.get(t.groups()) or UNNAMED.get(t[1], t[0]), text)
+
+        def name_of(token: re.Match[str]) -> str:
+            return names.get(token.groups()) or UNNAMED.get(token[1], token[0])
+
+        return TOKEN.sub(name_of, text)
 
     async def _is_private_thread(self, address: Address) -> bool:
-        """A thread on a message is public, and so is one that has yet to be opened."""
+        """Whether the address is a private thread.
+
+        A thread on a message is public, and so is one that has yet to be opened.
+        """
         if not address.thread:
             return False
         thread: object = self._api.get_channel(snowflake(address.thread))
@@ -58,11 +69,12 @@ class Directory:
         return isinstance(thread, discord.Thread) and thread.is_private()
 
     async def _spell(self, kind: str, number: str) -> str | None:
-        """What a person sees in place of a token."""
+        """Return what a person sees in place of a token, or None if that is not known."""
         with contextlib.suppress(PlatformError, ValueError, OverflowError, OSError):
             match kind:
                 case "@" | "@!":
-                    return f"@{(await self._people.get(qualified(int(number)))).name}"
+                    person = await self._people.get(qualified(int(number)))
+                    return f"@{person.name}"
                 case "@&":
                     roles = (guild.get_role(int(number)) for guild in self._api.guilds)
                     return next((f"@{role.name}" for role in roles if role), None)
@@ -76,7 +88,7 @@ class Directory:
 
     async def _channel_name(self, channel: str) -> str:
         found = await self._api.channel(channel)
-        address = (await room_of(self._api, found)).address
+        address = (await context_of(self._api, found)).address
         # Those who read the answer may not know that this channel exists.
         if isinstance(found, discord.abc.PrivateChannel) or (await self.channel(address)).private:
             return "private-channel"
@@ -86,7 +98,11 @@ class Directory:
         user, servers = snowflake(person), await self._api.server_ids()
         found = await asyncio.gather(*(self._member(server, user) for server in servers))
         # Someone who has yet to accept a server's rules can read none of it.
-        members = {s: m for s, m in zip(servers, found, strict=True) if m and not m.get("pending")}
+        members = {
+            server: member
+            for server, member in zip(servers, found, strict=True)
+            if member and not member.get("pending")
+        }
         if members:
             account = next(iter(members.values()))["user"]
         else:

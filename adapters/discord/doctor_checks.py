@@ -1,11 +1,11 @@
-"""Trying the set-up against Discord. Nothing is posted."""
+"""The checks that `threadlore doctor` makes against Discord. Nothing is posted."""
 
 from collections.abc import Sequence
 
 import discord
 
-from adapters.discord.connection.api import NAME, Api, qualified, snowflake
-from adapters.discord.errors import INTENT_FIX, PERMISSION_FIX, TOKEN_FIX, translated
+from adapters.discord.connection.api import NAME, DiscordClient, qualified, snowflake
+from adapters.discord.errors import INTENT_FIX, PERMISSION_FIX, translated
 from adapters.discord.invitation import link_for, missing
 from core.chat.platform import BadToken, Finding, PlatformError, Refused
 
@@ -13,15 +13,17 @@ RETRY = "Check the network and DISCORD_API_URL, then try again."
 COPY_ID = "Use the id from Copy Channel ID, of a text channel that the bot's role can view."
 
 
-async def check(api: Api, report_channels: Sequence[str]) -> list[Finding]:
+async def check(api: DiscordClient, report_channels: Sequence[str]) -> list[Finding]:
+    """Check the token, the intents, each server's permissions and the report channels."""
     try:
         return await _findings(api, [c for c in report_channels if c.startswith(f"{NAME}:")])
+    except BadToken as error:
+        return [Finding("Discord token", error.problem, error.fix)]
     except PlatformError as error:
-        fix = TOKEN_FIX if isinstance(error, BadToken) else RETRY
-        return [Finding("Discord token", str(error).removesuffix(fix).strip(), fix)]
+        return [Finding("Discord token", str(error), RETRY)]
 
 
-async def _findings(api: Api, report_channels: list[str]) -> list[Finding]:
+async def _findings(api: DiscordClient, report_channels: list[str]) -> list[Finding]:
     me = await api.sign_in()
     with translated():
         application = await api.application_info()
@@ -51,7 +53,9 @@ def _server(me: discord.Member, invite: str) -> Finding:
     return Finding(subject, f"{place} grants every permission needed")
 
 
-async def _report_channel(api: Api, members: dict[int, discord.Member], name: str) -> Finding:
+async def _report_channel(
+    api: DiscordClient, members: dict[int, discord.Member], name: str
+) -> Finding:
     subject = f"Report channel {name}"
     try:
         with translated():

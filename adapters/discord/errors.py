@@ -1,4 +1,4 @@
-"""Discord's errors as the core's."""
+"""Turns Discord's errors into the core's `PlatformError`s."""
 
 import contextlib
 from collections.abc import Iterator
@@ -39,7 +39,10 @@ CAUSES = {
 
 @contextlib.contextmanager
 def translated(*permissions: str) -> Iterator[None]:
-    """Discord does not say which permission is missing, so callers name those that they need."""
+    """Raise a `PlatformError` in place of any error of the SDK or the network in the block.
+
+    Discord does not say which permission is missing, so callers name those that they need.
+    """
     try:
         yield
     except discord.LoginFailure:
@@ -55,10 +58,11 @@ def translated(*permissions: str) -> Iterator[None]:
 
 
 def bad_token() -> BadToken:
-    return BadToken(f"Discord refused DISCORD_TOKEN. {TOKEN_FIX}")
+    return BadToken("Discord refused DISCORD_TOKEN.", TOKEN_FIX)
 
 
 def lacking(*permissions: str) -> MissingPermission:
+    """Return the error that names missing permissions, and says where to grant them."""
     needed = " and ".join(permissions)
     return MissingPermission(f"The bot needs {needed} in that Discord channel. {PERMISSION_FIX}")
 

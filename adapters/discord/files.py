@@ -1,19 +1,20 @@
-"""Attached files."""
+"""Downloads the files that people attach on Discord."""
 
 import aiohttp
 
 from adapters.discord import inbound
-from adapters.discord.connection.api import Api
+from adapters.discord.connection.api import DiscordClient
 from adapters.discord.errors import translated
 from adapters.discord.history import READING
-from core.chat.downloads import TRANSFER, check_size, is_hosted, read_past
+from core.chat.downloads import TRANSFER, check_size, is_hosted, read_limited
 from core.chat.events import Upload
 from core.chat.platform import Gone, Refused, Unavailable
 
 FILE_HOSTS = ("https://cdn.discordapp.com", "https://media.discordapp.net")
 
 
-async def download(api: Api, upload: Upload, max_bytes: int) -> bytes:
+async def download(api: DiscordClient, upload: Upload, max_bytes: int) -> bytes:
+    """Fetch an attached file, and renew its address if that has expired."""
     check_size(upload, upload.size, max_bytes)
     try:
         return await _fetch(api, upload, max_bytes)
@@ -21,7 +22,7 @@ async def download(api: Api, upload: Upload, max_bytes: int) -> bytes:
         return await _fetch(api, await _renewed(api, upload), max_bytes)
 
 
-async def _fetch(api: Api, upload: Upload, max_bytes: int) -> bytes:
+async def _fetch(api: DiscordClient, upload: Upload, max_bytes: int) -> bytes:
     if not is_hosted(upload.url, (*FILE_HOSTS, api.url)):
         raise Refused(f"{upload.name} is not stored in Discord. Attach the file itself.")
     with translated():
@@ -30,13 +31,13 @@ async def _fetch(api: Api, upload: Upload, max_bytes: int) -> bytes:
                 raise _gone(upload)
             if response.status != 200:
                 raise Unavailable(f"Discord did not send {upload.name} (HTTP {response.status}).")
-            data = await read_past(response, max_bytes)
+            data = await read_limited(response, max_bytes)
     check_size(upload, len(data), max_bytes)
     return data
 
 
-async def _renewed(api: Api, upload: Upload) -> Upload:
-    """Addresses are signed and expire. The message has new ones."""
+async def _renewed(api: DiscordClient, upload: Upload) -> Upload:
+    """Fetch the message again for a new address, since addresses are signed and expire."""
     channel, message, _ = map(int, upload.id.split("/"))
     await api.sign_in()
     with translated(READING):

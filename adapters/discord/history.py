@@ -1,4 +1,4 @@
-"""Reading back what stands in a conversation."""
+"""Reads back a Discord conversation: earlier messages, a post that may have arrived, and emoji."""
 
 import contextlib
 from datetime import UTC, datetime
@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import discord
 
 from adapters.discord import inbound, outbound
-from adapters.discord.connection.api import Api, qualified, snowflake
+from adapters.discord.connection.api import DiscordClient, qualified, snowflake
 from adapters.discord.errors import translated
 from core.chat.emoji import sign_of
 from core.chat.events import Address, Message, Sign
@@ -19,12 +19,13 @@ SKEW_SECONDS = 300
 
 
 def moment(seconds: float) -> discord.Object:
-    """An id begins with its time, so one stands for the other."""
+    """Return an id that stands for a time. Discord's ids begin with the time of their making."""
     time = datetime.fromtimestamp(max(seconds, discord.utils.DISCORD_EPOCH / 1000), UTC)
     return discord.Object(discord.utils.time_snowflake(time))
 
 
-async def find(api: Api, address: Address, key: str, since: float) -> str | None:
+async def find(api: DiscordClient, address: Address, key: str, since: float) -> str | None:
+    """Return the id of the bot's message that carries `key`, if one was posted since a time."""
     conversation = await api.conversation(address)
     # The thread may not have been opened yet.
     with contextlib.suppress(Gone), translated(READING):
@@ -34,12 +35,13 @@ async def find(api: Api, address: Address, key: str, since: float) -> str | None
     return None
 
 
-async def before(api: Api, address: Address, message: str, limit: int) -> list[Message]:
+async def before(api: DiscordClient, address: Address, message: str, limit: int) -> list[Message]:
+    """Return a thread's root and its latest messages before `message`, oldest first."""
     if limit <= 0 or message == address.thread:
         return []
     conversation = await api.conversation(address)
-    room = await inbound.room_of(api, await api.channel(str(conversation.id)))
-    root = await _root(api, address, room)
+    context = await inbound.context_of(api, await api.channel(str(conversation.id)))
+    root = await _root(api, address, context)
     newest: list[Message] = []
     with translated(READING):
         latest = discord.Object(snowflake(message))
@@ -47,43 +49,48 @@ async def before(api: Api, address: Address, message: str, limit: int) -> list[M
             if len(root) + len(newest) == limit:
                 break
             if raw.id != conversation.id:
-                newest += _said(raw, room)
+                newest += _said(raw, context)
     return root + newest[::-1]
 
 
-async def reactors(api: Api, address: Address, message: str) -> list[tuple[str, Sign]]:
+async def reactors(api: DiscordClient, address: Address, message: str) -> list[tuple[str, Sign]]:
+    """List the people whose emoji are on a message, each with what the emoji means."""
     conversation = await api.conversation(address)
-    standing: list[tuple[str, Sign]] = []
+    found: list[tuple[str, Sign]] = []
     with translated(READING):
         for reaction in (await conversation.fetch_message(snowflake(message))).reactions:
             if sign := sign_of(str(reaction.emoji)):
-                standing += [(person, sign) for person in await _people(reaction)]
-    return list(dict.fromkeys(standing))
+                found += [(person, sign) for person in await _people(reaction)]
+    return list(dict.fromkeys(found))
 
 
 async def _people(reaction: discord.Reaction) -> list[str]:
-    """Super reactions are listed apart."""
+    """List the people who gave one emoji. Discord lists super reactions apart from the others."""
+    own = 1 if reaction.me else 0
     others = {
-        discord.ReactionType.normal: reaction.count - reaction.burst_count - reaction.me,
+        discord.ReactionType.normal: reaction.count - reaction.burst_count - own,
         discord.ReactionType.burst: reaction.burst_count,
     }
     kinds = [kind for kind, count in others.items() if count]
     return [qualified(u.id) for kind in kinds async for u in reaction.users(type=kind) if not u.bot]
 
 
-async def _root(api: Api, address: Address, room: inbound.Room) -> list[Message]:
-    """It stands in the parent channel, but a forum post's is inside the post."""
+async def _root(
+    api: DiscordClient, address: Address, context: inbound.ChannelContext
+) -> list[Message]:
+    """Fetch a thread's first message, from the parent channel or, in a forum, the post."""
     if not address.thread:
         return []
     in_forum = isinstance(await api.channel(address.channel), discord.ForumChannel)
     holder = api.get_partial_messageable(snowflake(address.thread if in_forum else address.channel))
     with contextlib.suppress(Gone), translated(READING):
-        return _said(await holder.fetch_message(snowflake(address.thread)), room)
+        return _said(await holder.fetch_message(snowflake(address.thread)), context)
     return []
 
 
-def _said(raw: discord.Message, room: inbound.Room) -> list[Message]:
-    """The message, if a person or this bot wrote it."""
-    if raw.author.id == room.bot and raw.type in inbound.SPOKEN:
-        return [inbound.message(raw, room)]
-    return [said] if (said := inbound.spoken(raw, room)) else []
+def _said(raw: discord.Message, context: inbound.ChannelContext) -> list[Message]:
+    """Return the message in a list if a person or this bot wrote it, and otherwise nothing."""
+    if raw.author.id == context.bot and raw.type in inbound.SPOKEN:
+        return [inbound.message(raw, context)]
+    said = inbound.spoken(raw, context)
+    return [said] if said else []

@@ -1,4 +1,4 @@
-"""Discord's messages as neutral ones."""
+"""Turns Discord's messages into the core's."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import discord
 
 from adapters.discord import outbound
-from adapters.discord.connection.api import NAME, AnyChannel, Api, qualified
+from adapters.discord.connection.api import NAME, AnyChannel, DiscordClient, qualified
 from core.chat.events import Address, Message, Upload
 
 # Joins, pins and the pointer at the top of a thread are messages too.
@@ -15,7 +15,7 @@ MENTION = re.compile(r"<@[!&]?\d+>|(?<!\w)@(?:everyone|here)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class ChannelContext:
     """One Discord channel, thread or direct conversation, and how the bot is named there."""
 
     address: Address
@@ -27,59 +27,67 @@ class Room:
     name: str = ""
 
     def without_mention(self, text: str) -> tuple[str, bool]:
+        """Return the text without mentions of the bot, and whether it had any."""
         names = f"!?{self.bot}|&{self.role}" if self.role else f"!?{self.bot}"
         rest, count = re.subn(rf"<@(?:{names})>(?:[,:](?!\S))? ?", "", text)
         return rest.strip(), count > 0
 
 
-async def room_of(api: Api, channel: AnyChannel) -> Room:
+async def context_of(api: DiscordClient, channel: AnyChannel) -> ChannelContext:
+    """Describe a channel, a thread or a direct conversation."""
     me = await api.sign_in()
     if isinstance(channel, discord.abc.PrivateChannel):
-        return direct_room(channel.id, me)
+        return direct_context(channel.id, me)
     role = (await api.server(channel.guild.id)).self_role
     address = Address(NAME, str(channel.id))
     if isinstance(channel, discord.Thread):
         address = Address(NAME, str(channel.parent_id), str(channel.id))
     has_threads = isinstance(channel, discord.TextChannel)
-    return Room(
+    return ChannelContext(
         address, me.id, role.id if role else None, has_threads=has_threads, name=channel.name
     )
 
 
-def direct_room(channel: int, me: discord.ClientUser) -> Room:
-    return Room(Address(NAME, str(channel)), me.id, direct=True)
+def direct_context(channel: int, me: discord.ClientUser) -> ChannelContext:
+    """Describe a direct conversation, which needs no look-up."""
+    return ChannelContext(Address(NAME, str(channel)), me.id, direct=True)
 
 
-def spoken(raw: discord.Message, room: Room) -> Message | None:
-    """The message, if a person wrote it."""
+def spoken(raw: discord.Message, context: ChannelContext) -> Message | None:
+    """Convert a message if a person wrote it, and otherwise return None."""
     by_person = not (raw.author.bot or raw.author.system or raw.webhook_id)
-    return message(raw, room) if by_person and raw.type in SPOKEN else None
+    return message(raw, context) if by_person and raw.type in SPOKEN else None
 
 
-def message(raw: discord.Message, room: Room) -> Message:
-    own = raw.author.id == room.bot
-    text, named = room.without_mention(outbound.unmarked(raw.content) if own else raw.content)
+def message(raw: discord.Message, context: ChannelContext) -> Message:
+    """Convert a message, whoever wrote it."""
+    own = raw.author.id == context.bot
+    text, named = context.without_mention(
+        outbound.without_hidden_tag(raw.content) if own else raw.content
+    )
     if raw.id == raw.channel.id:
         # The first message of a forum post, where people often put their question in the title.
-        text = f"{room.name}\n{text}".strip()
+        text = f"{context.name}\n{text}".strip()
     # A reply mentions the author that it answers, with no trace in its text.
     mentioned = {user.id for user in raw.mentions}
     return Message(
-        Address(NAME, room.address.channel, str(raw.id)) if room.has_threads else room.address,
+        Address(NAME, context.address.channel, str(raw.id))
+        if context.has_threads
+        else context.address,
         str(raw.id),
         qualified(raw.author.id),
         text,
         raw.created_at.timestamp(),
-        mentions_bot=named or room.bot in mentioned,
-        mentions_others=bool(mentioned - {room.bot, raw.author.id} or MENTION.search(text)),
-        direct=room.direct,
+        mentions_bot=named or context.bot in mentioned,
+        mentions_others=bool(mentioned - {context.bot, raw.author.id} or MENTION.search(text)),
+        direct=context.direct,
         uploads=uploads(raw),
         from_bot=own,
     )
 
 
 def uploads(raw: discord.Message) -> tuple[Upload, ...]:
-    """Their addresses expire, so each id says where to ask for a new one."""
+    """List a message's files. Their addresses expire, so each id says where to get a new one."""
     return tuple(
         Upload(f"{raw.channel.id}/{raw.id}/{file.id}", file.filename, file.size, file.url)
         for file in raw.attachments

@@ -1,13 +1,13 @@
-"""`/ask` and button clicks. Discord wants each acknowledged within three seconds."""
+"""Handles `/ask` and button clicks, which Discord wants acknowledged within three seconds."""
 
 from typing import Any
 
 import discord
 import structlog
 
-from adapters.discord.connection.api import NAME, Api, qualified
+from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from adapters.discord.errors import lacking, translated
-from adapters.discord.inbound import MENTION, Room
+from adapters.discord.inbound import MENTION, ChannelContext
 from adapters.discord.invitation import missing
 from core.chat.events import Message, Reaction, Sign
 from core.chat.platform import Accept, PlatformError
@@ -29,8 +29,11 @@ ASK: Any = {
 TAKEN = "Got it. The answer will appear here."
 
 
-async def register(api: Api) -> None:
-    """Mentions work without the command, so a failure waits for the next session."""
+async def register(api: DiscordClient) -> None:
+    """Tell Discord about `/ask`.
+
+    Mentions work without the command, so after a failure it waits for the next session.
+    """
     assert api.application_id
     try:
         with translated():
@@ -39,49 +42,58 @@ async def register(api: Api) -> None:
         log.warning("discord.ask_not_registered", cause=str(error))
 
 
-async def handle(interaction: discord.Interaction, room: Room, accept: Accept) -> None:
+async def handle(interaction: discord.Interaction, context: ChannelContext, accept: Accept) -> None:
+    """Pass a click or an `/ask` to `accept`, and then acknowledge it."""
     data: Any = interaction.data or {}
-    if interaction.message and (button := data.get("custom_id", "").partition(":")[0]):
+    button = data.get("custom_id", "").partition(":")[0]
+    if interaction.message and button:
         if button in tuple(Sign):
-            await accept(_click(interaction, interaction.message, room, Sign(button)))
+            await accept(_click(interaction, interaction.message, context, Sign(button)))
         await _acknowledge(interaction, None)
     elif data.get("name") == ASK["name"]:
-        sending = "Send Messages in Threads" if room.address.thread else "Send Messages"
+        sending = "Send Messages in Threads" if context.address.thread else "Send Messages"
         needed = missing(interaction.app_permissions, ("View Channel", sending))
-        if needed and not room.direct:
+        if needed and not context.direct:
             await _acknowledge(interaction, f"The bot cannot answer here. {lacking(*needed)}")
             return
-        await accept(_question(interaction, room, data["options"][0]["value"]))
+        await accept(_question(interaction, context, data["options"][0]["value"]))
         await _acknowledge(interaction, TAKEN)
 
 
-async def _acknowledge(interaction: discord.Interaction, whisper: str | None) -> None:
-    """The answer itself goes through the outbox, since an interaction's token expires."""
+async def _acknowledge(interaction: discord.Interaction, private_reply: str | None) -> None:
+    """Acknowledge an interaction, with a reply that only its person sees if one is given.
+
+    The answer itself goes through the outbox, since an interaction's token expires.
+    """
     try:
         with translated():
-            if whisper:
-                await interaction.response.send_message(whisper, ephemeral=True)
+            if private_reply:
+                await interaction.response.send_message(private_reply, ephemeral=True)
             else:
                 await interaction.response.defer()
     except PlatformError as error:
         log.warning("discord.not_acknowledged", cause=str(error))
 
 
-def _click(click: discord.Interaction, on: discord.Message, room: Room, sign: Sign) -> Reaction:
-    about = (room.address.channel, str(on.id))
-    return Reaction(str(click.id), NAME, *about, qualified(click.user.id), sign, clicked=True)
+def _click(
+    click: discord.Interaction, on: discord.Message, context: ChannelContext, sign: Sign
+) -> Reaction:
+    person = qualified(click.user.id)
+    return Reaction(
+        str(click.id), NAME, context.address.channel, str(on.id), person, sign, clicked=True
+    )
 
 
-def _question(command: discord.Interaction, room: Room, typed: str) -> Message:
-    text, _ = room.without_mention(typed)
+def _question(command: discord.Interaction, context: ChannelContext, typed: str) -> Message:
+    text, _ = context.without_mention(typed)
     return Message(
-        room.address,
+        context.address,
         str(command.id),
         qualified(command.user.id),
         text,
         command.created_at.timestamp(),
         mentions_bot=True,
         mentions_others=bool(MENTION.search(text)),
-        direct=room.direct,
+        direct=context.direct,
         slash=True,
     )

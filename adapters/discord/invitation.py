@@ -20,18 +20,23 @@ PERMISSIONS = {
 
 
 def invitation_link(token: str) -> str:
-    """Needs no network: a token begins with its bot's id, which is also the application's."""
+    """Return the invitation link for the bot that a token belongs to.
+
+    This needs no network: a token begins with its bot's id, which is also the application's.
+    """
     try:
         bot = int(base64.urlsafe_b64decode(token.strip().partition(".")[0] + "=="))
     except ValueError:
-        raise BadToken(f"DISCORD_TOKEN is not a bot's token. {TOKEN_FIX}") from None
+        raise BadToken("DISCORD_TOKEN is not a bot's token.", TOKEN_FIX) from None
     return link_for(bot)
 
 
 def link_for(application: int) -> str:
+    """Return the invitation link for an application's id."""
     permissions = discord.Permissions(sum(needed.value for needed in PERMISSIONS.values()))
     return discord.utils.oauth_url(application, permissions=permissions)
 
 
 def missing(granted: discord.Permissions, names: Iterable[str] = PERMISSIONS) -> list[str]:
+    """List those of the named permissions that are not granted."""
     return [name for name in names if not PERMISSIONS[name] <= granted]

@@ -9,7 +9,7 @@ import discord
 import structlog
 
 from adapters.discord import inbound, interactions
-from adapters.discord.connection.api import NAME, Api, qualified
+from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from core.chat.emoji import sign_of
 from core.chat.events import Deletion, Edit, Reaction
 from core.chat.platform import Accept, Refused
@@ -17,14 +17,17 @@ from core.chat.platform import Accept, Refused
 log = structlog.get_logger()
 
 
-class Listener:
-    def __init__(self, api: Api, accept: Accept, on_connect: Callable[[], None]) -> None:
+class GatewayListener:
+    """Turns each of the gateway's events into the core's, and passes it to `accept`."""
+
+    def __init__(self, api: DiscordClient, accept: Accept, on_connect: Callable[[], None]) -> None:
         self._api = api
         self._accept = accept
         self._on_connect = on_connect
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def hear(self, event: str, *details: Any) -> None:
+    def handle(self, event: str, *details: Any) -> None:
+        """Start a task for one event of the SDK's, if the core has a use for it."""
         match event, details:
             case "connect", ():
                 # A new session, to which nothing is replayed.
@@ -50,6 +53,7 @@ class Listener:
                 self._start(self._interaction(interaction))
 
     async def stop(self) -> None:
+        """Cancel the tasks that are still running."""
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -61,29 +65,33 @@ class Listener:
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
+        if task.cancelled():
+            return
+        if error := task.exception():
             log.error("discord.not_accepted", cause=type(error).__name__)
             if not isinstance(error, Refused):
                 self._on_connect()  # Discord will not send it again, so it has to be fetched.
 
-    async def _room(self, channel: int, server: object) -> inbound.Room:
-        """Costs a call only for a thread that was archived, whose parent is not known."""
-        if not server:
-            return inbound.direct_room(channel, await self._api.sign_in())
-        return await inbound.room_of(self._api, await self._api.channel(str(channel)))
+    async def _context(self, channel: int, in_server: bool) -> inbound.ChannelContext:
+        """Describe a channel. Only an archived thread, whose parent is not known, costs a call."""
+        if not in_server:
+            return inbound.direct_context(channel, await self._api.sign_in())
+        return await inbound.context_of(self._api, await self._api.channel(str(channel)))
 
-    async def _room_of(self, raw: discord.Message) -> inbound.Room:
-        return await self._room(raw.channel.id, not isinstance(raw.channel, discord.DMChannel))
+    async def _context_of(self, raw: discord.Message) -> inbound.ChannelContext:
+        return await self._context(raw.channel.id, not isinstance(raw.channel, discord.DMChannel))
 
     async def _message(self, raw: discord.Message) -> None:
-        if not raw.author.bot and (said := inbound.spoken(raw, await self._room_of(raw))):
+        if raw.author.bot:
+            return
+        if said := inbound.spoken(raw, await self._context_of(raw)):
             await self._accept(said)
 
     async def _edit(self, raw: discord.Message) -> None:
         # A link's preview or a new thread also counts as a change, but leaves this time alone.
         if raw.author.bot or not raw.edited_at:
             return
-        if said := inbound.spoken(raw, await self._room_of(raw)):
+        if said := inbound.spoken(raw, await self._context_of(raw)):
             await self._accept(Edit(said, raw.edited_at.timestamp()))
 
     async def _deletion(
@@ -91,21 +99,22 @@ class Listener:
         gone: discord.RawMessageDeleteEvent | discord.RawBulkMessageDeleteEvent,
         messages: set[int],
     ) -> None:
-        room = await self._room(gone.channel_id, gone.guild_id)
+        context = await self._context(gone.channel_id, bool(gone.guild_id))
         for message in sorted(messages):
-            await self._accept(Deletion(NAME, room.address.channel, str(message)))
+            await self._accept(Deletion(NAME, context.address.channel, str(message)))
 
     async def _reaction(self, raw: discord.RawReactionActionEvent, number: str) -> None:
         sign = sign_of(str(raw.emoji))
         if not sign or (raw.member and raw.member.bot):
             return
-        room = await self._room(raw.channel_id, raw.guild_id)
-        if raw.user_id != room.bot:
-            about = (room.address.channel, str(raw.message_id))
+        context = await self._context(raw.channel_id, bool(raw.guild_id))
+        if raw.user_id != context.bot:
+            channel, message = context.address.channel, str(raw.message_id)
+            person = qualified(raw.user_id)
             added = raw.event_type == "REACTION_ADD"
-            await self._accept(Reaction(number, NAME, *about, qualified(raw.user_id), sign, added))
+            await self._accept(Reaction(number, NAME, channel, message, person, sign, added))
 
     async def _interaction(self, interaction: discord.Interaction) -> None:
         if interaction.channel:
-            room = await inbound.room_of(self._api, interaction.channel)
-            await interactions.handle(interaction, room, self._accept)
+            context = await inbound.context_of(self._api, interaction.channel)
+            await interactions.handle(interaction, context, self._accept)

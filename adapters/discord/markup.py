@@ -20,15 +20,18 @@ _MARKUP = re.compile(
 
 
 def _text(text: str) -> str:
-    return _INVITE.sub("\\g<0>\u200b", _quiet(_MARKUP.sub(_escaped, text)))
+    return _INVITE.sub("\\g<0>\u200b", _without_broadcasts(_MARKUP.sub(_escaped, text)))
 
 
 def _escaped(match: re.Match[str]) -> str:
     return match["address"] or f"{match['margin'] or ''}\\{match[0][-1]}"
 
 
-def _quiet(text: str) -> str:
-    """`allowed_mentions` stops every ping. These two have no escape, and would look like one."""
+def _without_broadcasts(text: str) -> str:
+    """Break up `@everyone` and `@here`, which have no escape and would look like a ping.
+
+    It is `allowed_mentions` that stops every real ping.
+    """
     return re.sub(r"(?<![\w/])@(?=(?:everyone|here)\b)", "@\u200b", text)
 
 

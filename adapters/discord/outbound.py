@@ -1,4 +1,4 @@
-"""A post as the arguments of the SDK's methods.
+"""Turns a post into the arguments of the SDK's methods.
 
 Discord forgets a nonce within minutes and has no metadata, so a message carries its key in the ids
 of its buttons or, if it has none, in zero-width characters after its text.
@@ -14,32 +14,33 @@ import discord
 from adapters.discord.connection.api import snowflake
 from core.chat.emoji import LABELS
 from core.chat.posts import REMARK_ROOM, Post
-from core.chat.rendering.splitting import cuts
+from core.chat.rendering.splitting import split_line
 
 MESSAGE_LIMIT = 2000
-MARK_BITS = 32
-PART = MESSAGE_LIMIT - REMARK_ROOM - len("<@18446744073709551615>\n ") - MARK_BITS
-"""Leaves room for a remark, a ping and the key."""
+HIDDEN_TAG_BITS = 32
+PART = MESSAGE_LIMIT - REMARK_ROOM - len("<@18446744073709551615>\n ") - HIDDEN_TAG_BITS
+"""The most text in one message, which leaves room for a remark, a ping and the key."""
 ALT_TEXT = 1024
 NAME_LIMIT = 100
 DEFAULT_NAME = "Question"
 
 _DIGITS = str.maketrans("01", "\u200b\u200c")
-_MARK = re.compile(f" ?[\u200b\u200c]{{{MARK_BITS}}}$")
+_HIDDEN_TAG = re.compile(f" ?[\u200b\u200c]{{{HIDDEN_TAG_BITS}}}$")
 
 
 def content(post: Post, tag: str = "") -> dict[str, Any]:
-    """For an edit, which notifies nobody and keeps the message's flags."""
+    """Return the arguments for an edit, which notifies nobody and keeps the message's flags."""
     text = f"<@{snowflake(post.ping)}>\n{post.text}" if post.ping else post.text
     return {"content": text, "view": _buttons(post, tag)}
 
 
 def message(post: Post, key: str) -> dict[str, Any]:
+    """Return the arguments for a new message that carries `key`."""
     tag = _tag(key)
     arguments = {**content(post, tag), "nonce": tag, "suppress_embeds": True}
     if not post.buttons:
         # The space keeps it out of an address that ends the text.
-        arguments["content"] += f" {_mark(tag)}"
+        arguments["content"] += f" {_hidden_tag(tag)}"
     if post.ping:
         person = discord.Object(snowflake(post.ping))
         arguments["allowed_mentions"] = discord.AllowedMentions(users=[person])
@@ -50,30 +51,37 @@ def message(post: Post, key: str) -> dict[str, Any]:
 
 
 def carries(posted: discord.Message, key: str) -> bool:
+    """Whether a message was sent with this key."""
     tag = _tag(key)
     # The SDK leaves the attribute unset when Discord omits the field.
     rows = [row for row in getattr(posted, "components", ()) if isinstance(row, discord.ActionRow)]
     ids = [button.custom_id or "" for row in rows for button in row.children]
-    return posted.content.endswith(_mark(tag)) or any(name.endswith(tag) for name in ids)
+    return posted.content.endswith(_hidden_tag(tag)) or any(name.endswith(tag) for name in ids)
 
 
-def unmarked(text: str) -> str:
-    return _MARK.sub("", text)
+def without_hidden_tag(text: str) -> str:
+    """Remove the zero-width characters that carry a message's key."""
+    return _HIDDEN_TAG.sub("", text)
 
 
 def thread_name(question: str) -> str:
+    """Shorten a question to a name that Discord accepts for a thread."""
     words = " ".join(question.split())
-    start = next(cuts(words, NAME_LIMIT - 1, lambda start, end: words[start:end]))
-    return (start if start == words else f"{start.rstrip()}…") or DEFAULT_NAME
+    if not words:
+        return DEFAULT_NAME
+    name = next(split_line(words, NAME_LIMIT - 1, lambda start, end: words[start:end]))
+    return name if name == words else f"{name.rstrip()}…"
 
 
 def _tag(key: str) -> str:
-    """Short enough for a nonce."""
+    """Return a hash of a key that is short enough for a nonce."""
     return hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
-def _mark(tag: str) -> str:
-    return f"{int(tag[: MARK_BITS // 4], 16):0{MARK_BITS}b}".translate(_DIGITS)
+def _hidden_tag(tag: str) -> str:
+    """Spell the start of a tag in zero-width characters."""
+    number = int(tag[: HIDDEN_TAG_BITS // 4], 16)
+    return f"{number:0{HIDDEN_TAG_BITS}b}".translate(_DIGITS)
 
 
 def _buttons(post: Post, tag: str) -> discord.ui.View | None:

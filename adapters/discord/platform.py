@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 import discord
 
 from adapters.discord import doctor_checks, files, history, missed_messages, outbound, posting
-from adapters.discord.connection.api import NAME, Api, snowflake
+from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.connection.gateway import Gateway
-from adapters.discord.directory import Directory
+from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
-from adapters.discord.listener import Listener
+from adapters.discord.listener import GatewayListener
 from adapters.discord.markup import DISCORD
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload
@@ -20,28 +20,30 @@ from core.chat.rendering.markdown import render
 
 
 class Discord:
+    """Implements `Platform` for Discord."""
+
     name = NAME
     edit_seconds = 1.5
 
     def __init__(
         self, token: str, api_url: str | None = None, gateway_url: str | None = None
     ) -> None:
-        """The SDK has one `api_url` for the whole process."""
-        self._api = Api(token, api_url)
+        """Connect nothing yet. The SDK has one `api_url` for the whole process."""
+        self._api = DiscordClient(token, api_url)
         self._gateway = Gateway(self._api, gateway_url)
-        self._directory = Directory(self._api)
+        self._directory = DiscordDirectory(self._api)
 
     @property
     def connected(self) -> bool:
         return self._api.live
 
     async def listen(self, accept: Accept, on_connect: Callable[[], None]) -> None:
-        listener = Listener(self._api, accept, on_connect)
-        self._api.hear = listener.hear
+        listener = GatewayListener(self._api, accept, on_connect)
+        self._api.on_dispatch = listener.handle
         try:
             await self._gateway.run()
         finally:
-            self._api.hear = None
+            self._api.on_dispatch = None
             await listener.stop()
 
     async def close(self) -> None:
@@ -64,8 +66,12 @@ class Discord:
         await posting.change(self._api, address, message, discord.PartialMessage.delete)
 
     async def react(self, address: Address, message: str, sign: Sign) -> None:
-        emoji, needs = EMOJI[sign][0], ("Add Reactions", history.READING)
-        await posting.change(self._api, address, message, lambda m: m.add_reaction(emoji), *needs)
+        async def add_emoji(target: discord.PartialMessage) -> None:
+            await target.add_reaction(EMOJI[sign][0])
+
+        await posting.change(
+            self._api, address, message, add_emoji, "Add Reactions", history.READING
+        )
 
     async def reactors(self, address: Address, message: str) -> list[tuple[str, Sign]]:
         return await history.reactors(self._api, address, message)
@@ -95,14 +101,14 @@ class Discord:
         return await files.download(self._api, upload, max_bytes)
 
     async def link(self, address: Address, message: str) -> str:
-        server, room = "@me", address.thread or address.channel
+        server, conversation = "@me", address.thread or address.channel
         with contextlib.suppress(PlatformError):
             channel = await self._api.channel(address.channel)
             if isinstance(channel, discord.abc.GuildChannel):
                 server = str(channel.guild.id)
             if isinstance(channel, discord.TextChannel) and message == address.thread:
-                room = address.channel
-        return f"https://discord.com/channels/{server}/{room}/{message}"
+                conversation = address.channel
+        return f"https://discord.com/channels/{server}/{conversation}/{message}"
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
         return await doctor_checks.check(self._api, report_channels)

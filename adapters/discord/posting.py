@@ -1,4 +1,4 @@
-"""Sending and changing the bot's messages, and the threads that hold them."""
+"""Sends and changes the bot's messages on Discord, and opens the threads that hold them."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
@@ -7,8 +7,8 @@ from typing import Final
 import discord
 
 from adapters.discord import errors, inbound, outbound
-from adapters.discord.connection.api import Api, snowflake
-from adapters.discord.directory import Directory
+from adapters.discord.connection.api import DiscordClient, snowflake
+from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
 from core.chat.events import Address
 from core.chat.platform import Gone
@@ -17,26 +17,32 @@ from core.chat.posts import Post
 ARCHIVE_MINUTES: Final = 1440
 
 
-async def send(api: Api, directory: Directory, address: Address, post: Post, key: str) -> str:
+async def send(
+    api: DiscordClient, directory: DiscordDirectory, address: Address, post: Post, key: str
+) -> str:
+    """Post one message, after opening its thread if need be. Returns the message's id."""
     conversation = await api.conversation(address)
     if root := await _root_without_thread(api, address):
-        room = await inbound.room_of(api, await api.channel(address.channel))
-        question = await directory.readable(inbound.message(root, room).text)
+        context = await inbound.context_of(api, await api.channel(address.channel))
+        question = await directory.readable(inbound.message(root, context).text)
         with translated("Create Public Threads"):
             await _open_thread(api, root, outbound.thread_name(question))
-    sending = "Send Messages in Threads" if address.thread else "Send Messages"
-    with translated(sending, *(["Attach Files"] if post.file else [])):
-        return str((await conversation.send(**outbound.message(post, key))).id)
+    permissions = ["Send Messages in Threads" if address.thread else "Send Messages"]
+    if post.file:
+        permissions.append("Attach Files")
+    with translated(*permissions):
+        sent = await conversation.send(**outbound.message(post, key))
+    return str(sent.id)
 
 
 async def change(
-    api: Api,
+    api: DiscordClient,
     address: Address,
     message: str,
     act: Callable[[discord.PartialMessage], Awaitable[object]],
     *permissions: str,
 ) -> None:
-    """Nothing in an archived thread can be changed, so it is woken first."""
+    """Apply `act` to a message. An archived thread allows no change, so it is unarchived first."""
     conversation = await api.conversation(address)
     target = conversation.get_partial_message(snowflake(message))
     with translated(*permissions):
@@ -49,7 +55,8 @@ async def change(
             await act(target)
 
 
-async def _root_without_thread(api: Api, address: Address) -> discord.Message | None:
+async def _root_without_thread(api: DiscordClient, address: Address) -> discord.Message | None:
+    """Return the message on which the address's thread has yet to be opened, if there is one."""
     if not address.thread or api.get_channel(snowflake(address.thread)):
         return None
     if root := api.recent(address):
@@ -62,7 +69,7 @@ async def _root_without_thread(api: Api, address: Address) -> discord.Message | 
         return await channel.fetch_message(snowflake(address.thread))
 
 
-async def _open_thread(api: Api, root: discord.Message, name: str) -> None:
+async def _open_thread(api: DiscordClient, root: discord.Message, name: str) -> None:
     try:
         await api.http.start_thread_with_message(
             root.channel.id, root.id, name=name, auto_archive_duration=ARCHIVE_MINUTES

@@ -25,6 +25,8 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """The ids of the bot and of its workspace."""
+
     user: str
     bot: str
     team: str
@@ -32,10 +34,13 @@ class Identity:
     url: str = "https://slack.com/"
 
     def wrote(self, message: Json) -> bool:
+        """Whether this bot wrote a message."""
         return message.get("user") == self.user or message.get("bot_id") == self.bot
 
 
-class Api:
+class SlackClient:
+    """Holds the tokens and the HTTP session for calls to Slack."""
+
     def __init__(self, bot_token: str, app_token: str, url: str | None) -> None:
         self.bot_token = bot_token.strip()
         self.app_token = app_token.strip()
@@ -44,7 +49,7 @@ class Api:
 
     @cached_property
     def http(self) -> aiohttp.ClientSession:
-        """Made on first use, because it needs a running loop."""
+        """The HTTP session. It is made on first use, because it needs a running loop."""
         return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
 
     @cached_property
@@ -58,9 +63,11 @@ class Api:
         await self.http.close()
 
     async def identity(self) -> Identity:
+        """Return who the bot is, after signing in if that has not been done yet."""
         return self._identity or await self.sign_in()
 
     async def sign_in(self) -> Identity:
+        """Ask Slack who the bot is, which also proves the bot token."""
         found = await call(self.web.auth_test())
         if not found.get("bot_id"):
             raise bad_token(BOT_TOKEN, "it is not a bot's token")
@@ -74,6 +81,7 @@ class Api:
         return self._identity
 
     async def socket_url(self) -> str:
+        """Ask for the address of a new Socket Mode connection, which also proves the app token."""
         opened = await call(self.web.apps_connections_open(app_token=self.app_token), APP_TOKEN)
         return str(opened["url"])
 
@@ -85,7 +93,7 @@ class Api:
 async def pages(
     method: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **arguments: Any
 ) -> AsyncIterator[list[Json]]:
-    """A listing, page by page. A short or empty page need not be the last."""
+    """Yield a listing page by page. A short or empty page need not be the last."""
     cursor = None
     while True:
         page = await call(method(limit=PAGE, cursor=cursor, **arguments))
@@ -96,13 +104,15 @@ async def pages(
 
 
 def qualified(identifier: str) -> str:
-    """A person or place as the core names it."""
+    """Return the id of a person or place as the core names it, such as `slack:U0LEAD`."""
     return f"{NAME}:{identifier}"
 
 
 def bare(identifier: str) -> str:
+    """Return an id as Slack names it, without the platform."""
     return identifier.removeprefix(f"{NAME}:")
 
 
 def timestamp(seconds: float) -> str:
+    """Write a time in the form of Slack's message ids."""
     return f"{max(seconds, 0):.6f}"

@@ -13,7 +13,8 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from adapters.slack.api import SDK_LOG, Api, Json
+from adapters.slack.api import SDK_LOG, Json, SlackClient
+from core.backoff import Backoff
 from core.chat.platform import RateLimited, Unavailable
 
 log = structlog.get_logger()
@@ -33,7 +34,7 @@ class Socket(SocketModeClient):
     refresh, and retries a revoked token for ever.
     """
 
-    def __init__(self, api: Api, url: str) -> None:
+    def __init__(self, api: SlackClient, url: str) -> None:
         super().__init__(api.app_token, SDK_LOG, api.web, ping_interval=10)
         self.wss_uri = url
         self._greeted = asyncio.Event()
@@ -41,6 +42,7 @@ class Socket(SocketModeClient):
         self.message_listeners.append(self._on_frame)
 
     async def open(self) -> None:
+        """Connect, and wait for Slack's greeting. Raises `Unavailable` if none comes."""
         try:
             async with asyncio.timeout(HELLO_SECONDS):
                 await self.connect()  # type: ignore[no-untyped-call]
@@ -51,6 +53,7 @@ class Socket(SocketModeClient):
             raise Unavailable("Slack closed the socket at once.")
 
     async def ended(self) -> None:
+        """Wait until the connection breaks, or Slack asks for a new one."""
         await self._wait_for(self._ending)
 
     async def connect_to_new_endpoint(self, force: bool = False) -> None:
@@ -61,47 +64,52 @@ class Socket(SocketModeClient):
             self._greeted.set()
 
     async def _wait_for(self, event: asyncio.Event) -> None:
-        """The SDK tells no listener of a broken connection, so look now and then."""
+        """Wait for an event or a break. The SDK tells no listener of a break, so this polls."""
         while not event.is_set() and await self.is_connected():
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(WATCH_SECONDS):
                     await event.wait()
 
 
-class Connection:
-    def __init__(self, api: Api) -> None:
+class SocketModeConnection:
+    """Keeps a socket to Slack open, over which events arrive."""
+
+    def __init__(self, api: SlackClient) -> None:
         self._api = api
         self.connected = False
 
     async def run(self, receive: Receive, acked: Receive, on_connect: Callable[[], None]) -> None:
-        """A payload is acknowledged once `receive` returns, and then passed to `acked`."""
+        """Pass payloads to `receive` until cancelled, and reconnect as needed.
+
+        A payload is acknowledged once `receive` returns, and then passed to `acked`.
+        """
         listener = self._listener(receive, acked, on_connect)
-        pause = FIRST_PAUSE
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         async with contextlib.AsyncExitStack() as whole:
-            whole.callback(self._lose)
+            whole.callback(self._set_disconnected)
             current = await whole.enter_async_context(contextlib.AsyncExitStack())
             while True:
                 try:
                     socket = await self._open(listener)
                 except Unavailable as error:
-                    self._lose()
+                    self._set_disconnected()
                     await current.aclose()
                     log.warning("slack.unavailable", cause=str(error))
-                    await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
-                    pause = min(pause * 2, LONGEST_PAUSE)
+                    await backoff.wait(error.seconds if isinstance(error, RateLimited) else None)
                     continue
                 # The old socket closes only now, so that a refresh leaves no gap.
                 previous = current.pop_all()
                 current.push_async_callback(socket.close)
                 await previous.aclose()
-                self.connected, pause = True, FIRST_PAUSE
+                self.connected = True
+                backoff.reset()
                 log.info("slack.connected")
                 on_connect()
                 await socket.ended()
                 self.connected = await socket.is_connected()
-                await asyncio.sleep(pause)
+                await asyncio.sleep(FIRST_PAUSE)
 
-    def _lose(self) -> None:
+    def _set_disconnected(self) -> None:
         self.connected = False
 
     async def _open(self, listener: Callable[..., Awaitable[None]]) -> Socket:

@@ -1,4 +1,4 @@
-"""People and channels."""
+"""Looks up Slack's people and channels, and puts their names in place of ids in a text."""
 
 import asyncio
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import structlog
 
-from adapters.slack.api import Api, Json, bare, qualified
+from adapters.slack.api import Json, SlackClient, bare, qualified
 from adapters.slack.errors import call
 from core.chat.lookups import Cache
 from core.chat.platform import Channel, Person, PlatformError, Refused
@@ -17,11 +17,13 @@ FRESH_SECONDS = 60
 MOST_NAMES = 30
 TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 CHANNEL_LABEL = re.compile(r"(<#\w+)\|[^<>]*>")
-"""It names even a private channel, so it is dropped and the channel is looked up."""
+"""A label names even a private channel, so it is dropped and the channel is looked up."""
 
 
-class Directory:
-    def __init__(self, api: Api) -> None:
+class SlackDirectory:
+    """Implements `Platform.person`, `channel` and `readable` for Slack."""
+
+    def __init__(self, api: SlackClient) -> None:
         self._api = api
         self._users = Cache(self._fetch_user, FRESH_SECONDS)
         self._groups = Cache(self._fetch_group, FRESH_SECONDS)
@@ -36,11 +38,12 @@ class Directory:
         )
         member = colleague and not user.get("is_stranger") and not user.get("deleted")
         asked = [group for group in groups if group.startswith(qualified("S"))]
+        joined = [group for group in asked if bare(person) in await self._groups.get(bare(group))]
         return Person(
             person,
             _name(user) or bare(person),
             guest=not member or bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
-            groups=frozenset([g for g in asked if bare(person) in await self._groups.get(bare(g))]),
+            groups=frozenset(joined),
             places=frozenset([qualified(me.team)] if member else []),
         )
 
@@ -69,10 +72,12 @@ class Directory:
         return "private-channel" if _is_private(found) else found.get("name")
 
     async def _fetch_user(self, user: str) -> Json:
-        return dict((await call(self._api.web.users_info(user=user)))["user"])
+        found = await call(self._api.web.users_info(user=user))
+        return dict(found["user"])
 
     async def _fetch_channel(self, channel: str) -> Json:
-        return dict((await call(self._api.web.conversations_info(channel=channel)))["channel"])
+        found = await call(self._api.web.conversations_info(channel=channel))
+        return dict(found["channel"])
 
     async def _fetch_group(self, group: str) -> frozenset[str]:
         try:
@@ -85,6 +90,7 @@ class Directory:
 
 
 def is_shared(channel: Json) -> bool:
+    """Whether a channel is shared with another organisation, or is about to be."""
     return bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"))
 
 
@@ -99,9 +105,11 @@ def _name(user: Json) -> str | None:
 
 
 def _spell(target: str, label: str | None) -> str:
-    """What a person sees in place of `<target|label>`."""
-    if target[0] in "@#":
-        return target[0] + (label or ("someone" if target[0] == "@" else "channel"))
+    """Return what a person sees in place of `<target|label>`."""
+    if target.startswith("@"):
+        return f"@{label or 'someone'}"
+    if target.startswith("#"):
+        return f"#{label or 'channel'}"
     if target.startswith("!"):
         return label or ("@group" if "^" in target else f"@{target[1:]}")
     # Slack links whatever looks like an address, such as the file name `notes.md`.

@@ -1,17 +1,18 @@
-"""Trying the set-up against Slack. Nothing is posted."""
+"""The checks that `threadlore doctor` makes against Slack. Nothing is posted."""
 
 from collections.abc import Sequence
 
-from adapters.slack.api import Api, bare, qualified
+from adapters.slack.api import SlackClient, bare, qualified
 from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, TOKEN_FIXES, call
 from adapters.slack.manifest import SCOPES
-from core.chat.platform import Finding, Gone, PlatformError, Unavailable
+from core.chat.platform import BadToken, Finding, Gone, PlatformError, Unavailable
 
 ADD_SCOPES = "Add them on the app's OAuth & Permissions page, then reinstall the app."
 RETRY = "Check the network and SLACK_API_URL, then try again."
 
 
-async def check(api: Api, report_channels: Sequence[str]) -> list[Finding]:
+async def check(api: SlackClient, report_channels: Sequence[str]) -> list[Finding]:
+    """Check both tokens, the scopes and the report channels."""
     socket = await _app_token(api)
     try:
         await api.sign_in()
@@ -28,7 +29,7 @@ async def check(api: Api, report_channels: Sequence[str]) -> list[Finding]:
     ]
 
 
-async def _app_token(api: Api) -> Finding:
+async def _app_token(api: SlackClient) -> Finding:
     try:
         await api.socket_url()
     except PlatformError as error:
@@ -37,8 +38,10 @@ async def _app_token(api: Api) -> Finding:
 
 
 def _token_failure(subject: str, token: str, error: PlatformError) -> Finding:
+    if isinstance(error, BadToken):
+        return Finding(subject, error.problem, error.fix)
     fix = RETRY if isinstance(error, Unavailable) else TOKEN_FIXES[token]
-    return Finding(subject, str(error).removesuffix(fix).strip(), fix)
+    return Finding(subject, str(error), fix)
 
 
 def _scopes(header: str | None) -> Finding:
@@ -51,7 +54,7 @@ def _scopes(header: str | None) -> Finding:
     return Finding("Slack scopes", f"all {len(SCOPES)} are granted")
 
 
-async def _report_channel(api: Api, channel: str) -> Finding:
+async def _report_channel(api: SlackClient, channel: str) -> Finding:
     subject = f"Report channel {channel}"
     try:
         found = (await call(api.web.conversations_info(channel=bare(channel))))["channel"]

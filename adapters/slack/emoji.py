@@ -26,9 +26,10 @@ CHARACTERS = {
 
 
 def sign_of(name: str) -> Sign | None:
-    """A skin tone follows the name: `+1::skin-tone-3`."""
+    """Return what a named emoji means. A skin tone may follow the name: `+1::skin-tone-3`."""
     return emoji.sign_of(CHARACTERS.get(name.partition("::")[0], ""))
 
 
 def name_of(sign: Sign) -> str:
+    """Return the name of the emoji that the bot itself uses for a sign."""
     return next(name for name in CHARACTERS if CHARACTERS[name] == emoji.EMOJI[sign][0])

@@ -1,4 +1,4 @@
-"""Slack's errors as the core's."""
+"""Turns Slack's errors into the core's `PlatformError`s."""
 
 from collections.abc import Awaitable, Mapping
 from typing import Any
@@ -43,7 +43,7 @@ GONE = {
     "thread_not_found",
     "user_not_found",
 }
-PASSING = {
+TRANSIENT = {
     "fatal_error",
     "internal_error",
     "org_login_required",
@@ -53,8 +53,15 @@ PASSING = {
 }
 
 
+class AlreadyReacted(Refused):
+    """The bot's emoji is on that message already."""
+
+
 async def call(request: Awaitable[AsyncSlackResponse], token: str = BOT_TOKEN) -> Any:
-    """The response to a Web API request, or a `PlatformError`. `token` names the setting used."""
+    """Return the response to a Web API request, or raise a `PlatformError`.
+
+    `token` names the setting whose token the request uses.
+    """
     try:
         return await request
     except SlackApiError as error:
@@ -69,7 +76,7 @@ def unreachable(error: Exception) -> Unavailable:
 
 
 def bad_token(token: str, cause: str) -> BadToken:
-    return BadToken(f"Slack refused {token} ({cause}). {TOKEN_FIXES[token]}")
+    return BadToken(f"Slack refused {token} ({cause}).", TOKEN_FIXES[token])
 
 
 def missing_scope(scope: str) -> MissingPermission:
@@ -80,6 +87,7 @@ def missing_scope(scope: str) -> MissingPermission:
 
 
 def http_failure(status: int, headers: Mapping[str, str]) -> PlatformError:
+    """Return the error for a failed upload or download, which has only an HTTP status."""
     if status == 429:
         return _rate_limited(headers)
     if status >= 500:
@@ -94,7 +102,7 @@ def _failure(response: Any, token: str) -> PlatformError:
     code = body.get("error") if isinstance(body, dict) else None
     if getattr(response, "status_code", None) == 429 or code in ("ratelimited", "rate_limited"):
         return _rate_limited(response.headers)
-    if code is None or code in PASSING or response.status_code >= 500:
+    if code is None or code in TRANSIENT or response.status_code >= 500:
         return Unavailable(f"Slack is not working just now ({code or 'no proper response'}).")
     if code in BAD_TOKEN or (token, code) == (APP_TOKEN, "missing_scope"):
         return bad_token(token, code)
@@ -102,6 +110,8 @@ def _failure(response: Any, token: str) -> PlatformError:
         return missing_scope(response.get("needed") or "that this needs")
     if code == "not_in_channel":
         return MissingPermission(f"The bot is not a member of that Slack channel. {INVITE}")
+    if code == "already_reacted":
+        return AlreadyReacted("The bot has already added that emoji.")
     if code in GONE:
         return Gone(f"Slack no longer has that, or hides it from the bot ({code}).")
     return Refused(f"Slack refused the request ({code}).")

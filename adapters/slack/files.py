@@ -1,13 +1,13 @@
-"""Files, to Slack and from it."""
+"""Uploads the bot's files to Slack, and downloads those that people attach."""
 
 import contextlib
 
 import aiohttp
 
 from adapters.slack import inbound, outbound
-from adapters.slack.api import Api
+from adapters.slack.api import SlackClient
 from adapters.slack.errors import call, http_failure, missing_scope, unreachable
-from core.chat.downloads import TRANSFER, check_size, read_past
+from core.chat.downloads import TRANSFER, check_size, read_limited
 from core.chat.events import Address, Upload
 from core.chat.platform import PlatformError, Refused
 from core.chat.posts import File
@@ -16,8 +16,8 @@ FILE_HOST = "https://files.slack.com"
 ALT_TEXT = 1000
 
 
-async def share(api: Api, address: Address, file: File, comment: str, key: str) -> str:
-    """Returns the id of the file's message, or the file's own if Slack has yet to post it."""
+async def share(api: SlackClient, address: Address, file: File, comment: str, key: str) -> str:
+    """Post a file. Returns its message's id, or the file's own if Slack has yet to post it."""
     slot = await call(
         api.web.files_getUploadURLExternal(
             filename=file.name, length=len(file.data), alt_txt=file.description[:ALT_TEXT] or None
@@ -42,7 +42,8 @@ async def share(api: Api, address: Address, file: File, comment: str, key: str) 
     return await _message_of(api, slot["file_id"], address.channel) or str(slot["file_id"])
 
 
-async def download(api: Api, upload: Upload, max_bytes: int) -> bytes:
+async def download(api: SlackClient, upload: Upload, max_bytes: int) -> bytes:
+    """Fetch an attached file, from Slack's own host only."""
     if not upload.url:
         upload = inbound.upload((await call(api.web.files_info(file=upload.id)))["file"])
     check_size(upload, upload.size, max_bytes)
@@ -64,7 +65,7 @@ async def _read(response: aiohttp.ClientResponse, upload: Upload, max_bytes: int
         raise missing_scope("files:read")
     if response.status != 200:
         raise http_failure(response.status, response.headers)
-    data = await read_past(response, max_bytes)
+    data = await read_limited(response, max_bytes)
     # Slack refuses with its sign-in page and a 200. A real HTML file has the announced size.
     if response.content_type == "text/html" and len(data) != upload.size:
         raise missing_scope("files:read")
@@ -72,7 +73,7 @@ async def _read(response: aiohttp.ClientResponse, upload: Upload, max_bytes: int
     return data
 
 
-async def _message_of(api: Api, file: str, channel: str) -> str | None:
+async def _message_of(api: SlackClient, file: str, channel: str) -> str | None:
     # The file is posted by now, so no failure here may look like a failure to post.
     with contextlib.suppress(PlatformError):
         found = (await call(api.web.files_info(file=file))).get("file") or {}

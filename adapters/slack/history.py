@@ -1,4 +1,4 @@
-"""Reading back what stands in a conversation."""
+"""Reads back a Slack conversation: earlier messages, and a post that may have arrived."""
 
 import contextlib
 import re
@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from typing import Any
 
 from adapters.slack import inbound, outbound
-from adapters.slack.api import NAME, Api, Identity, Json, pages, timestamp
+from adapters.slack.api import NAME, Identity, Json, SlackClient, pages, timestamp
 from core.chat.events import Address, Message
 from core.chat.platform import Gone
 
@@ -16,8 +16,8 @@ SKEW_SECONDS = 300
 TS = re.compile(r"\d+\.\d+")
 
 
-async def read(api: Api, address: Address, **arguments: Any) -> AsyncIterator[Json]:
-    """A thread from its root onwards, or the top level from the newest message backwards."""
+async def read(api: SlackClient, address: Address, **arguments: Any) -> AsyncIterator[Json]:
+    """Yield a thread from its root onwards, or the top level from the newest message backwards."""
     method: Any = api.web.conversations_history
     if address.thread:
         method, arguments["ts"] = api.web.conversations_replies, address.thread
@@ -26,7 +26,8 @@ async def read(api: Api, address: Address, **arguments: Any) -> AsyncIterator[Js
             yield raw
 
 
-async def find(api: Api, address: Address, key: str, since: float) -> str | None:
+async def find(api: SlackClient, address: Address, key: str, since: float) -> str | None:
+    """Return the id of the bot's message that carries `key`, if one was posted since a time."""
     me = await api.identity()
     oldest = timestamp(since - SKEW_SECONDS)
     try:
@@ -41,10 +42,13 @@ async def find(api: Api, address: Address, key: str, since: float) -> str | None
     return None
 
 
-async def before(api: Api, address: Address, message: str, limit: int) -> list[Message]:
+async def before(api: SlackClient, address: Address, message: str, limit: int) -> list[Message]:
+    """Return a thread's root and its latest messages before `message`, oldest first."""
     if limit <= 0 or message == address.thread:
         return []
-    said = _said(api, address, await api.identity(), message if TS.fullmatch(message) else None)
+    # The id of an `/ask` is no timestamp, so it sets no bound.
+    latest = message if TS.fullmatch(message) else None
+    said = _said(api, address, await api.identity(), latest)
     if not address.thread:
         newest: list[Message] = []
         async with contextlib.aclosing(said):
@@ -60,13 +64,15 @@ async def before(api: Api, address: Address, message: str, limit: int) -> list[M
             root = [found]  # Slack repeats it on each page.
         else:
             replies.append(found)
-    return root + list(replies)[max(len(root) + len(replies) - limit, 0) :]
+    if len(root) + len(replies) > limit:
+        replies.popleft()
+    return root + list(replies)
 
 
 async def _said(
-    api: Api, address: Address, me: Identity, latest: str | None
+    api: SlackClient, address: Address, me: Identity, latest: str | None
 ) -> AsyncGenerator[Message, None]:
-    """What people and this bot wrote."""
+    """Yield what people and this bot wrote before `latest`."""
     async for raw in read(api, address, latest=latest):
         if latest and float(raw["ts"]) >= float(latest):
             continue

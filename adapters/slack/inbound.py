@@ -1,4 +1,4 @@
-"""Slack's payloads as neutral events. Nothing here waits or calls Slack."""
+"""Turns Slack's payloads into the core's events. Nothing here waits or calls Slack."""
 
 import re
 import time
@@ -14,7 +14,7 @@ MENTION = re.compile(r"<(?:@|!(?:subteam\^|here|channel|everyone))")
 
 
 def translate(payload: Json, me: Identity) -> Event | None:
-    """None for whatever the core has no use for."""
+    """Convert a payload to an event, or return None if the core has no use for it."""
     if "command" in payload:
         return _command(payload, me)
     if payload.get("type") == "block_actions":
@@ -34,14 +34,17 @@ def translate(payload: Json, me: Identity) -> Event | None:
 
 
 def spoken(raw: Json, channel: str, me: Identity, shared: bool = False) -> Message | None:
-    """The message, if a person wrote it."""
+    """Convert a message if a person wrote it, and otherwise return None."""
     if raw.get("bot_id") or raw.get("user") in (None, me.user, SLACKBOT):
         return None
     return message(raw, channel, me, shared) if raw.get("subtype") in SPOKEN else None
 
 
 def message(raw: Json, channel: str, me: Identity, shared: bool = False) -> Message:
-    """Uses only what `message`, `app_mention` and history have in common, so that they agree."""
+    """Convert a message, whoever wrote it.
+
+    It uses only what `message`, `app_mention` and history have in common, so that they agree.
+    """
     ts = raw["ts"]
     direct = _is_direct(channel)
     root = raw.get("thread_ts") or ts
@@ -64,7 +67,7 @@ def message(raw: Json, channel: str, me: Identity, shared: bool = False) -> Mess
 
 
 def upload(file: Json) -> Upload:
-    """A file from another organisation can be a stub, with nothing but its id."""
+    """Convert an attached file. One from another organisation can be a stub, with only its id."""
     return Upload(
         file["id"],
         file.get("name") or file.get("title") or file["id"],
@@ -74,7 +77,7 @@ def upload(file: Json) -> Upload:
 
 
 def shared_channel(payload: Json) -> str | None:
-    """The channel that this payload shows to be shared with another organisation."""
+    """Return the channel that a payload shows to be shared with another organisation, if any."""
     event = payload.get("event") or {}
     if payload.get("is_ext_shared_channel") or event.get("type") == "channel_shared":
         return event.get("channel") or (event.get("item") or {}).get("channel") or None

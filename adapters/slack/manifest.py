@@ -35,7 +35,7 @@ EVENTS = (
 
 
 def manifest() -> str:
-    """As YAML, to paste at https://api.slack.com/apps."""
+    """Return the manifest as YAML, to paste at https://api.slack.com/apps."""
     ask = {
         "command": "/ask",
         "description": "Ask a question about the team's documents",

@@ -1,39 +1,49 @@
-"""Finding what was said while no socket was open. Slack may keep no events for that time."""
+"""Finds what was said while no socket was open. Slack may keep no events for that time."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from adapters.slack import history, inbound
-from adapters.slack.api import NAME, Api, Json, pages, timestamp
+from adapters.slack.api import NAME, Json, SlackClient, pages, timestamp
 from adapters.slack.directory import is_shared
 from core.chat.events import Address, Message
-from core.chat.missed_messages import MOST_MESSAGES, MOST_UNLISTED, Keep, collect, each, patiently
+from core.chat.missed_messages import (
+    MOST_MESSAGES,
+    MOST_UNLISTED,
+    Keep,
+    collect,
+    patiently,
+    read_each,
+)
 
 # Slack lists threads only through their roots, so look this far back for roots with new replies.
 ROOT_SECONDS = 7 * 24 * 3600
 KINDS = "public_channel,private_channel,mpim,im"
 
 
-async def missed(api: Api, since: float, known: Sequence[Address], limit: int) -> list[Message]:
-    threads: dict[str, list[str]] = defaultdict(list)
+async def missed(
+    api: SlackClient, since: float, known: Sequence[Address], limit: int
+) -> list[Message]:
+    """Return people's messages since a time, as `Platform.missed` describes."""
+    threads: dict[str, list[str]] = {address.channel: [] for address in known}
     for address in known:
-        threads[address.channel] += [address.thread] if address.thread else []
+        if address.thread:
+            threads[address.channel].append(address.thread)
 
     async def search(keep: Keep) -> None:
         listed = await patiently(partial(_conversations, api)) or {}
 
         async def read(channel: str) -> None:
             shared = is_shared(listed.get(channel, {}))
-            await _Channel(api, channel, shared, since, keep).read(threads.get(channel, []))
+            await _ChannelReader(api, channel, shared, since, keep).read(threads.get(channel, []))
 
-        await each(read, dict.fromkeys([*threads, *listed]))
+        await read_each(read, dict.fromkeys([*threads, *listed]))
 
     return await collect(search, known, limit)
 
 
-async def _conversations(api: Api) -> dict[str, Json]:
+async def _conversations(api: SlackClient) -> dict[str, Json]:
     listed: list[Json] = []
     async for page in pages(api.web.users_conversations, "channels", types=KINDS):
         listed += [channel for channel in page if not channel.get("is_archived")]
@@ -42,8 +52,8 @@ async def _conversations(api: Api) -> dict[str, Json]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Channel:
-    api: Api
+class _ChannelReader:
+    api: SlackClient
     id: str
     shared: bool
     since: float
@@ -58,9 +68,9 @@ class _Channel:
             await patiently(partial(self._scan, thread))
 
     async def _scan(self, thread: str | None) -> dict[str, float]:
-        """Keeps what is new. Returns the time of the latest reply to each message seen."""
+        """Keep the new messages, and return the time of the latest reply to each message seen."""
         me = await self.api.identity()
-        oldest = timestamp(self.since - (0 if thread else ROOT_SECONDS))
+        oldest = timestamp(self.since if thread else self.since - ROOT_SECONDS)
         seen: dict[str, float] = {}
         async for raw in history.read(self.api, Address(NAME, self.id, thread), oldest=oldest):
             seen[raw["ts"]] = float(raw.get("latest_reply") or 0)

@@ -12,7 +12,7 @@ _BROADCAST = re.compile(r"(?<!\w)@(?=(?:here|channel|everyone|group)\b)", re.IGN
 
 
 def _entities(text: str) -> str:
-    """With `<` escaped, nothing is a mention."""
+    """Escape `&`, `<` and `>`. With `<` escaped, nothing is a mention."""
     return html.escape(text, quote=False)
 
 
@@ -20,7 +20,7 @@ def _words(text: str) -> str:
     last = {closer[0]: closer.start() for closer in _CLOSER.finditer(text)}
 
     def literal(opener: re.Match[str]) -> str:
-        # Markup has no escape. A soft hyphen keeps a sign from opening a style, and does not show.
+        # There is no escape. An invisible soft hyphen keeps a delimiter from opening a style.
         return f"\u00ad{opener[0]}" if opener.start() < last.get(opener[0], 0) else opener[0]
 
     quiet = _BROADCAST.sub("@\u200b", _OPENER.sub(literal, text))
@@ -28,9 +28,12 @@ def _words(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    """Slack is told to link nothing by itself, so addresses are linked here."""
-    pieces = _ADDRESS.split(text)
-    return "".join(_link(p, p) if at % 2 else _words(p) for at, p in enumerate(pieces))
+    """Make text literal, and link its web addresses, since Slack is told to link nothing itself."""
+    written = []
+    for position, piece in enumerate(_ADDRESS.split(text)):
+        is_address = position % 2 == 1
+        written.append(_link(piece, piece) if is_address else _words(piece))
+    return "".join(written)
 
 
 def _link(url: str, label: str) -> str:

@@ -1,4 +1,4 @@
-"""A post as the arguments of Slack's methods."""
+"""Turns a post into the arguments of Slack's methods."""
 
 import hashlib
 import re
@@ -9,13 +9,16 @@ from core.chat.posts import REMARK_ROOM, Post
 
 SECTION = 3000
 PART = SECTION - REMARK_ROOM - len("<@U0123456789ABCDEF> ")
-"""One section, with room for a remark and a ping."""
+"""The most text in one message: one section, less the room for a remark and a ping."""
 EVENT_TYPE = "threadlore_post"
 
 
 def content(post: Post) -> Json:
-    """For posting and editing alike. Blocks also spare a message the "edited" mark."""
-    whole = _pinged(post, _inert(post.text))
+    """Return the arguments that posting and editing share.
+
+    Blocks also spare a message the "edited" label.
+    """
+    whole = _pinged(post, _without_mentions(post.text))
     blocks = [_section(whole[start : start + SECTION]) for start in range(0, len(whole), SECTION)]
     if post.buttons:
         blocks.append(_buttons(post))
@@ -23,26 +26,33 @@ def content(post: Post) -> Json:
 
 
 def message(post: Post, key: str) -> Json:
-    """Slack may drop metadata, so the first block's id carries the key as well."""
+    """Return the arguments for a new message that carries `key`.
+
+    Slack may drop metadata, so the first block's id carries the key as well.
+    """
     arguments = content(post)
-    for block in arguments["blocks"][:1]:
-        block["block_id"] = _tag(key)
+    if arguments["blocks"]:
+        arguments["blocks"][0]["block_id"] = _tag(key)
     metadata = {"event_type": EVENT_TYPE, "event_payload": {"key": key}}
     return {**arguments, "metadata": metadata, "unfurl_links": False, "unfurl_media": False}
 
 
 def comment(post: Post) -> str:
-    """The text beside a file. An upload cannot turn parsing off, so links and names are broken."""
-    spelt = re.sub(r"<(\w+:[^<>|]*)\|([^<>]*)>", r"\2 (\1)", _inert(post.text))
+    """Return the text that goes beside a file.
+
+    An upload cannot turn parsing off, so links and names are broken up.
+    """
+    spelt = re.sub(r"<(\w+:[^<>|]*)\|([^<>]*)>", r"\2 (\1)", _without_mentions(post.text))
     return _pinged(post, re.sub(r":(?=//)|(?<!\w)@", "\\g<0>\u200b", spelt))
 
 
 def title(name: str, key: str) -> str:
-    """An upload takes no metadata, so its title carries the key."""
+    """Return a file's title, which carries the key because an upload takes no metadata."""
     return f"{name} ({_tag(key)})"
 
 
 def carries(posted: Json, key: str) -> bool:
+    """Whether a message was sent with this key."""
     tag = _tag(key)
     return (
         (posted.get("metadata") or {}).get("event_payload") == {"key": key}
@@ -55,8 +65,8 @@ def _tag(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:8]
 
 
-def _inert(text: str) -> str:
-    """Slack cannot turn mentions off, so none leaves here, even in text that was not rendered."""
+def _without_mentions(text: str) -> str:
+    """Escape every mention, even in text that was not rendered. Slack cannot turn them off."""
     return re.sub(r"<(?=[@!])", "&lt;", text)
 
 

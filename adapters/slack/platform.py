@@ -1,5 +1,6 @@
 """Slack as a `Platform`."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 
 import structlog
@@ -13,14 +14,14 @@ from adapters.slack import (
     outbound,
     slash_command,
 )
-from adapters.slack.api import NAME, Api, Json, bare, qualified
-from adapters.slack.connection import Connection
-from adapters.slack.directory import Directory
+from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
+from adapters.slack.connection import SocketModeConnection
+from adapters.slack.directory import SlackDirectory
 from adapters.slack.emoji import name_of, sign_of
-from adapters.slack.errors import call
+from adapters.slack.errors import AlreadyReacted, call
 from adapters.slack.mrkdwn import MRKDWN
 from core.chat.events import Address, Message, Sign, Upload
-from core.chat.platform import Accept, Channel, Finding, Person, PlatformError, Refused
+from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
 from core.chat.rendering.markdown import render
 
@@ -28,13 +29,15 @@ log = structlog.get_logger()
 
 
 class Slack:
+    """Implements `Platform` for Slack."""
+
     name = NAME
     edit_seconds = 3.0
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
-        self._api = Api(bot_token, app_token, api_url)
-        self._connection = Connection(self._api)
-        self._directory = Directory(self._api)
+        self._api = SlackClient(bot_token, app_token, api_url)
+        self._connection = SocketModeConnection(self._api)
+        self._directory = SlackDirectory(self._api)
 
     @property
     def connected(self) -> bool:
@@ -95,25 +98,20 @@ class Slack:
 
     async def react(self, address: Address, message: str, sign: Sign) -> None:
         web, name = self._api.web, name_of(sign)
-        try:
+        with contextlib.suppress(AlreadyReacted):
             await call(web.reactions_add(channel=address.channel, timestamp=message, name=name))
-        except Refused as error:
-            if "already_reacted" not in str(error):
-                raise
 
     async def reactors(self, address: Address, message: str) -> list[tuple[str, Sign]]:
         me = await self._api.identity()
         found = await call(
             self._api.web.reactions_get(channel=address.channel, timestamp=message, full=True)
         )
-        standing = [
-            (qualified(user), sign)
-            for reaction in (found.get("message") or {}).get("reactions") or ()
-            if (sign := sign_of(reaction["name"]))
-            for user in reaction.get("users") or ()
-            if user != me.user
-        ]
-        return list(dict.fromkeys(standing))
+        reactors: list[tuple[str, Sign]] = []
+        for reaction in (found.get("message") or {}).get("reactions") or ():
+            if sign := sign_of(reaction["name"]):
+                users = reaction.get("users") or ()
+                reactors += [(qualified(user), sign) for user in users if user != me.user]
+        return list(dict.fromkeys(reactors))
 
     async def history(self, address: Address, before: str, limit: int) -> list[Message]:
         return await history.before(self._api, address, before, limit)
@@ -138,7 +136,7 @@ class Slack:
         return await files.download(self._api, upload, max_bytes)
 
     async def link(self, address: Address, message: str) -> str:
-        """Built here, in the form of Slack's permalinks, so that it costs no call."""
+        """Build a link in the form of Slack's permalinks, which spares a call to ask for one."""
         try:
             workspace = (await self._api.identity()).url
         except PlatformError:

@@ -1,10 +1,10 @@
-"""`/ask` is offered in every conversation, also where the bot cannot post."""
+"""Tells a person who uses `/ask` where the bot cannot post. Slack offers it everywhere."""
 
 import aiohttp
 import structlog
 
-from adapters.slack.api import Api, Json
-from adapters.slack.directory import Directory
+from adapters.slack.api import Json, SlackClient
+from adapters.slack.directory import SlackDirectory
 from adapters.slack.errors import INVITE
 from core.chat.platform import Gone, PlatformError
 
@@ -17,8 +17,11 @@ NOT_HERE = (
 )
 
 
-async def warn_if_absent(api: Api, directory: Directory, command: Json) -> None:
-    """Tells the asker alone, through the one address that works without membership."""
+async def warn_if_absent(api: SlackClient, directory: SlackDirectory, command: Json) -> None:
+    """Tell the asker alone if the bot is not in the conversation.
+
+    The command's response address is the only one that works without membership.
+    """
     url = command.get("response_url") or ""
     if not api.trusts(url, HOOK_HOST) or await _present(directory, command["channel_id"]):
         return
@@ -30,7 +33,7 @@ async def warn_if_absent(api: Api, directory: Directory, command: Json) -> None:
         log.warning("slack.asker_not_told", cause=type(error).__name__)
 
 
-async def _present(directory: Directory, channel: str) -> bool:
+async def _present(directory: SlackDirectory, channel: str) -> bool:
     try:
         if (await directory.channels.get(channel)).get("is_member", True):
             return True

@@ -24,6 +24,8 @@ LEAVE = ("exit", "quit", "/exit", "/quit")
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What the terminal shows for a question: the answer, and a dim line below it."""
+
     markdown: str
     last_line: str = ""
 
@@ -32,7 +34,7 @@ Ask = Callable[[str, OnProgress], Awaitable[Reply]]
 
 
 async def chat(ask: Ask, heading: str, earlier: Sequence[Turn], history: Path) -> None:
-    """Until the end of input. Ctrl-C drops the answer that is being written."""
+    """Answer questions until the end of input. Ctrl-C drops the answer that is being written."""
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(harmless(heading), style="bold")
     console.print("Type help for commands, new for a new conversation. Ctrl-D leaves.", style="dim")
@@ -66,23 +68,26 @@ async def _questions(history: Path) -> AsyncIterator[str]:
 async def _answer(console: Console, ask: Ask, question: str) -> None:
     loop = asyncio.get_running_loop()
     with Live(console=console, transient=True, refresh_per_second=10) as live:
-        work = _Work(live)
-        asking = asyncio.ensure_future(ask(question, work.follow))
+        display = _ProgressDisplay(live)
+        asking = asyncio.ensure_future(ask(question, display.follow))
         loop.add_signal_handler(signal.SIGINT, asking.cancel)
         try:
             await asyncio.wait([asking])
         finally:
             loop.remove_signal_handler(signal.SIGINT)
             asking.cancel()
-        work.end_thought()
+        display.end_thought()
     reply = Reply("Stopped.") if asking.cancelled() else asking.result()
     console.print(Markdown(harmless(reply.markdown)))
     if reply.last_line:
         console.print(f"\n{reply.last_line}", style="dim")
 
 
-class _Work:
-    """Thoughts and tool calls stay on the screen. The answer so far gives way to the whole."""
+class _ProgressDisplay:
+    """Shows the work on an answer.
+
+    Thoughts and tool calls stay on the screen. The answer so far gives way to the whole.
+    """
 
     def __init__(self, live: Live) -> None:
         self._live = live
@@ -109,5 +114,7 @@ class _Work:
         self._thought = ""
 
     def _show(self) -> None:
-        thought = [Text(self._thought.strip(), style="dim italic")] if self._thought else []
-        self._live.update(Group(*thought, Markdown(self._checked), self._spinner))
+        group = Group(Markdown(self._checked), self._spinner)
+        if self._thought:
+            group = Group(Text(self._thought.strip(), style="dim italic"), group)
+        self._live.update(group)

@@ -1,4 +1,4 @@
-"""Text for a terminal or a pipe."""
+"""Writes an answer as plain text, to a terminal or a pipe."""
 
 import re
 from typing import TextIO
@@ -9,7 +9,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def harmless(text: str) -> str:
-    """A document must not be able to send escape codes to the terminal."""
+    """Remove control characters, so that a document cannot send escape codes to the terminal."""
     return CONTROLS.sub("", text)
 
 
@@ -21,10 +21,12 @@ class Stream:
         self._written = ""
 
     def follow(self, progress: Progress) -> None:
+        """Write the newly checked sentences, if they continue what was written."""
         if isinstance(progress, Checked) and progress.text.startswith(self._written):
             self._extend(progress.text.rstrip())
 
     def finish(self, text: str) -> None:
+        """Write the rest of the answer, or all of it again if its beginning has changed."""
         if not text.startswith(self._written):
             self._out.write("\n\n(Corrected:)\n\n")
             self._written = ""

@@ -1,1 +1,1 @@
-"""Conversations without a platform: events, posts, sessions, inbox and outbox."""
+"""What every chat platform shares: events, posts, sessions, the inbox, rendering and sending."""

@@ -20,12 +20,13 @@ def is_hosted(url: str, hosts: Collection[str]) -> bool:
 
 
 def check_size(upload: Upload, size: int, max_bytes: int) -> None:
+    """Raise `Refused` if an attached file is larger than the limit."""
     if size > max_bytes:
         raise Refused(f"{upload.name} is larger than the limit of {max_bytes:,} bytes.")
 
 
-async def read_past(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
-    """The body, or enough of it to show that it is too large."""
+async def read_limited(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
+    """Read the body, but stop as soon as it has proved larger than `max_bytes`."""
     data = bytearray()
     async for chunk in response.content.iter_any():
         data += chunk

@@ -26,5 +26,5 @@ _VARIATION = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|\u200d[♀♂]")
 
 
 def sign_of(emoji: str) -> Sign | None:
-    """Skin tone and gender make no difference."""
+    """Return what an emoji means, if anything. Skin tone and gender make no difference."""
     return _SIGNS.get(_VARIATION.sub("", emoji))

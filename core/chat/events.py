@@ -22,10 +22,12 @@ class Address:
 
     @property
     def channel_id(self) -> str:
+        """The channel with its platform, as in the settings: `slack:C0HR`."""
         return f"{self.platform}:{self.channel}"
 
     @property
     def session(self) -> str:
+        """The id of the session that is held at this address."""
         return f"{self.channel_id}:{self.thread}" if self.thread else self.channel_id
 
 
@@ -58,12 +60,12 @@ class Message:
     direct: bool = False
     uploads: tuple[Upload, ...] = ()
     slash: bool = False
-    """From `/ask`. No message stands in the channel, so `id` is the invocation's, and
-    `address.thread` is set only if the command was used inside a thread."""
+    """Whether it came from `/ask`. The channel then holds no message, so `id` is the
+    invocation's, and `address.thread` is set only if the command was used inside a thread."""
     outside: bool = False
     """The event itself says that the channel is shared or the author is external."""
     from_bot: bool = False
-    """Only in `Platform.history`, which includes this bot's own posts."""
+    """Whether this bot wrote it. Only `Platform.history` returns such messages."""
     kind: Literal["message"] = "message"
 
     @property
@@ -73,14 +75,18 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Edit:
+    """A person changed one of their messages."""
+
     message: Message
-    """As it reads now."""
+    """The message as it reads after the change."""
     edited_at: float
     kind: Literal["edit"] = "edit"
 
 
 @dataclass(frozen=True, slots=True)
 class Deletion:
+    """A message was deleted."""
+
     platform: str
     channel: str
     message: str
@@ -118,5 +124,5 @@ Event = Message | Edit | Deletion | Reaction
 
 
 def message_key(platform: str, channel: str, message: str) -> str:
-    """Names one message everywhere. Slack's ids are unique only within a channel."""
+    """Name one message across all platforms. Slack's ids are unique only within a channel."""
     return f"{platform}:{channel}:{message}"

@@ -1,4 +1,4 @@
-"""Events that were accepted, kept until they have been handled."""
+"""The inbox, which keeps each accepted event until it has been handled."""
 
 import time
 from dataclasses import dataclass
@@ -11,11 +11,13 @@ from core.store.database import Database, Queries
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 EDIT, DELETION = ":edit:", ":deletion"
-"""They follow the key of the message that was changed."""
+"""The key of an edit or a deletion is the key of its message, followed by one of these."""
 
 
 @dataclass(frozen=True, slots=True)
 class QueuedEvent:
+    """An event that waits in the inbox."""
+
     key: str
     event: Event
     attempts: int
@@ -36,14 +38,15 @@ async def accept(db: Database, event: Event) -> str | None:
             return await _insert(db, f"{about}:{event.id}", event, f"signs:{about}", now)
         case Deletion():
             about = message_key(event.platform, event.channel, event.message)
-            # Right behind its message, so that no later question is answered with it.
+            # It goes right behind its message, so that no later question is answered with that.
             async with db.transaction() as tx:
                 known = await tx.row("SELECT lane, happened_at FROM inbox WHERE key = ?", about)
-                return await _insert(tx, about + DELETION, event, *(known or (about, now)))
+                lane, happened_at = known or (about, now)
+                return await _insert(tx, about + DELETION, event, lane, happened_at)
 
 
 async def lanes(db: Queries, platform: str) -> list[str]:
-    """Those with events waiting, the longest wait first."""
+    """List a platform's lanes that have events waiting, the longest wait first."""
     sql = (
         "SELECT lane FROM inbox WHERE event IS NOT NULL AND platform = ? "
         "GROUP BY lane ORDER BY min(id)"
@@ -52,25 +55,30 @@ async def lanes(db: Queries, platform: str) -> list[str]:
 
 
 async def waiting(db: Queries, lane: str, limit: int = 1) -> list[QueuedEvent]:
-    """In the order in which they happened, since a missed message is stored late."""
+    """Return the events that wait in a lane, in the order in which they happened.
+
+    That is not always the order of arrival, since a missed message is stored late.
+    """
     rows = await db.rows(
         "SELECT * FROM inbox WHERE event IS NOT NULL AND lane = ? ORDER BY happened_at, id LIMIT ?",
-        *(lane, limit),
+        lane,
+        limit,
     )
     return [QueuedEvent(r["key"], EVENTS.validate_json(r["event"]), r["attempts"]) for r in rows]
 
 
 async def waiting_messages(db: Queries) -> list[Message]:
-    """Every message that has not been handled yet, on any platform."""
+    """Return every message that has not been handled yet, on any platform."""
     rows = await db.rows("SELECT event FROM inbox WHERE event IS NOT NULL")
     events = (EVENTS.validate_json(row["event"]) for row in rows)
     return [event for event in events if isinstance(event, Message)]
 
 
 async def latest_version(db: Queries, event: Event) -> Event | None:
-    """A message as it reads now. None if it was deleted, or for an edit that was overtaken.
+    """Return an event with the later edits and deletions of its message applied.
 
-    It is decided here and not on arrival, because a change can arrive before its message.
+    That is None for a message that was deleted, and for an edit that a later one replaced. It is
+    decided here and not on arrival, because a change can arrive before its message.
     """
     if not isinstance(event, Message | Edit):
         return event
@@ -78,7 +86,8 @@ async def latest_version(db: Queries, event: Event) -> Event | None:
     change = await db.row(
         "SELECT * FROM inbox WHERE key = ?1 OR (key > ?2 AND key < ?2 || char(1114111)) "
         "ORDER BY key = ?1 DESC, happened_at DESC LIMIT 1",
-        *(key + DELETION, key + EDIT),
+        key + DELETION,
+        key + EDIT,
     )
     if change is None:
         return event
@@ -86,15 +95,22 @@ async def latest_version(db: Queries, event: Event) -> Event | None:
         return None
     if isinstance(event, Edit):
         return event if event.edited_at >= change["happened_at"] else None
-    latest = change["event"] and EVENTS.validate_json(change["event"])
+    if not change["event"]:
+        return event
+    latest = EVENTS.validate_json(change["event"])
     return latest.message if isinstance(latest, Edit) else event
 
 
 async def count_attempt(db: Queries, key: str) -> Event | None:
-    """Count an attempt before it is made, so that a crash counts. Returns what there is to do."""
+    """Count an attempt at an event, and return its latest version if it still needs handling.
+
+    The attempt is counted before it is made, so that a crash counts too.
+    """
     sql = "UPDATE inbox SET attempts = attempts + 1 WHERE key = ? RETURNING event"
-    stored = next((row["event"] for row in await db.execute(sql, key)), None)
-    return await latest_version(db, EVENTS.validate_json(stored)) if stored else None
+    rows = await db.execute(sql, key)
+    if not rows or not rows[0]["event"]:
+        return None
+    return await latest_version(db, EVENTS.validate_json(rows[0]["event"]))
 
 
 async def uncount_attempt(db: Queries, key: str) -> None:
@@ -103,7 +119,10 @@ async def uncount_attempt(db: Queries, key: str) -> None:
 
 
 async def finish(db: Queries, key: str) -> None:
-    """Call this in the transaction that stores the reply, and there is exactly one."""
+    """Record that an event has been handled. Its key stays, to turn a redelivery away.
+
+    Call this in the transaction that stores the reply, so that there is exactly one reply.
+    """
     await db.execute("UPDATE inbox SET event = NULL WHERE key = ?", key)
 
 
@@ -112,12 +131,15 @@ async def is_finished(db: Queries, key: str) -> bool:
 
 
 async def depth(db: Queries) -> int:
+    """Count the events that wait."""
     return int(await db.value("SELECT count(*) FROM inbox WHERE event IS NOT NULL"))
 
 
 async def erase(db: Queries, person: str) -> None:
-    signs = "DELETE FROM inbox WHERE event IS NULL AND lane LIKE 'signs:%' AND instr(key, ?)"
-    await db.execute(signs, f":{person.partition(':')[2]}:")  # A reaction's key can name them.
+    """Drop a person's waiting messages and edits, and the keys of their handled reactions."""
+    # A reaction's key can name the person.
+    reactions = "DELETE FROM inbox WHERE event IS NULL AND lane LIKE 'signs:%' AND instr(key, ?)"
+    await db.execute(reactions, f":{person.partition(':')[2]}:")
     await db.execute(
         "UPDATE inbox SET event = NULL WHERE event IS NOT NULL "
         "AND ? IN (json_extract(event, '$.author'), json_extract(event, '$.message.author'))",
@@ -126,13 +148,20 @@ async def erase(db: Queries, person: str) -> None:
 
 
 async def prune(db: Queries, before: float) -> None:
+    """Delete the keys of handled events that arrived before a time."""
     await db.execute("DELETE FROM inbox WHERE event IS NULL AND received_at < ?", before)
 
 
 async def _insert(db: Queries, key: str, event: Event, lane: str, at: float) -> str | None:
+    platform = key.partition(":")[0]
     inserted = await db.execute(
         "INSERT OR IGNORE INTO inbox (key, platform, lane, happened_at, received_at, event) "
         "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-        *(key, key.partition(":")[0], lane, at, time.time(), EVENTS.dump_json(event).decode()),
+        key,
+        platform,
+        lane,
+        at,
+        time.time(),
+        EVENTS.dump_json(event).decode(),
     )
     return lane if inserted else None

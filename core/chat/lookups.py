@@ -1,42 +1,26 @@
-"""Look-ups that are remembered briefly."""
+"""A short-lived cache for what the adapters look up on a platform, such as people and channels."""
 
-import asyncio
-import time
-from collections.abc import Callable, Coroutine
-from typing import Any, Generic, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+from async_lru import alru_cache
 
 T = TypeVar("T")
 
 
 class Cache(Generic[T]):
-    """Those who ask at the same time share one look-up. A failure is not remembered."""
+    """Keeps each result of `fetch` for `seconds`, in an `alru_cache` of its own.
 
-    def __init__(self, fetch: Callable[[str], Coroutine[Any, Any, T]], seconds: float) -> None:
-        self._fetch = fetch
-        self._seconds = seconds
-        self._entries: dict[str, tuple[float, asyncio.Task[T]]] = {}
+    Callers who ask at the same time share one look-up, and cancelling one of them does not fail
+    the others. A failure is not remembered. As a decorator on a method, `alru_cache` would be
+    shared by every instance of the class, and so would be cleared for all of them at once.
+    """
 
-    async def get(self, key: str) -> T:
-        self._expire()
-        if key not in self._entries:
-            task = asyncio.create_task(self._fetch(key))
-            task.add_done_callback(lambda done: self._forget_failure(key, done))
-            self._entries[key] = (time.monotonic() + self._seconds, task)
-        # Shielded, so that one caller's cancellation does not fail the others.
-        return await asyncio.shield(self._entries[key][1])
+    def __init__(self, fetch: Callable[[str], Awaitable[T]], seconds: float) -> None:
+        @alru_cache(maxsize=None, ttl=seconds)
+        async def cached(key: str) -> T:
+            return await fetch(key)
 
-    def forget(self, key: str) -> None:
-        self._entries.pop(key, None)
-
-    def clear(self) -> None:
-        self._entries.clear()
-
-    def _expire(self) -> None:
-        """Entries stand in the order in which they expire."""
-        now = time.monotonic()
-        while self._entries and self._entries[oldest := next(iter(self._entries))][0] <= now:
-            del self._entries[oldest]
-
-    def _forget_failure(self, key: str, task: asyncio.Task[T]) -> None:
-        if task.cancelled() or task.exception():
-            self.forget(key)
+        self.get = cached
+        self.forget = cached.cache_invalidate
+        self.clear = cached.cache_clear

@@ -1,4 +1,4 @@
-"""The bounds and the patience of a search for missed messages, on any platform."""
+"""The limits and retries of a catch-up, which every platform's search for messages shares."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import structlog
 
+from core.backoff import Backoff
 from core.chat.events import Address, Message
 from core.chat.platform import Gone, RateLimited, Refused, Unavailable
 
@@ -14,12 +15,13 @@ T = TypeVar("T")
 
 MOST_SECONDS = 180
 MOST_MESSAGES = 1000
-"""Read from one channel or thread."""
+"""The most messages that are read from one channel or thread."""
 MOST_UNLISTED = 200
-"""Known threads that are read although no listing shows news in them."""
+"""The most known threads that are read although no listing shows news in them."""
 AT_ONCE = 4
 TRIES = 3
 PAUSE = 0.2
+LONGEST_PAUSE = 1
 
 Keep = Callable[[Message], None]
 
@@ -27,11 +29,15 @@ Keep = Callable[[Message], None]
 async def collect(
     search: Callable[[Keep], Awaitable[None]], known: Sequence[Address], limit: int
 ) -> list[Message]:
-    """What `search` finds in the time allowed, oldest first."""
+    """Run `search` for the time allowed, and return up to `limit` of its messages, oldest first."""
     found: dict[str, Message] = {}
+
+    def keep(message: Message) -> None:
+        found[message.key] = message
+
     try:
         async with asyncio.timeout(MOST_SECONDS):
-            await search(lambda message: found.update({message.key: message}))
+            await search(keep)
     except TimeoutError:
         log.warning("catch_up.cut_short", found=len(found))
     # Those meant for the bot go first, so that chatter crowds out no question.
@@ -42,32 +48,38 @@ async def collect(
     return [message for message in in_order if message.key in chosen]
 
 
-async def each(read: Callable[[T], Awaitable[object]], places: Iterable[T]) -> None:
-    """A few at a time. An outage is raised: it must not look as if nothing was said."""
-    waiting = iter(places)
+async def read_each(read: Callable[[T], Awaitable[object]], conversations: Iterable[T]) -> None:
+    """Call `read` for each conversation, a few at a time.
+
+    An outage is raised, because it must not look as if nothing was said.
+    """
+    waiting = iter(conversations)
 
     async def work() -> None:
-        for place in waiting:
-            await read(place)
+        for conversation in waiting:
+            await read(conversation)
 
-    for failure in await asyncio.gather(*(work() for _ in range(AT_ONCE)), return_exceptions=True):
+    workers = [work() for _ in range(AT_ONCE)]
+    for failure in await asyncio.gather(*workers, return_exceptions=True):
         if failure:
             raise failure
 
 
 async def patiently(read: Callable[[], Awaitable[T]]) -> T | None:
-    """None for what the bot may not read. Reading is safe to repeat, unlike posting."""
-    failures = 0
+    """Call `read`, and try again after a rate limit or a short outage.
+
+    Returns None for what the bot may not read. Reading is safe to repeat, unlike posting.
+    """
+    backoff = Backoff(PAUSE, LONGEST_PAUSE)
     while True:
         try:
             return await read()
         except RateLimited as error:
             await asyncio.sleep(error.seconds)
         except Unavailable:
-            failures += 1
-            if failures == TRIES:
+            if backoff.failures + 1 == TRIES:
                 raise
-            await asyncio.sleep(PAUSE * failures)
+            await backoff.wait()
         except Refused as error:
             if not isinstance(error, Gone):
                 log.warning("catch_up.refused", cause=str(error))

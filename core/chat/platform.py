@@ -1,4 +1,4 @@
-"""All that the core asks of a chat platform."""
+"""The `Platform` protocol, which is all that the core asks of Slack or Discord, and its errors."""
 
 import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,15 +10,15 @@ from core.chat.posts import Post
 
 
 class PlatformError(Exception):
-    """The message is fit to show to a person, and holds no token."""
+    """A call to a platform failed. The message is fit to show to a person, and holds no token."""
 
 
 class Unavailable(PlatformError):
-    """Worth trying again. A post may or may not have arrived."""
+    """The call is worth trying again. A post may or may not have arrived."""
 
 
 class RateLimited(Unavailable):
-    """Nothing was done."""
+    """The platform did nothing, and asks for a pause of `seconds` before the next try."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__(f"rate limited for {seconds:g} s")
@@ -26,7 +26,7 @@ class RateLimited(Unavailable):
 
 
 class Refused(PlatformError):
-    """Trying again will not help."""
+    """The platform refused the call, and trying again will not help."""
 
 
 class Gone(Refused):
@@ -34,23 +34,31 @@ class Gone(Refused):
 
 
 class MissingPermission(Refused):
-    """The message names the scope or permission, and where to grant it."""
+    """The bot lacks a scope or permission. The message names it, and where to grant it."""
 
 
 class BadToken(PlatformError):
-    """The message names the setting and the fix. What is owed waits for a good token."""
+    """The platform rejects a token. Waiting posts are kept until there is a good one."""
+
+    def __init__(self, problem: str = "", fix: str = "") -> None:
+        super().__init__(f"{problem} {fix}".strip())
+        self.problem = problem
+        """What is wrong, with the name of the setting."""
+        self.fix = fix
 
 
 TRANSIENT_ERRORS = (Unavailable, BadToken, sqlite3.OperationalError)
-"""What is no fault of the work at hand, which waits and is tried again."""
+"""The errors that are no fault of the work at hand, which waits and is tried again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """What a platform says about a person, from which their access is decided."""
+
     id: str
     name: str
     guest: bool = False
-    """A guest, or a member of another organisation."""
+    """Whether they are a guest, or a member of another organisation."""
     groups: frozenset[str] = frozenset()
     """Those of the groups asked about that they are in: `slack:S0OPS`, `discord-role:815`."""
     places: frozenset[str] = frozenset()
@@ -59,12 +67,14 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Channel:
+    """What a platform says about a channel, from which its audience is decided."""
+
     place: str | None
     """Its workspace or server. None for a direct conversation on Discord."""
     private: bool = False
     """Not everyone in the place can read it. True for private threads and group messages too."""
     shared: bool = False
-    """With another organisation."""
+    """Whether it is shared with another organisation."""
     private_thread: bool = False
     """The thread has members of its own, so it is an audience apart from its channel."""
     threadless: bool = False
@@ -73,7 +83,7 @@ class Channel:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One check of the set-up. `fix` is empty when it passed."""
+    """The result of one check of the set-up. `fix` is empty when it passed."""
 
     subject: str
     detail: str
@@ -84,17 +94,21 @@ Accept = Callable[[Event], Awaitable[None]]
 
 
 class Platform(Protocol):
-    """Calls fail only with a `PlatformError`, and never resend a post that may have arrived."""
+    """A chat service on which the bot listens and posts.
+
+    Calls fail only with a `PlatformError`, and never resend a post that may have arrived.
+    """
 
     name: str
     edit_seconds: float
     """The pause between edits of one message that the platform is content with."""
 
     @property
-    def connected(self) -> bool: ...
+    def connected(self) -> bool:
+        """Whether events are arriving at the moment."""
 
     async def listen(self, accept: Accept, on_connect: Callable[[], None]) -> None:
-        """Hand over people's events until cancelled, and reconnect as needed.
+        """Pass on people's events until cancelled, and reconnect as needed.
 
         An event is acknowledged only after `accept` returns, and no network call comes before.
         `on_connect` is called whenever events may have been missed, the first connection included.
@@ -102,46 +116,62 @@ class Platform(Protocol):
         """
 
     async def close(self) -> None:
-        """The calls below work until this one, also after `listen` was cancelled."""
+        """Release the connections.
+
+        The calls below work until then, also after `listen` was cancelled.
+        """
 
     def render(self, markdown: str) -> list[str]:
-        """The platform's own markup, in parts that ping nobody and leave `REMARK_ROOM` free."""
+        """Turn Markdown into the platform's markup, in parts that each fit one message.
+
+        The parts ping nobody, and leave `REMARK_ROOM` free.
+        """
 
     async def send(self, address: Address, post: Post, key: str) -> str:
         """Post one message that carries `key`, opening the thread if need be. Returns its id."""
 
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
-        """The id of the message that an interrupted `send` left, if it left one."""
+        """Return the id of the message that an interrupted `send` left, if it left one."""
 
-    async def edit(self, address: Address, message: str, post: Post) -> None: ...
+    async def edit(self, address: Address, message: str, post: Post) -> None:
+        """Replace the text and buttons of one of the bot's messages."""
 
-    async def delete(self, address: Address, message: str) -> None: ...
+    async def delete(self, address: Address, message: str) -> None:
+        """Delete one of the bot's messages."""
 
-    async def react(self, address: Address, message: str, sign: Sign) -> None: ...
+    async def react(self, address: Address, message: str, sign: Sign) -> None:
+        """Add a sign's emoji to a message. Adding it again is no error."""
 
     async def reactors(self, address: Address, message: str) -> list[tuple[str, Sign]]:
-        """The people whose emoji stand on one of the bot's messages, the bot left out."""
+        """List the people, other than the bot, whose emoji are on one of the bot's messages."""
 
     async def history(self, address: Address, before: str, limit: int) -> list[Message]:
-        """The latest of what was said in a thread before a message, oldest first, with its root."""
+        """Return a thread's root and its latest messages before `before`, oldest first."""
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
-        """People's messages since a time, oldest first: in the bot's channels, its direct
-        conversations and their threads. `known` are recent sessions, which may not be listed."""
+        """Return people's messages since a time, oldest first.
 
-    async def person(self, person: str, groups: Sequence[str] = ()) -> Person: ...
+        They come from the bot's channels, its direct conversations and their threads. `known` are
+        recent sessions, which the platform may not list.
+        """
 
-    async def channel(self, address: Address) -> Channel: ...
+    async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
+        """Look up a person, and which of `groups` they are in."""
+
+    async def channel(self, address: Address) -> Channel:
+        """Look up who can read what is said at an address."""
 
     async def direct_address(self, person: str) -> Address:
-        """Where to write to one person."""
+        """Return the address of the direct conversation with one person."""
 
     async def readable(self, text: str) -> str:
-        """A message's text with names in place of ids, and the platform's escapes undone."""
+        """Return a message's text with names in place of ids, and its escapes undone."""
 
-    async def download(self, upload: Upload, max_bytes: int) -> bytes: ...
+    async def download(self, upload: Upload, max_bytes: int) -> bytes:
+        """Fetch an attached file. Raises `Refused` if it is larger than `max_bytes`."""
 
-    async def link(self, address: Address, message: str) -> str: ...
+    async def link(self, address: Address, message: str) -> str:
+        """Return the web address of a message."""
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
         """Try tokens, permissions and channels against the real service, without `listen`."""

@@ -1,4 +1,4 @@
-"""What the bot says."""
+"""A post, which is something that the bot says, and the file that it may carry."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ REMARK_ROOM = 200
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file that the bot posts, such as a highlighted page or a chart."""
+
     name: str
     data: bytes
     description: str = ""
@@ -17,6 +19,8 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """Something that the bot says: text, with any buttons, emoji or file."""
+
     text: str
     """Markdown in the outbox, and one part of `Platform.render` when it reaches a platform.
     Empty if there is a `file`."""

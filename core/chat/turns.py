@@ -1,4 +1,4 @@
-"""One contribution to a session."""
+"""The turns that a session is made of."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One thing that a person or the bot said in a session."""
+
     role: Literal["user", "assistant"]
     text: str
     speaker: str = ""
@@ -16,7 +18,7 @@ class Turn:
     addressed: bool = True
     """False for what people said to each other, which is only context."""
     trace: int | None = None
-    """The trace behind an answer."""
+    """For an answer, the id of its exchange."""
     outdated: bool = False
     """The text that this answer quoted has since changed. Memory sets it; it is not stored."""
     id: int = 0

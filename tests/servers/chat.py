@@ -23,7 +23,7 @@ from tests.waiting import eventually
 
 @dataclass(eq=False, slots=True)
 class Said:
-    """A message as it stands now, a person's or the bot's. The server keeps it up to date."""
+    """A message as it reads now, a person's or the bot's. The server keeps it up to date."""
 
     id: str
     channel: str
@@ -112,7 +112,7 @@ class ChatServer(ABC):
         await eventually(lambda: self.listening, seconds=120)
 
     def replies(self, said):
-        """The bot's standing messages that answer `said`, oldest first.
+        """The bot's undeleted messages that answer `said`, oldest first.
 
         In a thread, those after it: a root has all of its thread's, a follow-up only the later
         ones. At the top level (a direct message, `/ask`), the later ones there as well.
@@ -123,7 +123,7 @@ class ChatServer(ABC):
         return [reply for reply in found if not reply.deleted]
 
     def posts(self, channel=None):
-        """The bot's standing messages in a channel and its threads, oldest first."""
+        """The bot's undeleted messages in a channel and its threads, oldest first."""
         return [post for post in self._posts[channel or self.channel] if not post.deleted]
 
     def fail(self, status, on=None, *, times=1, after=False, channel=None, retry_after=1):

@@ -69,7 +69,9 @@ def require(condition, code):
 
 
 def emoji_name(emoji):
-    tone = "".join(f"::skin-tone-{TONES.index(sign) + 2}" for sign in emoji if sign in TONES)
+    tone = "".join(
+        f"::skin-tone-{TONES.index(character) + 2}" for character in emoji if character in TONES
+    )
     return EMOJI[re.sub(f"[{TONES}\ufe0f]", "", emoji)] + tone
 
 

@@ -1,0 +1,1 @@
+"""The connection to Discord: the SDK's client, the gateway for events and REST for calls."""

@@ -32,7 +32,9 @@ logging.getLogger("discord").setLevel(logging.ERROR)
 AnyChannel = discord.abc.GuildChannel | discord.abc.PrivateChannel | discord.Thread
 
 
-class Api(discord.Client):
+class DiscordClient(discord.Client):
+    """The SDK's client, which also looks up channels and servers while the gateway is down."""
+
     def __init__(self, token: str, url: str | None) -> None:
         nobody = discord.AllowedMentions.none()
         super().__init__(intents=INTENTS, allowed_mentions=nobody, guild_ready_timeout=0)
@@ -41,18 +43,19 @@ class Api(discord.Client):
         self.url = Route.BASE = (url or API_URL).rstrip("/")
         self.live = False
         """Whether the gateway is keeping the SDK's cache up to date."""
-        self.hear: Callable[..., None] | None = None
+        self.on_dispatch: Callable[..., None] | None = None
         self._signing_in = asyncio.Lock()
         self._channels = Cache(self._fetch_channel, FRESH_SECONDS)
         self._servers = Cache(self._fetch_server, FRESH_SECONDS)
         self._memberships = Cache(self._fetch_memberships, FRESH_SECONDS)
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
-        """At once and in order. The SDK's own handlers start later, as tasks."""
-        if self.hear:
-            self.hear(event, *args)
+        """Pass each event on at once and in order. The SDK's own handlers start later, as tasks."""
+        if self.on_dispatch:
+            self.on_dispatch(event, *args)
 
     async def sign_in(self) -> discord.ClientUser:
+        """Sign in if that has not been done yet, and return the bot's user."""
         async with self._signing_in:
             if not self.application:
                 with translated():
@@ -61,24 +64,37 @@ class Api(discord.Client):
         return self.user
 
     async def conversation(self, address: Address) -> discord.PartialMessageable:
-        """A thread is a channel of its own."""
+        """Return where the messages of an address are. To Discord, a thread is a channel too."""
         await self.sign_in()
         return self.get_partial_messageable(snowflake(address.thread or address.channel))
 
     async def channel(self, channel: str, current: bool = False) -> AnyChannel:
-        """Ask for `current` to read its permissions. Its kind and its parent never change."""
-        cached = self.get_channel(snowflake(channel)) if self.live or not current else None
-        return cached or await self._channels.get(channel)
+        """Look up a channel or a thread.
+
+        Ask for `current` to read its permissions. Its kind and its parent never change.
+        """
+        if self.live or not current:
+            cached = self.get_channel(snowflake(channel))
+            if cached:
+                return cached
+        return await self._channels.get(channel)
 
     async def server(self, server: int, current: bool = False) -> discord.Guild:
-        cached = self.get_guild(server) if self.live or not current else None
-        return cached if cached and not cached.unavailable else await self._servers.get(str(server))
+        """Look up a server. Ask for `current` to read its permissions."""
+        if self.live or not current:
+            cached = self.get_guild(server)
+            if cached and not cached.unavailable:
+                return cached
+        return await self._servers.get(str(server))
 
     async def server_ids(self) -> list[int]:
-        return [guild.id for guild in self.guilds] if self.live else await self._memberships.get("")
+        """List the servers that the bot is in."""
+        if self.live:
+            return [guild.id for guild in self.guilds]
+        return await self._memberships.get("")
 
     def recent(self, address: Address) -> discord.Message | None:
-        """The message that a thread hangs on, if it was heard lately."""
+        """Return the first message of a thread, if it is among those that arrived lately."""
         root = snowflake(address.thread or "0")
         found = discord.utils.find(lambda m: m.id == root, reversed(self.cached_messages))
         return found if found and str(found.channel.id) == address.channel else None
@@ -100,12 +116,15 @@ class Api(discord.Client):
 
 
 def qualified(identifier: int) -> str:
-    """A person or place as the core names it."""
+    """Return the id of a person or place as the core names it, such as `discord:2001`."""
     return f"{NAME}:{identifier}"
 
 
 def snowflake(identifier: str) -> int:
-    """Ids also come from the settings and from people's text."""
+    """Return an id as Discord's number, or raise `Gone` if it is not one.
+
+    It is checked because ids also come from the settings and from people's text.
+    """
     digits = identifier.removeprefix(f"{NAME}:")
     if not (digits.isascii() and digits.isdecimal() and len(digits) < 20):
         raise Gone("That is not a Discord id, which is a number.")

@@ -14,8 +14,9 @@ import structlog
 from discord.gateway import DiscordWebSocket, ReconnectWebSocket
 from yarl import URL
 
-from adapters.discord.connection.api import Api
+from adapters.discord.connection.api import DiscordClient
 from adapters.discord.errors import INTENT_FIX, bad_token
+from core.backoff import Backoff
 from core.chat.platform import BadToken, MissingPermission, RateLimited, Refused
 
 log = structlog.get_logger()
@@ -24,29 +25,33 @@ FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 30
 HELLO_SECONDS = 30
 GOODBYE_SECONDS = 2
+FIRST_SESSION_GAP = 0.5
 # Discord resets a token that opens 1,000 sessions in a day. These allow at most 720.
 LONGEST_SESSION_GAP = 120
 STEADY_SECONDS = 600
 
 
 class Gateway:
-    def __init__(self, api: Api, url: str | None) -> None:
+    """Keeps a socket to Discord open, over which events arrive."""
+
+    def __init__(self, api: DiscordClient, url: str | None) -> None:
         self._api = api
         self._url = URL(url) if url else DiscordWebSocket.DEFAULT_GATEWAY
         self._resumable: DiscordWebSocket | None = None
         self._began = -math.inf
-        self._gap = 0.0
+        self._session_gap = Backoff(FIRST_SESSION_GAP, LONGEST_SESSION_GAP)
 
     async def run(self) -> None:
-        pause = FIRST_PAUSE
+        """Receive events until cancelled, or until Discord refuses the bot for good."""
+        backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE)
         self._resumable = None
         while True:
             try:
-                await self._hold()
+                await self._receive_events()
             except (BadToken, Refused):
                 raise
             except discord.ConnectionClosed as closed:
-                _refuse(closed.code)
+                _raise_if_final(closed.code)
             except RateLimited as limit:
                 await asyncio.sleep(limit.seconds)
             except ReconnectWebSocket:
@@ -56,12 +61,13 @@ class Gateway:
                 log.warning("discord.unavailable", cause=type(error).__name__)
             finally:
                 was_live, self._api.live = self._api.live, False
-            pause = FIRST_PAUSE if was_live else min(pause * 2, LONGEST_PAUSE)
-            if pause == LONGEST_PAUSE:
+            if was_live:
+                backoff.reset()
+            if backoff.seconds == LONGEST_PAUSE:
                 self._resumable = None  # The session's own address may be what is down.
-            await asyncio.sleep(pause)
+            await backoff.wait()
 
-    async def _hold(self) -> None:
+    async def _receive_events(self) -> None:
         await self._api.sign_in()
         socket = self._api.ws = await self._open()
         try:
@@ -74,9 +80,11 @@ class Gateway:
                     await socket.close()
 
     async def _open(self) -> DiscordWebSocket:
+        """Resume the last session if there is one, and otherwise start a new one."""
         last = self._resumable
         if not last:
-            await asyncio.sleep(max(self._began + self._gap - time.monotonic(), 0))
+            earliest = self._began + self._session_gap.seconds
+            await asyncio.sleep(max(earliest - time.monotonic(), 0))
         async with asyncio.timeout(HELLO_SECONDS):
             socket = await DiscordWebSocket.from_client(
                 self._api,
@@ -87,14 +95,16 @@ class Gateway:
                 resume=bool(last),
             )
         if not last:
-            steady = time.monotonic() - self._began > STEADY_SECONDS
-            self._gap = 0.5 if steady else min(self._gap * 2, LONGEST_SESSION_GAP)
+            if time.monotonic() - self._began > STEADY_SECONDS:
+                self._session_gap.reset()
+            else:
+                self._session_gap.failures += 1
             self._began = time.monotonic()
         return socket
 
 
-def _refuse(code: int) -> None:
-    """Raises for the close codes after which Discord forbids reconnecting."""
+def _raise_if_final(code: int) -> None:
+    """Raise for the close codes after which Discord forbids reconnecting."""
     if code == 4004:
         raise bad_token() from None
     if code == 4014:

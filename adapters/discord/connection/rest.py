@@ -14,16 +14,20 @@ from core.chat.platform import Unavailable
 
 READ_PATIENCE = 30
 WRITE_PATIENCE = 0.5
-"""Enough for the quarter of a second between two reactions."""
+"""The longest rate limit that a write waits out, enough for the 0.25 s between two reactions."""
 TRIES = 5
 MOST_BUCKETS = 1024
 
 
 class Bucket(Ratelimit):
+    """One rate limit, which raises when it is spent instead of sleeping."""
+
     @property
     def wait(self) -> float:
-        spent = self.remaining <= 0 and self.expires
-        return max(spent - self._loop.time(), 0) if spent else 0
+        """The seconds until the next request is allowed."""
+        if self.remaining > 0 or not self.expires:
+            return 0
+        return max(self.expires - self._loop.time(), 0)
 
     async def acquire(self) -> None:
         if wait := self.wait:
@@ -34,6 +38,8 @@ class Bucket(Ratelimit):
 
 
 class Rest(HTTPClient):
+    """Makes REST calls. It waits out a short rate limit, and raises a long one."""
+
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         super().__init__(loop)
         # Any 429 is raised. The constructor would allow no less than 30 seconds.
@@ -42,7 +48,8 @@ class Rest(HTTPClient):
     async def request(self, route: Route, **arguments: Any) -> Any:
         patience = READ_PATIENCE if route.method == "GET" else WRITE_PATIENCE
         # A file that has been read cannot be sent again.
-        for _ in range(0 if arguments.get("files") else TRIES - 1):
+        retries = 0 if arguments.get("files") else TRIES - 1
+        for _ in range(retries):
             try:
                 return await self._once(route, arguments)
             except discord.RateLimited as limit:
@@ -58,7 +65,10 @@ class Rest(HTTPClient):
         return body
 
     def get_ratelimit(self, key: str) -> Ratelimit:
-        """Each thread has buckets of its own, and only a spent one is worth keeping."""
+        """Return the bucket for a route, and drop unspent buckets when there are too many.
+
+        Each thread has buckets of its own, and only a spent one is worth keeping.
+        """
         if len(self._buckets) > MOST_BUCKETS:
             self._buckets = {
                 name: bucket
@@ -68,7 +78,7 @@ class Rest(HTTPClient):
         return self._buckets.setdefault(key, Bucket(None))
 
     async def static_login(self, token: str) -> Any:
-        """Each try opens a session, and the SDK would leave the last one open."""
+        """Close the last try's HTTP session, which the SDK would leave open, and sign in."""
         await self.close()
         self.connector = discord.utils.MISSING
         return await super().static_login(token)

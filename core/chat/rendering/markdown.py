@@ -1,4 +1,4 @@
-"""Markdown, parsed once and written in a platform's dialect."""
+"""Parses Markdown, and writes its blocks in a platform's dialect."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,15 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 from wcwidth import width
 
-from core.chat.rendering.spans import BOLD, Dialect, Span, draw, plain, spans_of
-from core.chat.rendering.splitting import FENCE, RenderedLine, Seam, cuts, pack, units
+from core.chat.rendering.spans import BOLD, Dialect, Span, plain, render_spans, spans_of
+from core.chat.rendering.splitting import (
+    FENCE,
+    Boundary,
+    RenderedLine,
+    pack,
+    split_line,
+    utf16_length,
+)
 
 __all__ = ["Dialect", "escape", "render"]
 
@@ -33,27 +40,32 @@ _PRODUCT = re.compile(r"(?<=\d)\*{1,2}(?=\d)")
 
 
 def render(markdown: str, dialect: Dialect, limit: int) -> list[str]:
-    """Messages of at most `limit` UTF-16 units. None is empty, so blank text gives none."""
+    """Turn Markdown into messages of at most `limit` UTF-16 units.
+
+    No message is empty, so blank text gives none.
+    """
     markdown = re.sub(r"\r\n?", "\n", markdown)
-    page = _Page(dialect, limit, markdown.split("\n"))
-    return pack(list(page.blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children)), limit)
+    writer = _BlockWriter(dialect, limit, markdown.split("\n"))
+    tree = SyntaxTreeNode(_PARSER.parse(markdown))
+    return pack(list(writer.blocks(tree.children)), limit)
 
 
 def escape(text: str) -> str:
-    """Markdown that shows `text` as it is, but for the spaces around its lines."""
+    """Return Markdown that shows `text` as it is, but for the spaces around its lines."""
     lines = (_MARKUP.sub(r"\\\g<0>", line.strip()) for line in text.splitlines())
     return "\n".join(_NUMBERED.sub(r"\1\\", line) for line in lines)
 
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """Any other link stays the text that it was written as."""
+        """Allow web and mail links. Any other link stays the text that it was written as."""
         return url.lower().startswith(("http://", "https://", "mailto:"))
 
 
 def _product(state: StateInline, silent: bool) -> bool:
-    """`5*3*2` is arithmetic. As emphasis it would read 532."""
-    if not (match := _PRODUCT.match(state.src, state.pos, state.posMax)):
+    """Keep the asterisks in `5*3*2` as text. As emphasis it would read 532."""
+    match = _PRODUCT.match(state.src, state.pos, state.posMax)
+    if not match:
         return False
     if not silent:
         state.pending += match[0]
@@ -67,7 +79,7 @@ _PARSER.inline.ruler.before("emphasis", "product", _product)
 
 
 @dataclass(frozen=True, slots=True)
-class _Page:
+class _BlockWriter:
     """Writes blocks at one depth of quotes and lists."""
 
     dialect: Dialect
@@ -77,13 +89,13 @@ class _Page:
     indent: str = ""
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[RenderedLine]:
-        between = Seam.ITEM if self.indent else Seam.BLOCK
-        seam = between
+        between = Boundary.ITEM if self.indent else Boundary.BLOCK
+        boundary = between
         for node in nodes:
             if lines := list(self._block(node)):
-                yield replace(lines[0], seam=seam)
+                yield replace(lines[0], boundary=boundary)
                 yield from lines[1:]
-                seam = Seam.HEADING if node.type == "heading" else between
+                boundary = Boundary.HEADING if node.type == "heading" else between
 
     def _block(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
         match node.type:
@@ -108,8 +120,10 @@ class _Page:
 
     def _prose(self, spans: list[Span], marker: str = "") -> Iterator[RenderedLine]:
         margin = self.quote + self.indent
-        lines = draw(spans, self.dialect, self.limit - units(margin + marker))
-        for line in lines or ([""] if marker else []):
+        lines = render_spans(spans, self.dialect, self.limit - utf16_length(margin + marker))
+        if marker and not lines:
+            lines = [""]
+        for line in lines:
             yield RenderedLine((margin + marker + line).rstrip())
             marker = " " * len(marker)
 
@@ -126,7 +140,7 @@ class _Page:
         if rest and rest[0].type == "paragraph":
             spans, rest = list(spans_of(rest[0].children[0])), rest[1:]
         first, *others = self._prose(spans, marker)
-        yield replace(first, seam=Seam.ITEM)
+        yield replace(first, boundary=Boundary.ITEM)
         yield from others
         indent = (self.indent + " " * max(3, len(marker)))[:_DEEPEST_INDENT]
         yield from replace(self, indent=indent).blocks(rest)
@@ -141,15 +155,14 @@ class _Page:
             yield from self._code(lines, FENCE + (language if self.dialect.languages else ""))
 
     def _code(self, lines: Sequence[str], opening: str = FENCE) -> Iterator[RenderedLine]:
-        """Always at the margin: platforms do not nest code in lists or quotes."""
-        room = self.limit - units(f"{opening}\n\n{FENCE}")
+        """Write a code block at the margin, since platforms nest none in lists or quotes."""
+        room = self.limit - utf16_length(f"{opening}\n\n{FENCE}")
         for line in lines:
-            yield from (
-                RenderedLine(piece, opening=opening) for piece in self._code_pieces(line, room)
-            )
+            for piece in self._code_pieces(line, room):
+                yield RenderedLine(piece, opening=opening)
 
     def _code_pieces(self, line: str, room: int) -> Iterator[str]:
-        return cuts(line, room, lambda start, end: self._literal(line[start:end]))
+        return split_line(line, room, lambda start, end: self._literal(line[start:end]))
 
     def _literal(self, code: str) -> str:
         # Nothing escapes a fence inside a block, so a zero-width space breaks it up.
@@ -158,7 +171,8 @@ class _Page:
     def _table(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
         rows = [row for section in node.children for row in section.children]
         cells = [[list(spans_of(cell.children[0])) for cell in row.children] for row in rows]
-        written = self.source[slice(*node.map or (0, 0))]
+        first_line, end_line = node.map or (0, 0)
+        written = self.source[first_line:end_line]
         if any(len(escapedSplit(line.strip(" >|"))) > len(cells[0]) for line in written):
             # The parser drops the cells that have no heading.
             return self._code(written)
@@ -166,26 +180,29 @@ class _Page:
         grid = _aligned([[plain(cell) for cell in row] for row in cells], right)
         linked = any(span.url for row in cells for cell in row for span in cell)
         if len(rows) > 1 and (linked or width(grid[1]) > TABLE_WIDTH):
-            return self._records(cells[0], cells[1:])
+            return self._table_as_list(cells[0], cells[1:])
         opening = "\n".join([FENCE, *map(self._literal, grid[:2])])
-        if len(rows) > 1 and units(opening) < self.limit // 2:
+        if len(rows) > 1 and utf16_length(opening) < self.limit // 2:
             return self._code(grid[2:], opening)
         return self._code(grid)
 
-    def _records(
+    def _table_as_list(
         self, header: list[list[Span]], rows: list[list[list[Span]]]
     ) -> Iterator[RenderedLine]:
-        """A table as one bullet a row, each cell after its heading."""
+        """Write a table as one bullet a row, each cell after its heading."""
         for row in rows:
             spans: list[Span] = []
             for name, cell in zip(map(plain, header), row, strict=True):
-                label = [Span(f"{name}: ", BOLD)] if name else []
-                spans += [Span(" · " if spans else ""), *label, *(cell or [Span("–")])]
+                if spans:
+                    spans.append(Span(" · "))
+                if name:
+                    spans.append(Span(f"{name}: ", BOLD))
+                spans += cell or [Span("–")]
             yield from self._prose(spans, f"{self.dialect.bullet} ")
 
 
 def _aligned(rows: list[list[str]], right: list[bool]) -> list[str]:
-    """The header, a rule and the rows, in columns."""
+    """Lay out the header, a line of dashes and the rows in columns."""
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
 
     def padded(cell: str, size: int, to_right: bool) -> str:

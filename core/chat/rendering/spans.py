@@ -6,7 +6,7 @@ from itertools import groupby
 
 from markdown_it.tree import SyntaxTreeNode
 
-from core.chat.rendering.splitting import cuts, units
+from core.chat.rendering.splitting import split_line, utf16_length
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +28,15 @@ class Dialect:
     languages: bool = False
     """Whether a code fence may name its language."""
     joint: str = ""
-    """Stands between a style's sign and a letter, where the sign only works at a word's edge."""
+    """Goes between a delimiter and a letter, where delimiters work only at a word's edge."""
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A run of text that has the same styles throughout, and may be code or a link."""
+
     text: str
-    marks: frozenset[str] = frozenset()
+    styles: frozenset[str] = frozenset()
     code: bool = False
     url: str = ""
 
@@ -43,86 +45,91 @@ BOLD = frozenset({"strong"})
 _BREAKS = ("softbreak", "hardbreak")
 
 
-def spans_of(node: SyntaxTreeNode, marks: frozenset[str] = frozenset()) -> Iterator[Span]:
-    """A line break comes as a span of its own."""
+def spans_of(node: SyntaxTreeNode, styles: frozenset[str] = frozenset()) -> Iterator[Span]:
+    """Yield the spans of a parsed paragraph. A line break comes as a span of its own."""
     for child in node.children:
         if child.type in ("link", "image"):
             url = str(child.attrs.get("href") or child.attrs.get("src") or "")
-            yield Span(plain(list(spans_of(child))).strip() or url, marks, url=url)
+            yield Span(plain(list(spans_of(child))).strip() or url, styles, url=url)
         elif child.type in _BREAKS:
             yield Span("\n")
         elif child.children:
-            yield from spans_of(child, marks | {child.type})
+            yield from spans_of(child, styles | {child.type})
         elif child.type in ("text", "text_special", "code_inline"):
             # No platform has a dependable way to show a backtick inside a code span.
             code = child.type == "code_inline" and "`" not in child.content
-            yield Span(child.content.replace("\n", " "), marks, code)
+            yield Span(child.content.replace("\n", " "), styles, code)
 
 
 def plain(spans: Sequence[Span]) -> str:
+    """Join the spans' text on one line, with no markup."""
     return "".join(span.text for span in spans).replace("\n", " ")
 
 
-def draw(spans: Sequence[Span], dialect: Dialect, room: int) -> list[str]:
-    """The spans as lines of at most `room`, each with its markup complete."""
-    drawn: list[str] = []
+def render_spans(spans: Sequence[Span], dialect: Dialect, room: int) -> list[str]:
+    """Write the spans as lines of at most `room` units, each with its markup complete."""
+    lines: list[str] = []
     for is_break, group in groupby(spans, lambda span: span.text == "\n"):
         if not is_break:
-            drawn += _wrapped([_fitted(span, dialect, room) for span in group], dialect, room)
-    return [line.strip() for line in drawn if line.strip()]
+            lines += _wrapped([_fitted(span, dialect, room) for span in group], dialect, room)
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _fitted(span: Span, dialect: Dialect, room: int) -> Span:
-    """A link too long to share a message with its label is spelt out instead."""
-    if span.url and units(dialect.link(span.url, "")) > room // 2:
+    """Spell out a link that is too long to share a message with its label."""
+    if span.url and utf16_length(dialect.link(span.url, "")) > room // 2:
         text = span.url if span.text == span.url else f"{span.text} ({span.url})"
-        return Span(text, span.marks)
+        return Span(text, span.styles)
     return span
 
 
 def _wrapped(spans: list[Span], dialect: Dialect, room: int) -> Iterator[str]:
-    marks = [("strong", dialect.bold), ("s", dialect.strike), ("em", dialect.italic)]
+    delimiters = [("strong", dialect.bold), ("s", dialect.strike), ("em", dialect.italic)]
 
-    def stretch(start: int, end: int) -> str:
+    def render_range(start: int, end: int) -> str:
         kept = []
         for span in spans:
-            if end > 0 and (text := span.text[max(start, 0) : end]):
+            text = span.text[max(start, 0) : max(end, 0)]
+            if text:
                 kept.append(replace(span, text=text))
             start, end = start - len(span.text), end - len(span.text)
-        return _marked(kept, dialect, marks)
+        return _styled(kept, dialect, delimiters)
 
-    return cuts(plain(spans), room, stretch)
+    return split_line(plain(spans), room, render_range)
 
 
-def _marked(spans: list[Span], dialect: Dialect, marks: list[tuple[str, str]]) -> str:
-    if not marks:
-        return "".join(_leaves(spans, dialect))
-    (mark, sign), *inner = marks
+def _styled(spans: list[Span], dialect: Dialect, delimiters: list[tuple[str, str]]) -> str:
+    """Write spans between the delimiters of their styles, which are listed outermost first."""
+    if not delimiters:
+        return "".join(_unstyled(spans, dialect))
+    (style, delimiter), *inner = delimiters
     line = ""
-    for has_mark, group in groupby(spans, lambda span: mark in span.marks):
-        text = _marked(list(group), dialect, inner)
-        piece = _between(sign, text) if has_mark else text
-        if _touch(line[-1:], piece[:1], sign):
+    for has_style, group in groupby(spans, lambda span: style in span.styles):
+        text = _styled(list(group), dialect, inner)
+        piece = _delimited(delimiter, text) if has_style else text
+        if _touches_word(line[-1:], piece[:1], delimiter):
             line += dialect.joint
         line += piece
     return line
 
 
-def _touch(left: str, right: str, sign: str) -> bool:
-    return (left.isalnum() and right == sign) or (left == sign and right.isalnum())
+def _touches_word(left: str, right: str, delimiter: str) -> bool:
+    return (left.isalnum() and right == delimiter) or (left == delimiter and right.isalnum())
 
 
-def _leaves(spans: list[Span], dialect: Dialect) -> Iterator[str]:
+def _unstyled(spans: list[Span], dialect: Dialect) -> Iterator[str]:
     # Neighbours are escaped together: apart, each could hold half of a mention.
     for (code, url), group in groupby(spans, lambda span: (span.code, span.url)):
         text = plain(list(group))
         if url:
             yield dialect.link(url, text)
+        elif code:
+            yield _delimited("`", dialect.code(text))
         else:
-            yield _between("`", dialect.code(text)) if code else dialect.text(text)
+            yield dialect.text(text)
 
 
-def _between(sign: str, text: str) -> str:
-    """Spaces stay outside, or platforms show the signs."""
-    core = text.strip()
-    return text.replace(core, f"{sign}{core}{sign}", 1) if core else text
+def _delimited(delimiter: str, text: str) -> str:
+    """Put delimiters around text. Spaces stay outside, or platforms show the delimiters."""
+    stripped = text.strip()
+    return text.replace(stripped, f"{delimiter}{stripped}{delimiter}", 1) if stripped else text

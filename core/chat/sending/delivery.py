@@ -1,4 +1,4 @@
-"""Makes a platform's messages match one entry of the outbox, however often it is interrupted."""
+"""Makes a platform's messages match one post in the outbox, however often it is interrupted."""
 
 import contextlib
 import hashlib
@@ -18,109 +18,121 @@ class _DraftLost(Refused):
 
 @dataclass(slots=True)
 class Delivery:
+    """Sends, edits and deletes messages until they show the latest version of one post."""
+
     db: Database
     platform: Platform
-    entry: QueuedPost
+    queued: QueuedPost
 
     async def run(self) -> None:
         try:
-            await self._match()
+            await self._update_messages()
         except _DraftLost:
             await self._start_afresh()
-            await self._match()
+            await self._update_messages()
 
-    async def _match(self) -> None:
+    async def _update_messages(self) -> None:
         parts = self._parts()
         rows = await self.db.rows(
-            "SELECT message, shown FROM parts WHERE post = ? ORDER BY ordinal", self.entry.id
+            "SELECT message, shown FROM parts WHERE post = ? ORDER BY ordinal", self.queued.id
         )
-        standing = [(row["message"], row["shown"]) for row in rows]
-        if self.entry.sending_since and (found := await self._recover(len(standing), parts)):
-            standing.append((found, ""))
+        messages = [row["message"] for row in rows]
+        shown = {ordinal: row["shown"] for ordinal, row in enumerate(rows)}
+        if self.queued.sending_since:
+            found = await self._recover(len(messages), parts)
+            if found:
+                messages.append(found)
         for ordinal, part in enumerate(parts):
-            if ordinal >= len(standing):
-                standing.append((await self._send(ordinal, part), _hash(part)))
-            elif standing[ordinal][1] != _hash(part) and not part.file:
-                standing[ordinal] = (await self._edit(ordinal, part, standing[ordinal][0]), "")
-        for ordinal in range(len(standing) - 1, len(parts) - 1, -1):
-            await self._delete(ordinal, standing[ordinal][0])
-        if parts and not self.entry.is_whole:
-            for sign in self.entry.post.reactions:
-                await self.platform.react(self.entry.address, standing[len(parts) - 1][0], sign)
+            if ordinal >= len(messages):
+                messages.append(await self._send(ordinal, part))
+            elif shown.get(ordinal) != _hash(part) and not part.file:
+                await self._edit(ordinal, part, messages[ordinal])
+        for ordinal in reversed(range(len(parts), len(messages))):
+            await self._delete(ordinal, messages[ordinal])
+        if parts and not self.queued.is_whole:
+            for sign in self.queued.post.reactions:
+                await self.platform.react(self.queued.address, messages[len(parts) - 1], sign)
 
     def _parts(self) -> list[Post]:
-        post = self.entry.post
-        texts = self.platform.render(post.text) or ([""] if post.file else [])
-        if self.entry.is_draft:
-            return [Post(text) for text in texts[:1]]
-        if texts and self.entry.remark:
-            texts[-1] += "\n\n" + self.platform.render(self.entry.remark)[0]
+        """Split the post into one part for each message. A draft shows only its first part."""
+        post = self.queued.post
+        texts = self.platform.render(post.text)
+        if not texts and post.file:
+            texts = [""]
+        if not texts:
+            return []
+        if self.queued.is_draft:
+            return [Post(texts[0])]
+        if self.queued.remark:
+            texts[-1] += "\n\n" + self.platform.render(self.queued.remark)[0]
         parts = [Post(text) for text in texts]
-        if parts:
-            parts[-1] = replace(parts[-1], buttons=post.buttons, file=post.file)
-            parts[0] = replace(parts[0], ping=post.ping)
+        parts[-1] = replace(parts[-1], buttons=post.buttons, file=post.file)
+        parts[0] = replace(parts[0], ping=post.ping)
         return parts
 
     async def _recover(self, ordinal: int, parts: list[Post]) -> str | None:
         """Look for the message of a send whose outcome was never recorded."""
         part = parts[ordinal] if ordinal < len(parts) else Post("")
-        since = self.entry.sending_since or 0
-        found = await self.platform.find(self.entry.address, part, self._key(ordinal), since)
+        since = self.queued.sending_since or 0
+        found = await self.platform.find(self.queued.address, part, self._key(ordinal), since)
         if found:
-            await self._record(ordinal, found, "")
+            await self._store_part(ordinal, found, "")
         return found
 
     async def _send(self, ordinal: int, part: Post) -> str:
-        mark = "UPDATE outbox SET sending_since = coalesce(sending_since, ?) WHERE id = ?"
-        await self.db.execute(mark, time.time(), self.entry.id)
+        sql = "UPDATE outbox SET sending_since = coalesce(sending_since, ?) WHERE id = ?"
+        await self.db.execute(sql, time.time(), self.queued.id)
         try:
-            message = await self.platform.send(self.entry.address, part, self._key(ordinal))
+            message = await self.platform.send(self.queued.address, part, self._key(ordinal))
         except (RateLimited, Refused):
-            if not self.entry.sending_since:
-                unmark = "UPDATE outbox SET sending_since = NULL WHERE id = ?"
-                await self.db.execute(unmark, self.entry.id)
+            if not self.queued.sending_since:
+                sql = "UPDATE outbox SET sending_since = NULL WHERE id = ?"
+                await self.db.execute(sql, self.queued.id)
             raise
         # A platform may answer a repeated key with the earlier message, whose text was a draft.
-        await self._record(ordinal, message, "" if self.entry.sending_since else _hash(part))
-        if self.entry.sending_since and not part.file:
-            return await self._edit(ordinal, part, message)
+        await self._store_part(ordinal, message, "" if self.queued.sending_since else _hash(part))
+        if self.queued.sending_since and not part.file:
+            await self._edit(ordinal, part, message)
         return message
 
-    async def _edit(self, ordinal: int, part: Post, message: str) -> str:
+    async def _edit(self, ordinal: int, part: Post, message: str) -> None:
         try:
-            await self.platform.edit(self.entry.address, message, part)
+            await self.platform.edit(self.queued.address, message, part)
         except Refused as error:
-            if self.entry.is_whole or self.entry.is_draft:
+            if self.queued.is_whole or self.queued.is_draft:
                 raise
             raise _DraftLost(str(error)) from error
-        await self._record(ordinal, message, _hash(part))
-        return message
+        await self._store_part(ordinal, message, _hash(part))
 
     async def _start_afresh(self) -> None:
-        """Under a new key, since a platform would take the old one for a repeat."""
-        for message in await outbox.messages(self.db, self.entry):
+        """Delete the post's messages, so that it is sent again from the start.
+
+        It is sent under a new key, since a platform would take the old one for a repeat.
+        """
+        for message in await outbox.messages(self.db, self.queued):
             with contextlib.suppress(Refused):
-                await self.platform.delete(self.entry.address, message)
-        starts = self.entry.fresh_starts + 1
+                await self.platform.delete(self.queued.address, message)
+        starts = self.queued.fresh_starts + 1
         async with self.db.transaction() as tx:
-            await tx.execute("DELETE FROM parts WHERE post = ?", self.entry.id)
+            await tx.execute("DELETE FROM parts WHERE post = ?", self.queued.id)
             sql = "UPDATE outbox SET fresh_starts = ?, sending_since = NULL WHERE id = ?"
-            await tx.execute(sql, starts, self.entry.id)
-        self.entry = replace(self.entry, fresh_starts=starts, sending_since=None)
+            await tx.execute(sql, starts, self.queued.id)
+        self.queued = replace(self.queued, fresh_starts=starts, sending_since=None)
 
     async def _delete(self, ordinal: int, message: str) -> None:
         with contextlib.suppress(Gone):
-            await self.platform.delete(self.entry.address, message)
+            await self.platform.delete(self.queued.address, message)
         sql = "DELETE FROM parts WHERE post = ? AND ordinal = ?"
-        await self.db.execute(sql, self.entry.id, ordinal)
+        await self.db.execute(sql, self.queued.id, ordinal)
 
-    async def _record(self, ordinal: int, message: str, shown: str) -> None:
-        """A trigger clears `sending_since` with it."""
+    async def _store_part(self, ordinal: int, message: str, shown: str) -> None:
+        """Store a part's message and the hash of its text. A trigger clears `sending_since`."""
         sql = "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?"
-        await self.db.execute(sql, ordinal, message, shown, self.entry.id)
+        await self.db.execute(sql, ordinal, message, shown, self.queued.id)
 
     def _key(self, ordinal: int) -> str:
-        key = self.entry.key + "+" * self.entry.fresh_starts
+        """Return the key that a part's message carries, with a `+` for each fresh start."""
+        key = self.queued.key + "+" * self.queued.fresh_starts
         return f"{key}#{ordinal}" if ordinal else key
 
 

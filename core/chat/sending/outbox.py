@@ -1,4 +1,4 @@
-"""What the bot has to say, and the messages that it became.
+"""The outbox, which keeps the bot's posts and the ids of the messages that they became.
 
 A post has a key. Putting it again under that key edits the messages that it already has.
 """
@@ -15,7 +15,7 @@ from core.chat.sending.post_keys import PostKey, PostKind, reply_key
 from core.store.database import Queries
 
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
-"""Spelt exactly as in the index `outbox_undecided`, or that is not used."""
+"""This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
 POSTS = TypeAdapter(
     tuple[Post], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 )
@@ -23,21 +23,27 @@ POSTS = TypeAdapter(
 
 @dataclass(frozen=True, slots=True)
 class QueuedPost:
+    """A post in the outbox, with how far its delivery has come."""
+
     id: int
     key: str
     kind: PostKind
     subject: str
     address: Address
     person: str
+    """Whom it answers, if anyone."""
     post: Post
     remark: str
     is_draft: bool
     is_whole: bool
+    """Whether a version that is not a draft has been shown."""
     is_settled: bool
-    """Its latest version was shown, or refused."""
+    """Whether its latest version was shown, or refused."""
     version: int
     sending_since: float | None
+    """If set, a message may have arrived since this time whose id is not stored."""
     fresh_starts: int
+    """How often its draft was lost, so that it had to be sent under a new key."""
     failures: int
     created_at: float
 
@@ -45,7 +51,10 @@ class QueuedPost:
 async def put(
     db: Queries, key: PostKey, address: Address, post: Post, person: str = "", draft: bool = False
 ) -> None:
-    """A draft shows work in progress. It may be dropped, and never replaces a finished post."""
+    """Queue a post, or replace the one that has this key.
+
+    A draft shows work in progress. It may be dropped, and never replaces a finished post.
+    """
     await db.execute(
         "INSERT INTO outbox "
         "(key, kind, subject, platform, channel, thread, person, post, is_draft, created_at) "
@@ -54,9 +63,16 @@ async def put(
         "due_at = 0 "
         "WHERE is_draft > excluded.is_draft "
         "OR (is_draft = excluded.is_draft AND post != excluded.post)",
-        *(str(key), key.kind, str(key.subject)),
-        *(address.platform, address.channel, address.thread, person),
-        *(POSTS.dump_json((post,)).decode(), draft, time.time()),
+        str(key),
+        key.kind,
+        str(key.subject),
+        address.platform,
+        address.channel,
+        address.thread,
+        person,
+        _as_json(post),
+        draft,
+        time.time(),
     )
 
 
@@ -65,7 +81,8 @@ async def edit(db: Queries, queued: QueuedPost, post: Post) -> None:
     await db.execute(
         "UPDATE outbox SET post = ?1, version = version + 1, due_at = 0 "
         "WHERE id = ?2 AND post != ?1",
-        *(POSTS.dump_json((post,)).decode(), queued.id),
+        _as_json(post),
+        queued.id,
     )
 
 
@@ -74,7 +91,8 @@ async def withdraw_draft(db: Queries, key: PostKey) -> None:
     await db.execute(
         "UPDATE outbox SET post = ?, is_draft = 0, version = version + 1 "
         "WHERE key = ? AND is_draft",
-        *(POSTS.dump_json((Post(""),)).decode(), str(key)),
+        _as_json(Post("")),
+        str(key),
     )
 
 
@@ -89,13 +107,14 @@ async def get(db: Queries, key: PostKey) -> QueuedPost | None:
 
 
 async def is_final(db: Queries, key: PostKey) -> bool:
+    """Whether a post that is not a draft has been put under this key."""
     return await db.row("SELECT 1 FROM outbox WHERE key = ? AND NOT is_draft", str(key)) is not None
 
 
 async def post_of_message(
     db: Queries, platform: str, channel: str, message: str
 ) -> QueuedPost | None:
-    """The post that one of the bot's messages belongs to."""
+    """Return the post that one of the bot's messages belongs to."""
     where = (
         "WHERE id IN (SELECT post FROM parts WHERE message = ?) AND platform = ? AND channel = ?"
     )
@@ -103,14 +122,15 @@ async def post_of_message(
 
 
 async def about(db: Queries, kind: PostKind, subject: str | int) -> list[QueuedPost]:
-    """The posts of one kind about one subject, oldest first, such as a card in each channel."""
+    """List the posts of one kind about a subject, oldest first, such as a card in each channel."""
     return await _select(db, "WHERE kind = ? AND subject = ? ORDER BY id", kind, str(subject))
 
 
 async def latest_at(db: Queries, kind: PostKind, address: Address) -> QueuedPost | None:
-    """The newest post of one kind in a conversation."""
-    where = "WHERE kind = ? AND platform = ? AND channel = ? AND thread IS ? ORDER BY id DESC"
-    return await _first(db, where, kind, address.platform, address.channel, address.thread)
+    """Return the newest post of one kind in a conversation."""
+    where = "WHERE kind = ? AND platform = ? AND channel = ? AND thread IS ?"
+    newest = f"{where} ORDER BY id DESC LIMIT 1"
+    return await _first(db, newest, kind, address.platform, address.channel, address.thread)
 
 
 async def assume_interrupted(db: Queries) -> None:
@@ -127,23 +147,28 @@ async def assume_replied(db: Queries, message: Message) -> None:
     await put(db, key, message.address, Post(""), message.author, draft=True)
     await db.execute(
         "UPDATE outbox SET sending_since = ?, delivered = version WHERE key = ? AND is_draft",
-        *(message.sent_at, str(key)),
+        message.sent_at,
+        str(key),
     )
 
 
 async def undecided(db: Queries, platform: str, limit: int) -> list[QueuedPost]:
-    """The newest posts that still offer emoji to click."""
+    """List the newest posts that still offer emoji to click."""
     where = f"WHERE platform = ? AND {OFFERS_EMOJI} ORDER BY id DESC LIMIT ?"
     return await _select(db, where, platform, limit)
 
 
 async def waiting_channels(db: Queries, platform: str) -> list[str]:
+    """List a platform's channels that have a post to deliver."""
     sql = "SELECT DISTINCT channel FROM outbox WHERE delivered < version AND platform = ?"
     return [row["channel"] for row in await db.rows(sql, platform)]
 
 
 async def next_due(db: Queries, platform: str, channel: str, drafts: bool) -> QueuedPost | None:
-    """Finished posts go before drafts, and nothing overtakes a finished post in its thread."""
+    """Return the post to deliver next in a channel, which may be a draft only if `drafts` is set.
+
+    Finished posts go before drafts, and nothing overtakes a finished post in its thread.
+    """
     where = """AS this
         WHERE delivered < version AND platform = ?1 AND channel = ?2 AND due_at <= ?3
         AND is_draft <= ?4 AND NOT EXISTS (
@@ -153,25 +178,30 @@ async def next_due(db: Queries, platform: str, channel: str, drafts: bool) -> Qu
     return await _first(db, where, platform, channel, time.time(), drafts)
 
 
-async def postpone(db: Queries, entry: QueuedPost, seconds: float) -> None:
+async def postpone(db: Queries, queued: QueuedPost, seconds: float) -> None:
+    """Count a failed delivery, and hold the post back for `seconds`."""
     sql = "UPDATE outbox SET failures = failures + 1, due_at = ? WHERE id = ?"
-    await db.execute(sql, time.time() + seconds, entry.id)
+    await db.execute(sql, time.time() + seconds, queued.id)
 
 
-async def mark_done(db: Queries, entry: QueuedPost, shown: bool) -> None:
-    """This version is done with. One that was put meanwhile still waits."""
+async def mark_done(db: Queries, queued: QueuedPost, shown: bool) -> None:
+    """Record that this version was shown or given up. One that was put meanwhile still waits."""
     await db.execute(
         "UPDATE outbox SET delivered = ?, is_whole = is_whole OR ?, failures = 0 WHERE id = ?",
-        *(entry.version, shown and not entry.is_draft, entry.id),
+        queued.version,
+        shown and not queued.is_draft,
+        queued.id,
     )
 
 
-async def messages(db: Queries, entry: QueuedPost) -> list[str]:
-    rows = await db.rows("SELECT message FROM parts WHERE post = ? ORDER BY ordinal", entry.id)
+async def messages(db: Queries, queued: QueuedPost) -> list[str]:
+    """List the ids of the messages that a post became, in order."""
+    rows = await db.rows("SELECT message FROM parts WHERE post = ? ORDER BY ordinal", queued.id)
     return [row["message"] for row in rows]
 
 
 async def depth(db: Queries) -> int:
+    """Count the finished posts that wait to be delivered."""
     sql = "SELECT count(*) FROM outbox WHERE delivered < version AND NOT is_draft"
     return int(await db.value(sql))
 
@@ -187,18 +217,24 @@ async def remove_all(db: Queries, kind: PostKind) -> None:
 
 
 async def prune(db: Queries, before: float) -> None:
+    """Delete the posts from before a time, except those that still offer emoji to click."""
     await db.execute(f"DELETE FROM outbox WHERE created_at < ? AND NOT {OFFERS_EMOJI}", before)
 
 
 async def _select(db: Queries, where: str, *values: object) -> list[QueuedPost]:
-    return [_as_entry(row) for row in await db.rows(f"SELECT * FROM outbox {where}", *values)]
+    return [_as_queued_post(row) for row in await db.rows(f"SELECT * FROM outbox {where}", *values)]
 
 
 async def _first(db: Queries, where: str, *values: object) -> QueuedPost | None:
-    return next(iter(await _select(db, where, *values)), None)
+    found = await _select(db, where, *values)
+    return found[0] if found else None
 
 
-def _as_entry(row: sqlite3.Row) -> QueuedPost:
+def _as_json(post: Post) -> str:
+    return POSTS.dump_json((post,)).decode()
+
+
+def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
     return QueuedPost(
         id=row["id"],
         key=row["key"],

@@ -44,5 +44,5 @@ class PostKey:
 
 
 def reply_key(question: str) -> PostKey:
-    """The key of the reply to the message that has the key `question`."""
+    """Return the key of the reply to the message that has the key `question`."""
     return PostKey(PostKind.REPLY, question)

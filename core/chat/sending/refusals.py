@@ -14,22 +14,27 @@ from core.store.database import Queries
 
 
 async def explain_refusal(
-    db: Queries, platform: Platform, entry: QueuedPost, error: Refused
+    db: Queries, platform: Platform, queued: QueuedPost, error: Refused
 ) -> None:
-    """Tries the thread, then its channel, then a direct message. Never with the refused text."""
-    if entry.is_whole or isinstance(error, Gone):
+    """Queue a post that says why another was refused. It never holds the refused text.
+
+    It goes to the thread. If that is refused too, it goes to the channel, and then to the person in
+    a direct message.
+    """
+    if queued.is_whole or isinstance(error, Gone):
         return
-    key, address, post = entry.key, entry.address, entry.post
-    person = entry.person if entry.person.startswith(f"{platform.name}:") else ""
-    if entry.kind != PostKind.REFUSAL:
+    key, address, post = queued.key, queued.address, queued.post
+    person = queued.person if queued.person.startswith(f"{platform.name}:") else ""
+    if queued.kind != PostKind.REFUSAL:
         what = "post my reply" if person else "finish a post here"
         post = Post(f"I could not {what}. {escape(str(error))}")
-        # A report is many posts, and its channel needs to hear the cause only once.
-        key = key if person else f"{address.channel_id}:{time.time() // 3600:.0f}"
+        if not person:
+            # A report is many posts, and its channel needs to hear the cause only once an hour.
+            key = f"{address.channel_id}:{time.time() // 3600:.0f}"
     elif address.thread:
         address = replace(address, thread=None)
     elif person:
         with contextlib.suppress(Refused):
             address = await platform.direct_address(person)
-    if (address, post) != (entry.address, entry.post):
+    if (address, post) != (queued.address, queued.post):
         await outbox.put(db, PostKey(PostKind.REFUSAL, key), address, post, person)

@@ -1,4 +1,4 @@
-"""Carries the outbox to one platform. Each channel has its own task, so none holds up another."""
+"""Delivers the outbox's posts to a platform, and decides what follows when a delivery fails."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,7 @@ import time
 
 import structlog
 
+from core.backoff import Backoff
 from core.chat.platform import (
     TRANSIENT_ERRORS,
     BadToken,
@@ -23,106 +24,114 @@ from core.chat.sending.refusals import explain_refusal
 from core.store.database import Database
 
 POLL_SECONDS = 0.5
-"""Other processes fill the outbox too."""
+"""How often the outbox is read unasked, since other processes fill it too."""
+FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 30
-HUSH_SECONDS = 30
+NO_DRAFTS_SECONDS = 30
 """How long a channel's drafts are dropped after a rate limit, to leave room for answers."""
 PATIENCE_SECONDS = 7 * 86400
+MOST_FAILURES = 10
+"""A post is given up once it has failed more often than this and is `PATIENCE_SECONDS` old."""
 
 log = structlog.get_logger()
 
 
 class Sender:
+    """Delivers posts to one platform. Each channel has its own task, so none holds up another."""
+
     def __init__(self, db: Database, platform: Platform) -> None:
         self._db = db
         self._platform = platform
-        self._rounds: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
-        self._hushed_until: dict[str, float] = {}
+        self._no_drafts_until: dict[str, float] = {}
 
     async def run(self) -> None:
+        """Deliver posts as they become due, until cancelled."""
         try:
             while True:
                 with contextlib.suppress(sqlite3.OperationalError):
                     await self._wake_all()
                 await asyncio.sleep(POLL_SECONDS)
         finally:
-            for task in self._rounds.values():
+            for task in self._tasks.values():
                 task.cancel()
-            await asyncio.gather(*self._rounds.values(), return_exceptions=True)
+            await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
     def wake(self, channel: str) -> None:
-        """Deliver what was just committed, without waiting for the next look."""
+        """Deliver what was just committed for a channel, without waiting for the next poll."""
         self._woken.add(channel)
-        if channel not in self._rounds:
-            self._rounds[channel] = asyncio.create_task(self._serve(channel))
+        if channel not in self._tasks:
+            self._tasks[channel] = asyncio.create_task(self._deliver_channel(channel))
 
     async def flush(self) -> None:
-        """Returns when nothing more can be delivered for now."""
+        """Deliver all that is due, and return when nothing more can be delivered for now."""
         await self._wake_all()
-        while self._rounds:
-            await asyncio.wait(self._rounds.values())
+        while self._tasks:
+            await asyncio.wait(self._tasks.values())
 
     async def _wake_all(self) -> None:
         for channel in await outbox.waiting_channels(self._db, self._platform.name):
             self.wake(channel)
 
-    async def _serve(self, channel: str) -> None:
+    async def _deliver_channel(self, channel: str) -> None:
         try:
             while channel in self._woken:
                 self._woken.discard(channel)
-                while entry := await self._next(channel):
-                    with structlog.contextvars.bound_contextvars(question=_question(entry)):
-                        await self._deliver(entry)
+                while queued := await self._next(channel):
+                    with structlog.contextvars.bound_contextvars(question=_question(queued)):
+                        await self._deliver(queued)
         except TRANSIENT_ERRORS as error:
             log.error("outbox.stalled", cause=str(error))
         finally:
-            del self._rounds[channel]
+            del self._tasks[channel]
 
     async def _next(self, channel: str) -> QueuedPost | None:
-        drafts = time.time() >= self._hushed_until.get(channel, 0)
+        drafts = time.time() >= self._no_drafts_until.get(channel, 0)
         return await outbox.next_due(self._db, self._platform.name, channel, drafts)
 
-    async def _deliver(self, entry: QueuedPost) -> None:
+    async def _deliver(self, queued: QueuedPost) -> None:
         try:
-            await Delivery(self._db, self._platform, entry).run()
+            await Delivery(self._db, self._platform, queued).run()
         except RateLimited as error:
-            self._hushed_until[entry.address.channel] = time.time() + error.seconds + HUSH_SECONDS
-            if not entry.is_draft:
+            until = time.time() + error.seconds + NO_DRAFTS_SECONDS
+            self._no_drafts_until[queued.address.channel] = until
+            if not queued.is_draft:
                 await asyncio.sleep(error.seconds)
         except (Unavailable, BadToken) as error:
-            await self._postpone(entry, error)
+            await self._postpone(queued, error)
         except Refused as error:
-            await self._abandon(entry, error)
+            await self._abandon(queued, error)
         except sqlite3.OperationalError:
             raise
         except Exception:
             log.exception("outbox.fault")
-            await self._abandon(entry, Refused("Something went wrong on my side."))
+            await self._abandon(queued, Refused("Something went wrong on my side."))
         else:
-            await self._settle(entry, shown=True)
+            await self._mark_done(queued, shown=True)
 
-    async def _postpone(self, entry: QueuedPost, error: Exception) -> None:
-        if entry.is_draft:
-            await self._settle(entry, shown=False)
-        elif entry.failures > 10 and time.time() - entry.created_at > PATIENCE_SECONDS:
-            await self._abandon(entry, Refused(str(error)))
+    async def _postpone(self, queued: QueuedPost, error: Exception) -> None:
+        if queued.is_draft:
+            await self._mark_done(queued, shown=False)
+        elif queued.failures > MOST_FAILURES and time.time() - queued.created_at > PATIENCE_SECONDS:
+            await self._abandon(queued, Refused(str(error)))
         else:
-            log.warning("outbox.postponed", cause=str(error), failures=entry.failures + 1)
-            pause = min(0.25 * 2 ** min(entry.failures, 10), LONGEST_PAUSE)
-            await outbox.postpone(self._db, entry, pause)
+            log.warning("outbox.postponed", cause=str(error), failures=queued.failures + 1)
+            backoff = Backoff(FIRST_PAUSE, LONGEST_PAUSE, queued.failures)
+            await outbox.postpone(self._db, queued, backoff.seconds)
 
-    async def _abandon(self, entry: QueuedPost, error: Refused) -> None:
-        if not entry.is_draft:
-            log.warning("outbox.refused", channel=entry.address.channel_id, cause=str(error))
-            await explain_refusal(self._db, self._platform, entry, error)
-        await self._settle(entry, shown=False)
+    async def _abandon(self, queued: QueuedPost, error: Refused) -> None:
+        if not queued.is_draft:
+            log.warning("outbox.refused", channel=queued.address.channel_id, cause=str(error))
+            await explain_refusal(self._db, self._platform, queued, error)
+        await self._mark_done(queued, shown=False)
 
-    async def _settle(self, entry: QueuedPost, shown: bool) -> None:
-        await outbox.mark_done(self._db, entry, shown)
-        if shown and not entry.is_draft:
+    async def _mark_done(self, queued: QueuedPost, shown: bool) -> None:
+        await outbox.mark_done(self._db, queued, shown)
+        if shown and not queued.is_draft:
             log.info("outbox.delivered")
 
 
-def _question(entry: QueuedPost) -> str:
-    return entry.subject if entry.kind == PostKind.REPLY else entry.key
+def _question(queued: QueuedPost) -> str:
+    """Return what the log calls a post: for a reply, the key of its question."""
+    return queued.subject if queued.kind == PostKind.REPLY else queued.key

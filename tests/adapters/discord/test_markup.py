@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from adapters.discord.markup import DISCORD
 from adapters.discord.outbound import PART, thread_name
 from core.chat.rendering.markdown import escape, render
-from core.chat.rendering.splitting import units
-from tests.core.chat.test_markdown import markdown
+from core.chat.rendering.splitting import utf16_length
+from tests.core.chat.rendering.test_markdown import markdown
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_markdown_becomes_discords(source, shown):
 def test_every_part_fits_closes_its_fences_and_shows_no_mention_outside_code(source):
     for part in render(source, DISCORD, 300):
         assert part.strip()
-        assert units(part) <= 300
+        assert utf16_length(part) <= 300
         assert len(re.findall(r"(?m)^```", part)) % 2 == 0
         prose = re.sub(r"(?s)\\.|```.*?```|`[^`]*`", "", part)
         assert not re.search(r"<@[!&]?\d+>|(?<![\w/])@everyone\b", prose)
@@ -44,4 +44,4 @@ def test_every_part_fits_closes_its_fences_and_shows_no_mention_outside_code(sou
 
 @given(st.text() | markdown())
 def test_any_question_gives_a_valid_thread_name(question):
-    assert 0 < units(thread_name(question).strip()) <= 100
+    assert 0 < utf16_length(thread_name(question).strip()) <= 100

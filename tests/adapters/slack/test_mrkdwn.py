@@ -7,8 +7,8 @@ from adapters.slack.mrkdwn import MRKDWN
 from adapters.slack.outbound import PART, comment, content
 from core.chat.posts import Post
 from core.chat.rendering.markdown import escape, render
-from core.chat.rendering.splitting import units
-from tests.core.chat.test_markdown import markdown
+from core.chat.rendering.splitting import utf16_length
+from tests.core.chat.rendering.test_markdown import markdown
 from tests.servers import slack_rules
 
 
@@ -33,7 +33,7 @@ def test_markdown_becomes_mrkdwn(source, shown):
 def test_slack_accepts_every_part_and_the_only_tokens_are_links(source):
     for part in render(source, MRKDWN, 300):
         slack_rules.check_message(content(Post(part)), editing=True)
-        assert units(part) <= 300
+        assert utf16_length(part) <= 300
         assert part.count("```") % 2 == 0
         assert slack_rules.pinged({"text": part}) == []
         assert "<" not in re.sub(r"<(?:https?|mailto):[^<>|]+\|[^<>]+>", "", part)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.chat.rendering.markdown import Dialect, escape, render
-from core.chat.rendering.splitting import units
+from core.chat.rendering.splitting import utf16_length
 
 
 def entities(text):
@@ -125,7 +125,7 @@ def test_parts_fit_keep_every_word_close_their_fences_and_ping_nobody(source, li
     parts = render(source, ANGLED, limit)
     for part in parts:
         assert part.strip()
-        assert units(part) <= limit
+        assert utf16_length(part) <= limit
         assert part.count("```") % 2 == 0
         assert not re.search("<[!@]", part)
     # A word alone on an opening fence's line names a language.

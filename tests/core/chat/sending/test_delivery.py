@@ -81,5 +81,5 @@ async def deliver(faults, drafts, draft_is_deleted, text):
     st.booleans(),
     st.sampled_from(["", "one", "one two three"]),
 )
-def test_whatever_fails_each_part_stands_once_and_no_draft_is_left(faults, drafts, deleted, text):
+def test_whatever_fails_each_part_is_shown_once_and_no_draft_is_left(faults, drafts, deleted, text):
     assert asyncio.run(deliver(faults, drafts, deleted, text)) == text.split()

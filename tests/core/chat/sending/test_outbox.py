@@ -1,0 +1,93 @@
+"""Posts are found by their kind and subject, never by the text of their keys."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.chat.events import Address, Sign
+from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKey, PostKind, reply_key
+
+THREAD = Address("slack", "C1", "1")
+CARD = PostKey(PostKind.CARD, 1)
+
+
+def texts(posts):
+    return [queued.post.text for queued in posts]
+
+
+async def deliver(db, key):
+    await outbox.mark_done(db, await outbox.get(db, key), shown=True)
+    return await outbox.get(db, key)
+
+
+def test_a_key_reads_as_it_does_on_messages_that_are_already_posted():
+    assert str(reply_key("slack:C1:2")) == "reply:slack:C1:2"
+    assert str(PostKey(PostKind.CARD, 12, "3:slack:C0OPS")) == "card:12:3:slack:C0OPS"
+
+
+@pytest.mark.parametrize("kind", PostKind)
+async def test_a_post_keeps_its_kind_and_its_whole_subject(db, kind):
+    key = PostKey(kind, "slack:C1:2", "part")
+    await outbox.put(db, key, THREAD, Post("text"))
+    queued = await outbox.get(db, key)
+    assert queued.kind is kind
+    assert (queued.subject, queued.key) == ("slack:C1:2", str(key))
+
+
+async def test_the_posts_about_a_subject_are_those_of_its_kind_oldest_first(db):
+    await outbox.put(db, replace(CARD, part="z"), THREAD, Post("first"))
+    await outbox.put(db, replace(CARD, subject=12), THREAD, Post("another card"))
+    await outbox.put(db, replace(CARD, kind=PostKind.NOTE), THREAD, Post("a note"))
+    await outbox.put(db, replace(CARD, part="a"), Address("discord", "2"), Post("second"))
+    assert texts(await outbox.about(db, PostKind.CARD, 1)) == ["first", "second"]
+    assert texts(await outbox.about(db, PostKind.CARD, "1")) == ["first", "second"]
+    assert await outbox.about(db, PostKind.CARD, 2) == []
+
+
+async def test_the_latest_post_is_of_that_kind_and_in_that_conversation(db):
+    top_level = replace(THREAD, thread=None)
+    posts = {
+        "earlier": THREAD,
+        "latest": THREAD,
+        "top level": top_level,
+        "another thread": replace(THREAD, thread="2"),
+        "another channel": replace(THREAD, channel="C2"),
+        "another platform": replace(THREAD, platform="discord"),
+    }
+    for text, address in posts.items():
+        await outbox.put(db, PostKey(PostKind.ASK_PERSON, text), address, Post(text))
+    await outbox.put(db, CARD, THREAD, Post("another kind"))
+    assert (await outbox.latest_at(db, PostKind.ASK_PERSON, THREAD)).post.text == "latest"
+    assert (await outbox.latest_at(db, PostKind.ASK_PERSON, top_level)).post.text == "top level"
+    assert await outbox.latest_at(db, PostKind.NOTE, THREAD) is None
+
+
+async def test_an_edit_is_delivered_at_once_and_changes_only_that_post(db):
+    other = replace(CARD, part="other")
+    for key in (CARD, other):
+        await outbox.put(db, key, THREAD, Post("Pending", reactions=(Sign.APPROVE,)))
+        await deliver(db, key)
+    card = await outbox.get(db, CARD)
+    await outbox.postpone(db, card, 3600)
+    await outbox.edit(db, card, Post("Approved"))
+    due = await outbox.next_due(db, "slack", "C1", drafts=False)
+    assert (due.id, due.kind, due.subject, due.post) == (card.id, CARD.kind, "1", Post("Approved"))
+    assert [queued.key for queued in await outbox.undecided(db, "slack", 10)] == [str(other)]
+
+
+async def test_an_edit_that_changes_nothing_is_not_delivered(db):
+    await outbox.put(db, CARD, THREAD, Post("Pending"))
+    await outbox.edit(db, await deliver(db, CARD), Post("Pending"))
+    assert await outbox.depth(db) == 0
+
+
+async def test_removing_a_kind_takes_its_message_ids_and_leaves_other_kinds(db):
+    for key in (PostKey(PostKind.REPORT, 1), PostKey(PostKind.REPORT, 2), CARD):
+        await outbox.put(db, key, THREAD, Post(key.kind))
+    await db.execute("INSERT INTO parts SELECT id, 0, key, '' FROM outbox")
+    await outbox.remove_all(db, PostKind.REPORT)
+    assert await outbox.latest_at(db, PostKind.REPORT, THREAD) is None
+    assert texts(await outbox.about(db, PostKind.CARD, 1)) == ["card"]
+    assert [row["message"] for row in await db.rows("SELECT message FROM parts")] == [str(CARD)]
