@@ -1,4 +1,4 @@
-"""Runs a benchmark's tasks in each arm, on a scratch desk."""
+"""Runs a benchmark's tasks in each variant, on a scratch desk."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -29,60 +29,64 @@ log = structlog.get_logger()
 
 
 class VariantRunner:
-    """One task at a time, so that none is timed while it waits for another."""
+    """Runs the tasks one at a time, so that none is timed while it waits for another."""
 
-    def __init__(self, desk: Desk, account: CostMeter, options: AgentOptions) -> None:
-        desk.claude.ledger = account
+    def __init__(self, desk: Desk, meter: CostMeter, options: AgentOptions) -> None:
+        desk.claude.ledger = meter
         agent = Agent(desk.library, desk.claude, options, Method(falls_back=False))
         self._desk = replace(desk, agent=agent)
         self._baseline = baseline_agent(desk.library, desk.claude, options)
-        self._account, self._options = account, options
+        self._meter, self._options = meter, options
 
     async def search(self, tasks: Sequence[Task]) -> AsyncIterator[Run]:
+        """Run only the first search of each task."""
         await self._first_search(tasks[0])  # Loads the indexes before anything is timed.
         for task in tasks:
-            with self._account.measuring() as effort:
+            with self._meter.measuring() as effort:
                 hits = await self._first_search(task)
             yield retrieved(task, effort, hits)
 
     async def answer(self, tasks: Sequence[Task], results: BenchResults) -> AsyncIterator[Run]:
+        """Answer each task as the baseline and with no memory, write the wiki, and ask again."""
         # The indexes, the SDK and grep's worker load before anything is timed.
         await self._first_search(tasks[0])
         await self._desk.claude.connect()
         await self._desk.library.workers.run(len, [Grep])
         for task in tasks:
-            yield await self._run(task, "baseline", self._without)
-            yield await self._run(task, "threadlore", self._cold)
-        with self._account.measuring() as results.filing:
+            yield await self._run(task, "baseline", self._ask_baseline)
+            yield await self._run(task, "threadlore", self._ask_cold)
+        with self._meter.measuring() as results.filing:
             while await claim_extraction.file_next(self._desk.library, self._desk.claude):
                 pass
         if await claim_extraction.is_waiting(self._desk.db):
             results.remarks.append("The wiki could not be finished before the warm arm ran.")
         for task in tasks:
-            yield await self._run(task, "warm", self._warm)
+            yield await self._run(task, "warm", self._ask_warm)
 
-    async def _run(self, task: Task, arm: Variant, ask: Callable[[Task], Awaitable[Answer]]) -> Run:
-        with self._account.measuring() as effort:
+    async def _run(
+        self, task: Task, variant: Variant, ask: Callable[[Task], Awaitable[Answer]]
+    ) -> Run:
+        with self._meter.measuring() as effort:
             try:
                 answer = await ask(task)
             except ClaudeError as error:
-                return failed(task, arm, effort, str(error))
+                return failed(task, variant, effort, str(error))
             except Exception as error:
                 # The other tasks have been paid for, and their results must not be lost.
-                log.exception("bench_task_failed", arm=arm)
-                return failed(task, arm, effort, f"an internal error ({type(error).__name__})")
-        return answered(task, arm, effort, answer)
+                log.exception("bench_task_failed", arm=variant)
+                return failed(task, variant, effort, f"an internal error ({type(error).__name__})")
+        return answered(task, variant, effort, answer)
 
     async def _first_search(self, task: Task) -> list[Hit]:
         library, limit = self._desk.library, self._options.passages
         return await first_search(library, Scope(), task.prompt, (), limit)
 
-    async def _without(self, task: Task) -> Answer:
+    async def _ask_baseline(self, task: Task) -> Answer:
         guidelines = read_guidelines(self._desk.home.guidelines)
         return await self._baseline.answer(_question(task, Briefing(guidelines)))
 
-    async def _cold(self, task: Task) -> Answer:
-        """Memory says only how to behave. It keeps the answer, for the warm arm."""
+    async def _ask_cold(self, task: Task) -> Answer:
+        """Answer with only memory's guidelines and rules, and keep the answer for `warm`."""
         desk = self._desk
         known = await desk.memory.brief(Scope(), task.prompt)
         question = _question(task, Briefing(known.guidelines, known.rules, known.find_rules))
@@ -93,7 +97,7 @@ class VariantRunner:
         await operator.record(desk, request, Answered(task.prompt, answer, basis))
         return answer
 
-    async def _warm(self, task: Task) -> Answer:
+    async def _ask_warm(self, task: Task) -> Answer:
         request = operator.request(task.reworded or task.prompt, None)
         return (await answering.answer(self._desk, request, lambda _: None)).answer
 

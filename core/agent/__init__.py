@@ -1,1 +1,6 @@
-"""One loop on Claude: prompt, tools and the checks on what it cites."""
+"""Answers a question with Claude.
+
+`agent` is the way in. `first_request` and `prompt` write what the model reads, `loop` runs the
+conversation, `tools` holds what the model can call, `citations` checks what it wrote, and
+`fallback` replies without it.
+"""

@@ -28,9 +28,13 @@ from core.memory.answers import Answer, Citation, Route, Trace
 __all__ = ["Agent", "AgentOptions", "Method", "first_search"]
 
 MOST_UNREADABLE = 3
+ATTEMPTS = 2
+"""An answer is written once more if text that it quotes has changed meanwhile."""
 
 
 class Agent:
+    """Answers questions from the documents in their scope. It stores nothing."""
+
     def __init__(
         self,
         library: Library,
@@ -38,11 +42,17 @@ class Agent:
         options: AgentOptions,
         method: Method | None = None,
     ) -> None:
-        self._library, self._claude, self._options = library, claude, options
+        self._library = library
+        self._claude = claude
+        self._options = options
         self._method = method or Method()
 
     async def answer(self, question: Question, on_progress: OnProgress | None = None) -> Answer:
-        """After trouble with Claude, the answer is the best passages, and why."""
+        """Research a question and return an answer whose citations have been checked.
+
+        After trouble with Claude, the answer is the best passages and the cause. A method that does
+        not fall back raises ClaudeError instead.
+        """
         started = time.monotonic()
         options = self._options.deepened() if question.deep else self._options
         trace = Trace(revision=await self._library.catalog.revision())
@@ -51,44 +61,47 @@ class Agent:
             trace.depends_on.add("attachment")
         cause = "the documents kept changing while I read them"
         deadline = started + options.max_seconds
-        for _ in range(2):
+        answer: Answer | None = None
+        for _ in range(ATTEMPTS):
             context = AnswerContext(
                 self._library, question, options, deadline, trace, attachments, on_progress
             )
             try:
-                if answer := await self._research(context):
-                    break
+                answer = await self._research(context)
             except ClaudeError as error:
-                answer, cause = None, str(error)
+                cause = str(error)
                 break
-        if not (answer or self._method.falls_back):
-            raise ClaudeError(cause)
-        answer = answer or await self._passages_only(context, cause)
+            if answer is not None:
+                break
+        if answer is None:
+            if not self._method.falls_back:
+                raise ClaudeError(cause)
+            answer = await self._passages_only(context, cause)
         trace.seconds = time.monotonic() - started
-        return replace(answer, text=answer.text + _unreadable(context, answer))
+        return replace(answer, text=answer.text + _unreadable_notice(context, answer))
 
     async def _research(self, context: AnswerContext) -> Answer | None:
-        """None if text that the answer quotes has changed meanwhile."""
+        """Search, then let the model answer. Returns None if quoted text has changed meanwhile."""
         question, trace = context.question, context.trace
-        hits = await self._look(context)
+        hits = await self._first_search(context)
         method = self._method
         if question.briefing.find_rules:
             method = replace(method, tools=[*method.tools, FindRules])
-        draft = await Loop(self._claude, context, method, await first_message(context, hits)).run()
-        if not (current := await self._refresh(question.scope, draft)):
+        message = await first_message(context, hits)
+        checked = await Loop(self._claude, context, method, message).run()
+        current = await self._relocate_citations(question.scope, checked)
+        if current is None:
             return None
         text, citations = current.markdown(), current.citations
         said = "\n".join([text, *(citation.quote for citation in citations)])
-        if question_cues.is_about_asker(question.text) or question_cues.mentions(
-            said, question.name
-        ):
+        names_asker = question_cues.mentions(said, question.name)
+        if names_asker or question_cues.is_about_asker(question.text):
             trace.depends_on.add("asker")
-        trace.small_talk = not citations and (
-            draft.small_talk or question_cues.is_greeting(question.text)
-        )
+        is_chat = checked.small_talk or question_cues.is_greeting(question.text)
+        trace.small_talk = is_chat and not citations
         return Answer(text, _route(citations, trace), citations, trace)
 
-    async def _look(self, context: AnswerContext) -> list[Hit]:
+    async def _first_search(self, context: AnswerContext) -> list[Hit]:
         question, search = context.question, self._method.first_search
         if search is None or question_cues.is_greeting(question.text):
             return []
@@ -98,18 +111,22 @@ class Agent:
         limit = context.options.passages
         return await search(self._library, question.scope, question.text, question.history, limit)
 
-    async def _refresh(self, scope: Scope, draft: CheckedAnswer) -> CheckedAnswer | None:
-        """The draft with each citation where it stands now, or None if one no longer does."""
-        now = {citation: citation for citation in draft.citations}
-        for citation in draft.citations:
+    async def _relocate_citations(
+        self, scope: Scope, checked: CheckedAnswer
+    ) -> CheckedAnswer | None:
+        """Point each citation at where its quote stands now. Returns None if one is gone."""
+        current = {citation: citation for citation in checked.citations}
+        for citation in checked.citations:
             if citation.evidence:
-                if not (hit := await self._library.catalog.locate(scope, citation.evidence)):
+                hit = await self._library.catalog.locate(scope, citation.evidence)
+                if hit is None:
                     return None
-                now[citation] = _moved(citation, hit)
-        moved = [
-            replace(s, citations=tuple(map(now.__getitem__, s.citations))) for s in draft.sentences
-        ]
-        return replace(draft, sentences=moved)
+                current[citation] = _moved(citation, hit)
+        sentences = []
+        for sentence in checked.sentences:
+            citations = tuple(current[citation] for citation in sentence.citations)
+            sentences.append(replace(sentence, citations=citations))
+        return replace(checked, sentences=sentences)
 
     async def _passages_only(self, context: AnswerContext, cause: str) -> Answer:
         question, trace = context.question, context.trace
@@ -119,9 +136,13 @@ class Agent:
             text = f"{INTRODUCTION} For now I can only show passages, because {escape(cause)}."
             return Answer(text, "none", (), trace)
         # An outage can take minutes to show, so the first search's hits may be stale by now.
-        hits = await self._look(context)
+        hits = await self._first_search(context)
         context.see(hit.document for hit in hits)
-        citations = tuple(await best_quotes(self._library, question, hits))
+        library = self._library
+        multilingual = bool(library.options.search.multilingual_model)
+        citations = tuple(
+            await best_quotes(library.search, library.attachments, question, hits, multilingual)
+        )
         return Answer(
             passages_reply(citations, cause), "quotes" if citations else "none", citations, trace
         )
@@ -141,8 +162,8 @@ def _route(citations: Sequence[Citation], trace: Trace) -> Route:
     return "wiki" if from_wiki and not trace.tool_calls else "sources"
 
 
-def _unreadable(context: AnswerContext, answer: Answer) -> str:
-    """A file that was asked about and could not be read is never passed over in silence."""
+def _unreadable_notice(context: AnswerContext, answer: Answer) -> str:
+    """Name each file that was asked about and could not be read, unless the answer does."""
     cited = {citation.path for citation in answer.citations}
     return "".join(
         f"\n\nI could not read {escape(document.path)}: {escape(document.problem or '')}."

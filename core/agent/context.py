@@ -1,4 +1,4 @@
-"""The work on one question: what the model has been shown, and the trace of it."""
+"""The state of the work on one question: what the model has been shown, and the trace of it."""
 
 import datetime
 from collections.abc import Iterable, Sequence
@@ -18,11 +18,13 @@ from core.memory.answers import SearchQuery, Trace
 
 @dataclass
 class AnswerContext:
+    """What the loop and the tools share during one attempt at an answer."""
+
     library: Library
     question: Question
     options: AgentOptions
     deadline: float
-    """On the monotonic clock. Writing the answer a second time does not move it."""
+    """When research must end, on the monotonic clock. A second attempt does not move it."""
     trace: Trace
     attachments: Sequence[Attachment]
     on_progress: OnProgress | None = None
@@ -37,22 +39,27 @@ class AnswerContext:
     """Documents that were asked about, and whose text is missing."""
 
     def report(self, progress: Progress) -> None:
+        """Tell whoever follows the answer's progress."""
         if self.on_progress:
             self.on_progress(progress)
 
     def see(self, documents: Iterable[Document]) -> None:
+        """Note in the trace that the model has learned of these documents."""
         self.trace.documents_seen.update(document.id for document in documents)
 
     def open(self, document: Document) -> None:
+        """Note in the trace that the model has read this document."""
         self.see([document])
         if document.path not in self.trace.files_read:
             self.trace.files_read.append(document.path)
 
     def searched(self, search: SearchQuery) -> None:
+        """Note a search in the trace, once."""
         if search not in self.trace.searches:
             self.trace.searches.append(search)
 
     def show(self, hits: Sequence[Hit]) -> list[Block]:
+        """Turn hits into search results that the model can cite."""
         self.see(hit.document for hit in hits)
         self.hits += hits
         blocks = []
@@ -66,10 +73,14 @@ class AnswerContext:
         return blocks
 
     def show_attached(self, pairs: Iterable[tuple[Attachment, Passage]]) -> list[Block]:
+        """Turn passages of attachments into search results that the model can cite."""
         return [self.citable.show(attachment_citation(*pair), "attached") for pair in pairs]
 
     def tell_date(self) -> str:
-        """The model learns the date only here, so an answer depends on it only if this ran."""
+        """Return a sentence that gives the date, and mark the answer as depending on it.
+
+        The model learns the date only here, so an answer depends on it only if this ran.
+        """
         now = datetime.datetime.now(datetime.UTC).astimezone()
         text = f"It is {now:%A, %Y-%m-%d, %H:%M %Z}."
         self.trace.depends_on.add("today")

@@ -1,4 +1,4 @@
-"""The first request, which carries enough for an easy question to cost one call."""
+"""Builds the first request, which carries enough for an easy question to cost one call."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,13 +21,16 @@ MOST_PICTURES = 4
 async def first_search(
     library: Library, scope: Scope, text: str, history: Sequence[Turn], limit: int
 ) -> list[Hit]:
-    """The passages that the model is given with a question."""
+    """Find the passages that the model is given with a question."""
     earlier = [(turn.role, turn.text) for turn in history[-SEARCHED_TURNS:]]
     return await library.search.find(scope, text, earlier, limit=limit)
 
 
 async def first_message(context: AnswerContext, hits: Sequence[Hit]) -> list[Block]:
-    """Evidence first and the question last, where a model attends to it best."""
+    """Build the first user message: memory, passages, attachments, history and question.
+
+    The question comes last, where a model attends to it best.
+    """
     question = context.question
     blocks = [*await _memory(context), *context.show(hits), *await _attachments(context)]
     texts = [_unreadable(context), _history(context)]
@@ -43,14 +46,15 @@ async def first_message(context: AnswerContext, hits: Sequence[Hit]) -> list[Blo
 
 
 async def _memory(context: AnswerContext) -> list[Block]:
+    """Show the notes, wiki claims and saved answers that memory found for the question."""
     briefing, scope = context.question.briefing, context.question.scope
     blocks = [context.citable.show(note, "approved note") for note in briefing.notes]
     for claim in briefing.claims:
         shown = []
         for citation in claim.citations:
-            hit = citation.evidence and await context.library.catalog.locate(
-                scope, citation.evidence
-            )
+            if citation.evidence is None:
+                continue
+            hit = await context.library.catalog.locate(scope, citation.evidence)
             if hit:
                 context.see([hit.document])
                 placed = replace(citation, path=hit.document.path, date=hit.document.date)
@@ -74,7 +78,7 @@ async def _attachments(context: AnswerContext) -> list[Block]:
     blocks = context.show_attached(sorted(best, key=lambda pair: (pair[0].id, pair[1].ordinal)))
     pictured = [file for file in context.attachments if file.picture][-MOST_PICTURES:]
     for file in context.attachments:
-        shown = sum(attachment.id == file.id for attachment, _ in best)
+        shown = len([passage for attachment, passage in best if attachment.id == file.id])
         state = f"{shown} of its {len(file.passages)} parts are among the search results."
         if file.picture:
             state = "The picture follows." if file in pictured else "An earlier picture, left out."

@@ -1,4 +1,4 @@
-"""The one loop: call Claude, run its tools, check its answer, and have it repaired once."""
+"""The agent's loop: call Claude, run its tools, check its answer, and have it repaired once."""
 
 import time
 from itertools import takewhile
@@ -28,11 +28,15 @@ LONGEST_CALL = 120
 
 
 class Loop(StreamListener):
+    """One conversation with the model. It listens to its own calls, for progress and cost."""
+
     def __init__(
-        self, claude: Claude, context: AnswerContext, method: Method, opening: list[Block]
+        self, claude: Claude, context: AnswerContext, method: Method, first_message: list[Block]
     ) -> None:
-        self._claude, self._context, self._method = claude, context, method
-        self._messages: list[Block] = [{"role": "user", "content": opening}]
+        self._claude = claude
+        self._context = context
+        self._method = method
+        self._messages: list[Block] = [{"role": "user", "content": first_message}]
         self._checker = Checker(context, method.checks_figures)
         self._deadline = context.deadline
         self._turns_left = context.options.max_turns
@@ -40,20 +44,26 @@ class Loop(StreamListener):
         self._shown = ""
 
     async def run(self) -> CheckedAnswer:
-        """Raises ClaudeError if there is no answer to be had."""
+        """Get an answer, and ask for one repair if the check finds faults in it.
+
+        Raises ClaudeError if there is no answer to be had.
+        """
         trace = self._context.trace
-        draft = await self._answer()
-        if draft.faults and self._method.checks_figures:
-            self._note_faults(draft)
-            self._say([text_block(prompt.repair([_fault(s) for s in draft.faults]))])
+        answer = await self._converse()
+        if answer.faults and self._method.checks_figures:
+            self._note_faults(answer)
+            self._add_user_message(
+                [text_block(prompt.repair([_describe_fault(s) for s in answer.faults]))]
+            )
             self._turns_left = min(self._turns_left, 2)
             try:
-                draft = await self._answer()
+                answer = await self._converse()
             except ClaudeError:
                 trace.flawed = True
-            self._note_faults(draft)
-        trace.flawed |= bool(draft.faults)
-        return draft
+            self._note_faults(answer)
+        if answer.faults:
+            trace.flawed = True
+        return answer
 
     def begin(self) -> None:
         self._streamed = []
@@ -62,14 +72,16 @@ class Loop(StreamListener):
         self._context.report(Thinking(text))
 
     def write(self, block: Block) -> None:
+        """Report the sentences that have passed the check so far."""
         if block["type"] != "text" or not self._context.on_progress:
             return
         self._streamed.append(block)
         # Until something is cited, this may be a remark before a tool call.
         if any(streamed.get("citations") for streamed in self._streamed):
-            sentences = self._checker.draft(self._streamed, complete=False).sentences
+            sentences = self._checker.check(self._streamed, complete=False).sentences
             passed = CheckedAnswer(list(takewhile(lambda sentence: sentence.passed, sentences)))
-            if passed.citations and (text := passed.markdown()) != self._shown:
+            text = passed.markdown()
+            if passed.citations and text != self._shown:
                 self._shown = text
                 self._context.report(Checked(text))
 
@@ -80,39 +92,45 @@ class Loop(StreamListener):
         trace.tokens.output += usage.output
         trace.cost_usd += usd
 
-    async def _answer(self) -> CheckedAnswer:
-        trace, nudged = self._context.trace, False
+    async def _converse(self) -> CheckedAnswer:
+        """Call the model and run its tools until it answers. At a bound it must answer."""
+        trace = self._context.trace
+        nudged = False
         while True:
             last_call = nudged or self._at_bound()
             if last_call:
-                trace.flawed |= not nudged
-                self._say([text_block(prompt.ANSWER_NOW)])
+                if not nudged:
+                    trace.flawed = True
+                self._add_user_message([text_block(prompt.ANSWER_NOW)])
             reply = await self._call(last_call)
             if reply.stop_reason == "refusal":
                 raise UnusableOutput("Claude declined to answer")
             calls = reply.blocks("tool_use")
             if calls and reply.stop_reason == "tool_use" and not last_call:
                 self._turns_left -= 1
-                self._keep(reply)
+                self._add_reply(reply)
                 seconds = self._deadline - time.monotonic()
-                self._say(await run_tools(self._context, self._method.tools, calls, seconds))
-            elif draft := self._draft(reply):
-                self._keep(reply)
-                return draft
+                self._add_user_message(
+                    await run_tools(self._context, self._method.tools, calls, seconds)
+                )
+            elif answer := self._final_answer(reply):
+                self._add_reply(reply)
+                return answer
             elif nudged:
                 raise UnusableOutput("Claude gave no answer")
             else:
                 nudged = True
 
-    def _draft(self, reply: ModelReply) -> CheckedAnswer | None:
+    def _final_answer(self, reply: ModelReply) -> CheckedAnswer | None:
+        """Check a reply as the answer. Returns None if it is empty or wants to go on."""
         if reply.blocks("tool_use") or reply.stop_reason == "pause_turn":
             return None
         complete = reply.stop_reason in ("end_turn", "stop_sequence")
-        draft = self._checker.draft(reply.blocks("text"), complete)
-        if draft.sentences and not complete:
+        answer = self._checker.check(reply.blocks("text"), complete)
+        if answer.sentences and not complete:
             self._context.trace.flawed = True
-            return CheckedAnswer([*draft.sentences, CUT_SHORT])
-        return draft if draft.sentences else None
+            return CheckedAnswer([*answer.sentences, CUT_SHORT])
+        return answer if answer.sentences else None
 
     def _at_bound(self) -> bool:
         too_long = estimate_tokens(self._messages) >= self._context.options.max_tokens
@@ -133,20 +151,22 @@ class Loop(StreamListener):
         self._context.trace.model_calls += 1
         return reply
 
-    def _keep(self, reply: ModelReply) -> None:
+    def _add_reply(self, reply: ModelReply) -> None:
         # The API writes blank text between cited blocks, and refuses to be sent it.
         content = [b for b in reply.content if b["type"] != "text" or b["text"].strip()]
         self._messages.append({"role": "assistant", "content": content})
 
-    def _say(self, content: list[Block]) -> None:
+    def _add_user_message(self, content: list[Block]) -> None:
         self._messages.append({"role": "user", "content": content})
 
-    def _note_faults(self, draft: CheckedAnswer) -> None:
+    def _note_faults(self, answer: CheckedAnswer) -> None:
         failed = self._context.trace.failed_checks
-        found = dict.fromkeys(figure for sentence in draft.faults for figure in sentence.figures)
-        failed += [figure for figure in found if figure not in failed]
+        for sentence in answer.faults:
+            for figure in sentence.figures:
+                if figure not in failed:
+                    failed.append(figure)
 
 
-def _fault(sentence: Sentence) -> str:
+def _describe_fault(sentence: Sentence) -> str:
     what = "the citation" if sentence.miscited else ", ".join(sentence.figures)
     return f"{what} in: {sentence.text}"

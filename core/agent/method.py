@@ -25,6 +25,8 @@ TOOLS = (SearchTool, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Ca
 
 @dataclass(frozen=True, slots=True)
 class Method:
+    """The tools, first search, advice and checks that the agent works with."""
+
     tools: Sequence[type[Tool]] = TOOLS
     first_search: FirstSearch | None = first_search
     advice: str = prompt.ADVICE

@@ -23,6 +23,7 @@ class AgentOptions(Options):
     """How many times the turns, tokens and seconds an answer gets when it is to be saved."""
 
     def deepened(self) -> "AgentOptions":
+        """Return the higher bounds and effort for an answer that is to be saved."""
         bounds = ("max_turns", "max_tokens", "max_seconds")
         raised = {name: getattr(self, name) * self.deep_factor for name in bounds}
         return self.model_copy(update={**raised, "effort": "high"})

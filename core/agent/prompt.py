@@ -51,7 +51,10 @@ TAGS = re.compile(
 
 
 def system_prompt(advice: str, briefing: Briefing) -> list[str]:
-    """From the most stable part to the least, since each ends in a cache breakpoint."""
+    """Build the parts of the system prompt.
+
+    They run from the most stable to the least, since each ends in a cache breakpoint.
+    """
     parts = [f"{ROLE}\n\nFinding the answer\n{advice}\n\nWriting it\n{WRITING}"]
     if briefing.guidelines.strip():
         parts.append(f"The team's guidelines on how to behave:\n\n{briefing.guidelines}")
@@ -64,6 +67,7 @@ def system_prompt(advice: str, briefing: Briefing) -> list[str]:
 
 
 def repair(faults: Sequence[str]) -> str:
+    """Write the message that asks the model to mend what the check found."""
     listed = "\n".join(f"- {fault}" for fault in faults)
     return (
         f"The check found no support for these:\n{listed}\n"
@@ -73,7 +77,7 @@ def repair(faults: Sequence[str]) -> str:
 
 
 def tagged(tag: str, text: str, **attributes: str) -> str:
-    """Other people's words, which cannot close the tag or open another."""
+    """Wrap other people's words in a tag, so that they cannot close it or open another."""
     values = {name: re.sub(r'[<>"\s]+', " ", value) for name, value in attributes.items() if value}
     named = "".join(f' {name}="{value}"' for name, value in values.items())
     return f"<{tag}{named}>\n{TAGS.sub('‹', text)}\n</{tag}>"

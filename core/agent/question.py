@@ -11,13 +11,15 @@ from core.memory.briefing import Briefing
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """A question with its scope, who pays for it, and what is already known."""
+
     text: str
     scope: Scope
     charge: Charge
     history: Sequence[Turn] = ()
     """The session so far, oldest first, without this question."""
     name: str = ""
-    """Of the asker."""
+    """The asker's name."""
     deep: bool = False
-    """Research more widely, within higher bounds."""
+    """Whether to research more widely, within higher bounds."""
     briefing: Briefing = field(default_factory=Briefing)

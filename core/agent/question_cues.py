@@ -31,15 +31,21 @@ HOW_TO = re.compile(
 
 
 def is_greeting(text: str) -> bool:
+    """Whether the text is only a greeting, thanks or a question about the bot."""
     return len(text) < 80 and bool(GREETING.fullmatch(text))
 
 
 def depends_on_today(text: str) -> bool:
+    """Whether a question has words such as `next week`, which need today's date."""
     return bool(TODAY.search(text))
 
 
 def is_about_asker(text: str) -> bool:
-    """`Who is my manager?` is. `How do I reset my password?` has one answer for everybody."""
+    """Whether the answer depends on who asks.
+
+    It does for `Who is my manager?`, but `How do I reset my password?` has one answer for
+    everybody.
+    """
     return bool(OWN.search(text)) and not HOW_TO.search(text)
 
 

@@ -13,7 +13,7 @@ MARKUP_TOKENS = 45
 
 
 def fit(history: Sequence[Turn], budget: int) -> dict[int, Turn]:
-    """The turns to keep, by position.
+    """Choose the turns to keep, and return them by position.
 
     The opening names the subject, the latest turns hold what "it" means now, and the gist of the
     questions in between shows how one led to the other.
@@ -23,24 +23,29 @@ def fit(history: Sequence[Turn], budget: int) -> dict[int, Turn]:
     kept: dict[int, Turn] = {}
 
     def keep(positions: Sequence[int], each: int, until: float) -> None:
+        """Keep these turns, clipped to `each` tokens, while the total stays within `until`."""
         used = sum(map(_size, kept.values()))
-        for position in (position for position in positions if position not in kept):
+        for position in positions:
+            if position in kept:
+                continue
             turn = replace(history[position], text=clip(history[position].text, each))
-            if (used := used + _size(turn)) > until:
+            used += _size(turn)
+            if used > until:
                 return
             kept[position] = turn
 
-    ours = [index for index, turn in enumerate(history) if turn.addressed]
-    asked = [index for index in ours if history[index].role == "user"]
+    addressed = [index for index, turn in enumerate(history) if turn.addressed]
+    asked = [index for index in addressed if history[index].role == "user"]
     keep([0, *asked[:1]], budget // 12, budget / 4)
     # However much people have said to each other since, the last exchange stays.
-    keep(ours[:-3:-1], budget // 6, budget * 0.7)
+    keep(addressed[-2:][::-1], budget // 6, budget * 0.7)
     keep(range(len(history) - 1, -1, -1), budget // 6, budget * 0.8)
     keep(asked[::-1], GIST_TOKENS, budget)
     return dict(sorted(kept.items()))
 
 
 def transcript(turns: dict[int, Turn]) -> str:
+    """Write the kept turns as the model reads them, with a line for each gap."""
     lines = ["<conversation>"]
     for position, turn in turns.items():
         if position and position - 1 not in turns:
@@ -53,7 +58,10 @@ def transcript(turns: dict[int, Turn]) -> str:
 
 
 def clip(text: str, tokens: int) -> str:
-    """Its start and its end, where a long paste has its question and an answer its sources."""
+    """Shorten a text to about `tokens` by leaving out its middle.
+
+    A long paste has its question at the start or the end, and an answer its sources.
+    """
     size = estimate_tokens(text)
     if size <= tokens:
         return text

@@ -1,4 +1,4 @@
-"""Which of a sentence's figures need support, and where each may find it."""
+"""The figure check: which of a sentence's figures need support, and where each may find it."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ MOST_LINES = 40
 
 @dataclass(frozen=True, slots=True)
 class Grounds:
+    """The texts that the figures of one sentence may come from."""
+
     cited: Sequence[tuple[int, int]]
     """The parts of the sentence that carry a citation."""
     own: Sequence[Source]
@@ -31,11 +33,13 @@ class Grounds:
     shown: Sequence[str] = ()
     """Whatever else a figure outside the cited parts may have come from."""
     powers: frozenset[int] = frozenset()
+    """The powers of ten that the answer states itself, as in the header of its own table."""
     has_pictures: bool = False
+    """Whether a figure outside the cited parts may have been read from a picture."""
 
 
 def unsupported(sentence: str, grounds: Grounds) -> list[str]:
-    """The figures that stand nowhere in their grounds, as they are written."""
+    """Return the figures that stand nowhere in their grounds, as they are written."""
     text = NUMBERING.sub(lambda label: " " * len(label[0]), sentence)
     own = Support(grounds.own, grounds.powers)
     failed = []
@@ -49,15 +53,23 @@ def unsupported(sentence: str, grounds: Grounds) -> list[str]:
 
 
 def _is_copied(figure: Figure, sources: Sequence[Source]) -> bool:
-    """Most figures are, with their unit, and this spares reading their sources."""
+    """Whether a source holds the figure letter for letter, with its unit.
+
+    Most figures are copied, and this spares parsing their sources.
+    """
     words = figure.text.lower()
     if words[-1].isdecimal() and not re.fullmatch(r"(?:.*\D)?20\d\d", words):
-        words = f"{words} {figure.noun}" if figure.noun else ""
-    return bool(words) and not figure.in_words and any(source.holds(words) for source in sources)
+        if not figure.noun:
+            return False
+        words = f"{words} {figure.noun}"
+    return not figure.in_words and any(source.holds(words) for source in sources)
 
 
 def _is_claimed(figure: Figure, own: Support) -> bool:
-    """`two options` and `in March` are the model's own words, unless they rival the source's."""
+    """Whether a figure needs support at all.
+
+    `two options` and `in March` are the model's own words, unless they rival the source's.
+    """
     meaning = figure.meanings[0] if figure.meanings else None
     if isinstance(meaning, Day):
         return bool(meaning.day or meaning.year)
@@ -69,12 +81,14 @@ def _is_claimed(figure: Figure, own: Support) -> bool:
 
 
 def _passes_uncited(figure: Figure, own: Support, grounds: Grounds) -> bool:
+    """Whether a figure outside the cited parts stands in anything that was shown."""
     if grounds.has_pictures or (_is_a_count(figure) and not own.counts(figure.noun)):
         return True
     if Support([*grounds.own, *grounds.others], grounds.powers).backs(figure):
         return True
-    if figure.meanings and isinstance(code := figure.meanings[0], Code):
-        return Source("\n".join(grounds.shown)).holds(code.text)
+    meaning = figure.meanings[0] if figure.meanings else None
+    if isinstance(meaning, Code):
+        return Source("\n".join(grounds.shown)).holds(meaning.text)
     # Reading all that was shown would take too long, and a copied figure keeps its first digits.
     digits = re.search(r"[1-9]\d{0,2}|[^\W\d]+|0", figure.text)
     wanted = re.compile(rf"(?<![1-9]){re.escape(digits[0] if digits else figure.text)}", re.I)
@@ -88,7 +102,7 @@ def _passes_uncited(figure: Figure, own: Support, grounds: Grounds) -> bool:
 
 
 def _is_a_count(figure: Figure) -> bool:
-    """As in `I found 3 policies`."""
+    """Whether a figure is a small count of things, as in `I found 3 policies`."""
     return bool(figure.noun) and any(
         meaning == Amount(meaning.value) and meaning.value <= SMALL and not meaning.value % 1
         for meaning in figure.meanings

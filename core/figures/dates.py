@@ -38,7 +38,7 @@ ORDINARY_WORDS = ("may", "march", "mar", "sept")
 
 
 def dates(text: str) -> Iterator[Figure]:
-    """The most complete spellings come first, and later ones may overlap them."""
+    """Yield the dates. The most complete spellings come first, and later ones may overlap them."""
     for pattern in DATES if re.search(MONTH, text, re.I) else DATES[:NUMERIC]:
         for match in pattern.finditer(text):
             found = match.groupdict()
@@ -50,7 +50,8 @@ def dates(text: str) -> Iterator[Figure]:
             days = [Day(year, month, day)]
             if found.get("mark") in ("/", "-") and match.start("day") < match.start("year"):
                 days.append(Day(year, day, month))
-            if valid := tuple(filter(is_valid, days)):
+            valid = tuple(filter(is_valid, days))
+            if valid:
                 yield _dated(match, valid)
 
 
@@ -59,14 +60,17 @@ def is_valid(day: Day) -> bool:
 
 
 def clocks(text: str) -> Iterator[Figure]:
+    """Yield the times of day."""
     for match in CLOCK.finditer(text):
         hour = int(match["hour"])
         minute = int(match["minute"] or match["exact"] or match["past"] or 0)
         if match["half"]:
             hours = [hour % 12 + (12 if match["half"].lower() == "p" else 0)]
-        else:
+        elif hour < 12 and not match["hour"].startswith("0"):
             # `5:30` may be in the afternoon, but `05:30` is not.
-            hours = [hour % 24, hour + 12] if hour < 12 and match["hour"][0] != "0" else [hour % 24]
+            hours = [hour, hour + 12]
+        else:
+            hours = [hour % 24]
         if hour <= 24:
             yield Figure(match.start(), match[0], tuple(Clock(h, minute) for h in hours))
 
@@ -78,6 +82,7 @@ def _year(digits: str | None) -> int:
 
 
 def _dated(match: re.Match[str], days: tuple[Day, ...]) -> Figure:
+    """Make a figure of a date. A range such as `3-5 March` has its two ends as parts."""
     figure = Figure(match.start(), match[0], days)
     if other := match.groupdict().get("other"):
         other_end = Figure(match.start(), match[0], (Day(days[0].year, days[0].month, int(other)),))

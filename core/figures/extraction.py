@@ -49,7 +49,7 @@ RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|bis|und|à|et|a|y|до)\s?[$€£
 
 
 def find_figures(text: str) -> list[Figure]:
-    """In order, and none inside another."""
+    """Find the figures in a text, in order, and none inside another."""
     text = text.translate(LOOK_ALIKES)
     english = bool(ENGLISH.search(text))
     figures: list[Figure] = []
@@ -68,7 +68,10 @@ def find_figures(text: str) -> list[Figure]:
 
 
 def numbers(text: str, english: bool = False) -> Iterator[Figure]:
-    """Outside English, `1.577` and `1,577` can each be either of two numbers."""
+    """Yield the numbers that are written in digits.
+
+    Outside English, `1.577` and `1,577` can each be either of two numbers.
+    """
     for match in NUMBER.finditer(text):
         written, start = match[0], match.start()
         digits = re.sub(r"\d", lambda digit: str(int(digit[0])), written)
@@ -91,8 +94,12 @@ def numbers(text: str, english: bool = False) -> Iterator[Figure]:
 def _values(digits: str, english: bool) -> list[Decimal]:
     if digits.isdecimal():
         return [Decimal(digits)]
-    readings = number.readings if (number := parse_number(digits)) else {}
-    return [readings[POINT]] if english and POINT in readings else list(readings.values())
+    number = parse_number(digits)
+    if number is None:
+        return []
+    if english and POINT in number.readings:
+        return [number.readings[POINT]]
+    return list(number.readings.values())
 
 
 def _fraction(digits: str) -> Decimal:
@@ -103,7 +110,7 @@ def _fraction(digits: str) -> Decimal:
 
 
 def _other_meanings(digits: str, before: str) -> Iterator[Meaning]:
-    """`FY26` is a year, `31/3` may be a day, and `17.30` a time."""
+    """Yield other readings: `FY26` is a year, `31/3` may be a day, and `17.30` a time."""
     if (
         len(digits) == 2
         and digits.isdecimal()
@@ -120,18 +127,30 @@ def _other_meanings(digits: str, before: str) -> Iterator[Meaning]:
 
 
 def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
+    """Make a figure of a number, with the scale, unit and hedge that stand around it."""
     after = AFTER.match(text, end)
-    kind, word = (after.lastgroup or "", after[after.lastgroup or 0]) if after else ("", "")
+    kind = word = ""
+    if after and after.lastgroup:
+        kind = after.lastgroup
+        word = after[kind]
     # `mil` is a thousand in Spanish and a million in English, so a word is looked up in both.
     powers = [POWERS.meaning(word) or 0] if kind == "power" else [0]
-    if kind in ("power", "suffix") and (power := SUFFIX_POWERS.meaning(word)):
+    power = SUFFIX_POWERS.meaning(word) if kind in ("power", "suffix") else None
+    if power:
         is_money = text[start - 1 : start] in tuple("$€£") and kind == "suffix" and power > 0
         powers = [power] if is_money else [*powers, power]
     duration = DURATIONS.meaning(word) if kind == "duration" else None
     hedged = bool(HEDGE.search(text, max(start - 24, 0), start))
     grouped = bool(GROUPED.fullmatch(text, start, end)) and kind not in ("power", "percent")
     meanings = [
-        Amount(value, power, kind == "percent", duration, hedged, grouped and value < 1000)
+        Amount(
+            value,
+            power,
+            percent=kind == "percent",
+            duration=duration,
+            hedged=hedged,
+            doubtful=grouped and value < 1000,
+        )
         for value in values
         for power in powers
     ]
@@ -141,7 +160,7 @@ def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
 
 
 def _share_powers(text: str, figures: list[Figure]) -> list[Figure]:
-    """In `between 1.2 and 1.5 billion`, both are billions."""
+    """Give a range's start the scale of its end, as in `between 1.2 and 1.5 billion`."""
     for index, (first, second) in enumerate(pairwise(figures)):
         if RANGE.fullmatch(text, first.end, second.start):
             shared = [
@@ -172,6 +191,7 @@ def _codes(text: str) -> Iterator[Figure]:
 
 
 def _han(text: str) -> Iterator[Figure]:
+    """Yield the numbers that are written with Chinese, Japanese or Korean numerals."""
     for match in HAN.finditer(text):
         value = han_value(match[0].replace(" ", ""))
         in_words = not match[0][0].isdecimal()
@@ -180,4 +200,5 @@ def _han(text: str) -> Iterator[Figure]:
 
 
 def _without(text: str, figure: Figure) -> str:
+    """Blank a figure out, so that it is not found again and positions stay as they are."""
     return text[: figure.start] + "\0" * len(figure.text) + text[figure.end :]

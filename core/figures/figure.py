@@ -6,15 +6,17 @@ from decimal import Decimal
 
 @dataclass(frozen=True, slots=True)
 class Amount:
+    """A number, with the scale and the unit that were written beside it."""
+
     value: Decimal
-    """Without its sign. The exponent shows how exactly it was given."""
+    """The number without its sign. The exponent shows how exactly it was given."""
     power: int = 0
-    """Of ten: 6 for `1.2 million`."""
+    """The power of ten that scales it: 6 for `1.2 million`."""
     percent: bool = False
     duration: tuple[str, int] | None = None
-    """`("months", 12)` for a number of years."""
+    """Its unit of time, as a base and a multiple: `("months", 12)` for years."""
     hedged: bool = False
-    """It follows a word such as `about`."""
+    """Whether it follows a word such as `about`."""
     doubtful: bool = False
     """The unlikely reading of `1,234`, with three decimals. Nothing is rounded from it."""
 
@@ -26,7 +28,7 @@ class Amount:
 
 @dataclass(frozen=True, slots=True)
 class Day:
-    """0 stands for a part that was left out."""
+    """A date, in which 0 stands for a part that was left out."""
 
     year: int
     month: int
@@ -35,6 +37,8 @@ class Day:
 
 @dataclass(frozen=True, slots=True)
 class Clock:
+    """A time of day, on the 24-hour clock."""
+
     hour: int
     minute: int
 
@@ -51,6 +55,8 @@ Meaning = Amount | Day | Clock | Code
 
 @dataclass(frozen=True, slots=True)
 class Figure:
+    """A number, date, time or code at its place in a text, with each way to read it."""
+
     start: int
     text: str
     meanings: tuple[Meaning, ...]

@@ -63,7 +63,7 @@ HAN_POWERS = dict(
 
 
 def spelled(text: str) -> Iterator[tuple[int, int, Decimal]]:
-    """The start, end and value of each number that is written in words."""
+    """Yield the start, end and value of each number that is written in words."""
     run: list[int] = []
     start = end = joined = 0
     for word in WORD.finditer(text):
@@ -84,7 +84,7 @@ def spelled(text: str) -> Iterator[tuple[int, int, Decimal]]:
 
 
 def han_value(text: str) -> Decimal:
-    """Of Chinese, Japanese or Korean numerals, which may be mixed with digits."""
+    """Read Chinese, Japanese or Korean numerals, which may be mixed with digits."""
     if all(sign in HAN_DIGITS for sign in text):
         return Decimal("".join(str(HAN_DIGITS[sign]) for sign in text))
     terms: list[tuple[Decimal, bool]] = []
@@ -98,7 +98,7 @@ def han_value(text: str) -> Decimal:
 
 @lru_cache(20_000)
 def _values(word: str) -> tuple[int, ...]:
-    """The numerals that make up a word such as `zweihundertfünfzig`, or none."""
+    """Return the numerals that make up a word such as `zweihundertfünfzig`, or none."""
     whole = WHOLE.fullmatch(word) if len(word) < 50 else None
     if whole is None or (whole[1] != word and len(whole[1]) < 4 and not word.endswith("th")):
         return ()
@@ -107,11 +107,16 @@ def _values(word: str) -> tuple[int, ...]:
 
 
 def _split(word: str) -> tuple[int, ...]:
+    """Split a word into the values of its numerals, trying the longest first numeral first."""
     for end in range(len(word), 0, -1):
-        if PART.fullmatch(word, 0, end) and (end == len(word) or (rest := _split(word[end:]))):
+        if not PART.fullmatch(word, 0, end):
+            continue
+        rest = _split(word[end:])
+        if rest or end == len(word):
             value = NUMERALS.meaning(word[:end])
-            value = 10 ** (POWERS.meaning(word[:end]) or 0) if value is None else value
-            return (value,) if end == len(word) else (value, *rest)
+            if value is None:
+                value = 10 ** (POWERS.meaning(word[:end]) or 0)
+            return (value, *rest)
     return ()
 
 
@@ -119,8 +124,11 @@ def _continues(last: int, value: Decimal) -> bool:
     """Whether two words are one number, as `twenty five` is and `two three` is not."""
     if _multiplies(int(value)):
         return value != last
-    room = last if last >= 100 else 20 if last in (60, 80) else 10 if last % 10 == 0 else 0
-    return value < room
+    if last >= 100:
+        return value < last
+    if last in (60, 80):
+        return value < 20  # French counts on from these, as in `soixante-quinze`.
+    return last % 10 == 0 and value < 10
 
 
 def _multiplies(value: int) -> bool:
@@ -133,7 +141,7 @@ def _total(values: Sequence[int]) -> Decimal:
 
 
 def _combine(terms: list[tuple[Decimal, bool]]) -> Decimal:
-    """A multiplier takes in all the smaller terms before it. What remains is added up."""
+    """Add up terms, after each multiplier has taken in all the smaller terms before it."""
     stack: list[tuple[Decimal, Decimal]] = []
     for value, multiplies in terms:
         taken = []

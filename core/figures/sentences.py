@@ -15,12 +15,16 @@ ABBREVIATION = re.compile(
 
 
 def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    """A line break always ends one, and a table row is never cut."""
+    """Yield each sentence's span. A line break always ends one, and a row is never cut."""
     for line in LINE.finditer(text, start, len(text) if end is None else end):
+        if is_row(line[0]):
+            yield line.span()
+            continue
         first = line.start()
-        for stop in () if is_row(line[0]) else STOP.finditer(text, first, line.end()):
+        for stop in STOP.finditer(text, first, line.end()):
             before, following = text[first : stop.start()], stop[1] or stop[2]
-            goes_on = following.islower() or following.isdecimal() or before.count("`") % 2
+            inside_code = before.count("`") % 2 == 1
+            goes_on = following.islower() or following.isdecimal() or inside_code
             if not goes_on and not (text[stop.start()] == "." and _is_abbreviation(before)):
                 yield first, stop.start() + len(stop[0].rstrip())
                 first = stop.end()
@@ -28,7 +32,7 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Spa
 
 
 def markdown_sentences(text: str) -> Iterator[Span]:
-    """As `sentences`, but a fenced block of code stays whole."""
+    """Yield spans as `sentences` does, but keep a fenced block of code whole."""
     start = 0
     for code in FENCED.finditer(text):
         yield from sentences(text, start, code.start())
@@ -38,9 +42,10 @@ def markdown_sentences(text: str) -> Iterator[Span]:
 
 
 def is_row(line: str) -> bool:
+    """Whether a line is a row of a table."""
     return " | " in line or line.lstrip().startswith("|")
 
 
 def _is_abbreviation(before: str) -> bool:
-    """`Dr.`, an initial, a list's `1.` or the German `31. März`."""
+    """Whether a point belongs to `Dr.`, an initial, a list's `1.` or a German `31. März`."""
     return bool(ABBREVIATION.search(before, max(len(before) - 12, 0)))

@@ -40,7 +40,7 @@ IMPLYING = re.compile(rf"\b{IMPLIED.pattern}{END}", re.I)
 
 
 def stated_powers(text: str) -> frozenset[int]:
-    """What a header such as `(in millions)` or `€000` says about the bare numbers below it."""
+    """Find the powers of ten that headers such as `(in millions)` or `€000` state."""
     powers = set()
     for match in HEADER.finditer(text):
         if match["han"]:
@@ -60,9 +60,9 @@ class Source:
     surroundings: str = ""
     """Where a header that scales its numbers may stand."""
     computed: bool = False
-    """A result, in whatever unit its inputs had, which anyone would round."""
+    """Whether it is a result, in whatever unit its inputs had, which anyone would round."""
     continued: bool = False
-    """A row of a table whose header may be further up its page than the model has read."""
+    """Whether it is a table row whose header may be further up than the model has read."""
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -70,6 +70,7 @@ class Source:
 
     @cached_property
     def meanings(self) -> list[Meaning]:
+        """All that its figures could mean, and what words such as `half` or `weekly` imply."""
         found = [meaning for figure in self.figures for meaning in _all_meanings(figure)]
         for match in IMPLYING.finditer(self.text):
             found += IMPLIED.meaning(match[0]) or ()
@@ -80,17 +81,20 @@ class Source:
 
     @cached_property
     def powers(self) -> frozenset[int]:
+        """The powers of ten by which its bare numbers may be scaled."""
         stated = stated_powers(f"{self.surroundings}\n{self.text}")
         return ANY_POWER if self.computed or (self.continued and not stated) else stated
 
     def holds(self, code: str) -> bool:
-        """Letter for letter, and not as the start or the end of a longer number."""
-        text, at = self._lowered, -1
-        while (at := text.find(code, at + 1)) >= 0:
+        """Whether `code` stands here letter for letter, and not as part of a longer number."""
+        text = self._lowered
+        at = text.find(code)
+        while at >= 0:
             starts_inside = code[0].isdecimal() and INSIDE_NUMBER.match(text, at)
             ends_inside = code[-1].isdecimal() and MORE_DIGITS.match(text, at + len(code))
             if not (starts_inside or ends_inside):
                 return True
+            at = text.find(code, at + 1)
         return False
 
     @cached_property
@@ -100,11 +104,14 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Support:
+    """Looks for figures in a set of sources."""
+
     sources: Sequence[Source]
     powers: frozenset[int] = frozenset()
-    """Stated by the answer, as in the header of a table of its own."""
+    """The powers of ten that the answer states, as in the header of a table of its own."""
 
     def backs(self, figure: Figure) -> bool:
+        """Whether some reading of a figure, or each of its parts, stands in a source."""
         if any(self._backs(meaning) for meaning in figure.meanings):
             return True
         if self._repeats(figure):
@@ -117,7 +124,10 @@ class Support:
         return len(noun) > 2 and any(other.rstrip("s") == noun.rstrip("s") for other in nouns)
 
     def _repeats(self, figure: Figure) -> bool:
-        """A copy is right even where the two texts' languages would read it differently."""
+        """Whether a source writes the figure just so.
+
+        A copy is right even where the two texts' languages would read it differently.
+        """
         has_unit = SUFFIX_POWERS.meaning(figure.noun) or DURATIONS.meaning(figure.noun)
         return any(
             other.text == figure.text and (not has_unit or other.noun == figure.noun)
@@ -146,10 +156,12 @@ class Support:
                 return any(source.holds(code) for source in self.sources for code in spellings)
 
     def _backs_day(self, wanted: Day) -> bool:
-        """What a source's date leaves out may stand near it, as a year does in a column header."""
+        """Whether a source gives this date.
+
+        What a source's date leaves out may stand near it, as a year does in a column header.
+        """
         days = [m for source in self.sources for m in source.meanings if isinstance(m, Day)]
-        foreign = [s for s in self.sources[:1] if not ENGLISH.search(s.text)]
-        if wanted.day and any(_names_unknown_month(source, wanted) for source in foreign):
+        if wanted.day and self.sources and _names_unknown_month(self.sources[0], wanted):
             days.append(Day(0, wanted.month, wanted.day))
         return any(
             day.month == wanted.month
@@ -176,8 +188,11 @@ class Support:
 
 
 def _names_unknown_month(source: Source, wanted: Day) -> bool:
-    """`31. maaliskuuta 2026`: the day and the year are right, and the month cannot be read."""
-    if any(isinstance(meaning, Day) for meaning in source.meanings):
+    """Whether a foreign source has the day and a year around an unknown month's name.
+
+    An example is `31. maaliskuuta 2026`.
+    """
+    if ENGLISH.search(source.text) or any(isinstance(meaning, Day) for meaning in source.meanings):
         return False
     return bool(re.search(rf"(?<!\d)0?{wanted.day}\.? [^\s\d|]+ [12]\d{{3}}", source.text))
 
@@ -197,18 +212,22 @@ def _all_meanings(figure: Figure) -> Iterator[Meaning]:
 
 
 def _agree(said: Amount, said_powers: frozenset[int], given: Amount, source: Source) -> bool:
+    """Whether `said` is the amount `given`, allowing for scale, unit and rounding."""
     if (said.value, said.power) == (given.value, given.power) and not _other_unit(said, given):
         return True
     if said.duration and given.duration:
         if said.duration[0] != given.duration[0]:
             return False
         return _rounds(said, 0, given.value * given.duration[1] / said.duration[1], source)
-    own = {said.power} | (set() if said.power or said.percent else said_powers)
+    own = {said.power}
+    if not (said.power or said.percent):
+        own |= said_powers
     theirs = {given.power}
     if said.percent and not given.percent:
-        theirs |= {2} if given.value % 1 or source.computed else set()
+        if given.value % 1 or source.computed:
+            theirs.add(2)
     elif given.percent and not said.percent:
-        theirs |= {-2}
+        theirs.add(-2)
     elif not (given.power or given.percent or said.percent):
         theirs |= source.powers
     if given.doubtful:
@@ -224,8 +243,10 @@ def _rounds(said: Amount, power: int, exact: Decimal, source: Source) -> bool:
     """Whether `said` is a fair way to give `exact`."""
     value = said.value.scaleb(power)
     error = abs(value - exact)
-    if not error or (said.is_year and not power and not source.computed and not exact % 1):
-        return not error
+    if not error:
+        return True
+    if said.is_year and not power and not source.computed and not exact % 1:
+        return False  # A year is never rounded.
     if said.hedged and error <= exact / 10 and error < _step(value.normalize()):
         return True
     leeway = said.percent or said.hedged or source.computed or _step(value) != 1
@@ -233,5 +254,5 @@ def _rounds(said: Amount, power: int, exact: Decimal, source: Source) -> bool:
 
 
 def _step(value: Decimal) -> Decimal:
-    """What its last digit stands for."""
+    """Return what a value's last digit stands for."""
     return Decimal(1).scaleb(int(value.as_tuple().exponent))

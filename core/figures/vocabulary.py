@@ -11,7 +11,10 @@ END = r"(?![^\W\d_])"
 
 
 class Words(Generic[T]):
-    """Each meaning with its spellings, which are patterns with spaces between them."""
+    """Looks up what a word means.
+
+    It is given each meaning with its spellings, which are patterns with spaces between them.
+    """
 
     def __init__(self, spellings: Mapping[T, str]) -> None:
         self._patterns = {meaning: "|".join(words.split()) for meaning, words in spellings.items()}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import structlog
 from pydantic import BaseModel, ValidationError
 
+from core.backoff import Backoff
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
@@ -30,9 +31,11 @@ if TYPE_CHECKING:
 
 QUERY_MODEL = "claude-sonnet-5-5"
 INDEX_MODEL = "claude-haiku-5-5"
-PAUSES = (0, 0.2, 1)
-"""Seconds before each attempt."""
+ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 0.4
+LONGEST_PAUSE_SECONDS = 1
 USUAL_OUTPUT = 1500
+"""The output tokens that are reserved for a call until its real cost is known."""
 
 Shape = TypeVar("Shape", bound=BaseModel)
 log = structlog.get_logger()
@@ -40,6 +43,8 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True, slots=True)
 class ModelCheck:
+    """What `Claude.check` found out about a model."""
+
     lifecycle: str
     """`active`, `deprecated` or `retired`."""
     retires_on: datetime.date | None
@@ -48,6 +53,8 @@ class ModelCheck:
 
 
 class Claude:
+    """The client through which every model call is made, and booked in the ledger."""
+
     def __init__(
         self,
         api_key: str | None,
@@ -79,7 +86,8 @@ class Claude:
         if not (self._api_key.isascii() and self._api_key.isprintable()):
             raise ClaudeUnavailable("key_refused")
         async with self._connecting:
-            self._connection = self._connection or await asyncio.to_thread(self._load)
+            if self._connection is None:
+                self._connection = await asyncio.to_thread(self._load)
         return self._connection
 
     async def close(self) -> None:
@@ -89,9 +97,9 @@ class Claude:
     async def call(
         self, request: ModelRequest, charge: Charge, listener: StreamListener | None = None
     ) -> ModelReply:
-        """One streamed reply. Raises OverBudget or ClaudeUnavailable."""
+        """Make one streamed call. Raises OverBudget or ClaudeUnavailable."""
         try:
-            return await self._persist(request, charge, listener or StreamListener())
+            return await self._call_with_retries(request, charge, listener or StreamListener())
         except (OverBudget, ClaudeUnavailable) as error:
             if self.available:
                 self.on_trouble(error)
@@ -100,7 +108,7 @@ class Claude:
     async def extract(
         self, shape: type[Shape], system: str, text: str, charge: Charge, strong: bool = False
     ) -> Shape:
-        """Structured output from the cheap model, or the query model if `strong`.
+        """Get structured output from the cheap model, or the query model if `strong`.
 
         Make every field of `shape` required, and use lists of objects where a map would do.
         """
@@ -120,7 +128,8 @@ class Claude:
 
     async def check(self, model: str) -> ModelCheck:
         """Try what answers rest on: a tool call, then a citation of its result."""
-        lifecycle, retires_on = await (await self.connect()).lifecycle(model)
+        connection = await self.connect()
+        lifecycle, retires_on = await connection.lifecycle(model)
         tool = {
             "name": "look_up",
             "description": "Finds the door code.",
@@ -144,16 +153,18 @@ class Claude:
         price(self.query_model, Usage())  # Loads the price table off the event loop too.
         return ClaudeConnection(self._api_key, self._base_url)
 
-    async def _persist(
+    async def _call_with_retries(
         self, request: ModelRequest, charge: Charge, listener: StreamListener
     ) -> ModelReply:
         connection = await self.connect()
         from core.llm.connection import Interrupted, StaleThinking
 
+        backoff = Backoff(FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(request.seconds):
-                for pause in PAUSES:
-                    await asyncio.sleep(pause)
+                for attempt in range(ATTEMPTS):
+                    if attempt > 0:
+                        await backoff.wait()
                     try:
                         return await self._attempt(connection, request, charge, listener)
                     except Interrupted as error:
@@ -170,6 +181,7 @@ class Claude:
         charge: Charge,
         listener: StreamListener,
     ) -> ModelReply:
+        """Reserve an estimate, make the call, and book what it used even if it failed."""
         from core.llm.connection import Meter
 
         prompt = estimate_tokens([request.system, request.tools, request.messages])

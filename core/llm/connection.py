@@ -1,4 +1,4 @@
-"""The Anthropic SDK, which takes seconds to import and so is loaded only when needed."""
+"""Wraps the Anthropic SDK, which takes seconds to import and so is loaded only when needed."""
 
 import asyncio
 import datetime
@@ -53,6 +53,8 @@ class Meter:
 
 
 class ClaudeConnection:
+    """Sends requests with the SDK, and raises our own errors in place of the SDK's."""
+
     def __init__(self, api_key: str, base_url: str) -> None:
         self._client = anthropic.AsyncAnthropic(
             api_key=api_key, base_url=base_url or API_URL, open_telemetry=False
@@ -62,29 +64,30 @@ class ClaudeConnection:
         await self._client.close()
 
     async def lifecycle(self, model: str) -> tuple[str, datetime.date | None]:
-        """Whether the model is active, deprecated or retired, and the day that it retires."""
+        """Ask whether a model is active, deprecated or retired, and on which day it retires."""
         try:
             async with asyncio.timeout(OPENING_SECONDS):
                 info = await self._client.models.retrieve(model)
         except (anthropic.APIError, TimeoutError) as error:
-            raise _explain(error) from error
+            raise _translate_error(error) from error
         return info.lifecycle, info.retires_at.date() if info.retires_at else None
 
     async def stream(
         self, request: ModelRequest, listener: StreamListener, meter: Meter
     ) -> ModelReply:
+        """Send a request and collect its reply, keeping `listener` and `meter` up to date."""
         try:
             async with (
                 asyncio.timeout(OPENING_SECONDS) as opening,
                 self._client.messages.stream(**_parameters(request)) as stream,
             ):
                 opening.reschedule(None)
-                return await _follow(stream, listener, meter)
+                return await _read_stream(stream, listener, meter)
         except (anthropic.APIError, TimeoutError) as error:
-            raise _explain(error) from error
+            raise _translate_error(error) from error
 
 
-async def _follow(
+async def _read_stream(
     stream: anthropic.AsyncMessageStream, listener: StreamListener, meter: Meter
 ) -> ModelReply:
     content, stop_reason, written = [], None, 0
@@ -141,11 +144,12 @@ def _parameters(request: ModelRequest) -> dict[str, Any]:
     return parameters | {name: value for name, value in optional.items() if value}
 
 
-def _explain(error: Exception) -> Exception:
+def _translate_error(error: Exception) -> Exception:
     if not isinstance(error, anthropic.APIStatusError):
         log.warning("claude_unreachable", error=type(error).__name__)
         return ClaudeUnavailable("down")
     log.warning("claude_error", status=error.status_code, type=error.type, id=error.request_id)
+    # The API gives several causes of a 400 one type, so only its message tells them apart.
     message = (error.api_message or "").lower()
     if error.error_code == "enforced_spend_limit_reached":
         return ClaudeUnavailable("no_credit")

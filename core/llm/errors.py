@@ -18,10 +18,14 @@ CAUSES: dict[Trouble, str] = {
 
 
 class ClaudeError(Exception):
+    """A call gave nothing that can be used. `kind` says why, for code to act on."""
+
     kind: str
 
 
 class ClaudeUnavailable(ClaudeError):
+    """Claude could not be reached, or refused the request."""
+
     def __init__(self, kind: Trouble) -> None:
         super().__init__(CAUSES[kind])
         self.kind = kind

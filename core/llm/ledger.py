@@ -41,6 +41,8 @@ class LedgerOptions(Options):
 
 @dataclass(frozen=True, slots=True)
 class Charge:
+    """What a model call is for, and whom it is booked to."""
+
     purpose: Purpose
     person: str = ""
     place: str = ""
@@ -51,6 +53,8 @@ class Charge:
 
 @dataclass(frozen=True, slots=True)
 class Spend:
+    """The calls, tokens and dollars that were spent on one purpose."""
+
     purpose: str
     calls: int
     input: int
@@ -60,7 +64,10 @@ class Spend:
 
 
 class Ledger:
-    """Days are the machine's own. Processes that share the database share the caps."""
+    """Books every model call, and enforces the daily budgets and the hourly question limit.
+
+    Days are the machine's own. Processes that share the database share the caps.
+    """
 
     def __init__(
         self,
@@ -96,7 +103,10 @@ class Ledger:
             await tx.execute("INSERT INTO admissions VALUES (?, ?, ?)", person, question, now)
 
     async def reserve(self, charge: Charge, model: str, usd: float) -> int:
-        """Count a call's estimate at once, so that calls in flight cannot pass a cap together."""
+        """Book a call's estimate and return the call's id, or raise OverBudget.
+
+        The estimate counts at once, so that calls in progress cannot pass a cap together.
+        """
         budget = BUDGETS[charge.purpose]
         reserved = await self._db.execute(
             "INSERT INTO calls (day, budget, place, at, purpose, person, question, model, usd) "
@@ -104,9 +114,17 @@ class Ledger:
             "WHERE (SELECT total(usd) FROM spend WHERE day = ?1 AND budget = ?2) < ? "
             "AND (SELECT total(usd) FROM spend WHERE day = ?1 AND budget = ?2 AND place = ?3) < ? "
             "RETURNING id",
-            *(self._day(), budget, charge.place, self._clock()),
-            *(charge.purpose, charge.person, charge.question, model, usd),
-            *(self.caps[budget], self._place_caps.get(charge.place, math.inf)),
+            self._day(),
+            budget,
+            charge.place,
+            self._clock(),
+            charge.purpose,
+            charge.person,
+            charge.question,
+            model,
+            usd,
+            self.caps[budget],
+            self._place_caps.get(charge.place, math.inf),
         )
         if reserved:
             return int(reserved[0]["id"])
@@ -115,20 +133,26 @@ class Ledger:
         raise OverBudget(f"today's {budget} budget is spent")
 
     async def settle(self, call: int, outcome: str, usage: Usage, usd: float) -> None:
+        """Replace a call's estimate with what it really used."""
         await self._db.execute(
             "UPDATE calls SET outcome = ?, input_tokens = ?, cached_tokens = ?, output_tokens = ?, "
             "usd = ? WHERE id = ?",
-            *(outcome, usage.input + usage.cache_written, usage.cached, usage.output, usd, call),
+            outcome,
+            usage.input + usage.cache_written,
+            usage.cached,
+            usage.output,
+            usd,
+            call,
         )
 
     async def left(self, budget: Budget) -> float:
-        """Dollars that remain today."""
+        """Return the dollars that remain of a budget today."""
         sql = "SELECT total(usd) FROM spend WHERE day = ? AND budget = ?"
         spent: float = await self._db.value(sql, self._day(), budget)
         return max(self.caps[budget] - spent, 0)
 
     async def spend(self, days: int = 1) -> list[Spend]:
-        """By purpose, dearest first, over the last `days` days with today."""
+        """Total the last `days` days, today included, by purpose and dearest first."""
         rows = await self._db.rows(
             "SELECT purpose, count(*), sum(input_tokens), sum(cached_tokens), sum(output_tokens), "
             "total(usd) AS cost FROM calls WHERE day >= ? GROUP BY purpose ORDER BY cost DESC",
@@ -137,7 +161,7 @@ class Ledger:
         return [Spend(*row) for row in rows]
 
     async def forget(self, person: str) -> None:
-        """The money stays in the account, under nobody's name."""
+        """Remove a person from the ledger. The money stays in it, under nobody's name."""
         async with self._db.transaction() as tx:
             await tx.execute("UPDATE calls SET person = '', question = '' WHERE person = ?", person)
             await tx.execute("DELETE FROM admissions WHERE person = ?", person)

@@ -17,6 +17,8 @@ PICTURE_TOKENS = 4800
 
 @dataclass(frozen=True, slots=True)
 class ModelRequest:
+    """Everything that one call sends to the model."""
+
     model: str
     system: Sequence[str]
     messages: Sequence[Block]
@@ -32,6 +34,8 @@ class ModelRequest:
 
 @dataclass(frozen=True, slots=True)
 class ModelReply:
+    """The content blocks that the model wrote, and why it stopped."""
+
     stop_reason: str
     content: list[Block]
 
@@ -47,19 +51,23 @@ class StreamListener:
     """Follows a call as it streams. Override what you need."""
 
     def begin(self) -> None:
-        """An attempt starts, and whatever an earlier one streamed is void."""
+        """Called when an attempt starts. Whatever an earlier one streamed is void."""
 
-    def think(self, text: str) -> None: ...
+    def think(self, text: str) -> None:
+        """Called with each piece of the model's summarised thinking."""
 
     def write(self, block: Block) -> None:
-        """A block is complete."""
+        """Called with each block once it is complete."""
 
     def pay(self, usage: Usage, usd: float) -> None:
-        """An attempt has ended, well or not."""
+        """Called with an attempt's cost when it has ended, well or not."""
 
 
 def text_block(text: str) -> Block:
-    """Half an emoji, as a chat client can leave behind, would fail the whole request."""
+    """Make a text block, replacing what cannot be encoded.
+
+    Half an emoji, as a chat client can leave behind, would fail the whole request.
+    """
     return {"type": "text", "text": text.encode(errors="replace").decode()}
 
 
@@ -69,7 +77,7 @@ def image_block(data: bytes, media_type: str) -> Block:
 
 
 def search_result(source: str, title: str, texts: Iterable[str]) -> Block:
-    """Each of `texts` can be cited by itself."""
+    """Make a search result in which each of `texts` can be cited by itself."""
     return {
         "type": "search_result",
         "source": source,
@@ -89,6 +97,7 @@ def tool_result(call: Block, content: str | list[Block], failed: bool = False) -
 
 
 def without_thinking(message: Block) -> Block:
+    """Remove a message's thinking blocks, without leaving it empty."""
     if isinstance(message["content"], str):
         return message
     kept = [block for block in message["content"] if not block["type"].endswith("thinking")]
@@ -96,7 +105,7 @@ def without_thinking(message: Block) -> Block:
 
 
 def estimate_tokens(value: object) -> int:
-    """On the high side, in any script, and without a call."""
+    """Estimate the tokens in a text or in blocks, on the high side and in any script."""
     if isinstance(value, str):
         return len(value.encode(errors="replace")) // 3
     if isinstance(value, dict):
@@ -105,4 +114,6 @@ def estimate_tokens(value: object) -> int:
         if value.get("type") == "text":
             return len(value["text"].encode(errors="replace")) // 3 + 1
         return estimate_tokens(list(value.values()))
-    return sum(map(estimate_tokens, value)) if isinstance(value, list | tuple) else 1
+    if isinstance(value, list | tuple):
+        return sum(map(estimate_tokens, value))
+    return 1

@@ -11,8 +11,10 @@ DEAREST = "claude-fable-5-1"
 
 @dataclass(frozen=True, slots=True)
 class Usage:
+    """The tokens of one call, by the price that they are billed at."""
+
     input: int = 0
-    """Neither read from the cache nor written to it."""
+    """Input that was neither read from the cache nor written to it."""
     cache_written: int = 0
     cached: int = 0
     output: int = 0
@@ -20,7 +22,7 @@ class Usage:
 
 @lru_cache(256)
 def price(model: str, usage: Usage) -> float:
-    """In US dollars, from the table that ships with genai-prices."""
+    """Return the cost in US dollars, from the table that ships with genai-prices."""
     import genai_prices
 
     tokens = genai_prices.Usage(

@@ -1,0 +1,1 @@
+"""Offers text for the model to cite, and checks the citations and figures in its answer."""

@@ -1,4 +1,4 @@
-"""The model's text as sentences, each with its quotes and whatever the check found in it."""
+"""Splits the model's text into sentences, and checks the citations and figures of each."""
 
 import re
 from collections.abc import Sequence
@@ -17,17 +17,22 @@ from core.memory.answers import Citation, sources
 OWN_MARKER = re.compile(r"(`[^`\n]*`)|(?: |(?<![A-Za-z_]))\[\d{1,2}\](?![(\w])")
 ENDED = re.compile(r"[.!?。！？][\"'”’»)*_]*$")
 
+CitedPart = tuple[Span, list[Quote]]
+"""A part of the text that carries citations, with the quotes of those that resolve."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
+    """One sentence of an answer, with its citations and what the check found in it."""
+
     gap: str
     """The white space before it."""
     text: str
     citations: tuple[Citation, ...]
     figures: tuple[str, ...]
-    """Those that nothing supports."""
+    """The figures in it that nothing supports."""
     miscited: bool
-    """It has citations, and none of them resolves."""
+    """Whether it has citations, and none of them resolves."""
 
     @property
     def passed(self) -> bool:
@@ -36,6 +41,8 @@ class Sentence:
 
 @dataclass(frozen=True, slots=True)
 class CheckedAnswer:
+    """The model's answer as checked sentences."""
+
     sentences: Sequence[Sentence]
     small_talk: bool = False
 
@@ -45,32 +52,45 @@ class CheckedAnswer:
 
     @property
     def faults(self) -> list[Sentence]:
+        """The sentences that did not pass the check."""
         return [sentence for sentence in self.sentences if not sentence.passed]
 
     def markdown(self) -> str:
+        """Write the answer with source numbers, and a warning after each sentence that failed."""
         groups = enumerate(sources(self.citations), 1)
         numbers = {citation: number for number, group in groups for citation in group}
-        marks = [sorted({numbers[c] for c in sentence.citations}) for sentence in self.sentences]
+        cited = [sorted({numbers[c] for c in sentence.citations}) for sentence in self.sentences]
         parts = []
         for index, sentence in enumerate(self.sentences):
+            following = index + 1
             # A run of sentences from one source is marked once, at its end.
-            runs_on = marks[index + 1 : index + 2] == [marks[index]]
-            runs_on = runs_on and "\n" not in self.sentences[index + 1].gap
-            mark = "" if runs_on else "".join(f"[{number}]" for number in marks[index])
-            tail = " ".join(filter(None, (mark, _warning(sentence))))
+            runs_on = (
+                following < len(self.sentences)
+                and cited[following] == cited[index]
+                and "\n" not in self.sentences[following].gap
+            )
+            marker = "" if runs_on else "".join(f"[{number}]" for number in cited[index])
+            tail = " ".join(filter(None, (marker, _warning(sentence))))
             parts += [sentence.gap, _ending_with(sentence.text, tail)]
         return "".join(parts).strip()
 
 
 class Checker:
-    """Remembers its verdicts, because a streamed reply is drafted again with each block."""
+    """Checks a reply's citations and figures against what the model was shown.
+
+    It remembers which sentences passed, because a streamed reply is checked again with each block.
+    """
 
     def __init__(self, context: AnswerContext, checks_figures: bool) -> None:
-        self._context, self._checks_figures = context, checks_figures
+        self._context = context
+        self._checks_figures = checks_figures
         self._passed: set[tuple[str, tuple[Citation, ...]]] = set()
 
-    def draft(self, blocks: Sequence[Block], complete: bool = True) -> CheckedAnswer:
-        """Unless the reply is `complete`, a last sentence that has not ended is left out."""
+    def check(self, blocks: Sequence[Block], complete: bool = True) -> CheckedAnswer:
+        """Check each sentence of a reply.
+
+        Unless the reply is `complete`, a last sentence that has not ended is left out.
+        """
         context = self._context
         text, cited = self._join(blocks)
         spans = list(markdown_sentences(text))
@@ -80,14 +100,13 @@ class Checker:
         sentences, previous = [], 0
         for start, end in spans:
             words = text[start:end]
-            own = [(a - start, b - start, qs) for (a, b), qs in cited if a < end and b > start]
-            own = own if re.search(r"\w", words) else []
-            quotes = [quote for *_, some in own for quote in some]
+            own = _cited_within(cited, start, end) if re.search(r"\w", words) else []
+            quotes = [quote for _, part_quotes in own for quote in part_quotes]
             citations = tuple(dict.fromkeys(quote.citation for quote in quotes))
             figures: list[str] = []
             if self._checks_figures and (words, citations) not in self._passed:
                 grounds = Grounds(
-                    cited=[(a, b) for a, b, some in own if some],
+                    cited=[span for span, part_quotes in own if part_quotes],
                     own=[*(s for quote in quotes for s in quote.sources), *context.given],
                     others=everywhere,
                     shown=context.told if quotes else context.told + context.citable.texts(),
@@ -98,12 +117,14 @@ class Checker:
             if not figures:
                 self._passed.add((words, citations))
             miscited = bool(own) and not quotes
-            gap, previous = text[previous:start], end
+            gap = text[previous:start]
+            previous = end
             sentences.append(Sentence(gap, words, citations, tuple(figures), miscited))
         small_talk = any(SMALL_TALK in block["text"] for block in blocks)
         return CheckedAnswer(sentences, small_talk)
 
-    def _join(self, blocks: Sequence[Block]) -> tuple[str, list[tuple[Span, list[Quote]]]]:
+    def _join(self, blocks: Sequence[Block]) -> tuple[str, list[CitedPart]]:
+        """Join the blocks into one text, and find the parts of it that carry citations."""
         text, cited = "", []
         for block in blocks:
             words = block["text"].replace(SMALL_TALK, "")
@@ -116,6 +137,15 @@ class Checker:
                 cited.append(((start, len(text) + len(words.rstrip())), list(quotes)))
             text += words
         return text, cited
+
+
+def _cited_within(cited: Sequence[CitedPart], start: int, end: int) -> list[CitedPart]:
+    """Find the cited parts that overlap a sentence, with positions counted from its start."""
+    return [
+        ((first - start, last - start), quotes)
+        for (first, last), quotes in cited
+        if first < end and last > start
+    ]
 
 
 def _has_ended(rest: str) -> bool:

@@ -17,6 +17,8 @@ NUMBERING = re.compile(r"^\W{0,3}(?:\d+(?:\.\d+)+|\(\w{1,4}\)|\w{1,2}[.)])+(?=\s
 
 @dataclass(frozen=True, slots=True)
 class Quote:
+    """A resolved citation, with the texts in which its figures may stand."""
+
     citation: Citation
     sources: tuple[Source, ...]
     """Its own text, then what a reader takes in with it: title, headings and table header."""
@@ -24,66 +26,75 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class CitableText:
+    """A text that the model was shown, split into the spans that it can cite."""
+
     whole: Citation
     title: str
     spans: list[Span]
-    context: str
+    nearby_text: str
 
     def quote(self, first: int, last: int) -> Quote:
+        """Quote the spans from `first` to `last`, both included. A query is quoted whole."""
         text = self.whole.quote
         if self.whole.kind == "query":
             return Quote(self.whole, (Source(text, computed=True), Source(self.title)))
         start, end = self.spans[first][0], self.spans[last][1]
         words = text[start:end].strip()
-        evidence = self.whole.evidence and replace(self.whole.evidence, quote=words)
         around = [self.title, *_table_header(text, start), *NUMBERING.findall(text, 0, start)]
-        around += dict.fromkeys(YEAR.findall(f"{self.context}\n{text}"))
-        surroundings = f"{self.title}\n{self.context}\n{text}"
+        around += dict.fromkeys(YEAR.findall(f"{self.nearby_text}\n{text}"))
+        surroundings = f"{self.title}\n{self.nearby_text}\n{text}"
         own = Source(words, surroundings, continued=bool(self.whole.page) and is_row(words))
-        citation = replace(self.whole, quote=words, evidence=evidence)
+        citation = narrowed(self.whole, words)
         return Quote(citation, (own, Source(";\n".join(around))))
 
 
 class CitableTexts:
+    """Every text that the model may cite in one answer."""
+
     def __init__(self) -> None:
         self._by_source: dict[str, CitableText] = {}
         self._quotes: dict[tuple[str, int, int], Quote] = {}
 
-    def show(self, whole: Citation, about: str = "", context: str = "") -> Block:
-        """A search result of which each sentence or row can be cited by itself.
+    def show(self, whole: Citation, about: str = "", nearby_text: str = "") -> Block:
+        """Register a text, as a search result whose sentences and rows can each be cited.
 
-        `context` is nearby text that may say what the figures are counted in.
+        `nearby_text` may say what the figures are counted in.
         """
         dated = f"dated {whole.date}" if whole.date else ""
         facts = (whole.path, whole.locator, about, dated, whole.label.upper())
         title = "; ".join(filter(None, facts)) or whole.kind
         spans = list(sentences(whole.quote))
         source = f"{whole.path or whole.kind}#{len(self._by_source) + 1}"
-        self._by_source[source] = CitableText(whole, title, spans, context)
+        self._by_source[source] = CitableText(whole, title, spans, nearby_text)
         starts = [start for start, _ in spans]
         blocks = (whole.quote[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
         return search_result(source, title, blocks)
 
     def resolve(self, pointer: Block) -> Quote | None:
-        """None unless it points at text that was shown, and gives that text as it stands."""
+        """Turn one of the API's citations into a quote.
+
+        Returns None unless it points at text that was shown, and gives that text as it stands.
+        """
         source = pointer.get("source", "")
         first, end = pointer.get("start_block_index", 0), pointer.get("end_block_index", 0)
-        exhibit = self._by_source.get(source)
-        if exhibit is None or not 0 <= first < end <= len(exhibit.spans):
+        citable = self._by_source.get(source)
+        if citable is None or not 0 <= first < end <= len(citable.spans):
             return None
-        if (key := (source, first, end)) not in self._quotes:
-            self._quotes[key] = self._with_claim(exhibit.quote(first, end - 1))
+        key = (source, first, end)
+        if key not in self._quotes:
+            self._quotes[key] = self._with_claim(citable.quote(first, end - 1))
         quote = self._quotes[key]
         stands = _squeezed(pointer.get("cited_text", "")) in _squeezed(quote.citation.quote)
         return quote if stands else None
 
     def texts(self) -> list[str]:
+        """Return the title and the text of everything that was shown."""
         return [text for e in self._by_source.values() for text in (e.title, e.whole.quote)]
 
     def _with_claim(self, quote: Quote) -> Quote:
-        """A claim brought this quote, even if the model cited its twin among the passages."""
+        """Credit the claim that brought a quote, even if the model cited a passage's copy."""
         own = quote.citation
-        for claimed in (exhibit.whole for exhibit in self._by_source.values()):
+        for claimed in (citable.whole for citable in self._by_source.values()):
             same_place = (claimed.path, claimed.locator) == (own.path, own.locator)
             if claimed.claim and not own.claim and same_place and own.quote in claimed.quote:
                 return replace(quote, citation=replace(own, claim=claimed.claim))
@@ -91,18 +102,34 @@ class CitableTexts:
 
 
 def as_citation(hit: Hit) -> Citation:
+    """Cite the whole of a hit's passage."""
     document, passage = hit.document, hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, passage.text)
-    place = (document.path, passage.page, passage.locator)
-    return Citation("passage", *place, passage.text, document.date, hit.label, evidence)
+    return Citation(
+        kind="passage",
+        path=document.path,
+        page=passage.page,
+        locator=passage.locator,
+        quote=passage.text,
+        date=document.date,
+        label=hit.label,
+        evidence=evidence,
+    )
+
+
+def narrowed(whole: Citation, quote: str) -> Citation:
+    """Cite only `quote`, which is a part of what `whole` quotes."""
+    evidence = replace(whole.evidence, quote=quote) if whole.evidence else None
+    return replace(whole, quote=quote, evidence=evidence)
 
 
 def attachment_citation(attachment: Attachment, passage: Passage) -> Citation:
+    """Cite the whole of an attachment's passage."""
     return Citation("attachment", attachment.name, passage.page, passage.locator, passage.text)
 
 
 def _table_header(text: str, start: int) -> list[str]:
-    """For a quote that starts in a table: its lead-in, and the rows above its first figures."""
+    """Find a quoted table's lead-in, and the rows above its first figures."""
     *above, own = text[:start].split("\n")
     if not is_row(own + text[start:].partition("\n")[0]):
         return []

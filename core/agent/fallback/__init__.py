@@ -1,0 +1,1 @@
+"""Replies with the best passages when Claude cannot be asked."""

@@ -9,9 +9,9 @@ from core.agent.fallback.excerpts import excerpt
 from core.agent.fallback.question_words import QuestionWords
 from core.agent.question import Question
 from core.chat.rendering.markdown import escape
-from core.library.attachments import Attachment
+from core.library.attachments import Attachment, Attachments
 from core.library.documents import Hit, Passage
-from core.library.library import Library
+from core.library.search.engine import SearchEngine
 from core.library.search.indexed_text import in_context
 from core.library.search.keyword.languages import ENGLISH, language_of
 from core.library.search.keyword.terms import words
@@ -34,6 +34,8 @@ INTRODUCTION = (
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """How well a hit matches the question, by its words and by its meaning."""
+
     hit: Hit
     found: set[str]
     strength: float
@@ -46,25 +48,36 @@ class Match:
         return self.by_words or self.by_meaning
 
 
-async def best_quotes(library: Library, question: Question, hits: Sequence[Hit]) -> list[Citation]:
-    """A search always finds something, and no model is there to judge it. So this does."""
-    attached = await library.attachments.best(question.scope, question.text, 1)
+async def best_quotes(
+    search: SearchEngine,
+    attachments: Attachments,
+    question: Question,
+    hits: Sequence[Hit],
+    multilingual: bool,
+) -> list[Citation]:
+    """Choose the notes and excerpts that really match the question.
+
+    A search always finds something, and no model is there to judge it. `multilingual` says whether
+    the embedding model can be trusted outside English.
+    """
+    attached = await attachments.best(question.scope, question.text, 1)
     cosines = [0.0] * len(hits)
-    is_known = library.options.search.multilingual_model or (
-        language_of(words(question.text)) == ENGLISH
-    )
-    if hits and is_known:
-        vectors = await library.search.embed([question.text, *map(_text, hits)])
-        cosines = cosines if vectors is None else (vectors[1:] @ vectors[0]).tolist()
+    can_embed = multilingual or language_of(words(question.text)) == ENGLISH
+    if hits and can_embed:
+        vectors = await search.embed([question.text, *map(_text, hits)])
+        if vectors is not None:
+            cosines = (vectors[1:] @ vectors[0]).tolist()
     return await asyncio.to_thread(_choose, question, attached, hits, cosines)
 
 
 def passages_reply(citations: Sequence[Citation], cause: str) -> str:
+    """Write the reply: why there is no answer, then the quotes with their numbers."""
     why = f"I can't write an answer, because {escape(cause)}."
     if not citations:
         return f"{why} I also found no passage that clearly matches the question."
     groups = sources(list(citations))
-    parts = [f"{why} {'These passages match' if groups[1:] else 'This passage matches'} best:"]
+    lead_in = "These passages match" if len(groups) > 1 else "This passage matches"
+    parts = [f"{why} {lead_in} best:"]
     for number, group in enumerate(groups, 1):
         lines = [line for citation in group for line in escape(citation.quote).splitlines()]
         parts.append("  \n".join(f"> {line}" for line in lines) + f" [{number}]")
@@ -77,53 +90,66 @@ def _choose(
     hits: Sequence[Hit],
     cosines: Sequence[float],
 ) -> list[Citation]:
-    named = [f"{hit.document.path}\n{_text(hit)}" for hit in hits]
-    others = [*(n.quote for n in question.briefing.notes), *(p.text for _, p in attached)]
-    asked = QuestionWords(question.text, named + others)
+    texts = [_text_with_path(hit) for hit in hits]
+    texts += [note.quote for note in question.briefing.notes]
+    texts += [passage.text for _, passage in attached]
+    asked = QuestionWords(question.text, texts)
     if not asked.words:
-        earlier = [turn.text for turn in question.history if turn.role == "user"][-1:]
-        asked = QuestionWords(" ".join(earlier), named + others)
-    matches = []
-    for place, (hit, text, cosine) in enumerate(zip(hits, named, cosines, strict=True), 1):
-        found, is_named = asked.found_in(text), any(map(asked.names, hit.passage.headings[-1:]))
-        strength = asked.share(found) + cosine + NAMED * is_named + FIRST / place
+        earlier = [turn.text for turn in question.history if turn.role == "user"]
+        asked = QuestionWords(earlier[-1] if earlier else "", texts)
+    best = _best_matches(asked, hits, cosines)
+
+    quotes = []
+    for note in question.briefing.notes:
+        found = asked.found_in(note.quote)
+        # A note may correct the passages, so beside them one shared word is enough.
+        if found and (best or _is_enough(asked, found)):
+            quotes.append(note)
+    for file, passage in attached:
+        if not best or _is_enough(asked, asked.found_in(f"{file.name}\n{passage.text}")):
+            quotes += excerpt(attachment_citation(file, passage), passage.headings, asked)
+    for match in best:
+        # Where only the meaning matched, a word that happens to be shared is not the point.
+        wanted = asked if match.by_words else QuestionWords("", [])
+        quotes += excerpt(as_citation(match.hit), match.hit.passage.headings, wanted)
+    return list(dict.fromkeys(quotes))
+
+
+def _best_matches(
+    asked: QuestionWords, hits: Sequence[Hit], cosines: Sequence[float]
+) -> list[Match]:
+    """Keep the few hits that really match and are nearly as strong as the strongest."""
+    matches: list[Match] = []
+    real = []
+    for rank, (hit, cosine) in enumerate(zip(hits, cosines, strict=True), 1):
+        found = asked.found_in(_text_with_path(hit))
+        headings = hit.passage.headings
+        is_named = bool(headings) and asked.names(headings[-1])
+        strength = asked.share(found) + cosine
+        if is_named:
+            strength += NAMED
+        strength += FIRST / rank
         by_words = _is_enough(asked, found) or is_named
-        matches.append(Match(hit, found, strength, by_words, cosine >= CLOSE))
-    real = [
-        m for at, m in enumerate(matches) if m.is_real and not _is_unwanted(m, matches[:at], asked)
-    ]
+        match = Match(hit, found, strength, by_words, by_meaning=cosine >= CLOSE)
+        if match.is_real and not _is_superseded(match, matches, asked):
+            real.append(match)
+        matches.append(match)
     least = max((match.strength for match in real), default=0) - MARGIN
-    best = [match for match in real if match.strength >= least][:MOST]
-    # A note may correct the passages, so beside them one shared word is enough.
-    notes = [
-        note
-        for note in question.briefing.notes
-        if (found := asked.found_in(note.quote)) and (best or _is_enough(asked, found))
-    ]
-    own = [
-        excerpt(attachment_citation(file, passage), passage.headings, asked)
-        for file, passage in attached
-        if not best or _is_enough(asked, asked.found_in(f"{file.name}\n{passage.text}"))
-    ]
-    # Where only the meaning matched, a word that happens to be shared is not the point.
-    shown = [
-        excerpt(
-            as_citation(m.hit),
-            m.hit.passage.headings,
-            asked if m.by_words else QuestionWords("", []),
-        )
-        for m in best
-    ]
-    return list(dict.fromkeys([*notes, *(quote for quotes in own + shown for quote in quotes)]))
+    return [match for match in real if match.strength >= least][:MOST]
 
 
 def _is_enough(asked: QuestionWords, found: set[str]) -> bool:
-    """One word of several is chance, and so are two of many."""
-    return len(found) >= min(len(asked.words) or 1, 2 if len(asked.words) <= 6 else 3)
+    """Whether enough words were found. One of several is chance, and so are two of many."""
+    total = len(asked.words)
+    needed = 2 if total <= 6 else 3
+    return len(found) >= min(max(total, 1), needed)
 
 
-def _is_unwanted(match: Match, above: Sequence[Match], asked: QuestionWords) -> bool:
-    """An old edition below a current one, unless a word of the question tells it from that."""
+def _is_superseded(match: Match, above: Sequence[Match], asked: QuestionWords) -> bool:
+    """Whether a hit is an old version below a current one.
+
+    It still counts if a word of the question tells it from the current one.
+    """
     document = match.hit.document
     own = asked.found_in(f"{document.path}\n{match.hit.label}")
     return bool(match.hit.label) and any(
@@ -131,6 +157,10 @@ def _is_unwanted(match: Match, above: Sequence[Match], asked: QuestionWords) -> 
         for other in above
         if not other.hit.label
     )
+
+
+def _text_with_path(hit: Hit) -> str:
+    return f"{hit.document.path}\n{_text(hit)}"
 
 
 def _text(hit: Hit) -> str:

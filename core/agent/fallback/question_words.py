@@ -19,7 +19,7 @@ LEAST_LOOSE = 5
 
 
 class QuestionWords:
-    """A word weighs more the fewer of `texts` hold it."""
+    """The telling words of a question. A word weighs more the fewer of `texts` hold it."""
 
     def __init__(self, question: str, texts: Sequence[str]) -> None:
         # One stemmer for both sides, since a question is too short to show its language.
@@ -28,19 +28,22 @@ class QuestionWords:
         known = set().union(*held)
         self.words = list(dict.fromkeys(_telling(question, self._language)))[:MOST_WORDS]
         self._forms = {word: self._forms_of(word, known) for word in self.words}
-        self._weights = {
-            word: math.log(2 + len(held) / max(sum(bool(forms & own) for own in held), 1))
-            for word, forms in self._forms.items()
-        }
+        self._weights: dict[str, float] = {}
+        for word, forms in self._forms.items():
+            holders = [own for own in held if forms & own]
+            self._weights[word] = math.log(2 + len(held) / max(len(holders), 1))
 
     def found_in(self, text: str) -> set[str]:
+        """Return the question's words that a text holds, in any of their forms."""
         own = set(terms(text, self._language))
         return {word for word, forms in self._forms.items() if forms & own}
 
     def share(self, found: Iterable[str]) -> float:
-        """Of the whole question's weight."""
+        """Return the share of the whole question's weight that these words carry."""
         weight = math.fsum(self._weights[word] for word in found)
-        return weight and weight / math.fsum(self._weights.values())
+        if not weight:
+            return 0.0
+        return weight / math.fsum(self._weights.values())
 
     def names(self, heading: str) -> bool:
         """Whether the question has every telling word of a heading."""
@@ -48,7 +51,7 @@ class QuestionWords:
         return bool(own) and own <= set().union(*self._forms.values())
 
     def _forms_of(self, word: str, known: set[str]) -> set[str]:
-        """Its stem, or else what it is a slip for. Outside English, also its compounds."""
+        """Return a word's stem, or what it is a slip for. Outside English, add compounds."""
         term = self._term(word)
         forms = {term}
         if len(word) >= LEAST_LOOSE and word.isalpha():
@@ -59,11 +62,12 @@ class QuestionWords:
         return forms
 
     def _term(self, word: str) -> str:
-        return (terms_of(word, self._language) or (word,))[-1]
+        found = terms_of(word, self._language)
+        return found[-1] if found else word
 
 
 def _telling(text: str, language: str) -> Iterator[str]:
-    """In a script without spaces, each pair of characters counts as a word."""
+    """Yield the telling words. In a script without spaces, each pair of characters is one."""
     own, filler = language_of(words(text)), FILLER.split()
     for word in (word for chunk in text.split() for word in telling_words(chunk, own)):
         if RUN.match(word):

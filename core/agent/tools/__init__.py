@@ -1,1 +1,5 @@
-"""What the model can do: read within the scope, and calculate."""
+"""The tools that the model can call, each in a module of the name that it is called by.
+
+`tool` is their base class and `runner` runs the calls. `document_lookup` and `arithmetic` are
+helpers. A tool's docstring and fields are sent to the model, so editing them changes behaviour.
+"""

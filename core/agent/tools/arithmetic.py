@@ -1,4 +1,4 @@
-"""Arithmetic on decimals and dates, and nothing else."""
+"""Evaluates arithmetic on decimals and dates, and nothing else, for the `calculate` tool."""
 
 import ast
 import datetime
@@ -34,10 +34,11 @@ USAGE = (
 
 
 class CalculationError(Exception):
-    pass
+    """An expression could not be evaluated. The message tells the model why."""
 
 
 def calculate(expression: str) -> str:
+    """Evaluate an expression in decimal arithmetic, and return the result as text."""
     text = expression.translate(SIGNS).strip()
     if len(text) > LONGEST:
         raise CalculationError(f"The expression is longer than {LONGEST} characters.")

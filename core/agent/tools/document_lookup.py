@@ -9,7 +9,10 @@ MOST_CANDIDATES = 10
 
 
 async def find_document(context: AnswerContext, name: str) -> Document:
-    """A document outside the scope gets the very same reply as one that does not exist."""
+    """Find the one document that a name means, or raise ToolError.
+
+    A document outside the scope gets the very same reply as one that does not exist.
+    """
     found = await context.library.catalog.find(context.question.scope, name)
     if find_attachment(context, name) and [document.path for document in found] != [name]:
         raise ToolError("That is an attachment. Use read, and calculate for its sums.")
@@ -23,6 +26,7 @@ async def find_document(context: AnswerContext, name: str) -> Document:
 
 
 async def open_document(context: AnswerContext, name: str) -> Document:
+    """Find a document, note it as read, and note if its text is missing."""
     document = await find_document(context, name)
     context.open(document)
     if document.problem and document not in context.unreadable:
@@ -31,6 +35,6 @@ async def open_document(context: AnswerContext, name: str) -> Document:
 
 
 def find_attachment(context: AnswerContext, name: str) -> Attachment | None:
-    """The latest of that name, which goes before a document of the same name."""
+    """Find the latest attachment of that name, which goes before a document of that name."""
     named = (file for file in reversed(context.attachments) if file.name.lower() == name.lower())
     return next(named, None)

@@ -1,4 +1,4 @@
-"""The catalogue of the documents in scope."""
+"""The `list_documents` tool, which pages through the documents in scope."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -50,6 +50,7 @@ def _line(document: Document, label: str, summary: str) -> str:
 
 
 def _folders(context: AnswerContext, documents: Sequence[Document]) -> str:
+    """Say which folders hold most of the documents that did not fit on the page."""
     folders = {document.path.rpartition("/")[0]: document for document in documents}
     counts = Counter(document.path.rpartition("/")[0] for document in documents)
     largest = counts.most_common(MOST_FOLDERS)

@@ -23,7 +23,8 @@ class Outline(Tool):
 
     async def run(self, context: AnswerContext) -> str:
         if file := find_attachment(context, self.document):
-            name, problem, found = file.name, file.problem, list(map(_as_section, file.passages))
+            name, problem = file.name, file.problem
+            found = [_as_section(passage) for passage in file.passages]
         else:
             document = await open_document(context, self.document)
             name, problem = document.path, document.problem
@@ -36,7 +37,8 @@ class Outline(Tool):
         for depth in (6, 2, 1):
             runs = _runs(found, depth)
             lines = [_entry(run, depth) for run in runs]
-            if (count := count_fitting(lines, OUTLINE_TOKENS)) == len(lines):
+            count = count_fitting(lines, OUTLINE_TOKENS)
+            if count == len(lines):
                 break
         if count < len(lines):
             lines[count:] = [f"It goes on: ask again with start={runs[count][0].ordinals[0] + 1}."]
@@ -50,6 +52,7 @@ def _as_section(passage: Passage) -> Section:
 
 
 def _runs(sections: Sequence[Section], depth: int) -> list[list[Section]]:
+    """Group neighbouring sections that share their headings down to `depth`."""
     return [list(run) for _, run in groupby(sections, lambda s: s.headings[:depth] or s)]
 
 

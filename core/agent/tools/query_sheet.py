@@ -1,4 +1,4 @@
-"""The tools for questions that need a sum, not a search."""
+"""The `query_sheet` tool, for questions that need a sum over rows and not a search."""
 
 import re
 

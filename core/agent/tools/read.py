@@ -1,4 +1,4 @@
-"""The tools that find a way through one document, so that a large one is never sent whole."""
+"""The `read` tool, which gives a document in parts so that a large one is never sent whole."""
 
 import re
 from collections.abc import Sequence
@@ -36,8 +36,10 @@ class Read(Tool):
         document = await open_document(context, self.document)
         library, scope = context.library, context.question.scope
         wanted = self._pages()
-        span = range(min(r.start for r in wanted), max(r.stop for r in wanted)) if wanted else None
-        found = await library.catalog.passages(scope, document, span if document.pages else None)
+        span = None
+        if wanted and document.pages:
+            span = range(min(pages.start for pages in wanted), max(pages.stop for pages in wanted))
+        found = await library.catalog.passages(scope, document, span)
         if wanted and document.pages and not found and not document.problem:
             raise ToolError(f"There is no text there. {document.path} has {document.pages} pages.")
         passages, rest = self._choose(document.path, found, document.problem)
@@ -54,10 +56,11 @@ class Read(Tool):
     def _choose(
         self, name: str, passages: Sequence[Passage], problem: str | None
     ) -> tuple[list[Passage], str]:
-        """Those that are wanted and fit, and a remark on what is missing."""
+        """Return the passages that are wanted and fit, and a remark on what is missing."""
         if not passages:
             raise ToolError(f"Could not read {name}: {problem or 'it holds no text'}.")
-        if (wanted := self._pages()) and passages[0].page:
+        wanted = self._pages()
+        if wanted and passages[0].page:
             passages = [p for p in passages if any(p.page in pages for pages in wanted)]
         if self.section.strip():
             passages = _in_section(passages, self.section)
@@ -72,7 +75,7 @@ class Read(Tool):
 
 
 def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:
-    """Under a heading of just that name, or else wherever the words stand in a heading."""
+    """Keep the passages under a heading of just that name, or else one with those words."""
     wanted = " ".join(fold(section).split())
     exact, loose = [], []
     for passage in passages:
@@ -86,6 +89,7 @@ def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:
 
 
 def _place(passages: Sequence[Passage]) -> str:
+    """Say where the passages are, such as `, pages 3-5`, for a progress message."""
     first, last = passages[0], passages[-1]
     if first.page and first.page != last.page:
         return f", {first.locator.split()[0]}s {first.page}-{last.page}"

@@ -20,18 +20,21 @@ log = structlog.get_logger()
 async def run_tools(
     context: AnswerContext, tools: Sequence[type[Tool]], calls: Sequence[Block], seconds: float
 ) -> list[Block]:
-    """The content of the next user turn: a result for every call, then any remarks."""
+    """Run the calls, and return the next user turn: a result for each, then any remarks."""
     context.trace.tool_calls += len(calls)
     if question_cues.mentions(str([call["input"] for call in calls]), context.question.name):
         context.trace.depends_on.add("asker")
     by_name = {tool.name: tool for tool in tools}
     running = (_attempt(context, by_name, call, seconds) for call in calls[:MOST_CALLS])
-    refused = [ToolError(f"At most {MOST_CALLS} calls run in one turn.")] * len(calls[MOST_CALLS:])
+    outputs = await asyncio.gather(*running)
+    for _ in calls[MOST_CALLS:]:
+        outputs.append(ToolError(f"At most {MOST_CALLS} calls run in one turn."))
     results, remarks = [], []
-    for call, output in zip(calls, [*await asyncio.gather(*running), *refused], strict=True):
+    for call, output in zip(calls, outputs, strict=True):
         if isinstance(output, Results):
             results.append(tool_result(call, output.blocks))
-            remarks += [output.remark] if output.remark else []
+            if output.remark:
+                remarks.append(output.remark)
         else:
             results.append(tool_result(call, str(output), isinstance(output, ToolError)))
             context.told.append(str(output))

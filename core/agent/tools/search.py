@@ -1,4 +1,4 @@
-"""The search tool."""
+"""The `search` tool, which finds passages in the documents and the attachments."""
 
 from pydantic import Field
 
@@ -25,16 +25,21 @@ class SearchTool(Tool):
         names = [name for name in self.documents if not find_attachment(context, name)]
         within = [path for name in names for path in await _paths(context, name)]
         self.announce(context, f"Searching {within[0]}" if len(within) == 1 else "Searching")
-        hits = await self._in_folder(context, within) if within or not self.documents else []
-        had = {(hit.document.content, hit.passage.ordinal) for hit in context.hits}
-        old = [hit for hit in hits if (hit.document.content, hit.passage.ordinal) in had]
-        blocks = context.show([hit for hit in hits if hit not in old])
-        if context.attachments and (names != self.documents or not names):
+        hits: list[Hit] = []
+        if within or not self.documents:
+            hits = await self._in_folder(context, within)
+        shown = {(hit.document.content, hit.passage.ordinal) for hit in context.hits}
+        repeated = [hit for hit in hits if (hit.document.content, hit.passage.ordinal) in shown]
+        blocks = context.show([hit for hit in hits if hit not in repeated])
+        names_attachment = names != self.documents
+        if context.attachments and (names_attachment or not self.documents):
             blocks += await self._in_attachments(context)
-        context.see(hit.document for hit in old)
-        places = dict.fromkeys(f"{hit.document.path}, {hit.passage.locator}" for hit in old)
-        remark = f"Found again, and already above: {'; '.join(places)}." if old else ""
-        return Results(blocks, remark) if blocks else remark or "Nothing found."
+        context.see(hit.document for hit in repeated)
+        places = dict.fromkeys(f"{hit.document.path}, {hit.passage.locator}" for hit in repeated)
+        remark = f"Found again, and already above: {'; '.join(places)}." if repeated else ""
+        if blocks:
+            return Results(blocks, remark)
+        return remark or "Nothing found."
 
     async def _in_folder(self, context: AnswerContext, within: list[str]) -> list[Hit]:
         context.searched(answers.SearchQuery(self.query, tuple(within)))
@@ -49,7 +54,10 @@ class SearchTool(Tool):
 
 
 async def _paths(context: AnswerContext, name: str) -> list[str]:
-    """A folder stays a folder, so that running the search again finds what was added to it."""
+    """Resolve a name to the paths that a search is limited to.
+
+    A folder stays a folder, so that running the search again finds what was added to it.
+    """
     found = await context.library.catalog.find(context.question.scope, name)
     if not found:
         raise ToolError("There is no such document or folder. List the documents, or search all.")

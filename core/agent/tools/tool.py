@@ -1,4 +1,4 @@
-"""What a tool is, and how the calls of one turn are run together."""
+"""The base class of the tools, what they return, and how they are described to the model."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from core.llm.messages import Block, estimate_tokens
 
 
 class ToolError(Exception):
-    """The message tells the model what to do instead."""
+    """A call could not be carried out. The message tells the model what to do instead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +34,20 @@ class Tool(BaseModel):
     name: ClassVar[str]
 
     @abstractmethod
-    async def run(self, context: AnswerContext) -> str | Results: ...
+    async def run(self, context: AnswerContext) -> str | Results:
+        """Carry out the call. Only `Results` can be cited. Raise ToolError for a mistake."""
 
     def announce(self, context: AnswerContext, activity: str) -> None:
-        """`activity` is shown in channels, so it holds nothing that the model wrote."""
+        """Report the call as progress.
+
+        `activity` is shown in channels, so it holds nothing that the model wrote.
+        """
         context.report(ToolCall(self.name, activity, self.model_dump_json(exclude_defaults=True)))
 
 
 @cache
 def definition(tool: type[Tool]) -> Block:
+    """Describe a tool as the API wants it, from its name, docstring and fields."""
     schema = tool.model_json_schema()
     for part in (schema, *schema["properties"].values()):
         part.pop("title", None)
@@ -51,6 +56,7 @@ def definition(tool: type[Tool]) -> Block:
 
 
 def count_fitting(texts: Iterable[str], tokens: int) -> int:
+    """Count how many of the first texts fit in `tokens`. The very first always does."""
     count = 0
     for text in texts:
         tokens -= estimate_tokens(text) + 1

@@ -23,6 +23,6 @@ METHOD = Method(
 
 
 def baseline_agent(library: Library, claude: Claude, options: AgentOptions) -> Agent:
-    """It needs more steps, so it has wider bounds. It thinks just as hard."""
+    """Build the baseline. It needs more steps, so it has wider bounds, but the same effort."""
     roomy = options.deepened().model_copy(update={"effort": options.effort})
     return Agent(library, claude, roomy, METHOD)

@@ -12,7 +12,10 @@ from core.store.database import Database
 
 
 class CostMeter(Ledger):
-    """Every call has the purpose `bench` here, whichever part of the bot makes it."""
+    """A ledger that also adds up what the current step of a benchmark uses.
+
+    Every call has the purpose `bench` here, whichever part of the bot makes it.
+    """
 
     def __init__(self, db: Database, options: LedgerOptions) -> None:
         super().__init__(db, options)
@@ -20,7 +23,7 @@ class CostMeter(Ledger):
 
     @contextmanager
     def measuring(self) -> Iterator[ResourceUse]:
-        """One step at a time. What a step spent before it failed counts too."""
+        """Measure one step at a time. What a step spent before it failed counts too."""
         effort = self._effort = ResourceUse()
         started = time.monotonic()
         try:

@@ -1,10 +1,8 @@
-"""The baseline's way to find text."""
+"""The `grep` tool, which is the baseline's way to find text."""
 
 import re
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from pydantic import Field, NonNegativeInt
 
 from core.agent.context import AnswerContext
 from core.agent.tools.tool import Results, Tool, ToolError
-from core.library.catalog import as_passage
+from core.library.catalog import read_passages
 from core.library.documents import Hit, Passage
 from core.library.reading import Unreadable
 from core.library.search.keyword.terms import fold
@@ -41,12 +39,12 @@ class Grep(Tool):
         documents = [document for document in documents if fold(self.path) in fold(document.path)]
         if not documents:
             raise ToolError("No document has such a path.")
-        record = Path(await library.db.value("SELECT file FROM pragma_database_list"))
+        database = Path(await library.db.value("SELECT file FROM pragma_database_list"))
         contents = [document.content for document in documents]
         try:
             # Only in a process of its own can a pattern that runs away be stopped.
             lines, counts = await library.workers.run(
-                scan, record, contents, self.pattern, self.skip, seconds=SECONDS
+                scan, database, contents, self.pattern, self.skip, seconds=SECONDS
             )
         except Unreadable as error:
             raise ToolError(f"That pattern {error}. Simplify it, or give a path.") from None
@@ -61,29 +59,30 @@ class Grep(Tool):
 
 
 def scan(
-    record: Path, contents: Sequence[str], pattern: str, skip: int
+    database: Path, contents: Sequence[str], pattern: str, skip: int
 ) -> tuple[list[tuple[int, Passage]], Counter[int]]:
-    """For a worker. One page of lines, and how many match, by position in `contents`."""
+    """Return one page of matching lines, and how many match, by position in `contents`.
+
+    It blocks, and runs in a worker process.
+    """
     try:
         compiled = re.compile(pattern, re.IGNORECASE | re.MULTILINE)
     except (re.error, OverflowError) as error:
         raise ToolError(f"That is no regular expression: {error}.") from None
     lines, counts, found = [], Counter[int](), 0
-    with closing(sqlite3.connect(f"{record.as_uri()}?mode=ro", uri=True)) as db:
-        db.row_factory = sqlite3.Row
-        for index, content in enumerate(contents):
-            sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
-            for row in db.execute(sql, [content]):
-                for line in _matching(compiled, row["text"]):
-                    if skip <= found < skip + PAGE:
-                        lines.append((index, replace(as_passage(row), text=line)))
-                    counts[index] += 1
-                    found += 1
+    for index, passage in read_passages(database, contents):
+        for line in _matching(compiled, passage.text):
+            if skip <= found < skip + PAGE:
+                lines.append((index, replace(passage, text=line)))
+            counts[index] += 1
+            found += 1
     return lines, counts
 
 
 def _matching(pattern: re.Pattern[str], text: str) -> Iterator[str]:
-    for line in text.splitlines() if pattern.search(text) else ():
+    if not pattern.search(text):
+        return
+    for line in text.splitlines():
         if match := pattern.search(line):
             shown = line[max(match.start() - AROUND, 0) : match.end() + AROUND].strip()
             if shown:

@@ -1,4 +1,4 @@
-"""The results as Markdown."""
+"""Writes a benchmark's results as Markdown, and as a short table for the terminal."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,23 +27,26 @@ Row = dict[str, str]
 
 
 def markdown(results: BenchResults, chart: str) -> str:
+    """Write the whole report. `chart` is the file name of the picture that it shows."""
     facts = " · ".join(f"{name}: {_text(value)}" for name, value in results.about.items())
     parts = [
         "# Benchmark",
         facts,
-        "\n".join(f"- **{arm}**: {VARIANTS[arm]}." for arm in results.arms),
-        f"{READING} {SIGNS}" if "baseline" in results.arms else READING,
+        "\n".join(f"- **{variant}**: {VARIANTS[variant]}." for variant in results.variants),
+        f"{READING} {SIGNS}" if "baseline" in results.variants else READING,
         "## Totals",
-        _tables(results, [({"Arm": arm}, results.total(arm)) for arm in results.arms]),
+        _tables(
+            results, [({"Arm": variant}, results.total(variant)) for variant in results.variants]
+        ),
         *map(_text, remarks(results)),
         f"![Each arm's results by category]({chart})",
         "## Categories",
         _tables(
             results,
             [
-                ({"Category": category, "Arm": arm}, results.total(arm, category))
+                ({"Category": category, "Arm": variant}, results.total(variant, category))
                 for category in results.categories
-                for arm in results.arms
+                for variant in results.variants
             ],
         ),
         "## Tasks",
@@ -54,14 +57,14 @@ def markdown(results: BenchResults, chart: str) -> str:
 
 
 def summary(results: BenchResults) -> list[Row]:
-    """The totals in few enough columns for a terminal."""
+    """Return the totals in few enough columns for a terminal."""
     rows = []
     for category in [*results.categories, None]:
-        for arm in results.arms:
-            total = results.total(arm, category)
-            row = {"Category": category or "(all)", "Arm": arm} | _quality(total)
+        for variant in results.variants:
+            total = results.total(variant, category)
+            row = {"Category": category or "(all)", "Arm": variant} | _quality(total)
             del row["Tasks"], row["Precision"], row["Recall"]
-            if "baseline" in results.arms:
+            if "baseline" in results.variants:
                 row["Tokens"] = f"{total.effort.tokens.total:,}"
                 row["Cost"] = f"${total.effort.cost_usd:.3f}"
             rows.append(row)
@@ -69,13 +72,16 @@ def summary(results: BenchResults) -> list[Row]:
 
 
 def remarks(results: BenchResults) -> list[str]:
+    """Return the sentences that go below the totals."""
     lines = []
-    if (filing := results.filing) and filing.model_calls:
+    filing = results.filing
+    if filing and filing.model_calls:
         lines.append(
             f"Writing the wiki for the warm arm took another {filing.tokens.total:,} tokens and "
             f"${filing.cost_usd:.4f}, which no arm's figures include."
         )
-    if recalls := [run.search_recall for run in results.runs if run.search_recall is not None]:
+    recalls = [run.search_recall for run in results.runs if run.search_recall is not None]
+    if recalls:
         lines.append(
             f"For {recalls.count(1)} of {len(recalls)} tasks, every expected file is somewhere "
             "among the passages that the model would be given."
@@ -86,7 +92,7 @@ def remarks(results: BenchResults) -> list[str]:
 def _tables(results: BenchResults, totals: Sequence[tuple[Row, Total]]) -> str:
     quality = [names | _quality(total) for names, total in totals]
     effort = [names | _effort(total.effort, total.against_baseline) for names, total in totals]
-    if "baseline" not in results.arms:
+    if "baseline" not in results.variants:
         return _table([one | {"Time": e["Time"]} for one, e in zip(quality, effort, strict=True)])
     return f"{_table(quality)}\n\n{_table(effort)}"
 
@@ -94,14 +100,18 @@ def _tables(results: BenchResults, totals: Sequence[tuple[Row, Total]]) -> str:
 def _task(results: BenchResults, task: Task, runs: Sequence[Run]) -> list[str]:
     rows = []
     for run in runs:
-        row = {"Arm": run.arm + (f" ({run.route})" if run.arm == "warm" and run.route else "")}
-        row |= {"Verdict": run.verdict} | _scores(
-            run.score.precision, run.score.recall, run.score.f1
-        )
-        effort = _effort(run.effort, results.change([run]))
-        rows.append(row | (effort if "baseline" in results.arms else {"Time": effort["Time"]}))
+        row: Row = {"Arm": run.variant, "Verdict": run.verdict}
+        if run.variant == "warm" and run.route:
+            row["Arm"] += f" ({run.route})"
+        row |= _scores(run.score.precision, run.score.recall, run.score.f1)
+        effort = _effort(run.effort, results.against_baseline([run]))
+        if "baseline" in results.variants:
+            row |= effort
+        else:
+            row["Time"] = effort["Time"]
+        rows.append(row)
     asked = _text(task.prompt)
-    if task.reworded and "warm" in results.arms:
+    if task.reworded and "warm" in results.variants:
         asked += f" (Warm: {_text(task.reworded)})"
     title = f"### {_text(task.id)} ({_text(task.category)})"
     return [title, asked, _table(rows), "\n".join(map(_findings, runs))]
@@ -116,7 +126,7 @@ def _findings(run: Run) -> str:
         "Phrases not found": [f"“{phrase}”" for phrase in run.missing_phrases],
     }
     found = [f"{name}: {_text(', '.join(items))}." for name, items in lists.items() if items]
-    return f"- **{run.arm}**. {' '.join(found) or 'Cited nothing, as expected.'}"
+    return f"- **{run.variant}**. {' '.join(found) or 'Cited nothing, as expected.'}"
 
 
 def _quality(total: Total) -> Row:
@@ -133,16 +143,16 @@ def _scores(precision: float, recall: float, f1: float) -> Row:
     return {"Precision": f"{precision:.2f}", "Recall": f"{recall:.2f}", "F1": f"{f1:.2f}"}
 
 
-def _effort(effort: ResourceUse, change: Difference | None) -> Row:
-    tokens, change = effort.tokens, change or Difference(None, None, None)
+def _effort(effort: ResourceUse, difference: Difference | None) -> Row:
+    tokens, difference = effort.tokens, difference or Difference(None, None, None)
     time = f"{effort.seconds:.1f} s" if effort.seconds >= 1 else f"{effort.seconds * 1000:.0f} ms"
     return {
         "Input": f"{tokens.input:,}",
         "Cached": f"{tokens.cached:,}",
         "Output": f"{tokens.output:,}",
-        "All tokens": f"{tokens.total:,}{_signed(change.tokens)}",
-        "Cost": f"${effort.cost_usd:.4f}{_signed(change.cost)}",
-        "Time": f"{time}{_signed(change.seconds)}",
+        "All tokens": f"{tokens.total:,}{_signed(difference.tokens)}",
+        "Cost": f"${effort.cost_usd:.4f}{_signed(difference.cost)}",
+        "Time": f"{time}{_signed(difference.seconds)}",
     }
 
 

@@ -1,4 +1,4 @@
-"""Holds what was cited and said against what a task expects."""
+"""Scores what was cited and said against what a task expects."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,6 +17,8 @@ Place = tuple[str, int | None]
 
 @dataclass(frozen=True, slots=True)
 class Score:
+    """How well the cited files match the expected ones."""
+
     precision: float
     recall: float
     f1: float
@@ -26,10 +28,12 @@ class Score:
 
 
 def score(expected: Sequence[ExpectedFile], cited: Iterable[Place]) -> Score:
-    """The right file on none of the right pages is both incorrect and missing."""
+    """Score the cited files. The right file on only wrong pages is incorrect and missing."""
     pages: dict[str, set[int]] = {}
     for path, page in cited:
-        pages.setdefault(path, set()).update([page] if page else [])
+        pages.setdefault(path, set())
+        if page:
+            pages[path].add(page)
     correct, incorrect, missing = [], [], list(expected)
     for path, own in pages.items():
         file = next((file for file in missing if file.is_at(path)), None)
@@ -51,11 +55,15 @@ def score(expected: Sequence[ExpectedFile], cited: Iterable[Place]) -> Score:
 
 
 def verdict(f1: float) -> str:
+    """Return the word for an F1 score, such as GOOD."""
     return next(name for least, name in VERDICTS if f1 >= least)
 
 
 def holds(text: str, phrase: str) -> bool:
-    """A word may have an ending, but 28 stands neither in 128 nor in 28.5."""
+    """Whether a text holds a phrase.
+
+    A word may have an ending, but 28 stands neither in 128 nor in 28.5.
+    """
     wanted = _plain(phrase)
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     if wanted[:1].isascii() and wanted[:1].isalpha():
@@ -71,4 +79,7 @@ def _plain(text: str) -> str:
 
 def _named(path: str, pages: Iterable[int]) -> str:
     numbers = [str(page) for page in sorted(pages)]
-    return f"{path} (page{'s' * (len(numbers) > 1)} {', '.join(numbers)})" if numbers else path
+    if not numbers:
+        return path
+    noun = "pages" if len(numbers) > 1 else "page"
+    return f"{path} ({noun} {', '.join(numbers)})"

@@ -1,4 +1,4 @@
-"""The tasks file, and its mistakes by task and field."""
+"""Reads a benchmark's tasks file, and names its mistakes by task and field."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,10 +28,12 @@ OneOrMore = Annotated[
 
 
 class TaskMistakes(Exception):
-    """Each of its arguments is one mistake."""
+    """The tasks file is wrong. Each of the exception's arguments is one mistake."""
 
 
 class ExpectedFile(BaseModel):
+    """A file that the answer to a task should cite."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     path: Text
@@ -49,6 +51,8 @@ class ExpectedFile(BaseModel):
 
 
 class Task(BaseModel):
+    """One question of a benchmark, with what a good answer holds and cites."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: Text
@@ -59,7 +63,7 @@ class Task(BaseModel):
     expected_files: OneOrMore[ExpectedFile]
     """Empty for a question that the folder does not answer."""
     reworded: Text | None = None
-    """What the warm arm asks in place of the prompt, so that no stored answer fits."""
+    """What the warm variant asks in place of the prompt, so that no stored answer fits."""
 
 
 class _Loader(yaml.BaseLoader):
@@ -76,6 +80,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def parse_tasks(data: bytes) -> list[Task]:
+    """Parse a tasks file, or raise TaskMistakes with all that is wrong in it."""
     tasks, mistakes = [], []
     for number, entry in enumerate(_entries(data), 1):
         try:
@@ -92,6 +97,7 @@ def parse_tasks(data: bytes) -> list[Task]:
 
 
 def select(tasks: Sequence[Task], categories: Sequence[str]) -> list[Task]:
+    """Keep the tasks of these categories, or all of them if none is given."""
     known = dict.fromkeys(task.category for task in tasks)
     if unknown := [name for name in categories if name not in known]:
         raise TaskMistakes(f"no task has the category {unknown[0]}. Use: {', '.join(known)}")
@@ -99,7 +105,10 @@ def select(tasks: Sequence[Task], categories: Sequence[str]) -> list[Task]:
 
 
 def check_files(tasks: Sequence[Task], documents: Sequence[Document]) -> None:
-    """A mistyped path would otherwise be paid for, and then pass for the bot's failure."""
+    """Raise TaskMistakes unless every expected file and page exists.
+
+    A mistyped path would otherwise be paid for, and then pass for the bot's failure.
+    """
     by_path = {document.path: document for document in documents}
     mistakes = [
         f"task {task.id}: expected_files: {mistake}"
@@ -115,11 +124,15 @@ def _file_mistakes(task: Task, documents: dict[str, Document]) -> Iterator[str]:
     for file in task.expected_files:
         path = file.path if file.path in documents else next(filter(file.is_at, documents), None)
         if path is None:
-            yield f"{file.path} is no document in the folder{_meant(file.path, documents)}"
+            yield f"{file.path} is no document in the folder{_suggestion(file.path, documents)}"
         elif path in listed:
             yield f"{path} is listed twice. Put its pages in one list"
-        elif max(file.pages, default=0) > (pages := documents[path].pages or 0):
-            yield f"{path} " + (f"ends on page {pages}" if pages else "has no pages")
+        elif file.pages:
+            last_page = documents[path].pages
+            if not last_page:
+                yield f"{path} has no pages"
+            elif max(file.pages) > last_page:
+                yield f"{path} ends on page {last_page}"
         listed.add(path)
 
 
@@ -144,7 +157,7 @@ def _explain(fault: ErrorDetails) -> str:
         case "missing":
             problem = "is missing"
         case "extra_forbidden":
-            problem = f"is not a field{_meant(str(fault['loc'][-1]), fields)}"
+            problem = f"is not a field{_suggestion(str(fault['loc'][-1]), fields)}"
         case "string_too_short":
             problem = "is empty"
         case "string_type":
@@ -160,7 +173,7 @@ def _explain(fault: ErrorDetails) -> str:
     return f"{field}: {problem}" if field else problem
 
 
-def _meant(name: str, known: Iterable[str]) -> str:
+def _suggestion(name: str, known: Iterable[str]) -> str:
     known = list(known)
     close = [one for one in known if one.endswith(f"/{name}")] or get_close_matches(name, known, 1)
     return f". Did you mean {close[0]}?" if close else ""

@@ -14,9 +14,9 @@ def task(name, category="fact", files=("a.md",)):
     return Task(id=name, category=category, prompt="Why?", expected_files=files)
 
 
-def run(name, arm, tokens=0, f1=1, **more):
+def run(name, variant, tokens=0, f1=1, **more):
     effort = ResourceUse(Tokens(input=tokens), tokens / 1000, 1)
-    return Run(task(name, **more), arm, effort, Score(f1, f1, f1, [], [], []), [])
+    return Run(task(name, **more), variant, effort, Score(f1, f1, f1, [], [], []), [])
 
 
 def test_files_are_correct_incorrect_or_missing():
