@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import structlog
 
@@ -92,9 +91,12 @@ class VariantRunner:
         question = _question(task, Briefing(known.guidelines, known.rules, known.find_rules))
         # An answer that was written without the notes on its subject must not be replayed.
         stamp = "" if known.notes else known.stamp
-        answer, basis = await desk.memory.afresh(stamp, partial(desk.agent.answer, question))
         request = operator.request(task.prompt, None)
-        await operator.record(desk, request, Answered(task.prompt, answer, basis))
+        async with desk.memory.recall(
+            request.key, Scope(), task.prompt, stamp, reuse=False
+        ) as recall:
+            answer = await desk.agent.answer(question)
+        await operator.record(desk, request, Answered(task.prompt, answer, recall.basis))
         return answer
 
     async def _ask_warm(self, task: Task) -> Answer:
