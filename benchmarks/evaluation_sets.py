@@ -17,18 +17,20 @@ HOMES = "THREADLORE_BENCHMARK_HOMES"
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class EvaluationQuestion:
+    """A question of an evaluation set, with the files and pages that answer it."""
+
     text: str
     history: list[tuple[str, str]]
     files: list[str]
     pages: list[int]
 
 
-def read_questions(evaluation_set: Path) -> list[Question]:
-    """The answerable ones."""
+def read_questions(evaluation_set: Path) -> list[EvaluationQuestion]:
+    """Reads the set's answerable questions."""
     lines = (evaluation_set / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     return [
-        Question(
+        EvaluationQuestion(
             text=row["question"],
             history=[(turn["role"], turn["text"]) for turn in row["history"]],
             files=row["files"],
@@ -41,7 +43,7 @@ def read_questions(evaluation_set: Path) -> list[Question]:
 
 @asynccontextmanager
 async def open_set(evaluation_set: Path, vectors: bool = True) -> AsyncIterator[Library]:
-    """Indexed with the default settings. The record is made afresh; only vectors are reused."""
+    """Indexes a set with the default settings. The catalog is new; only vectors are reused."""
     with TemporaryDirectory() as scratch:
         home = Home(Path(scratch))
         if vectors and os.environ.get(HOMES):

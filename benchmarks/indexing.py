@@ -1,4 +1,4 @@
-"""How fast a folder becomes searchable, and how little an unchanged one costs."""
+"""Measures how fast a folder becomes searchable, and how little an unchanged one costs."""
 
 import asyncio
 import multiprocessing
@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.results import Result
 from core.access import Scope
-from core.library.folder.status import folder_status
 from core.library.library import Library, LibraryOptions, open_library
 from core.library.search.engine import SearchOptions
 from core.library.workers import usable_cores
@@ -31,6 +30,7 @@ async def measure(data: Path) -> list[Result]:
 
 
 async def filings(folder: Path) -> list[Result]:
+    """Times a first sync of the filings beside bare text extraction."""
     files = sorted(folder.glob("*.pdf"), key=lambda file: -file.stat().st_size)
     started = time.perf_counter()
     with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("spawn")) as pool:
@@ -42,7 +42,7 @@ async def filings(folder: Path) -> list[Result]:
         async with opened(folder, Path(home)) as library:
             await library.indexer.sync()
             ours = time.perf_counter() - started
-            status = await folder_status(library, Scope())
+            status = await library.folder_status(Scope())
             found = await library.search.find(Scope(), "net income")
     return [
         Result(
@@ -63,6 +63,7 @@ def bare_text(file: Path) -> int:
 
 
 async def unchanged() -> Result:
+    """Times the `index` command on a large folder in which nothing has changed."""
     with TemporaryDirectory() as scratch:
         folder, home = await indexed_notes(Path(scratch), FILES, sections=1)
         started = time.perf_counter()
@@ -71,9 +72,8 @@ async def unchanged() -> Result:
         command, times = Installed(folder, home, settings=""), []
         for _ in range(3):
             started = time.perf_counter()
-            if (await command.command("index", "--no-vectors", "--json")).json[
-                "documents"
-            ] != count:
+            result = await command.command("index", "--no-vectors", "--json")
+            if result.json["documents"] != count:
                 raise RuntimeError("the index is not whole")
             times.append(time.perf_counter() - started)
         ours = median(times)
@@ -87,7 +87,10 @@ async def unchanged() -> Result:
 
 
 async def at_scale() -> list[Result]:
-    """Words only. A start ends with its first search, and an update when search shows it."""
+    """Times a start and a one-file update at two sizes, with the keyword index only.
+
+    A start ends with its first search, and an update when search shows it.
+    """
     times = []
     for files in (FILES // 10, FILES):
         with TemporaryDirectory() as scratch:
@@ -107,7 +110,7 @@ async def at_scale() -> list[Result]:
 
 
 async def start(folder: Path, home: Path) -> float:
-    """In a new process, imports included, as a command or the service starts."""
+    """Times a start in a new process, imports included, as a command or the service starts."""
     process = multiprocessing.get_context("spawn").Process(target=first_search, args=(folder, home))
     started = time.perf_counter()
     process.start()
@@ -128,6 +131,7 @@ def first_search(folder: Path, home: Path) -> None:
 
 
 async def update(folder: Path, home: Path) -> float:
+    """Returns the median time from saving a watched file until search finds its new text."""
     times = []
     async with opened(folder, home) as library:
         watching = asyncio.create_task(library.indexer.watch())
@@ -145,6 +149,7 @@ async def update(folder: Path, home: Path) -> float:
 
 
 async def indexed_notes(scratch: Path, files: int, sections: int) -> tuple[Path, Path]:
+    """Writes and indexes a folder of random notes. Returns the folder and the home."""
     folder, home, chance = scratch / "share", scratch / "home", random.Random(0)
     words = ["".join(chance.choices("abcdefghiklmnoprstu", k=7)) for _ in range(20_000)]
     for number in range(files):

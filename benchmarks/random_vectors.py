@@ -9,7 +9,10 @@ from core.store.home import Home
 
 
 async def add_random_vectors(db: Database, home: Home, search: SearchEngine) -> None:
-    """For every passage that has none. `fill_vectors` must have embedded one before."""
+    """Gives a random vector to every passage that has none.
+
+    `fill_vectors` must have embedded one passage before.
+    """
     if (sample := await search.embed(["size"])) is None:
         raise RuntimeError((await search.status()).problem)
     file = next(home.index.glob("vectors/*.vectors"))

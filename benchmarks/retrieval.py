@@ -1,4 +1,4 @@
-"""How often the first search finds the right file and page, and what each part contributes."""
+"""Measures how often the first search finds the right file and page, and what each part adds."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tantivy
 
-from benchmarks.evaluation_sets import Question, open_set, read_questions
+from benchmarks.evaluation_sets import EvaluationQuestion, open_set, read_questions
 from benchmarks.results import Result
 from core.access import Scope
 from core.library.library import Library
@@ -29,12 +29,12 @@ WITHOUT: dict[str, dict[str, float]] = {
     "grams": {"grams": 0},
     "typos": {"typos": 0},
     "exact codes": {"exact": 0},
-    "editions": {"outdated": 1},
-    "spread": {"same_document": 1, "same_page": 1},
+    "versions": {"outdated": 1},
+    "diversity": {"same_document": 1, "same_page": 1},
 }
 
-Place = tuple[str, int | None]
-Finder = Callable[[Question], Awaitable[list[Place]]]
+Location = tuple[str, int | None]
+Finder = Callable[[EvaluationQuestion], Awaitable[list[Location]]]
 
 
 async def measure(data: Path) -> list[Result]:
@@ -51,7 +51,7 @@ async def measure(data: Path) -> list[Result]:
 
 
 async def _against_targets(
-    work: str, library: Library, questions: Sequence[Question], targets: dict[str, float]
+    work: str, library: Library, questions: Sequence[EvaluationQuestion], targets: dict[str, float]
 ) -> list[Result]:
     plain = await _shares(await _plain_bm25(library), questions, targets)
     ours = await _shares(_search(library), questions, targets)
@@ -78,9 +78,12 @@ async def _against_targets(
 
 
 async def _without_file_names(
-    work: str, library: Library, questions: Sequence[Question], metrics: dict[str, float]
+    work: str, library: Library, questions: Sequence[EvaluationQuestion], metrics: dict[str, float]
 ) -> list[Result]:
-    """With every file named as a scanner would, only first pages tell documents apart."""
+    """Measures again with every file named as a scanner would name it.
+
+    Only first pages then tell documents apart.
+    """
     paths = [document.path for document in await library.catalog.documents(Scope())]
     names = {path: f"scan{number:05}.pdf" for number, path in enumerate(paths, 10_000)}
     for path, name in names.items():
@@ -101,25 +104,27 @@ async def _without_file_names(
 
 
 async def _shares(
-    find: Finder, questions: Sequence[Question], metrics: dict[str, float]
+    find: Finder, questions: Sequence[EvaluationQuestion], metrics: dict[str, float]
 ) -> dict[str, float]:
+    """Returns for each metric the share of the questions that meet it."""
     found = [(question, await find(question)) for question in questions]
     return {
-        metric: sum(_is_met(metric, question, places) for question, places in found) / len(found)
+        metric: sum(_is_met(metric, question, locations) for question, locations in found)
+        / len(found)
         for metric in metrics
     }
 
 
-def _is_met(metric: str, question: Question, places: Sequence[Place]) -> bool:
+def _is_met(metric: str, question: EvaluationQuestion, locations: Sequence[Location]) -> bool:
     unit, _, depth = metric.partition("@")
     return any(
         path in question.files and (unit == "file" or page in question.pages)
-        for path, page in places[: int(depth)]
+        for path, page in locations[: int(depth)]
     )
 
 
 def _search(library: Library, **weights: float) -> Finder:
-    async def find(question: Question) -> list[Place]:
+    async def find(question: EvaluationQuestion) -> list[Location]:
         library.search.weights = Weights(**weights)
         hits = await library.search.find(Scope(), question.text, question.history)
         return [(hit.document.path, hit.passage.page) for hit in hits]
@@ -128,7 +133,10 @@ def _search(library: Library, **weights: float) -> Finder:
 
 
 async def _plain_bm25(library: Library) -> Finder:
-    """Tantivy with English stemming, over the same passages, given the last question alone."""
+    """Builds the baseline: Tantivy with English stemming, given the last question alone.
+
+    It searches the same passages.
+    """
     rows = await library.db.rows(
         "SELECT path, page, text FROM passages JOIN documents USING (content) "
         "ORDER BY path, ordinal"
@@ -141,7 +149,7 @@ async def _plain_bm25(library: Library) -> Finder:
     index.reload()
     searcher = index.searcher()
 
-    async def find(question: Question) -> list[Place]:
+    async def find(question: EvaluationQuestion) -> list[Location]:
         text = "".join(c if c.isalnum() else " " for c in question.text.lower())
         hits = searcher.search(index.parse_query_lenient(text, ["text"])[0], 10).hits
         found = [rows[searcher.doc(address)["row"][0]] for _, address in hits]

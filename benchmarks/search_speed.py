@@ -1,4 +1,4 @@
-"""The search beside SQLite FTS5, and at 500,000 passages beside itself at 50,000.
+"""Times the search beside SQLite FTS5, and at 500,000 passages beside itself at 50,000.
 
 The larger folders repeat the filings under other names, and their vectors are random.
 """
@@ -32,11 +32,13 @@ PAGES = 50_000
 SMALL, LARGE = 50_000, 500_000
 UPDATES = 15
 
-Shelved = list[tuple[Document, list[Passage]]]
+Corpus = list[tuple[Document, list[Passage]]]
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """What one searching process measured. Times are in seconds."""
+
     start: float
     searches: list[float]
     updates: list[float]
@@ -46,21 +48,23 @@ class Run:
 async def measure(data: Path) -> list[Result]:
     questions = [question.text for question in read_questions(data / "filings")]
     async with open_set(data / "filings", vectors=False) as library:
-        shelf = library.catalog
-        shelved = [(d, await shelf.passages(Scope(), d)) for d in await shelf.documents(Scope())]
+        catalog = library.catalog
+        corpus = [(d, await catalog.passages(Scope(), d)) for d in await catalog.documents(Scope())]
         ours = median(await _time_searches(library.search, questions))
-        record = Path(await library.db.value("SELECT file FROM pragma_database_list"))
-        results = [_beside_fts5("Word search on the filings", ours, _fts5(record, questions), 20)]
-    per_page = sum(len(passages) for _, passages in shelved) / sum(d.pages or 0 for d, _ in shelved)
+        database_file = Path(await library.db.value("SELECT file FROM pragma_database_list"))
+        results = [
+            _beside_fts5("Word search on the filings", ours, _fts5(database_file, questions), 20)
+        ]
+    per_page = sum(len(passages) for _, passages in corpus) / sum(d.pages or 0 for d, _ in corpus)
     with TemporaryDirectory() as scratch:
         home = Home(Path(scratch))
-        await grow(home, shelved, SMALL)
+        await grow(home, corpus, SMALL)
         small = await _in_new_process(home, questions)
-        await grow(home, shelved, round(PAGES * per_page))
+        await grow(home, corpus, round(PAGES * per_page))
         ours = median((await _in_new_process(home, questions)).searches)
         work = f"Hybrid search on {PAGES:,} pages' worth of passages"
         results.append(_beside_fts5(work, ours, _fts5(home.database, questions), 5))
-        await grow(home, shelved, LARGE)
+        await grow(home, corpus, LARGE)
         return results + _at_scale(await _in_new_process(home, questions), small)
 
 
@@ -80,11 +84,16 @@ def _at_scale(large: Run, small: Run) -> list[Result]:
         ratio("Making one new file searchable", median(large.updates), median(small.updates)),
         Result(
             f"Hybrid search at {LARGE:,} passages, p95",
-            *(_ms(p95), f"{_ms(base)} at {SMALL:,}", "50 ms", p95 < 0.05),
+            _ms(p95),
+            f"{_ms(base)} at {SMALL:,}",
+            "50 ms",
+            p95 < 0.05,
         ),
         Result(
             f"Peak memory of the searching process at {LARGE:,} passages, mapped files included",
-            *(f"{large.megabytes:.0f} MB", f"{small.megabytes:.0f} MB at {SMALL:,}", "1 GB"),
+            f"{large.megabytes:.0f} MB",
+            f"{small.megabytes:.0f} MB at {SMALL:,}",
+            "1 GB",
             met=large.megabytes < 1000,
         ),
     ]
@@ -95,8 +104,8 @@ def _ms(seconds: float) -> str:
 
 
 async def _time_searches(search: SearchEngine, questions: Sequence[str]) -> list[float]:
-    """Each question is asked once, so none gains from a cache."""
-    await search.find(Scope(), "a first question loads the listing and the model")
+    """Times each question once, so that none gains from a cache."""
+    await search.find(Scope(), "a first question loads the catalog cache and the model")
     times = []
     for question in questions:
         began = time.perf_counter()
@@ -107,13 +116,13 @@ async def _time_searches(search: SearchEngine, questions: Sequence[str]) -> list
     return times
 
 
-def _fts5(record: Path, questions: Sequence[str]) -> float:
-    """The median for the ten best passages that have any word of the question."""
+def _fts5(database_file: Path, questions: Sequence[str]) -> float:
+    """Returns the median time of FTS5 for the ten best passages with any word of a question."""
     with TemporaryDirectory() as scratch, closing(sqlite3.connect(f"{scratch}/fts.db")) as db:
-        db.execute("ATTACH ? AS record", [str(record)])
+        db.execute("ATTACH ? AS catalog", [str(database_file)])
         db.execute("CREATE VIRTUAL TABLE fts USING fts5(text, tokenize = 'porter unicode61')")
         with db:
-            db.execute("INSERT INTO fts SELECT text FROM record.passages")
+            db.execute("INSERT INTO fts SELECT text FROM catalog.passages")
             db.execute("INSERT INTO fts (fts) VALUES ('optimize')")
         times = []
         for question in questions:
@@ -134,7 +143,7 @@ async def _open(home: Home) -> AsyncIterator[tuple[Database, SearchEngine]]:
         yield db, search
 
 
-async def grow(home: Home, shelved: Shelved, size: int) -> None:
+async def grow(home: Home, corpus: Corpus, size: int) -> None:
     """Adds copies of the documents until the home holds `size` passages."""
     async with _open(home) as (db, search):
         await search.fill_vectors()
@@ -144,8 +153,8 @@ async def grow(home: Home, shelved: Shelved, size: int) -> None:
         for number in count(await db.value("SELECT count(*) FROM contents WHERE pages")):
             if total >= size:
                 break
-            copy, at = divmod(number, len(shelved))
-            document, passages = shelved[at]
+            copy, at = divmod(number, len(corpus))
+            document, passages = corpus[at]
             shifted = str.maketrans(
                 ascii_uppercase, ascii_uppercase[copy:] + ascii_uppercase[:copy]
             )
@@ -159,18 +168,21 @@ async def grow(home: Home, shelved: Shelved, size: int) -> None:
 async def _add(
     db: Database, path: str, title: str, pages: int | None, passages: Sequence[Passage]
 ) -> None:
-    async with db.transaction() as change:
-        await change.execute(
+    async with db.transaction() as transaction:
+        await transaction.execute(
             "INSERT INTO contents (hash, title, pages, passage_count, revision) "
             "VALUES (?, ?, ?, ?, 0)",
-            *(path, title, pages, len(passages)),
+            path,
+            title,
+            pages,
+            len(passages),
         )
-        await change.execute_many(
+        await transaction.execute_many(
             "INSERT INTO passages (content, ordinal, page, locator, headings, text) "
             "VALUES (?, ?, ?, ?, ?, ?)",
             [(path, p.ordinal, p.page, p.locator, "\n".join(p.headings), p.text) for p in passages],
         )
-        await change.execute(
+        await transaction.execute(
             "INSERT INTO documents (path, content, size, modified_ns, revision) "
             "VALUES (?1, ?1, 0, 0, 0)",
             path,
@@ -178,7 +190,7 @@ async def _add(
 
 
 async def _in_new_process(home: Home, questions: Sequence[str]) -> Run:
-    """The start counts from before Python's, and is the median of three."""
+    """Measures in a new process. The start counts from before Python's, as a median of three."""
     runs = []
     for asked in ([], [], questions):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:

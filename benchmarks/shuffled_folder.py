@@ -1,4 +1,4 @@
-"""A large folder: text files of the filings' passages, shuffled, with random vectors."""
+"""Builds a large folder: text files of the filings' passages, shuffled, with random vectors."""
 
 import random
 from collections.abc import Sequence
@@ -14,11 +14,13 @@ PASSAGES_A_FILE = 200
 
 
 async def passages_of(data: Path) -> list[str]:
+    """Returns the text of every passage in the filings."""
     async with open_set(data / "filings", vectors=False) as library:
         return [row[0] for row in await library.db.rows("SELECT text FROM passages")]
 
 
 async def grow(folder: Path, home: Home, texts: Sequence[str], size: int) -> None:
+    """Adds and indexes files until the catalog holds at least `size` passages."""
     folder.mkdir(exist_ok=True)
     home.root.mkdir(exist_ok=True)
     async with (

@@ -1,4 +1,7 @@
-"""Files that people attach to a question. Each belongs to one session, and to no search index."""
+"""Stores and searches the files that people attach to a question.
+
+Each belongs to one session, and to no search index.
+"""
 
 import asyncio
 import hashlib
@@ -37,6 +40,8 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
+    """What was read from an attached file: its passages, or a picture for the model."""
+
     id: int
     message: str
     name: str
@@ -48,6 +53,8 @@ class Attachment:
 
 @dataclass(frozen=True, slots=True)
 class Attachments:
+    """Reads, stores, ranks and removes the attachments of all sessions."""
+
     db: Database
     scratch: Path
     """Where a file lies while it is read."""
@@ -58,7 +65,10 @@ class Attachments:
     async def add(
         self, scope: Scope, message: str, person: str, name: str, data: bytes
     ) -> Attachment:
-        """Keeps the text or the picture, and not the file. Adding it again changes nothing."""
+        """Reads an attached file, and stores its text or picture but not the file.
+
+        Adding it again changes nothing.
+        """
         name = name.encode(errors="replace").decode()
         key = (scope.session, message, name, await asyncio.to_thread(_digest, data))
         where = "session = ? AND message = ? AND name = ? AND digest = ?"
@@ -66,22 +76,28 @@ class Attachments:
             return known[0]
         parsed, picture = await self._read(name, data)
         passages = await asyncio.to_thread(lambda: json.dumps(list(map(astuple, parsed.passages))))
+        media_type, picture_data = picture or (None, None)
+        values = (*key, person, time.time(), parsed.problem, passages, media_type, picture_data)
         await self.db.execute(
             "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, added_at, "
             "problem, passages, media_type, picture) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(*key, person, time.time(), parsed.problem, passages, *(picture or (None, None))),
+            *values,
         )
         return (await self._select(where, *key))[0]
 
     async def of(self, scope: Scope) -> list[Attachment]:
-        """Those of the scope's session, oldest first."""
+        """Returns the attachments of the scope's session, oldest first."""
         return await self._select("session = ?", scope.session)
 
     async def best(
         self, scope: Scope, question: str, limit: int = 10
     ) -> list[tuple[Attachment, Passage]]:
-        """The passages that fit best. Opening passages fill the list, as "sum this up" needs."""
-        pairs = [(a, passage) for a in reversed(await self.of(scope)) for passage in a.passages]
+        """Returns the attached passages that fit a question best.
+
+        Opening passages fill up the list, as "sum this up" needs.
+        """
+        newest_first = reversed(await self.of(scope))
+        pairs = [(file, passage) for file in newest_first for passage in file.passages]
         if not pairs:
             return []
         scores = await self.workers.run(_scores, [passage.text for _, passage in pairs], question)
@@ -89,13 +105,18 @@ class Attachments:
         return [pairs[at] for at in order[:limit]]
 
     async def remove_message(self, message: str) -> int:
+        """Removes the attachments of one message, and returns their number."""
         return await self._remove("message = ?", message)
 
     async def remove_person(self, person: str) -> int:
+        """Removes all that one person attached, and returns their number."""
         return await self._remove("person = ?", person)
 
     async def remove_before(self, moment: float) -> int:
-        """Also clears away files that a crash left behind while they were read."""
+        """Removes the attachments added before a moment, and returns their number.
+
+        It also clears away files that a crash left behind while they were read.
+        """
         for directory in self.scratch.glob(f"{SCRATCH}*"):
             if directory.stat().st_mtime < moment:
                 shutil.rmtree(directory, ignore_errors=True)
@@ -148,7 +169,10 @@ def _digest(data: bytes) -> str:
 
 
 def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
-    """Upright and without its metadata. None for a fax of several pages, which is read as text."""
+    """Converts an image for the model: upright, small enough and without its metadata.
+
+    Returns None for a fax of several pages, which is read as text.
+    """
     from io import BytesIO
 
     from core.library.ocr.pictures import as_png, picture
@@ -167,11 +191,14 @@ def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
 
 
 def _scores(texts: list[str], question: str) -> list[float]:
-    """BM25 without its term for length, since passages are of about one size."""
+    """Scores texts by BM25, without its term for length, since passages are of about one size."""
     counts = [Counter(terms(text)) for text in texts]
-    weights = {
-        term: math.log(1 + len(texts) / holders)
-        for term in set(keywords(question))
-        if (holders := sum(term in count for count in counts))
-    }
-    return [sum(w * c[term] / (c[term] + 1.2) for term, w in weights.items()) for c in counts]
+    weights = {}
+    for term in set(keywords(question)):
+        holders = [count for count in counts if term in count]
+        if holders:
+            weights[term] = math.log(1 + len(texts) / len(holders))
+    return [
+        sum(weight * count[term] / (count[term] + 1.2) for term, weight in weights.items())
+        for count in counts
+    ]

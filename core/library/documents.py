@@ -1,4 +1,4 @@
-"""The nouns of the library."""
+"""The library's data types: documents, passages, sections, hits and evidence."""
 
 import datetime
 import hashlib
@@ -8,6 +8,8 @@ from pathlib import Path
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A file in the shared folder. It keeps its id when it is edited or renamed."""
+
     id: int
     path: str
     """Relative to the folder, with forward slashes."""
@@ -18,13 +20,19 @@ class Document:
     """The date that the file states, or else the day it was last saved."""
     pages: int | None
     problem: str | None
+    """Why all or part of its text could not be read."""
     kept_under: str | None
+    """The restricted path that it left, and whose restriction holds until it is released."""
     revision: int
+    """The catalog's revision at which it got this content."""
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """About a thousand characters from one page or section. A line is a paragraph or a row."""
+    """A piece of a document: about a thousand characters from one page or section.
+
+    Each line of its text is a paragraph or a table's row.
+    """
 
     ordinal: int
     page: int | None
@@ -40,7 +48,7 @@ class Section:
 
     headings: tuple[str, ...]
     locator: str
-    """Of its first passage."""
+    """The locator of its first passage."""
     ordinals: range
     pages: range | None
     characters: int
@@ -50,6 +58,8 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A passage that was found, with its document."""
+
     document: Document
     passage: Passage
     label: str = ""
@@ -58,7 +68,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """Text that stood in a document. Whatever rests on it is valid while it still does."""
+    """Where a quote stood in the catalog. Whatever rests on it is valid while it still does."""
 
     document: int
     content: str
@@ -69,17 +79,20 @@ class Evidence:
 
 
 def content_hash(file: Path) -> str:
-    """The hash of the bytes, then the extension, which decides how those bytes are read."""
+    """Returns the hash of a file's bytes, followed by its extension.
+
+    The extension is part of it because it decides how those bytes are read.
+    """
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest() + extension(file.name)
 
 
 def extension(name: str) -> str:
-    """Lower-cased and with its dot, or empty if the name ends in nothing like one."""
+    """Returns a name's extension in lower case and with its dot, or "" if it has none."""
     suffix = Path(name).suffix.lower()
     return suffix if suffix[1:].isalnum() and len(suffix) <= 20 else ""
 
 
 def digest(content: str) -> str:
-    """The part of a content hash that stands for the bytes alone."""
+    """Returns the part of a content hash that stands for the bytes alone."""
     return content.partition(".")[0]

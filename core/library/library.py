@@ -1,18 +1,21 @@
-"""The folder as passages, with everything that reads it and keeps it fresh."""
+"""Opens the library: the shared folder with its catalog, search, indexer and workers."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.access import Scope
 from core.library.attachments import Attachments
 from core.library.catalog import Catalog
+from core.library.folder.change_listeners import Listeners
 from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import Restrictions
+from core.library.folder.single_file import FileText, read_single_file
+from core.library.folder.status import FolderStatus, read_folder_status
 from core.library.folder.sync.catalog_writer import CatalogWriter
 from core.library.folder.sync.indexer import Indexer
 from core.library.folder.sync.ingest import Ingester
-from core.library.folder.sync.listeners import Listeners
 from core.library.ocr.scans import Ocr, OcrOptions
 from core.library.reading import ReadingOptions
 from core.library.search.engine import SearchEngine, SearchOptions, open_search
@@ -31,6 +34,8 @@ class LibraryOptions(Options):
 
 @dataclass(frozen=True, slots=True)
 class Library:
+    """The parts of an open library, for the layers above it."""
+
     folder: Path
     db: Database
     options: LibraryOptions
@@ -42,17 +47,32 @@ class Library:
     ocr: Ocr
     attachments: Attachments
 
+    async def folder_status(self, scope: Scope) -> FolderStatus:
+        """Reports what the catalog holds and what it lacks, as far as the scope may know."""
+        return await read_folder_status(
+            self.db, self.folder, self.restrictions, scope, ocr_enabled=self.options.ocr.enabled
+        )
+
+    async def read_file(self, path: str | Path) -> FileText:
+        """Reads one file of the folder from the disk, or raises `Unreadable` with the cause."""
+        return await read_single_file(
+            self.folder, path, self.workers, self.ocr, self.options.reading
+        )
+
 
 @asynccontextmanager
 async def open_library(
     folder: Path, home: Home, db: Database, options: LibraryOptions, restricted: Sequence[str] = ()
 ) -> AsyncIterator[Library]:
-    """Writes nothing and starts no process, so a command can open it beside a running service."""
+    """Opens the library of a folder, and stops its workers on leaving.
+
+    Opening writes nothing and starts no process, so a command can do it beside a running service.
+    """
     folder = folder.resolve()
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
         ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
         restrictions = Restrictions(db, folder, restricted, listeners)
-        intake = Ingester(
+        ingester = Ingester(
             folder, CatalogWriter(db, restrictions, listeners), workers, ocr, options.reading
         )
         yield Library(
@@ -61,7 +81,7 @@ async def open_library(
             options=options,
             catalog=Catalog(db),
             search=search,
-            indexer=Indexer(intake, search, options.folder),
+            indexer=Indexer(ingester, search, options.folder),
             restrictions=restrictions,
             workers=workers,
             ocr=ocr,

@@ -12,10 +12,11 @@ LONGEST = 1000
 
 
 def meant_by(name: str, documents: Sequence[Document]) -> list[Document]:
-    """All that match in the strictest way in which any does."""
+    """Returns the documents that match a name, in the strictest way in which any does."""
     path = _plain(unquote(name[:LONGEST]).strip(" \t\n\"'`“”‘’<>").replace("\\", "/"))
     path = path.removeprefix("./").strip("/")
-    if not (words := _words(path)):
+    words = _words(path)
+    if not words:
         return []
     known = {document: _plain(document.path) for document in documents}
     ways: list[Callable[[Document, str], bool]] = [
@@ -31,19 +32,30 @@ def meant_by(name: str, documents: Sequence[Document]) -> list[Document]:
     for way in ways:
         if found := [document for document in documents if way(document, known[document])]:
             return found
-    return _with_words(words, {d: set(_words(f"{p} {_plain(d.title)}")) for d, p in known.items()})
+    words_by_document = {
+        document: set(_words(f"{known[document]} {_plain(document.title)}")) for document in known
+    }
+    return _with_words(words, words_by_document)
 
 
 def _with_words(words: list[str], known: dict[Document, set[str]]) -> list[Document]:
-    """A long word may be misspelt. A year or a short one, such as UK, may not."""
-    every = set().union(*known.values())
-    wanted = [
-        {word}
-        if word in every or len(word) < 5 or not word.isalpha()
-        else set(get_close_matches(word, every, cutoff=0.82))
-        for word in words
+    """Returns the documents that have all the words.
+
+    A long word may be misspelt. A year or a short word, such as UK, may not.
+    """
+    vocabulary = set().union(*known.values())
+
+    def spellings(word: str) -> set[str]:
+        if word in vocabulary or len(word) < 5 or not word.isalpha():
+            return {word}
+        return set(get_close_matches(word, vocabulary, cutoff=0.82))
+
+    wanted = [spellings(word) for word in words]
+    return [
+        document
+        for document, own_words in known.items()
+        if all(own_words & alternatives for alternatives in wanted)
     ]
-    return [document for document, has in known.items() if all(has & one for one in wanted)]
 
 
 def _plain(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, dropwhile, takewhile
+from itertools import accumulate, dropwhile
 
 from core.library.documents import Passage
 
@@ -20,19 +20,24 @@ JOINED = re.compile(
 
 
 def holder_of(quote: str, passages: Sequence[Passage], near: int) -> Passage | None:
-    """The passage nearest to an ordinal that holds the quote, with any that the quote runs into."""
+    """Returns the passage that holds a quote, or None.
+
+    Of several, it takes the one nearest to the ordinal `near`. If the quote runs on into later
+    passages, their text is appended.
+    """
     bodies, headers = _without_repeated_headers(passages)
-    parts = [_flat(f"{body}\n") for body in bodies]
+    parts = [_flatten(f"{body}\n") for body in bodies]
     for at in range(1, len(parts)):
         if GAP.search(parts[at - 1][-1:] + parts[at][:1]):
             parts[at - 1] = parts[at - 1].rstrip()
-    text, starts = "".join(parts), [0, *accumulate(map(len, parts))]
+    text = "".join(parts)
+    starts = [0, *accumulate(map(len, parts))]
     # A quote from the top of a table's second part begins with the header that was repeated there.
-    rows = "\n".join(dropwhile(headers.__contains__, quote.splitlines()))
-    for wanted in (_flat(quote).strip(), _flat(rows).strip()):
+    rows = "\n".join(dropwhile(lambda line: line in headers, quote.splitlines()))
+    for wanted in (_flatten(quote).strip(), _flatten(rows).strip()):
         spans = [
             (bisect_right(starts, start) - 1, bisect_right(starts, start + len(wanted) - 1))
-            for start in _places(wanted, text)
+            for start in _offsets(wanted, text)
         ]
         if spans:
             first, end = min(spans, key=lambda span: abs(span[0] - near))
@@ -41,7 +46,8 @@ def holder_of(quote: str, passages: Sequence[Passage], near: int) -> Passage | N
     return passages[0] if passages and not quote else None
 
 
-def _places(wanted: str, text: str) -> Iterator[int]:
+def _offsets(wanted: str, text: str) -> Iterator[int]:
+    """Yields each offset at which the wanted text stands as whole words and numbers."""
     start = text.find(wanted) if wanted else -1
     while start >= 0:
         if not JOINED.match(text, start) and not JOINED.match(text, start + len(wanted)):
@@ -50,15 +56,22 @@ def _places(wanted: str, text: str) -> Iterator[int]:
 
 
 def _without_repeated_headers(passages: Sequence[Passage]) -> tuple[list[str], set[str]]:
-    bodies, headers, rows = [], set[str](), set[str]()
+    """Returns each passage's text without repeated table headers, and those headers."""
+    bodies: list[str] = []
+    headers: set[str] = set()
+    previous_rows: set[str] = set()
     for passage in passages:
         lines = passage.text.splitlines()
-        repeated = list(takewhile(rows.__contains__, lines[:-1]))
+        repeated = []
+        for line in lines[:-1]:
+            if line not in previous_rows:
+                break
+            repeated.append(line)
         headers.update(repeated)
         bodies.append("\n".join(lines[len(repeated) :]))
-        rows = {line for line in lines if " | " in line}
+        previous_rows = {line for line in lines if " | " in line}
     return bodies, headers
 
 
-def _flat(text: str) -> str:
+def _flatten(text: str) -> str:
     return GAP.sub("", re.sub(r"\s+", " ", text).lstrip())

@@ -24,19 +24,19 @@ IDLE_SECONDS = 20
 
 
 class Workers:
-    """Three lanes with processes of their own, so that none queues behind another.
+    """Runs functions in three pools of processes, so that no kind of work waits for another.
 
-    Questions come first, then changed files, then OCR and vectors. A process starts when it is
-    needed and goes when it idles.
+    Questions have the highest priority, then changed files, then OCR and vectors. A process starts
+    when it is needed and ends when it idles.
     """
 
     def __init__(
         self, count: int = 0, memory_mb: int = MEMORY_MB, idle_seconds: float = IDLE_SECONDS
     ) -> None:
         self.count = count or usable_cores()
-        self._questions = _Lane(max(self.count, 2), 0, memory_mb, idle_seconds, warm=1)
-        self._files = _Lane(self.count + 2, 10, memory_mb, idle_seconds)
-        self._background = _Lane(self.count, 15, memory_mb, idle_seconds)
+        self._questions = _Pool(max(self.count, 2), 0, memory_mb, idle_seconds, warm=1)
+        self._files = _Pool(self.count + 2, 10, memory_mb, idle_seconds)
+        self._background = _Pool(self.count, 15, memory_mb, idle_seconds)
 
     async def run(
         self,
@@ -45,14 +45,18 @@ class Workers:
         seconds: float = SECONDS,
         background: bool = False,
     ) -> T:
-        """A hang, a crash or a memory overrun raises `Unreadable`. Other errors pass through."""
-        lane = self._background if background else self._questions
-        return await lane.run(function, args, seconds)
+        """Runs a function in the pool for questions, or in the one for background work.
+
+        A hang, a crash or a memory overrun raises `Unreadable`. Other errors pass through.
+        """
+        pool = self._background if background else self._questions
+        return await pool.run(function, args, seconds)
 
     async def run_for_folder(self, function: Callable[..., T], *args: object, seconds: float) -> T:
-        """Like `run`, in the lane of changed files.
+        """Runs a function as `run` does, in the pool for changed files.
 
-        Beside `count` processes for an import it has one for the word index and one for an edit.
+        Beside `count` processes for an import, it has one for the keyword index and one for an
+        edit.
         """
         return await self._files.run(function, args, seconds)
 
@@ -67,6 +71,7 @@ class Workers:
 
 
 def usable_cores() -> int:
+    """Returns the number of cores that this process may run on."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -102,7 +107,9 @@ class _Worker:
 
 
 @dataclass
-class _Lane:
+class _Pool:
+    """Up to `size` worker processes of one priority."""
+
     size: int
     niceness: int
     memory_mb: int
@@ -111,7 +118,7 @@ class _Lane:
     """How many processes stay however long they idle."""
 
     def __post_init__(self) -> None:
-        self._places = asyncio.Semaphore(self.size)
+        self._slots = asyncio.Semaphore(self.size)
         self._workers: set[_Worker] = set()
         self._idle: dict[_Worker, asyncio.TimerHandle] = {}
         self._stopping: list[Future[None]] = []
@@ -119,7 +126,7 @@ class _Lane:
     async def run(self, function: Callable[..., T], args: tuple[object, ...], seconds: float) -> T:
         from pebble import ProcessExpired
 
-        async with self._places:
+        async with self._slots:
             try:
                 try:
                     return await self._attempt(function, args, seconds)
@@ -175,10 +182,12 @@ class _Lane:
             timer.cancel()
         if worker in self._workers:
             self._workers.remove(worker)
-            self._stopping = [*(s for s in self._stopping if not s.done()), worker.stop()]
+            self._stopping = [stopping for stopping in self._stopping if not stopping.done()]
+            self._stopping.append(worker.stop())
 
 
 def _prepare(niceness: int, memory_mb: int) -> None:
+    """Sets a new worker's priority and limits, and ties its life to its parent's."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     os.nice(niceness)
     # A handler in Python would not run while a parser hangs in C.

@@ -50,24 +50,31 @@ SHORT = 400
 
 
 def credential_by_name(name: str) -> str | None:
+    """Says why a file's name shows it to be a credential, or returns None."""
     match = NAME.fullmatch(name.lower())
-    return f"named like {list(NAMES)[match.lastindex - 1]}" if match and match.lastindex else None
+    if match is None or match.lastindex is None:
+        return None
+    kind = list(NAMES)[match.lastindex - 1]
+    return f"named like {kind}"
 
 
 def credential_by_text(text: str) -> str | None:
+    """Says why a file's text shows it to be a credential, or returns None."""
     if ("PRIVATE KEY" in text or "PuTTY" in text) and PRIVATE_KEY.search(text):
         return "holds a private key"
     if any(not PLACEHOLDER.search(found) for token in TOKENS for found in token.findall(text)):
         return "holds an access token"
     lines = [line[:500] for line in text.split("\n", SHORT)[:SHORT] if line.strip()]
     settings = (line for line in lines if ":" in line or "=" in line)
-    assigned = sum(any(map(_is_secret, ASSIGNED.findall(line))) for line in settings)
-    if assigned >= max(2, len(lines) / 8) or sum(map(_is_secret, _password_cells(lines))) >= 2:
+    assignments = [line for line in settings if any(map(_is_secret, ASSIGNED.findall(line)))]
+    cells = [cell for cell in _password_cells(lines) if _is_secret(cell)]
+    if len(assignments) >= max(2, len(lines) / 8) or len(cells) >= 2:
         return "holds a list of passwords"
     return None
 
 
 def _password_cells(lines: list[str]) -> Iterable[str]:
+    """Yields the table cells that stand under a heading such as "Password"."""
     column = None
     for line in lines:
         cells = line.split(" | ")
@@ -80,7 +87,11 @@ def _password_cells(lines: list[str]) -> Iterable[str]:
 
 
 def _is_secret(value: str) -> bool:
-    """One word that is no ordinary one, such as `required`, no code and no stand-in."""
+    """Tells whether a value looks like a real secret.
+
+    It must be one word, and neither an ordinary one such as `required`, nor code, nor a
+    placeholder.
+    """
     value = value.strip("\"',;.")
     ordinary = re.fullmatch(
         r"[^\W\d_]{1,14}(?:[-/_.][^\W\d_]{1,14})?|\d+[-+]\w+|[\w.]+[(\[].*", value

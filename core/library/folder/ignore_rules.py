@@ -1,4 +1,4 @@
-"""Which names are left out: hidden files, lock files and whatever the ignore file says."""
+"""Decides which files are left out: hidden files, lock files and what the ignore file names."""
 
 import re
 import unicodedata
@@ -21,7 +21,10 @@ SYSTEM = re.compile(
 
 
 class IgnoreRules:
-    """Case and the encoding of accents do not count, as on most shares."""
+    """The built-in rules together with the lines of an ignore file.
+
+    Case and the encoding of accents do not count, as on most shares.
+    """
 
     def __init__(self, text: str = "") -> None:
         lines = [line for line in _fold(text).splitlines() if _is_pattern(line)]
@@ -34,9 +37,9 @@ class IgnoreRules:
         ]
 
     def skips(self, path: str, is_folder: bool = False) -> str | None:
-        """Why this is left out. The folders above it are not considered."""
+        """Says why a path is left out, or returns None. The folders above it are not considered."""
         name = path.rpartition("/")[2].lower()
-        if self._spec and self._spec.match_file(_fold(path) + "/" * is_folder):
+        if self._spec and self._spec.match_file(_spec_path(_fold(path), is_folder)):
             return f"named in {IGNORE_FILE}"
         if name.startswith(".") or SYSTEM.fullmatch(name):
             # A credential such as `.env` goes on, so that it is listed as held back.
@@ -46,16 +49,19 @@ class IgnoreRules:
         return None if cause and self.allows(path, is_folder) else cause
 
     def allows(self, path: str, is_folder: bool = False) -> bool:
-        """Whether a `!` line spells out this name."""
+        """Tells whether a `!` line spells out this name, and so lets it in."""
         path = _fold(path)
         return any(
-            path.rpartition("/")[2] == name and spec.match_file(path + "/" * is_folder)
+            path.rpartition("/")[2] == name and spec.match_file(_spec_path(path, is_folder))
             for name, spec in self._named
         )
 
 
 def load_ignore_rules(folder: Path) -> IgnoreRules:
-    """Raises if the ignore file cannot be read, since going on would index what it names."""
+    """Reads the folder's ignore file, if it has one.
+
+    Raises if the file cannot be read, since going on would index what it names.
+    """
     with suppress(FileNotFoundError):
         data = (folder / IGNORE_FILE).read_bytes()
         from core.library.readers.common.decoding import decode
@@ -64,12 +70,17 @@ def load_ignore_rules(folder: Path) -> IgnoreRules:
     return IgnoreRules()
 
 
+def _spec_path(path: str, is_folder: bool) -> str:
+    """Adds the closing slash by which a pattern tells a folder from a file."""
+    return f"{path}/" if is_folder else path
+
+
 def _spec(line: str) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines([line])
 
 
 def _is_pattern(line: str) -> bool:
-    """Like git, pass over a line that is none."""
+    """Tells whether a line is a valid pattern. As in git, other lines are passed over."""
     try:
         return all(_spec(part) is not None for part in (line, line.removeprefix("!")))
     except (ValueError, re.error):

@@ -17,7 +17,10 @@ PROBE = ThreadPoolExecutor(1, "probe")
 
 
 async def why_missing(db: Queries, folder: Path) -> str | None:
-    """Why the folder cannot be read just now, or None. Cheap enough for a health check."""
+    """Says why the folder cannot be read just now, or returns None.
+
+    It is cheap enough for a health check.
+    """
     try:
         await asyncio.wait_for(check_present(db, folder), SECONDS)
     except FolderMissing as cause:
@@ -28,27 +31,36 @@ async def why_missing(db: Queries, folder: Path) -> str | None:
 
 
 async def check_present(db: Queries, folder: Path) -> list[int]:
-    """Raises if the folder is gone or suddenly empty, unless its only document was deleted."""
-    current, is_bare = await asyncio.wrap_future(PROBE.submit(_probe, folder))
-    if is_bare:
+    """Returns the folder's identity, or raises `FolderMissing`.
+
+    A folder that is suddenly empty counts as missing, unless its only document was deleted.
+    """
+    current, is_empty = await asyncio.wrap_future(PROBE.submit(_probe, folder))
+    if is_empty:
         documents = len(await db.rows("SELECT 1 FROM documents LIMIT 2"))
-        if documents > (1 if current == await get_state(db, IDENTITY) else 0):
+        is_same_folder = current == await get_state(db, IDENTITY)
+        may_be_deleted = 1 if is_same_folder else 0
+        if documents > may_be_deleted:
             raise FolderMissing("it is empty, as a share is when it is not mounted")
     return current
 
 
 async def note_present(db: Queries, folder: Path) -> None:
-    if (current := await check_present(db, folder)) != await get_state(db, IDENTITY):
+    """Checks that the folder is present, and stores its identity for the next check."""
+    current = await check_present(db, folder)
+    if current != await get_state(db, IDENTITY):
         await set_state(db, IDENTITY, current)
 
 
 def _probe(folder: Path) -> tuple[list[int], bool]:
+    """Returns the folder's identity, and whether it holds nothing but hidden and system files."""
     scan_disk(folder, [])
     try:
         with os.scandir(folder) as entries:
-            is_bare = all(
-                e.name != IGNORE_FILE and IgnoreRules().skips(e.name, True) for e in entries
+            is_empty = all(
+                entry.name != IGNORE_FILE and IgnoreRules().skips(entry.name, True)
+                for entry in entries
             )
     except OSError as error:
         raise FolderMissing(cause_of(error)) from error
-    return identity(folder), is_bare
+    return identity(folder), is_empty

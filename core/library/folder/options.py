@@ -1,4 +1,4 @@
-"""How the folder is watched."""
+"""The settings for watching the folder."""
 
 from pydantic import Field
 

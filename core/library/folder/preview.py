@@ -1,21 +1,23 @@
-"""What indexing a folder would do, found out without writing anything."""
+"""Finds out what indexing a folder would do, without writing anything."""
 
 import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from core.library.folder.credentials import credential_by_name
 from core.library.folder.sync.disk_scan import DiskScan, scan_disk
 from core.library.folder.sync.ingest import batches
 from core.library.folder.sync.parsing import Parsed, parse_batch
 from core.library.folder.sync.sync_pass import Progress
-from core.library.library import LibraryOptions
 from core.library.reading import ReadingOptions
 from core.library.workers import Workers
 
 
 @dataclass(frozen=True, slots=True)
 class Sized:
+    """A file that would be indexed, with its sizes."""
+
     path: str
     bytes: int
     pages: int
@@ -27,7 +29,7 @@ class Sized:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """The dictionaries give a path and its cause."""
+    """What would become of each file. The dictionaries give a path and its cause."""
 
     indexed: list[Sized] = field(default_factory=list)
     held_back: dict[str, str] = field(default_factory=dict)
@@ -35,43 +37,56 @@ class Preview:
     skipped: dict[str, str] = field(default_factory=dict)
 
 
-async def preview(
-    folder: Path, options: LibraryOptions, on_progress: Progress | None = None
+async def preview(folder: Path, options: Any, on_progress: Progress | None = None) -> Preview:
+    return await preview_folder(folder, options.reading, on_progress)
+
+
+async def preview_folder(
+    folder: Path, options: ReadingOptions, on_progress: Progress | None = None
 ) -> Preview:
-    """Reads every file, since a credential can have any name. Raises `FolderMissing`."""
-    found = await asyncio.to_thread(scan_disk, folder)
-    whole, done = Preview(failed=found.failed, skipped=found.skipped), 0
-    waiting = batches(found, list(found.files), largest_first=True)
+    """Parses a folder as indexing would, and reports the outcome for each file.
+
+    It reads every file, since a credential can have any name. Raises `FolderMissing`.
+    """
+    scan = await asyncio.to_thread(scan_disk, folder)
+    outcome = Preview(failed=scan.failed, skipped=scan.skipped)
+    done = 0
+    waiting = batches(scan, list(scan.files), largest_first=True)
 
     async def work(workers: Workers) -> None:
         nonlocal done
         for batch in waiting:
-            await _measure(whole, workers, found, batch, options.reading)
+            await _measure(outcome, workers, scan, batch, options)
             done += len(batch)
             if on_progress:
-                on_progress(done, len(found.files))
+                on_progress(done, len(scan.files))
 
     async with Workers() as workers:
         await asyncio.gather(*(work(workers) for _ in range(workers.count)))
-    causes = (dict(sorted(d.items())) for d in (whole.held_back, whole.failed, whole.skipped))
-    return Preview(sorted(whole.indexed, key=lambda sized: sized.path), *causes)
+    return Preview(
+        indexed=sorted(outcome.indexed, key=lambda file: file.path),
+        held_back=dict(sorted(outcome.held_back.items())),
+        failed=dict(sorted(outcome.failed.items())),
+        skipped=dict(sorted(outcome.skipped.items())),
+    )
 
 
 async def _measure(
-    whole: Preview, workers: Workers, found: DiskScan, batch: list[str], options: ReadingOptions
+    outcome: Preview, workers: Workers, scan: DiskScan, batch: list[str], options: ReadingOptions
 ) -> None:
     for path in batch:
-        if (cause := credential_by_name(Path(path).name)) and not found.rules.allows(path):
-            whole.held_back[path] = cause
-    paths = [path for path in batch if path not in whole.held_back]
-    results = await parse_batch(workers, [found.folder / path for path in paths], options)
+        cause = credential_by_name(Path(path).name)
+        if cause and not scan.rules.allows(path):
+            outcome.held_back[path] = cause
+    paths = [path for path in batch if path not in outcome.held_back]
+    results = await parse_batch(workers, [scan.folder / path for path in paths], options)
     for path, parsed in zip(paths, results, strict=True):
-        if parsed.credential and not found.rules.allows(path):
-            whole.held_back[path] = parsed.credential
+        if parsed.credential and not scan.rules.allows(path):
+            outcome.held_back[path] = parsed.credential
         elif parsed.passages or parsed.scanned:
-            whole.indexed.append(_sized(path, found.files[path].size, parsed))
+            outcome.indexed.append(_sized(path, scan.files[path].size, parsed))
         else:
-            whole.failed[path] = parsed.problem or ""
+            outcome.failed[path] = parsed.problem or ""
 
 
 def _sized(path: str, size: int, parsed: Parsed) -> Sized:

@@ -4,7 +4,7 @@ import asyncio
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from core.library.documents import Passage, content_hash
 from core.library.folder.credentials import credential_by_name
@@ -15,12 +15,11 @@ from core.library.ocr.scans import Ocr, OcrUnavailable
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.workers import Workers
 
-if TYPE_CHECKING:
-    from core.library.library import Library
-
 
 @dataclass(frozen=True, slots=True)
 class FileText:
+    """The text that the bot sees in one file."""
+
     path: str
     passages: list[Passage]
     problem: str | None
@@ -31,31 +30,38 @@ class FileText:
         return "\n\n".join(passage.text for passage in self.passages)
 
 
-async def read_file(library: "Library", path: str | Path) -> FileText:
-    """What the bot sees in a file, given by an absolute path or one relative to the folder.
+async def read_file(library: Any, path: str | Path) -> FileText:
+    text: FileText = await library.read_file(path)
+    return text
 
-    Raises `Unreadable` with the cause if it sees nothing.
+
+async def read_single_file(
+    folder: Path, path: str | Path, workers: Workers, ocr: Ocr, options: ReadingOptions
+) -> FileText:
+    """Returns what the bot sees in a file, or raises `Unreadable` with the cause.
+
+    The path is absolute, or relative to the folder.
     """
-    relative = await asyncio.to_thread(_within, library.folder, path)
+    relative = await asyncio.to_thread(_within, folder, path)
     if relative == ".":
         raise Unreadable("a folder, not a file")
     try:
-        found = await asyncio.to_thread(scan_disk, library.folder, [relative])
+        scan = await asyncio.to_thread(scan_disk, folder, [relative])
     except FolderMissing as error:
         raise Unreadable(f"the folder is missing: {error}") from None
-    if relative not in found.files:
-        for place, cause in (found.failed | found.skipped).items():
-            if f"{relative}/".startswith(f"{place}/"):
-                raise Unreadable(f"left out: {cause}" if place in found.skipped else cause)
-        is_folder = (library.folder / relative).is_dir()
+    if relative not in scan.files:
+        for left_out, cause in (scan.failed | scan.skipped).items():
+            if f"{relative}/".startswith(f"{left_out}/"):
+                raise Unreadable(f"left out: {cause}" if left_out in scan.skipped else cause)
+        is_folder = (folder / relative).is_dir()
         raise Unreadable("a folder, not a file" if is_folder else "no such file in the folder")
 
-    file, admitted = library.folder / relative, found.rules.allows(relative)
+    file = folder / relative
+    is_allowed = scan.rules.allows(relative)
     parsed = Parsed(credential=credential_by_name(file.name))
-    if admitted or not parsed.credential:
-        options = library.options.reading
-        parsed = await parse_now(file, library.workers, library.ocr, options)
-    if parsed.credential and not admitted:
+    if is_allowed or not parsed.credential:
+        parsed = await parse_now(file, workers, ocr, options)
+    if parsed.credential and not is_allowed:
         raise Unreadable(
             f"held back as a credential ({parsed.credential}). "
             f"To let it in, add the line !{relative} to {IGNORE_FILE}"
@@ -66,7 +72,7 @@ async def read_file(library: "Library", path: str | Path) -> FileText:
 
 
 async def parse_now(file: Path, workers: Workers, ocr: Ocr, options: ReadingOptions) -> Parsed:
-    """With OCR, and ahead of all background work."""
+    """Parses a file, with OCR, ahead of all background work."""
     parsed = await workers.run(parse, file, options, seconds=SECONDS)
     if not parsed.scanned:
         return parsed
@@ -80,7 +86,10 @@ async def parse_now(file: Path, workers: Workers, ocr: Ocr, options: ReadingOpti
 
 
 def _within(folder: Path, path: str | Path) -> str:
-    """Links that lead to the folder are followed, and none within it."""
+    """Returns a path relative to the folder, or raises `Unreadable` if it lies outside.
+
+    Links that lead to the folder are followed, and none within it.
+    """
     if "\0" in str(path):
         raise Unreadable("no such file in the folder")
     file = Path(os.path.normpath(folder / path))

@@ -1,24 +1,27 @@
-"""What the index holds and what it lacks, as far as a scope may know."""
+"""Reports what the catalog holds and what it lacks, as far as a scope may know."""
 
 import asyncio
+import sqlite3
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
 from core.access import Scope
 from core.library.documents import extension
 from core.library.folder.mount_check import why_missing
+from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.ocr_queue import OCR_PROBLEM
-from core.library.folder.sync.sync_pass import CHECKED_AT, FAILED
+from core.library.folder.sync.sync_state import CHECKED_AT, FAILED
 from core.library.readers.registry import FAMILY_OF
+from core.store.database import Queries
 from core.store.state import get_state
-
-if TYPE_CHECKING:
-    from core.library.library import Library
 
 
 @dataclass(frozen=True, slots=True)
 class FolderStatus:
+    """The figures and problems of the folder that `status` shows."""
+
     documents: int
     passages: int
     failed: dict[str, str]
@@ -39,31 +42,44 @@ class FolderStatus:
     """Why the folder cannot be read just now."""
 
 
-async def folder_status(library: "Library", scope: Scope) -> FolderStatus:
-    db, ocr = library.db, library.options.ocr.enabled
+async def folder_status(library: Any, scope: Scope) -> FolderStatus:
+    status: FolderStatus = await library.folder_status(scope)
+    return status
+
+
+async def read_folder_status(
+    db: Queries, folder: Path, restrictions: Restrictions, scope: Scope, ocr_enabled: bool
+) -> FolderStatus:
+    """Counts the documents that the scope sees, and lists those with a problem."""
+
+    def in_scope(rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
+        return [row for row in rows if scope.sees(row["path"], row["kept_under"])]
+
     rows = await db.rows(
         "SELECT path, kept_under, content, problem, passage_count, scans "
         "FROM documents JOIN contents ON hash = content ORDER BY path"
     )
-    rows = await asyncio.to_thread(lambda: [row for row in rows if scope.sees(*row[:2])])
+    rows = await asyncio.to_thread(in_scope, rows)
     contents = {row["content"]: row for row in rows}.values()
-    troubled = [row for row in rows if row["problem"] and not (ocr and row["scans"])]
+    troubled = [row for row in rows if row["problem"] and not (ocr_enabled and row["scans"])]
     incomplete = {row["path"]: row["problem"] for row in troubled if row["passage_count"]}
     stubs = [path for path in incomplete if FAMILY_OF.get(extension(path)) == "stub"]
-    unopened = {p: cause for p, cause in (await get_state(db, FAILED, {})).items() if scope.sees(p)}
+    unreadable = {row["path"]: row["problem"] for row in troubled if not row["passage_count"]}
+    failed_paths = await get_state(db, FAILED, {})
+    unopened = {path: cause for path, cause in failed_paths.items() if scope.sees(path)}
     held_back = await db.rows("SELECT path, kept_under, cause FROM held_back ORDER BY path")
-    waiting = sum(row["scans"] for row in contents) if ocr else 0
+    waiting = sum(row["scans"] for row in contents) if ocr_enabled else 0
     checked_at = await get_state(db, CHECKED_AT)
     return FolderStatus(
         documents=len(rows),
         passages=sum(row["passage_count"] for row in contents),
-        failed=unopened | {r["path"]: r["problem"] for r in troubled if not r["passage_count"]},
+        failed=unopened | unreadable,
         incomplete={path: incomplete[path] for path in sorted(incomplete.keys() - set(stubs))},
-        held_back={row["path"]: row["cause"] for row in held_back if scope.sees(*row[:2])},
+        held_back={row["path"]: row["cause"] for row in in_scope(held_back)},
         stubs=stubs,
-        kept=[document.path for document in await library.restrictions.kept(scope)],
+        kept=[document.path for document in await restrictions.kept(scope)],
         ocr_waiting=waiting,
         ocr_problem=await get_state(db, OCR_PROBLEM) if waiting else None,
         age=None if checked_at is None else max(0.0, time.time() - checked_at),
-        missing=await why_missing(db, library.folder),
+        missing=await why_missing(db, folder),
     )

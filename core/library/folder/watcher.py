@@ -1,4 +1,7 @@
-"""Says where to look and when. Events are only hints: the disk is the truth."""
+"""Watches the folder for changed files, through file events or by polling.
+
+Events are only hints at which paths to scan: the disk is the truth.
+"""
 
 import asyncio
 import os
@@ -25,6 +28,8 @@ MOST_HINTS = 1000
 
 
 class Watcher(FileSystemEventHandler):
+    """Collects hints at changed paths, and hands them out when a save seems to be over."""
+
     def __init__(self, folder: Path, options: FolderOptions) -> None:
         self._folder, self._options = folder, options
         self._loop = asyncio.get_running_loop()
@@ -38,11 +43,11 @@ class Watcher(FileSystemEventHandler):
         """When the oldest hint came that has not been handed out."""
 
     async def next(self) -> tuple[set[str], float]:
-        """Waits for paths to look at. Returns them, and since when they have waited."""
+        """Waits for paths to scan. Returns them, and since when they have waited."""
         while True:
             await self._follow_folder()
             options = self._options
-            # Counted from the end of the last look, which on a share can outlast the pause.
+            # Counted from the end of the last scan, which on a share can outlast the pause.
             due = self.look_again(
                 options.rescan_seconds if self._observer else options.poll_seconds
             )
@@ -61,13 +66,14 @@ class Watcher(FileSystemEventHandler):
         return hints, since
 
     def hint(self, path: str) -> None:
+        """Adds a path to be scanned. A change to the ignore file means the whole folder."""
         self._hints.add(WHOLE if path == IGNORE_FILE else path)
         self._last_hint = time.monotonic()
         self._since = self._since or self._last_hint
         self._hinted.set()
 
     def look_again(self, seconds: float) -> float:
-        """Has the whole folder looked at within that time. Returns how long it will be."""
+        """Schedules a scan of the whole folder within that time. Returns how long it will be."""
         now = time.monotonic()
         self._rescan_at = min(self._rescan_at or now + seconds, now + seconds)
         return self._rescan_at - now
@@ -79,19 +85,19 @@ class Watcher(FileSystemEventHandler):
             await asyncio.to_thread(observer.join)
 
     def on_any_event(self, event: FileSystemEvent) -> None:
-        """Runs on the observer's thread."""
+        """Turns a file event into hints. It runs on the observer's thread."""
         kind = event.event_type
         if kind == "events_lost":
-            self._tell(WHOLE)
+            self._hint_from_thread(WHOLE)
         # Reading a file is an event too, and a folder is "modified" along with each of its files.
         if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
             return
-        for place in filter(None, (event.src_path, event.dest_path)):
-            path = os.path.relpath(os.fsdecode(place), self._folder)
+        for event_path in filter(None, (event.src_path, event.dest_path)):
+            path = os.path.relpath(os.fsdecode(event_path), self._folder)
             is_plain = path == path.encode(errors="replace").decode() and path.strip("./")
-            self._tell(path if is_plain and not path.startswith("../") else WHOLE)
+            self._hint_from_thread(path if is_plain and not path.startswith("../") else WHOLE)
 
-    def _tell(self, path: str) -> None:
+    def _hint_from_thread(self, path: str) -> None:
         with suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(self.hint, path)
 
@@ -99,12 +105,17 @@ class Watcher(FileSystemEventHandler):
         return min(self._last_hint + QUIET_SECONDS, since + PATIENCE_SECONDS)
 
     async def _follow_folder(self) -> None:
-        """An observer goes blind, and does not say so, when its folder is mounted or replaced."""
+        """Starts a new observer if the folder was mounted or replaced, or the old one died.
+
+        An observer goes blind in those cases, and does not say so.
+        """
         try:
             current = await asyncio.to_thread(identity, self._folder)
         except FolderMissing:
             current = None
-        stopped = self._observer and not all(e.is_alive() for e in self._observer.emitters)
+        stopped = self._observer and not all(
+            emitter.is_alive() for emitter in self._observer.emitters
+        )
         if current == self._watched and not stopped:
             return
         await self.close()

@@ -4,23 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from core.library.documents import Hit, Passage
-from core.library.search.listing import ListedDocument
+from core.library.search.catalog_cache import CachedDocument
 from core.library.search.ranking import Candidate
-from core.library.search.versions.current_version import are_editions
+from core.library.search.versions.current_version import are_versions
 from core.library.search.weights import Weights
 
 
 def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> list[Hit]:
+    """Turns ranked passages into hits, lowering those whose page or document ranks above.
+
+    A passage that another version of its document has already given word for word is dropped.
+    """
     scored = []
     above: dict[object, int] = defaultdict(int)
-    holders: dict[tuple[str, str], list[ListedDocument]] = defaultdict(list)
+    holders: dict[tuple[str, str], list[CachedDocument]] = defaultdict(list)
     for candidate, passage in ranked:
-        entry, score = candidate.entry, candidate.score
-        same_text = holders[entry.edition.family, passage.text]
-        if any(other is not entry and are_editions(entry, other) for other in same_text):
+        entry = candidate.entry
+        score = candidate.score
+        same_text = holders[entry.version.base_name, passage.text]
+        if any(other is not entry and are_versions(entry, other) for other in same_text):
             continue
         same_text.append(entry)
-        document = entry.edition.family if candidate.label else entry
+        document = entry.version.base_name if candidate.label else entry
         if not candidate.named:
             score *= weights.same_document ** above[document]
         if passage.page:

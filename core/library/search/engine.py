@@ -1,4 +1,4 @@
-"""The first search that the agent is given, and the upkeep of its indexes."""
+"""The search engine: finds passages for a question, and updates its two indexes."""
 
 import asyncio
 import json
@@ -12,16 +12,16 @@ from typing import TypeVar
 from core.access import Scope
 from core.library.catalog import as_passage
 from core.library.documents import Document, Hit
+from core.library.search.catalog_cache import CatalogCache
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
 from core.library.search.keyword.terms import keywords, terms
-from core.library.search.listing import Listing
 from core.library.search.options import SearchOptions
 from core.library.search.ranking import Candidate, Ranking
-from core.library.search.vector.embedding import Embedding
+from core.library.search.vector.embedding import VectorIndexer
 from core.library.search.vector.encoder import Floats
-from core.library.search.vector.model_download import Model
-from core.library.search.vector.nearest import Meaning
+from core.library.search.vector.model_download import EmbeddingModel
+from core.library.search.vector.vector_search import VectorSearch
 from core.library.search.versions.current_version import label_of
 from core.library.search.weights import Weights
 from core.library.workers import Workers
@@ -38,28 +38,36 @@ PASSAGES = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
 
 @dataclass(frozen=True, slots=True)
 class SearchStatus:
+    """How far the vector index has come, and with which model."""
+
     passages: int
     vectors: int
     """Passages that no longer wait for a vector."""
     model: str
     problem: str | None
-    """Why word search serves alone."""
+    """Why keyword search serves alone."""
 
 
 class SearchEngine:
-    """Any process may ask. Only the holder of the lock may call `catch_up` and `fill_vectors`."""
+    """Searches the catalog by keyword, by meaning and by document name.
+
+    Any process may search. Only the holder of the index lock may call `sync_keywords` and
+    `fill_vectors`.
+    """
 
     def __init__(
         self, db: Database, index_dir: Path, workers: Workers, options: SearchOptions
     ) -> None:
         self._db, self._options = db, options
-        self._words = KeywordIndex(db, index_dir / "words", workers)
-        self._model = Model(options.embedding_model, db, workers)
-        self._embedding = Embedding(db, index_dir / "vectors", workers, options.multilingual_model)
+        self._keyword_index = KeywordIndex(db, index_dir / "words", workers)
+        self._model = EmbeddingModel(options.embedding_model, db, workers)
+        self._vector_indexer = VectorIndexer(
+            db, index_dir / "vectors", workers, options.multilingual_model
+        )
         # A search is shorter than a trip to a worker. One runs at a time, so none needs a lock.
         self._thread = ThreadPoolExecutor(1, "search")
-        self._meaning_thread = ThreadPoolExecutor(1, "meaning")
-        self._listing = Listing(options)
+        self._vector_thread = ThreadPoolExecutor(1, "meaning")
+        self._catalog_cache = CatalogCache(options)
         self.weights = Weights()
 
     async def find(
@@ -70,80 +78,97 @@ class SearchEngine:
         within: Sequence[str] = (),
         limit: int = 10,
     ) -> list[Hit]:
-        """`history` is the thread's roles and texts. `within` names files or folders to keep to."""
-        encoder = await self._model.at_hand() if self._embedding.has_begun() else None
+        """Returns the passages in scope that fit a question best.
+
+        `history` is the thread's roles and texts. `within` names files or folders to keep to.
+        """
+        encoder = await self._model.load() if self._vector_indexer.has_begun() else None
 
         def rank() -> list[Candidate]:
-            vectors = encoder and self._embedding.vectors(encoder)
-            meaning = None
+            vectors = self._vector_indexer.vectors(encoder) if encoder else None
+            vector_search = None
             if encoder and vectors:
                 multilingual = self._options.multilingual_model
-                meaning = Meaning(encoder, vectors, multilingual, self._meaning_thread)
+                vector_search = VectorSearch(encoder, vectors, multilingual, self._vector_thread)
             ranking = Ranking(
-                searcher=self._words.searcher(),
-                meaning=meaning,
+                searcher=self._keyword_index.searcher(),
+                vector_search=vector_search,
                 weights=self.weights,
-                seen=self._listing.view(scope),
-                searched=self._listing.view(scope, within),
+                seen=self._catalog_cache.view(scope),
+                searched=self._catalog_cache.view(scope, within),
                 question=question,
                 history=[text for role, text in history if role == "user"],
             )
             return ranking.candidates(limit + SPARE)
 
-        candidates = await self._on_listing(rank)
-        rows = await self._db.rows(PASSAGES, json.dumps([c.passage for c in candidates]))
+        candidates = await self._on_search_thread(rank)
+        rows = await self._db.rows(
+            PASSAGES, json.dumps([candidate.passage for candidate in candidates])
+        )
         passages = {(row["content"], row["id"]): as_passage(row) for row in rows}
-        found = [(c, passages.get((c.entry.document.content, c.passage))) for c in candidates]
-        return diversify([(c, passage) for c, passage in found if passage], self.weights)[:limit]
+        ranked = []
+        for candidate in candidates:
+            # The catalog may have dropped the passage since it was ranked.
+            passage = passages.get((candidate.entry.document.content, candidate.passage))
+            if passage:
+                ranked.append((candidate, passage))
+        return diversify(ranked, self.weights)[:limit]
 
     async def named(self, scope: Scope, question: str) -> list[Document]:
-        """The documents that the question names, best first, unreadable ones included."""
+        """Returns the documents that the question names, best first, unreadable ones too."""
 
         def recognise() -> list[Document]:
-            seen = self._listing.view(scope)
-            ranking = Ranking(self._words.searcher(), None, self.weights, seen, seen, question)
+            seen = self._catalog_cache.view(scope)
+            ranking = Ranking(
+                self._keyword_index.searcher(), None, self.weights, seen, seen, question
+            )
             return [named.entry.document for named in ranking.named()]
 
-        return await self._on_listing(recognise)
+        return await self._on_search_thread(recognise)
 
     async def label(self, scope: Scope, document: Document) -> str:
-        """`draft`, `archived`, `earlier version`, or nothing for a current document."""
+        """Returns `draft`, `archived` or `earlier version`, or "" for a current document."""
 
         def look_up() -> str:
-            seen, entry = self._listing.view(scope), self._listing.entries.get(document.id)
+            seen = self._catalog_cache.view(scope)
+            entry = self._catalog_cache.entries.get(document.id)
             return label_of(seen, entry) if entry and entry in seen.entries else ""
 
-        return await self._on_listing(look_up)
+        return await self._on_search_thread(look_up)
 
     async def sync_keywords(self) -> None:
-        """On return, all that the record held can be found by its words."""
-        await self._words.sync()
+        """Updates the keyword index, so that all of the catalog can be found by its words."""
+        await self._keyword_index.sync()
 
     async def fill_vectors(self, on_progress: Callable[[int, int], None] | None = None) -> None:
-        """Fetches the model if need be. `on_progress` is told passages done, and of how many."""
+        """Embeds the passages that have no vector, downloading the model if need be.
+
+        `on_progress` is told how many passages are done, and of how many.
+        """
         if encoder := await self._model.fetch():
-            await self._embedding.fill(encoder, on_progress)
+            await self._vector_indexer.fill(encoder, on_progress)
 
     async def embed(self, texts: Sequence[str]) -> Floats | None:
-        """One unit vector a row, or None with no model at hand."""
-        encoder = await self._model.at_hand()
+        """Returns a unit vector for each text, one a row, or None if no model is loaded."""
+        encoder = await self._model.load()
         return await asyncio.to_thread(encoder.encode, texts) if encoder else None
 
     async def status(self) -> SearchStatus:
         passages = int(await self._db.value("SELECT total(passage_count) FROM contents"))
-        encoder = await self._model.at_hand()
-        done = max(0, passages - await self._embedding.waiting(encoder)) if encoder else 0
+        encoder = await self._model.load()
+        done = max(0, passages - await self._vector_indexer.waiting(encoder)) if encoder else 0
         return SearchStatus(passages, done, self._model.name, await self._model.problem())
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
-        self._meaning_thread.shutdown(wait=False)
+        self._vector_thread.shutdown(wait=False)
 
-    async def _on_listing(self, work: Callable[[], T]) -> T:
-        changes = await self._listing.changes(self._db)
+    async def _on_search_thread(self, work: Callable[[], T]) -> T:
+        """Runs work on the search thread, after bringing the catalog cache up to date."""
+        changes = await self._catalog_cache.changes(self._db)
 
         def apply_and_work() -> T:
-            self._listing.apply(changes)
+            self._catalog_cache.apply(changes)
             return work()
 
         return await asyncio.wrap_future(self._thread.submit(apply_and_work))
@@ -153,7 +178,7 @@ class SearchEngine:
 async def open_search(
     db: Database, index_dir: Path, workers: Workers, options: SearchOptions
 ) -> AsyncIterator[SearchEngine]:
-    """Reads and writes nothing until it is used."""
+    """Opens a search engine, which reads and writes nothing until it is used."""
     search = SearchEngine(db, index_dir, workers, options)
     try:
         yield search

@@ -27,21 +27,25 @@ class IndexFingerprint:
         return f"search.{self.directory.name}.stamps"
 
     async def holds(self) -> bool:
-        stamp = self.read()
-        return stamp.startswith(f"{self.format} ") and stamp in await get_state(
-            self.db, self._name, []
-        )
+        """Tells whether the index has the present format and belongs to this database."""
+        fingerprint = self.read()
+        if not fingerprint.startswith(f"{self.format} "):
+            return False
+        return fingerprint in await get_state(self.db, self._name, [])
 
     def read(self) -> str:
+        """Returns the fingerprint in the index's folder, or "" if there is none."""
         with suppress(OSError):
             return (self.directory / "stamp").read_text(errors="replace")
         return ""
 
     def void(self) -> None:
+        """Deletes the fingerprint, so that the index counts as invalid."""
         (self.directory / "stamp").unlink(missing_ok=True)
 
     @asynccontextmanager
     async def renewing(self) -> AsyncIterator[None]:
+        """Wraps a write to the index, and gives both sides a new fingerprint."""
         new = f"{self.format} {secrets.token_hex(8)}"
         await set_state(self.db, self._name, [self.read(), new])
         yield

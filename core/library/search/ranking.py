@@ -7,15 +7,16 @@ from functools import cached_property
 
 from tantivy import Searcher
 
+from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.keyword.bm25 import by_codes, by_first_page, by_words
-from core.library.search.keyword.query import read_wording
-from core.library.search.listing import ListedDocument, View
+from core.library.search.keyword.name_tokens import chunk_tokens
+from core.library.search.keyword.query import build_query
 from core.library.search.named.mentions import Mentions
-from core.library.search.named.name_tokens import chunk_marks
-from core.library.search.named.named_documents import Named, find_named
-from core.library.search.selection import Selection
-from core.library.search.vector.nearest import Meaning
-from core.library.search.versions.current_version import Wish, label_of
+from core.library.search.named.named_documents import NamedDocument, find_named
+from core.library.search.passage_selection import PassageSelection
+from core.library.search.vector.vector_search import VectorSearch
+from core.library.search.versions.current_version import label_of
+from core.library.search.versions.requested_version import VersionRequest
 from core.library.search.weights import Weights
 
 DEPTH = 50
@@ -35,8 +36,10 @@ Scores = dict[int, float]
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A ranked passage, by its id, before its text is read from the catalog."""
+
     passage: int
-    entry: ListedDocument
+    entry: CachedDocument
     label: str
     score: float
     named: bool
@@ -44,13 +47,13 @@ class Candidate:
 
 @dataclass
 class Ranking:
-    """One question's search."""
+    """Ranks the passages for one question."""
 
     searcher: Searcher | None
-    meaning: Meaning | None
+    vector_search: VectorSearch | None
     weights: Weights
-    seen: View
-    searched: View
+    seen: CatalogView
+    searched: CatalogView
     """The part of `seen` that is to be searched."""
     question: str
     history: Sequence[str] = ()
@@ -63,10 +66,12 @@ class Ranking:
             (_trimmed(text), self.weights.history / 2**back) for back, text in enumerate(turns)
         ]
 
-    def named(self) -> list[Named]:
+    def named(self) -> list[NamedDocument]:
+        """Returns the documents that the question or its thread names, best first."""
         return self._naming[0]
 
     def candidates(self, count: int) -> list[Candidate]:
+        """Returns the best passages, after favouring named, current and authoritative ones."""
         named = self.named() if self.weights.named else []
         sure = {one.entry for one in named if one.sure}
         depth = SHALLOW if sure else max(DEPTH, count)
@@ -77,46 +82,55 @@ class Ranking:
             self._favour_current(scores)
         found = self._entries(scores)
         for passage, entry in found.items():
-            scores[passage] *= self.weights.authoritative if entry.authoritative else 1
+            if entry.authoritative:
+                scores[passage] *= self.weights.authoritative
         best = sorted(found, key=lambda passage: (-scores[passage], passage))[:count]
-        return [
-            Candidate(passage, entry, label_of(self.seen, entry), scores[passage], entry in sure)
-            for passage, entry in zip(best, map(found.__getitem__, best), strict=True)
-        ]
+        candidates = []
+        for passage in best:
+            entry = found[passage]
+            label = label_of(self.seen, entry)
+            candidates.append(Candidate(passage, entry, label, scores[passage], entry in sure))
+        return candidates
 
     @cached_property
-    def _naming(self) -> tuple[list[Named], Mentions]:
-        """A follow-up that names nothing is still about the document that the thread named."""
+    def _naming(self) -> tuple[list[NamedDocument], Mentions]:
+        """The named documents, and the mentions that named them.
+
+        A follow-up that names nothing is still about the document that the thread named.
+        """
         asked = own = Mentions.of(self.question)
         found = self._find_named(own)
         for text, _ in self._earlier:
             if found and found[0].sure:
                 break
             asked = asked.after(Mentions.of(text))
-            if (carried := self._find_named(asked)) and carried[0].sure:
+            carried = self._find_named(asked)
+            if carried and carried[0].sure:
                 return carried, asked
         return found, own
 
     @cached_property
     def _subject(self) -> str:
         """The question less the document's name, which inside it would only match the cover."""
-        (best, *_), asked = self._naming
-        rest = asked.without(best.marks & asked.proper if best.sure else best.marks)
-        return rest if any(map(chunk_marks, rest.split())) else self.question
+        named, asked = self._naming
+        best = named[0]
+        rest = asked.without(best.tokens & asked.proper if best.sure else best.tokens)
+        return rest if any(map(chunk_tokens, rest.split())) else self.question
 
     @cached_property
     def _embedded(self) -> str:
-        """Embedding is the dearest step of a search, so it is done for one text."""
-        named = self.weights.named and self.named()
+        """The one text that is embedded, since embedding is the dearest step of a search."""
+        named = self.named() if self.weights.named else []
         return self._subject if named and named[0].sure else self.question
 
-    def _find_named(self, asked: Mentions) -> list[Named]:
+    def _find_named(self, asked: Mentions) -> list[NamedDocument]:
         first_pages = {}
         if self.searcher and asked.years and self.weights.first_page:
             first_pages = by_first_page(self.searcher, asked.proper, self.searched.selection)
         return find_named(self.searched, asked, first_pages, self.weights.first_page)
 
     def _favour_named(self, scores: Scores, depth: int) -> None:
+        """Raises the scores of passages in the documents that the question names."""
         named = self.named()
         sure = named[0].sure
         among = _selection(one.entry for one in named)
@@ -140,55 +154,67 @@ class Ranking:
                 scores[best] = max(scores[best], lift * share * top)
 
     def _favour_current(self, scores: Scores) -> None:
-        """The edition that is wanted takes the place of one that is not, which falls below it."""
+        """Gives the wanted version the place of an unwanted one, which falls below it."""
         found = self._entries(scores)
-        best: dict[ListedDocument, float] = defaultdict(float)
+        best: dict[CachedDocument, float] = defaultdict(float)
         for passage in sorted(found, key=scores.__getitem__, reverse=True):
             best.setdefault(found[passage], scores[passage])
-        outranked = Wish.of(self._naming[1]).outranked(self.seen, best)
+        outranked = VersionRequest.of(self._naming[1]).outranked(self.seen, best)
         for passage, entry in found.items():
-            scores[passage] *= self.weights.outdated if entry in outranked else 1
+            if entry in outranked:
+                scores[passage] *= self.weights.outdated
         searches = 0
         for entry, wanted in outranked.items():
             wanted = [other for other in wanted if other in self.searched.entries]
-            heir = _best_in(scores, wanted) if any(other in best for other in wanted) else None
-            if heir is None and wanted and (searches := searches + 1) <= LIFTED:
+            replacement = (
+                _best_in(scores, wanted) if any(other in best for other in wanted) else None
+            )
+            if replacement is None and wanted and searches < LIFTED:
+                searches += 1
                 inside = self._fuse(self.question, _selection(wanted), SHALLOW)
-                heir = _best_in(inside, wanted)
-            if heir:
-                scores[heir] = max(scores[heir], best[entry])
+                replacement = _best_in(inside, wanted)
+            if replacement:
+                scores[replacement] = max(scores[replacement], best[entry])
 
-    def _fuse(self, question: str, among: Selection, depth: int) -> Scores:
+    def _fuse(self, question: str, among: PassageSelection, depth: int) -> Scores:
+        """Searches by keyword and by vector, and adds up the reciprocal ranks."""
         scores: Scores = defaultdict(float)
-        worded: list[int] = []
-        meaning = self.meaning if self.weights.meaning else None
-        pending = meaning and meaning.nearest(self._embedded, self._earlier, among, depth)
+        by_keyword: list[int] = []
+        vector_search = self.vector_search if self.weights.meaning else None
+        pending = None
+        if vector_search:
+            pending = vector_search.nearest(self._embedded, self._earlier, among, depth)
         if self.searcher:
-            wording = read_wording(self.searcher, question, self._earlier, self.weights)
+            query = build_query(self.searcher, question, self._earlier, self.weights)
             pairs = self.weights.pairs if depth > SHALLOW else 0
-            worded = by_words(self.searcher, wording, among, pairs, depth)
-            exact = by_codes(self.searcher, wording, among) if self.weights.exact else set()
-            ordered = [passage for passage in worded if passage in exact]
+            by_keyword = by_words(self.searcher, query, among, pairs, depth)
+            exact = by_codes(self.searcher, query, among) if self.weights.exact else set()
+            ordered = [passage for passage in by_keyword if passage in exact]
             _add(scores, ordered + sorted(exact - set(ordered)), self.weights.exact)
-            _add(scores, worded, 1)
-        if meaning:
+            _add(scores, by_keyword, 1)
+        if vector_search:
             nearest = pending.result() if pending else []
             _add(scores, nearest, self.weights.meaning)
             # A passage with no vector must not lose for it, so its place by words counts twice.
-            for rank, has_vector in enumerate(meaning.covers(worded)):
+            for rank, has_vector in enumerate(vector_search.covers(by_keyword)):
                 if not has_vector or not nearest:
-                    scores[worded[rank]] += self.weights.meaning * _worth(rank)
+                    scores[by_keyword[rank]] += self.weights.meaning * _reciprocal_rank(rank)
         return scores
 
-    def _entries(self, scores: Scores) -> dict[int, ListedDocument]:
+    def _entries(self, scores: Scores) -> dict[int, CachedDocument]:
+        """Returns the document under which each scored passage is shown."""
         contents = self.searched.selection.contents_of(list(scores))
         entries = {content: self._best_copy(content) for content in set(contents) if content}
-        return {passage: entries[c] for passage, c in zip(scores, contents, strict=True) if c}
+        return {
+            passage: entries[content]
+            for passage, content in zip(scores, contents, strict=True)
+            if content
+        }
 
-    def _best_copy(self, content: str) -> ListedDocument:
-        """Of the paths that hold the same bytes, one stands for all."""
+    def _best_copy(self, content: str) -> CachedDocument:
+        """Picks the one path that stands for all that hold the same bytes."""
 
-        def standing(entry: ListedDocument) -> tuple[object, ...]:
+        def standing(entry: CachedDocument) -> tuple[object, ...]:
             fit = sum(named.fit for named in self.named() if named.sure and named.entry is entry)
             path, label = entry.document.path, label_of(self.seen, entry)
             return -fit, bool(label), not entry.authoritative, len(path), path
@@ -198,23 +224,26 @@ class Ranking:
 
 
 def _trimmed(text: str) -> str:
-    """Chat platforms can deliver half of a surrogate pair, which no library takes."""
+    """Shortens a question and makes it valid Unicode.
+
+    Chat platforms can deliver half of a surrogate pair, which no library takes.
+    """
     return text[:LONGEST].encode(errors="replace").decode()
 
 
-def _selection(entries: Iterable[ListedDocument]) -> Selection:
-    return Selection({entry.document.content: entry.passages for entry in entries})
+def _selection(entries: Iterable[CachedDocument]) -> PassageSelection:
+    return PassageSelection({entry.document.content: entry.passages for entry in entries})
 
 
-def _best_in(scores: Scores, entries: Iterable[ListedDocument]) -> int | None:
+def _best_in(scores: Scores, entries: Iterable[CachedDocument]) -> int | None:
     inside = (passage for entry in entries for passage in scores if passage in entry.passages)
     return max(inside, key=scores.__getitem__, default=None)
 
 
 def _add(scores: Scores, ranked: Sequence[int], weight: float) -> None:
     for rank, passage in enumerate(ranked):
-        scores[passage] += weight * _worth(rank)
+        scores[passage] += weight * _reciprocal_rank(rank)
 
 
-def _worth(rank: int) -> float:
+def _reciprocal_rank(rank: int) -> float:
     return 1 / (DAMPING + 1 + rank)

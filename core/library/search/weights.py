@@ -1,11 +1,14 @@
-"""How much each part of the search counts."""
+"""Says how much each part of the search counts."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """One set for every folder. The benchmark turns each off in turn to see what it gives."""
+    """The weights of the ranking, which are the same for every folder.
+
+    The benchmark turns each off in turn to see what it gives.
+    """
 
     meaning: float = 1
     """The ranking by vectors, where the ranking by words counts 1."""

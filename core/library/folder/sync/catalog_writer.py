@@ -1,4 +1,4 @@
-"""Writes changes of the folder to the record. Each is one transaction and one revision."""
+"""Writes changes of the folder to the catalog. Each update is one transaction and one revision."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,27 +6,30 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from core.library.catalog import Catalog, raise_revision
+from core.library.folder import rename_tracking
+from core.library.folder.change_listeners import Listeners
 from core.library.folder.restrictions import Restrictions
-from core.library.folder.sync import rename_tracking
 from core.library.folder.sync.disk_scan import FileState
-from core.library.folder.sync.listeners import Listeners
 from core.library.folder.sync.parsing import Parsed
 from core.store.database import Database, Transaction
 
 
 @dataclass
 class CatalogUpdate:
+    """The writes that one transaction can make to the catalog."""
+
     db: Transaction
     restrictions: Restrictions
     revision: int
-    happened: bool = False
-    loose: set[str] = field(default_factory=set)
+    changed: bool = False
+    maybe_unused: set[str] = field(default_factory=set)
     """Contents that may have lost their last document."""
 
     async def store(self, content: str, parsed: Parsed, reader: str) -> None:
+        """Stores a parsed content with its passages, replacing any earlier reading of it."""
         fields = {
             "title": parsed.title,
-            "date": parsed.date and parsed.date.isoformat(),
+            "date": parsed.date.isoformat() if parsed.date else None,
             "pages": parsed.pages,
             "problem": parsed.problem,
             "revision": self.revision,
@@ -36,11 +39,14 @@ class CatalogUpdate:
             "credential": parsed.credential,
             "sketch": parsed.sketch,
         }
-        names, marks = ", ".join(fields), ", ".join("?" * len(fields))
+        columns = ", ".join(fields)
+        placeholders = ", ".join("?" for _ in fields)
         await self.db.execute(
-            f"INSERT INTO contents (hash, {names}) VALUES (?, {marks}) "
-            f"ON CONFLICT DO UPDATE SET ({names}) = ({marks})",
-            *(content, *fields.values(), *fields.values()),
+            f"INSERT INTO contents (hash, {columns}) VALUES (?, {placeholders}) "
+            f"ON CONFLICT DO UPDATE SET ({columns}) = ({placeholders})",
+            content,
+            *fields.values(),
+            *fields.values(),
         )
         await self.db.execute("DELETE FROM passages WHERE content = ?", content)
         await self.db.execute_many(
@@ -51,19 +57,23 @@ class CatalogUpdate:
                 for p in parsed.passages
             ),
         )
-        self.happened = True
+        self.changed = True
 
-    async def place(self, path: str, version: FileState, content: str, before: int) -> None:
-        """Makes a stored content the document at a path. See `on_arrival` for `before`."""
+    async def place(self, path: str, state: FileState, content: str, start_revision: int) -> None:
+        """Makes a stored content the document at a path.
+
+        A document that has vanished elsewhere keeps its id if this is the same one. See
+        `Restrictions.on_arrival` for `start_revision`.
+        """
         old = await self.db.row("SELECT *, id AS document FROM documents WHERE path = ?", path)
         document, kept_under, revision = None, None, self.revision
         if old is None:
             sql = "DELETE FROM held_back WHERE path = ? RETURNING kept_under"
             kept_under = await self.db.value(sql, path)
             old = await rename_tracking.find(self.db, path, content)
-            self.happened = True
-        else:
-            self.happened |= (old["content"], old["modified_ns"]) != (content, version.modified_ns)
+            self.changed = True
+        elif old["content"] != content or old["modified_ns"] != state.modified_ns:
+            self.changed = True
         if old:
             document = old["document"]
             moved = self.restrictions.after_move(old["path"], old["kept_under"], path)
@@ -72,13 +82,13 @@ class CatalogUpdate:
         if old and old["content"] == content:
             revision = old["revision"]
         else:
-            if version.size and not kept_under:
+            if state.size and not kept_under:
                 previous = old["content"] if old else ""
                 kept_under = await self.restrictions.on_arrival(
-                    self.db, path, content, previous, before
+                    self.db, path, content, previous, start_revision
                 )
             if old:
-                await self._let_go(old["path"], old["kept_under"], old["content"])
+                await self._detach_content(old["path"], old["kept_under"], old["content"])
             elif not kept_under:
                 kept_under = await self.restrictions.of_neighbours(self.db, path)
         await self.db.execute(
@@ -86,72 +96,102 @@ class CatalogUpdate:
             "revision) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
             "(path, content, size, modified_ns, changed_ns, kept_under, revision) "
             "= (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-            *(document, path, content, *version, kept_under, revision),
+            document,
+            path,
+            content,
+            *state,
+            kept_under,
+            revision,
         )
 
     async def hold_back(
-        self, path: str, version: FileState, cause: str, content: str, reader: str
+        self, path: str, state: FileState, cause: str, content: str, reader: str
     ) -> None:
+        """Lists a file as a credential, and removes the document that stood at its path."""
         await rename_tracking.note(self.db, path)
         kept_under = await self._remove_document(path)
         kept_under = kept_under or await self.restrictions.of_neighbours(self.db, path)
         old = await self.db.value("SELECT cause FROM held_back WHERE path = ?", path)
-        self.happened |= old != cause
+        if old != cause:
+            self.changed = True
         await self.db.execute(
             "INSERT INTO held_back VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE "
             "SET (cause, content, reader, size, modified_ns, changed_ns) "
             "= (?2, ?3, ?4, ?5, ?6, ?7)",
-            *(path, cause, content, reader, *version, kept_under),
+            path,
+            cause,
+            content,
+            reader,
+            *state,
+            kept_under,
         )
 
     async def move(self, old: str, new: str) -> None:
-        """On the word of size and time alone, so the bytes are still to be checked."""
+        """Gives a document or a held-back file a new path.
+
+        The move was recognised by size and time alone, so the bytes are still to be checked.
+        """
         for table in ("documents", "held_back"):
             if row := await self.db.row(f"SELECT * FROM {table} WHERE path = ?", old):
                 moved = await self.db.execute(
                     f"UPDATE OR IGNORE {table} SET path = ?, kept_under = ?, changed_ns = 0 "
                     "WHERE path = ? RETURNING 1",
-                    *(new, self.restrictions.after_move(old, row["kept_under"], new), old),
+                    new,
+                    self.restrictions.after_move(old, row["kept_under"], new),
+                    old,
                 )
-                self.happened |= bool(moved)
+                if moved:
+                    self.changed = True
 
     async def remove(self, path: str) -> None:
+        """Removes the document or the held-back file at a path."""
         await self._remove_document(path)
         if await self.db.execute("DELETE FROM held_back WHERE path = ? RETURNING 1", path):
-            self.happened = True
+            self.changed = True
 
     async def _remove_document(self, path: str) -> str | None:
-        """Returns what it was kept under."""
-        for row in await self.db.execute("DELETE FROM documents WHERE path = ? RETURNING *", path):
-            await self._let_go(path, row["kept_under"], row["content"])
-            self.happened = True
-            return str(row["kept_under"]) if row["kept_under"] else None
-        return None
+        """Removes the document at a path, and returns what it was kept under."""
+        deleted = await self.db.execute("DELETE FROM documents WHERE path = ? RETURNING *", path)
+        if not deleted:
+            return None
+        row = deleted[0]
+        await self._detach_content(path, row["kept_under"], row["content"])
+        self.changed = True
+        return str(row["kept_under"]) if row["kept_under"] else None
 
-    async def _let_go(self, path: str, kept_under: str | None, content: str) -> None:
+    async def _detach_content(self, path: str, kept_under: str | None, content: str) -> None:
         await self.restrictions.remember(self.db, path, kept_under, content)
-        self.loose.add(content)
+        self.maybe_unused.add(content)
 
 
 @dataclass
 class CatalogWriter:
+    """Opens updates of the catalog, and wakes the background work after each change."""
+
     db: Database
     restrictions: Restrictions
     listeners: Listeners
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """Held from a last look at the disk until that is written. No transaction waits for a disk."""
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from a last scan of the disk until that is written. No transaction waits for a disk."""
+    ocr_due: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set after each change, since it may have added scanned pages."""
+    vectors_due: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set after each change, since it may have added passages."""
 
     @asynccontextmanager
-    async def change(self) -> AsyncIterator[CatalogUpdate]:
+    async def update(self) -> AsyncIterator[CatalogUpdate]:
+        """Opens a transaction that raises the revision if anything in it changed."""
         async with self.db.transaction() as db:
-            change = CatalogUpdate(db, self.restrictions, await Catalog(db).revision() + 1)
-            yield change
+            update = CatalogUpdate(db, self.restrictions, await Catalog(db).revision() + 1)
+            yield update
             await db.execute_many(
                 "DELETE FROM contents WHERE hash = ?1 "
                 "AND NOT EXISTS (SELECT 1 FROM documents WHERE content = ?1)",
-                [(content,) for content in change.loose],
+                [(content,) for content in update.maybe_unused],
             )
-            if change.happened:
+            if update.changed:
                 await raise_revision(db)
-        if change.happened:
+        if update.changed:
+            self.ocr_due.set()
+            self.vectors_due.set()
             self.listeners.announce()

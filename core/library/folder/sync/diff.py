@@ -1,4 +1,4 @@
-"""Compares the disk with the record."""
+"""Compares a scan of the disk with the catalog."""
 
 import json
 import sqlite3
@@ -31,12 +31,14 @@ BELOW = """
 
 @dataclass(frozen=True, slots=True)
 class Diff:
+    """The paths at which the disk and the catalog differ, by what happened to them."""
+
     moved: dict[str, str]
     """Old path to new."""
     gone: list[str]
-    awaited: list[str]
-    """Gone too, but perhaps to one of the `heirs`."""
-    heirs: list[str]
+    maybe_renamed: list[str]
+    """Gone too, but perhaps renamed to one of the `rename_targets`."""
+    rename_targets: list[str]
     """New files with the size or the name of one that is gone."""
     edited: list[str]
     added: list[str]
@@ -44,62 +46,82 @@ class Diff:
     """Probably as they were, but to be checked or read again."""
 
 
-async def recorded_below(db: Queries, paths: Collection[str]) -> list[sqlite3.Row]:
+async def catalog_rows_below(db: Queries, paths: Collection[str]) -> list[sqlite3.Row]:
+    """Returns the catalog's documents and held-back files at and below the paths."""
     if WHOLE in paths:
         return await db.rows(RECORDED.format(""))
     return await db.rows(RECORDED.format(BELOW), json.dumps(list(paths)))
 
 
-def compare(found: DiskScan, rows: list[sqlite3.Row], reader: str) -> Diff:
-    new, lost, edited, doubtful = dict(found.files), {}, [], []
+def compare(scan: DiskScan, rows: list[sqlite3.Row], reader: str) -> Diff:
+    """Works out which files were added, edited, moved or deleted since the rows were written."""
+    new = dict(scan.files)
+    lost: dict[str, FileState] = {}
+    edited: list[str] = []
+    doubtful: list[str] = []
     for row in rows:
-        path, recorded = row["path"], FileState(*row[1:4])
-        version = new.pop(path, None)
-        if version is None:
-            if found.lacks(path):
-                lost[path] = recorded
-        elif version[:2] != recorded[:2] or _changes_sides(found, row):
+        path = row["path"]
+        stored = FileState(row["size"], row["modified_ns"], row["changed_ns"])
+        state = new.pop(path, None)
+        if state is None:
+            if scan.lacks(path):
+                lost[path] = stored
+        elif state.size_and_time != stored.size_and_time or _allowance_changed(scan, row):
             edited.append(path)
-        elif version != recorded or row["reader"] != reader:
+        elif state != stored or row["reader"] != reader:
             doubtful.append(path)
 
-    moved = _pair(lost, new, lambda path, version: (*version[:2], _name(path)))
-    moved |= _pair(lost, new, lambda path, version: (*version[:2], extension(path)))
-    heirs, awaited = _alike(new, lost), _alike(lost, new)
+    moved = _pair(lost, new, lambda path, state: (state.size_and_time, _name(path)))
+    moved |= _pair(lost, new, lambda path, state: (state.size_and_time, extension(path)))
+    rename_targets = _alike(new, lost)
+    maybe_renamed = _alike(lost, new)
     return Diff(
         moved=moved,
-        gone=sorted(lost.keys() - awaited),
-        awaited=sorted(awaited),
-        heirs=sorted(heirs),
+        gone=sorted(lost.keys() - maybe_renamed),
+        maybe_renamed=sorted(maybe_renamed),
+        rename_targets=sorted(rename_targets),
         edited=edited,
-        added=sorted(new.keys() - heirs),
+        added=sorted(new.keys() - rename_targets),
         doubtful=[*doubtful, *moved.values()],
     )
 
 
-def _changes_sides(found: DiskScan, row: sqlite3.Row) -> bool:
-    """Whether a `!` line for a credential has come or gone."""
+def _allowance_changed(scan: DiskScan, row: sqlite3.Row) -> bool:
+    """Tells whether a `!` line for a credential has come or gone."""
     is_credential = row["credential"] or credential_by_name(_name(row["path"]))
-    return bool(is_credential) and found.rules.allows(row["path"]) == bool(row["held"])
+    return bool(is_credential) and scan.rules.allows(row["path"]) == bool(row["held"])
 
 
 def _pair(
     lost: dict[str, FileState], new: dict[str, FileState], key: Callable[[str, FileState], Hashable]
 ) -> dict[str, str]:
-    """Takes out the lost and new files that alone share a key."""
-    groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, files in enumerate((lost, new) if lost else ()):
-        for path, version in files.items():
-            groups[key(path, version)][side].append(path)
-    pairs = {was[0]: now[0] for was, now in groups.values() if len(was) == len(now) == 1}
-    for was, now in pairs.items():
-        del lost[was], new[now]
+    """Pairs the lost and new files that alone share a key, and takes them out of both."""
+    if not lost:
+        return {}
+    lost_by_key, new_by_key = _grouped(lost, key), _grouped(new, key)
+    pairs = {}
+    for shared, old_paths in lost_by_key.items():
+        new_paths = new_by_key.get(shared, [])
+        if len(old_paths) == 1 and len(new_paths) == 1:
+            pairs[old_paths[0]] = new_paths[0]
+            del lost[old_paths[0]], new[new_paths[0]]
     return pairs
 
 
+def _grouped(
+    files: dict[str, FileState], key: Callable[[str, FileState], Hashable]
+) -> dict[Hashable, list[str]]:
+    groups = defaultdict(list)
+    for path, state in files.items():
+        groups[key(path, state)].append(path)
+    return groups
+
+
 def _alike(files: dict[str, FileState], others: dict[str, FileState]) -> set[str]:
-    sizes, names = {version.size for version in others.values()}, set(map(_name, others))
-    return {path for path, v in files.items() if v.size in sizes or _name(path) in names}
+    """Returns the files that have the size or the name of one of the others."""
+    sizes = {state.size for state in others.values()}
+    names = {_name(path) for path in others}
+    return {path for path, state in files.items() if state.size in sizes or _name(path) in names}
 
 
 def _name(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Looks at what is on disk. Everything here blocks, so it runs in a thread."""
+"""Lists the files on disk with their sizes and times. It all blocks, so run it in a thread."""
 
 import os
 import stat
@@ -20,15 +20,22 @@ class FolderMissing(Exception):
 
 
 class FileState(NamedTuple):
-    """While these stay the same, a file is taken to hold the same bytes."""
+    """A file's size and times. While they stay the same, it is taken to hold the same bytes."""
 
     size: int
     modified_ns: int
     changed_ns: int
 
+    @property
+    def size_and_time(self) -> tuple[int, int]:
+        """The part of the state that a move leaves as it is."""
+        return self.size, self.modified_ns
+
 
 @dataclass
 class DiskScan:
+    """The files that a scan found, and the paths that it left out or could not open."""
+
     folder: Path
     rules: IgnoreRules
     files: dict[str, FileState] = field(default_factory=dict)
@@ -41,9 +48,10 @@ class DiskScan:
     _listed: dict[str, set[str]] = field(default_factory=dict)
 
     def visit(self, path: str) -> None:
-        """One file, or a folder with all that is in it."""
+        """Scans one file, or a folder with all that is in it."""
         above = WHOLE
-        for part in path.split("/") if path else ():
+        parts = path.split("/") if path else []
+        for part in parts:
             # Listed, since a disk that ignores case would also answer to a file's former name.
             if above not in self._listed:
                 self._listed[above] = set(self._children(above))
@@ -55,8 +63,8 @@ class DiskScan:
             waiting += filter(self._enters, self._children(waiting.pop()))
 
     def lacks(self, path: str) -> bool:
-        """Whether a path that was looked at is surely no file to index."""
-        unknown = any(f"{path}/".startswith(f"{place}/") for place in self.unknown)
+        """Tells whether a path that was scanned is surely no file to index."""
+        unknown = any(f"{path}/".startswith(f"{failed}/") for failed in self.unknown)
         return path not in self.files and not unknown
 
     def _enters(self, path: str) -> bool:
@@ -75,7 +83,7 @@ class DiskScan:
         elif is_folder:
             return True
         elif stat.S_ISREG(status.st_mode):
-            self.files[path] = _version(status)
+            self.files[path] = _state_of(status)
         else:
             self.skipped[path] = LINK if stat.S_ISLNK(status.st_mode) else "not a regular file"
         return False
@@ -98,18 +106,19 @@ class DiskScan:
 
 
 def scan_disk(folder: Path, paths: Iterable[str] = (WHOLE,)) -> DiskScan:
+    """Scans some paths of the folder, or all of it. Raises `FolderMissing`."""
     identity(folder)
     try:
-        found = DiskScan(folder, load_ignore_rules(folder))
+        scan = DiskScan(folder, load_ignore_rules(folder))
     except (OSError, Unreadable) as error:
         raise FolderMissing(f"{IGNORE_FILE} cannot be read ({cause_of(error)})") from error
     for path in paths:
-        found.visit(path)
-    return found
+        scan.visit(path)
+    return scan
 
 
 def identity(folder: Path) -> list[int]:
-    """Changes when the folder is mounted, unmounted or replaced."""
+    """Returns the folder's device and inode, which change when it is mounted or replaced."""
     try:
         status = folder.stat()
     except OSError as error:
@@ -120,18 +129,20 @@ def identity(folder: Path) -> list[int]:
 
 
 def file_state(file: Path) -> FileState | None:
+    """Returns the state of a regular file, or None if there is none at that path."""
     try:
         status = file.lstat()
     except OSError:
         return None
-    return _version(status) if stat.S_ISREG(status.st_mode) else None
+    return _state_of(status) if stat.S_ISREG(status.st_mode) else None
 
 
 def cause_of(error: Exception) -> str:
+    """Words an error for a person, without its number and path."""
     return str(getattr(error, "strerror", None) or error).lower()
 
 
-def _version(status: os.stat_result) -> FileState:
+def _state_of(status: os.stat_result) -> FileState:
     # A broken clock can give a time that SQLite cannot hold.
     times = (min(max(ns, 0), 2**63 - 1) for ns in (status.st_mtime_ns, status.st_ctime_ns))
     return FileState(status.st_size, *times)

@@ -1,18 +1,33 @@
-"""Keeps the record and the search indexes up to date. Only the holder of the lock may run it."""
+"""Keeps the catalog and the search indexes in line with the folder.
+
+`Indexer.sync_paths` is the way of a file change, from top to bottom.
+"""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import structlog
 
+from core.backoff import Backoff
+from core.library.catalog import Catalog
+from core.library.folder import rename_tracking
+from core.library.folder.mount_check import note_present
 from core.library.folder.options import FolderOptions
-from core.library.folder.sync.disk_scan import WHOLE, FolderMissing
+from core.library.folder.sync.diff import catalog_rows_below, compare
+from core.library.folder.sync.disk_scan import WHOLE, FolderMissing, scan_disk
 from core.library.folder.sync.ingest import Ingester
+from core.library.folder.sync.moves_and_deletions import write_deletions, write_moves
 from core.library.folder.sync.ocr_queue import read_scans
+from core.library.folder.sync.parsing import reader_of
 from core.library.folder.sync.sync_pass import Progress, SyncPass, SyncPasses
+from core.library.folder.sync.sync_state import store_checked_at, store_failed_paths
 from core.library.search.engine import SearchEngine
+
+if TYPE_CHECKING:
+    from core.library.folder.watcher import Watcher
 
 log = structlog.get_logger()
 
@@ -22,15 +37,19 @@ LONGEST_RETRY_SECONDS = 600
 
 
 class Indexer:
-    def __init__(self, intake: Ingester, search: SearchEngine, options: FolderOptions) -> None:
-        self._intake, self._search, self._options = intake, search, options
-        self._rounds = SyncPasses(intake, search)
-        self._scanning = asyncio.Lock()
+    """Syncs the folder, once or continuously. Only the holder of the index lock may run it."""
+
+    def __init__(self, ingester: Ingester, search: SearchEngine, options: FolderOptions) -> None:
+        self._ingester, self._search, self._options = ingester, search, options
+        self._folder, self._writer, self._db = ingester.folder, ingester.writer, ingester.writer.db
+        self._passes = SyncPasses(ingester, search)
+        self._diff_lock = asyncio.Lock()
+        self._ocr_lock = asyncio.Lock()
         self._waiting_since: list[float] = []
-        self.on_change = intake.record.listeners
-        """Append a plain function of no arguments, to have it called after each recorded change."""
+        self.on_change = ingester.writer.listeners
+        """Append a plain function of no arguments, to have it called after each catalog change."""
         self.missing: str | None = None
-        """Why the folder could not be read at the last look."""
+        """Why the folder could not be read at the last scan."""
 
     @property
     def lag(self) -> float:
@@ -38,75 +57,124 @@ class Indexer:
         now = time.monotonic()
         return now - min(self._waiting_since, default=now)
 
+    async def sync_paths(
+        self,
+        paths: Collection[str],
+        live: bool,
+        on_progress: Progress | None = None,
+        diffed: asyncio.Event | None = None,
+    ) -> list[str]:
+        """Makes the catalog and the indexes say what the disk says at and below some paths.
+
+        `live` means that people are waiting. `diffed` is set once the next pass can begin.
+        Returns the paths that changed again meanwhile. Raises `FolderMissing`.
+        """
+        # 1. The paths are hints from the watcher (see `watch`) or the whole folder (see `sync`).
+        db, folder, writer = self._db, self._folder, self._writer
+        async with self._diff_lock:
+            started = time.time()
+            revision = await Catalog(db).revision()
+            catalog_rows = await catalog_rows_below(db, paths)
+
+            # 2. Scan the disk. An unmounted share must not pass for deleted files.
+            scan = await asyncio.to_thread(scan_disk, folder, paths)
+            await note_present(db, folder)
+
+            # 3. Diff the scan with the catalog.
+            reader = reader_of(self._ingester.options)
+            diff = await asyncio.to_thread(compare, scan, catalog_rows, reader)
+
+            # 4. Write what needs no parsing.
+            await write_moves(writer, diff)
+            await write_deletions(writer, folder, diff.gone)
+            await store_failed_paths(db, scan, paths)
+        self._note_folder_is_back()
+        if diffed:
+            diffed.set()
+
+        # 5. Parse and write the new and edited files. Those that may be a vanished document under
+        # another name go first, so that such a document is never absent from the catalog.
+        sync_pass = SyncPass(paths, live, started, revision, scan, diff)
+        with self._passes.reserve_files(sync_pass):
+            await self._passes.parse_and_write(sync_pass, [diff.rename_targets], on_progress)
+            await write_deletions(writer, folder, diff.maybe_renamed)
+            others = [diff.edited, diff.added, diff.doubtful]
+            await self._passes.parse_and_write(sync_pass, others, on_progress)
+
+        # 6. Update the keyword index. OCR and the vector index are slow, so they follow in the
+        # background: each write has set `writer.ocr_due` and `writer.vectors_due` for `watch`.
+        await self._search.sync_keywords()
+
+        if self._passes.are_idle:
+            await store_checked_at(db, started)
+            if WHOLE in paths and not sync_pass.changed_again:
+                await rename_tracking.forget(db, started)
+        return sync_pass.changed_again
+
     async def sync(self, on_progress: Progress | None = None) -> None:
-        """On return every file can be found by its words. Progress is in files."""
-        with self._working(time.monotonic()):
+        """Syncs the whole folder once, so that every file can be found by its words.
+
+        Progress is counted in files.
+        """
+        with self._tracking_health(time.monotonic()):
             paths = [WHOLE]
             for attempt in range(ATTEMPTS):
-                round = await self._begin(paths, live=False)
-                paths = await self._rounds.complete(round, None if attempt else on_progress)
+                progress = on_progress if attempt == 0 else None
+                paths = await self.sync_paths(paths, live=False, on_progress=progress)
                 if not paths:
                     break
-        await self._rounds.settled()
+        await self._passes.wait_until_idle()
+        await self._search.sync_keywords()
 
     async def finish(self, vectors: bool = True, on_progress: Progress | None = None) -> None:
-        """OCR, then vectors. Progress counts scanned pages, then starts again with passages."""
-        await self._read_scans(on_progress)
+        """Does the slow work that `sync` leaves: OCR, and then the vector index.
+
+        Progress counts scanned pages, then starts again with passages.
+        """
+        await self._run_ocr(on_progress)
         if vectors:
             await self._search.fill_vectors(on_progress)
 
     async def watch(self) -> None:
-        """Runs until it is cancelled. It begins with a look at the whole folder."""
+        """Syncs the whole folder, and then each path that the watcher hints at, until cancelled."""
+        # Imported here, so that a command which only syncs once does not load watchdog.
         from core.library.folder.watcher import Watcher
 
-        watcher = Watcher(self._intake.folder, self._options)
-        scans, vectors = asyncio.Event(), asyncio.Event()
-
-        @contextmanager
-        def surviving(since: float) -> Iterator[None]:
-            try:
-                with self._working(since):
-                    yield
-            except Exception:
-                log.exception("indexing_failed")
-            else:
-                if not self.missing:
-                    return
-            watcher.look_again(RETRY_SECONDS)
-
-        async def complete(round: SyncPass, since: float) -> None:
-            with surviving(since):
-                for path in await self._rounds.complete(round):
-                    watcher.hint(path)
-
-        async def fill_vectors() -> bool:
-            await self._search.fill_vectors()
-            return True
-
-        self.on_change.extend([scans.set, vectors.set])
+        watcher = Watcher(self._folder, self._options)
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(_behind(self._read_scans, scans))
-                group.create_task(_behind(fill_vectors, vectors))
+                group.create_task(_run_when_due(self._run_ocr, self._writer.ocr_due))
+                group.create_task(_run_when_due(self._fill_vectors, self._writer.vectors_due))
                 while True:
                     paths, since = await watcher.next()
-                    with surviving(since):
-                        round = await self._begin({WHOLE} if self.missing else paths, live=True)
-                        group.create_task(complete(round, since))
+                    # Only the diff is waited for, so that an edit need not wait for an import.
+                    diffed = asyncio.Event()
+                    group.create_task(self._sync_hints(watcher, paths, since, diffed))
+                    await diffed.wait()
         finally:
-            self.on_change.remove(scans.set)
-            self.on_change.remove(vectors.set)
             await watcher.close()
 
-    async def _begin(self, paths: Collection[str], live: bool) -> SyncPass:
-        round = await self._rounds.begin(paths, live)
+    async def _sync_hints(
+        self, watcher: "Watcher", paths: set[str], since: float, diffed: asyncio.Event
+    ) -> None:
+        """Runs one pass for `watch`. After a failure, the whole folder is soon scanned again."""
         if self.missing:
-            log.info("folder_back")
-        self.missing = None
-        return round
+            paths = {WHOLE}
+        try:
+            with self._tracking_health(since):
+                for path in await self.sync_paths(paths, live=True, diffed=diffed):
+                    watcher.hint(path)
+            if self.missing:
+                watcher.look_again(RETRY_SECONDS)
+        except Exception:
+            log.exception("indexing_failed")
+            watcher.look_again(RETRY_SECONDS)
+        finally:
+            diffed.set()
 
     @contextmanager
-    def _working(self, since: float) -> Iterator[None]:
+    def _tracking_health(self, since: float) -> Iterator[None]:
+        """Counts the work inside towards `lag`, and turns `FolderMissing` into `missing`."""
         self._waiting_since.append(since)
         try:
             yield
@@ -117,20 +185,32 @@ class Indexer:
         finally:
             self._waiting_since.remove(since)
 
-    async def _read_scans(self, on_progress: Progress | None = None) -> bool:
-        async with self._scanning:
-            return await read_scans(self._intake, self._search, on_progress)
+    def _note_folder_is_back(self) -> None:
+        if self.missing:
+            log.info("folder_back")
+        self.missing = None
+
+    async def _run_ocr(self, on_progress: Progress | None = None) -> bool:
+        async with self._ocr_lock:
+            return await read_scans(self._ingester, self._search, on_progress)
+
+    async def _fill_vectors(self) -> bool:
+        await self._search.fill_vectors()
+        return True
 
 
-async def _behind(work: Callable[[], Awaitable[bool]], changed: asyncio.Event) -> None:
-    """Does the work now and after each change, or after a growing pause if it was left undone."""
-    pause = RETRY_SECONDS
+async def _run_when_due(work: Callable[[], Awaitable[bool]], due: asyncio.Event) -> None:
+    """Runs the work at once and whenever it is due, or after a backoff if it did not finish."""
+    backoff = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
     while True:
-        changed.clear()
+        due.clear()
         try:
             finished = await work()
         except Exception:
             log.exception("background_indexing_failed")
             finished = False
-        await (changed.wait() if finished else asyncio.sleep(pause))
-        pause = RETRY_SECONDS if finished else min(2 * pause, LONGEST_RETRY_SECONDS)
+        if finished:
+            backoff.reset()
+            await due.wait()
+        else:
+            await backoff.wait()

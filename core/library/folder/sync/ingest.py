@@ -1,4 +1,4 @@
-"""Takes files in: hashes them, parses what is new, and records those that held still meanwhile."""
+"""Takes in a batch of files: hashes them, parses what is new, and writes them to the catalog."""
 
 import asyncio
 import hashlib
@@ -29,9 +29,12 @@ CLOCK_TICK_NS = 2 * 10**9
 
 @dataclass(frozen=True, slots=True)
 class IncomingFile:
+    """A file that has been hashed, on its way into the catalog."""
+
     path: str
-    version: FileState
+    state: FileState
     settled: bool
+    """Whether it last changed so long ago that another write would show in its times."""
     content: str = ""
     held_back: str | None = None
     failure: str | None = None
@@ -39,81 +42,113 @@ class IncomingFile:
 
 @dataclass(frozen=True, slots=True)
 class Ingester:
+    """Parses new and edited files, and writes them to the catalog."""
+
     folder: Path
-    record: CatalogWriter
+    writer: CatalogWriter
     workers: Workers
     ocr: Ocr
     options: ReadingOptions
 
-    async def take(self, found: DiskScan, paths: list[str], before: int) -> list[str]:
-        """Returns the paths that changed under its hands, and are to be looked at again."""
-        arrivals = await asyncio.to_thread(self._identify_steady, found, paths)
-        arrivals = await self._recall_held_back(found.rules, arrivals)
-        parsed, done = await self._parse_new(arrivals), set()
-        async with self.record.turn:
+    async def ingest(self, scan: DiskScan, paths: list[str], start_revision: int) -> list[str]:
+        """Hashes, parses and writes some files of a scan.
+
+        Returns the paths that changed meanwhile, which are not written and need another pass.
+        """
+        files = await asyncio.to_thread(self._hash_unchanged, scan, paths)
+        files = await self._recall_held_back(scan.rules, files)
+        parsed = await self._parse_new(files)
+        written = await self._write_unchanged(paths, files, parsed, start_revision)
+        return [path for path in paths if path not in written]
+
+    async def _write_unchanged(
+        self,
+        paths: list[str],
+        files: list[IncomingFile],
+        parsed: dict[str, Parsed],
+        start_revision: int,
+    ) -> set[str]:
+        """Scans the paths again, writes the unchanged files, and returns their paths."""
+        written = set()
+        async with self.writer.lock:
             now = await asyncio.to_thread(scan_disk, self.folder, paths)
-            still = [a for a in arrivals if now.files.get(a.path) == a.version]
+            unchanged = [file for file in files if now.files.get(file.path) == file.state]
             # Text counts for a hash only if no file that it may have come from has changed since.
-            shaken = {arrival.content for arrival in set(arrivals) - set(still)} & parsed.keys()
-            async with self.record.change() as change:
-                for arrival in (a for a in still if a.content not in shaken):
-                    if await self._record(change, now.rules, arrival, parsed, before):
-                        done.add(arrival.path)
-        return [path for path in paths if path not in done]
+            unreliable = {file.content for file in set(files) - set(unchanged)} & parsed.keys()
+            async with self.writer.update() as update:
+                for file in unchanged:
+                    if file.content in unreliable:
+                        continue
+                    if await self._write_file(update, now.rules, file, parsed, start_revision):
+                        written.add(file.path)
+        return written
 
-    def _identify_steady(self, found: DiskScan, paths: list[str]) -> list[IncomingFile]:
-        def is_steady(path: str) -> bool:
-            return file_state(self.folder / path) == found.files[path]
+    def _hash_unchanged(self, scan: DiskScan, paths: list[str]) -> list[IncomingFile]:
+        """Hashes the files, leaving out any that has changed since the scan."""
 
-        arrivals = [self._identify(found, path) for path in paths if is_steady(path)]
-        return [arrival for arrival in arrivals if is_steady(arrival.path)]
+        def is_unchanged(path: str) -> bool:
+            return file_state(self.folder / path) == scan.files[path]
 
-    def _identify(self, found: DiskScan, path: str) -> IncomingFile:
-        version = found.files[path]
-        arrival = IncomingFile(
-            path, version, abs(time.time_ns() - version.changed_ns) > CLOCK_TICK_NS
-        )
+        files = [self._hash(scan, path) for path in paths if is_unchanged(path)]
+        return [file for file in files if is_unchanged(file.path)]
+
+    def _hash(self, scan: DiskScan, path: str) -> IncomingFile:
+        state = scan.files[path]
+        settled = abs(time.time_ns() - state.changed_ns) > CLOCK_TICK_NS
+        file = IncomingFile(path, state, settled)
         cause = credential_by_name(path.rpartition("/")[2])
-        if cause and not found.rules.allows(path):
-            return replace(arrival, held_back=cause)
-        if version.size > (self.options.max_file_mb << 20 if is_supported(path) else UNREAD_BYTES):
-            return replace(arrival, content=_stand_in(path, version[:2]))
+        if cause and not scan.rules.allows(path):
+            return replace(file, held_back=cause)
+        most_bytes = self.options.max_file_mb << 20 if is_supported(path) else UNREAD_BYTES
+        if state.size > most_bytes:
+            return replace(file, content=_stand_in(path, state.size_and_time))
         try:
-            return replace(arrival, content=content_hash(self.folder / path))
+            return replace(file, content=content_hash(self.folder / path))
         except OSError as error:
-            return _failed(arrival, cause_of(error))
+            return _failed(file, cause_of(error))
 
     async def _recall_held_back(
-        self, rules: IgnoreRules, arrivals: list[IncomingFile]
+        self, rules: IgnoreRules, files: list[IncomingFile]
     ) -> list[IncomingFile]:
-        """Their text is not kept, so only this spares them from being read again."""
-        rows = await self.record.db.rows(
+        """Flags the files whose bytes are known to be a credential.
+
+        Their text is not stored, so only this spares them from being parsed again.
+        """
+        rows = await self.writer.db.rows(
             "SELECT content, cause FROM held_back WHERE content != '' AND reader = ?",
             reader_of(self.options),
         )
         causes = {row["content"]: row["cause"] for row in rows}
         return [
-            replace(a, held_back=causes[a.content])
-            if a.content in causes and not rules.allows(a.path)
-            else a
-            for a in arrivals
+            replace(file, held_back=causes[file.content])
+            if file.content in causes and not rules.allows(file.path)
+            else file
+            for file in files
         ]
 
-    async def _parse_new(self, arrivals: list[IncomingFile]) -> dict[str, Parsed]:
-        files = {
-            a.content: self.folder / a.path for a in arrivals if not (a.held_back or a.failure)
+    async def _parse_new(self, files: list[IncomingFile]) -> dict[str, Parsed]:
+        """Parses each content that the catalog lacks, and returns the results by hash."""
+        to_parse = {
+            file.content: self.folder / file.path
+            for file in files
+            if not (file.held_back or file.failure)
         }
-        known = await self.record.db.rows(
+        known = await self.writer.db.rows(
             "SELECT hash FROM contents WHERE hash IN (SELECT value FROM json_each(?)) "
             "AND reader = ?",
-            *(json.dumps(list(files)), reader_of(self.options)),
+            json.dumps(list(to_parse)),
+            reader_of(self.options),
         )
         for row in known:
-            del files[row["hash"]]
-        results = await parse_batch(self.workers, list(files.values()), self.options)
-        return {c: await self._with_ocr(c, p) for c, p in zip(files, results, strict=True)}
+            del to_parse[row["hash"]]
+        results = await parse_batch(self.workers, list(to_parse.values()), self.options)
+        return {
+            content: await self._with_ocr(content, parsed)
+            for content, parsed in zip(to_parse, results, strict=True)
+        }
 
     async def _with_ocr(self, content: str, parsed: Parsed) -> Parsed:
+        """Adds the text of those scanned pages that OCR has read before."""
         if not parsed.scanned:
             return parsed
         try:
@@ -124,57 +159,66 @@ class Ingester:
         except Unreadable as cause:
             return replace(parsed, problem=str(cause))
 
-    async def _record(
+    async def _write_file(
         self,
-        change: CatalogUpdate,
+        update: CatalogUpdate,
         rules: IgnoreRules,
-        arrival: IncomingFile,
+        file: IncomingFile,
         new: dict[str, Parsed],
-        before: int,
+        start_revision: int,
     ) -> bool:
-        parsed = new.get(arrival.content)
-        if parsed and parsed.passing:
-            arrival = _failed(arrival, parsed.problem)
-        if arrival.failure:
-            parsed = Parsed(problem=arrival.failure)
-        path, content, reader = arrival.path, arrival.content, reader_of(self.options)
-        version = arrival.version if arrival.settled else arrival.version._replace(changed_ns=0)
-        stored = await change.db.row("SELECT * FROM contents WHERE hash = ?", content)
-        credential = parsed.credential if parsed else stored and stored["credential"]
+        """Writes one file as a document or as held back. Returns whether it could."""
+        parsed = new.get(file.content)
+        if parsed and parsed.transient:
+            file = _failed(file, parsed.problem)
+        if file.failure:
+            parsed = Parsed(problem=file.failure)
+        path, content, reader = file.path, file.content, reader_of(self.options)
+        state = file.state if file.settled else file.state._replace(changed_ns=0)
+        stored = await update.db.row("SELECT * FROM contents WHERE hash = ?", content)
+        by_text = stored["credential"] if stored else None
+        if parsed:
+            by_text = parsed.credential
         by_name = credential_by_name(path.rpartition("/")[2])
-        if (cause := by_name or arrival.held_back or credential) and not rules.allows(path):
-            await change.hold_back(path, version, str(cause), "" if by_name else content, reader)
+        cause = by_name or file.held_back or by_text
+        if cause and not rules.allows(path):
+            await update.hold_back(path, state, str(cause), "" if by_name else content, reader)
             return True
         if parsed and not (stored and stored["reader"] == reader):
-            await change.store(content, parsed, reader)
+            await update.store(content, parsed, reader)
         elif not stored:
             return False
-        await change.place(path, version, content, before)
+        await update.place(path, state, content, start_revision)
         return True
 
 
-def batches(found: DiskScan, paths: list[str], largest_first: bool) -> Iterator[list[str]]:
-    """Small files travel together. So do files of one size, so that copies are parsed once."""
+def batches(scan: DiskScan, paths: list[str], largest_first: bool) -> Iterator[list[str]]:
+    """Groups files into batches for the workers.
+
+    Small files go together. So do files of one size, so that copies are parsed once.
+    """
     batch: list[str] = []
-    total = last = 0
-    for path in sorted(paths, key=lambda path: found.files[path].size, reverse=largest_first):
-        size = found.files[path].size
-        if batch and (len(batch) == BATCH_FILES or (size != last and total + size > BATCH_BYTES)):
+    total = 0
+    last_size = 0
+    for path in sorted(paths, key=lambda path: scan.files[path].size, reverse=largest_first):
+        size = scan.files[path].size
+        is_too_large = size != last_size and total + size > BATCH_BYTES
+        if batch and (len(batch) == BATCH_FILES or is_too_large):
             yield batch
             batch, total = [], 0
         batch.append(path)
-        total, last = total + size, size
+        total, last_size = total + size, size
     if batch:
         yield batch
 
 
-def _failed(arrival: IncomingFile, cause: str | None) -> IncomingFile:
-    """It stays unsettled, so that each look at the whole folder tries to open it."""
-    content = _stand_in(arrival.path, (arrival.version[:2], cause))
-    return replace(arrival, content=content, failure=cause, settled=False)
+def _failed(file: IncomingFile, cause: str | None) -> IncomingFile:
+    """Flags a file as failed and unsettled, so that each full scan tries to open it again."""
+    content = _stand_in(file.path, (file.state.size_and_time, cause))
+    return replace(file, content=content, failure=cause, settled=False)
 
 
 def _stand_in(path: str, facts: object) -> str:
-    """In place of the hash of bytes that are not read."""
+    """Makes up a content hash for a file whose bytes are not read."""
     name = path.rpartition("/")[2]
     return hashlib.sha256(repr((name, facts)).encode()).hexdigest() + extension(name)

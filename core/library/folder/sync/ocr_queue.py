@@ -27,12 +27,15 @@ NEXT = f"""
 
 
 async def read_scans(
-    intake: Ingester, search: SearchEngine, on_progress: Progress | None = None
+    ingester: Ingester, search: SearchEngine, on_progress: Progress | None = None
 ) -> bool:
-    """Short and new documents first. Progress is in pages. Returns whether none was left."""
-    if not intake.ocr.options.enabled:
+    """Runs OCR on the documents that wait for it, short and new ones first.
+
+    Progress is counted in pages. Returns whether none was left over.
+    """
+    if not ingester.ocr.options.enabled:
         return True
-    db, choosing = intake.record.db, asyncio.Lock()
+    db, choosing = ingester.writer.db, asyncio.Lock()
     taken: set[str] = set()
     problems: list[str] = []
     done = 0
@@ -44,16 +47,17 @@ async def read_scans(
             return row
 
     async def report() -> None:
-        if on_progress and (
-            total := done + int(await db.value(f"SELECT total(scans) {WAITING}", "[]"))
-        ):
+        if not on_progress:
+            return
+        total = done + int(await db.value(f"SELECT total(scans) {WAITING}", "[]"))
+        if total:
             on_progress(done, total)
 
     async def work() -> None:
         nonlocal done
         while row := await choose():
             try:
-                await _complete(intake, row)
+                await _read_and_write(ingester, row)
             except (OcrUnavailable, OSError, FolderMissing) as cause:
                 problems.append(str(cause) if isinstance(cause, OcrUnavailable) else CHANGED)
                 continue
@@ -64,37 +68,39 @@ async def read_scans(
 
     await report()
     async with asyncio.TaskGroup() as group:
-        for _ in range(intake.workers.count):
+        for _ in range(ingester.workers.count):
             group.create_task(work())
-    if (problem := next(iter(problems), None)) != await get_state(db, OCR_PROBLEM):
+    problem = problems[0] if problems else None
+    if problem != await get_state(db, OCR_PROBLEM):
         await set_state(db, OCR_PROBLEM, problem)
     return not problems
 
 
-async def _complete(intake: Ingester, row: sqlite3.Row) -> None:
-    file, content, run = intake.folder / row["path"], row["hash"], intake.workers.run
-    version = await asyncio.to_thread(file_state, file)
-    if version is None or await asyncio.to_thread(content_hash, file) != content:
+async def _read_and_write(ingester: Ingester, row: sqlite3.Row) -> None:
+    """Reads one content with OCR and writes it, unless its file changed meanwhile."""
+    file, content, run = ingester.folder / row["path"], row["hash"], ingester.workers.run
+    state = await asyncio.to_thread(file_state, file)
+    if state is None or await asyncio.to_thread(content_hash, file) != content:
         raise OcrUnavailable(CHANGED)
     parsed = Parsed()
     try:
-        parsed = await run(parse, file, intake.options, seconds=SECONDS, background=True)
+        parsed = await run(parse, file, ingester.options, seconds=SECONDS, background=True)
         if parsed.scanned:
-            reading = await intake.ocr.complete(file, content, parsed.scanned)
+            reading = await ingester.ocr.complete(file, content, parsed.scanned)
             parsed = await run(condense, reading, seconds=SECONDS, background=True)
     except Unreadable as cause:
         parsed = replace(parsed, problem=f"OCR failed: {cause}", scanned=None)
-    found = await asyncio.to_thread(scan_disk, intake.folder, [row["path"]])
-    if parsed.passing or found.files.get(row["path"]) != version:
+    scan = await asyncio.to_thread(scan_disk, ingester.folder, [row["path"]])
+    if parsed.transient or scan.files.get(row["path"]) != state:
         raise OcrUnavailable(CHANGED)
-    reader = reader_of(intake.options)
-    async with intake.record.turn, intake.record.change() as change:
-        documents = await change.db.rows("SELECT * FROM documents WHERE content = ?", content)
+    reader = reader_of(ingester.options)
+    async with ingester.writer.lock, ingester.writer.update() as update:
+        documents = await update.db.rows("SELECT * FROM documents WHERE content = ?", content)
         if documents:
-            await change.store(content, parsed, reader)
+            await update.store(content, parsed, reader)
         for document in documents:
-            if parsed.credential and not found.rules.allows(document["path"]):
-                recorded = FileState(*(document[name] for name in FileState._fields))
-                await change.hold_back(
-                    document["path"], recorded, parsed.credential, content, reader
+            if parsed.credential and not scan.rules.allows(document["path"]):
+                stored = FileState(
+                    document["size"], document["modified_ns"], document["changed_ns"]
                 )
+                await update.hold_back(document["path"], stored, parsed.credential, content, reader)

@@ -1,6 +1,7 @@
-"""Turns a file into what is recorded of it. The work is done in workers."""
+"""Turns a file into the passages and facts that the catalog stores. Workers do the work."""
 
 import datetime
+import errno
 import heapq
 import zlib
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,8 @@ SMALL = 64_000
 
 @dataclass(frozen=True, slots=True)
 class Parsed:
+    """What was read from one file, or the problem that prevented it."""
+
     passages: list[Passage] = field(default_factory=list)
     title: str = ""
     date: datetime.date | None = None
@@ -32,17 +35,17 @@ class Parsed:
     sketch: str = ""
     scanned: Reading | None = None
     """The reading, while some of its pages wait for OCR."""
-    passing: bool = False
+    transient: bool = False
     """The problem lies with the disk or the installation, and not with the file."""
 
 
 def reader_of(options: ReadingOptions) -> str:
-    """When this changes, every file is read again."""
+    """Names the readers' version and settings. When that changes, every file is read again."""
     return f"{registry.READER_VERSION}-{zlib.crc32(options.model_dump_json().encode()):x}"
 
 
 async def parse_batch(workers: Workers, files: list[Path], options: ReadingOptions) -> list[Parsed]:
-    """If one of them hangs or crashes its process, that one alone fails."""
+    """Parses files in one worker. If one hangs or crashes the process, that one alone fails."""
     if not files:
         return []
     try:
@@ -58,23 +61,26 @@ def _parse_all(files: list[Path], options: ReadingOptions) -> list[Parsed]:
 
 
 def parse(file: Path, options: ReadingOptions) -> Parsed:
+    """Reads one file and splits it into passages. A failure becomes the result's `problem`."""
     try:
         is_secret = not registry.is_supported(file) and _is_secret_text(file)
-        return condense((read_text if is_secret else registry.read)(file, options))
+        read = read_text if is_secret else registry.read
+        return condense(read(file, options))
     except (Unreadable, OSError) as error:
         origin = error.__cause__ or error
         # Parsers also raise OSError for bad bytes, with no number or after a seek out of range.
-        if isinstance(origin, OSError) and origin.errno not in (None, 22):
-            return Parsed(problem=cause_of(origin), passing=True)
+        if isinstance(origin, OSError) and origin.errno not in (None, errno.EINVAL):
+            return Parsed(problem=cause_of(origin), transient=True)
         return Parsed(problem=str(error))
     except MemoryError:
         raise
     except Exception as error:  # A fault of ours must not stop the other files either.
         problem = f"its text could not be processed ({type(error).__name__})"
-        return Parsed(problem=problem, passing=isinstance(error, ImportError))
+        return Parsed(problem=problem, transient=isinstance(error, ImportError))
 
 
 def condense(reading: Reading) -> Parsed:
+    """Splits a reading into passages, and checks its text for credentials."""
     passages = cut(reading)
     text = "\n".join(passage.text for passage in passages)
     parsed = Parsed(
@@ -90,7 +96,10 @@ def condense(reading: Reading) -> Parsed:
 
 
 def _is_secret_text(file: Path) -> bool:
-    """Keys have any extension or none. They are read so as to be held back, or let in."""
+    """Tells whether a file of an unsupported type is a credential in plain text.
+
+    Keys have any extension or none. They are read so as to be held back, or let in.
+    """
     if not 0 < file.stat().st_size <= SMALL:
         return False
     text = file.read_bytes().decode(errors="replace")
@@ -98,7 +107,10 @@ def _is_secret_text(file: Path) -> bool:
 
 
 def _sketch(text: str) -> str:
-    """The smallest hashes of its runs of three words. An edit leaves most of them as they are."""
+    """Returns the smallest hashes of a text's runs of three words.
+
+    An edit leaves most of them as they are, so they show which texts are alike.
+    """
     words = text[:8000].encode(errors="replace").split()
     runs = {zlib.crc32(b" ".join(words[at : at + 3])) for at in range(len(words) - 2)}
     return " ".join(f"{run:x}" for run in heapq.nsmallest(SKETCH, runs))

@@ -1,171 +1,129 @@
-"""One round: look at some paths, and make the record say what the disk says.
+"""Shares the files to be parsed, and the workers, among sync passes that run at the same time.
 
-Rounds overlap, so that one edit need not wait for an import. That is safe because they write in
-turn, and each looks at the disk again when its turn has come.
+A pass is one call of `Indexer.sync_paths`. Passes overlap, so that one edit need not wait for an
+import. That is safe because they write one at a time, and each scans its files again first.
 """
 
 import asyncio
-import time
-from collections.abc import Callable, Collection
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from core.library.catalog import Catalog
-from core.library.folder.mount_check import check_present, note_present
-from core.library.folder.sync import rename_tracking
-from core.library.folder.sync.diff import Diff, compare, recorded_below
-from core.library.folder.sync.disk_scan import WHOLE, DiskScan, FileState, scan_disk
+from core.library.folder.sync.diff import Diff
+from core.library.folder.sync.disk_scan import DiskScan, FileState
 from core.library.folder.sync.ingest import Ingester, batches
-from core.library.folder.sync.parsing import reader_of
 from core.library.search.engine import SearchEngine
-from core.store.state import get_state, set_state
 
 Progress = Callable[[int, int], None]
-"""Told how many are done, and of how many."""
+"""A function that is told how many are done, and of how many."""
 
-CHECKED_AT = "folder.checked_at"
-FAILED = "folder.failed"
 QUICK_BYTES = 2_000_000
 WORDS_SECONDS = 1
-PATHS_AT_ONCE = 200
+"""The pause between two updates of the keyword index during an import."""
 
 
 @dataclass
 class SyncPass:
+    """What one pass found, and how far it has come."""
+
     paths: Collection[str]
     live: bool
     """People wait for it, so small files go first. Large ones first would end sooner."""
     started: float
-    before: int
-    """The revision when it began."""
-    found: DiskScan
-    difference: Diff
-    files: set[tuple[str, FileState]]
-    """Those that it takes in, which no other round has taken."""
+    start_revision: int
+    """The catalog's revision when it began."""
+    scan: DiskScan
+    diff: Diff
+    files: set[tuple[str, FileState]] = field(default_factory=set)
+    """The files that it parses, which no other pass has reserved."""
     done: int = 0
-    again: list[str] = field(default_factory=list)
+    changed_again: list[str] = field(default_factory=list)
+    """The paths that changed while they were parsed, and so were not written."""
 
 
 class SyncPasses:
-    """Both halves of a round raise `FolderMissing`."""
+    """Has the files of all running passes parsed and written, each by one pass only."""
 
-    def __init__(self, intake: Ingester, search: SearchEngine) -> None:
-        self._intake, self._search = intake, search
-        self._folder, self._record, self._db = intake.folder, intake.record, intake.record.db
-        self._comparing = asyncio.Lock()
-        # One process of the lane stays free for the quick change that comes during an import.
-        self._bulk = asyncio.Semaphore(intake.workers.count)
-        self._taken: set[tuple[str, FileState]] = set()
+    def __init__(self, ingester: Ingester, search: SearchEngine) -> None:
+        self._ingester, self._search = ingester, search
+        # One process of the pool stays free for the quick change that comes during an import.
+        self._bulk_slots = asyncio.Semaphore(ingester.workers.count)
+        self._reserved: set[tuple[str, FileState]] = set()
         self._idle = asyncio.Event()
 
-    async def begin(self, paths: Collection[str], live: bool) -> SyncPass:
-        """Compares, and records what needs no reading: moves and deletions."""
-        async with self._comparing:
-            started, before = time.time(), await Catalog(self._db).revision()
-            rows = await recorded_below(self._db, paths)
-            found = await asyncio.to_thread(scan_disk, self._folder, paths)
-            await note_present(self._db, self._folder)
-            new = await asyncio.to_thread(compare, found, rows, reader_of(self._intake.options))
-            await self._move_and_remove(new)
-            await self._note_failed(found, paths)
-            changed = (*new.heirs, *new.edited, *new.added, *new.doubtful)
-            files = {(path, found.files[path]) for path in changed} - self._taken
-            return SyncPass(paths, live, started, before, found, new, files)
+    @property
+    def are_idle(self) -> bool:
+        """Whether no pass has a file left to parse."""
+        return not self._reserved
 
-    async def complete(self, round: SyncPass, on_progress: Progress | None = None) -> list[str]:
-        """Reads what changed. Returns the paths that did not hold still."""
-        new = round.difference
-        round.files -= self._taken
-        self._taken |= round.files
-        try:
-            await self._take(round, [new.heirs], on_progress)
-            await self._remove(new.awaited)
-            await self._take(round, [new.edited, new.added, new.doubtful], on_progress)
-        finally:
-            self._taken -= round.files
-            if not self._taken:
-                self._idle.set()
-        await self._search.sync_keywords()
-        if not self._taken:
-            await set_state(self._db, CHECKED_AT, round.started)
-            if WHOLE in round.paths and not round.again:
-                await rename_tracking.forget(self._db, round.started)
-        return round.again
-
-    async def settled(self) -> None:
-        """Waits for the files that other rounds have taken."""
-        if self._taken:
+    async def wait_until_idle(self) -> None:
+        if self._reserved:
             self._idle.clear()
             await self._idle.wait()
-        await self._search.sync_keywords()
 
-    async def _move_and_remove(self, difference: Diff) -> None:
-        for moves in _parts(list(difference.moved)):
-            async with self._record.turn, self._record.change() as change:
-                for old in moves:
-                    await change.move(old, difference.moved[old])
-        for paths in _parts([*difference.gone, *difference.awaited]):
-            async with self._db.transaction() as db:
-                for path in paths:
-                    await rename_tracking.note(db, path)
-        await self._remove(difference.gone)
+    @contextmanager
+    def reserve_files(self, sync_pass: SyncPass) -> Iterator[None]:
+        """Gives a pass those of its changed files that no other pass is working on."""
+        diff = sync_pass.diff
+        changed = diff.rename_targets + diff.edited + diff.added + diff.doubtful
+        sync_pass.files = {(path, sync_pass.scan.files[path]) for path in changed} - self._reserved
+        self._reserved |= sync_pass.files
+        try:
+            yield
+        finally:
+            self._reserved -= sync_pass.files
+            if not self._reserved:
+                self._idle.set()
 
-    async def _remove(self, gone: list[str]) -> None:
-        for paths in _parts(gone):
-            async with self._record.turn:
-                found = await asyncio.to_thread(scan_disk, self._folder, paths)
-                await check_present(self._db, self._folder)
-                async with self._record.change() as change:
-                    for path in filter(found.lacks, paths):
-                        await change.remove(path)
-
-    async def _take(
-        self, round: SyncPass, stages: list[list[str]], on_progress: Progress | None
+    async def parse_and_write(
+        self, sync_pass: SyncPass, stages: list[list[str]], on_progress: Progress | None
     ) -> None:
-        found, finished = round.found, asyncio.Event()
-        stages = [[p for p in stage if (p, found.files[p]) in round.files] for stage in stages]
-        work = [batch for stage in stages for batch in batches(found, stage, not round.live)]
-        waiting, tell = enumerate(work), on_progress or (lambda *_: None)
-
-        async def take() -> None:
-            for number, batch in waiting:
-                size = sum(found.files[path].size for path in batch)
-                quick = round.live and number == 0 and size <= QUICK_BYTES
-                async with nullcontext() if quick else self._bulk:
-                    round.again.extend(await self._intake.take(found, batch, round.before))
-                round.done += len(batch)
-                tell(round.done, len(round.files))
-                if round.live:
-                    # Words are indexed in order, so an edit would wait behind any backlog.
-                    await self._search.sync_keywords()
-
-        async def index_words() -> None:
-            while not finished.is_set():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(finished.wait(), WORDS_SECONDS)
-                await self._search.sync_keywords()
-
+        """Parses and writes the pass's files in parallel batches, earlier stages first."""
+        scan = sync_pass.scan
+        work: list[list[str]] = []
+        for stage in stages:
+            reserved = [path for path in stage if (path, scan.files[path]) in sync_pass.files]
+            work += batches(scan, reserved, largest_first=not sync_pass.live)
         if not work:
             return
-        tell(round.done, len(round.files))
+        waiting = enumerate(work)
+
+        def report() -> None:
+            if on_progress:
+                on_progress(sync_pass.done, len(sync_pass.files))
+
+        async def take_batches() -> None:
+            for number, batch in waiting:
+                await self._parse_and_write_batch(sync_pass, batch, is_first=number == 0)
+                report()
+                if sync_pass.live:
+                    # Keywords are indexed in order, so an edit would wait behind any backlog.
+                    await self._search.sync_keywords()
+
+        report()
+        finished = asyncio.Event()
         try:
             async with asyncio.TaskGroup() as group:
-                if not round.live:
-                    group.create_task(index_words())
-                takers = [group.create_task(take()) for _ in range(self._intake.workers.count)]
-                await asyncio.wait(takers)
+                if not sync_pass.live:
+                    group.create_task(self._sync_keywords_until(finished))
+                count = self._ingester.workers.count
+                await asyncio.wait([group.create_task(take_batches()) for _ in range(count)])
                 finished.set()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def _note_failed(self, found: DiskScan, paths: Collection[str]) -> None:
-        old = await get_state(self._db, FAILED, {})
-        looked_at = tuple(f"{path}/" if path else "" for path in paths)
-        new = {p: c for p, c in old.items() if not f"{p}/".startswith(looked_at)} | found.failed
-        if new != old:
-            await set_state(self._db, FAILED, new)
+    async def _parse_and_write_batch(
+        self, sync_pass: SyncPass, batch: list[str], is_first: bool
+    ) -> None:
+        size = sum(sync_pass.scan.files[path].size for path in batch)
+        is_quick = sync_pass.live and is_first and size <= QUICK_BYTES
+        async with nullcontext() if is_quick else self._bulk_slots:
+            unwritten = await self._ingester.ingest(sync_pass.scan, batch, sync_pass.start_revision)
+        sync_pass.changed_again.extend(unwritten)
+        sync_pass.done += len(batch)
 
-
-def _parts(paths: list[str]) -> list[list[str]]:
-    """No transaction is so long that a question waits for it."""
-    return [paths[at : at + PATHS_AT_ONCE] for at in range(0, len(paths), PATHS_AT_ONCE)]
+    async def _sync_keywords_until(self, finished: asyncio.Event) -> None:
+        while not finished.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(finished.wait(), WORDS_SECONDS)
+            await self._search.sync_keywords()

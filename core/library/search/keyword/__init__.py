@@ -1,0 +1,1 @@
+"""Finds passages by their words: the keyword index, its queries, and how text becomes terms."""

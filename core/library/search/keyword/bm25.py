@@ -5,62 +5,78 @@ from collections.abc import Iterable, Sequence
 from tantivy import Occur, Query, Searcher
 
 from core.library.search.keyword.keyword_index import SCHEMA
-from core.library.search.keyword.query import Phrase, Wording
-from core.library.search.selection import Selection
+from core.library.search.keyword.query import KeywordQuery, Phrase
+from core.library.search.passage_selection import PassageSelection
 
 FEW_CONTENTS = 20
 FEW_TERMS = 60
 """A term set takes longer to set up than this many single terms take to run."""
 RARE = 20
 FIRST_PAGES = 20
-MOST_MARKS = 20
+MOST_TOKENS = 20
 
 
 def by_words(
-    searcher: Searcher, wording: Wording, among: Selection, pairs: float, depth: int
+    searcher: Searcher,
+    keyword_query: KeywordQuery,
+    among: PassageSelection,
+    pairs: float,
+    depth: int,
 ) -> list[int]:
-    """Phrases are slow to match, so they only reorder what single terms have found."""
+    """Returns the ids of the passages that match a query best, in order.
+
+    Phrases are slow to match, so they only reorder what single terms have found.
+    """
     query = _any(
         Query.boost_query(Query.term_query(SCHEMA, field, term, "freq"), weight)
-        for (field, term), weight in wording.terms.items()
+        for (field, term), weight in keyword_query.terms.items()
     )
     scores = _best(searcher, query, among, depth)
-    if scores and wording.pairs and pairs:
-        together = _filtered(_any(map(_phrase, wording.pairs)), "id", list(scores))
+    if scores and keyword_query.pairs and pairs:
+        together = _filtered(_any(map(_phrase, keyword_query.pairs)), "id", list(scores))
         for passage, score in _search(searcher, together, depth).items():
             scores[passage] += pairs * score
     return sorted(scores, key=lambda passage: (-scores[passage], passage))
 
 
-def by_codes(searcher: Searcher, wording: Wording, among: Selection) -> set[int]:
-    """The passages that hold one of the question's codes, if few do."""
-    found = (_best(searcher, _phrase(code), among, RARE + 1) for code in wording.codes)
+def by_codes(searcher: Searcher, keyword_query: KeywordQuery, among: PassageSelection) -> set[int]:
+    """Returns the passages that hold one of the question's codes, if few do."""
+    found = (_best(searcher, _phrase(code), among, RARE + 1) for code in keyword_query.codes)
     return {passage for holders in found if len(holders) <= RARE for passage in holders}
 
 
 def by_first_page(
-    searcher: Searcher, marks: Iterable[str], among: Selection
+    searcher: Searcher, tokens: Iterable[str], among: PassageSelection
 ) -> dict[str, dict[str, int]]:
-    """For each content, the marks on its first page, and on how many first pages each stands."""
-    counts = {mark: count for mark in marks if (count := searcher.doc_freq("first_page", mark))}
-    rarest_last = sorted(counts, key=lambda mark: (-counts[mark], mark))[-MOST_MARKS:]
-    # Each mark scores one bit, so that a score spells out which of them matched.
+    """Finds the contents whose first page has some of the name tokens.
+
+    For each, it returns those tokens and on how many first pages each of them stands.
+    """
+    frequencies = {token: searcher.doc_freq("first_page", token) for token in tokens}
+    counts = {token: count for token, count in frequencies.items() if count}
+    rarest_last = sorted(counts, key=lambda token: (-counts[token], token))[-MOST_TOKENS:]
+    # Each token scores one bit, so that a score spells out which of them matched.
     query = _any(
-        Query.const_score_query(Query.term_query(SCHEMA, "first_page", mark, "basic"), 1 << bit)
-        for bit, mark in enumerate(rarest_last)
+        Query.const_score_query(Query.term_query(SCHEMA, "first_page", token, "basic"), 1 << bit)
+        for bit, token in enumerate(rarest_last)
     )
     scores = _best(searcher, query, among, FIRST_PAGES)
     return {
         content: {
-            mark: counts[mark] for bit, mark in enumerate(rarest_last) if int(score) >> bit & 1
+            token: counts[token] for bit, token in enumerate(rarest_last) if int(score) >> bit & 1
         }
         for content, score in zip(among.contents_of(list(scores)), scores.values(), strict=True)
         if content
     }
 
 
-def _best(searcher: Searcher, query: Query, among: Selection, depth: int) -> dict[int, float]:
-    """A filter stops Tantivy from skipping, so it is left off when that gives the same result."""
+def _best(
+    searcher: Searcher, query: Query, among: PassageSelection, depth: int
+) -> dict[int, float]:
+    """Returns the best-scoring passages of a selection.
+
+    A filter stops Tantivy from skipping, so it is left off when that gives the same result.
+    """
     if len(among.contents) > FEW_CONTENTS:
         asked = 2 * depth if among.others else depth
         found = _search(searcher, query, asked)
@@ -75,7 +91,7 @@ def _best(searcher: Searcher, query: Query, among: Selection, depth: int) -> dic
     return dict(_kept(_search(searcher, query, depth), among))
 
 
-def _kept(found: dict[int, float], among: Selection) -> list[tuple[int, float]]:
+def _kept(found: dict[int, float], among: PassageSelection) -> list[tuple[int, float]]:
     contents = among.contents_of(list(found))
     return [scored for scored, content in zip(found.items(), contents, strict=True) if content]
 

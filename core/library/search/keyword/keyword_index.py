@@ -1,4 +1,4 @@
-"""The word index on disk, and how it follows the record."""
+"""Builds the keyword index on disk, and keeps it in line with the catalog."""
 
 import asyncio
 import re
@@ -14,8 +14,8 @@ from tantivy import Document, Index, SchemaBuilder, Searcher
 from core.library.search.index_fingerprint import IndexFingerprint
 from core.library.search.indexed_text import in_context
 from core.library.search.keyword.languages import ENGLISH, language_of
+from core.library.search.keyword.name_tokens import name_tokens
 from core.library.search.keyword.terms import grams, indexed, words
-from core.library.search.named.name_tokens import marks
 from core.library.workers import Workers
 from core.store.database import Database
 
@@ -43,39 +43,45 @@ FIGURE_CELL = re.compile(r"\|(?:[^\w|\n]|\d)*+(?=\||$)", re.MULTILINE)
 
 
 class KeywordIndex:
+    """A Tantivy index of all passages, which one process writes and any may search."""
+
     def __init__(self, db: Database, directory: Path, workers: Workers) -> None:
         self._db, self._directory, self._workers = db, directory, workers
-        self._stamp = IndexFingerprint(db, directory, FORMAT)
+        self._fingerprint = IndexFingerprint(db, directory, FORMAT)
         self._writing = asyncio.Lock()
         self._checked = False
         self._opened: tuple[tuple[int, int], Searcher] | None = None
 
     def searcher(self) -> Searcher | None:
-        """The last commit of whichever process writes. While it rebuilds, the one before."""
+        """Returns a searcher on the last commit of whichever process writes, or None.
+
+        While the index is being rebuilt, it returns the one from before.
+        """
         with suppress(OSError, ValueError):
             meta = (self._directory / "meta.json").stat()
             commit = (meta.st_ino, meta.st_mtime_ns)
             if self._opened is None or self._opened[0] != commit:
                 self._opened = (commit, _open(self._directory))
-        return self._opened and self._opened[1]
+        return self._opened[1] if self._opened else None
 
     async def sync(self) -> None:
+        """Indexes the contents that have changed, or all of them if the index is not sound."""
         async with self._writing:
             if not await self._is_sound():
-                await self._start_again()
+                await self._reset()
             while backlog := await self._db.rows(
                 "SELECT * FROM word_backlog ORDER BY id LIMIT ?", BATCH
             ):
-                record = await self._db.value("SELECT file FROM pragma_database_list")
+                database_file = await self._db.value("SELECT file FROM pragma_database_list")
                 contents = list(dict.fromkeys(row["content"] for row in backlog))
-                async with self._stamp.renewing():
+                async with self._fingerprint.renewing():
                     await self._workers.run_for_folder(
-                        write, self._directory, Path(record), contents, seconds=BATCH_SECONDS
+                        write, self._directory, Path(database_file), contents, seconds=BATCH_SECONDS
                     )
                 await self._db.execute("DELETE FROM word_backlog WHERE id <= ?", backlog[-1]["id"])
 
     async def _is_sound(self) -> bool:
-        if not await self._stamp.holds():
+        if not await self._fingerprint.holds():
             return False
         try:
             if not self._checked:
@@ -85,8 +91,8 @@ class KeywordIndex:
         self._checked = True
         return True
 
-    async def _start_again(self) -> None:
-        self._stamp.void()
+    async def _reset(self) -> None:
+        self._fingerprint.void()
         await self._db.execute(
             "INSERT INTO word_backlog (content) "
             "SELECT hash FROM contents EXCEPT SELECT content FROM word_backlog"
@@ -101,12 +107,15 @@ def _open(directory: Path) -> Searcher:
     return index.searcher()
 
 
-def write(directory: Path, record: Path, contents: Sequence[str]) -> None:
-    """For a worker. It reads the record itself, so that a huge file never sits in memory."""
+def write(directory: Path, database_file: Path, contents: Sequence[str]) -> None:
+    """Replaces the passages of some contents in the index. It runs in a worker.
+
+    It reads the database itself, so that a huge file never sits in memory.
+    """
     index = Index(SCHEMA, str(directory))
     index.config_reader("manual")
     with (
-        closing(sqlite3.connect(f"{record.as_uri()}?mode=ro", uri=True)) as db,
+        closing(sqlite3.connect(f"{database_file.as_uri()}?mode=ro", uri=True)) as db,
         index.writer(HEAP_BYTES, 1) as writer,
     ):
         db.row_factory = sqlite3.Row
@@ -117,6 +126,7 @@ def write(directory: Path, record: Path, contents: Sequence[str]) -> None:
 
 
 def _entries(db: sqlite3.Connection, content: str) -> Iterator[Document]:
+    """Yields an index entry for each passage of a content."""
     rows = db.execute(
         "SELECT p.*, c.title FROM passages p JOIN contents c ON c.hash = p.content "
         "WHERE p.content = ? ORDER BY p.ordinal",
@@ -135,12 +145,15 @@ def _entries(db: sqlite3.Connection, content: str) -> Iterator[Document]:
             entry.add_text("grams", " ".join(chain.from_iterable(map(grams, words(text)))))
         if row is opening[0]:
             entry.add_text("language", language)
-            entry.add_text("first_page", " ".join(marks(_first_page(opening))))
+            entry.add_text("first_page", " ".join(name_tokens(_first_page(opening))))
         yield entry
 
 
 def _first_page(opening: Sequence[sqlite3.Row]) -> str:
-    """With no pages, the title or first heading: a web page opens with its subject, not a cover."""
+    """Returns the text by which a document may be named: its title and first page.
+
+    With no pages it is the title or first heading: a web page opens with its subject, not a cover.
+    """
     first = opening[0]
     if first["page"] is None:
         return str(first["title"] or first["headings"].partition("\n")[0])

@@ -10,8 +10,19 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 ENGLISH = "english"
 OTHER = "other"
 LISTED = (
-    *(ENGLISH, "german", "french", "spanish", "portuguese", "italian", "dutch"),
-    *("swedish", "danish", "norwegian", "finnish", "hungarian", "russian"),
+    ENGLISH,
+    "german",
+    "french",
+    "spanish",
+    "portuguese",
+    "italian",
+    "dutch",
+    "swedish",
+    "danish",
+    "norwegian",
+    "finnish",
+    "hungarian",
+    "russian",
 )
 # Tantivy's English list, unlike its others, has no pronouns, auxiliaries or question words.
 MORE_ENGLISH = """
@@ -29,26 +40,33 @@ _ASCII = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold()).build(
 
 
 def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
-    """`unsure` is for words that give no sign, such as a list of names."""
+    """Guesses the language of some words from the stop words among them.
+
+    `unsure` is returned for words that give no sign, such as a list of names.
+    """
     words = [word for word in words if word.isalpha() or not word.isascii()]
     votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
-    best = max(LISTED, key=votes.__getitem__)
+    best = max(LISTED, key=lambda language: votes[language])
     # One stop word may be an English word too, as in "door code" or "per diem".
     if votes[best] > max(0.12 * len(words), 0 if best == ENGLISH else 1):
         return best
-    return OTHER if sum(not word.isascii() for word in words) > 0.1 * len(words) else unsure
+    non_ascii = [word for word in words if not word.isascii()]
+    return OTHER if len(non_ascii) > 0.1 * len(words) else unsure
 
 
 @lru_cache(50_000)
 def common_in(word: str) -> tuple[str, ...]:
-    """The languages in which this is a stop word."""
+    """Returns the languages in which this is a stop word."""
     if _stopper(*LISTED).analyze(word):
         return ()
     return tuple(language for language in LISTED if not _stopper(language).analyze(word))
 
 
 def stem(word: str, language: str) -> str:
-    """A script that has one stemmer picks it. With no stemmer, the word stays whole."""
+    """Returns a word's stem, or the whole word if its language has no stemmer.
+
+    A script that has only one stemmer picks that one, whatever the language given.
+    """
     if not word.isascii():
         language = next((name for name, script in SCRIPTS.items() if script.match(word)), language)
     elif language in SCRIPTS:
@@ -63,7 +81,7 @@ def stems(english_words: Iterable[str]) -> set[str]:
 
 
 def to_ascii(word: str) -> str:
-    """Latin letters only, such as ł, ø and ß."""
+    """Replaces Latin letters such as ł, ø and ß with ASCII ones, and leaves other scripts."""
     return "".join(_ASCII.analyze(word))
 
 

@@ -1,7 +1,6 @@
 """Reads a question as weighted terms. No query language is involved, so none can be injected."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,8 +10,8 @@ from string import ascii_lowercase
 from tantivy import Searcher
 
 from core.library.search.keyword.languages import ENGLISH, language_of, stems
+from core.library.search.keyword.name_tokens import YEAR
 from core.library.search.keyword.terms import RUN, grams, telling_words, terms_of, words
-from core.library.search.named.name_tokens import YEAR
 from core.library.search.weights import Weights
 
 MOST_WORDS = 60
@@ -29,19 +28,24 @@ Phrase = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class KeywordQuery:
+    """What to look up for a question: weighted terms, pairs of adjacent words, and codes."""
+
     terms: dict[Term, float]
     pairs: list[Phrase]
     codes: list[Phrase]
     """Such as SKU-4471, 101(2) or ERR_TIMEOUT."""
 
 
-def read_wording(
+def build_query(
     searcher: Searcher, question: str, earlier: Sequence[tuple[str, float]], weights: Weights
-) -> Wording:
-    """`earlier` holds the thread's questions, with what each counts for."""
+) -> KeywordQuery:
+    """Builds the query for a question, correcting typos against the index.
+
+    `earlier` holds the thread's questions, with what each counts for.
+    """
     languages = [language for language, _ in searcher.terms_with_prefix("language", "")]
-    asked = _telling(question)
+    asked = _significant_words(question)
     terms = _terms(question, languages, weights.grams)
     for text, weight in earlier:
         for term, share in _terms(text, languages, weights.grams).items():
@@ -49,7 +53,7 @@ def read_wording(
     if weights.typos and ENGLISH in languages:
         unknown = [word for word in asked if _may_be_typo(searcher, word, languages)]
         for word in unknown[:MOST_TYPOS]:
-            if meant := _meant(searcher, word):
+            if meant := _correction(searcher, word):
                 terms.setdefault(("text", meant), weights.typos)
     spaced = RUN.sub(" ", question)
     coded = [chunk for chunk in spaced.split() if CODE.search(YEAR.sub("", chunk))]
@@ -59,28 +63,34 @@ def read_wording(
         for language in languages
     ]
     pairs = [pair for language in languages for pair in pairwise(_phrase(asked, language))]
-    return Wording(terms, _some(pairs), _some(codes))
+    return KeywordQuery(terms, _distinct(pairs), _distinct(codes))
 
 
 @lru_cache(64)
-def _telling(text: str) -> tuple[str, ...]:
+def _significant_words(text: str) -> tuple[str, ...]:
+    """Returns the words of a question without its stop words."""
     language = language_of(words(text))
     # Capitals mark IT and WHO as names, unless all of it is shouted.
     chunks = text.lower().split() if text.isupper() and text.count(" ") > 2 else text.split()
     return tuple(word for chunk in chunks for word in telling_words(chunk, language))[:MOST_WORDS]
 
 
-def _terms(text: str, languages: Sequence[str], pieces: float) -> dict[Term, float]:
-    """A few words cannot show their language, so they are stemmed for each that the folder has."""
+def _terms(text: str, languages: Sequence[str], gram_weight: float) -> dict[Term, float]:
+    """Returns the terms of a text with their weights.
+
+    A few words cannot show their language, so they are stemmed for each that the folder has.
+    """
     terms: dict[Term, float] = {}
-    foreign = set(languages) - {ENGLISH} and language_of(words(text), unsure="") != ENGLISH
-    for word in _telling(text):
+    has_other_languages = any(language != ENGLISH for language in languages)
+    foreign = has_other_languages and language_of(words(text), unsure="") != ENGLISH
+    for word in _significant_words(text):
         for term in (term for language in languages for term in terms_of(word, language)):
             terms["text", term] = CHARACTER if len(term) == 1 and RUN.match(term) else 1
             if term.isdigit():
                 terms["figures", term] = 1
-        for gram in grams(word) if foreign and pieces else ():
-            terms["grams", gram] = pieces / len(grams(word))
+        if foreign and gram_weight:
+            for gram in grams(word):
+                terms["grams", gram] = gram_weight / len(grams(word))
     return terms
 
 
@@ -88,7 +98,7 @@ def _phrase(found: Sequence[str], language: str) -> Phrase:
     return tuple(term for word in found if not RUN.match(word) for term in terms_of(word, language))
 
 
-def _some(phrases: Sequence[Phrase]) -> list[Phrase]:
+def _distinct(phrases: Sequence[Phrase]) -> list[Phrase]:
     return list(dict.fromkeys(filter(None, phrases)))[:MOST_PHRASES]
 
 
@@ -99,13 +109,18 @@ def _may_be_typo(searcher: Searcher, word: str, languages: Sequence[str]) -> boo
     return not any(searcher.doc_freq("text", term) for term in spellings)
 
 
-def _meant(searcher: Searcher, word: str) -> str | None:
-    """The commonest term that is one slip away. Other languages have their grams for this."""
-    found = Counter({term: searcher.doc_freq("text", term) for term in stems(set(_slips(word)))})
-    return min(+found, key=lambda term: (-found[term], term), default=None)
+def _correction(searcher: Searcher, word: str) -> str | None:
+    """Returns the commonest indexed term that is one typo away from an English word.
+
+    Other languages have their grams for this.
+    """
+    counts = {term: searcher.doc_freq("text", term) for term in stems(set(_typos_of(word)))}
+    known = [term for term, count in counts.items() if count]
+    return min(known, key=lambda term: (-counts[term], term), default=None)
 
 
-def _slips(word: str) -> Iterator[str]:
+def _typos_of(word: str) -> Iterator[str]:
+    """Yields the word with one letter dropped, swapped, added or replaced."""
     for cut in range(len(word) + 1):
         left, right = word[:cut], word[cut:]
         yield left + right[1:]

@@ -23,20 +23,26 @@ GRAM = 4
 
 
 def terms(text: str, language: str = "") -> list[str]:
-    """Stems without case or accents, in order. Unspaced scripts give characters and their pairs."""
+    """Returns the stems of a text in order, without case or accents.
+
+    Unspaced scripts give characters and their pairs.
+    """
     found = words(text)
     language = language or language_of(found)
     return list(chain.from_iterable(terms_of(word, language) for word in found))
 
 
 def keywords(text: str) -> list[str]:
-    """The terms without the language's stop words. "Not" is one, so these never show sameness."""
+    """Returns the terms of a text without its language's stop words.
+
+    "Not" is a stop word, so equal keywords never show that two texts say the same.
+    """
     language = language_of(words(text))
     return indexed(text, language).split()
 
 
 def words(text: str) -> list[str]:
-    """Runs of letters and runs of digits, in lower case."""
+    """Splits a text into runs of letters and runs of digits, in lower case."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", FOOTNOTE.sub(r" \g<0>", text))
     return WORD.findall(THOUSANDS.sub("", text.lower()))
@@ -44,7 +50,10 @@ def words(text: str) -> list[str]:
 
 @lru_cache(5000)
 def telling_words(chunk: str, language: str) -> tuple[str, ...]:
-    """The words between two spaces, less stop words. IT, plan B and 4(a) keep theirs."""
+    """Returns the words between two spaces, less stop words.
+
+    IT, plan B and 4(a) keep theirs.
+    """
     found = words(chunk)
     if (chunk.isupper() and found not in (["i"], ["a"])) or any(map(str.isdigit, found)):
         return tuple(found)
@@ -52,7 +61,7 @@ def telling_words(chunk: str, language: str) -> tuple[str, ...]:
 
 
 def indexed(text: str, language: str) -> str:
-    """The terms of the telling words, with spaces between."""
+    """Returns what the index stores for a text: its terms less stop words, joined by spaces."""
     return " ".join(map(_indexed, text.split(), repeat(language)))
 
 
@@ -64,6 +73,7 @@ def _indexed(chunk: str, language: str) -> str:
 
 @lru_cache(50_000)
 def terms_of(word: str, language: str) -> tuple[str, ...]:
+    """Returns a word's stem, or the characters and their pairs for an unspaced script."""
     if RUN.match(word):
         return (*word, *(word[start : start + 2] for start in range(len(word) - 1)))
     word = fold(word)[:LONGEST]
@@ -74,7 +84,7 @@ def terms_of(word: str, language: str) -> tuple[str, ...]:
 
 @lru_cache(20_000)
 def grams(word: str) -> tuple[str, ...]:
-    """Overlapping pieces of a word, which reach the compounds and endings that stemming misses."""
+    """Cuts a word into overlapping pieces, to match compounds and endings that stemming misses."""
     if word.isdigit() or RUN.match(word):
         return ()
     word = fold(word)[:LONGEST]
@@ -82,7 +92,7 @@ def grams(word: str) -> tuple[str, ...]:
 
 
 def fold(text: str) -> str:
-    """Without case or accents."""
+    """Returns a text without case or accents."""
     if text.isascii():
         return text.lower()
     bare = ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))

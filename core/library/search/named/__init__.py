@@ -1,0 +1,1 @@
+"""Recognises the documents that a question names, as in "the 2022 annual report"."""

@@ -1,0 +1,1 @@
+"""Finds passages by their meaning: the embedding model, the vector index and its search."""

@@ -1,4 +1,4 @@
-"""Fills in the passages' vectors, behind the rest of indexing."""
+"""Embeds the passages and writes the vector index, in the background."""
 
 import asyncio
 import hashlib
@@ -13,8 +13,8 @@ import numpy as np
 from core.library.search.index_fingerprint import IndexFingerprint
 from core.library.search.indexed_text import in_context
 from core.library.search.vector.encoder import Encoder
-from core.library.search.vector.nearest import is_known
 from core.library.search.vector.vector_index import Records, VectorIndex, layout, quantise
+from core.library.search.vector.vector_search import is_known
 from core.library.workers import Workers
 from core.store.database import Database
 
@@ -28,19 +28,22 @@ WAITING = """
 """
 
 
-class Embedding:
+class VectorIndexer:
+    """Opens the vector index of the present model, and adds the vectors that it lacks."""
+
     def __init__(self, db: Database, directory: Path, workers: Workers, multilingual: bool) -> None:
         self._db, self._directory, self._workers = db, directory, workers
         self._multilingual = multilingual
-        self._stamp = IndexFingerprint(db, directory, FORMAT)
+        self._fingerprint = IndexFingerprint(db, directory, FORMAT)
         self._writing, self._opening = asyncio.Lock(), threading.Lock()
         self._vectors: VectorIndex | None = None
 
     def has_begun(self) -> bool:
+        """Tells whether any process has started to write a vector index."""
         return bool(self._vectors) or self._directory.exists()
 
     def vectors(self, encoder: Encoder) -> VectorIndex:
-        """As the file stands now, whichever process writes it."""
+        """Returns the vector index as its file stands now, whichever process writes it."""
         with self._opening:
             if self._vectors is None:
                 name = f"{encoder.key}-{'all' if self._multilingual else 'english'}.vectors"
@@ -49,10 +52,12 @@ class Embedding:
             return self._vectors
 
     async def waiting(self, encoder: Encoder) -> int:
+        """Counts the passages that have not been embedded yet."""
         vectors = await asyncio.to_thread(self.vectors, encoder)
         return int(await self._db.value("SELECT count(*) FROM passages WHERE id > ?", vectors.last))
 
     async def fill(self, encoder: Encoder, on_progress: Callable[[int, int], None] | None) -> None:
+        """Embeds every waiting passage, and then drops vectors that are no longer used."""
         async with self._writing:
             done, total = 0, 0
             while True:
@@ -67,7 +72,7 @@ class Embedding:
                 records["passage"] = [row["id"] for row in rows]
                 # The folder may have been deleted in the meantime, and the earlier records with it.
                 if await self._sound_vectors(encoder) is vectors:
-                    async with self._stamp.renewing():
+                    async with self._fingerprint.renewing():
                         await asyncio.to_thread(vectors.append, records)
                     done += len(rows)
                 if on_progress:
@@ -76,19 +81,21 @@ class Embedding:
                 await self._drop_unused(vectors)
 
     async def _sound_vectors(self, encoder: Encoder) -> VectorIndex:
+        """Returns the index, first detaching its vectors if they are another database's."""
         vectors = await asyncio.to_thread(self.vectors, encoder)
-        if await self._stamp.holds():
+        if await self._fingerprint.holds():
             return vectors
         self._directory.mkdir(parents=True, exist_ok=True)
-        # The record is another, as after a restore, so the same ids may mean other passages.
-        async with self._stamp.renewing():
-            await asyncio.to_thread(vectors.disown)
+        # The database is another, as after a restore, so the same ids may mean other passages.
+        async with self._fingerprint.renewing():
+            await asyncio.to_thread(vectors.detach)
             self._drop_other_models(vectors)
         return await asyncio.to_thread(self.vectors, encoder)
 
     async def _records(
         self, encoder: Encoder, vectors: VectorIndex, texts: Sequence[str]
     ) -> Records:
+        """Returns an index record for each text, embedding only those that the index lacks."""
         hashes = [_hash(text) for text in texts]
         rows = np.flatnonzero(await asyncio.to_thread(np.isin, vectors.texts, hashes))
         known = dict(zip(vectors.texts[rows].tolist(), vectors.records[rows], strict=True))
@@ -96,7 +103,9 @@ class Embedding:
         batches = [
             self._workers.run(
                 embed,
-                *(encoder.folder, new[start : start + BATCH], self._multilingual),
+                encoder.folder,
+                new[start : start + BATCH],
+                self._multilingual,
                 seconds=BATCH_SECONDS,
                 background=True,
             )
@@ -126,7 +135,7 @@ _load = lru_cache(1)(Encoder)
 
 
 def embed(folder: Path, texts: Sequence[str], multilingual: bool) -> Records:
-    """For a worker, which keeps the model between calls."""
+    """Embeds texts as index records. It runs in a worker, which keeps the model between calls."""
     encoder = _load(folder)
     known = [at for at, text in enumerate(texts) if multilingual or is_known(encoder, text)]
     vectors = np.zeros((len(texts), encoder.size), np.float32)

@@ -19,6 +19,8 @@ MAX_TOKENS = 256
 
 
 class Encoder:
+    """Turns texts into vectors, with the model in a folder."""
+
     def __init__(self, folder: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -44,7 +46,10 @@ class Encoder:
         self.encode_question = lru_cache(2000)(self._encode_one)
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        """One unit vector a row. Texts go singly: padding costs time and shifts quantised sums."""
+        """Returns a unit vector for each text, one a row.
+
+        Texts go singly: padding costs time and shifts quantised sums.
+        """
         vectors = np.array([self._encode_one(text) for text in texts], np.float32)
         return vectors.reshape(-1, self.size)
 
@@ -64,9 +69,11 @@ class Encoder:
 
 
 def unit(vector: Floats) -> Floats:
+    """Scales a vector to length 1."""
     return vector / max(float(np.linalg.norm(vector)), 1e-9)
 
 
 def weights_in(folder: Path) -> Path | None:
+    """Returns the folder's ONNX file, or None if that or the tokenizer is missing."""
     found = (folder / name for name in WEIGHTS if (folder / name).is_file())
     return next(found, None) if (folder / TOKENIZER).is_file() else None

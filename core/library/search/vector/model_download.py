@@ -21,7 +21,9 @@ DOWNLOAD_SECONDS = 1800
 RETRY_SECONDS = 600
 
 
-class Model:
+class EmbeddingModel:
+    """The embedding model that the settings name, which is loaded when it is first needed."""
+
     def __init__(self, name: str, db: Database, workers: Workers) -> None:
         self.name, self._db, self._workers = name, db, workers
         self._encoder: Encoder | None = None
@@ -29,16 +31,17 @@ class Model:
         self._loading = asyncio.Lock()
         self._next_download = 0.0
 
-    async def at_hand(self) -> Encoder | None:
-        """Never touches the network."""
+    async def load(self) -> Encoder | None:
+        """Returns the encoder if the model is on this machine. It never uses the network."""
         if self.name and not self._encoder and not self._broken:
             async with self._loading:
                 if not self._encoder:
-                    await asyncio.to_thread(self._load)
+                    await asyncio.to_thread(self._load_encoder)
         return self._encoder
 
     async def fetch(self) -> Encoder | None:
-        wanted = self.name and not await self.at_hand() and not self._broken
+        """Returns the encoder, downloading the model first if need be, or None on failure."""
+        wanted = self.name and not await self.load() and not self._broken
         if wanted and not _is_folder(self.name) and time.monotonic() >= self._next_download:
             try:
                 await self._workers.run(
@@ -48,12 +51,13 @@ class Model:
                 log.warning("no embedding model, so search is by word", cause=str(error))
                 await set_state(self._db, FAILURE, {self.name: str(error)})
             self._next_download = time.monotonic() + RETRY_SECONDS
-        return await self.at_hand()
+        return await self.load()
 
     async def problem(self) -> str | None:
+        """Says why there is no model to use, or returns None."""
         if not self.name:
             return "no embedding model is set (embedding_model)"
-        if await self.at_hand():
+        if await self.load():
             return None
         if self._broken:
             return f"{self.name} could not be loaded: {self._broken}"
@@ -63,7 +67,7 @@ class Model:
             return f"{self.name} could not be downloaded: {cause}"
         return f"{self.name} has not been downloaded yet; `threadlore index` does that"
 
-    def _load(self) -> None:
+    def _load_encoder(self) -> None:
         try:
             folder = _locate(self.name)
             if folder and weights_in(folder):
@@ -87,7 +91,7 @@ def _locate(name: str) -> Path | None:
 
 
 def download(name: str) -> None:
-    """For a worker, which can be stopped in the middle."""
+    """Downloads a model from the hub. It runs in a worker, which can be stopped in the middle."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     from huggingface_hub import hf_hub_download, model_info
 
@@ -96,8 +100,9 @@ def download(name: str) -> None:
         weights = next((file for file in WEIGHTS if file in files), None)
         if weights is None:
             raise ValueError("it has no ONNX weights")
+        optional = [POOLING] if POOLING in files else []
         # The tokenizer comes last, since it shows that the model is complete.
-        for file in (*{POOLING} & set(files), weights, TOKENIZER):
+        for file in [*optional, weights, TOKENIZER]:
             hf_hub_download(name, file)
     except Exception as error:
         raise Unreadable(_cause(error)) from None

@@ -1,5 +1,6 @@
-"""A file of quantised vectors, one record a passage, in the order of the passages' ids."""
+"""The vector index: a file with one quantised vector a passage, in the order of their ids."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from core.library.search.selection import Selection
+from core.library.search.passage_selection import PassageSelection
 from core.library.search.vector.encoder import Floats
 
 SHORTLIST = 1000
@@ -20,13 +21,17 @@ Integers = NDArray[np.int64]
 
 
 def layout(size: int) -> np.dtype[np.void]:
-    """`text` is a hash of what was embedded. A `scale` of 0 means that there is no vector."""
-    signs = ("signs", "<u8", (-(-size // 64),))
+    """Returns the type of one record in the file, for vectors of this size.
+
+    `text` is a hash of what was embedded. A `scale` of 0 means that there is no vector.
+    """
+    signs = ("signs", "<u8", (math.ceil(size / 64),))
     fields = [("passage", "<i8"), ("text", "<i8"), signs, ("scale", "<f8"), ("bytes", "i1", size)]
     return np.dtype(fields)
 
 
 def quantise(vectors: Floats) -> Records:
+    """Turns vectors into records that hold one byte, and one sign bit, for each dimension."""
     count, size = vectors.shape
     records = np.zeros(count, layout(size))
     records["scale"] = np.abs(vectors).max(axis=1) / 127
@@ -37,74 +42,84 @@ def quantise(vectors: Floats) -> Records:
 
 
 class VectorIndex:
-    """The file at one moment. The signs are held in memory and the bytes are mapped."""
+    """The index file at one moment. The signs are held in memory and the bytes are mapped."""
 
     def __init__(self, file: Path, size: int, before: "VectorIndex | None" = None) -> None:
-        """Reads only what has been added since `before`."""
+        """Opens the file, reading only what has been added since `before`."""
         self.file, self.size = file, size
         self.records: Records = np.zeros(0, layout(size))
-        self._version = (0, 0)
+        self._file_state = (0, 0)
         if file.exists():
             with file.open("rb") as stream:
                 status = os.fstat(stream.fileno())
-                self._version = (status.st_ino, status.st_size)
+                self._file_state = (status.st_ino, status.st_size)
                 if count := status.st_size // self.records.itemsize:
                     self.records = np.asarray(np.memmap(stream, layout(size), "r", shape=count))
-        grown = before and before._version[0] == self._version[0] and len(before) <= len(self)
-        added = self.records[len(before) if before and grown else 0 :]
+        if before and (before._file_state[0] != self._file_state[0] or len(before) > len(self)):
+            before = None  # The file was rewritten, so nothing that was read from it holds.
+        added = self.records[len(before) :] if before else self.records
         columns = [added["passage"], added["text"], added["scale"] > 0, added["signs"].T]
-        if before and grown:
+        if before:
             kept = [before.passages, before.texts, before._present, before._signs]
             columns = [np.concatenate(pair, axis=-1) for pair in zip(kept, columns, strict=True)]
         self.passages: Integers = np.ascontiguousarray(columns[0])
         self.texts: Integers = np.ascontiguousarray(columns[1])
         self._present: NDArray[np.bool_] = columns[2]
         self._signs: NDArray[np.uint64] = np.ascontiguousarray(columns[3])
-        self._handicaps: WeakKeyDictionary[Selection, NDArray[np.uint16]] = WeakKeyDictionary()
+        self._penalties: WeakKeyDictionary[PassageSelection, NDArray[np.uint16]] = (
+            WeakKeyDictionary()
+        )
 
     def __len__(self) -> int:
         return len(self.records)
 
     @property
     def last(self) -> int:
-        """Every passage up to this id has its record."""
+        """The id up to which every passage has its record."""
         return int(self.passages[-1]) if len(self) else 0
 
     def current(self) -> "VectorIndex":
+        """Returns this index, or a new one if the file has changed."""
         try:
             status = self.file.stat()
-            version = (status.st_ino, status.st_size)
+            file_state = (status.st_ino, status.st_size)
         except FileNotFoundError:
-            version = (0, 0)
-        return self if version == self._version else VectorIndex(self.file, self.size, self)
+            file_state = (0, 0)
+        return self if file_state == self._file_state else VectorIndex(self.file, self.size, self)
 
     def covers(self, passages: Sequence[int]) -> list[bool]:
+        """Tells for each passage whether it has a vector."""
         if not len(self):
             return [False] * len(passages)
         rows = np.searchsorted(self.passages, passages).clip(max=len(self) - 1)
         return list((self.passages[rows] == passages) & self._present[rows])
 
-    def nearest(self, vector: Floats, among: Selection, depth: int) -> list[tuple[int, float]]:
-        """Passages and their cosines. The signs pick a shortlist, and the bytes rank it."""
+    def nearest(
+        self, vector: Floats, among: PassageSelection, depth: int
+    ) -> list[tuple[int, float]]:
+        """Returns the selected passages nearest to a vector, with their cosines.
+
+        The signs pick a shortlist, and the bytes rank it.
+        """
         starts = np.searchsorted(self.passages, among.starts)
         counts = np.searchsorted(self.passages, among.stops) - starts
         if counts.sum() <= 2 * SHORTLIST:
             rows = _rows(starts, counts)
         else:
-            if among not in self._handicaps:
-                handicap = np.full(len(self), FAR, np.uint16)
-                handicap[_rows(starts, counts)] = 0
-                handicap[~self._present] = FAR
-                self._handicaps[among] = handicap
-            rows = self._shortlist(vector, self._handicaps[among])
+            if among not in self._penalties:
+                penalty = np.full(len(self), FAR, np.uint16)
+                penalty[_rows(starts, counts)] = 0
+                penalty[~self._present] = FAR
+                self._penalties[among] = penalty
+            rows = self._shortlist(vector, self._penalties[among])
         rows = rows[self._present[rows]]
         cosines = np.einsum("ij,j->i", self.records["bytes"][rows], vector)
         cosines = cosines * self.records["scale"][rows]
         best = np.argsort(-cosines, kind="stable")[:depth]
         return list(zip(self.passages[rows[best]].tolist(), cosines[best].tolist(), strict=True))
 
-    def _shortlist(self, vector: Floats, handicap: NDArray[np.uint16]) -> Integers:
-        signs, distances = quantise(vector[None])["signs"][0], handicap.copy()
+    def _shortlist(self, vector: Floats, penalty: NDArray[np.uint16]) -> Integers:
+        signs, distances = quantise(vector[None])["signs"][0], penalty.copy()
         # In pieces that stay in the processor's cache.
         for start in range(0, len(self), CHUNK):
             differing = np.bitwise_count(self._signs[:, start : start + CHUNK] ^ signs[:, None])
@@ -124,26 +139,27 @@ class VectorIndex:
             os.fsync(stream.fileno())
 
     def keep(self, passages: Iterable[int]) -> None:
-        self._rewrite(np.flatnonzero(np.isin(self.passages, list(passages))), disowned=False)
+        """Rewrites the file with the records of these passages only."""
+        self._rewrite(np.flatnonzero(np.isin(self.passages, list(passages))), detached=False)
 
-    def disown(self) -> None:
-        """Keeps each vector for its text, but for no passage."""
-        self._rewrite(np.arange(len(self)), disowned=True)
+    def detach(self) -> None:
+        """Detaches every vector from its passage, and keeps it for reuse by its text."""
+        self._rewrite(np.arange(len(self)), detached=True)
 
-    def _rewrite(self, rows: Integers, disowned: bool) -> None:
-        draft = self.file.with_suffix(".new")
-        with draft.open("wb") as stream:
+    def _rewrite(self, rows: Integers, detached: bool) -> None:
+        new_file = self.file.with_suffix(".new")
+        with new_file.open("wb") as stream:
             for start in range(0, len(rows), CHUNK):
                 records = self.records[rows[start : start + CHUNK]]
-                if disowned:
+                if detached:
                     records["passage"] = 0
                 stream.write(records.tobytes())
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(self.file)
+        new_file.replace(self.file)
 
 
 def _rows(starts: Integers, counts: Integers) -> Integers:
-    """Every row in these ranges."""
+    """Returns every row number in these ranges."""
     offsets: Integers = np.repeat(starts - counts.cumsum() + counts, counts)
     return offsets + np.arange(len(offsets))

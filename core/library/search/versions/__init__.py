@@ -1,0 +1,1 @@
+"""Chooses among the versions of a document: which is current, and which a question asks for."""

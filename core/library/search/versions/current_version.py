@@ -1,140 +1,81 @@
-"""Decides which editions of a document are current, and which a question wants."""
+"""Decides which versions of a document are current, and labels the others."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Collection
 
-from core.library.search.keyword.terms import words
-from core.library.search.listing import ListedDocument, View
-from core.library.search.named.mentions import Mentions
-from core.library.search.named.name_tokens import YEAR, marks
-from core.library.search.versions.file_names import ARCHIVED, EARLIER, LABELS
+from core.library.search.catalog_cache import CachedDocument, CatalogView
+from core.library.search.version_names import EARLIER
 
 ALIKE = 1 / 3
-PAST = re.compile(
-    r"(?<!how )\b(?:old|older|earlier|previous|prior|former|original|last year'?s)"
-    r"((?: [\w-]+){1,3})",
-    re.IGNORECASE,
-)
-BEFORE_A_VERB = {"to", "i", "we", "you"}
-EDITION_WORDS = frozenset(marks("version edition revision copy"))
 
 
-def label_of(view: View, entry: ListedDocument) -> str:
-    """Only documents in view are compared, so that a label cannot betray a hidden one."""
-    return _labels(view, entry.edition.family).get(entry, "")
+def label_of(view: CatalogView, entry: CachedDocument) -> str:
+    """Returns `draft`, `archived` or `earlier version`, or "" for a current document.
+
+    Only documents in view are compared, so that a label cannot betray a hidden one.
+    """
+    return version_labels(view, entry.version.base_name).get(entry, "")
 
 
-def _labels(view: View, family: str) -> dict[ListedDocument, str]:
-    if family not in view.labels:
-        editions = view.family(family)
-        stated = {entry: entry.edition.label for entry in editions if entry.edition.label}
-        view.labels[family] = dict.fromkeys(_superseded(editions), EARLIER) | stated
-    return view.labels[family]
+def version_labels(view: CatalogView, base_name: str) -> dict[CachedDocument, str]:
+    """Returns the label of each document with this base name that is not current."""
+    if base_name not in view.labels:
+        versions = view.with_base_name(base_name)
+        stated = {entry: entry.version.label for entry in versions if entry.version.label}
+        view.labels[base_name] = dict.fromkeys(_superseded(versions), EARLIER) | stated
+    return view.labels[base_name]
 
 
-def _superseded(family: Collection[ListedDocument]) -> list[ListedDocument]:
-    unlabelled = [entry for entry in family if not entry.edition.label]
-    places = defaultdict(list)
+def _superseded(namesakes: Collection[CachedDocument]) -> list[CachedDocument]:
+    """Returns the documents without a label of their own that a newer version replaces."""
+    unlabelled = [entry for entry in namesakes if not entry.version.label]
+    by_folder = defaultdict(list)
     for entry in unlabelled:
-        if entry.edition.order >= 0:
-            places[entry.edition.place].append(entry)
-    found = [entry for entry in unlabelled if entry.edition.order < 0 and places]
-    for editions in places.values():
-        dated = any(entry.edition.date for entry in editions)
-        ages = {entry: _age(entry, dated) for entry in editions}
-        newest = max(editions, key=lambda entry: (ages[entry], entry.document.path))
-        found += [e for e in editions if ages[e] < ages[newest] and _replaces(newest, e)]
+        if entry.version.order >= 0:
+            by_folder[entry.version.folder].append(entry)
+    found = [entry for entry in unlabelled if entry.version.order < 0 and by_folder]
+    for versions in by_folder.values():
+        dated = any(entry.version.date for entry in versions)
+        ages = {entry: _age(entry, dated) for entry in versions}
+        newest = max(versions, key=lambda entry: (ages[entry], entry.document.path))
+        found += [
+            other for other in versions if ages[other] < ages[newest] and _replaces(newest, other)
+        ]
     return found
 
 
-def _age(entry: ListedDocument, dated: bool) -> tuple[tuple[int, ...], tuple[int, ...], int]:
-    """The time of saving counts only against a date in a name: any touch can change it."""
-    edition = entry.edition
-    date = edition.date or (entry.document.date.timetuple()[:3] if dated else ())
-    return date, edition.number or (1,), edition.order
+def _age(entry: CachedDocument, dated: bool) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    """Returns a key that sorts versions from oldest to newest.
+
+    The time of saving counts only against a date in a name: any touch can change it.
+    """
+    version = entry.version
+    date = version.date or (entry.document.date.timetuple()[:3] if dated else ())
+    return date, version.number or (1,), version.order
 
 
-def _replaces(newer: ListedDocument, older: ListedDocument) -> bool:
-    """Minutes and reports are named by day or month too, so those must also share their text."""
-    if (
-        newer.document.content == older.document.content
-        or older.authoritative > newer.authoritative
-    ):
+def _replaces(newer: CachedDocument, older: CachedDocument) -> bool:
+    """Tells whether the newer of two files is a version that replaces the older.
+
+    Minutes and reports are named by day or month too, so those must also share their text.
+    """
+    if newer.document.content == older.document.content:
         return False
-    if min(len(newer.edition.date), len(older.edition.date)) < 2:
+    if older.authoritative and not newer.authoritative:
+        return False
+    if min(len(newer.version.date), len(older.version.date)) < 2:
         return True
     ours, theirs = set(newer.sketch.split()), set(older.sketch.split())
     return len(ours & theirs) > ALIKE * min(len(ours), len(theirs))
 
 
-@dataclass(frozen=True, slots=True)
-class Wish:
-    """What a question says about the edition that it wants."""
+def are_versions(one: CachedDocument, other: CachedDocument) -> bool:
+    """Tells whether two files of one base name are versions of each other.
 
-    asked: Mentions
-    labels: set[str]
-    past: set[str]
-    """The marks that follow a word such as "previous"."""
-
-    @classmethod
-    def of(cls, asked: Mentions) -> "Wish":
-        # "How do I draft a contract?" asks for no draft, and "old" may be about anything.
-        labels = {
-            LABELS[word]
-            for before, word in pairwise(["", *words(asked.text)])
-            if word in LABELS and word != "old" and before not in BEFORE_A_VERB
-        }
-        return cls(asked, labels, set(marks(" ".join(PAST.findall(asked.text)))))
-
-    def outranked(
-        self, view: View, found: Iterable[ListedDocument]
-    ) -> dict[ListedDocument, list[ListedDocument]]:
-        """Those of `found` that are not wanted, each with the editions that are wanted instead."""
-        wanted: dict[object, list[ListedDocument]] = {}
-        outranked = {}
-        for entry in found:
-            edition = entry.edition
-            if not _labels(view, edition.family):
-                continue
-            key = (edition.family, edition.strays or edition.place)
-            if key not in wanted:
-                family = view.family(edition.family)
-                wanted[key] = self._wanted(view, [e for e in family if are_editions(entry, e)])
-            if entry not in wanted[key]:
-                outranked[entry] = wanted[key]
-        return outranked
-
-    def _wanted(self, view: View, editions: list[ListedDocument]) -> list[ListedDocument]:
-        """Those that are asked for, else those of a year that is named, else the current ones."""
-        years = set(map(int, self.asked.years))
-        if asked := [entry for entry in editions if self._asks_for(entry, label_of(view, entry))]:
-            return [entry for entry in asked if _year(entry) in years] or asked
-        spelt = [entry for entry in editions if self.asked.spells(entry.file)]
-        current = [entry for entry in spelt or editions if not label_of(view, entry)]
-        if spelt:
-            return current or spelt
-        past_years = years - {_year(entry) for entry in current}
-        of_then = [entry for entry in editions if _year(entry) in past_years]
-        return of_then + [entry for entry in current if not of_then or _year(entry) in years]
-
-    def _asks_for(self, entry: ListedDocument, label: str) -> bool:
-        number = entry.edition.number
-        if number and f"v{number[0]}" in self.asked.sources:
-            return all(str(part) in self.asked.sources for part in number[1:] if part)
-        if label in (ARCHIVED, EARLIER):
-            return ARCHIVED in self.labels or bool(self.past & (EDITION_WORDS | entry.name))
-        return label in self.labels
-
-
-def are_editions(one: ListedDocument, other: ListedDocument) -> bool:
-    """For two of one family. The same name in another folder is another document."""
-    return one.edition.strays or other.edition.strays or one.edition.place == other.edition.place
-
-
-def _year(entry: ListedDocument) -> int:
-    document = entry.document
-    stated = entry.edition.date[:1] or map(int, YEAR.findall(document.title))
-    return max(stated, default=document.date.year)
+    The same name in another folder is another document, unless one of the two is set aside.
+    """
+    return (
+        one.version.is_set_aside
+        or other.version.is_set_aside
+        or one.version.folder == other.version.folder
+    )

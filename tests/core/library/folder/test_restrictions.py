@@ -1,9 +1,8 @@
 import pytest
 
 from core.access import Scope
+from core.library.folder.change_listeners import Listeners
 from core.library.folder.restrictions import Restrictions, UnknownRestriction
-from core.library.folder.status import folder_status
-from core.library.folder.sync.listeners import Listeners
 
 OPEN = Scope(hidden=("hr", "hr/board"))
 PAY = "The zebra band pays seventy thousand a year and is reviewed each spring by the board."
@@ -49,7 +48,7 @@ async def test_a_renamed_folder_stays_hidden_until_it_is_released(library, folde
     await shelve(FILES | {"hr/bad.pdf": "x", "hr/empty.md": "", "hr/passwords.txt": "x"})
     (folder / "hr").rename(folder / "people")
     await shelve({})
-    assert "people" not in repr(await folder_status(library, OPEN))
+    assert "people" not in repr(await library.folder_status(OPEN))
     revision, calls = await library.catalog.revision(), []
     library.indexer.on_change.append(lambda: calls.append(1))
     assert await library.restrictions.release("welcome.md") == []
@@ -119,7 +118,7 @@ async def test_a_new_file_in_a_renamed_folder_is_kept_too(together, library, fol
         await library.restrictions.release("people/form.md")
     new = ("people/bonus.md", "people/2025/raises.md", "people/passwords.txt", "lunch/menu.md")
     await shelve({path: f"About {path}" for path in new})
-    seen = repr([await folder_status(library, OPEN), await library.catalog.documents(OPEN)])
+    seen = repr([await library.folder_status(OPEN), await library.catalog.documents(OPEN)])
     assert [path for path in new if path in seen] == ["lunch/menu.md"]
     await library.restrictions.release("people")
     await shelve({"people/later.md": "Later."})

@@ -6,8 +6,6 @@ from aiohttp.test_utils import TestServer
 from PIL import Image
 
 from core.access import Scope
-from core.library.folder.single_file import read_file
-from core.library.folder.status import folder_status
 from core.library.library import LibraryOptions, open_library
 from core.library.readers import registry
 from tests.core.library.readers.files import docx, sample, zipped
@@ -45,7 +43,7 @@ async def test_ocr_comes_behind_and_is_done_once(
     library, folder, shelve, finds, documents, engine, monkeypatch
 ):
     await shelve({"scan.png": scan(), "copy.png": scan()})
-    status = await folder_status(library, Scope())
+    status = await library.folder_status(Scope())
     assert (engine.pages, status.ocr_waiting, status.failed) == (0, 1, {})
     progress = []
     await library.indexer.finish(vectors=False, on_progress=lambda *both: progress.append(both))
@@ -57,7 +55,7 @@ async def test_ocr_comes_behind_and_is_done_once(
     await shelve({"copy.png": None})
     assert await finds("zebra") == ["invoice.png"]
     await library.indexer.finish()
-    assert (await read_file(library, "invoice.png")).text == engine.text
+    assert (await library.read_file("invoice.png")).text == engine.text
     assert engine.pages == 1
 
 
@@ -65,7 +63,7 @@ async def test_a_server_that_is_down_fails_no_file(library, shelve, finds, engin
     engine.status = 503
     await shelve({"scan.png": scan()})
     await library.indexer.finish()
-    status = await folder_status(library, Scope())
+    status = await library.folder_status(Scope())
     assert (status.ocr_waiting, status.failed) == (1, {}) and "503" in status.ocr_problem
     engine.status = 200
     await library.indexer.finish()
@@ -76,7 +74,7 @@ async def test_a_page_that_ocr_refuses_is_not_tried_in_a_loop(library, shelve, e
     engine.status = 422
     await shelve({"scan.png": scan()})
     await library.indexer.finish()
-    status = await folder_status(library, Scope())
+    status = await library.folder_status(Scope())
     assert status.ocr_waiting == 0 and "422" in status.failed["scan.png"]
 
 
@@ -86,7 +84,7 @@ async def test_scans_wait_while_ocr_is_off(library, folder, home, db, finds):
     async with open_library(folder, home, db, off) as without:
         await without.indexer.sync()
         await without.indexer.finish()
-        assert "turned off" in (await folder_status(without, Scope())).failed["scan.png"]
+        assert "turned off" in (await without.folder_status(Scope())).failed["scan.png"]
     await library.indexer.finish()
     assert await finds("zebra") == ["scan.png"]
 
@@ -98,7 +96,7 @@ async def test_a_scanned_credential_is_held_back(library, shelve, documents, eng
     await shelve({})
     await library.indexer.finish()
     assert await documents() == {} and await db.rows("SELECT * FROM scanned_pages") == []
-    assert list((await folder_status(library, Scope())).held_back) == ["scan.png"]
+    assert list((await library.folder_status(Scope())).held_back) == ["scan.png"]
     assert engine.pages == 1
 
 

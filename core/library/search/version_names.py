@@ -1,11 +1,11 @@
-"""Reads from a path and a title which edition of a document a file is."""
+"""Reads from a path and a title which version of a document a file is."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from core.library.search.keyword.name_tokens import MONTHS, respell
 from core.library.search.keyword.terms import fold
-from core.library.search.named.name_tokens import MONTHS, respell
 
 DRAFT, ARCHIVED, EARLIER = "draft", "archived", "earlier version"
 DRAFT_WORDS = """
@@ -34,11 +34,13 @@ TITLE_LABEL = re.compile(r"^(\w+)(?=:| - |$)|[(\[](\w+)[)\]]| - (\w+)$")
 
 
 @dataclass(frozen=True, slots=True)
-class Edition:
-    family: str = ""
-    """The name without its dates, numbers and labels, which all editions share."""
-    place: str = ""
-    """The folder, without those that only sort editions, such as `archive` or `2023`."""
+class Version:
+    """What a file's path and title say about which version it is."""
+
+    base_name: str = ""
+    """The name without its dates, numbers and labels, which all versions share."""
+    folder: str = ""
+    """The folder, without those that only sort versions, such as `archive` or `2023`."""
     label: str = ""
     date: tuple[int, ...] = ()
     """Year, month and day, as far as the path gives them."""
@@ -47,19 +49,20 @@ class Edition:
     """What words such as "final" and "previous" suggest."""
 
     @property
-    def strays(self) -> bool:
-        """Drafts and archived copies are often kept away from the current one."""
+    def is_set_aside(self) -> bool:
+        """Whether it is a draft or an old copy, which are often kept in another folder."""
         return bool(self.label) or self.order < 0
 
 
-def read_edition(path: str, title: str) -> Edition:
+def read_version(path: str, title: str) -> Version:
+    """Reads the version from the file's name, else from its folders, else from its title."""
     folder, _, name = fold(path).rpartition("/")
     stem = name.rpartition(".")[0] or name
     own, outer = _read_name(stem), _read_folder(folder)
     stated = (LABELS.get("".join(found)) for found in TITLE_LABEL.findall(fold(title)))
-    return Edition(
-        family=own.family or stem,
-        place=outer.place,
+    return Version(
+        base_name=own.base_name or stem,
+        folder=outer.folder,
         label=own.label or outer.label or next(filter(None, stated), ""),
         date=own.date or outer.date,
         number=own.number or outer.number,
@@ -68,13 +71,16 @@ def read_edition(path: str, title: str) -> Edition:
 
 
 @lru_cache(5000)
-def _read_folder(folder: str) -> Edition:
-    """Only a folder whose whole name is a date or a number gives those to its files."""
+def _read_folder(folder: str) -> Version:
+    """Reads what the folders above a file say about its version.
+
+    Only a folder whose whole name is a date or a number gives those to its files.
+    """
     parts = {name: _read_name(name) for name in folder.split("/")}
     inner_first = list(reversed(parts.values()))
-    sorting = [part for part in inner_first if not part.family]
-    return Edition(
-        place="/".join(name for name, part in parts.items() if part.family),
+    sorting = [part for part in inner_first if not part.base_name]
+    return Version(
+        folder="/".join(name for name, part in parts.items() if part.base_name),
         label=next((part.label for part in inner_first if part.label), ""),
         date=next((part.date for part in sorting if part.date), ()),
         number=next((part.number for part in sorting if part.number), ()),
@@ -82,15 +88,18 @@ def _read_folder(folder: str) -> Edition:
     )
 
 
-def _read_name(name: str) -> Edition:
-    """Labels count only at the ends of a name: "how to draft a contract" is no draft."""
+def _read_name(name: str) -> Version:
+    """Reads what one file or folder name says about its version.
+
+    Labels count only at the ends of a name: "how to draft a contract" is no draft.
+    """
     name = respell(name)
     dated, numbered = DATE.search(name), NUMBER.search(name)
     words = WORD.findall(NUMBER.sub(" ", DATE.sub(" ", COPY.sub("", name))))
     last, first = [], []
-    while words and _is_mark(words[-1]):
+    while words and _is_version_word(words[-1]):
         last.append(words.pop())
-    while words and _is_mark(words[0]) and words[0] not in SUBJECTS:
+    while words and _is_version_word(words[0]) and words[0] not in SUBJECTS:
         first.append(words.pop(0))
     # "Old age pension" is not archived, and "old policy" is only if there is another.
     labels = [LABELS[word] for word in (*last, *first) if word in LABELS and first != ["old"]]
@@ -98,8 +107,8 @@ def _read_name(name: str) -> Edition:
     if len(date) == 1 and (months := [word for word in words if word in MONTHS]):
         words.remove(months[0])
         date += (MONTHS.index(months[0]) + 1,)
-    return Edition(
-        family=" ".join(words),
+    return Version(
+        base_name=" ".join(words),
         label=labels[0] if labels else "",
         date=date,
         number=tuple(map(int, numbered[1].split("."))) if numbered else (),
@@ -107,5 +116,5 @@ def _read_name(name: str) -> Edition:
     )
 
 
-def _is_mark(word: str) -> bool:
+def _is_version_word(word: str) -> bool:
     return word in LABELS or word in ORDER or word in FILLERS

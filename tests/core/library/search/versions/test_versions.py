@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.library import LibraryOptions
-from core.library.search.versions.file_names import read_edition
+from core.library.search.version_names import read_version
 
 # The outdated ones match the question better, so only their standing can put them below.
 CONFLICTING = {
@@ -16,7 +16,7 @@ CONFLICTING = {
 ALIKE = "This handbook tells all of the staff how we work together here. The desk budget is {}."
 
 
-async def test_the_current_edition_comes_first_and_the_others_are_labelled(shelve, labels):
+async def test_the_current_version_comes_first_and_the_others_are_labelled(shelve, labels):
     await shelve(CONFLICTING)
     first, *rest = await labels("How many days of annual leave?")
     assert first == ("people/leave-policy.md", "")
@@ -39,7 +39,7 @@ async def test_the_current_edition_comes_first_and_the_others_are_labelled(shelv
         ("Does leave from my previous employer count?", ["people/leave-policy.md"]),
     ],
 )
-async def test_a_question_can_ask_for_another_edition(shelve, finds, question, paths):
+async def test_a_question_can_ask_for_another_version(shelve, finds, question, paths):
     await shelve(CONFLICTING)
     assert (await finds(question))[0] in paths
 
@@ -137,12 +137,12 @@ async def test_operators_mark_folders_as_authoritative_or_archived(shelve, label
 
 @pytest.mark.parametrize("title", ["DRAFT: Desks", "Desks (draft)", "Desks – Draft"])
 def test_a_title_can_say_draft(title):
-    assert read_edition("desks.docx", title).label == "draft"
-    assert read_edition("desks.docx", "Draft beer").label == ""
+    assert read_version("desks.docx", title).label == "draft"
+    assert read_version("desks.docx", "Draft beer").label == ""
 
 
 @given(st.text(min_size=1), st.text())
-def test_any_path_is_of_one_family_with_its_archived_copy(path, title):
-    archived = read_edition(f"archive/{path}", title)
-    assert archived.family == read_edition(path, title).family
+def test_any_path_shares_its_base_name_with_its_archived_copy(path, title):
+    archived = read_version(f"archive/{path}", title)
+    assert archived.base_name == read_version(path, title).base_name
     assert archived.label

@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from core.access import Scope
-from core.library.folder.status import folder_status
 from core.library.library import LibraryOptions, open_library
 from core.library.readers import registry
 from core.library.reading import Paragraph, Reading, Unreadable
@@ -17,7 +16,7 @@ TWO = {"people/leave.md": LEAVE, "parking.txt": "Parking is free."}
 
 async def test_opening_writes_nothing(library, folder, home, db):
     assert await library.search.find(Scope(), "anything") == []
-    status = await folder_status(library, Scope())
+    status = await library.folder_status(Scope())
     assert (status.documents, status.age, status.missing) == (0, None, None)
     assert not home.index.exists() and not list(folder.iterdir())
     assert await db.rows("SELECT * FROM state") == []
@@ -141,10 +140,10 @@ async def test_an_unmounted_share_leaves_the_index_alone(
         folder.mkdir()
     await shelve({})
     assert await finds("parking") == ["parking.txt"]
-    assert (await folder_status(library, Scope())).missing
+    assert (await library.folder_status(Scope())).missing
     away.replace(folder)
     await shelve({})
-    assert (await folder_status(library, Scope())).missing is None
+    assert (await library.folder_status(Scope())).missing is None
     assert len(parsed) == 2
 
 
@@ -172,17 +171,17 @@ async def test_a_subfolder_that_cannot_be_listed_is_reported(
     monkeypatch.setattr(os, "listdir", failing)
     await shelve({})
     assert ("people/leave.md" in await documents()) == stays
-    assert (await folder_status(library, Scope())).failed == {"people": os.strerror(number).lower()}
+    assert (await library.folder_status(Scope())).failed == {"people": os.strerror(number).lower()}
     monkeypatch.setattr(os, "listdir", listdir)
     await shelve({})
-    assert (await folder_status(library, Scope())).failed == {}
+    assert (await library.folder_status(Scope())).failed == {}
 
 
 async def test_bad_files_are_named_once_and_stop_no_other(library, shelve, finds, parsed):
     bad = {"broken.pdf": b"%PDF-1.7 and no more", "empty.md": "", "tool.exe": b"MZ\0\0"}
     await shelve(TWO | bad | {"blank.txt": " \n"})
     await shelve({})
-    failed = (await folder_status(library, Scope())).failed
+    failed = (await library.folder_status(Scope())).failed
     assert sorted(failed) == sorted([*bad, "blank.txt"])
     assert "empty" in failed["empty.md"] and "unsupported" in failed["tool.exe"]
     assert parsed.count("broken.pdf") == 1
@@ -201,7 +200,7 @@ async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, fin
 
     monkeypatch.setattr(library.workers, "run_for_folder", crashing)
     await shelve(TWO | {"bomb.txt": "Boom."})
-    assert list((await folder_status(library, Scope())).failed) == ["bomb.txt"]
+    assert list((await library.folder_status(Scope())).failed) == ["bomb.txt"]
     assert await finds("parking") == ["parking.txt"]
 
 
@@ -209,7 +208,7 @@ async def test_a_fault_in_our_own_code_fails_one_file_alone(library, shelve, mon
     texts = {"a.txt": None, "b.txt": "Whole."}
     monkeypatch.setattr(registry, "read", lambda file, _: Reading([Paragraph(texts[file.name])]))
     await shelve({"a.txt": "A", "b.txt": "B"})
-    status = await folder_status(library, Scope())
+    status = await library.folder_status(Scope())
     assert (list(status.failed), status.passages) == (["a.txt"], 1)
 
 
@@ -220,12 +219,12 @@ async def test_a_disk_error_is_not_blamed_on_the_bytes(library, shelve, finds, m
     with monkeypatch.context() as patch:
         patch.setattr(registry, "read", failing)
         await shelve({"a.txt": "Parking."})
-    assert (await folder_status(library, Scope())).failed == {"a.txt": "input/output error"}
+    assert (await library.folder_status(Scope())).failed == {"a.txt": "input/output error"}
     await shelve({})
     assert await finds("parking") == ["a.txt"]
 
 
-async def test_text_is_never_recorded_under_the_hash_of_other_bytes(shelve, finds, monkeypatch):
+async def test_text_is_never_stored_under_the_hash_of_other_bytes(shelve, finds, monkeypatch):
     read = registry.read
 
     def overwritten(file, options):
@@ -250,7 +249,7 @@ async def test_a_huge_file_is_refused_unread_until_the_limit_is_raised(
         options = LibraryOptions(reading={"max_file_mb": limit}, search={"embedding_model": ""})
         async with open_library(folder, home, db, options) as library:
             await library.indexer.sync()
-            failed = (await folder_status(library, Scope())).failed
+            failed = (await library.folder_status(Scope())).failed
         assert list(failed) == refused and f"{limit} MB" in failed["huge.txt"]
 
 
@@ -258,9 +257,9 @@ async def test_status_tells_only_of_what_the_scope_sees(library, shelve):
     await shelve(
         TWO | {"hr/pay.md": "Pay.", "hr/bad.pdf": "x", "hr/id_rsa": "x", "hr/a.gdoc": STUB}
     )
-    whole = await folder_status(library, Scope())
+    whole = await library.folder_status(Scope())
     assert (whole.documents, whole.stubs) == (5, ["hr/a.gdoc"])
     assert (list(whole.failed), list(whole.held_back)) == (["hr/bad.pdf"], ["hr/id_rsa"])
-    part = await folder_status(library, Scope(hidden=("hr",)))
+    part = await library.folder_status(Scope(hidden=("hr",)))
     assert (part.documents, part.passages) == (2, 2)
     assert "hr" not in repr(part) and part.age is not None

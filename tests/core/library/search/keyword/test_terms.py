@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.library.search.keyword.languages import language_of
+from core.library.search.keyword.name_tokens import name_tokens
 from core.library.search.keyword.terms import indexed, keywords, terms, words
-from core.library.search.named.name_tokens import marks
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,8 @@ def test_unspaced_scripts_give_characters_and_pairs():
         ("version 3", "v3"),
     ],
 )
-def test_marks_have_one_spelling(spoken, written):
-    assert marks(spoken) == marks(written) != []
+def test_name_tokens_have_one_spelling(spoken, written):
+    assert name_tokens(spoken) == name_tokens(written) != []
 
 
 @given(st.text())

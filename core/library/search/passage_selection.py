@@ -1,4 +1,4 @@
-"""The passages that one search may return."""
+"""Says which passages one search may return."""
 
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
@@ -6,11 +6,17 @@ from operator import attrgetter
 import numpy as np
 
 
-class Selection:
-    """A content's passages are written together, so their ids form one range."""
+class PassageSelection:
+    """The passages of some contents, as ranges of ids.
+
+    A content's passages are written together, so their ids form one range.
+    """
 
     def __init__(self, ranges: Mapping[str, range], others: Sequence[str] | None = None) -> None:
-        """`others` are the folder's remaining contents, for when they are quicker to name."""
+        """Takes each content's range of passages.
+
+        `others` are the folder's remaining contents, for when they are quicker to name.
+        """
         starts = np.fromiter(map(attrgetter("start"), ranges.values()), np.int64)
         stops = np.fromiter(map(attrgetter("stop"), ranges.values()), np.int64)
         order = np.argsort(starts, kind="stable")
@@ -19,8 +25,12 @@ class Selection:
         self.starts, self.stops, self.others = starts[order], stops[order], others
 
     def contents_of(self, passages: Sequence[int]) -> list[str | None]:
-        """None stands for a passage that is not selected, or is there no more."""
+        """Returns each passage's content, or None if it is not selected or is gone."""
         ids = np.array(passages, np.int64)
+        # An id lies inside a range if more ranges have begun by then than have ended.
         begun = self.starts.searchsorted(ids, "right").tolist()
         ended = self.stops.searchsorted(ids, "right").tolist()
-        return [self.contents[e] if b > e else None for b, e in zip(begun, ended, strict=True)]
+        return [
+            self.contents[closed] if opened > closed else None
+            for opened, closed in zip(begun, ended, strict=True)
+        ]

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from tests.core.library.search.tiny_model import write_tiny_model
+from tests.core.library.search.vector.tiny_model import write_tiny_model
 
 SCRIPT = """
 import asyncio, json, pathlib
 from core.access import Scope
-from core.library.search.finder import SearchOptions, open_search
+from core.library.search.engine import SearchOptions, open_search
 from core.library.workers import Workers
 from core.store.database import open_database
 
@@ -63,7 +63,7 @@ async def hub(tmp_path):
 async def problems(url):
     """What status says before `fill_vectors`, after it, and at the next start."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    root = str(Path(__file__).parents[4])
+    root = str(Path(__file__).parents[5])
     environment |= {"HF_ENDPOINT": url, "HF_HOME": str(Path("hf").resolve()), "PYTHONPATH": root}
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", SCRIPT, env=environment)
     assert await process.wait() == 0

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from core.access import Scope
-from core.library.folder.status import folder_status
 from core.library.library import LibraryOptions
 from tests.waiting import eventually
 
@@ -77,7 +76,7 @@ async def test_a_slow_copy_ends_up_whole(folder, shows):
 
 async def test_watching_goes_on_after_the_share_comes_back(library, folder, shows, tmp_path):
     async def is_missing():
-        return (await folder_status(library, Scope())).missing
+        return (await library.folder_status(Scope())).missing
 
     (folder / "a.md").write_text("Alpaca.")
     await shows("alpaca", "a.md")
@@ -110,7 +109,7 @@ async def test_an_edit_does_not_wait_for_an_import(library, folder, shows, monke
     await shows("camel bison", "a.md")
     finish.set()
     await library.indexer.sync()
-    assert (await folder_status(library, Scope())).documents == 301
+    assert (await library.folder_status(Scope())).documents == 301
 
 
 async def test_a_folder_that_cannot_be_watched_is_polled(folder, monkeypatch, library, finds):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.library.search.selection import Selection
+from core.library.search.passage_selection import PassageSelection
 from core.library.search.vector.vector_index import VectorIndex, quantise
 
 COUNT, SIZE = 25_000, 128
@@ -29,7 +29,7 @@ def vectors(tmp_path, floats):
 def test_the_nearest_passages_are_those_of_an_exact_scan(vectors, floats, passages):
     wanted = [passages[0], passages[100], passages[-1]]
     question = np.array([1, 0.8, 0.6], np.float32) @ floats[np.array(wanted) - 1]
-    found = vectors.nearest(question, Selection({"content": passages}), 50)
+    found = vectors.nearest(question, PassageSelection({"content": passages}), 50)
     assert {passage for passage, _ in found[:3]} == set(wanted)
     for passage, cosine in found:
         assert passage in passages
@@ -37,7 +37,7 @@ def test_the_nearest_passages_are_those_of_an_exact_scan(vectors, floats, passag
 
 
 def test_the_nearest_passage_is_left_out_when_it_is_not_selected(vectors, floats):
-    among = Selection({"before": range(1, 5000), "after": range(5001, COUNT)})
+    among = PassageSelection({"before": range(1, 5000), "after": range(5001, COUNT)})
     found = dict(vectors.nearest(floats[4999], among, 50))
     assert len(found) == 50
     assert 5000 not in found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from core.library.search.keyword.languages import ENGLISH, language_of
 from core.library.search.keyword.terms import words
-from core.library.search.selection import Selection
+from core.library.search.passage_selection import PassageSelection
 from core.library.search.vector.encoder import Encoder, unit
 from core.library.search.vector.vector_index import VectorIndex
 
@@ -17,22 +17,35 @@ SHREDDED = 2.5
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class VectorSearch:
+    """Embeds a question, and finds the passages whose vectors are nearest to it."""
+
     encoder: Encoder
     vectors: VectorIndex
     multilingual: bool
     thread: Executor
 
     def nearest(
-        self, question: str, earlier: Sequence[tuple[str, float]], among: Selection, depth: int
+        self,
+        question: str,
+        earlier: Sequence[tuple[str, float]],
+        among: PassageSelection,
+        depth: int,
     ) -> Future[list[int]] | None:
-        """On a thread of its own, while the caller searches by word. None for another language."""
+        """Starts the search on a thread of its own, while the caller searches by keyword.
+
+        Returns None for a question in a language that the model does not know.
+        """
         if not words(question) or not (self.multilingual or is_known(self.encoder, question)):
             return None
         return self.thread.submit(self._nearest, question, earlier, among, depth)
 
     def _nearest(
-        self, question: str, earlier: Sequence[tuple[str, float]], among: Selection, depth: int
+        self,
+        question: str,
+        earlier: Sequence[tuple[str, float]],
+        among: PassageSelection,
+        depth: int,
     ) -> list[int]:
         vector = self.encoder.encode_question(question)
         for text, weight in earlier:
@@ -41,11 +54,12 @@ class Meaning:
         return [passage for passage, cosine in found if cosine > UNRELATED]
 
     def covers(self, passages: Sequence[int]) -> list[bool]:
+        """Tells for each passage whether it has a vector."""
         return self.vectors.covers(passages)
 
 
 def is_known(encoder: Encoder, text: str) -> bool:
-    """Whether a model of English can make sense of the text."""
+    """Tells whether a model of English can make sense of the text."""
     found = [word for word in words(text)[:100] if not word.isdigit()]
     if language_of(found) != ENGLISH:
         return False

@@ -1,4 +1,4 @@
-"""Who is told of a recorded change."""
+"""Tells the functions in `Indexer.on_change` that the catalog has changed."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,10 @@ log = structlog.get_logger()
 
 
 class Listeners(list[Callable[[], object]]):
+    """Functions of no arguments that a program using the library has registered."""
+
     def announce(self) -> None:
+        """Calls each listener. One that fails is logged, and stops no other."""
         for listener in self:
             try:
                 listener()

@@ -14,6 +14,7 @@ CANDIDATES = 20
 
 
 async def note(db: Transaction, path: str) -> None:
+    """Remembers the document at a path as vanished, with the clues by which to know it again."""
     row = await db.row(
         "SELECT d.*, c.sketch FROM documents d JOIN contents c ON c.hash = d.content "
         "WHERE d.path = ?",
@@ -24,50 +25,66 @@ async def note(db: Transaction, path: str) -> None:
     await cancel(db, row["id"])
     await db.execute(
         "INSERT INTO departures VALUES (?, ?, ?, ?, ?, ?)",
-        *(row["id"], path, row["content"], row["kept_under"], row["revision"], time.time()),
+        row["id"],
+        path,
+        row["content"],
+        row["kept_under"],
+        row["revision"],
+        time.time(),
     )
-    marks = [*_exact(path, row["content"]), _name(path), *row["sketch"].split()]
+    clues = [*_exact(path, row["content"]), _name(path), *row["sketch"].split()]
     await db.execute(
         "INSERT INTO departure_marks SELECT value, ? FROM json_each(?)",
-        *(row["id"], json.dumps(marks)),
+        row["id"],
+        json.dumps(clues),
     )
 
 
 async def cancel(db: Queries, document: int) -> None:
+    """Stops waiting for a document to turn up."""
     await db.execute("DELETE FROM departures WHERE document = ?", document)
 
 
 async def find(db: Queries, path: str, content: str) -> sqlite3.Row | None:
-    """The one with this path, else these bytes, else most of this text, else this name."""
+    """Returns the vanished document that a new file most probably is, or None.
+
+    That is the one with this path, else these bytes, else most of this text, else this name.
+    """
     if not await db.row("SELECT 1 FROM departures"):
         return None
     same_path, same_bytes = _exact(path, content)
     rows = (
-        await _marked(db, [same_path])
-        or await _marked(db, [same_bytes])
+        await _with_clues(db, [same_path])
+        or await _with_clues(db, [same_bytes])
         or await resembling(db, content)
-        or await _marked(db, [_name(path)])
+        or await _with_clues(db, [_name(path)])
     )
     return max(rows, key=lambda row: _shared_ending(row["path"], path), default=None)
 
 
 async def resembling(db: Queries, content: str) -> list[sqlite3.Row]:
+    """Returns the vanished documents that share most of their text with a content."""
     sketch = await db.value("SELECT sketch FROM contents WHERE hash = ?", content)
-    return await _marked(db, sketch.split()) if sketch else []
+    return await _with_clues(db, sketch.split()) if sketch else []
 
 
-async def forget(db: Queries, looked_at: float) -> None:
-    """Only after a look at the whole folder, so that a crash cannot cut the wait short."""
-    await db.execute("DELETE FROM departures WHERE noted_at < ?", looked_at - SECONDS)
+async def forget(db: Queries, scanned_at: float) -> None:
+    """Stops waiting for the documents that vanished long ago.
+
+    Call it only after a scan of the whole folder, so that a crash cannot cut the wait short.
+    """
+    await db.execute("DELETE FROM departures WHERE noted_at < ?", scanned_at - SECONDS)
 
 
-async def _marked(db: Queries, marks: list[str]) -> list[sqlite3.Row]:
-    """Those that have at least half of the marks."""
+async def _with_clues(db: Queries, clues: list[str]) -> list[sqlite3.Row]:
+    """Returns the vanished documents that have at least half of the clues."""
     return await db.rows(
         "SELECT d.* FROM departure_marks m JOIN departures d USING (document) "
         "WHERE m.mark IN (SELECT value FROM json_each(?)) "
         "GROUP BY document HAVING 2 * count(*) >= ? ORDER BY count(*) DESC LIMIT ?",
-        *(json.dumps(marks), len(marks), CANDIDATES),
+        json.dumps(clues),
+        len(clues),
+        CANDIDATES,
     )
 
 
@@ -81,4 +98,4 @@ def _name(path: str) -> str:
 
 def _shared_ending(one: str, other: str) -> int:
     pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
-    return sum(a == b for a, b in pairs)
+    return sum(1 for ours, theirs in pairs if ours == theirs)

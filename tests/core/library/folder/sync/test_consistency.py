@@ -19,14 +19,14 @@ OPEN = Scope(hidden=("hr",))
 
 DYING = """
 import asyncio, os, pathlib, sys
-from core.library.folder.record import Change
+from core.library.folder.sync.catalog_writer import CatalogUpdate
 from core.library.library import LibraryOptions, open_library
-from core.library.search.finder import Search
+from core.library.search.engine import SearchEngine
 from core.store.database import open_database
 from core.store.home import Home
 
 async def main(folder, home, method, calls):
-    owner = Search if method == "catch_up" else Change
+    owner = SearchEngine if method == "sync_keywords" else CatalogUpdate
     real, left = getattr(owner, method), iter(range(int(calls)))
     async def dying(*args):
         if next(left, None) is None:
@@ -98,18 +98,18 @@ async def test_the_index_follows_any_sequence_of_changes(seed, library, folder, 
         await assert_agreement(library)
 
 
-async def test_rounds_that_overlap_with_changes_end_in_agreement(library, folder, shelve):
-    chance, rounds = random.Random(0), []
+async def test_syncs_that_overlap_with_changes_end_in_agreement(library, folder, shelve):
+    chance, syncs = random.Random(0), []
     await shelve({"stays.txt": "Here."})
     for _ in range(60):
         disturb(folder, chance)
-        rounds.append(asyncio.create_task(library.indexer.sync()))
+        syncs.append(asyncio.create_task(library.indexer.sync()))
         await asyncio.sleep(chance.random() / 100)
-    await asyncio.gather(*rounds)
+    await asyncio.gather(*syncs)
     await assert_agreement(library)
 
 
-@pytest.mark.parametrize(("method", "calls"), [("place", 70), ("remove", 1), ("catch_up", 0)])
+@pytest.mark.parametrize(("method", "calls"), [("place", 70), ("remove", 1), ("sync_keywords", 0)])
 async def test_a_crash_while_indexing_is_made_good(method, calls, library, folder, home, shelve):
     await shelve({"hr/pay.txt": f"{SECRET} pay", "gone.txt": "bison", "edited.txt": "camel"})
     (folder / "hr").rename(folder / "people")
@@ -120,7 +120,7 @@ async def test_a_crash_while_indexing_is_made_good(method, calls, library, folde
         (folder / f"{number}.txt").write_text(f"{WORDS[number % 6]} {number}")
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-c", DYING, folder, home.root, method, str(calls)),
-        cwd=Path(__file__).parents[4],
+        cwd=Path(__file__).parents[5],
     )
     assert await process.wait() == -signal.SIGKILL
     await shelve({})

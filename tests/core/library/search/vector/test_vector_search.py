@@ -8,7 +8,7 @@ from core.access import Scope
 from core.library.library import LibraryOptions
 from core.library.search.engine import SearchOptions, open_search
 from core.library.search.vector import embedding
-from tests.core.library.search.tiny_model import write_tiny_model
+from tests.core.library.search.vector.tiny_model import write_tiny_model
 
 FILES = {"a.txt": "Vacation is booked online.", "b.txt": "The vehicle is in the garage."}
 
@@ -126,7 +126,9 @@ async def test_filling_resumes_after_a_crash(library, home, shelve, another, emb
     assert len(hits) == library.workers.count + 2
 
 
-async def test_vectors_of_another_record_are_matched_by_text(library, db, shelve, finds, embedded):
+async def test_vectors_of_another_database_are_matched_by_text(
+    library, db, shelve, finds, embedded
+):
     await shelve(FILES)
     await library.search.fill_vectors()
     await db.execute("DELETE FROM state WHERE name LIKE 'search.%'")

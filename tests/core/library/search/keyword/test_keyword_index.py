@@ -46,13 +46,13 @@ async def test_a_reader_beside_the_writer_sees_each_commit(shelve, reopened):
         assert await texts(reader.search, "badge") == []
 
 
-async def test_old_text_is_gone_before_the_index_catches_up(library, shelve, finds, monkeypatch):
+async def test_old_text_is_gone_before_the_index_is_synced(library, shelve, finds, monkeypatch):
     await shelve({"a.txt": "Badge one", "b.txt": "Badge two"})
 
     async def never():
         pass
 
-    monkeypatch.setattr(library.search, "catch_up", never)
+    monkeypatch.setattr(library.search, "sync_keywords", never)
     await shelve({"a.txt": "Key one"})
     assert await finds("badge") == ["b.txt"]
 
@@ -104,12 +104,15 @@ async def test_a_crash_around_a_commit_is_mended(home, shelve, reopened, monkeyp
         assert Index.open(str(home.index / "words")).searcher().num_docs == 1
 
 
-async def test_a_restored_record_gets_an_index_of_its_own(home, shelve, reopened):
+async def test_a_restored_database_gets_an_index_of_its_own(home, shelve, reopened):
     await shelve({"a.txt": "Badge"})
-    with closing(sqlite3.connect(home.database)) as record, closing(sqlite3.connect("")) as backup:
-        record.backup(backup)
+    with (
+        closing(sqlite3.connect(home.database)) as database,
+        closing(sqlite3.connect("")) as backup,
+    ):
+        database.backup(backup)
         await shelve({"a.txt": "Key"})
-        backup.backup(record)
+        backup.backup(database)
     async with reopened() as restored:
         await restored.search.sync_keywords()
         assert await texts(restored.search, "badge") == ["Badge"]
