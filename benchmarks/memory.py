@@ -156,14 +156,14 @@ async def wiki_of(concepts: int) -> AsyncIterator[tuple[Desk, Any]]:
 
 
 async def _seed(desk: Desk, concepts: int) -> None:
-    shelf, origin = (
+    catalog, origin = (
         desk.library.catalog,
         Exchange(0, 0, "seed", Scope(), "", "", Answer("", "none")),
     )
     passages = [
         (document, passage)
-        for document in await shelf.documents(Scope())
-        for passage in await shelf.passages(Scope(), document)
+        for document in await catalog.documents(Scope())
+        for passage in await catalog.passages(Scope(), document)
     ]
     async with desk.db.transaction() as tx:
         for document, passage in passages[:concepts]:

@@ -1,0 +1,1 @@
+"""Backing up and restoring a home, exporting its conversations, and erasing a person."""

@@ -1,4 +1,4 @@
-"""A backup is a zip file of all in a home that cannot be made again from the folder."""
+"""Makes and restores backups: zip files of all in a home that the folder cannot give again."""
 
 import shutil
 import sqlite3
@@ -24,11 +24,15 @@ REPLACED = "replaced-"
 
 
 def back_up(home: Home, file: Path) -> None:
-    """Needs no valid settings and migrates nothing, so it also serves before an upgrade."""
+    """Write a backup of a home to a file.
+
+    It needs no valid settings and migrates nothing, so it also serves before an upgrade.
+    """
     if not home.database.exists():
         raise UserError(f"{home.root} holds no database yet, so there is nothing to back up.")
     with TemporaryDirectory(dir=file.parent, prefix=".writing-") as scratch:
-        copy, draft = Path(scratch, home.database.name), Path(scratch, "backup")
+        copy = Path(scratch, home.database.name)
+        draft = Path(scratch, "backup")
         try:
             with closing(sqlite3.connect(home.database, timeout=30)) as connection:
                 copy_database(connection, copy)
@@ -49,7 +53,10 @@ def back_up(home: Home, file: Path) -> None:
 
 
 async def restore(file: Path, folder: Path, home: Home, replace: bool) -> Path | None:
-    """Returns where the home's earlier files now are. A bad backup changes nothing."""
+    """Restore a backup into a home, and return where the home's earlier files now are.
+
+    A bad backup changes nothing.
+    """
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         for lock in (locks.SERVICE, locks.INDEX):
@@ -70,6 +77,7 @@ async def restore(file: Path, folder: Path, home: Home, replace: bool) -> Path |
 
 
 def damage_in(database: Path) -> str | None:
+    """Describe the first damage that SQLite finds in a database, if any."""
     try:
         with closing(sqlite3.connect(database, timeout=30)) as connection:
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
@@ -100,7 +108,10 @@ def _unpack(file: Path, staged: Home) -> None:
 
 
 async def _rejoin(db: Database) -> None:
-    """What waited at the backup may have been posted since, so each post is looked for first."""
+    """Prepare a restored database for the platforms, where life has gone on.
+
+    What waited at the backup may have been posted since, so each post is looked for first.
+    """
     async with db.transaction() as tx:
         await start_afresh(tx)
         for message in await inbox.waiting_messages(tx):
@@ -109,7 +120,10 @@ async def _rejoin(db: Database) -> None:
 
 
 def _swap(staged: Home, home: Home) -> Path | None:
-    """The database goes first and comes last, so that a restore that was cut off can be rerun."""
+    """Move the home's files aside and the restored ones in.
+
+    The database goes first and comes last, so that a restore that was cut off can be rerun.
+    """
     journals = [Path(f"{home.database}-{suffix}") for suffix in ("wal", "shm")]
     earlier = [p for p in (home.database, *journals, *_beside_the_database(home)) if p.exists()]
     prefix = f"{REPLACED}{time.strftime('%Y%m%d')}-"

@@ -9,11 +9,17 @@ from bot.errors import UserError
 from bot.service import locks
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import retention
-from core.memory.wiki.files.saved_answer_files import DISCARD
+from core.memory.history import exchanges
+from core.memory.memory import Memory
+from core.memory.wiki.files import saved_answer_files
+from core.store.database import Queries
+from core.store.home import Home
 
 
 @dataclass(frozen=True, slots=True)
 class Erased:
+    """What was deleted of a person, and what is left for the operator to delete."""
+
     turns: int
     traces: int
     copies: list[Path]
@@ -21,10 +27,11 @@ class Erased:
 
 
 async def erase(desk: Desk, person: str) -> Erased:
+    """Delete all that is stored of a person, from the database, its log and the wiki's files."""
     home = desk.home
-    traces = await desk.db.value("SELECT count(*) FROM traces WHERE person = ?", person)
+    traces = await exchanges.count_asked_by(desk.db, person)
     turns = await retention.erase(desk, person)
-    await _clear_views(desk)
+    await _update_wiki_files(home, desk.db, desk.memory)
     # The write-ahead log keeps earlier versions of the pages.
     [(is_busy, *_)] = await desk.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     if is_busy:
@@ -36,12 +43,16 @@ async def erase(desk: Desk, person: str) -> Erased:
     return Erased(turns, traces, sorted(path for p in patterns for path in home.root.glob(p)))
 
 
-async def _clear_views(desk: Desk) -> None:
-    """A running service does it by itself. Its jobs name files after questions, so they must go."""
+async def _update_wiki_files(home: Home, db: Queries, memory: Memory) -> None:
+    """Rewrite the wiki's files, or wait for a running service to do it.
+
+    The jobs that remove files name them after questions, so those jobs must be gone too.
+    """
     while True:
-        with locks.try_lock(desk.home, locks.INDEX) as held:
+        with locks.try_lock(home, locks.INDEX) as held:
             if held:
-                return await desk.memory.show()
-        if not await desk.db.row("SELECT 1 FROM jobs WHERE kind = ?", DISCARD):
-            return None
+                await memory.show()
+                return
+        if not await saved_answer_files.any_to_discard(db):
+            return
         await asyncio.sleep(locks.POLL_SECONDS)

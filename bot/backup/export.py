@@ -1,70 +1,78 @@
-"""Sessions and traces in files that need no Threadlore to read."""
+"""Exports sessions and exchanges to files that need no Threadlore to read."""
 
 import datetime
 import json
-import sqlite3
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from core.chat import sessions
+from core.memory.history import exchanges
+from core.memory.history.exchanges import ANSWERS
 from core.store.database import Queries
 
 PAGE = 500
-TURNS = """
-    SELECT * FROM turns WHERE id > ?1 AND ?2 IN ('', speaker) ORDER BY id LIMIT ?3
-"""
-TRACES = """
-    SELECT *, (
-        SELECT json_group_array(json_object('person', v.person, 'is_up', is_up))
-        FROM votes v WHERE trace = id AND ?2 IN ('', v.person)
-    ) AS votes FROM traces WHERE id > ?1 AND ?2 IN ('', person) ORDER BY id LIMIT ?3
-"""
 
 
 async def export(db: Queries, directory: Path, person: str = "") -> dict[str, int]:
-    """Returns how many turns and traces were written."""
+    """Write everyone's turns and exchanges, or one person's. Return how many of each."""
     directory.mkdir(mode=0o700)
     turns = traces = 0
     with (directory / "sessions.jsonl").open("w", encoding="utf-8") as file:
-        async for row in _rows(db, TURNS, person):
-            file.write(f"{_json(_turn(row))}\n")
+        async for turn in _turns(db, person):
+            file.write(f"{_json(turn)}\n")
             turns += 1
     with (directory / "traces.json").open("w", encoding="utf-8") as file:
         file.write("[")
-        async for row in _rows(db, TRACES, person):
-            file.write(f"{',' * bool(traces)}\n{_json(_trace(row))}")
+        async for exchange in _exchanges(db, person):
+            if traces:
+                file.write(",")
+            file.write(f"\n{_json(exchange)}")
             traces += 1
         file.write("\n]\n")
     return {"turns": turns, "traces": traces}
 
 
-async def _rows(db: Queries, sql: str, person: str) -> AsyncIterator[sqlite3.Row]:
+async def _turns(db: Queries, person: str) -> AsyncIterator[dict[str, object]]:
     last = 0
-    while rows := await db.rows(sql, last, person, PAGE):
-        for row in rows:
-            yield row
-        last = rows[-1]["id"]
+    while page := await sessions.turns_after(db, last, person, PAGE):
+        for session, turn in page:
+            yield {
+                "session": session,
+                "at": _time(turn.said_at),
+                "person": turn.speaker,
+                "name": turn.name,
+                "role": turn.role,
+                "text": turn.text,
+                "message": turn.message,
+                "trace": turn.trace,
+                "addressed": turn.addressed,
+            }
+            last = turn.id
 
 
-def _turn(row: sqlite3.Row) -> dict[str, object]:
-    return {
-        "session": row["session"],
-        "at": _time(row["said_at"]),
-        "person": row["speaker"],
-        **{name: row[name] for name in ("name", "role", "text", "message", "trace")},
-        "addressed": bool(row["addressed"]),
-    }
-
-
-def _trace(row: sqlite3.Row) -> dict[str, object]:
-    answer = json.loads(row["answer"])
-    return {
-        **{name: row[name] for name in ("id", "message", "session", "audience", "person")},
-        "at": _time(row["at"]),
-        "question": row["question"],
-        "answer": answer.pop("text"),
-        **answer,
-        "votes": [{**vote, "is_up": bool(vote["is_up"])} for vote in json.loads(row["votes"])],
-    }
+async def _exchanges(db: Queries, person: str) -> AsyncIterator[dict[str, object]]:
+    last = 0
+    while page := await exchanges.page_after(db, last, person, PAGE):
+        votes = defaultdict(list)
+        for vote in await exchanges.votes_on(db, [exchange.id for exchange in page]):
+            if not person or vote.person == person:
+                votes[vote.trace].append({"person": vote.person, "is_up": vote.is_up})
+        for exchange in page:
+            answer = ANSWERS.dump_python(exchange.answer, mode="json")
+            yield {
+                "id": exchange.id,
+                "message": exchange.message,
+                "session": exchange.scope.session,
+                "audience": exchange.scope.audience,
+                "person": exchange.person,
+                "at": _time(exchange.at),
+                "question": exchange.question,
+                "answer": answer.pop("text"),
+                **answer,
+                "votes": votes[exchange.id],
+            }
+        last = page[-1].id
 
 
 def _time(seconds: float) -> str:
@@ -72,6 +80,6 @@ def _time(seconds: float) -> str:
 
 
 def _json(value: object) -> str:
-    """Many readers would end a line at these three, which JSON lets stand in a string."""
+    """Return JSON on one line. It escapes three line breaks that JSON lets stand in a string."""
     breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
     return json.dumps(value, ensure_ascii=False).translate(breaks)

@@ -1,1 +1,1 @@
-"""Guideline cards: one rule each, which steers answers once a person has accepted it."""
+"""Cards: the rules that people or the review propose, and how each comes to be approved."""

@@ -1,4 +1,4 @@
-"""Cards as they are stored: one rule each, its evidence and its audit trail."""
+"""Stores cards: one rule each, its evidence and its audit trail."""
 
 import sqlite3
 import time
@@ -7,10 +7,11 @@ from typing import Literal
 
 from core.access import OPEN
 from core.cards.reach import Reach, dump_reach, load_reach
-from core.memory.cache.same_question import wording
+from core.cards.wording import wording
 from core.store.database import Queries
 
 Status = Literal["candidate", "confirmed", "rejected", "retired"]
+"""As it is stored and given in JSON. `confirmed` is the status of an approved card."""
 Relation = Literal["", "opposite", "supersedes"]
 LONGEST_RULE = 400
 BY_HAND = "proposal"
@@ -26,11 +27,13 @@ CARDS = f"""
 
 @dataclass(frozen=True, slots=True)
 class Card:
+    """The numbered record of a rule, with its status and a count of its evidence."""
+
     id: int
     text: str
     status: Status
     observations: int
-    """A session counts once."""
+    """How often the rule was observed. A session counts once."""
     people: int
     """How many different people those came from."""
     seen_at: float
@@ -39,12 +42,14 @@ class Card:
     is_posted: bool
     other: int | None
     relation: Relation
-    """To the other card."""
+    """Its relation to the card `other`."""
     reach: Reach
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """One occasion on which a rule was proposed or mined. Retention blanks who and where."""
+
     session: str | None
     person: str | None
     trace: int | None
@@ -53,7 +58,7 @@ class Observation:
 
 @dataclass(frozen=True, slots=True)
 class Actor:
-    """A person's decision, or else a cause."""
+    """Who changed a card's status: a person, or else the bot for the stated `cause`."""
 
     person: str = ""
     name: str = ""
@@ -62,37 +67,54 @@ class Actor:
 
 @dataclass(frozen=True, slots=True)
 class StatusChange:
+    """One entry in a card's audit trail."""
+
     id: int
     at: float
     status: Status
     why: Actor
+    is_expiry: bool = False
+    """The card was retired only because it had waited too long."""
 
 
-async def select(db: Queries, where: str = "ORDER BY id", *values: object) -> list[Card]:
-    return [_as_card(row) for row in await db.rows(f"{CARDS} {where}", *values)]
+async def select(db: Queries) -> list[Card]:
+    """Return all cards, oldest first."""
+    return await _select(db, "ORDER BY id")
 
 
 async def get(db: Queries, card: int | None) -> Card | None:
-    return next(iter(await select(db, "WHERE id = ?", card)), None)
+    found = await _select(db, "WHERE id = ?", card)
+    return found[0] if found else None
+
+
+async def related_to(db: Queries, card: Card) -> list[Card]:
+    """Return the cards that this one opposes or supersedes, and those that do so to it."""
+    return await _select(db, "WHERE id = ? OR other = ? ORDER BY id", card.other, card.id)
+
+
+async def any_ever_approved(db: Queries) -> bool:
+    """Tell whether any card is approved or once was."""
+    return await db.row("SELECT 1 FROM card_changes WHERE status = 'confirmed'") is not None
 
 
 async def worded(db: Queries, text: str) -> list[Card]:
-    """Places that do not hear each other can each have a card in the same words."""
-    return await select(db, "WHERE wording = ? ORDER BY id", wording(text))
+    """Return the cards in these words. Places that do not hear each other can each have one."""
+    return await _select(db, "WHERE wording = ? ORDER BY id", wording(text))
 
 
-async def confirmed(db: Queries) -> list[Card]:
-    return await select(db, "WHERE status = 'confirmed' ORDER BY id")
+async def approved(db: Queries) -> list[Card]:
+    """Return the approved cards, oldest first."""
+    return await _select(db, "WHERE status = 'confirmed' ORDER BY id")
 
 
 async def waiting(db: Queries) -> list[Card]:
-    """The candidates, in the order in which they deserve an approver's time."""
+    """Return the candidates, in the order in which they deserve an approver's time."""
     order = "is_by_hand DESC, people DESC, observations DESC, id"
-    return await select(db, f"WHERE status = 'candidate' ORDER BY {order}")
+    return await _select(db, f"WHERE status = 'candidate' ORDER BY {order}")
 
 
 async def proposed_by(db: Queries, person: str) -> int:
-    """How many of their proposals still wait."""
+    """Count a person's proposals that still wait."""
     sql = (
         "SELECT count(*) FROM observations JOIN cards ON id = card "
         "WHERE person = ? AND signal = ? AND status = 'candidate'"
@@ -108,22 +130,37 @@ async def add(
     other: int | None = None,
     relation: Relation = "",
 ) -> int:
+    """Store a new candidate, and return its id."""
     rows = await db.execute(
         "INSERT INTO cards (text, wording, other, relation, created_at, changed_at, reach) "
         "VALUES (?, ?, (SELECT id FROM cards WHERE id = ?), ?, ?5, ?5, ?) RETURNING id",
-        *(text, wording(text), other, relation, time.time(), dump_reach(reach)),
+        text,
+        wording(text),
+        other,
+        relation,
+        time.time(),
+        dump_reach(reach),
     )
     await set_status(db, rows[0]["id"], "candidate", why)
     return int(rows[0]["id"])
 
 
-async def set_status(db: Queries, card: int, status: Status, why: Actor) -> None:
+async def set_status(
+    db: Queries, card: int, status: Status, why: Actor, is_expiry: bool = False
+) -> None:
+    """Store a status and add it to the audit trail. `lifecycle.move` checks that it may."""
     now = time.time()
     sql = "UPDATE cards SET status = ?, changed_at = ?, is_posted = 0 WHERE id = ?"
     await db.execute(sql, status, now, card)
     await db.execute(
-        "INSERT INTO card_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        *(card, now, status, why.cause, why.person, why.name),
+        "INSERT INTO card_changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        card,
+        now,
+        status,
+        why.cause,
+        why.person,
+        why.name,
+        is_expiry,
     )
 
 
@@ -132,33 +169,54 @@ async def set_reach(db: Queries, card: int, reach: Reach) -> None:
 
 
 async def mark_posted(db: Queries, card: int) -> None:
+    """Note that a card has been posted since it got its status."""
     await db.execute("UPDATE cards SET is_posted = 1 WHERE id = ?", card)
 
 
 async def status_changes(db: Queries, card: int) -> list[StatusChange]:
+    """Return a card's audit trail, oldest first."""
     rows = await db.rows("SELECT * FROM card_changes WHERE card = ? ORDER BY id", card)
     return [
-        StatusChange(r["id"], r["at"], r["status"], Actor(r["person"], r["name"], r["cause"]))
-        for r in rows
+        StatusChange(
+            id=row["id"],
+            at=row["at"],
+            status=row["status"],
+            why=Actor(row["person"], row["name"], row["cause"]),
+            is_expiry=bool(row["is_expiry"]),
+        )
+        for row in rows
     ]
 
 
+async def last_change(db: Queries, card: int) -> StatusChange:
+    """Return how an existing card got its present status."""
+    return (await status_changes(db, card))[-1]
+
+
 async def observe(db: Queries, card: int, seen: Observation) -> None:
-    await db.execute(
-        "INSERT INTO observations VALUES (?, ?, ?, (SELECT id FROM traces WHERE id = ?), ?, ?) "
-        "ON CONFLICT DO UPDATE SET at = excluded.at, trace = coalesce(excluded.trace, trace)",
-        *(card, seen.session, seen.person, seen.trace, seen.signal, time.time()),
+    """Add to a card's evidence. A session that already counts for it only gets a newer date."""
+    sql = (
+        "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET at = excluded.at, trace = coalesce(excluded.trace, trace)"
     )
+    try:
+        await db.execute(sql, card, seen.session, seen.person, seen.trace, seen.signal, time.time())
+    except sqlite3.IntegrityError:
+        # The exchange has been deleted meanwhile. The observation counts without it.
+        await db.execute(sql, card, seen.session, seen.person, None, seen.signal, time.time())
 
 
 async def evidence(db: Queries, card: int) -> list[Observation]:
-    """Newest first."""
+    """Return a card's observations, newest first."""
     sql = "SELECT session, person, trace, signal FROM observations WHERE card = ? ORDER BY at DESC"
     return [Observation(*row) for row in await db.rows(sql, card)]
 
 
 async def erase(db: Queries, person: str) -> list[int]:
-    """Returns the cards that they had a part in. Their decisions stay, under nobody's name."""
+    """Delete a person's observations, and return the cards that they had a part in.
+
+    Their decisions stay, under nobody's name.
+    """
     sql = "UPDATE card_changes SET person = '', name = '' WHERE person = ? RETURNING card"
     rows = await db.execute(sql, person)
     rows += await db.execute("DELETE FROM observations WHERE person = ? RETURNING card", person)
@@ -170,12 +228,18 @@ async def remove(db: Queries, card: int) -> None:
 
 
 async def prune(db: Queries, before: float) -> None:
+    """Make old observations anonymous, and delete private cards that were retired long ago."""
     await db.execute("UPDATE observations SET session = NULL, person = NULL WHERE at < ?", before)
     await db.execute(
         "DELETE FROM cards WHERE status = 'retired' AND changed_at < ? "
         "AND json_extract(reach, '$.audience') != ?",
-        *(before, OPEN),
+        before,
+        OPEN,
     )
+
+
+async def _select(db: Queries, where: str, *values: object) -> list[Card]:
+    return [_as_card(row) for row in await db.rows(f"{CARDS} {where}", *values)]
 
 
 def _as_card(row: sqlite3.Row) -> Card:

@@ -1,5 +1,6 @@
-"""Where a card is shown and obeyed. A rule can tell of the place where it was learned."""
+"""Decides where a card is shown and obeyed. A rule can tell of the place where it was learned."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -8,18 +9,28 @@ from pydantic import TypeAdapter
 
 from core.access import OPEN, Scope
 
+CROWD = 3
+"""How many people must raise something before their direct messages can help to name it."""
+PARTICULAR = re.compile(r"(?<=\w )[A-Z]\w+|\S*[\d@]\S*")
+"""A name or number, which could tell who asked."""
+
 
 @dataclass(frozen=True, slots=True)
 class Reach:
-    """What a scope must hear and see. Unlike a scope, it is not narrowed by a later restriction."""
+    """What a scope must hear and see for a card to apply in it.
+
+    Unlike a scope, it is not narrowed by a later restriction.
+    """
 
     audience: str = OPEN
     is_direct: bool = False
     served: tuple[str, ...] | None = ()
-    """None for the whole folder."""
+    """The paths that a place must be served, or None for the whole folder."""
     restricted: tuple[str, ...] = ()
+    """The restricted paths that a place must see."""
 
     def includes(self, scope: Scope) -> bool:
+        """Tell whether the card is shown and obeyed in this scope."""
         return (
             scope.hears(self.audience)
             and _serves(scope.only, self.served)
@@ -27,7 +38,7 @@ class Reach:
         )
 
     def spans(self, other: "Reach") -> bool:
-        """Whether it includes every scope that the other does."""
+        """Tell whether it includes every scope that the other does."""
         return (
             self.audience in (OPEN, other.audience)
             and _serves(other.served, self.served)
@@ -36,7 +47,7 @@ class Reach:
 
     @property
     def opened(self) -> "Reach | None":
-        """What a rule from direct messages gets once enough people share it, if it ever may."""
+        """The reach of a rule from direct messages once enough people share it, if it ever may."""
         if self.restricted or not self.is_direct:
             return None
         return replace(self, audience=OPEN, is_direct=False)
@@ -47,7 +58,7 @@ REACHES = TypeAdapter(Reach)
 
 
 def reach_of(scope: Scope, person: str, restricted: Iterable[str]) -> Reach:
-    """Of what `person` said in a scope. `restricted` are all of the folder's restricted paths."""
+    """Return the reach of what `person` said in a scope, given all the restricted paths."""
     seen = filter(Scope(hidden=scope.hidden).sees, sorted(set(restricted)))
     return Reach(scope.audience, scope.audience == person, scope.only, tuple(seen))
 

@@ -1,4 +1,4 @@
-"""One thread is one session: who the bot is talking to there, and what has been said."""
+"""Stores sessions: who the bot is talking to in each thread, and what has been said there."""
 
 import sqlite3
 import time
@@ -13,6 +13,8 @@ RECENT_TURNS = 80
 
 @dataclass(frozen=True, slots=True)
 class Session:
+    """One thread or direct conversation."""
+
     address: Address
     is_direct: bool = False
     asker: str | None = None
@@ -25,15 +27,22 @@ async def get(db: Queries, address: Address) -> Session | None:
 
 
 async def save(db: Queries, session: Session) -> None:
+    """Store a session, and note that it was active just now."""
     address = session.address
     await db.execute(
         "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(address.session, address.platform, address.channel, address.thread),
-        *(session.is_direct, session.asker, time.time()),
+        address.session,
+        address.platform,
+        address.channel,
+        address.thread,
+        session.is_direct,
+        session.asker,
+        time.time(),
     )
 
 
 async def recent(db: Queries, platform: str, limit: int) -> list[Address]:
+    """Return the addresses of a platform's sessions, the most recently active first."""
     sql = "SELECT * FROM sessions WHERE platform = ? ORDER BY active_at DESC LIMIT ?"
     return [
         Address(platform, r["channel"], r["thread"]) for r in await db.rows(sql, platform, limit)
@@ -41,49 +50,89 @@ async def recent(db: Queries, platform: str, limit: int) -> list[Address]:
 
 
 async def add_turn(db: Queries, session: str, turn: Turn) -> None:
+    """Append a turn to a session, or update the turn that its message already has."""
     await db.execute(
         "INSERT INTO turns (session, role, text, speaker, name, message, said_at, addressed, "
         "trace) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET text = excluded.text, addressed = excluded.addressed",
-        *(session, turn.role, turn.text, turn.speaker, turn.name, turn.message),
-        *(turn.said_at or time.time(), turn.addressed, turn.trace),
+        session,
+        turn.role,
+        turn.text,
+        turn.speaker,
+        turn.name,
+        turn.message,
+        turn.said_at or time.time(),
+        turn.addressed,
+        turn.trace,
     )
 
 
 async def turns(db: Queries, session: str, limit: int = RECENT_TURNS) -> list[Turn]:
-    """The latest turns, after the first one, which holds the subject."""
+    """Return a session's latest turns, preceded by its first one, which holds the subject."""
     rows = await db.rows(
         "SELECT * FROM turns WHERE id IN (SELECT min(id) FROM turns WHERE session = ?1) "
         "OR id IN (SELECT id FROM turns WHERE session = ?1 ORDER BY id DESC LIMIT ?2) ORDER BY id",
-        *(session, limit),
+        session,
+        limit,
     )
     return [as_turn(row) for row in rows]
 
 
+async def turns_after(db: Queries, after: int, speaker: str, limit: int) -> list[tuple[str, Turn]]:
+    """Return the next turns after an id, each with its session. An empty `speaker` means anyone."""
+    sql = "SELECT * FROM turns WHERE id > ? AND ? IN ('', speaker) ORDER BY id LIMIT ?"
+    return [(row["session"], as_turn(row)) for row in await db.rows(sql, after, speaker, limit)]
+
+
+async def last_turn_id(db: Queries) -> int:
+    """Return the id of the newest turn of any session, or 0 if there is none."""
+    return int(await db.value("SELECT coalesce(max(id), 0) FROM turns"))
+
+
+async def followed_up(db: Queries, after: int = 0) -> set[str]:
+    """Return the sessions in which people spoke more than once, and last after this turn id."""
+    sql = (
+        "SELECT session FROM turns WHERE role = 'user' "
+        "GROUP BY session HAVING count(*) > 1 AND max(id) > ?"
+    )
+    return {row["session"] for row in await db.rows(sql, after)}
+
+
+async def said_after(db: Queries, after: int, characters: int) -> list[tuple[str, str]]:
+    """Return the session and the first characters of all that people said after this turn id."""
+    sql = "SELECT session, substr(text, 1, ?) AS text FROM turns WHERE role = 'user' AND id > ?"
+    return [(row["session"], row["text"]) for row in await db.rows(sql, characters, after)]
+
+
 async def holds(db: Queries, message: str) -> bool:
+    """Tell whether a message is a turn of any session."""
     return await db.row("SELECT 1 FROM turns WHERE message = ?", message) is not None
 
 
 async def rewrite(db: Queries, message: str, text: str) -> None:
+    """Replace the text of a message's turn, after the message was edited."""
     await db.execute("UPDATE turns SET text = ? WHERE message = ?", text, message)
 
 
 async def remove(db: Queries, message: str) -> None:
+    """Delete a message's turn."""
     await db.execute("DELETE FROM turns WHERE message = ?", message)
 
 
 async def clear(db: Queries, session: str) -> None:
+    """Delete all turns of a session."""
     await db.execute("DELETE FROM turns WHERE session = ?", session)
 
 
 async def erase(db: Queries, person: str) -> int:
-    """What a person said and what they were answered. Returns the number of turns."""
+    """Delete what a person said and what they were answered. Return the number of turns."""
     await db.execute("DELETE FROM sessions WHERE is_direct AND asker = ?", person)
     await db.execute("UPDATE sessions SET asker = NULL WHERE asker = ?", person)
     return len(await db.execute("DELETE FROM turns WHERE speaker = ? RETURNING id", person))
 
 
 async def prune(db: Queries, before: float) -> None:
+    """Delete the turns and the idle sessions from before this time."""
     await db.execute("DELETE FROM turns WHERE said_at < ?", before)
     await db.execute("DELETE FROM sessions WHERE active_at < ?", before)
 

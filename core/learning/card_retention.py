@@ -1,4 +1,4 @@
-"""Takes out of cards and reports what may no longer be kept, once its traces have gone."""
+"""Takes out of cards and reports what may no longer be kept, once its exchanges have gone."""
 
 from core.cards import cards, lifecycle
 from core.chat.sending import outbox
@@ -12,6 +12,7 @@ from core.store.home import Home
 
 
 async def person(library: Library, home: Home, person: str) -> None:
+    """Take a person out of the cards, the mined rules and the reports."""
     async with library.db.transaction() as tx:
         await duplicate_rules.erase(tx, person)
         await lifecycle.erase(tx, person)
@@ -21,12 +22,13 @@ async def person(library: Library, home: Home, person: str) -> None:
 
 
 async def older(library: Library, home: Home, before: float) -> None:
+    """Take out of cards and reports what has passed the retention period."""
     await cards.prune(library.db, before)
     await lost(library, home)
 
 
 async def lost(library: Library, home: Home) -> None:
-    """All that rests on a question which is gone, or on a document which is hidden now."""
+    """Take out all that rests on a question which is gone, or on a document which is hidden now."""
     await previews.withdraw_lost(library.db)
     await report_files.take_out_lost(library.db, home, open_scope(library))
     await report_files.show_insights(library.db, home)

@@ -1,22 +1,24 @@
-"""Questions that no document or no claim answers, by topic, and which topics may be named."""
+"""Groups by topic the questions that no document or claim answers, and says which may be named."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from core.access import Scope
+from core.cards.quoting import clipped
+from core.cards.reach import CROWD, PARTICULAR
+from core.cards.wording import plain
 from core.learning import visibility
-from core.learning.formatting import clipped
 from core.learning.mining import feedback_cues
-from core.learning.visibility import CROWD, PARTICULAR
 from core.library.search.keyword.terms import words
-from core.memory.cache.same_question import plain
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 
 
 @dataclass(frozen=True, slots=True)
 class Gap:
+    """A topic that people asked about and that the documents or the wiki lack."""
+
     name: str
     exchanges: tuple[Exchange, ...]
     example: Exchange | None
@@ -28,11 +30,12 @@ class Gap:
 
 
 def is_unanswered(exchange: Exchange) -> bool:
+    """Tell whether a real question, not a complaint or a wish, found no source."""
     return exchange.answer.route == "none" and not feedback_cues.is_feedback(exchange.question)
 
 
 def grouped(exchanges: Sequence[Exchange], names: Mapping[int, str]) -> list[list[Exchange]]:
-    """Largest first. A question that has no topic goes with those in the same words."""
+    """Group questions by topic, largest first. One with no topic joins those in the same words."""
     groups = defaultdict(list)
     for exchange in exchanges:
         groups[plain(names.get(exchange.id) or exchange.question)].append(exchange)
@@ -42,7 +45,7 @@ def grouped(exchanges: Sequence[Exchange], names: Mapping[int, str]) -> list[lis
 async def named_in(
     db: Queries, scope: Scope, exchanges: Sequence[Exchange], names: Mapping[int, str]
 ) -> list[Gap]:
-    """The topics that may be named in a scope, with the questions that may be counted for each."""
+    """Return the topics that may be named in a scope, with the questions that count for each."""
     shown = {exchange.id for exchange in await visibility.shown(db, scope, exchanges)}
     direct = await visibility.direct_only(db, scope, exchanges)
     found = []
@@ -59,7 +62,7 @@ async def named_in(
 
 
 def _singles_out(name: str, group: Sequence[Exchange]) -> bool:
-    """Whether a topic's name has a proper name or a number that only a few of its askers wrote."""
+    """Tell whether a topic's name holds a name or number that only a few of its askers wrote."""
     particular = words(" ".join(found for e in group for found in PARTICULAR.findall(e.question)))
     return any(
         len({e.person for e in group if word in words(e.question)}) < CROWD

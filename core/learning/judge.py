@@ -1,4 +1,4 @@
-"""The cheap model reads an answer beside its quotes. One that is wrong leaves memory."""
+"""Has the cheap model judge an answer beside its quotes. One that is wrong leaves memory."""
 
 import time
 from collections.abc import Collection, Sequence
@@ -7,16 +7,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from core.learning.formatting import clipped
+from core.cards.quoting import clipped
+from core.cards.wording import digest
 from core.learning.model_calls import ask
 from core.llm.claude import Claude
 from core.memory import evidence
 from core.memory.answers import sources
-from core.memory.cache.same_question import digest
-from core.memory.history import outdated_replies
+from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.memory import Memory
-from core.store.database import Queries
+from core.store.database import Database, Queries
 
 LONGEST_TEXT = 8000
 LONGEST_PASSAGE = 1500
@@ -40,7 +40,9 @@ class Judgement(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AnswerVerdict:
+    """What the judge found of one answer, and why."""
+
     verdict: str
     reason: str
     at: float
@@ -51,18 +53,21 @@ class Verdict:
 
 
 def can_judge(exchange: Exchange) -> bool:
-    """An answer with no quotes, or with nothing but quotes, cannot stray from them."""
+    """Tell whether an answer could stray from its quotes: it has some, and says more than them."""
     return bool(exchange.question) and exchange.answer.route in ("sources", "wiki", "repeat")
 
 
-def sample(exchanges: Sequence[Exchange], apart: Collection[int], size: int) -> list[Exchange]:
-    """The same each time, so that a review that is run again judges no more."""
-    written = [e for e in exchanges if can_judge(e) and e.answer.route != "repeat"]
+def sample(asked: Sequence[Exchange], apart: Collection[int], size: int) -> list[Exchange]:
+    """Pick answers to judge, leaving out the ids in `apart`.
+
+    The pick is the same each time, so that a review that is run again judges no more.
+    """
+    written = [e for e in asked if can_judge(e) and e.answer.route != "repeat"]
     return sorted((e for e in written if e.id not in apart), key=lambda e: digest(e.message))[:size]
 
 
-async def judge(db: Queries, claude: Claude, memory: Memory, exchange: Exchange) -> None:
-    """Once for each answer, however often it was given."""
+async def judge(db: Database, claude: Claude, memory: Memory, exchange: Exchange) -> None:
+    """Judge an answer and store the verdict, once however often the answer was given."""
     origin = await outdated_replies.origin_of(db, exchange)
     if await db.row("SELECT 1 FROM verdicts WHERE origin = ?", origin):
         return
@@ -70,23 +75,25 @@ async def judge(db: Queries, claude: Claude, memory: Memory, exchange: Exchange)
     verdict, reason = (output.verdict, clipped(output.reason, 300)) if output else ("", "")
     if verdict not in ("", "sound"):
         await memory.drop(exchange.id)
-    await db.execute(
-        "INSERT INTO verdicts SELECT id, ?, ?, ?, ? FROM traces WHERE id = ?",
-        *(origin, verdict, reason, time.time(), exchange.id),
-    )
+    async with db.transaction() as tx:
+        if await exchanges.exists(tx, exchange.id):
+            sql = "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)"
+            await tx.execute(sql, exchange.id, origin, verdict, reason, time.time())
 
 
-async def verdicts(db: Queries) -> dict[int, Verdict]:
+async def verdicts(db: Queries) -> dict[int, AnswerVerdict]:
+    """Return the stored verdicts, by exchange id."""
     rows = await db.rows("SELECT * FROM verdicts WHERE verdict != ''")
-    return {row["trace"]: Verdict(row["verdict"], row["reason"], row["at"]) for row in rows}
+    return {row["trace"]: AnswerVerdict(row["verdict"], row["reason"], row["at"]) for row in rows}
 
 
 async def _case(db: Queries, exchange: Exchange) -> object:
+    """Return what the model is shown: the question, the answer and its numbered sources."""
     answer = exchange.answer
     found = await evidence.locate_all(db, exchange.scope, evidence.evidence_of(answer.citations))
     listed = []
     for number, group in enumerate(sources(answer.citations)[:MOST_SOURCES], 1):
-        hit = group[0].evidence and found.get(group[0].evidence)
+        hit = found.get(group[0].evidence) if group[0].evidence else None
         listed.append(
             {
                 "number": number,
@@ -95,5 +102,6 @@ async def _case(db: Queries, exchange: Exchange) -> object:
                 "around": hit.passage.text[:LONGEST_PASSAGE] if hit else "",
             }
         )
-    question, text = exchange.question[:LONGEST_TEXT], answer.text[:LONGEST_TEXT]
+    question = exchange.question[:LONGEST_TEXT]
+    text = answer.text[:LONGEST_TEXT]
     return {"question": question, "answer": text, "sources": listed}

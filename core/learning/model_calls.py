@@ -1,4 +1,4 @@
-"""The review's structured calls to the model."""
+"""Makes the review's structured calls to the model."""
 
 import json
 from typing import TypeVar
@@ -22,7 +22,10 @@ async def ask(
     data: object,
     strong: bool = False,
 ) -> Shape | None:
-    """None if this one request came to nothing. A cap or an outage, which stops all, is raised."""
+    """Send data as JSON and return the model's output, or None if this request came to nothing.
+
+    A cap or an outage, which stops all requests, is raised.
+    """
     try:
         text = json.dumps(data, ensure_ascii=False)
         return await claude.extract(shape, prompt, text, Charge(purpose), strong)

@@ -56,8 +56,10 @@ class ReviewOptions(Options):
     @field_validator("timezone")
     @classmethod
     def _is_a_zone(cls, value: str) -> str:
+        if not value:
+            return value
         try:
-            return value and ZoneInfo(value).key
+            return ZoneInfo(value).key
         except (KeyError, ValueError, OSError):
             raise ValueError(
                 f'"{value}" is not a time zone. Write it like "Europe/Berlin" or "UTC"'

@@ -1,4 +1,7 @@
-"""The review itself: all that it learns is stored as it goes, so it can stop and go on anywhere."""
+"""Runs a review: counts, judges answers, mines rules, names gaps and previews new cards.
+
+All that it learns is stored as it goes, so it can stop and go on anywhere.
+"""
 
 import time
 from collections import Counter
@@ -14,6 +17,7 @@ from core.cards import cards, lifecycle
 from core.learning import gaps, judge, topics, wiki_backfill
 from core.learning import period as periods
 from core.learning.mining import duplicate_rules, miner, signals
+from core.learning.mining.signals import Window
 from core.learning.options import ReviewOptions
 from core.learning.period import Period
 from core.learning.proposals import previews
@@ -22,6 +26,7 @@ from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
 from core.memory.evidence import open_scope
+from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.memory import Memory
 
@@ -34,7 +39,7 @@ log = structlog.get_logger()
 
 @dataclass(slots=True)
 class Findings:
-    """From every conversation. A report takes what its readers may see."""
+    """What a review found in every conversation. A report takes what its readers may see."""
 
     period: Period
     asked: list[Exchange]
@@ -51,11 +56,13 @@ class Findings:
     stopped: ClaudeError | None = None
     """Why the model's part was not finished."""
     not_previewed: dict[int, str] = field(default_factory=dict)
-    """Why not, by card."""
+    """Why a card has no preview, by its id."""
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
+    """The steps of a review, with what they need."""
+
     library: Library
     claude: Claude
     agent: Agent
@@ -65,8 +72,12 @@ class Review:
     on_step: OnStep = lambda step, done, total: None
 
     async def run(self, period: Period, readers: Sequence[Scope]) -> Findings:
-        """`readers` are the scopes in which cards will be shown. One review runs at a time."""
-        db, started = self.library.db, time.monotonic()
+        """Review a period. Only one review may run at a time.
+
+        `readers` are the scopes in which cards will be shown.
+        """
+        db = self.library.db
+        started = time.monotonic()
         found = await self._count(period)
         try:
             if found.asked:
@@ -74,18 +85,19 @@ class Review:
         except (OverBudget, ClaudeUnavailable) as error:
             found.stopped = error
         async with db.transaction() as tx:
-            await lifecycle.confirm_observed(tx, self.confirm_at)
+            await lifecycle.approve_observed(tx, self.confirm_at)
             await lifecycle.retire_stale(tx, self.options.candidate_days)
         await self._preview(found, readers)
         log.info(
             "reviewed",
             questions=len(found.asked),
-            stopped=found.stopped and found.stopped.kind,
+            stopped=found.stopped.kind if found.stopped else None,
             seconds=round(time.monotonic() - started, 3),
         )
         return found
 
     async def _count(self, period: Period) -> Findings:
+        """Do the part that needs no model."""
         db = self.library.db
         asked = await periods.asked_in(db, period)
         earlier = await statistics_of(db, await periods.asked_in(db, periods.before(period, asked)))
@@ -95,22 +107,21 @@ class Review:
             within = {e.id for e in asked} if period.last else set(votes)
             found.disliked = Counter({id: n for id, n in votes.items() if id in within})
             found.corrected = await signals.corrected(db, asked)
-            found.complained_of = await periods.by_id(db, {*found.disliked, *found.corrected})
+            found.complained_of = await exchanges.by_id(db, {*found.disliked, *found.corrected})
             found.unanswered = list(filter(gaps.is_unanswered, asked))
         return found
 
     async def _learn(self, found: Findings) -> None:
-        """In order of worth, since the cap may end it at any call."""
-        db, claude = self.library.db, self.claude
+        """Do the model's part, most valuable first, since the cap may end it at any call."""
+        db = self.library.db
+        claude = self.claude
         found.unfiled = await wiki_backfill.unfiled(db, open_scope(self.library), found.asked)
         if not claude.available:
             raise ClaudeUnavailable("no_key")
-        position, unread = await signals.position(db), await signals.unread(db)
+        position = await signals.position(db)
+        unread = await signals.unread(db)
         if found.period.last:
-            within = {exchange.id for exchange in found.asked}
-            unread = [
-                ws for ws in ([w for w in ws if w.exchange.id in within] for ws in unread) if ws
-            ]
+            unread = _only_about(found.asked, unread)
         owed = [window.exchange for windows in unread for window in windows if window.is_complaint]
         complained_of = {e.id: e for e in (*found.complained_of, *owed) if judge.can_judge(e)}
         for exchange in self._each("Judging complaints", list(complained_of.values())):
@@ -121,8 +132,10 @@ class Review:
             tried = await duplicate_rules.place_all(self.library, claude, tried)
         if not found.period.last:
             await signals.advance(db, position)
-        is_worth_naming = len(found.unfiled) >= self.options.often
-        await topics.name_all(db, claude, [*found.unanswered, *found.unfiled * is_worth_naming])
+        to_name = list(found.unanswered)
+        if len(found.unfiled) >= self.options.often:
+            to_name += found.unfiled
+        await topics.name_all(db, claude, to_name)
         sample = judge.sample(found.asked, complained_of, self.options.sample)
         for exchange in self._each("Judging a sample", sample):
             await judge.judge(db, claude, self.memory, exchange)
@@ -131,10 +144,15 @@ class Review:
                 found.filled |= {exchange.id for exchange in group}
 
     async def _preview(self, found: Findings, readers: Sequence[Scope]) -> None:
+        """Make a preview for each new candidate, or note why it gets none."""
         db = self.library.db
         await previews.withdraw_lost(db)
-        new = [card for card in await cards.waiting(db) if not card.is_posted]
-        chosen = [(card, e) for card in new if (e := await previews.choose(db, card, readers))]
+        chosen = []
+        for card in await cards.waiting(db):
+            if card.is_posted:
+                continue
+            if exchange := await previews.choose(db, card, readers):
+                chosen.append((card, exchange))
         for index, (card, exchange) in enumerate(self._each("Making previews", chosen)):
             if await previews.stored(db, card.id):
                 continue
@@ -151,8 +169,19 @@ class Review:
             found.not_previewed[card.id] = why
 
     def _each(self, step: str, items: Sequence[T]) -> Iterator[T]:
+        """Yield the items, and report the progress through them."""
         for done, item in enumerate(items):
             self.on_step(step, done, len(items))
             yield item
         if items:
             self.on_step(step, len(items), len(items))
+
+
+def _only_about(asked: Sequence[Exchange], sessions: list[list[Window]]) -> list[list[Window]]:
+    """Keep the windows of these exchanges, and the sessions that have any."""
+    ids = {exchange.id for exchange in asked}
+    kept = []
+    for windows in sessions:
+        if within := [window for window in windows if window.exchange.id in ids]:
+            kept.append(within)
+    return kept

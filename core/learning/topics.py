@@ -8,11 +8,11 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from core.access import OPEN, Scope
+from core.cards.quoting import clipped
 from core.learning import visibility
-from core.learning.formatting import clipped
 from core.learning.model_calls import ask
 from core.llm.claude import Claude
-from core.memory.history.exchanges import Exchange
+from core.memory.history.exchanges import Exchange, with_question
 from core.store.database import Database, Queries
 
 BATCH = 100
@@ -40,11 +40,15 @@ class Topics(BaseModel):
 
 
 async def names(db: Queries) -> dict[int, str]:
-    return dict(map(tuple, await db.rows("SELECT trace, name FROM topics")))
+    """Return the topic of each question that has been named, by exchange id."""
+    return {row["trace"]: row["name"] for row in await db.rows("SELECT trace, name FROM topics")}
 
 
 async def name_all(db: Database, claude: Claude, exchanges: Sequence[Exchange]) -> None:
-    """Open questions go first, so that the others can join their topics."""
+    """Give a topic to each of these questions that has none.
+
+    Open questions go first, so that the others can join their topics.
+    """
     groups: dict[Scope, list[Exchange]] = defaultdict(list)
     for exchange in sorted(exchanges, key=lambda exchange: exchange.id)[-MOST_QUESTIONS:]:
         audience = DIRECT if visibility.is_direct(exchange) else exchange.scope.audience
@@ -65,16 +69,21 @@ async def _name(
     numbered = dict(enumerate(exchanges, 1))
     questions = [{"number": n, "question": _asked(e)} for n, e in numbered.items()]
     output = await ask(claude, "judge", Topics, PROMPT, {"questions": questions, "known": known})
-    given = {n: t.name for t in (output.topics if output else ()) for n in t.questions}
+    topics = output.topics if output else []
+    given = {number: topic.name for topic in topics for number in topic.questions}
     named = {e.id: clipped(given.get(n, ""), LONGEST_NAME) for n, e in numbered.items()}
     async with db.transaction() as tx:
-        sql = "REPLACE INTO topics SELECT id, ?2 FROM traces WHERE id = ?1 AND question != ''"
-        await tx.execute_many(sql, named.items())
+        # A question may have been deleted while the model wrote.
+        rows = [(trace, named[trace]) for trace in await with_question(tx, named)]
+        await tx.execute_many("REPLACE INTO topics VALUES (?, ?)", rows)
     return named
 
 
 def _asked(exchange: Exchange) -> str:
-    """A follow-up such as "And in Spain?" shows its subject only in the reply."""
+    """Return a question as the model is shown it.
+
+    A follow-up such as "And in Spain?" shows its subject only in the reply.
+    """
     question = clipped(exchange.question, 300)
     if "history" not in exchange.answer.trace.depends_on:
         return question

@@ -1,30 +1,19 @@
-"""Which exchanges may be shown where. All others appear only as counts."""
+"""Decides which exchanges may be shown where. All others appear only as counts."""
 
-import json
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import filterfalse
 
 from core.access import OPEN, Scope
 from core.library.catalog import Catalog
 from core.memory.answers import Answer
-from core.memory.history.exchanges import Exchange
+from core.memory.history.exchanges import Exchange, first_seen
 from core.store.database import Queries
-
-CROWD = 3
-"""How many people must raise something before their direct messages can help to name it."""
-PARTICULAR = re.compile(r"(?<=\w )[A-Z]\w+|\S*[\d@]\S*")
-"""A name or number, which could tell who asked."""
-FIRST_SEEN = """
-    SELECT session, d.value AS document, min(t.id) AS trace
-    FROM traces t, json_each(answer, '$.trace.documents_seen') d
-    WHERE session IN (SELECT value FROM json_each(?)) GROUP BY 1, 2 ORDER BY 3 DESC
-"""
 
 
 async def shown(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
+    """Return the exchanges that everyone in a scope may be shown."""
+
     @cache
     def covers(audience: str, only: tuple[str, ...] | None, hidden: tuple[str, ...]) -> bool:
         return scope.covers(Scope("", audience, only, hidden))
@@ -34,13 +23,13 @@ async def shown(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> lis
 
 
 async def direct_only(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> set[int]:
-    """The direct messages that nothing but their privacy keeps out of the scope."""
+    """Return the ids of the direct messages that only their privacy keeps out of the scope."""
     opened = [replace(e, scope=replace(e.scope, audience=OPEN)) for e in exchanges if is_direct(e)]
     return {exchange.id for exchange in await shown(db, scope, opened)}
 
 
 async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """Those whose question still stands, and that touched nothing which is now out of the scope.
+    """Return the exchanges that have their question and touched nothing now out of the scope.
 
     An attachment belongs to its session alone, and a follow-up may repeat any earlier answer.
     """
@@ -48,22 +37,29 @@ async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) ->
     if not kept or (scope.only is None and not scope.hidden):
         return kept
     sessions = list({e.scope.session for e in kept if "history" in e.answer.trace.depends_on})
-    rows = await db.rows(FIRST_SEEN, json.dumps(sessions))
-    seen = {row["document"] for row in rows}.union(*(_documents(e.answer) for e in kept))
+    earlier = await first_seen(db, sessions)
+    seen = {one.document for one in earlier}
+    for exchange in kept:
+        seen |= _documents(exchange.answer)
     hidden = await hidden_among(db, scope, seen)
-    first_hidden = {row["session"]: row["trace"] for row in rows if row["document"] in hidden}
+    first_hidden: dict[str, int] = {}
+    for one in earlier:
+        if one.document in hidden:
+            first_hidden[one.session] = min(one.trace, first_hidden.get(one.session, one.trace))
     # A document that has been deleted since counts as where it then lay.
-    places = set(filterfalse(scope.sees, {path for e in kept for path in _paths(e.answer)}))
+    paths = {path for exchange in kept for path in _paths(exchange.answer)}
+    hidden_paths = {path for path in paths if not scope.sees(path)}
     return [
         exchange
         for exchange in kept
         if hidden.isdisjoint(_documents(exchange.answer))
-        and places.isdisjoint(_paths(exchange.answer))
+        and hidden_paths.isdisjoint(_paths(exchange.answer))
         and exchange.id <= first_hidden.get(exchange.scope.session, exchange.id)
     ]
 
 
 async def hidden_among(db: Queries, scope: Scope, documents: Collection[int]) -> set[int]:
+    """Return those of these document ids that still exist and that the scope does not see."""
     found = await Catalog(db).documents_by_id(Scope(), list(documents))
     return {d.id for d in found if not scope.sees(d.path, d.kept_under)}
 
@@ -79,4 +75,5 @@ def _paths(answer: Answer) -> list[str]:
 
 
 def is_direct(exchange: Exchange) -> bool:
+    """Tell whether a question was asked in a direct message."""
     return exchange.scope.audience == exchange.person

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.access import OPEN, Scope
+from core.cards.reach import CROWD
 from core.learning import visibility
 from core.memory.answers import Citation
-from core.memory.history import outdated_replies
+from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.wiki import claim_extraction, claims
 from core.store.database import Database, Queries
@@ -18,22 +19,23 @@ Place = tuple[int, int]
 """A document, and the ordinal of one of its passages."""
 
 
-async def unfiled(db: Queries, everyone: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """Those that cite only passages on which their readers have no claim.
+async def unfiled(db: Queries, everyone: Scope, asked: Sequence[Exchange]) -> list[Exchange]:
+    """Return the answers that cite only passages on which their readers have no claim.
 
     A direct message counts as open if a crowd was given each passage that it cites, or not at all.
     """
-    direct = await visibility.direct_only(db, everyone, exchanges)
-    cited = {exchange.id: _places(exchange.answer.citations) for exchange in exchanges}
+    direct = await visibility.direct_only(db, everyone, asked)
+    cited = {exchange.id: _places(exchange.answer.citations) for exchange in asked}
     askers = defaultdict(set)
-    for exchange in exchanges:
+    for exchange in asked:
         if exchange.id in direct or everyone.covers(exchange.scope):
             for place in cited[exchange.id]:
                 askers[place].add(exchange.person)
     by_readers = defaultdict(list)
-    for exchange in exchanges:
-        readers, places = replace(exchange.scope, session=""), cited[exchange.id]
-        if exchange.id in direct and all(len(askers[p]) >= visibility.CROWD for p in places):
+    for exchange in asked:
+        readers = replace(exchange.scope, session="")
+        places = cited[exchange.id]
+        if exchange.id in direct and all(len(askers[p]) >= CROWD for p in places):
             by_readers[replace(readers, audience=OPEN)].append(exchange)
         elif not visibility.is_direct(exchange) and exchange.answer.route != "wiki":
             by_readers[readers].append(exchange)
@@ -46,17 +48,17 @@ async def unfiled(db: Queries, everyone: Scope, exchanges: Sequence[Exchange]) -
 
 
 async def fill(db: Database, group: Sequence[Exchange]) -> bool:
-    """File a topic's latest answers, each once. Returns whether any could be trusted."""
+    """Queue a topic's latest answers for the wiki, each once. Return False if none is trusted."""
     trusted = {}
     for exchange in group[-LOOKED_AT:]:
-        if not exchange.answer.trace.flawed and (
-            trace := await outdated_replies.fileable(db, exchange)
-        ):
+        if exchange.answer.trace.flawed:
+            continue
+        if trace := await outdated_replies.fileable(db, exchange):
             trusted[trace] = visibility.is_direct(exchange)
-    sql = "INSERT OR IGNORE INTO fills SELECT id FROM traces WHERE id = ? RETURNING trace"
+    sql = "INSERT OR IGNORE INTO fills VALUES (?) RETURNING trace"
     async with db.transaction() as tx:
         for trace in list(trusted)[-FILED_PER_GAP:]:
-            if await tx.execute(sql, trace):
+            if await exchanges.exists(tx, trace) and await tx.execute(sql, trace):
                 await claim_extraction.queue(tx, trace, is_for_all=trusted[trace])
     return bool(trusted)
 

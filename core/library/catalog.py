@@ -1,10 +1,12 @@
-"""Reads documents and passages from the record, within a scope."""
+"""Reads the catalog: the documents and passages in the database."""
 
 import asyncio
 import datetime
+import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
@@ -22,65 +24,95 @@ DOCUMENTS = """
     FROM documents d JOIN contents c ON c.hash = d.content
 """
 
+PASSAGES_AT = """
+    SELECT j.key AS position, d.*, c.title, c.date, c.pages, c.problem,
+        p.ordinal, p.page, p.locator, p.headings, p.text
+    FROM json_each(?) j
+    CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
+    CROSS JOIN contents c ON c.hash = d.content
+    CROSS JOIN passages p ON p.content = d.content AND p.ordinal = json_extract(j.value, '$[1]')
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class ContentRevision:
+    """One reading of a content. A new parser or OCR gives the same content a new revision."""
+
+    content: str
+    revision: int
+
 
 class Catalog:
+    """Looks up documents and passages. What lies outside the given scope is left out."""
+
     def __init__(self, db: Queries) -> None:
         self._db = db
 
     async def revision(self) -> int:
-        """Grows in the transaction that records any change to the folder."""
+        """Return the folder's revision, which grows in the transaction that stores any change."""
         return int(await get_state(self._db, REVISION, 0))
 
     async def documents(self, scope: Scope) -> list[Document]:
         return await self._documents(scope, "ORDER BY d.path")
 
     async def document(self, scope: Scope, path: str) -> Document | None:
-        return next(iter(await self._documents(scope, "WHERE d.path = ?", path)), None)
+        found = await self._documents(scope, "WHERE d.path = ?", path)
+        return found[0] if found else None
 
     async def documents_by_id(self, scope: Scope, ids: Sequence[int]) -> list[Document]:
         where = "WHERE d.id IN (SELECT value FROM json_each(?))"
         return await self._documents(scope, where, str(list(ids)))
 
     async def kept(self, scope: Scope) -> list[Document]:
-        """Those that have left a restricted path."""
+        """Return the documents that have left a restricted path and wait to be released."""
         return await self._documents(scope, "WHERE d.kept_under IS NOT NULL ORDER BY d.path")
 
     async def passages(
         self, scope: Scope, document: Document, pages: range | None = None
     ) -> list[Passage]:
+        """Return a document's passages in order: all of them, or those on these pages."""
         if not scope.sees(document.path, document.kept_under):
             return []
-        where, bounds = (
-            ("AND page >= ? AND page < ?", (pages.start, pages.stop)) if pages else ("", ())
-        )
-        sql = f"SELECT * FROM passages WHERE content = ? {where} ORDER BY ordinal"
-        return [as_passage(row) for row in await self._db.rows(sql, document.content, *bounds)]
+        if pages:
+            sql = (
+                "SELECT * FROM passages WHERE content = ? AND page >= ? AND page < ? "
+                "ORDER BY ordinal"
+            )
+            rows = await self._db.rows(sql, document.content, pages.start, pages.stop)
+        else:
+            sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
+            rows = await self._db.rows(sql, document.content)
+        return [as_passage(row) for row in rows]
 
     async def find(self, scope: Scope, name: str) -> list[Document]:
-        """The documents meant by a loosely written path, file name, title or folder."""
+        """Return the documents meant by a loosely written path, file name, title or folder."""
         if exact := await self.document(scope, name.encode(errors="replace").decode()):
             return [exact]
         return await asyncio.to_thread(meant_by, name, await self.documents(scope))
 
     async def outline(self, scope: Scope, document: Document) -> list[Section]:
+        """Divide a document into sections by its headings, or by page where it has none."""
         passages = await self.passages(scope, document)
         return [_section(list(run)) for _, run in groupby(passages, lambda p: p.headings or p.page)]
 
     async def locate(self, scope: Scope, evidence: Evidence) -> Hit | None:
-        """Where the evidence stands now, or None if it has changed, gone or is out of scope.
+        """Find where evidence stands now. Return None if it changed, went or is out of scope.
 
         A copy stands in for a document that is gone, but not for one that was edited.
         """
-        documents = await self.documents_by_id(scope, [evidence.document]) or await self._documents(
-            scope, "WHERE d.content = ? ORDER BY d.id", evidence.content
-        )
+        documents = await self.documents_by_id(scope, [evidence.document])
+        if not documents:
+            where = "WHERE d.content = ? ORDER BY d.id"
+            documents = await self._documents(scope, where, evidence.content)
         if not documents:
             return None
         document = documents[0]
         if document.content == evidence.content:
             row = await self._db.row(
                 "SELECT * FROM passages WHERE content = ? AND ordinal = ? AND instr(text, ?)",
-                *(document.content, evidence.ordinal, evidence.quote),
+                document.content,
+                evidence.ordinal,
+                evidence.quote,
             )
             if row:
                 return Hit(document, as_passage(row))
@@ -90,12 +122,91 @@ class Catalog:
         passage = await asyncio.to_thread(holder_of, evidence.quote, passages, evidence.ordinal)
         return Hit(document, passage) if passage else None
 
+    async def locate_unmoved(
+        self, scope: Scope, evidence: Sequence[Evidence]
+    ) -> dict[Evidence, Hit]:
+        """Find, in one query, all the evidence that still stands exactly where it stood."""
+        if not evidence:
+            return {}
+        places = json.dumps([(one.document, one.ordinal) for one in evidence])
+        found = {}
+        for row in await self._db.rows(PASSAGES_AT, places):
+            one = evidence[row["position"]]
+            stands = row["content"] == one.content and one.quote in row["text"]
+            if stands and scope.sees(row["path"], row["kept_under"]):
+                found[one] = Hit(as_document(row), as_passage(row))
+        return found
+
+    async def passages_of_content(self, content: str, ordinals: range) -> list[Passage]:
+        """Return a run of passages. Pass only the content of a document that is in scope."""
+        rows = await self._db.rows(
+            "SELECT * FROM passages WHERE content = ? AND ordinal >= ? AND ordinal < ? "
+            "ORDER BY ordinal",
+            content,
+            ordinals.start,
+            ordinals.stop,
+        )
+        return [as_passage(row) for row in rows]
+
+    async def content_revisions(self, contents: Collection[str]) -> dict[str, int]:
+        """Return the revision in which each content was last read. Those gone are left out."""
+        sql = "SELECT hash, revision FROM contents WHERE hash IN (SELECT value FROM json_each(?))"
+        rows = await self._db.rows(sql, json.dumps(list(contents)))
+        return {row["hash"]: row["revision"] for row in rows}
+
+    async def present_contents(
+        self, earlier: Collection[tuple[int, str]]
+    ) -> dict[tuple[int, str], ContentRevision]:
+        """For each document id and the content that it once had, return the content it has now.
+
+        If the document is gone, that is its earlier content as long as a copy holds it. Otherwise
+        the pair is left out.
+        """
+        pairs = list(earlier)
+        rows = await self._db.rows(
+            "SELECT j.key AS position, c.hash, c.revision FROM json_each(?) j "
+            "LEFT JOIN documents d ON d.id = json_extract(j.value, '$[0]') "
+            "CROSS JOIN contents c ON c.hash = coalesce(d.content, json_extract(j.value, '$[1]'))",
+            json.dumps(pairs),
+        )
+        return {
+            pairs[row["position"]]: ContentRevision(row["hash"], row["revision"]) for row in rows
+        }
+
+    async def fingerprints(self, ids: Collection[int]) -> dict[int, str]:
+        """Return for each document a value that changes with its text, path or restriction."""
+        rows = await self._db.rows(
+            "SELECT d.id, json_array(d.id, d.revision, c.revision, d.path, d.kept_under) AS state "
+            "FROM documents d JOIN contents c ON c.hash = d.content "
+            "WHERE d.id IN (SELECT value FROM json_each(?))",
+            json.dumps(list(ids)),
+        )
+        return {row["id"]: row["state"] for row in rows}
+
+    async def copies_by_content(self, without: Collection[str]) -> list[list[int]]:
+        """Return the ids of the documents that share each content with text, bar those named.
+
+        The most recently read come first, and those that still wait for OCR last.
+        """
+        rows = await self._db.rows(
+            "SELECT json_group_array(id) AS ids FROM documents JOIN contents c ON hash = content "
+            "WHERE passage_count > 0 AND hash NOT IN (SELECT value FROM json_each(?)) "
+            "GROUP BY hash ORDER BY scans > 0, c.revision DESC",
+            json.dumps(list(without)),
+        )
+        return [json.loads(row["ids"]) for row in rows]
+
+    async def has_unindexed_changes(self) -> bool:
+        """Tell whether the keyword index has yet to take in a change to the catalog."""
+        return await self._db.row("SELECT 1 FROM word_backlog LIMIT 1") is not None
+
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)
         return [as_document(row) for row in rows if scope.sees(row["path"], row["kept_under"])]
 
 
 async def raise_revision(db: Queries) -> None:
+    """Count one change to the folder. Call this in the transaction that stores it."""
     await set_state(db, REVISION, await Catalog(db).revision() + 1)
 
 
@@ -114,6 +225,7 @@ def read_passages(database: Path, contents: Sequence[str]) -> Iterator[tuple[int
 
 
 def as_document(row: sqlite3.Row) -> Document:
+    """Convert a row of the query `DOCUMENTS`. Only `core.library` handles such rows."""
     saved = datetime.datetime.fromtimestamp(row["modified_ns"] / 1e9, datetime.UTC).date()
     return Document(
         id=row["id"],
@@ -129,12 +241,14 @@ def as_document(row: sqlite3.Row) -> Document:
 
 
 def as_passage(row: sqlite3.Row) -> Passage:
+    """Convert a row of the table `passages`. Only `core.library` handles such rows."""
     headings = tuple(row["headings"].splitlines())
     return Passage(row["ordinal"], row["page"], row["locator"], headings, row["text"])
 
 
 def _section(passages: list[Passage]) -> Section:
-    first, last = passages[0], passages[-1]
+    first = passages[0]
+    last = passages[-1]
     lines = [line for line in first.text.splitlines() if line not in first.headings]
     return Section(
         headings=first.headings,

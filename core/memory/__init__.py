@@ -1,1 +1,1 @@
-"""What is remembered, and the evidence that keeps it valid."""
+"""What the bot remembers: cached answers, the wiki, notes, saved answers and past exchanges."""

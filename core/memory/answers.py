@@ -12,6 +12,8 @@ Dependency = Literal["history", "asker", "attachment", "today"]
 
 @dataclass(frozen=True, slots=True)
 class Citation:
+    """A quote, with the document and page or the note that it comes from."""
+
     kind: Literal["passage", "query", "note", "attachment"]
     path: str | None
     page: int | None
@@ -28,12 +30,16 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class SearchQuery:
+    """One search that was run for an answer. The cache runs it again to look for new hits."""
+
     text: str
     within: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
 class Tokens:
+    """The tokens that an answer's model calls used."""
+
     input: int = 0
     cached: int = 0
     output: int = 0
@@ -45,11 +51,13 @@ class Tokens:
 
 @dataclass(slots=True)
 class Trace:
+    """How an answer came about: searches, files read, calls and cost."""
+
     revision: int = 0
-    """Of the folder, before the first search."""
+    """The folder's revision before the first search."""
     searches: list[SearchQuery] = field(default_factory=list)
     files_read: list[str] = field(default_factory=list)
-    """Opened with a tool."""
+    """The paths that the model opened with a tool."""
     documents_seen: set[int] = field(default_factory=set)
     """Every document whose name or text went to the model."""
     depends_on: set[Dependency] = field(default_factory=set)
@@ -68,16 +76,19 @@ class Trace:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """What the bot says to a question, with its citations and its trace."""
+
     text: str
     """Markdown, where `[1]` points at the first of `sources(citations)`."""
     route: Route
     citations: tuple[Citation, ...] = ()
     trace: Trace = field(default_factory=Trace)
     remembered_from: datetime.date | None = None
+    """For a repeat, the day on which it was first written."""
 
 
 def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citation]]:
-    """Citations grouped by place, in order of first use. Each group is one numbered source."""
+    """Group citations by place, in order of first use. Each group is one numbered source."""
     places: dict[tuple[object, ...], list[Citation]] = {}
     for citation in citations:
         sql = citation.quote if citation.kind == "query" else ""
@@ -87,4 +98,5 @@ def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citat
 
 
 def day_of(at: float) -> datetime.date:
+    """Return the date of a moment in the machine's time zone."""
     return datetime.datetime.fromtimestamp(at, datetime.UTC).astimezone().date()

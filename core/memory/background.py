@@ -1,4 +1,4 @@
-"""Memory's work in the background. Only the holder of the index lock may do it."""
+"""Runs memory's work in the background. Only the holder of the index lock may do it."""
 
 import asyncio
 import contextlib
@@ -26,41 +26,52 @@ QUICK_SECONDS = 15
 QUICK_JOBS = 3
 SOURCE_SECONDS = 1
 REST = 8
-"""How many times as long as views took to write they then rest."""
+"""How many times as long as the wiki's files took to write they then rest."""
 BUSY_SECONDS = 5
-"""Questions go first. While any are open, views rest ten times as long, up to this."""
+"""Questions go first. While any are open, the files rest ten times as long, up to this."""
 
 log = structlog.get_logger()
 
 
-class Upkeep:
+class Maintenance:
+    """Files claims, makes summaries, remarks on outdated replies and writes the wiki's files.
+
+    Each of the four steps returns the seconds for which to pause before it runs again.
+    """
+
     def __init__(
-        self, library: Library, claude: Claude, views: WikiFiles, options: MemoryOptions
+        self, library: Library, claude: Claude, wiki_files: WikiFiles, options: MemoryOptions
     ) -> None:
-        self._library, self._claude, self._views, self._options = library, claude, views, options
+        self._library = library
+        self._claude = claude
+        self._wiki_files = wiki_files
+        self._options = options
         self._db = library.db
         self._followed = self._summarised = -1
         self._followed_at = time.monotonic()
 
     async def maintain(self) -> None:
+        """Repeat each step, side by side, until cancelled."""
         async with asyncio.TaskGroup() as group:
             for step in (self._file, self._summarise, self._remark, self._show):
                 group.create_task(_repeat(step))
 
     async def maintain_once(self, thorough: bool) -> None:
+        """Run each step once. Unless `thorough`, keep it short and make no summary."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(None if thorough else QUICK_SECONDS):
                 await self._file(math.inf if thorough else QUICK_JOBS)
         if thorough:
             await self._summarise()
         await self._remark()
-        await self._views.settle(math.inf if thorough else SOURCE_SECONDS)
+        await self._wiki_files.settle(math.inf if thorough else SOURCE_SECONDS)
 
     async def _file(self, most: float = math.inf) -> float:
-        """Like each step, returns for how long to pause."""
+        """File the claims of at most this many queued answers."""
         while most > 0 and await claim_extraction.is_waiting(self._db):
-            has_budget = await self._claude.ledger.left("background") > 0
-            if not (has_budget and await claim_extraction.file_next(self._library, self._claude)):
+            if await self._claude.ledger.left("background") <= 0:
+                return RETRY_SECONDS
+            if not await claim_extraction.file_next(self._library, self._claude):
                 return RETRY_SECONDS
             most -= 1
             if await inbox.depth(self._db):
@@ -68,6 +79,7 @@ class Upkeep:
         return POLL_SECONDS
 
     async def _summarise(self) -> float:
+        """Summarise the open documents that are new since the last time."""
         revision = await self._library.catalog.revision()
         if self._options.summaries and revision != self._summarised:
             # Restricted text goes to the model only when someone who may see it asks.
@@ -77,7 +89,9 @@ class Upkeep:
         return POLL_SECONDS
 
     async def _remark(self) -> float:
-        revision, now = await self._library.catalog.revision(), time.monotonic()
+        """Follow quotes through the folder's changes, and remark on the outdated replies."""
+        revision = await self._library.catalog.revision()
+        now = time.monotonic()
         # Halfway through a move, a document looks as if it were gone.
         is_calm = not self._library.indexer.lag or now - self._followed_at > PATIENCE_SECONDS
         if revision != self._followed and is_calm:
@@ -89,8 +103,9 @@ class Upkeep:
         return POLL_SECONDS
 
     async def _show(self) -> float:
+        """Rewrite the wiki's files that are behind."""
         started = time.monotonic()
-        await self._views.settle(SOURCE_SECONDS)
+        await self._wiki_files.settle(SOURCE_SECONDS)
         rest = (time.monotonic() - started) * REST
         if await inbox.depth(self._db):
             rest = max(rest, min(rest * 10, BUSY_SECONDS))

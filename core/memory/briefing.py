@@ -4,11 +4,17 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.library.documents import Document
+from core.library.search.engine import keywords
 from core.memory.answers import Citation
+from core.memory.keyword_ranking import best
+
+FOUND_RULES = 10
 
 
 @dataclass(frozen=True, slots=True)
 class KnownClaim:
+    """A wiki claim as the agent is shown it."""
+
     concept: str
     text: str
     citations: tuple[Citation, ...]
@@ -26,10 +32,12 @@ class Lead:
 
 @dataclass(frozen=True, slots=True)
 class Briefing:
+    """The guidelines, rules, claims, notes and leads that come with one question."""
+
     guidelines: str = ""
     """The user's own part of `guidelines.md`."""
     rules: Sequence[str] = ()
-    """Confirmed cards that go into the system prompt."""
+    """The rules of approved cards that go into the system prompt."""
     find_rules: Callable[[str], Awaitable[Sequence[str]]] | None = None
     """Set when more rules exist than fit. The agent gets a tool that calls it with a topic."""
     claims: Sequence[KnownClaim] = ()
@@ -39,4 +47,10 @@ class Briefing:
     summaries: Callable[[Sequence[Document]], Awaitable[Mapping[int, str]]] | None = None
     """One line for each of these documents that has one, by document id."""
     stamp: str = ""
-    """Differs once the guidelines, any confirmed card or these notes do."""
+    """Differs once the guidelines, any approved card or these notes do."""
+
+
+def rules_about(rules: Sequence[str], topic: str) -> list[str]:
+    """Return the rules that share the most words with a topic, for `Briefing.find_rules`."""
+    found = best(set(keywords(topic)), [set(keywords(rule)) for rule in rules], least=1)
+    return [rules[index] for index in found[:FOUND_RULES]]

@@ -15,14 +15,14 @@ from core.store.database import Database, Queries, Transaction
 
 
 async def answer(db: Queries, exchange: Exchange) -> None:
-    """All that came from an answer or led to it: its stored and saved copy, and its claims."""
+    """Delete what came from an answer or led to it: its cached and saved copy, and its claims."""
     await origin(db, await outdated_replies.origin_of(db, exchange))
     await origin(db, exchange.message)
     await some_claims(db, [c.claim for c in exchange.answer.citations if c.claim])
 
 
 async def some_claims(db: Queries, ids: Sequence[int]) -> None:
-    """With the stored answers that they were learned from or were cited by.
+    """Delete claims, with the cached answers that they were learned from or were cited by.
 
     No review files them again from an earlier answer.
     """
@@ -46,27 +46,31 @@ async def some_claims(db: Queries, ids: Sequence[int]) -> None:
 
 
 async def origin(db: Queries, message: str) -> None:
-    """All that came from the answer that was written for one question."""
-    await _of_traces(db, "message = ?", message)
+    """Delete all that came from the answer that was written for the question with this key."""
+    await _drop_answers(db, "message = ?", message)
     await db.execute("DELETE FROM claims WHERE origin = ?", message)
     await db.execute("DELETE FROM saved WHERE message = ?", message)
 
 
 async def message(db: Queries, key: str) -> None:
-    """A message was deleted. A note that an approver has accepted is the team's, and stays."""
+    """Delete what came from a deleted message. An approved note is the team's, and stays."""
     await origin(db, key)
-    await some_notes(db, "message = ? AND status != 'accepted'", key)
+    await _show_removed(db, await notes.remove_unapproved_of_message(db, key))
 
 
 async def person(db: Queries, person: str) -> None:
-    await _of_traces(db, "person = ?", person)
+    """Delete the cached answers, claims, saved answers and notes that came from a person."""
+    await _drop_answers(db, "person = ?", person)
     await db.execute("DELETE FROM claims WHERE person = ?", person)
     await db.execute("DELETE FROM saved WHERE ? IN (person, asker)", person)
-    await some_notes(db, "? IN (person, asker)", person)
+    await _show_removed(db, await notes.remove_of_person(db, person))
 
 
 async def older(db: Queries, before: float) -> None:
-    """Call this before old traces go. Open claims, saved answers and notes outlive them."""
+    """Delete what has passed the retention period. Call this before old exchanges go.
+
+    Open claims, saved answers and approved notes outlive them.
+    """
     disliked = "SELECT origin FROM disliked JOIN traces ON message = origin WHERE at < ?1"
     await db.execute(
         f"DELETE FROM claims WHERE (at < ?1 AND audience != 'open') OR origin IN ({disliked}) "
@@ -75,22 +79,23 @@ async def older(db: Queries, before: float) -> None:
     )
     await db.execute(f"DELETE FROM saved WHERE message IN ({disliked})", before)
     await db.execute("DELETE FROM removals WHERE at < ?", before)
-    await some_notes(db, "at < ? AND status != 'accepted'", before)
+    await _show_removed(db, await notes.remove_unapproved_before(db, before))
 
 
 async def note(db: Queries, note_id: int) -> None:
     """Delete one note, and edit the posts that offered it."""
-    await some_notes(db, "id = ?", note_id)
+    await _show_removed(db, await notes.remove(db, note_id))
 
 
 async def some_notes(db: Queries, where: str, *values: object) -> None:
-    for note in await notes.remove(db, where, *values):
-        for entry in await outbox.about(db, PostKind.NOTE, note):
-            await outbox.edit(db, entry, Post(f"Note {note} was removed."))
+    await _show_removed(db, await notes._remove(db, where, *values))
 
 
 async def once(db: Database, message: str, remove: Callable[[Transaction], Awaitable[str]]) -> str:
-    """A command that comes again after a crash gets its first reply, and removes nothing more."""
+    """Run a command's removal in a transaction, and return its reply.
+
+    A command that comes again after a crash gets its first reply, and removes nothing more.
+    """
     async with db.transaction() as tx:
         if reply := await tx.value("SELECT reply FROM removals WHERE message = ?", message):
             return str(reply)
@@ -99,9 +104,16 @@ async def once(db: Database, message: str, remove: Callable[[Transaction], Await
         return reply
 
 
-async def _of_traces(db: Queries, where: str, value: str) -> None:
+async def _show_removed(db: Queries, note_ids: Sequence[int]) -> None:
+    """Edit the posts that offered these notes, so that they no longer show their text."""
+    for note_id in note_ids:
+        for queued in await outbox.about(db, PostKind.NOTE, note_id):
+            await outbox.edit(db, queued, Post(f"Note {note_id} was removed."))
+
+
+async def _drop_answers(db: Queries, where: str, value: str) -> None:
+    """Take the matching exchanges out of the cache, and keep them from being filed as claims."""
     traces = f"SELECT id FROM traces WHERE {where}"
     await db.execute(f"DELETE FROM answers WHERE trace IN ({traces})", value)
     await db.execute(f"UPDATE replies SET is_dropped = 1 WHERE trace IN ({traces})", value)
-    sql = f"DELETE FROM jobs WHERE kind = ? AND json_extract(payload, '$.trace') IN ({traces})"
-    await db.execute(sql, claim_extraction.JOB, value)
+    await claim_extraction.cancel(db, [row["id"] for row in await db.rows(traces, value)])

@@ -7,54 +7,44 @@ from dataclasses import replace
 from functools import lru_cache
 
 from core.access import Scope, is_under
-from core.library.catalog import Catalog, as_document, as_passage
+from core.library.catalog import Catalog
 from core.library.documents import Document, Evidence, Hit
 from core.library.library import Library
 from core.memory.answers import Citation
 from core.memory.history.exchanges import SCOPES
 from core.store.database import Queries
 
-UNCHANGED = """
-    SELECT j.key AS position, d.*, c.title, c.date, c.pages, c.problem,
-        p.ordinal, p.page, p.locator, p.headings, p.text
-    FROM json_each(?) j
-    CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
-    CROSS JOIN contents c ON c.hash = d.content
-    CROSS JOIN passages p ON p.content = d.content AND p.ordinal = json_extract(j.value, '$[1]')
-"""
-
 Found = Mapping[Evidence, Hit]
 
 
 async def locate_all(db: Queries, scope: Scope, evidence: Iterable[Evidence]) -> Found:
-    """`Catalog.locate` for each, in one query for all that has not moved. The lost are absent."""
+    """Find where each piece of evidence stands now. What is lost or out of scope is left out."""
+    catalog = Catalog(db)
     wanted = list(dict.fromkeys(evidence))
-    places = json.dumps([(one.document, one.ordinal) for one in wanted])
-    found = {}
-    for row in await db.rows(UNCHANGED, places) if wanted else ():
-        one = wanted[row["position"]]
-        stands = row["content"] == one.content and one.quote in row["text"]
-        if stands and scope.sees(row["path"], row["kept_under"]):
-            found[one] = Hit(as_document(row), as_passage(row))
+    found = await catalog.locate_unmoved(scope, wanted)
     for one in wanted:
-        if one not in found and (hit := await Catalog(db).locate(scope, one)):
+        if one in found:
+            continue
+        if hit := await catalog.locate(scope, one):
             found[one] = hit
     return found
 
 
 def evidence_of(citations: Iterable[Citation]) -> list[Evidence]:
+    """Return the evidence of those citations that have any: passages and sheet queries."""
     return [citation.evidence for citation in citations if citation.evidence]
 
 
 def moved(citations: Sequence[Citation], found: Found) -> tuple[Citation, ...] | None:
-    """Each with its present path and page, or None if the text behind one is gone."""
+    """Return the citations with their present paths and pages, or None if one's text is gone."""
     if any(one not in found for one in evidence_of(citations)):
         return None
     return tuple(_moved(c, c.evidence, found[c.evidence]) if c.evidence else c for c in citations)
 
 
 def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
-    document, passage = hit.document, hit.passage
+    document = hit.document
+    passage = hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, evidence.quote)
     citation = replace(citation, path=document.path, date=document.date, evidence=evidence)
     if citation.kind == "query":
@@ -65,48 +55,58 @@ def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
 async def labels_of(
     library: Library, scope: Scope, citations: Iterable[Citation]
 ) -> dict[str, str]:
-    """By path. A document can become an earlier version, or be archived, without changing."""
+    """Return the present label of each cited document, by path.
+
+    A document can become an earlier version, or be archived, without changing.
+    """
     ids = list({one.document for one in evidence_of(citations)})
     documents = await library.catalog.documents_by_id(scope, ids) if ids else []
     return {document.path: await library.search.label(scope, document) for document in documents}
 
 
 def labelled(citations: Iterable[Citation], labels: Mapping[str, str]) -> tuple[Citation, ...]:
+    """Return the citations with the labels that `labels_of` found."""
     return tuple(replace(c, label=labels.get(c.path or "", c.label)) for c in citations)
 
 
 def places_of(documents: Iterable[Document]) -> str:
+    """Write down as JSON where these documents lie, for `are_visible` to check later."""
     return json.dumps([(d.id, d.path, d.kept_under) for d in documents])
 
 
 async def are_visible(db: Queries, scope: Scope, places: str) -> bool:
-    """Of documents noted with `places_of`. One that is gone counts as where it then lay."""
+    """Tell whether a scope sees all documents that were noted with `places_of`.
+
+    One that is gone counts as where it then lay.
+    """
     if scope.only is None and not scope.hidden:
         return True
-    lying = {id: (path, kept_under) for id, path, kept_under in json.loads(places)}
-    for document in await Catalog(db).documents_by_id(Scope(), list(lying)):
-        lying[document.id] = (document.path, document.kept_under)
-    return all(scope.sees(*place) for place in lying.values())
+    locations = {id: (path, kept_under) for id, path, kept_under in json.loads(places)}
+    for document in await Catalog(db).documents_by_id(Scope(), list(locations)):
+        locations[document.id] = (document.path, document.kept_under)
+    return all(scope.sees(*place) for place in locations.values())
 
 
 def open_scope(library: Library) -> Scope:
+    """Return what everyone may see: the folder with every restricted path hidden."""
     return Scope(hidden=tuple(sorted(set(library.restrictions.paths))))
 
 
 def narrowed(library: Library, scope: Scope, documents: Collection[Document]) -> Scope:
-    """The scope with every restricted path hidden that holds none of these documents."""
+    """Return the scope with every restricted path hidden that holds none of these documents."""
     places = [place for d in documents for place in (d.path, d.kept_under) if place]
     unused = [t for t in library.restrictions.paths if not any(is_under(p, t) for p in places)]
     return replace(scope, hidden=tuple(sorted({*scope.hidden, *unused})))
 
 
 def covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
-    """Those whose column `scope` this scope covers."""
+    """Return those of memory's rows whose column `scope` this scope covers."""
     texts = {text for text in {row["scope"] for row in rows} if scope.covers(load_scope(text))}
     return [row for row in rows if row["scope"] in texts]
 
 
 def dump_scope(scope: Scope) -> str:
+    """Return a scope as JSON, without its session."""
     return SCOPES.dump_json(replace(scope, session="")).decode()
 
 

@@ -1,4 +1,4 @@
-"""`guidelines.md`: the user's text, which steers answers, and the one section that is the bot's."""
+"""Reads the operator's text in `guidelines.md`, and writes the one section that is the bot's."""
 
 import codecs
 import re
@@ -28,7 +28,7 @@ OURS = re.compile(r"##[ \t]+eval insights[ \t#]*(?:<!--.*)?", re.IGNORECASE)
 
 
 def read_guidelines(path: Path) -> str:
-    """The user's part as it stands now, without HTML comments."""
+    """Return the operator's part of the file as it stands now, without HTML comments."""
     return _users_part(_read(path))
 
 
@@ -41,15 +41,20 @@ def write_insights(path: Path, markdown: str) -> None:
     data = _read(path)
     mark, encoding, errors = _encoding(data)
     text = data[len(mark) :].decode(encoding, errors)
-    newline = found[0] if (found := LINE_END.search(text)) else "\n"
-    body = "".join(f"{line}{newline}" for line in ("", "", *_tamed(markdown)))
+    line_end = LINE_END.search(text)
+    newline = line_end[0] if line_end else "\n"
+    body = "".join(f"{line}{newline}" for line in ("", "", *_contained(markdown)))
     if section := next(_sections(text), None):
         _, start, end = section
         text = text[:start] + body + (newline if end < len(text) else "") + text[end:]
     else:
-        gap = newline * (bool(text) + (bool(text) and text[-1] not in "\r\n"))
-        text += gap + HEADING + body
-    if (changed := mark + text.encode(encoding, errors)) != data:
+        if text and text[-1] not in "\r\n":
+            text += newline
+        if text:
+            text += newline
+        text += HEADING + body
+    changed = mark + text.encode(encoding, errors)
+    if changed != data:
         draft = path.with_name(f".{path.name}.new")
         write_atomically(draft, changed)
         if path.exists():
@@ -79,14 +84,14 @@ def _uncommented(text: str) -> str:
 
 
 def _encoding(data: bytes) -> tuple[bytes, str, str]:
-    """The byte order mark, and the encoding and error handler that give the same bytes back."""
+    """Return the byte order mark, and the encoding and error handler that keep every byte."""
     mark = next((mark for mark in MARKS if data.startswith(mark)), b"")
     encoding = MARKS.get(mark, "utf-8")
     return mark, encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass"
 
 
 def _sections(text: str) -> Iterator[tuple[int, int, int]]:
-    """Where each of the bot's sections starts, where its heading ends, and where it ends."""
+    """Yield where each of the bot's sections starts, where its heading ends, and where it ends."""
     headings = [part for part in PARTS.finditer(text) if part["heading"]]
     ends = [*(heading.start() for heading in headings), len(text)][1:]
     for heading, end in zip(headings, ends, strict=True):
@@ -94,8 +99,11 @@ def _sections(text: str) -> Iterator[tuple[int, int, int]]:
             yield heading.start(), heading.end(), end
 
 
-def _tamed(markdown: str) -> list[str]:
-    """Nothing in the section may end it, or open or close a fence or comment around it."""
+def _contained(markdown: str) -> list[str]:
+    """Return the lines, changed so that none ends the section or opens a fence or comment.
+
+    None can close a fence or comment around the section either.
+    """
     text = markdown.replace("<!--", "&lt;!--").replace("-->", "--&gt;").strip()
     text = re.sub(rf"({START})(?=```|~~~)", r"\1\\", text)
     return LINE_END.split(re.sub(rf"{START}##?(?![^ \t\r\n])", "###", text))

@@ -11,15 +11,20 @@ MOST_TERMS = 32
 
 
 def asked_terms(text: str) -> set[str]:
+    """Return the first distinct keywords of a question."""
     return set(list(dict.fromkeys(keywords(text[:LONGEST])))[:MOST_TERMS])
 
 
 def stored_terms(*texts: str) -> str:
+    """Return the keywords of some texts as one string, to store beside them."""
     return " ".join(sorted({term for text in texts for term in keywords(text)}))
 
 
 def best(asked: AbstractSet[str], held: Sequence[AbstractSet[str]], least: int = 2) -> list[int]:
-    """The indexes of those with `least` of the terms, or half of them. Rare terms weigh more."""
+    """Rank the term sets in `held` by what they share with `asked`, and return their indexes.
+
+    A set must have `least` of the terms, or half of them. Rare terms weigh more.
+    """
     shared = [asked & terms for terms in held]
     holders = Counter(term for terms in shared for term in terms)
     needed = max(min(least, len(asked) / 2), 1)

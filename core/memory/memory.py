@@ -1,4 +1,4 @@
-"""All that is remembered, behind one object."""
+"""The one object through which questions use memory: the cache, the wiki, notes and rules."""
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -8,18 +8,17 @@ from functools import partial
 
 from core.access import Scope
 from core.cards import approved_rules
+from core.cards.wording import digest
 from core.chat.turns import Turn
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import deletion, notes, summaries
-from core.memory import saved_answers as saved
+from core.memory import deletion, notes, saved_answers, summaries
 from core.memory.answers import Answer
-from core.memory.background import Upkeep
-from core.memory.briefing import Briefing, KnownClaim, Lead
+from core.memory.background import Maintenance
+from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
 from core.memory.cache import cached_answers
 from core.memory.cache.cached_answers import Repeat
 from core.memory.cache.in_progress import AnswersInProgress
-from core.memory.cache.same_question import digest
 from core.memory.guidelines import read_guidelines
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
@@ -37,12 +36,14 @@ LEADS = 2
 
 @dataclass(frozen=True, slots=True)
 class Basis:
-    """How an answer came about, as far as keeping it needs to know."""
+    """How an answer came about, as far as `Memory.keep` needs to know."""
 
     stamp: str = ""
-    """From before it was briefed. Without one it is not stored."""
+    """The question's stamp from before it was briefed. Without one the answer is not cached."""
     revision: int = cached_answers.NEVER
+    """The folder's revision that search had taken in before the answer was begun."""
     repeat: Repeat | None = None
+    """Set if the answer was not written for this question."""
 
 
 @dataclass(slots=True)
@@ -57,6 +58,8 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class MemoryStatus:
+    """Counts what memory holds for a scope, and how often it has answered."""
+
     concepts: int
     claims: int
     notes: int
@@ -70,22 +73,30 @@ class MemoryStatus:
 
 
 class Memory:
+    """All that is remembered. A question calls `stamp`, `recall`, `brief` and `keep` in turn."""
+
     def __init__(
         self, library: Library, claude: Claude, home: Home, options: MemoryOptions
     ) -> None:
-        self._library, self._db, self._home, self._options = library, library.db, home, options
+        self._library = library
+        self._db = library.db
+        self._home = home
+        self._options = options
         self._in_progress = AnswersInProgress()
-        self._views = WikiFiles(library, home)
-        self._upkeep = Upkeep(library, claude, self._views, options)
+        self._wiki_files = WikiFiles(library, home)
+        self._maintenance = Maintenance(library, claude, self._wiki_files, options)
 
     async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
-        """Writes nothing, so a trial can use it too."""
+        """Gather what the agent is told before a question.
+
+        It writes nothing, so a preview or a benchmark can use it too.
+        """
         terms = _terms(question, history)
         guidelines, rules, noted = await self._steering(scope, terms)
         fitting = approved_rules.newest_within(rules, self._options.rule_tokens)
 
         async def find_rules(topic: str) -> list[str]:
-            return approved_rules.about(rules, topic)
+            return rules_about(rules, topic)
 
         return Briefing(
             guidelines=guidelines,
@@ -95,14 +106,18 @@ class Memory:
             notes=[note.citation for note in noted],
             leads=[
                 Lead(one.question, one.answer.text, one.answer.citations)
-                for one in await saved.about(self._db, scope, terms, LEADS)
+                for one in await saved_answers.about(self._db, scope, terms, LEADS)
             ],
             summaries=partial(summaries.of, self._db, scope),
             stamp=_stamp(guidelines, rules, noted),
         )
 
     async def stamp(self, scope: Scope, question: str) -> str:
-        """That of the question's briefing, without the work of finding claims and leads."""
+        """Return a hash of the guidelines, rules and notes that would steer an answer.
+
+        It equals the stamp of the question's briefing, without the work of finding claims and
+        leads. A cached answer is repeated only under the stamp that it was written under.
+        """
         return _stamp(*await self._steering(scope, _terms(question, ())))
 
     @asynccontextmanager
@@ -159,10 +174,16 @@ class Memory:
             return recall.answer, recall.basis
 
     async def keep(self, tx: Queries, exchange: Exchange, basis: Basis) -> None:
-        """Call this in the transaction that records the trace."""
-        answer, origin, tokens_saved = exchange.answer, exchange.message, 0
+        """Remember an answer: follow its quotes, cache it, and queue it for the wiki.
+
+        Call this in the transaction that stores the exchange.
+        """
+        answer = exchange.answer
+        origin = exchange.message
+        tokens_saved = 0
         if basis.repeat:
-            origin, tokens_saved = basis.repeat.origin, basis.repeat.tokens
+            origin = basis.repeat.origin
+            tokens_saved = basis.repeat.tokens
         elif answer.route == "wiki":
             first = await claims.first_cost(tx, (c.claim for c in answer.citations if c.claim))
             tokens_saved = max(first - answer.trace.tokens.total, 0)
@@ -174,31 +195,34 @@ class Memory:
             await claim_extraction.queue(tx, exchange.id)
 
     async def drop(self, trace: int) -> None:
-        """An answer was found wrong. All that came from it goes, and the claims that it cited."""
+        """Delete all that came from an answer that was found wrong, and the claims it cited."""
         async with self._db.transaction() as tx:
-            for exchange in await exchanges.exchanges(tx, "WHERE id = ?", trace):
+            if exchange := await exchanges.get(tx, trace):
                 await deletion.answer(tx, exchange)
 
     async def erase(self, person: str) -> None:
-        """The views and files follow when upkeep next runs, or with `show`."""
+        """Delete what came from a person. The files follow with `maintain` or `show`."""
         async with self._db.transaction() as tx:
             await deletion.person(tx, person)
 
     async def prune(self, before: float) -> None:
-        """Call this before the old traces go."""
+        """Delete what has passed the retention period. Call this before old exchanges go."""
         async with self._db.transaction() as tx:
             await deletion.older(tx, before)
 
     async def status(self, scope: Scope) -> MemoryStatus:
         held = await claims.every(self._db, scope)
-        kept = [await saved.current(self._db, scope, one) for one in await saved.select(self._db)]
+        saved = [
+            await saved_answers.current(self._db, scope, one)
+            for one in await saved_answers.every(self._db)
+        ]
         sql = "SELECT count(is_hit), total(is_hit), total(tokens_saved) FROM replies"
         questions, hits, tokens_saved = map(int, (await self._db.rows(sql))[0])
         return MemoryStatus(
             concepts=len({claim.concept for claim in held}),
             claims=len(held),
             notes=len(await notes.visible(self._db, scope)),
-            saved_answers=sum(map(bool, kept)),
+            saved_answers=len([one for one in saved if one]),
             questions=questions,
             hits=hits,
             hit_rate=round(hits / max(questions, 1), 4),
@@ -206,16 +230,19 @@ class Memory:
         )
 
     async def maintain(self) -> None:
-        """Claims, summaries, remarks and views, until cancelled. Needs the index lock."""
-        await self._upkeep.maintain()
+        """Keep claims, summaries, remarks and wiki files up to date until cancelled.
+
+        The caller must hold the index lock.
+        """
+        await self._maintenance.maintain()
 
     async def maintain_once(self, thorough: bool = False) -> None:
-        """The same once. Unless `thorough`, it files only a few answers and makes no summary."""
-        await self._upkeep.maintain_once(thorough)
+        """Do one pass of `maintain`. Unless `thorough`, file few answers and make no summary."""
+        await self._maintenance.maintain_once(thorough)
 
     async def show(self) -> None:
-        """Only the views, with no model call. Needs the index lock."""
-        await self._views.settle(source_seconds=0)
+        """Update only the wiki's files, with no model call. The caller must hold the index lock."""
+        await self._wiki_files.settle(source_seconds=0)
 
     async def _basis(self, stamp: str) -> Basis:
         """Note what a new answer will rest on. Call this before its first search."""
@@ -231,7 +258,7 @@ class Memory:
     async def _steering(
         self, scope: Scope, terms: set[str]
     ) -> tuple[str, list[str], list[notes.Note]]:
-        """What people have told the bot: the guidelines, the rules and the notes."""
+        """Return what people have told the bot: the guidelines, the rules and the notes."""
         return (
             read_guidelines(self._home.guidelines),
             await approved_rules.confirmed(self._db, scope),
@@ -245,7 +272,7 @@ class Memory:
 
 
 def _terms(question: str, history: Sequence[Turn]) -> set[str]:
-    """A follow-up may name its subject only in the turn before."""
+    """Return the terms of a question and of the turn before, which may name its subject."""
     earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
     return asked_terms(" ".join([question, *earlier]))
 

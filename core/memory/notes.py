@@ -1,4 +1,4 @@
-"""Facts that no document holds, given by a person and accepted by an approver."""
+"""Stores notes: facts that no document holds, given by a person and approved by an approver."""
 
 import sqlite3
 import time
@@ -18,13 +18,15 @@ BRIEFED = 8
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """A fact that a person gave. It steers answers only once it is approved."""
+
     id: int
     text: str
     person: str
     name: str
     scope: Scope
     status: str
-    """`waiting`, `accepted` or `rejected`."""
+    """`waiting`, `rejected`, or `accepted` once it is approved."""
     at: float
     terms: str
 
@@ -43,47 +45,85 @@ async def propose(
     text: str,
     asked: Exchange | None = None,
 ) -> Note:
-    """One note to a message, however often that message comes. `asked` is what it answers."""
+    """Store a note that waits for approval. `asked` is the question that it answers.
+
+    A message gives one note, however often it is delivered.
+    """
     await db.execute(
         "INSERT INTO notes (message, text, terms, person, name, trace, asker, audience, scope, at) "
         "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE ?1 NOT IN (SELECT message FROM notes)",
-        *(message, text, stored_terms(text), person, name, asked and asked.id),
-        *(asked and asked.person, scope.audience, dump_scope(scope), time.time()),
+        message,
+        text,
+        stored_terms(text),
+        person,
+        name,
+        asked.id if asked else None,
+        asked.person if asked else None,
+        scope.audience,
+        dump_scope(scope),
+        time.time(),
     )
     return _as_note((await db.rows("SELECT * FROM notes WHERE message = ?", message))[0])
 
 
 async def get(db: Queries, note: int) -> Note | None:
-    return next(map(_as_note, await db.rows("SELECT * FROM notes WHERE id = ?", note)), None)
+    row = await db.row("SELECT * FROM notes WHERE id = ?", note)
+    return _as_note(row) if row else None
 
 
 async def answering(db: Queries, trace: int) -> list[Note]:
+    """Return the notes that were given in answer to the exchange with this id."""
     return [_as_note(row) for row in await db.rows("SELECT * FROM notes WHERE trace = ?", trace)]
 
 
 async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
-    """None unless this is the first decision."""
+    """Approve or reject a note. Return None if it was already decided."""
     rows = await db.execute(
         "UPDATE notes SET status = ? WHERE id = ? AND status = 'waiting' RETURNING *",
-        *("accepted" if is_accepted else "rejected", note),
+        "accepted" if is_accepted else "rejected",
+        note,
     )
-    return next(map(_as_note, rows), None)
+    return _as_note(rows[0]) if rows else None
 
 
 async def visible(db: Queries, scope: Scope) -> list[Note]:
-    """Those that were accepted, newest first."""
+    """Return the approved notes that a scope may see, newest first."""
     sql = "SELECT * FROM notes WHERE status = ? AND audience IN ('open', ?) ORDER BY id DESC"
-    return list(map(_as_note, covered(scope, await db.rows(sql, "accepted", scope.audience))))
+    rows = await db.rows(sql, "accepted", scope.audience)
+    return [_as_note(row) for row in covered(scope, rows)]
 
 
 async def for_question(db: Queries, scope: Scope, terms: set[str]) -> list[Note]:
-    """While they are few, all of them: a correction may share no word with the question."""
+    """Return the notes for a question's briefing, the best match first.
+
+    While they are few, all of them come: a correction may share no word with the question.
+    """
     notes = await visible(db, scope)
     matching = [notes[i] for i in best(terms, [set(n.terms.split()) for n in notes], least=1)]
-    return matching[:BRIEFED] if len(notes) > BRIEFED else list(dict.fromkeys(matching + notes))
+    if len(notes) > BRIEFED:
+        return matching[:BRIEFED]
+    return list(dict.fromkeys(matching + notes))
 
 
-async def remove(db: Queries, where: str, *values: object) -> list[int]:
+async def remove(db: Queries, note: int) -> list[int]:
+    """Delete one note. Like each of the functions below, return the ids that were deleted."""
+    return await _remove(db, "id = ?", note)
+
+
+async def remove_unapproved_of_message(db: Queries, message: str) -> list[int]:
+    return await _remove(db, "message = ? AND status != 'accepted'", message)
+
+
+async def remove_unapproved_before(db: Queries, before: float) -> list[int]:
+    return await _remove(db, "at < ? AND status != 'accepted'", before)
+
+
+async def remove_of_person(db: Queries, person: str) -> list[int]:
+    """Delete the notes that a person gave, and those that answer their questions."""
+    return await _remove(db, "? IN (person, asker)", person)
+
+
+async def _remove(db: Queries, where: str, *values: object) -> list[int]:
     rows = await db.execute(f"DELETE FROM notes WHERE {where} RETURNING id, status", *values)
     for row in rows:
         if row["status"] == "accepted":
@@ -92,5 +132,13 @@ async def remove(db: Queries, where: str, *values: object) -> list[int]:
 
 
 def _as_note(row: sqlite3.Row) -> Note:
-    said = (row["text"], row["person"], row["name"], load_scope(row["scope"]))
-    return Note(row["id"], *said, row["status"], row["at"], row["terms"])
+    return Note(
+        id=row["id"],
+        text=row["text"],
+        person=row["person"],
+        name=row["name"],
+        scope=load_scope(row["scope"]),
+        status=row["status"],
+        at=row["at"],
+        terms=row["terms"],
+    )

@@ -1,4 +1,4 @@
-"""Answers that someone asked to keep. They lead later questions to the sources."""
+"""Stores the answers that someone asked to keep. They lead later questions to the sources."""
 
 import re
 import sqlite3
@@ -6,10 +6,10 @@ import time
 from dataclasses import dataclass, replace
 
 from core.access import Scope
+from core.cards.wording import digest, plain
 from core.library.library import Library
 from core.memory import evidence, notes
 from core.memory.answers import Answer, day_of
-from core.memory.cache.same_question import digest, plain
 from core.memory.history.exchanges import ANSWERS
 from core.memory.keyword_ranking import best, stored_terms
 from core.store.database import Queries
@@ -17,25 +17,31 @@ from core.store.database import Queries
 
 @dataclass(frozen=True, slots=True)
 class SavedAnswer:
+    """An answer that someone asked to keep with `save`."""
+
     id: int
     message: str
     name: str
-    """Of its file."""
+    """The name of its file."""
     question: str
     answer: Answer
     scope: Scope
     seen: str
+    """Where each document lay that went to the model, from `evidence.places_of`."""
     written: str
+    """A hash of what its file shows, and where."""
     at: float
 
 
 def why_not(answer: Answer) -> str:
-    """Why an answer cannot be saved, or nothing."""
+    """Say why an answer cannot be saved, or return an empty string if it can."""
     if not answer.citations:
         return "it has no sources"
     if answer.trace.flawed:
         return "it is not a whole, checked answer"
-    return "an attachment belongs to its thread alone" * ("attachment" in answer.trace.depends_on)
+    if "attachment" in answer.trace.depends_on:
+        return "an attachment belongs to its thread alone"
+    return ""
 
 
 async def add(
@@ -46,12 +52,16 @@ async def add(
     question: str,
     answer: Answer,
 ) -> SavedAnswer:
-    """`people` are who saved it and who asked. It replaces one to the same question there."""
+    """Save an answer, in place of any to the same question in the same scope.
+
+    `people` are who saved it and who asked.
+    """
     seen = await library.catalog.documents_by_id(Scope(), list(answer.trace.documents_seen))
     # Earlier turns and notes are free text, which may tell of anything in their scope.
     if "history" not in answer.trace.depends_on and not any(c.note for c in answer.citations):
         scope = evidence.narrowed(library, scope, seen)
-    now, slug = time.time(), "-".join(re.findall(r"[^\W_]+", question.lower()))[:50].strip("-")
+    now = time.time()
+    slug = "-".join(re.findall(r"[^\W_]+", question.lower()))[:50].strip("-")
     name = f"{day_of(now)}-{slug}-{digest(message)[:6]}.md"
     async with library.db.transaction() as tx:
         sql = "SELECT id, question FROM saved WHERE scope = ?"
@@ -60,9 +70,16 @@ async def add(
                 await tx.execute("DELETE FROM saved WHERE id = ?", row["id"])
         rows = await tx.execute(
             "INSERT INTO saved VALUES (NULL, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
-            *(message, name, question, stored_terms(question[:2000], answer.text)),
-            *(ANSWERS.dump_json(answer).decode(), evidence.places_of(seen), *people),
-            *(scope.audience, evidence.dump_scope(scope), now),
+            message,
+            name,
+            question,
+            stored_terms(question[:2000], answer.text),
+            ANSWERS.dump_json(answer).decode(),
+            evidence.places_of(seen),
+            *people,
+            scope.audience,
+            evidence.dump_scope(scope),
+            now,
         )
     return _as_saved(rows[0])
 
@@ -83,11 +100,15 @@ async def select(db: Queries, where: str = "", *values: object) -> list[SavedAns
 
 
 async def is_visible(db: Queries, scope: Scope, saved: SavedAnswer) -> bool:
+    """Tell whether a scope may see a saved answer and every document behind it."""
     return scope.covers(saved.scope) and await evidence.are_visible(db, scope, saved.seen)
 
 
 async def current(db: Queries, scope: Scope, saved: SavedAnswer) -> SavedAnswer | None:
-    """With its sources where they stand now. None if it is withdrawn or outside the scope."""
+    """Return a saved answer with its sources where they stand now.
+
+    The result is None if it is withdrawn or outside the scope.
+    """
     citations = saved.answer.citations
     if not await is_visible(db, scope, saved):
         return None
@@ -102,21 +123,30 @@ async def current(db: Queries, scope: Scope, saved: SavedAnswer) -> SavedAnswer 
 
 
 async def about(db: Queries, scope: Scope, terms: set[str], limit: int) -> list[SavedAnswer]:
+    """Return the saved answers that best match these terms and still hold."""
     sql = "SELECT id, terms FROM saved WHERE audience IN ('open', ?) ORDER BY id DESC"
-    rows, found = await db.rows(sql, scope.audience), list[SavedAnswer]()
+    rows = await db.rows(sql, scope.audience)
+    found: list[SavedAnswer] = []
     for index in best(terms, [set(row["terms"].split()) for row in rows])[: limit * 4]:
-        for saved in await select(db, "WHERE id = ?", rows[index]["id"]):
-            if len(found) < limit and (standing := await current(db, scope, saved)):
-                found.append(standing)
+        if len(found) == limit:
+            break
+        row = await db.row("SELECT * FROM saved WHERE id = ?", rows[index]["id"])
+        if row is None:
+            continue
+        if standing := await current(db, scope, _as_saved(row)):
+            found.append(standing)
     return found
 
 
 def _as_saved(row: sqlite3.Row) -> SavedAnswer:
     return SavedAnswer(
-        **{
-            name: row[name]
-            for name in ("id", "message", "name", "question", "seen", "written", "at")
-        },
+        id=row["id"],
+        message=row["message"],
+        name=row["name"],
+        question=row["question"],
+        seen=row["seen"],
+        written=row["written"],
+        at=row["at"],
         answer=ANSWERS.validate_json(row["answer"]),
         scope=evidence.load_scope(row["scope"]),
     )

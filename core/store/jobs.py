@@ -1,4 +1,4 @@
-"""Durable work for whoever holds the home's lock. A job stays in the table until it is done."""
+"""A durable queue of work for whoever holds the home's lock. A job stays until it is done."""
 
 import json
 import time
@@ -11,6 +11,8 @@ from core.store.database import Queries
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One attempt at a piece of queued work."""
+
     id: int
     payload: Any
     attempts: int
@@ -18,12 +20,13 @@ class Job:
 
 
 async def queue_job(db: Queries, kind: str, payload: object = None) -> int:
+    """Add a job with a payload that JSON can hold, and return its id."""
     sql = "INSERT INTO jobs (kind, payload) VALUES (?, ?) RETURNING id"
     return int((await db.execute(sql, kind, json.dumps(payload)))[0]["id"])
 
 
 async def take_job(db: Queries, kind: str) -> Job | None:
-    """The oldest job that is due. Each kind has one taker."""
+    """Start an attempt at the oldest job of a kind that is due. Each kind has one taker."""
     sql = "SELECT * FROM jobs WHERE kind = ? AND due_at <= ? ORDER BY id LIMIT 1"
     row = await db.row(sql, kind, time.time())
     if row is None:
@@ -39,11 +42,12 @@ async def postpone_job(db: Queries, job: Job, seconds: float) -> None:
 
 
 async def finish_job(db: Queries, job_id: int) -> None:
-    """Call this in the transaction that stores the job's result, and the job is done once."""
+    """Remove a job. Call this in the transaction that stores its result, so it is done once."""
     await db.execute("DELETE FROM jobs WHERE id = ?", job_id)
 
 
 async def is_waiting(db: Queries, job_id: int) -> bool:
+    """Tell whether a job is still in the queue, neither finished nor cancelled."""
     return await db.row("SELECT 1 FROM jobs WHERE id = ?", job_id) is not None
 
 

@@ -100,7 +100,7 @@ async def test_the_whole_circle(bot, chat, team, ops, lead, model, claude_server
 
     await bot.restart()
     await chat.react(card, "✅", user=lead)
-    await eventually(lambda: "Confirmed by Lead" in card.text)
+    await eventually(lambda: "Approved by Lead" in card.text)
     await bot.ask(LEAVE)
     assert DATE_RULE in last_question(claude_server).system
     assert DATE_RULE in home.guidelines.read_text().partition("## Eval Insights")[2]
@@ -229,8 +229,8 @@ async def test_a_killed_review_finishes_once_and_one_decision_reaches_every_copy
 
     await discord.connected()
     await discord.react(copies[1], "✅", user=places[discord][1])
-    await eventually(lambda: all("Confirmed by Lead" in copy.text for copy in copies))
-    assert "already confirmed by Lead" in (await installed.command("cards", "reject", "1")).err
+    await eventually(lambda: all("Approved by Lead" in copy.text for copy in copies))
+    assert "already approved by Lead" in (await installed.command("cards", "reject", "1")).err
     assert [len(chat.posts(ops)) for chat, (ops, _) in places.items()] == [4, 4]
 
     assert "The service is posting it" in (await installed.command("eval", "--post")).err

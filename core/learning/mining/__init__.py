@@ -1,1 +1,1 @@
-"""From what went wrong in a session to a candidate card."""
+"""Mining: finds what went wrong in a session, and turns it into a candidate card."""

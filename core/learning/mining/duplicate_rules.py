@@ -13,6 +13,7 @@ from core.learning.model_calls import ask
 from core.library.library import Library
 from core.library.search.engine import keywords
 from core.llm.claude import Claude
+from core.memory.history import exchanges
 from core.memory.keyword_ranking import best
 from core.store.database import Queries
 
@@ -40,21 +41,38 @@ class Comparison(BaseModel):
 
 
 async def note(db: Queries, text: str, reach: Reach, seen: Observation) -> None:
-    """Keep a rule until `place_all` gets to it, which a cap may put off."""
+    """Keep a mined rule until `place_all` gets to it, which a cap may put off.
+
+    Call this in a transaction. A rule whose exchange has been deleted is dropped.
+    """
+    if not await exchanges.exists(db, seen.trace):
+        return
     await db.execute(
-        "INSERT INTO sightings SELECT NULL, ?, ?, ?, ?, id, ? FROM traces WHERE id = ?",
-        *(text, dump_reach(reach), seen.session, seen.person, seen.signal, seen.trace),
+        "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        text,
+        dump_reach(reach),
+        seen.session,
+        seen.person,
+        seen.trace,
+        seen.signal,
     )
 
 
 async def erase(db: Queries, person: str) -> None:
+    """Delete the waiting rules that were mined from a person's words."""
     await db.execute("DELETE FROM sightings WHERE person = ?", person)
 
 
 async def place_all(library: Library, claude: Claude, after: int = 0) -> int:
-    """Returns the last one tried. A review passes it on, so that it tries none twice."""
+    """Add each waiting rule to its card, or make it a new one.
+
+    Return the id of the last one tried. A review passes it on as `after`, so that it tries none
+    twice.
+    """
     for row in await library.db.rows("SELECT * FROM sightings WHERE id > ? ORDER BY id", after):
-        after, text, reach = row["id"], row["text"], load_reach(row["reach"])
+        after = row["id"]
+        text = row["text"]
+        reach = load_reach(row["reach"])
         related = await _related(library, claude, text, reach)
         if related is None:
             # With no verdict, this may be a rejected rule in other words.
@@ -70,13 +88,15 @@ async def place_all(library: Library, claude: Claude, after: int = 0) -> int:
 async def _related(
     library: Library, claude: Claude, text: str, reach: Reach
 ) -> dict[int, str] | None:
-    """The model's verdicts by card, or None if it gave none that can be used."""
-    if any(lifecycle.stands_for(twin, reach) for twin in await cards.worded(library.db, text)):
+    """Return the model's verdicts by card, or None if it gave none that can be used."""
+    if any(lifecycle.stands_for(card, reach) for card in await cards.worded(library.db, text)):
         return {}
-    if not (near := await shortlist(library, text, await cards.select(library.db))):
+    near = await shortlist(library, text, await cards.select(library.db))
+    if not near:
         return {}
     shown = {"new_rule": text, "cards": [{"card": card.id, "rule": card.text} for card in near]}
-    if not (output := await ask(claude, "miner", Comparison, PROMPT, shown)):
+    output = await ask(claude, "miner", Comparison, PROMPT, shown)
+    if output is None:
         return None
     related: dict[int, str] = {
         v.card: v.relation for v in output.verdicts if v.relation != "unrelated"
@@ -85,6 +105,7 @@ async def _related(
 
 
 async def shortlist(library: Library, text: str, held: Sequence[Card]) -> list[Card]:
+    """Return the cards most like a rule, taking the best by words and by meaning in turn."""
     if len(held) <= SHORTLIST:
         return list(held)
     by_words = best(set(keywords(text)), [set(keywords(card.text)) for card in held], least=1)

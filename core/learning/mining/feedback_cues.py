@@ -1,9 +1,10 @@
-"""What a person's words give away about the answer before them. The model has the last word."""
+"""Spots corrections, preferences and rephrasings in what people say. The model decides later."""
 
 import re
 
+from core.cards.wording import plain
 from core.library.search.engine import keywords
-from core.memory.cache.same_question import QUESTION_MARKS, plain
+from core.memory.cache.same_question import QUESTION_MARKS
 
 LONGEST = 2000
 SENTENCE = r"(?:^\W{0,5}|[.!?:;\n]\s{0,3})"
@@ -58,25 +59,36 @@ ALIKE = 0.6
 
 
 def corrects(text: str) -> bool:
+    """Tell whether a message says that the answer before it was wrong."""
     return bool(CORRECTION.search(_told(text)))
 
 
 def prefers(text: str) -> bool:
+    """Tell whether a message says how the bot should behave."""
     return bool(PREFERENCE.search(_told(text)))
 
 
 def is_feedback(text: str) -> bool:
-    """It gets a reply like any question, but that no document answers it means nothing."""
+    """Tell whether a message only corrects or states a preference, and asks nothing.
+
+    It gets a reply like any question, but that no document answers it means nothing.
+    """
     return not any(mark in text for mark in QUESTION_MARKS) and (corrects(text) or prefers(text))
 
 
 def rephrases(earlier: str, later: str, was_answered: bool) -> bool:
-    """The same question about another country or year is a follow-up, and no complaint."""
-    earlier, later = earlier[:LONGEST], later[:LONGEST]
+    """Tell whether a question asks the earlier one again in other words.
+
+    The same question about another country or year is a follow-up, and no complaint.
+    """
+    earlier = earlier[:LONGEST]
+    later = later[:LONGEST]
     if AGAIN.search(later):
         return True
-    before, now = set(keywords(earlier)), set(keywords(later))
-    if not (shared := before & now) or plain(earlier) == plain(later):
+    before = set(keywords(earlier))
+    now = set(keywords(later))
+    shared = before & now
+    if not shared or plain(earlier) == plain(later):
         return False
     if was_answered and set(PARTICULAR.findall(later)) - set(PARTICULAR.findall(earlier)):
         return False
@@ -84,5 +96,5 @@ def rephrases(earlier: str, later: str, was_answered: bool) -> bool:
 
 
 def _told(text: str) -> str:
-    """Without the sentences that only ask."""
+    """Return a message without the sentences that only ask."""
     return ASKING.sub("?", text[:LONGEST])

@@ -44,4 +44,5 @@ LENGTH = re.compile(r"\b\d{1,3}(?=[ -](?:word|sentence|line|bullet|paragraph|dec
 
 
 def is_general(rule: str) -> bool:
+    """Tell whether a rule is made only of these words, and of lengths such as "50 words"."""
     return KNOWN.issuperset(terms(LENGTH.sub("", rule), "english"))

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from core.access import Scope
 from core.cards.cards import LONGEST_RULE, Observation
+from core.cards.quoting import one_line
 from core.cards.reach import EVERYWHERE, reach_of
 from core.learning import visibility
-from core.learning.formatting import one_line
 from core.learning.mining import duplicate_rules, generic_words, signals
 from core.learning.mining.signals import Window
 from core.learning.model_calls import ask
@@ -45,33 +45,40 @@ Only a rule that is made of these words and their inflections alone can help eve
 {generic_words.WORDS}"""
 
 
-class MinedRule(BaseModel):
+# The names and fields of these two classes are sent to the model, and match the prompt.
+class Lesson(BaseModel):
     kind: Literal["rule", "fact", "personal"]
     text: str
     windows: list[int]
 
 
-class MinedRules(BaseModel):
-    lessons: list[MinedRule]
+class Lessons(BaseModel):
+    lessons: list[Lesson]
 
 
 async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> None:
-    """A rule that speaks of no subject is for everyone. Any other stays where it was learned."""
+    """Have the model find rules in one session's windows, and keep them for `duplicate_rules`.
+
+    A rule that speaks of no subject is for everyone. Any other stays where it was learned.
+    """
     db = library.db
     given = sorted(windows, key=lambda window: window.is_complaint)[-MOST_WINDOWS:]
     numbered = dict(enumerate(sorted(given, key=lambda window: window.exchange.id), 1))
     exchanges = [window.exchange for window in numbered.values()]
-    latest, own = exchanges[-1], None
+    latest = exchanges[-1]
+    own = None
     # A session that had an attachment, or saw what is hidden from it now, can share with no place.
     if await visibility.shown(db, latest.scope, exchanges) == exchanges:
         own = reach_of(latest.scope, latest.person, library.restrictions.paths)
-    found, is_open = [], own is not None and own.includes(open_scope(library))
-    for lesson in await _rules(claude, numbered, is_open):
-        text = one_line(lesson.text)
+    found = []
+    is_open = own is not None and own.includes(open_scope(library))
+    for rule in await _rules(claude, numbered, is_open):
+        text = one_line(rule.text)
         reach = EVERYWHERE if generic_words.is_general(text) else own
         if reach and not await _is_copied(library, text, given):
-            window = numbered[lesson.windows[0]]
-            exchange, signal = window.exchange, window.signals[0]
+            window = numbered[rule.windows[0]]
+            exchange = window.exchange
+            signal = window.signals[0]
             session = exchange.scope.session or exchange.message
             seen = Observation(session, signal.person, exchange.id, signal.kind)
             found.append((text, reach, seen))
@@ -81,8 +88,11 @@ async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> N
             await duplicate_rules.note(tx, text, reach, seen)
 
 
-async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[MinedRule]:
-    """Output that even the strong model gets wrong is given up, or it would cost every week."""
+async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[Lesson]:
+    """Ask the cheap model for rules, then the strong one if that output is unusable.
+
+    Output that even the strong model gets wrong is given up, or it would cost every week.
+    """
     shown = [
         {
             "number": number,
@@ -94,25 +104,26 @@ async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> l
     ]
     prompt = PROMPT if is_open else PROMPT + PRIVATE
     for strong in (False, True):
-        if output := await ask(claude, "miner", MinedRules, prompt, {"windows": shown}, strong):
+        if output := await ask(claude, "miner", Lessons, prompt, {"windows": shown}, strong):
             rules = [lesson for lesson in output.lessons if lesson.kind == "rule"][:MOST_RULES]
             if all(_is_usable(rule, windows) for rule in rules):
                 return rules
     return []
 
 
-def _is_usable(rule: MinedRule, windows: dict[int, Window]) -> bool:
+def _is_usable(rule: Lesson, windows: dict[int, Window]) -> bool:
     has_evidence = bool(rule.windows) and all(number in windows for number in rule.windows)
     return has_evidence and bool(words(rule.text)) and len(one_line(rule.text)) <= LONGEST_RULE
 
 
 async def _is_copied(library: Library, rule: str, windows: Sequence[Window]) -> bool:
-    """Whether it has a run of words from a document, or a link that no person gave."""
+    """Tell whether a rule has a run of words from a document, or a link that no person gave."""
     said = " ".join(signal.said for window in windows for signal in window.signals)
     if any(link not in said for link in LINK.findall(rule)):
         return True
     texts = [hit.passage.text for hit in await library.search.find(Scope(), rule)]
     texts += [c.quote for window in windows for c in window.exchange.answer.citations]
-    held, own = f" {' '.join(words(' '.join(texts)))} ", words(rule)
+    held = f" {' '.join(words(' '.join(texts)))} "
+    own = words(rule)
     starts = range(max(len(own) - COPIED_WORDS, 0) + 1)
     return any(f" {' '.join(own[start : start + COPIED_WORDS])} " in held for start in starts)

@@ -9,32 +9,24 @@ from typing import Literal
 
 from core.chat import sessions
 from core.chat.turns import Turn
-from core.learning import period
 from core.learning.mining import feedback_cues
+from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
 Kind = Literal["correction", "thumbs-down", "preference", "rephrasing", "failed check"]
 CURSOR = "review.mined"
-"""The last turn and trace before which no signal is unread, votes apart."""
+"""The last turn and exchange before which no signal is unread, votes apart."""
 MOST_TURNS = 400
 SAME_SITTING_SECONDS = 900
 SAME_SUBJECT_SECONDS = 3 * 86400
-ACTIVE = """
-    SELECT id, session FROM traces WHERE question != '' AND (
-        session IN (SELECT value FROM json_each(?))
-        OR (id > ? AND json_array_length(answer, '$.trace.failed_checks'))
-        OR id IN (
-            SELECT trace FROM votes v WHERE NOT is_up
-            AND NOT EXISTS (SELECT 1 FROM mined WHERE trace = v.trace AND mark = 'thumbs-down')
-        )
-    )
-"""
 
 
 @dataclass(frozen=True, slots=True)
 class Signal:
+    """One hint that something was amiss with an answer, and whom it came from."""
+
     kind: Kind
     person: str
     mark: str
@@ -55,86 +47,95 @@ class Window:
 
 
 async def position(db: Queries) -> list[int]:
-    sql = "SELECT coalesce((SELECT max(id) FROM turns), 0), coalesce(max(id), 0) FROM traces"
-    return list((await db.rows(sql))[0])
+    """Return the ids of the newest turn and the newest exchange, to `advance` to once mined."""
+    return [await sessions.last_turn_id(db), await exchanges.last_id(db)]
 
 
 async def advance(db: Queries, position: list[int]) -> None:
+    """Store how far the sessions have been mined."""
     await set_state(db, CURSOR, position)
 
 
 async def unread(db: Queries) -> list[list[Window]]:
-    """The windows of each session that has any, those with a complaint first."""
-    ids: dict[str | int, list[int]] = defaultdict(list)
+    """Return the unmined windows of each session that has any, sessions with a complaint first."""
     turn, trace = await get_state(db, CURSOR, [0, 0])
-    spoken = await _followed_up(db, turn) | await _with_preference(db, turn)
-    for row in await db.rows(ACTIVE, json.dumps(list(spoken)), trace):
-        ids[row["session"] or row["id"]].append(row["id"])
-    found = [await _in_session(db, await period.by_id(db, each)) for each in ids.values()]
-    return sorted(filter(None, found), key=lambda ws: not any(w.is_complaint for w in ws))
+    # Most sessions are one question and its answer, and need not be read at all.
+    spoken = await sessions.followed_up(db, turn) | await _with_preference(db, turn)
+    active = await exchanges.ids_in_sessions(db, spoken)
+    active |= await exchanges.ids_with_failed_checks(db, trace)
+    active |= await _newly_disliked(db)
+    by_session: dict[str | int, list[int]] = defaultdict(list)
+    for exchange_id, session in (await exchanges.sessions_of(db, active)).items():
+        by_session[session or exchange_id].append(exchange_id)
+    found = []
+    for ids in by_session.values():
+        if windows := await _in_session(db, await exchanges.by_id(db, ids)):
+            found.append(windows)
+    return sorted(found, key=lambda windows: not any(window.is_complaint for window in windows))
 
 
 async def mark_read(db: Queries, windows: Sequence[Window]) -> None:
+    """Note that the signals of these windows have been mined. Call this in a transaction."""
     for window in windows:
+        if not await exchanges.exists(db, window.exchange.id):
+            continue
         for signal in window.signals:
-            sql = "INSERT OR IGNORE INTO mined SELECT id, ? FROM traces WHERE id = ?"
-            await db.execute(sql, signal.mark, window.exchange.id)
+            sql = "INSERT OR IGNORE INTO mined VALUES (?, ?)"
+            await db.execute(sql, window.exchange.id, signal.mark)
 
 
-async def corrected(db: Queries, exchanges: Sequence[Exchange]) -> set[int]:
-    """The answers among these that someone contradicted, whether or not that has been mined."""
-    by_session, followed_up = defaultdict(list), await _followed_up(db)
-    for exchange in exchanges:
+async def corrected(db: Queries, asked: Sequence[Exchange]) -> set[int]:
+    """Return the ids of the answers that someone contradicted, whether mined yet or not."""
+    by_session = defaultdict(list)
+    followed_up = await sessions.followed_up(db)
+    for exchange in asked:
         if exchange.scope.session in followed_up:
             by_session[exchange.scope.session].append(exchange)
     found = set()
-    for session, asked in by_session.items():
+    for session, own in by_session.items():
         turns = await sessions.turns(db, session, MOST_TURNS)
-        found |= {e.id for e, signal in _spoken(asked, turns) if signal.kind == "correction"}
+        found |= {e.id for e, signal in _spoken(own, turns) if signal.kind == "correction"}
     return found
 
 
-async def _followed_up(db: Queries, after: int = 0) -> set[str]:
-    """Most sessions are one question and its answer, and need not be read at all."""
-    sql = (
-        "SELECT session FROM turns WHERE role = 'user' "
-        "GROUP BY session HAVING count(*) > 1 AND max(id) > ?"
-    )
-    return {row["session"] for row in await db.rows(sql, after)}
+async def _newly_disliked(db: Queries) -> set[int]:
+    """Return the ids of the answers with a thumbs-down that has not been mined."""
+    disliked = {vote.trace for vote in await exchanges.thumbs_down(db)}
+    rows = await db.rows("SELECT trace FROM mined WHERE mark = 'thumbs-down'")
+    return disliked - {row["trace"] for row in rows}
 
 
 async def _with_preference(db: Queries, after: int) -> set[str]:
-    sql = "SELECT session, substr(text, 1, ?) FROM turns WHERE role = 'user' AND id > ?"
-    rows = await db.rows(sql, feedback_cues.LONGEST, after)
+    """Return the sessions in which someone stated a preference after this turn."""
+    said = await sessions.said_after(db, after, feedback_cues.LONGEST)
     return await asyncio.to_thread(
-        lambda: {session for session, text in rows if feedback_cues.prefers(text)}
+        lambda: {session for session, text in said if feedback_cues.prefers(text)}
     )
 
 
-async def _in_session(db: Queries, exchanges: Sequence[Exchange]) -> list[Window]:
-    if not exchanges:
+async def _in_session(db: Queries, asked: Sequence[Exchange]) -> list[Window]:
+    if not asked:
         return []
-    among = "trace IN (SELECT value FROM json_each(?))", json.dumps([e.id for e in exchanges])
-    turns = await sessions.turns(db, exchanges[0].scope.session, MOST_TURNS)
-    votes = await db.rows(
-        f"SELECT trace, person FROM votes WHERE NOT is_up AND {among[0]}", among[1]
-    )
-    read = await db.rows(f"SELECT trace, mark FROM mined WHERE {among[0]}", among[1])
-    disliked_by = dict(map(tuple, votes))
-    return await asyncio.to_thread(_windows, exchanges, turns, disliked_by, set(map(tuple, read)))
+    ids = [exchange.id for exchange in asked]
+    turns = await sessions.turns(db, asked[0].scope.session, MOST_TURNS)
+    votes = await exchanges.votes_on(db, ids)
+    disliked_by = {vote.trace: vote.person for vote in votes if not vote.is_up}
+    sql = "SELECT trace, mark FROM mined WHERE trace IN (SELECT value FROM json_each(?))"
+    read = {(row["trace"], row["mark"]) for row in await db.rows(sql, json.dumps(ids))}
+    return await asyncio.to_thread(_windows, asked, turns, disliked_by, read)
 
 
 def _windows(
-    exchanges: Sequence[Exchange],
+    asked: Sequence[Exchange],
     turns: Sequence[Turn],
     disliked_by: dict[int, str],
     read: Collection[tuple[int, str]],
 ) -> list[Window]:
     signals = defaultdict(list)
-    for exchange, signal in _spoken(exchanges, turns):
+    for exchange, signal in _spoken(asked, turns):
         signals[exchange.id].append(signal)
     found = []
-    for exchange in exchanges:
+    for exchange in asked:
         own = signals[exchange.id]
         if exchange.id in disliked_by:
             own.append(Signal("thumbs-down", disliked_by[exchange.id], "thumbs-down"))
@@ -145,10 +146,10 @@ def _windows(
     return found
 
 
-def _spoken(
-    exchanges: Sequence[Exchange], turns: Sequence[Turn]
-) -> Iterator[tuple[Exchange, Signal]]:
-    by_id, by_message = {e.id: e for e in exchanges}, {e.message: e for e in exchanges}
+def _spoken(asked: Sequence[Exchange], turns: Sequence[Turn]) -> Iterator[tuple[Exchange, Signal]]:
+    """Yield each signal in what people said, with the exchange that it is about."""
+    by_id = {e.id: e for e in asked}
+    by_message = {e.message: e for e in asked}
     answered = None
     for turn in turns:
         if turn.role == "assistant":
@@ -157,7 +158,10 @@ def _spoken(
         if answered and turn.said_at - answered.at > SAME_SUBJECT_SECONDS:
             answered = None
         # A preference can come with the first question, before there is any answer to fault.
-        if (about := answered or by_message.get(turn.message)) and (kind := _kind(turn, answered)):
+        about = answered or by_message.get(turn.message)
+        if about is None:
+            continue
+        if kind := _kind(turn, answered):
             yield about, Signal(kind, turn.speaker, turn.message, turn.text)
 
 

@@ -1,1 +1,1 @@
-"""What a review tells the team."""
+"""The review's report: what each scope may see of it, its text, its chart and its files."""

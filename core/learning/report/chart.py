@@ -1,4 +1,4 @@
-"""The report's picture: how each day's questions were answered, and what no document covers."""
+"""Draws the report's chart: how each day's questions were answered, and the missing topics."""
 
 import datetime
 import io
@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from core.learning.formatting import clipped
+from core.cards.quoting import clipped
 from core.learning.gaps import is_unanswered
 from core.learning.report import report_text
 from core.learning.report.report import Report
@@ -36,6 +36,8 @@ INK = "#33383d"
 
 @dataclass(frozen=True, slots=True)
 class Chart:
+    """The numbers and labels to draw, in a form that can be sent to a worker."""
+
     title: str
     days: list[str]
     series: dict[str, list[int]]
@@ -43,8 +45,9 @@ class Chart:
 
 
 def chart_of(report: Report) -> Chart:
-    """Past two weeks, a bar stands for several days."""
-    asked, period = report.found.asked, report.found.period
+    """Count a report's questions for the chart. Past two weeks, a bar stands for several days."""
+    asked = report.found.asked
+    period = report.found.period
     days = [report_text.day(report, exchange.at) for exchange in asked]
     first = min(days) if period.last else report_text.day(report, period.since)
     last = max(days) if period.last else report_text.day(report, period.until)
@@ -69,7 +72,7 @@ def _kind(exchange: Exchange) -> str:
 
 
 def draw(chart: Chart) -> bytes:
-    """A PNG. Runs in a worker."""
+    """Draw a chart as a PNG. This runs in a worker."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -82,12 +85,14 @@ def draw(chart: Chart) -> bytes:
         if chart.topics:
             _draw_topics(figure.add_subplot(grid[0, 3:]), chart.topics)
         figure.get_layout_engine().set(w_pad=0.2, h_pad=0.15)  # type: ignore[union-attr, call-arg]
-        figure.savefig(picture := io.BytesIO(), format="png")
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
     return picture.getvalue()
 
 
 def _draw_days(axes: "Axes", chart: Chart) -> None:
-    places, totals = range(len(chart.days)), [0] * len(chart.days)
+    places = range(len(chart.days))
+    totals = [0] * len(chart.days)
     for kind, values in chart.series.items():
         bars = axes.bar(places, values, 0.72, bottom=totals, color=COLOURS[kind], label=kind)
         totals = [total + value for total, value in zip(totals, values, strict=True)]

@@ -1,4 +1,4 @@
-"""A review's findings, cut down to what one scope may see."""
+"""Cuts a review's findings down to what one scope may see."""
 
 import time
 from collections import Counter
@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import Card
-from core.learning import gaps, judge, period, topics, visibility
+from core.learning import gaps, judge, topics, visibility
 from core.learning.gaps import Gap
-from core.learning.judge import Verdict
+from core.learning.judge import AnswerVerdict
 from core.learning.options import ReviewOptions
 from core.learning.period import DAY
 from core.learning.review import Findings
 from core.library.documents import Document
 from core.library.library import Library
+from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
+from core.store.database import Queries
 
 LISTED = 15
 Link = Callable[[Exchange], Awaitable[str]]
@@ -25,8 +27,10 @@ Link = Callable[[Exchange], Awaitable[str]]
 
 @dataclass(frozen=True, slots=True)
 class Fault:
+    """An answer that was disliked, corrected or judged wrong."""
+
     exchange: Exchange
-    verdict: Verdict | None
+    verdict: AnswerVerdict | None
     """If the judge found it wrong."""
     votes_down: int
     is_corrected: bool
@@ -34,6 +38,8 @@ class Fault:
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """What a review tells the readers of one scope."""
+
     found: Findings
     """Only its counts are for everyone."""
     options: ReviewOptions
@@ -53,31 +59,34 @@ class Report:
     hidden_unreadable: int
     waiting: list[Card]
     private_waiting: int
-    confirmed: list[Card]
-    unapproved: list[Card]
-    """Confirmed in the period by their count alone."""
+    approved: list[Card]
+    approved_by_count: list[Card]
+    """Those that `confirm_at` put in force in the period, with no approver."""
     dormant: list[Card]
+    """Approved cards that have not been observed for a long time."""
     links: Mapping[int, str]
-    """By trace."""
+    """The address of each listed answer, by exchange id."""
 
 
 async def report_for(
     library: Library, scope: Scope, found: Findings, options: ReviewOptions, link: Link
 ) -> Report:
-    db, names = library.db, await topics.names(library.db)
-    shown = await visibility.shown(db, scope, await _still(library, found.asked))
+    """Make the report for one scope. What it may not see appears only as counts."""
+    db = library.db
+    names = await topics.names(library.db)
+    shown = await visibility.shown(db, scope, await _still_there(db, found.asked))
     verdicts = await judge.verdicts(db)
     within = {exchange.id for exchange in (*found.asked, *found.complained_of)}
     verdicts = {trace: verdict for trace, verdict in verdicts.items() if trace in within}
     wrong = {trace: verdict for trace, verdict in verdicts.items() if verdict.is_wrong}
-    faulted = await period.by_id(db, {*wrong, *(e.id for e in found.complained_of)})
+    faulted = await exchanges.by_id(db, {*wrong, *(e.id for e in found.complained_of)})
     faults = [
         Fault(e, wrong.get(e.id), found.disliked[e.id], e.id in found.corrected)
         for e in await visibility.shown(db, scope, faulted)
     ]
     faults.sort(key=lambda fault: (not fault.verdict, not fault.is_corrected, -fault.votes_down))
-    missing = await gaps.named_in(db, scope, await _still(library, found.unanswered), names)
-    unfiled = await gaps.named_in(db, scope, await _still(library, found.unfiled), names)
+    missing = await gaps.named_in(db, scope, await _still_there(db, found.unanswered), names)
+    unfiled = await gaps.named_in(db, scope, await _still_there(db, found.unfiled), names)
     linked = [f.exchange for f in faults[:LISTED]] + [g.example for g in missing[:LISTED]]
     everything = await library.catalog.documents(Scope())
     documents = [d for d in everything if scope.sees(d.path, d.kept_under)]
@@ -85,8 +94,8 @@ async def report_for(
     unreadable = [document for document in documents if document.problem]
     candidates = await cards.waiting(db)
     waiting = [card for card in candidates if card.reach.includes(scope)]
-    confirmed = [card for card in await cards.confirmed(db) if card.reach.includes(scope)]
-    changes = [(card, (await cards.status_changes(db, card.id))[-1]) for card in confirmed]
+    approved = [card for card in await cards.approved(db) if card.reach.includes(scope)]
+    changes = [(card, await cards.last_change(db, card.id)) for card in approved]
     return Report(
         found=found,
         options=options,
@@ -100,29 +109,34 @@ async def report_for(
         most_read=most_read,
         never_cited=never_cited,
         unreadable=unreadable,
-        hidden_unreadable=sum(bool(d.problem) for d in everything) - len(unreadable),
+        hidden_unreadable=len([d for d in everything if d.problem]) - len(unreadable),
         waiting=waiting,
         private_waiting=len(candidates) - len(waiting),
-        confirmed=confirmed,
-        unapproved=[c for c, last in changes if last.why.cause and last.at >= found.period.since],
-        dormant=[c for c in confirmed if c.seen_at < time.time() - options.dormant_days * DAY],
+        approved=approved,
+        approved_by_count=[
+            c for c, last in changes if last.why.cause and last.at >= found.period.since
+        ],
+        dormant=[c for c in approved if c.seen_at < time.time() - options.dormant_days * DAY],
         links={exchange.id: await link(exchange) for exchange in linked if exchange},
     )
 
 
-async def _still(library: Library, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """A review takes minutes, in which a question can be deleted or its asker erased."""
-    standing = await period.standing(library.db, (exchange.id for exchange in exchanges))
-    return [exchange for exchange in exchanges if exchange.id in standing]
+async def _still_there(db: Queries, asked: Sequence[Exchange]) -> list[Exchange]:
+    """Leave out the questions that were deleted or erased in the minutes that a review takes."""
+    standing = await exchanges.with_question(db, [exchange.id for exchange in asked])
+    return [exchange for exchange in asked if exchange.id in standing]
 
 
 def _reading(
-    exchanges: Sequence[Exchange], documents: Sequence[Document]
+    asked: Sequence[Exchange], documents: Sequence[Document]
 ) -> tuple[list[tuple[Document, int]], list[tuple[Document, int]]]:
-    """For how many questions each document was opened or cited, and those that were only opened."""
-    by_id, ids = {d.id: d for d in documents}, {d.path: d.id for d in documents}
-    read, cited = Counter[int](), set[int]()
-    for answer in (exchange.answer for exchange in exchanges):
+    """Count the questions for which each document was read, and list those never cited."""
+    by_id = {d.id: d for d in documents}
+    ids = {d.path: d.id for d in documents}
+    read = Counter[int]()
+    cited = set[int]()
+    for exchange in asked:
+        answer = exchange.answer
         quoted = {citation.evidence.document for citation in answer.citations if citation.evidence}
         read.update(quoted | {ids[path] for path in answer.trace.files_read if path in ids})
         cited |= quoted

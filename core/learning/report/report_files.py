@@ -1,4 +1,4 @@
-"""What a review leaves in the home, for the open scope, and how lines leave it again."""
+"""Writes a review's files into the home, and takes out lines that may no longer be shown."""
 
 import asyncio
 import json
@@ -9,14 +9,15 @@ import structlog
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import LONGEST_RULE
-from core.learning import period, visibility
-from core.learning.formatting import quoted
+from core.cards.quoting import quoted
+from core.cards.wording import digest
+from core.learning import visibility
 from core.learning.proposals.card_post import only_where
 from core.learning.report import report_text
 from core.learning.report.report import Report
 from core.learning.report.report_text import Page
-from core.memory.cache.same_question import digest
 from core.memory.guidelines import write_insights
+from core.memory.history import exchanges
 from core.store.database import Database, Queries
 from core.store.home import Home, write_atomically
 from core.store.state import get_state, set_state
@@ -35,14 +36,13 @@ log = structlog.get_logger()
 
 
 async def keep(db: Database, home: Home, report: Report, chart: bytes | None) -> None:
-    full, insights, within = (
-        report_text.full(report),
-        report_text.insights(report),
-        report.found.period,
-    )
+    """Write the report for the open scope, its chart, and the section in `guidelines.md`."""
+    full = report_text.full(report)
+    insights = report_text.insights(report)
+    within = report.found.period
     last = f"-last-{within.last}" if within.last else ""
     for name in (f"eval-report-{report_text.day(report, within.until)}{last}.md", REPORT):
-        await _note(db, name, full)
+        await _store_sources(db, name, full)
         await asyncio.to_thread(
             write_atomically, home.outputs / name, report_text.text_of(full).encode()
         )
@@ -50,19 +50,22 @@ async def keep(db: Database, home: Home, report: Report, chart: bytes | None) ->
         await asyncio.to_thread(write_atomically, home.outputs / CHART, chart)
     else:
         (home.outputs / CHART).unlink(missing_ok=True)
-    await _note(db, INSIGHTS, insights)
+    await _store_sources(db, INSIGHTS, insights)
     await set_state(db, INSIGHTS, report_text.text_of(insights))
     await show_insights(db, home)
 
 
 async def show_insights(db: Queries, home: Home) -> None:
-    """Call this after a card has changed. The section first appears with a rule or a review."""
+    """Rewrite the bot's section of `guidelines.md`. Call this after a card has changed.
+
+    The section first appears with a rule or a review.
+    """
     findings = await get_state(db, INSIGHTS, "")
-    if not (findings or await db.row("SELECT 1 FROM card_changes WHERE status = 'confirmed'")):
+    if not (findings or await cards.any_ever_approved(db)):
         return
     rules = [
         f"- {PRIVATE if only_where(card) else quoted(card.text, LONGEST_RULE)} (card {card.id})"
-        for card in await cards.confirmed(db)
+        for card in await cards.approved(db)
     ]
     text = "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
     try:
@@ -73,16 +76,18 @@ async def show_insights(db: Queries, home: Home) -> None:
 
 
 async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:
-    """Every line whose question or document may no longer be shown."""
+    """Remove from kept reports each line whose question or document may no longer be shown."""
     rows = await db.rows("SELECT * FROM report_lines")
     if not rows:
         return
-    exchanges = await period.by_id(db, (id for row in rows for id in json.loads(row["traces"])))
-    standing = {exchange.id for exchange in await visibility.contained(db, scope, exchanges)}
+    cited = await exchanges.by_id(db, (id for row in rows for id in json.loads(row["traces"])))
+    standing = {exchange.id for exchange in await visibility.contained(db, scope, cited)}
     named = {id for row in rows for id in json.loads(row["documents"])}
-    hidden, lost = await visibility.hidden_among(db, scope, named), defaultdict(set)
+    hidden = await visibility.hidden_among(db, scope, named)
+    lost = defaultdict(set)
     for row in rows:
-        traces, documents = json.loads(row["traces"]), json.loads(row["documents"])
+        traces = json.loads(row["traces"])
+        documents = json.loads(row["documents"])
         if not (standing.issuperset(traces) and hidden.isdisjoint(documents)):
             lost[row["file"]].add(row["line"])
     for name, digests in lost.items():
@@ -106,7 +111,8 @@ async def _take_out(db: Database, home: Home, name: str, digests: set[str]) -> N
     await db.execute(sql, name, json.dumps(list(digests)))
 
 
-async def _note(db: Database, name: str, page: Page) -> None:
+async def _store_sources(db: Database, name: str, page: Page) -> None:
+    """Store which exchanges and documents each line of a page rests on."""
     async with db.transaction() as tx:
         await tx.execute("DELETE FROM report_lines WHERE file = ?", name)
         await tx.execute_many(

@@ -1,9 +1,10 @@
-"""A report in three lengths: the post, the full page, and the part for `guidelines.md`."""
+"""Writes a report in three lengths: the post, the full page, and the part for `guidelines.md`."""
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
 
-from core.learning.formatting import count, quoted
+from core.cards.quoting import quoted
+from core.learning.formatting import count
 from core.learning.gaps import Gap
 from core.learning.report import report_items
 from core.learning.report.report import LISTED, Report
@@ -37,43 +38,46 @@ ROWS: dict[str, Callable[[Statistics], str]] = {
 
 
 def text_of(page: Page) -> str:
+    """Join a page's lines into Markdown."""
     return "\n".join(line.text for line in page) + "\n"
 
 
 def title(report: Report) -> str:
-    """Plain text."""
+    """Return a report's title as plain text."""
     period = report.found.period
     if period.last:
         return f"Review of the last {count(len(report.found.asked) or period.last, 'question')}"
-    first, last = day(report, period.since), day(report, period.until)
+    first = day(report, period.since)
+    last = day(report, period.until)
     return f"Weekly review, {first.day} {first:%b} to {last.day} {last:%b %Y}"
 
 
 def day(report: Report, at: float) -> datetime.date:
+    """Return the date of a moment in the review's time zone."""
     return datetime.datetime.fromtimestamp(at, datetime.UTC).astimezone(report.options.zone).date()
 
 
 def summary(report: Report) -> Page:
+    """Write the short report that is posted in a channel."""
     if not report.found.asked:
         return [_quiet(report)]
-    return [
+    page = [
         *_plain(f"**{title(report)}**", ""),
         *_headlines(report),
         *_section("**What to do**", list(report_items.actions(report))),
         *_section(f"**{MISSING}**", _missing(report, IN_POST, report_items.topic)),
-        *(
-            [ReportItem(""), report_items.all_unfiled(report, f"**{UNFILED}**")]
-            if report.unfiled
-            else ()
-        ),
     ]
+    if report.unfiled:
+        page += [ReportItem(""), report_items.all_unfiled(report, f"**{UNFILED}**")]
+    return page
 
 
 def full(report: Report) -> Page:
+    """Write the whole report, which is kept as a file and attached to the post."""
     if not report.found.asked:
         return [_quiet(report)]
     missing = _missing(report, LISTED, lambda gap: report_items.missing(report, gap))
-    return [
+    page = [
         *_plain(f"# {title(report)}", ""),
         *_headlines(report),
         *_section("## What to do", list(report_items.actions(report)) or _plain("Nothing.")),
@@ -81,14 +85,17 @@ def full(report: Report) -> Page:
         *_section(f"## {UNFILED}", _unfiled(report)),
         *_section("## Answers that went wrong", _faults(report)),
         *_section("## Cards that wait for an approver", [*map(report_items.card, report.waiting)]),
-        *_section("## Rules in force", [*map(report_items.card, report.confirmed)]),
+        *_section("## Rules in force", [*map(report_items.card, report.approved)]),
         *_section("## Figures", _table(report)),
         *_documents(report),
-        *(_plain("", _private(report)) if report.private else ()),
     ]
+    if report.private:
+        page += _plain("", _private(report))
+    return page
 
 
 def insights(report: Report) -> Page:
+    """Write the review's part of the bot's section in `guidelines.md`."""
     return [
         *_section(f"### {title(report)}", [*_headlines(report)] or [_quiet(report)]),
         *_section(f"### {MISSING}", _missing(report, LISTED, report_items.topic)),
@@ -103,23 +110,26 @@ def _quiet(report: Report) -> ReportItem:
 
 
 def _headlines(report: Report) -> Iterator[ReportItem]:
-    now, then = report.found.figures, report.found.earlier
+    now = report.found.figures
+    then = report.found.earlier
     if not now.questions:
         return
 
-    def since(value: Callable[[Statistics], float], unit: str = "") -> str:
-        change = round(value(now)) - round(value(then)) if then.questions else None
+    def since(value: Callable[[Statistics], float], unit: str = "", against: str = "") -> str:
+        if not then.questions:
+            return ""
+        change = round(value(now)) - round(value(then))
         if not change:
-            return "" if change is None else " (no change)"
+            return f" (no change{against})"
         amount = count(abs(change), unit) if unit else f"{abs(change):,}"
-        return f" ({'up' if change > 0 else 'down'} {amount})"
+        return f" ({'up' if change > 0 else 'down'} {amount}{against})"
 
-    def answered(figures: Statistics) -> float:
-        return 100 - 100 * figures.unanswered / figures.questions
+    def answered(counts: Statistics) -> float:
+        return 100 - 100 * counts.unanswered / counts.questions
 
     asked = f"**{count(now.questions, 'question')}**"
     if then.questions and not report.found.period.last:
-        asked += since(lambda f: f.questions).replace(")", " on the week before)")
+        asked += since(lambda f: f.questions, against=" on the week before")
     judged = f"I checked {count(report.judged, 'answer')} against their quotes"
     judged += f" and found **{report.wrong} wrong**" if report.wrong else " and found no fault"
     yield from _plain(
@@ -128,7 +138,10 @@ def _headlines(report: Report) -> Iterator[ReportItem]:
         f"memory{since(lambda f: 100 * f.hit_rate, 'point')}",
         f"- 👍 {now.votes_up}{since(lambda f: f.votes_up)}, "
         f"👎 {now.votes_down}{since(lambda f: f.votes_down)}",
-        *([f"- {judged}"] if report.judged else ()),
+    )
+    if report.judged:
+        yield ReportItem(f"- {judged}")
+    yield from _plain(
         f"- {now.median_seconds:.1f} s for a typical answer, ${now.cost_usd:,.2f} for all of them",
     )
     if stopped := report.found.stopped:
@@ -139,12 +152,15 @@ def _headlines(report: Report) -> Iterator[ReportItem]:
 
 
 def _missing(report: Report, most: int, line: Callable[[Gap], ReportItem]) -> Page:
-    """What is left over is one count, whether it is private or only did not fit."""
+    """List the topics in no document. The rest is one count, whether private or over `most`."""
     listed = report.missing[:most]
     others = report.found.figures.unanswered - sum(len(gap.exchanges) for gap in listed)
-    what = count(others, "other question" if listed else "question")
-    where = "on rarer or private topics" if report.missing[most:] else "asked in private"
-    return [*map(line, listed), *_plain(f"- {what}, {where}") * bool(others)]
+    page = [line(gap) for gap in listed]
+    if others:
+        what = count(others, "other question" if listed else "question")
+        where = "on rarer or private topics" if len(report.missing) > most else "asked in private"
+        page += _plain(f"- {what}, {where}")
+    return page
 
 
 def _unfiled(report: Report) -> Page:
@@ -156,14 +172,16 @@ def _faults(report: Report) -> Page:
     listed += _more(len(report.faults) - LISTED)
     if report.private_faults:
         listed += _plain(f"- {count(report.private_faults, 'answer')} given in private")
-    forgotten = _plain(
-        "", "I have forgotten the answers that I found wrong, and what came from them."
-    )
-    return listed + forgotten * bool(report.wrong)
+    if report.wrong:
+        listed += _plain(
+            "", "I have forgotten the answers that I found wrong, and what came from them."
+        )
+    return listed
 
 
 def _table(report: Report) -> Page:
-    now, then = report.found.figures, report.found.earlier
+    now = report.found.figures
+    then = report.found.earlier
     heads = "These | Those before" if report.found.period.last else "This week | The week before"
     rows = (
         f"| {name} | {cell(now)} | {cell(then) if then.questions else '–'} |"
@@ -186,7 +204,7 @@ def _documents(report: Report) -> Page:
         unreadable += _plain(f"- {count(report.hidden_unreadable, 'file')} not shown here")
     return [
         *_section("## Most read", read),
-        *_section("## Read, but never cited", unused and why + unused),
+        *_section("## Read, but never cited", why + unused if unused else []),
         *_section("## Files that I cannot read", unreadable),
     ]
 

@@ -1,0 +1,1 @@
+"""The answer cache, which gives an earlier answer again while its sources are unchanged."""

@@ -1,4 +1,4 @@
-"""Stored answers, and all that must hold before one is given again."""
+"""The answer cache: stores answers, and checks all that must hold before one is repeated."""
 
 import json
 import sqlite3
@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from core.access import Scope
-from core.library.catalog import Catalog, as_passage
+from core.cards.wording import wording
+from core.library.catalog import Catalog
 from core.library.documents import Hit
 from core.library.library import Library
 from core.memory import evidence
 from core.memory.answers import Answer, Citation, Trace, day_of, sources
-from core.memory.cache.same_question import wording
 from core.memory.history.exchanges import ANSWERS, Exchange
 from core.store.database import Queries
 
@@ -32,6 +32,8 @@ CANDIDATES = """
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
+    """An earlier answer that is given again."""
+
     answer: Answer
     origin: str
     """The key of the question that it was written for."""
@@ -40,12 +42,13 @@ class Repeat:
 
 
 def is_reusable(answer: Answer) -> bool:
+    """Tell whether an answer is sound and would be the same for another asker or day."""
     trace = answer.trace
     return answer.route in ("sources", "wiki", "none") and not (trace.depends_on or trace.flawed)
 
 
 def again(answer: Answer, origin: str, at: float, revision: int) -> Repeat:
-    """The same answer at no cost."""
+    """Make a repeat of an answer that was written at the time `at`. Its trace shows no cost."""
     first = answer.trace
     trace = Trace(revision, documents_seen=first.documents_seen, small_talk=first.small_talk)
     if not answer.citations:
@@ -55,14 +58,19 @@ def again(answer: Answer, origin: str, at: float, revision: int) -> Repeat:
 
 
 async def searchable_revision(db: Queries) -> int:
-    """The folder's revision, or NEVER while search has yet to take in a recorded change."""
-    revision = await Catalog(db).revision()
-    return NEVER if await db.row("SELECT 1 FROM word_backlog LIMIT 1") else revision
+    """Return the folder's revision, or NEVER while search has yet to take in a change."""
+    catalog = Catalog(db)
+    revision = await catalog.revision()
+    return NEVER if await catalog.has_unindexed_changes() else revision
 
 
 async def store(db: Queries, exchange: Exchange, stamp: str, revision: int) -> None:
-    """`revision` is the `searchable_revision` from before the answer was begun."""
-    answer, scope = exchange.answer, exchange.scope
+    """Cache an answer, if it is reusable and its sources did not change while it was written.
+
+    `revision` is the `searchable_revision` from before the answer was begun.
+    """
+    answer = exchange.answer
+    scope = exchange.scope
     if not (answer.citations and is_reusable(answer)):
         return
     quoted = evidence.evidence_of(answer.citations)
@@ -73,49 +81,60 @@ async def store(db: Queries, exchange: Exchange, stamp: str, revision: int) -> N
         return
     lines = set[int]()
     for content, ordinal in {(one.content, one.ordinal) for one in quoted}:
-        sql = "SELECT * FROM passages WHERE content = ? AND ordinal BETWEEN ? AND ?"
-        for passage in map(
-            as_passage, await db.rows(sql, content, ordinal - NEARBY, ordinal + NEARBY)
-        ):
+        nearby = range(ordinal - NEARBY, ordinal + NEARBY + 1)
+        for passage in await Catalog(db).passages_of_content(content, nearby):
             lines |= _checksums(passage.headings, passage.text)
     await db.execute(
         "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(exchange.id, wording(exchange.question), scope.audience, _paths(scope), stamp),
-        *(evidence.places_of(seen), json.dumps(sorted(lines))),
-        *(CITATIONS.dump_json(answer.citations).decode(), revision),
+        exchange.id,
+        wording(exchange.question),
+        scope.audience,
+        _paths(scope),
+        stamp,
+        evidence.places_of(seen),
+        json.dumps(sorted(lines)),
+        CITATIONS.dump_json(answer.citations).decode(),
+        revision,
     )
 
 
 async def recall(library: Library, scope: Scope, question: str, stamp: str) -> Repeat | None:
-    values = (wording(question), scope.audience, stamp, _paths(scope))
-    for row in await library.db.rows(CANDIDATES, *values):
+    """Return a cached answer to this question that still holds and that the scope may see."""
+    rows = await library.db.rows(
+        CANDIDATES, wording(question), scope.audience, stamp, _paths(scope)
+    )
+    for row in rows:
         if repeat := await _checked(library, scope, row):
             return repeat
     return None
 
 
 async def origins(db: Queries, scope: Scope, question: str) -> list[str]:
-    """Of the answers to this question that are stored for a scope."""
+    """Return the keys of the questions whose cached answers this scope has for this wording."""
     rows = await db.rows(
         "SELECT message, seen FROM answers a JOIN traces t ON t.id = a.trace "
         "WHERE wording = ? AND a.audience IN ('open', ?)",
-        *(wording(question), scope.audience),
+        wording(question),
+        scope.audience,
     )
     return [row["message"] for row in rows if await evidence.are_visible(db, scope, row["seen"])]
 
 
 async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat | None:
+    """Return a cached answer as a repeat, unless its quotes are gone or search finds more now."""
     db = library.db
     revision = await searchable_revision(db)
     if revision == NEVER or not await evidence.are_visible(db, scope, row["seen"]):
         return None
-    answer, stored = ANSWERS.validate_json(row["answer"]), CITATIONS.validate_json(row["citations"])
+    answer = ANSWERS.validate_json(row["answer"])
+    stored = CITATIONS.validate_json(row["citations"])
     found = await evidence.locate_all(db, scope, evidence.evidence_of(stored))
     citations = evidence.moved(stored, found)
     # The text points at its sources by number, so they must still fall into the same groups.
     if citations is None or _numbers(citations) != _numbers(answer.citations):
         return None
-    has_changed, is_same_scope = revision != row["checked"], row["paths"] == _paths(scope)
+    has_changed = revision != row["checked"]
+    is_same_scope = row["paths"] == _paths(scope)
     if has_changed or not is_same_scope:
         hits = await _top_hits(library, scope, answer.trace)
         if not all(evidence.load_scope(row["paths"]).sees(*_place(hit)) for hit in hits):
@@ -136,12 +155,16 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
 async def _note_check(
     library: Library, trace: int, revision: int, citations: tuple[Citation, ...]
 ) -> None:
-    """While vectors are missing, the same search may yet find more, so it will be run again."""
+    """Note the revision in which an answer was found to hold, to spare the next check.
+
+    While vectors are missing, the same search may yet find more, so it will be run again.
+    """
     status = await library.search.status()
     await library.db.execute(
         "UPDATE answers SET checked = ?, citations = ? WHERE trace = ?",
         NEVER if 0 < status.vectors < status.passages else revision,
-        *(CITATIONS.dump_json(citations).decode(), trace),
+        CITATIONS.dump_json(citations).decode(),
+        trace,
     )
 
 
@@ -154,12 +177,12 @@ async def _top_hits(library: Library, scope: Scope, trace: Trace) -> list[Hit]:
 
 
 async def _any_new(db: Queries, hits: Sequence[Hit], trace: Trace, lines: set[int]) -> bool:
-    """A hit is old if the model saw its document as it is, or if its text stood near a quote."""
-    rows = await db.rows(
-        "SELECT hash FROM contents WHERE hash IN (SELECT value FROM json_each(?)) AND revision > ?",
-        *(json.dumps([hit.document.content for hit in hits]), trace.revision),
-    )
-    read_since = {row["hash"] for row in rows}
+    """Tell whether any hit is new since the answer was written.
+
+    A hit is old if the model saw its document as it is, or if its text stood near a quote.
+    """
+    revisions = await Catalog(db).content_revisions({hit.document.content for hit in hits})
+    read_since = {content for content, revision in revisions.items() if revision > trace.revision}
     return any(
         not _checksums(hit.passage.headings, hit.passage.text) <= lines
         for hit in hits

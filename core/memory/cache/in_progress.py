@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from core.access import OPEN, Scope
+from core.cards.wording import wording
 from core.memory.answers import Answer
-from core.memory.cache.same_question import wording
 
 
 @dataclass(slots=True)

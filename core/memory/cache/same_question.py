@@ -1,46 +1,32 @@
-"""When two questions are the same one. Similarity has no say in this."""
+"""Decides whether a question means in its thread what the same words would mean anywhere."""
 
-import hashlib
-import json
 import re
-import unicodedata
 from collections.abc import Sequence
 
+from core.cards.wording import plain
 from core.chat.turns import Turn
 
+__all__ = ["QUESTION_MARKS", "goes_on", "plain", "stands_alone"]
+
 QUESTION_MARKS = ("?", "？", "؟")
-FINAL_MARKS = " .!?…。．！？؟।"
 GOES_ON = re.compile(r"\W*(?:and|but|or|so|also|what about|how about|und|aber|et|y)\b", re.I)
 
 
-def plain(text: str) -> str:
-    """Without case, spacing and final punctuation. Every other sign counts: C++ is not C."""
-    text = " ".join(unicodedata.normalize("NFC", text).lower().split())
-    return text.rstrip(FINAL_MARKS).lstrip("¿¡")
-
-
-def wording(question: str) -> str:
-    return digest(plain(question))
-
-
-def digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
-
-
 def goes_on(question: str) -> bool:
-    """Such as "And in Spain?", which needs the turns before it however old they are."""
+    """Tell whether a question, such as "And in Spain?", needs the turns before it however old."""
     return bool(GOES_ON.match(question))
 
 
 def stands_alone(question: str, history: Sequence[Turn]) -> bool:
-    """Whether a question means here what it would mean in a new thread.
+    """Tell whether a question means here what it would mean in a new thread.
 
     After other turns the same words can mean something else, unless they opened this very
     conversation and nobody has since stated anything, such as a correction.
     """
     if not history:
         return True
-    said, same = [turn.text for turn in history if turn.role == "user"], plain(question)
+    said = [turn.text for turn in history if turn.role == "user"]
+    same = plain(question)
     return (
         history[0].role == "user"
         and plain(said[0]) == same

@@ -1,4 +1,4 @@
-"""Answers that people have already read: whether each still holds, and the line that says not."""
+"""Tracks whether each answer that people have read still holds, and remarks on it if not."""
 
 import json
 import time
@@ -26,23 +26,31 @@ PAGE = 200
 
 
 async def add(db: Queries, exchange: Exchange, origin: str, tokens_saved: int) -> None:
+    """Start tracking a reply. `origin` is the key of the question that it was written for."""
     answer = exchange.answer
     is_hit = None if answer.trace.small_talk else answer.route in ("repeat", "wiki")
     await db.execute(
         "INSERT INTO replies (trace, origin, is_hit, tokens_saved) VALUES (?, ?, ?, ?)",
-        *(exchange.id, origin, is_hit, tokens_saved),
+        exchange.id,
+        origin,
+        is_hit,
+        tokens_saved,
     )
     if exchange.scope.session:
         await quote_tracking.add(db, evidence_of(answer.citations), reply=exchange.id)
 
 
 async def origin_of(db: Queries, exchange: Exchange) -> str:
+    """Return the key of the question that an answer was first written for."""
     sql = "SELECT origin FROM replies WHERE trace = ?"
     return await db.value(sql, exchange.id) or exchange.message
 
 
 async def fileable(db: Queries, exchange: Exchange) -> int | None:
-    """The trace that this answer was written for, unless it was disliked or left memory."""
+    """Return the id of the exchange that an answer was written for, to file claims from.
+
+    The result is None if the answer was disliked or taken out of memory.
+    """
     trace: int | None = await db.value(
         "SELECT trace FROM replies JOIN traces ON id = trace "
         "WHERE message = ? AND NOT is_dropped AND origin NOT IN disliked",
@@ -52,8 +60,9 @@ async def fileable(db: Queries, exchange: Exchange) -> int | None:
 
 
 async def mark_outdated_turns(db: Queries, scope: Scope, turns: Sequence[Turn]) -> list[Turn]:
-    """The same turns, with `outdated` set on answers that no longer hold."""
-    if not (ids := [turn.trace for turn in turns if turn.trace]):
+    """Return the same turns, with `outdated` set on the answers that no longer hold."""
+    ids = [turn.trace for turn in turns if turn.trace]
+    if not ids:
         return list(turns)
     rows = await db.rows(
         "SELECT * FROM replies LEFT JOIN quotes ON reply = trace "
@@ -72,7 +81,7 @@ async def mark_outdated_turns(db: Queries, scope: Scope, turns: Sequence[Turn]) 
 
 
 async def retract(db: Queries, exchange: Exchange) -> None:
-    """This reply is marked at once. Other replies that gave the same answer follow in turn."""
+    """Mark a reply as wrong at once. Others that gave the same answer follow with `remark`."""
     sql = "UPDATE replies SET standing = 'retracted' WHERE origin = ?"
     await db.execute(sql, await origin_of(db, exchange))
     await db.execute("UPDATE replies SET remarked = standing WHERE trace = ?", exchange.id)
@@ -80,6 +89,7 @@ async def retract(db: Queries, exchange: Exchange) -> None:
 
 
 async def lose_note(db: Queries, note: int) -> None:
+    """Mark the replies that cite a note which has been removed."""
     await db.execute(
         "UPDATE replies SET standing = 'forgotten' WHERE standing != 'retracted' AND trace IN ("
         "SELECT t.id FROM traces t, json_each(t.answer, '$.citations') "
@@ -89,7 +99,10 @@ async def lose_note(db: Queries, note: int) -> None:
 
 
 async def remark(db: Database, options: MemoryOptions) -> None:
-    """Newest first, within the rate. The line is taken off again if the text comes back."""
+    """Add a line to each reply that no longer holds, newest first and within the rate.
+
+    The line is taken off again if the quoted text comes back.
+    """
     due = f"""SELECT trace, standing, message, at FROM replies JOIN traces ON id = trace
         WHERE standing != remarked ORDER BY trace DESC LIMIT {PAGE}"""
     if not await db.row(due):
@@ -99,12 +112,14 @@ async def remark(db: Database, options: MemoryOptions) -> None:
         sql = "SELECT count(*) FROM replies WHERE remarked_at > ?"
         allowed = options.remarks_per_minute - await tx.value(sql, now - 60)
         for row in await tx.rows(due):
-            key, at = reply_key(row["message"]), None
+            key = reply_key(row["message"])
+            at = None
             is_recent = now - row["at"] < options.remark_days * DAY
             if is_recent and await outbox.is_final(tx, key):
                 if allowed <= 0:
                     return
-                allowed, at = allowed - 1, now
+                allowed = allowed - 1
+                at = now
                 await outbox.remark(tx, key, REMARKS[row["standing"]])
             sql = "UPDATE replies SET remarked = standing, remarked_at = ? WHERE trace = ?"
             await tx.execute(sql, at, row["trace"])

@@ -4,21 +4,22 @@ Reads check their own evidence, so nothing waits for this. It keeps those checks
 claims whose text was edited away, and finds the replies that need a remark.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from core.access import Scope
+from core.library.catalog import Catalog, ContentRevision
 from core.library.documents import Evidence, Hit
 from core.memory.evidence import locate_all
 from core.store.database import Database, Queries
 
 PAGE = 200
-READING = "coalesce(c.hash || ':' || c.revision, '')"
 BEHIND = f"""
-    SELECT q.*, c.hash AS content_now, {READING} AS reading_now
-    FROM quotes q LEFT JOIN documents d ON d.id = q.document
-    LEFT JOIN contents c ON c.hash = coalesce(d.content, q.content)
-    WHERE q.id > ? AND q.reading != {READING} ORDER BY q.id LIMIT {PAGE}
+    SELECT * FROM quotes WHERE id > ? AND (document, content, reading) IN (
+        SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
+        FROM json_each(?)
+    ) ORDER BY id LIMIT {PAGE}
 """
 STANDING = """
     UPDATE replies SET standing = iif(
@@ -30,42 +31,87 @@ STANDING = """
 async def add(
     db: Queries, evidence: Iterable[Evidence], claim: int | None = None, reply: int | None = None
 ) -> None:
-    for one in dict.fromkeys(evidence):
+    """Start following the quotes of one claim or one reply."""
+    quotes = list(dict.fromkeys(evidence))
+    if not quotes:
+        return
+    revisions = await Catalog(db).content_revisions({one.content for one in quotes})
+    for one in quotes:
+        reading = "unchecked"
+        if one.content in revisions:
+            reading = _reading(ContentRevision(one.content, revisions[one.content]))
         await db.execute(
             "INSERT INTO quotes (claim, reply, document, content, ordinal, quote, reading) "
-            "VALUES (?, ?, ?, ?, ?, ?, "
-            f"coalesce((SELECT {READING} FROM contents c WHERE hash = ?4), 'unchecked'))",
-            *(claim, reply, one.document, one.content, one.ordinal, one.quote),
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            claim,
+            reply,
+            one.document,
+            one.content,
+            one.ordinal,
+            one.quote,
+            reading,
         )
 
 
 def as_evidence(row: sqlite3.Row) -> Evidence:
+    """Convert a row of the table `quotes`."""
     return Evidence(row["document"], row["content"], row["ordinal"], row["quote"])
 
 
 async def follow(db: Database) -> None:
+    """Look again for each quote whose document has changed since it was last looked for."""
+    readings = await db.rows("SELECT DISTINCT document, content, reading FROM quotes")
+    changed = json.dumps([tuple(row) for row, _ in await _changed(db, readings)])
     after = 0
-    while rows := await db.rows(BEHIND, after):
-        found = await locate_all(db, Scope(), map(as_evidence, rows))
+    while rows := await db.rows(BEHIND, after, changed):
+        # The folder may have changed again while the earlier pages were checked.
+        behind = await _changed(db, rows)
+        found = await locate_all(db, Scope(), [as_evidence(row) for row, _ in behind])
         async with db.transaction() as tx:
-            for row in rows:
-                await _note(tx, row, found.get(as_evidence(row)))
-            await tx.execute_many(STANDING, {(row["reply"],) for row in rows})
+            for row, present in behind:
+                await _update(tx, row, present, found.get(as_evidence(row)))
+            await tx.execute_many(STANDING, {(row["reply"],) for row, _ in behind})
         after = rows[-1]["id"]
 
 
-async def _note(db: Queries, row: sqlite3.Row, hit: Hit | None) -> None:
-    if hit is None and row["content_now"] and row["claim"]:
+async def _changed(
+    db: Queries, rows: Sequence[sqlite3.Row]
+) -> list[tuple[sqlite3.Row, ContentRevision | None]]:
+    """Return the rows whose `reading` is out of date, each with its document's present content."""
+    contents = await Catalog(db).present_contents({(r["document"], r["content"]) for r in rows})
+    changed = []
+    for row in rows:
+        present = contents.get((row["document"], row["content"]))
+        if row["reading"] != _reading(present):
+            changed.append((row, present))
+    return changed
+
+
+def _reading(present: ContentRevision | None) -> str:
+    return f"{present.content}:{present.revision}" if present else ""
+
+
+async def _update(
+    db: Queries, row: sqlite3.Row, present: ContentRevision | None, hit: Hit | None
+) -> None:
+    """Store what became of one quote. `hit` is where it stands now, if anywhere."""
+    if hit is None and present and row["claim"]:
         await db.execute("DELETE FROM claims WHERE id = ?", row["claim"])
-    elif hit is None and row["content_now"] == row["content"]:
-        # A new parser words the same bytes differently. That is no change, but the trail ends.
+    elif hit is None and present and present.content == row["content"]:
+        # A new parser words the same bytes differently. That is no change, but tracking ends.
         await db.execute("DELETE FROM quotes WHERE id = ?", row["id"])
     else:
         # A document that is gone may be on its way to another path, so its claims stay for now.
-        content, ordinal = row["content"], row["ordinal"]
+        content = row["content"]
+        ordinal = row["ordinal"]
         if hit:
-            content, ordinal = hit.document.content, hit.passage.ordinal
+            content = hit.document.content
+            ordinal = hit.passage.ordinal
         await db.execute(
             "UPDATE quotes SET content = ?, ordinal = ?, reading = ?, is_lost = ? WHERE id = ?",
-            *(content, ordinal, row["reading_now"], hit is None, row["id"]),
+            content,
+            ordinal,
+            _reading(present),
+            hit is None,
+            row["id"],
         )

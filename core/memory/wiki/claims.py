@@ -1,4 +1,8 @@
-"""The wiki's claims. A concept is no more than the claims under its name that a scope may see."""
+"""Stores and finds the wiki's claims.
+
+A concept is no more than the claims under its name that a scope may see. Every read checks that a
+claim's quotes still stand.
+"""
 
 import json
 import re
@@ -9,11 +13,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from core.access import OPEN, Scope
+from core.cards.wording import plain
 from core.library.documents import Evidence
 from core.library.library import Library
 from core.memory import evidence
 from core.memory.answers import Citation
-from core.memory.cache.same_question import plain
 from core.memory.history import quote_tracking
 from core.memory.history.exchanges import Exchange
 from core.memory.keyword_ranking import best
@@ -41,13 +45,17 @@ AMONG = "id IN (SELECT value FROM json_each(?))"
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """One fact in the wiki, with its quotes where they stand now."""
+
     id: int
     title: str
-    """Of its concept."""
+    """The title of its concept."""
     text: str
     citations: tuple[Citation, ...]
     links: tuple[str, ...]
+    """Related concepts."""
     disagrees: tuple[int, ...]
+    """The ids of the claims that cannot be true together with this one."""
     at: float
 
     @property
@@ -57,6 +65,8 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class NewClaim:
+    """A claim that has passed its check and is ready to be stored."""
+
     title: str
     text: str
     evidence: tuple[Evidence, ...]
@@ -65,16 +75,25 @@ class NewClaim:
 
 
 def concept_of(title: str) -> str:
+    """Return a title in the form in which concepts are compared."""
     return plain(re.sub(r"[_-]", " ", title))
 
 
 async def add(db: Queries, scope: Scope, exchange: Exchange, claim: NewClaim) -> int:
-    """`scope` is all that the claim's writer could see."""
+    """Store a claim and return its id. `scope` is all that the claim's writer could see."""
     rows = await db.execute(
         "INSERT INTO claims VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(concept_of(claim.title), claim.title, claim.text, json.dumps(claim.links), claim.terms),
-        *(scope.audience, evidence.dump_scope(scope), exchange.message, exchange.person),
-        *(exchange.answer.trace.tokens.total, time.time()),
+        concept_of(claim.title),
+        claim.title,
+        claim.text,
+        json.dumps(claim.links),
+        claim.terms,
+        scope.audience,
+        evidence.dump_scope(scope),
+        exchange.message,
+        exchange.person,
+        exchange.answer.trace.tokens.total,
+        time.time(),
     )
     added = int(rows[0]["id"])
     await quote_tracking.add(db, claim.evidence, claim=added)
@@ -84,21 +103,24 @@ async def add(db: Queries, scope: Scope, exchange: Exchange, claim: NewClaim) ->
 
 
 async def disagree(db: Queries, claim: int, other: int) -> None:
+    """Note that two claims contradict each other."""
     await db.execute(
         "INSERT OR IGNORE INTO disagreements SELECT a.id, b.id FROM claims a, claims b "
         "WHERE a.id IN (?1, ?2) AND b.id IN (?1, ?2) AND a.id != b.id",
-        *(claim, other),
+        claim,
+        other,
     )
 
 
 async def about(
     db: Queries, scope: Scope, terms: set[str], limit: int, least: int = 2
 ) -> list[Claim]:
-    """The best claims for these terms, then those that disagree with them."""
+    """Return the best claims for these terms, then those that disagree with them."""
     scores = Counter[int]()
     audiences = json.dumps(list({OPEN, scope.audience}))
     for row in await db.rows(POSTINGS, json.dumps(list(terms)), audiences):
-        for claim in (ids := json.loads(row[0])):
+        ids = json.loads(row[0])
+        for claim in ids:
             scores[claim] += 1 + PER_TERM // len(ids)
     if not scores:
         return []
@@ -106,7 +128,8 @@ async def about(
     rows = await _rows(db, scope, f"{AMONG} ORDER BY id DESC", json.dumps(candidates))
     ranked = best(terms, [set(row["terms"].split()) for row in rows], least)
     claims: list[Claim] = []
-    while ranked and (room := limit - len(claims)):
+    while ranked and len(claims) < limit:
+        room = limit - len(claims)
         claims += await _standing(db, scope, [rows[index] for index in ranked[:room]])
         del ranked[:room]
     others = {other for claim in claims for other in claim.disagrees} - {c.id for c in claims}
@@ -117,6 +140,7 @@ async def about(
 
 
 async def under(db: Queries, scope: Scope, titles: Iterable[str]) -> list[Claim]:
+    """Return the claims of the concepts with these titles."""
     where = "concept IN (SELECT value FROM json_each(?)) ORDER BY id"
     rows = await _rows(db, scope, where, json.dumps([concept_of(title) for title in titles]))
     return await _standing(db, scope, rows)
@@ -127,6 +151,7 @@ async def by_id(db: Queries, scope: Scope, ids: Collection[int]) -> list[Claim]:
 
 
 async def quoting(db: Queries, scope: Scope, documents: Collection[int]) -> list[Claim]:
+    """Return the claims that quote any of these documents."""
     sql = "SELECT DISTINCT claim FROM quotes WHERE document IN (SELECT value FROM json_each(?))"
     ids = [row["claim"] for row in await db.rows(f"{sql} AND claim", json.dumps([*documents]))]
     pages = [await by_id(db, scope, ids[at : at + PAGE]) for at in range(0, len(ids), PAGE)]
@@ -134,8 +159,9 @@ async def quoting(db: Queries, scope: Scope, documents: Collection[int]) -> list
 
 
 async def every(db: Queries, scope: Scope) -> list[Claim]:
-    """A page at a time, so that questions get their turn in between."""
-    claims, after = [], 0
+    """Return all claims in a scope, read a page at a time so that questions get their turn."""
+    claims = []
+    after = 0
     while rows := await db.rows(f"{CLAIMS} AND id > ? ORDER BY id LIMIT {PAGE}", after):
         claims += await _standing(db, scope, evidence.covered(scope, rows))
         after = rows[-1]["id"]
@@ -143,7 +169,7 @@ async def every(db: Queries, scope: Scope) -> list[Claim]:
 
 
 async def labelled(library: Library, scope: Scope, claims: Sequence[Claim]) -> list[Claim]:
-    """With each source marked that is a draft, archived or an earlier version."""
+    """Return the claims with each source marked that is a draft, archived or an earlier version."""
     labels = await evidence.labels_of(library, scope, (c for one in claims for c in one.citations))
     if not any(labels.values()):
         return list(claims)
@@ -155,7 +181,7 @@ async def remove(db: Queries, ids: Iterable[int]) -> None:
 
 
 async def first_cost(db: Queries, ids: Iterable[int]) -> int:
-    """In tokens, of the dearest question that any of these was learned from."""
+    """Return the tokens of the dearest question that any of these claims was learned from."""
     return await db.value(f"SELECT max(tokens) FROM claims WHERE {AMONG}", json.dumps([*ids])) or 0
 
 
@@ -164,13 +190,18 @@ async def _rows(db: Queries, scope: Scope, where: str, *values: object) -> list[
 
 
 async def _standing(db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]) -> list[Claim]:
+    """Convert rows to claims, leaving out those with a quote that is gone or out of scope."""
     quoted = [[Evidence(*quote) for quote in json.loads(row["quotes"])] for row in rows]
     found = await evidence.locate_all(db, scope, (one for each in quoted for one in each))
     claims = []
     for row, each in zip(rows, quoted, strict=True):
-        cited = [Citation("passage", None, None, "", e.quote, None, "", e, row["id"]) for e in each]
+        cited = [
+            Citation("passage", None, None, "", one.quote, evidence=one, claim=row["id"])
+            for one in each
+        ]
         if citations := evidence.moved(cited, found):
-            links, disagrees = tuple(json.loads(row["links"])), tuple(json.loads(row["disagrees"]))
+            links = tuple(json.loads(row["links"]))
+            disagrees = tuple(json.loads(row["disagrees"]))
             claims.append(
                 Claim(row["id"], row["title"], row["text"], citations, links, disagrees, row["at"])
             )

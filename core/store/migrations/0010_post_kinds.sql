@@ -13,3 +13,20 @@ WHERE kind = 'owner';
 UPDATE outbox SET person = '' WHERE kind = 'review';
 
 CREATE INDEX outbox_by_subject ON outbox (kind, subject);
+
+-- Whether a card was retired only for having waited too long. Format 9 says so only in words.
+ALTER TABLE card_changes ADD COLUMN is_expiry INTEGER NOT NULL DEFAULT 0;
+UPDATE card_changes SET is_expiry = 1
+WHERE cause = 'nobody decided on it, and it was not observed again';
+
+-- The Markdown that shows a preview at the end of its card's posts, so that it can be taken off
+-- again. Format 9 holds it only in those posts, and it stays empty here if none shows it.
+ALTER TABLE previews ADD COLUMN text TEXT NOT NULL DEFAULT '';
+UPDATE previews SET text = coalesce((
+    SELECT substr(posted, instr(posted, char(10, 10) || '**Preview**') + 2)
+    FROM (
+        SELECT id, json_extract(post, '$[0].text') AS posted FROM outbox
+        WHERE kind = 'card' AND subject = CAST(previews.card AS TEXT)
+    )
+    WHERE instr(posted, char(10, 10) || '**Preview**') ORDER BY id DESC
+), '');

@@ -6,8 +6,8 @@ from markdown_it import MarkdownIt
 from core.cards import cards, lifecycle
 from core.cards.cards import Actor
 from core.cards.lifecycle import NoRule
+from core.cards.quoting import one_line, quoted
 from core.dispatch.commands import rule
-from core.learning.formatting import one_line, quoted
 from core.learning.period import DAY
 from core.learning.report import report_text
 from tests.core.learning.conftest import DATE_RULE, HOTELS, LEAVE

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pymupdf
 import pytest
 
+from core.cards.wording import wording
 from core.memory.answers import day_of
-from core.memory.cache.same_question import wording
 from core.memory.history import exchanges
 from tests.core.memory.team import (
     BONUS,

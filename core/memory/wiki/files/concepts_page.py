@@ -1,8 +1,10 @@
-"""`wiki/wiki.md`. Only the claims that are new, or whose documents changed, are read again."""
+"""Renders `wiki/wiki.md`, which lists the open claims under their concepts."""
 
 import asyncio
+import json
+import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from core.access import Scope
@@ -13,36 +15,41 @@ from core.memory.wiki import claims
 from core.memory.wiki.claims import PAGE, Claim
 from core.memory.wiki.files.markdown import BREAKS_LINKS, GENERATED, as_line, place_of
 
-# A copy can stand in for a document that is gone, so such a claim follows the whole folder.
 STATES = """
     SELECT id,
-        (SELECT group_concat(
-            coalesce(d.id || ':' || d.revision || ':' || c.revision || ':' || d.path || ':'
-                || coalesce(d.kept_under, ''), ?))
-            FROM quotes q LEFT JOIN documents d ON d.id = q.document
-            LEFT JOIN contents c ON c.hash = d.content WHERE q.claim = claims.id)
-        || '/' || (SELECT total(other) FROM disagreements WHERE claim = claims.id)
+        (SELECT json_group_array(document) FROM quotes WHERE claim = claims.id) AS documents,
+        (SELECT total(other) FROM disagreements WHERE claim = claims.id) AS disagreements
     FROM claims WHERE audience = 'open' AND origin NOT IN disliked
 """
 
 
 @dataclass(frozen=True, slots=True)
 class RenderedClaim:
+    """A claim with the Markdown that shows it on the page."""
+
     claim: Claim
     concept: str
     text: str
 
 
 class WikiPage:
+    """Renders the page, reading again only the claims that are new or whose documents changed."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._states: dict[int, str] = {}
+        self._states: dict[int, object] = {}
         self._entries: dict[int, RenderedClaim] = {}
-        self._scope, self._revision = Scope(), -1
+        self._scope = Scope()
+        self._revision = -1
 
     async def text(self, scope: Scope) -> str:
-        library, revision = self._library, await self._library.catalog.revision()
-        states = dict(map(tuple, await library.db.rows(STATES, revision)))
+        """Return the page as Markdown, with the claims that this scope may see."""
+        library = self._library
+        revision = await library.catalog.revision()
+        rows = await library.db.rows(STATES)
+        quoted = await library.db.rows("SELECT DISTINCT document FROM quotes WHERE claim")
+        fingerprints = await library.catalog.fingerprints([row["document"] for row in quoted])
+        states = await asyncio.to_thread(_states, rows, fingerprints, revision)
         known = self._states if scope == self._scope else {}
         entries = {i: e for i, e in self._entries.items() if known.get(i, "") == states.get(i)}
         if revision != self._revision:
@@ -51,13 +58,19 @@ class WikiPage:
         for start in range(0, len(behind), PAGE):
             held = await claims.by_id(library.db, scope, behind[start : start + PAGE])
             entries |= {c.id: _entry(c) for c in await claims.labelled(library, scope, held)}
-        self._states, self._entries, self._scope, self._revision = states, entries, scope, revision
+        self._states = states
+        self._entries = entries
+        self._scope = scope
+        self._revision = revision
         return await asyncio.to_thread(_page, entries)
 
     async def _still_labelled(
         self, scope: Scope, entries: Mapping[int, RenderedClaim]
     ) -> dict[int, RenderedClaim]:
-        """A new file can make an unchanged one an earlier version."""
+        """Return the entries whose sources have the labels that they show.
+
+        A new file can make an unchanged one an earlier version.
+        """
         cited = (citation for entry in entries.values() for citation in entry.claim.citations)
         labels = await evidence.labels_of(self._library, scope, cited)
         return {
@@ -67,6 +80,18 @@ class WikiPage:
         }
 
 
+def _states(
+    rows: Sequence[sqlite3.Row], fingerprints: Mapping[int, str], revision: int
+) -> dict[int, object]:
+    """Return for each claim a value that changes whenever its entry may have to."""
+    states: dict[int, object] = {}
+    for row in rows:
+        # A copy can stand in for a document that is gone, so such a claim follows the whole folder.
+        documents = [fingerprints.get(one, revision) for one in json.loads(row["documents"])]
+        states[row["id"]] = (documents, row["disagreements"])
+    return states
+
+
 def _entry(claim: Claim) -> RenderedClaim:
     quotes = (f"    - “{as_line(c.quote)}” {place_of(c)}" for c in claim.citations)
     said = f"- {as_line(claim.text)} *(filed {day_of(claim.at)})*"
@@ -74,7 +99,8 @@ def _entry(claim: Claim) -> RenderedClaim:
 
 
 def _page(entries: Mapping[int, RenderedClaim]) -> str:
-    concepts, links = defaultdict(list), defaultdict(set)
+    concepts = defaultdict(list)
+    links = defaultdict(set)
     for _, entry in sorted(entries.items()):
         concepts[entry.concept].append(entry)
     for entry in entries.values():
@@ -96,7 +122,8 @@ def _page(entries: Mapping[int, RenderedClaim]) -> str:
 
 def _disagreement(concept: str, rival: RenderedClaim) -> str:
     where = place_of(rival.claim.citations[0])
-    where += f", under {_link(rival)}" * (rival.concept != concept)
+    if rival.concept != concept:
+        where += f", under {_link(rival)}"
     return f"    - ⚠️ **Disagrees** with {where}: {as_line(rival.claim.text)}"
 
 

@@ -1,14 +1,14 @@
-"""The text of the views, in Markdown as Obsidian reads it."""
+"""Renders the wiki's files, in Markdown as Obsidian reads it."""
 
 import datetime
 import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 
+from core.cards.wording import digest
 from core.chat.rendering.markdown import escape
 from core.library.documents import Document, Passage
 from core.memory.answers import Citation, day_of, sources
-from core.memory.cache.same_question import digest
 from core.memory.saved_answers import SavedAnswer
 
 GENERATED = "*Threadlore rewrites this page. Edits here are lost.*"
@@ -24,20 +24,24 @@ LONGEST_QUESTION = 300
 
 
 def source_name(path: str) -> str:
-    """Of a document's file in `sources/`. A name that no link or file system takes is changed."""
+    """Return the name of a document's page in `sources/`.
+
+    A name that no link or file system takes is changed.
+    """
     parts = [BREAKS_LINKS.sub("_", part) for part in path.split("/")]
     name = "/".join(part.encode()[:LONGEST_NAME].decode(errors="ignore") for part in parts)
     return f"{name}.md" if name == path else f"{name}-{digest(path)[:6]}.md"
 
 
 def index(documents: Sequence[Document], summaries: Mapping[int, str]) -> str:
+    """Render `index.md`, the list of documents with their summaries."""
     lines = [
         "# Documents",
         "",
         GENERATED,
         "",
         "| Document | Date | Pages | Summary |",
-        "|---" * 4 + "|",
+        "|---|---|---|---|",
     ]
     for document in documents:
         problem = f"*Not fully read: {as_line(document.problem)}*" if document.problem else ""
@@ -48,29 +52,36 @@ def index(documents: Sequence[Document], summaries: Mapping[int, str]) -> str:
 
 
 def queries(rows: Sequence[sqlite3.Row]) -> str:
+    """Render `queries.md`, the list of recent questions."""
     lines = ["# Questions", "", GENERATED, "", "| Asked | Question | Route |", "|---|---|---|"]
     for row in rows:
         at = datetime.datetime.fromtimestamp(row["at"], datetime.UTC).astimezone()
-        question = row["question"][:LONGEST_QUESTION] + "…" * (
-            len(row["question"]) > LONGEST_QUESTION
-        )
+        question = row["question"]
+        if len(question) > LONGEST_QUESTION:
+            question = question[:LONGEST_QUESTION] + "…"
         lines.append(f"| {at:%Y-%m-%d %H:%M} | {as_line(question)} | {row['route']} |")
     return "\n".join([*lines, ""])
 
 
 def source(document: Document, passages: Sequence[Passage]) -> str:
-    blocks, locator = [f"# {as_line(document.path)}"], ""
+    """Render a document's page in `sources/`."""
+    blocks = [f"# {as_line(document.path)}"]
+    locator = ""
     if document.problem:
         blocks.append(f"*Not fully read: {as_line(document.problem)}*")
     for passage in passages:
         if passage.locator and passage.locator != locator:
-            blocks.append(f"## {as_line(locator := passage.locator)}")
+            locator = passage.locator
+            blocks.append(f"## {as_line(locator)}")
         blocks.append(_inert(passage.text))
     return "\n\n".join(blocks) + "\n"
 
 
 def saved_answer(saved: SavedAnswer, is_withdrawn: bool) -> str:
-    blocks = [f"# {as_line(saved.question)}", WITHDRAWN * is_withdrawn]
+    """Render a saved answer's file."""
+    blocks = [f"# {as_line(saved.question)}"]
+    if is_withdrawn:
+        blocks.append(WITHDRAWN)
     blocks += [f"*Saved on {day_of(saved.at)}.*", _inert(saved.answer.text), "## Sources"]
     for number, group in enumerate(sources(saved.answer.citations), 1):
         quotes = (f"    - “{as_line(citation.quote)}”" for citation in group)
@@ -79,7 +90,8 @@ def saved_answer(saved: SavedAnswer, is_withdrawn: bool) -> str:
 
 
 def place_of(citation: Citation) -> str:
-    parts = (citation.path and _source_link(citation.path), as_line(citation.locator))
+    """Render where a citation stands, with a link to its document's page."""
+    parts = (_source_link(citation.path) if citation.path else "", as_line(citation.locator))
     facts = ", ".join(filter(None, (citation.label, str(citation.date or ""))))
     return f"{', '.join(filter(None, parts))} ({facts})"
 
@@ -89,9 +101,10 @@ def _source_link(path: str) -> str:
 
 
 def as_line(text: str) -> str:
+    """Return Markdown that shows any text as it is, on one line."""
     return _inert(escape(" ".join(text.split())))
 
 
 def _inert(markdown: str) -> str:
-    """Nobody's text may make the reader's viewer load a picture or a page."""
+    """Escape what would make the reader's viewer load a picture or a page."""
     return LOADS.sub(r"\1\\", markdown)

@@ -1,4 +1,4 @@
-"""`wiki/sources/`: the parsed text of each document that is in no restricted path."""
+"""Writes `wiki/sources/`: the parsed text of each document that is in no restricted path."""
 
 import asyncio
 import contextlib
@@ -21,17 +21,19 @@ log = structlog.get_logger()
 
 
 async def settle(library: Library, scope: Scope, root: Path, seconds: float = math.inf) -> bool:
-    """All that is stale goes. Returns whether there was time to write all that is new."""
-    db, deadline = library.db, time.monotonic() + seconds
-    written = dict(map(tuple, await db.rows("SELECT * FROM source_views")))
+    """Remove all stale pages and write the new ones. Return whether `seconds` were enough."""
+    db = library.db
+    deadline = time.monotonic() + seconds
+    written = {row["name"]: row["reading"] for row in await db.rows("SELECT * FROM source_views")}
     if not (written and root.is_dir()):
         written = {}
         await db.execute("DELETE FROM source_views")
         await asyncio.to_thread(_clear, root)
-    revisions = dict(map(tuple, await db.rows("SELECT hash, revision FROM contents")))
+    documents = await library.catalog.documents(scope)
+    revisions = await library.catalog.content_revisions({d.content for d in documents})
     wanted = {
         markdown.source_name(d.path): (d, f"{d.content}:{revisions.get(d.content)}")
-        for d in await library.catalog.documents(scope)
+        for d in documents
     }
     current = {name for name, (_, reading) in wanted.items() if written.get(name) == reading}
     if stale := written.keys() - current:
@@ -66,7 +68,7 @@ def _write(file: Path, document: Document, passages: Sequence[Passage]) -> None:
 
 
 def _remove(root: Path, names: Iterable[str]) -> None:
-    """A folder's name can tell as much as a file's, so empty ones go too."""
+    """Delete pages and the folders left empty, as a folder's name can tell as much as a file's."""
     for name in names:
         if (root / name).is_file():
             (root / name).unlink()

@@ -1,4 +1,4 @@
-"""Rewrites each view that is behind. All show the open scope, with every restricted path hidden."""
+"""Keeps the files under `wiki/` in line with memory and the folder."""
 
 import asyncio
 import math
@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from core.access import Scope
+from core.cards.wording import digest
 from core.library.library import Library
 from core.memory import summaries
-from core.memory.cache.same_question import digest
 from core.memory.evidence import covered, open_scope
 from core.memory.wiki.files import markdown, saved_answer_files, source_pages
 from core.memory.wiki.files.concepts_page import WikiPage
@@ -17,7 +17,7 @@ from core.store.home import Home, write_atomically
 from core.store.state import get_state, set_state
 
 Write = Callable[[Path], Awaitable[bool]]
-"""Returns whether the view is now whole."""
+"""Writes one file or folder, and returns whether it is now whole."""
 SHOWN = "memory.views"
 MOST_QUESTIONS = 1000
 QUESTIONS = f"""
@@ -27,16 +27,24 @@ QUESTIONS = f"""
 
 
 class WikiFiles:
+    """Writes the wiki's files. All show the open scope, with every restricted path hidden."""
+
     def __init__(self, library: Library, home: Home) -> None:
-        self._library, self._home, self._wiki = library, home, WikiPage(library)
+        self._library = library
+        self._home = home
+        self._wiki = WikiPage(library)
 
     async def settle(self, source_seconds: float = math.inf) -> None:
-        library, home = self._library, self._home
-        db, scope = library.db, open_scope(library)
-        ticks = dict(map(tuple, await db.rows("SELECT * FROM ticks")))
+        """Rewrite each file that is behind, spending at most `source_seconds` on `sources/`."""
+        library = self._library
+        home = self._home
+        db = library.db
+        scope = open_scope(library)
+        ticks = {row["name"]: row["count"] for row in await db.rows("SELECT * FROM ticks")}
         ticks["folder"] = await library.catalog.revision()
         shown = await get_state(db, SHOWN, {})
-        views: dict[str, tuple[Write, list[str]]] = {
+        # How each file or folder is written, and the changes that put it behind.
+        files: dict[str, tuple[Write, list[str]]] = {
             "outputs": (
                 lambda _: saved_answer_files.settle(library, home),
                 ["folder", "saved", "votes"],
@@ -49,7 +57,7 @@ class WikiFiles:
                 ["folder"],
             ),
         }
-        for name, (write, follows) in views.items():
+        for name, (write, follows) in files.items():
             state = digest(scope.hidden, [ticks[tick] for tick in follows])
             if shown.get(name) != state or not (home.wiki / name).exists():
                 shown[name] = state if await write(home.wiki / name) else ""
