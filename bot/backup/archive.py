@@ -132,8 +132,8 @@ def _swap(staged: Home, home: Home) -> Path | None:
         _move(path, aside / path.relative_to(home.root))
     for derived in filter(Path.exists, (home.index, home.wiki / "sources")):
         shutil.rmtree(derived)
-    for view in home.wiki.glob("*.md"):
-        view.unlink()
+    for page in home.wiki.glob("*.md"):
+        page.unlink()
     for path in filter(Path.exists, (*_beside_the_database(staged), staged.database)):
         _move(path, home.root / path.relative_to(staged.root))
     return aside if earlier else None

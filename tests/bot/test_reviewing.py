@@ -86,7 +86,7 @@ async def test_bad_input_names_its_cause(threadlore, arguments, cause):
     assert cause in refused.err
 
 
-async def test_query_repeats_across_runs_until_a_rule_is_confirmed(threadlore, with_key, folder):
+async def test_query_repeats_across_runs_until_a_rule_is_approved(threadlore, with_key, folder):
     async def route():
         asked = await threadlore("query", "How many days of leave are there?", "--json")
         return json.loads(asked.out)["route"]

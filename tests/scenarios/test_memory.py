@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.memory.team import clerk
+from tests.core.memory.team import cheap_model
 from tests.scenarios.test_conversations import LEAVE
 from tests.waiting import eventually
 
@@ -11,7 +11,7 @@ GARAGE = "What is the garage code?"
 @pytest.fixture
 async def lead(bot, chat, claude_server):
     """An approver, with the bot started."""
-    claude_server.structured = clerk
+    claude_server.structured = cheap_model
     lead, bot.ops = chat.add_user("Lead"), chat.add_channel("ops")
     await bot.start(
         approvers=[chat.qualified(lead)],
@@ -43,7 +43,7 @@ async def test_an_answer_is_repeated_filed_and_marked_when_its_source_changes(bo
     assert "28 days" in (await bot.ask(LEAVE)).text
 
 
-async def test_a_note_is_cited_once_an_approver_accepts_any_copy(bot, chat, lead):
+async def test_a_note_is_cited_once_an_approver_approves_any_copy(bot, chat, lead):
     await bot.settle(await chat.say(f"remember {FACT}"))
     thread, report, direct = await copies(bot)
     assert report.channel == bot.ops

@@ -20,7 +20,7 @@ ROWS: dict[str, Callable[[Statistics], str]] = {
     "Questions": lambda f: f"{f.questions:,}",
     "People": lambda f: f"{f.people:,}",
     "Answered from memory (hit rate)": lambda f: f"{f.hit_rate:.0%}",
-    "… a stored answer (`repeat`)": lambda f: f"{f.routes.get('repeat', 0):,}",
+    "… a cached answer (`repeat`)": lambda f: f"{f.routes.get('repeat', 0):,}",
     "… wiki claims (`wiki`)": lambda f: f"{f.routes.get('wiki', 0):,}",
     "Answered from documents (`sources`)": lambda f: f"{f.routes.get('sources', 0):,}",
     "Passages only, with no model (`quotes`)": lambda f: f"{f.routes.get('quotes', 0):,}",

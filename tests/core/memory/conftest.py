@@ -1,7 +1,7 @@
 import pytest
 
 from tests.core.dispatch.conftest import desk
-from tests.core.memory.team import DOCUMENTS, Team, clerk
+from tests.core.memory.team import DOCUMENTS, Team, cheap_model
 
 __all__ = ["desk"]
 
@@ -13,7 +13,7 @@ def settings():
 
 @pytest.fixture
 async def team(desk, folder, claude_server):
-    claude_server.structured = clerk
+    claude_server.structured = cheap_model
     team = Team(desk, folder)
-    await team.shelve(DOCUMENTS)
+    await team.change_files(DOCUMENTS)
     return team

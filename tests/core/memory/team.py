@@ -38,7 +38,7 @@ def filed(quote, concept="Leave", **more):
     return {"concept": concept, **usual, **more}
 
 
-def clerk(request):
+def cheap_model(request):
     """Files each cited sentence under its heading, and sums a document up in its own words."""
     shown = json.loads(request.text)
     if request.schema["title"] == "Summary":
@@ -58,7 +58,7 @@ class Team:
         self.key = None
         """Of the latest message."""
 
-    async def shelve(self, files):
+    async def change_files(self, files):
         for path, data in files.items():
             file = self.folder / path
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -112,11 +112,13 @@ class Team:
     async def claims(self, question, scope=OPEN):
         return [claim.text for claim in (await self.desk.memory.brief(scope, question)).claims]
 
-    def view(self, name):
+    def wiki_file(self, name):
         return (self.desk.home.wiki / name).read_text(encoding="utf-8")
 
-    def views(self):
+    def wiki_files(self):
         """The name and the text of everything under `wiki/`."""
         wiki = self.desk.home.wiki
         names = sorted(str(path.relative_to(wiki)) for path in wiki.rglob("*"))
-        return "\n".join([*names, *(self.view(name) for name in names if (wiki / name).is_file())])
+        return "\n".join(
+            [*names, *(self.wiki_file(name) for name in names if (wiki / name).is_file())]
+        )

@@ -77,7 +77,7 @@ async def test_an_edit_applies_at_once_and_ends_repeats(team, home, claude_serve
     assert "Eleven" not in claude_server.requests[-1]
 
 
-async def test_a_card_confirmed_elsewhere_is_in_the_next_request(team, db, claude_server):
+async def test_a_card_approved_elsewhere_is_in_the_next_request(team, db, claude_server):
     await team.ask(LEAVE)
     await add_card(db, "Use emoji.", "candidate")
     assert await team.route(LEAVE) == "repeat"

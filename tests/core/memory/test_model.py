@@ -19,7 +19,7 @@ from bot.setup import Setup
 from bot.wiring import open_desk
 from core.access import Scope
 from core.store.home import Home
-from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE, Team, clerk
+from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE, Team, cheap_model
 from tests.servers.claude import ClaudeServer
 
 TOPICS = ["badger", "walrus", "falcon"]
@@ -51,7 +51,7 @@ class World(RuleBasedStateMachine):
         """For the code of each note and marked question, the scope that it was said in."""
         self.asked = []
         self.server = self.run(ClaudeServer().__aenter__())
-        self.server.structured = clerk
+        self.server.structured = cheap_model
         self.restart()
 
     def teardown(self):
@@ -67,7 +67,7 @@ class World(RuleBasedStateMachine):
         self.facts[topic] = (path, code, above)
         filler = "".join(f"# Part {number}\n\nFiller.\n\n" for number in range(above))
         text = f"{filler}# {topic}\n\nThe {topic} secret is {code}.\n"
-        self.run(self.team.shelve({path: text}))
+        self.run(self.team.change_files({path: text}))
 
     def allowed(self, scope):
         facts = {code for path, code, _ in self.facts.values() if scope.sees(path)}
@@ -83,7 +83,7 @@ class World(RuleBasedStateMachine):
 
     @initialize(where=st.tuples(places, places, places))
     def fill(self, where):
-        self.run(self.team.shelve({"readme.md": "Hello.", "hr/readme.md": "Private."}))
+        self.run(self.team.change_files({"readme.md": "Hello.", "hr/readme.md": "Private."}))
         for topic, place in zip(TOPICS, where, strict=True):
             self.edit(topic, place)
         for topic in TOPICS:
@@ -144,7 +144,7 @@ class World(RuleBasedStateMachine):
     @rule(topic=topics)
     def delete(self, topic):
         if fact := self.facts.pop(topic, None):
-            self.run(self.team.shelve({fact[0]: None}))
+            self.run(self.team.change_files({fact[0]: None}))
 
     @rule()
     def restart(self):
@@ -159,12 +159,12 @@ class World(RuleBasedStateMachine):
         for file in self.home.wiki.rglob("*.md"):
             text = file.read_text(encoding="utf-8")
             codes = set(CODE.findall(f"{file.name}\n{text}"))
-            seen["in views"] += len(codes)
+            seen["in wiki files"] += len(codes)
             if "[!warning] Withdrawn" in text:
                 codes &= {*self.said, *(code for _, code, _ in self.facts.values())}
             assert codes <= self.allowed(OPEN), file
 
 
-def test_no_reply_or_settled_view_is_stale_or_crosses_a_scope(thread_workers):
+def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers):
     run_state_machine_as_test(World, settings=settings(max_examples=6, stateful_step_count=30))
-    assert all(seen[kind] for kind in ("repeat", "wiki", "sources", "none", "in views")), seen
+    assert all(seen[kind] for kind in ("repeat", "wiki", "sources", "none", "in wiki files")), seen

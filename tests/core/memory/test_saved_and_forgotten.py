@@ -57,7 +57,7 @@ async def test_a_saved_question_stays_out_of_a_narrower_place_that_sees_its_sour
 
 async def test_a_saved_answer_is_withdrawn_with_its_source(team, home):
     await team.ask(f"save: {LEAVE}")
-    await team.shelve({"leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
+    await team.change_files({"leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
     assert not await leads(team)
     assert (await team.desk.memory.status(OPEN)).saved_answers == 0
     await team.settle()
@@ -156,7 +156,7 @@ async def test_retract_marks_every_reply_that_gave_the_answer(team):
     repeat = team.key
     await team.ask("retract", thread="a")
     assert "retracted" in await team.remark(repeat)
-    await team.shelve({"leave.md": f"{RULE} Really."})
+    await team.change_files({"leave.md": f"{RULE} Really."})
     await team.settle()
     assert "retracted" in await team.remark(first)
     assert await team.route(LEAVE) == "sources"
@@ -167,7 +167,7 @@ async def test_a_deleted_question_takes_its_memory_along(team, db, home):
     await exchanges.forget_question(db, team.key)
     await deletion.message(db, team.key)
     await team.settle()
-    assert LEAVE not in team.views()
+    assert LEAVE not in team.wiki_files()
     assert not list(home.outputs.iterdir())
     assert await team.route(LEAVE) == "sources"
 
@@ -179,7 +179,7 @@ async def test_erasing_a_person_leaves_nothing_of_theirs(team, db):
     await team.desk.memory.erase("slack:U0ANN")
     await exchanges.erase(db, "slack:U0ANN")
     await team.desk.memory.show()
-    assert "zanzibar" not in team.views().lower()
+    assert "zanzibar" not in team.wiki_files().lower()
     for table in ("answers", "claims", "claim_terms", "notes", "saved", "jobs", "replies"):
         held = str([tuple(row) for row in await db.rows(f"SELECT * FROM {table}")]).lower()
         assert "zanzibar" not in held

@@ -5,34 +5,36 @@ from core.memory import evidence
 from tests.core.memory.team import BONUS, DIRECT, HOTELS, HR, LEAVE, RULE, WHOLE
 
 
-async def test_views_are_written_after_the_answer(team, home):
+async def test_wiki_files_are_written_after_the_answer(team, home):
     await team.ask(LEAVE)
     await team.ask(HOTELS)
     assert not home.wiki.exists()
     await team.settle()
-    assert team.view("queries.md").index(HOTELS) < team.view("queries.md").index(LEAVE)
-    assert f"“{RULE}” [[sources/leave.md.md|leave.md]], Leave (20" in team.view("wiki.md")
-    assert "| [[sources/leave.md.md\\|leave.md]] | 20" in team.view("index.md")
-    assert RULE in team.view("sources/leave.md.md")
+    assert team.wiki_file("queries.md").index(HOTELS) < team.wiki_file("queries.md").index(LEAVE)
+    assert f"“{RULE}” [[sources/leave.md.md|leave.md]], Leave (20" in team.wiki_file("wiki.md")
+    assert "| [[sources/leave.md.md\\|leave.md]] | 20" in team.wiki_file("index.md")
+    assert RULE in team.wiki_file("sources/leave.md.md")
 
 
-async def test_views_hold_nothing_private_or_restricted(team):
+async def test_wiki_files_hold_nothing_private_or_restricted(team):
     await team.learn(f"{LEAVE} Zanzibar", DIRECT)
     await team.learn(BONUS, HR)
     await team.learn(BONUS, WHOLE)
     await team.learn(f"save: {BONUS}", WHOLE)
     await team.learn(f"save: {LEAVE} Zanzibar", DIRECT)
-    assert not any(word in team.views().lower() for word in ("zanzibar", "bonus", "90210", "pay"))
-    assert RULE not in team.view("wiki.md")
+    assert not any(
+        word in team.wiki_files().lower() for word in ("zanzibar", "bonus", "90210", "pay")
+    )
+    assert RULE not in team.wiki_file("wiki.md")
 
 
 async def test_a_move_into_a_restricted_folder_takes_all_that_was_derived(team, home):
     await team.move("travel.md", "trips/travel.md")
     await team.learn(f"save: {HOTELS}")
-    assert team.views().count("140") >= 4
+    assert team.wiki_files().count("140") >= 4
     await team.move("trips/travel.md", "hr/travel.md")
     await team.settle()
-    assert not any(word in team.views() for word in ("140 euros", "travel.md", "trips"))
+    assert not any(word in team.wiki_files() for word in ("140 euros", "travel.md", "trips"))
     assert len(list((home.root / "private").iterdir())) == 1
 
 
@@ -41,23 +43,23 @@ async def test_only_what_is_behind_or_missing_is_written(team, home):
     index = (home.wiki / "index.md").stat()
     await team.learn(LEAVE)
     assert (home.wiki / "index.md").stat().st_mtime_ns == index.st_mtime_ns
-    before = team.views()
+    before = team.wiki_files()
     shutil.rmtree(home.wiki)
     await team.settle()
-    assert team.views() == before
+    assert team.wiki_files() == before
 
 
 async def test_odd_names_and_questions_stay_text(team, home):
-    await team.shelve(
+    await team.change_files(
         {"a|b#[c].md": "One ![x](http://example.org/x.png)", f"{'n' * 251}.txt": "Two"}
     )
     await team.learn("Leave | days\n# heading <img src=x> [[link]]?")
     assert len(list((home.wiki / "sources").iterdir())) == 4
-    assert not re.search(r"(?<!\\)!\[x]\(", team.views())
+    assert not re.search(r"(?<!\\)!\[x]\(", team.wiki_files())
     for name, columns in (("index.md", 4), ("queries.md", 3)):
-        rows = team.view(name).splitlines()[4:]
+        rows = team.wiki_file(name).splitlines()[4:]
         assert {row.replace("\\|", "").count("|") for row in rows} == {columns + 1}
-    assert " <img" not in team.view("queries.md")
+    assert " <img" not in team.wiki_file("queries.md")
 
 
 async def test_the_wiki_looks_up_only_the_claims_that_a_change_touches(team, monkeypatch):
@@ -72,6 +74,6 @@ async def test_the_wiki_looks_up_only_the_claims_that_a_change_touches(team, mon
     monkeypatch.setattr(evidence, "locate_all", counting)
     await team.move("travel.md", "trips.md")
     await team.settle()
-    assert RULE in team.view("wiki.md")
-    assert "[[sources/trips.md.md|trips.md]]" in team.view("wiki.md")
+    assert RULE in team.wiki_file("wiki.md")
+    assert "[[sources/trips.md.md|trips.md]]" in team.wiki_file("wiki.md")
     assert [one.quote[:6] for one in looked_up] == ["Hotels"]

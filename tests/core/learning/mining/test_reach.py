@@ -67,7 +67,7 @@ async def test_no_count_opens_a_rule_with_a_name_in_it(team, model):
     assert "Zanzibar" not in team.kept()
 
 
-async def test_a_private_card_that_lapsed_goes_with_its_transcripts(team):
+async def test_a_private_card_that_expired_goes_with_its_transcripts(team):
     await complain_directly(team, "ada")
     await team.review()
     await rule.move(team.desk, 1, "retired", LEAD)
@@ -76,7 +76,7 @@ async def test_a_private_card_that_lapsed_goes_with_its_transcripts(team):
     assert await team.cards() == []
 
 
-async def test_a_rule_that_was_confirmed_for_one_person_spreads_by_no_count(team):
+async def test_a_rule_that_was_approved_for_one_person_spreads_by_no_count(team):
     await complain_directly(team, "ada")
     await team.review(confirm_at=1)
     await complain_directly(team, "bo", "cy", "dee")

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.llm.ledger import Charge
-from core.memory.wiki import claim_extraction
+from core.memory.wiki import claim_extraction, claims
 from tests.core.memory.team import (
     BONUS,
     DIRECT,
@@ -16,7 +16,7 @@ from tests.core.memory.team import (
     PUBLIC,
     RULE,
     WHOLE,
-    clerk,
+    cheap_model,
     filed,
 )
 from tests.servers.claude import Cite, Failure, Reply
@@ -59,12 +59,42 @@ async def test_a_claim_that_its_passage_does_not_prove_is_refused(team, claude_s
     assert await team.claims(LEAVE) == ["Leave is 25 days."]
 
 
+@pytest.mark.parametrize(
+    ("quote", "right", "wrong"),
+    [
+        (
+            "Leave accrues at 2.5 days a month.",
+            "Each month earns 2.5 days.",
+            "Each month earns 25 days.",
+        ),
+        (
+            "Leave pay rises by 1.5% a year.",
+            "The yearly rise is 1.5 percent.",
+            "The yearly rise is 15%.",
+        ),
+        ("Leave needs 3 weeks of notice.", "The notice is three weeks.", "The notice is 3 months."),
+        (
+            "Leave pay is 1,200 euros.",
+            "In 2026 the pay is 1200 euros.",
+            "In 2025 the pay is 1200 euros.",
+        ),
+    ],
+)
+async def test_a_claim_is_held_to_the_figure_check(team, claude_server, quote, right, wrong):
+    await team.change_files({"leave.md": f"# Leave in 2026\n\n{quote}\n"})
+    claude_server.script(Cite(quote, quote))
+    await team.ask("What are the rules on leave?")
+    claude_server.script({"claims": [filed(quote, text=wrong), filed(quote, text=right)]})
+    await team.settle()
+    assert [claim.text for claim in await claims.every(team.desk.db, OPEN)] == [right]
+
+
 async def test_a_fragment_is_held_as_its_whole_sentence_and_found_by_keywords(team, claude_server):
     await team.ask(LEAVE)
     claude_server.script({"claims": [filed("25  days", text=RULE, keywords=["vacation"])]})
     await team.settle()
     assert await team.claims("Vacation?") == [RULE]
-    await team.shelve({"leave.md": "# Leave\n\nNobody gets 25 days of leave a year."})
+    await team.change_files({"leave.md": "# Leave\n\nNobody gets 25 days of leave a year."})
     assert await team.claims("Vacation?") == []
 
 
@@ -72,7 +102,7 @@ async def test_concepts_merge_link_and_show_disagreement(team, claude_server):
     await team.learn(HOTELS)
     await team.learn(LEAVE)
     rival = "Staff get 28 days of leave."
-    await team.shelve({"old.md": rival})
+    await team.change_files({"old.md": rival})
     claude_server.script(Cite(rival))
     await team.ask("What do staff get?")
     claim = filed(rival, "leave", related=["Travel", "Nowhere"], contradicts=[1, 99])
@@ -80,14 +110,14 @@ async def test_concepts_merge_link_and_show_disagreement(team, claude_server):
     await team.settle()
     known = json.loads(requests_for("Filing", claude_server)[-1].text)["known"]
     assert [claim["text"] for claim in known] == [RULE]
-    page, reply = team.view("wiki.md"), await team.ask("wiki days of leave")
+    page, reply = team.wiki_file("wiki.md"), await team.ask("wiki days of leave")
     assert page.lower().count("## leave") == 1
     assert page.count("**Disagrees**") == reply.count("Disagrees") == 2
     assert all(link in page for link in ("[[#Travel]]", "[[#Leave]]", "[[sources/old.md.md|"))
     assert "nowhere" not in (page + reply).lower()
     assert "See also: Travel" in reply
     assert await team.claims("staff") == [rival, RULE]
-    await team.shelve({"old.md": None})
+    await team.change_files({"old.md": None})
     assert "Disagrees" not in await team.ask("wiki leave")
 
 
@@ -124,15 +154,15 @@ async def test_unusable_output_is_given_up_and_blocks_nothing(team, db, claude_s
 
 async def test_an_edit_withdraws_claims_at_once_and_a_move_keeps_them(team, db):
     await team.learn(LEAVE)
-    await team.shelve({"leave.md": "# Foreword\n\nHello.\n\n" + DOCUMENTS["leave.md"]})
+    await team.change_files({"leave.md": "# Foreword\n\nHello.\n\n" + DOCUMENTS["leave.md"]})
     await team.move("leave.md", "staff/leave.md")
     await team.settle()
     answer = await team.ask(PARAPHRASE)
     assert (answer.route, answer.citations[0].path) == ("wiki", "staff/leave.md")
-    await team.shelve({"staff/leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
+    await team.change_files({"staff/leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
     assert await team.claims(LEAVE) == []
     await team.settle()
-    assert "25 days" not in team.views()
+    assert "25 days" not in team.wiki_files()
     assert await db.value("SELECT count(*) FROM claims") == 0
 
 
@@ -140,7 +170,7 @@ async def test_a_claim_from_an_archived_document_says_so(team):
     await team.learn(LEAVE)
     await team.move("leave.md", "archive/leave.md")
     await team.settle()
-    assert "(archived, " in team.view("wiki.md")
+    assert "(archived, " in team.wiki_file("wiki.md")
     assert "archived" in await team.ask("wiki leave")
     for question in (LEAVE, PARAPHRASE):
         assert (await team.ask(question)).citations[0].label == "archived"
@@ -166,7 +196,7 @@ async def test_claims_stay_within_their_audience_and_paths(team):
 
 
 async def test_the_writer_of_an_open_claim_sees_nothing_restricted(team, claude_server):
-    await team.shelve({"hr/plans.md": "# Falcon\n\nProject Falcon cuts days of leave."})
+    await team.change_files({"hr/plans.md": "# Falcon\n\nProject Falcon cuts days of leave."})
     await team.learn("What is Project Falcon?", WHOLE)
     claude_server.script(Cite(RULE))
     await team.learn("Before Falcon, how many days of leave?", WHOLE)
@@ -186,7 +216,7 @@ async def test_an_answer_found_wrong_leaves_memory_even_through_its_repeat(team)
 async def test_an_answer_dropped_while_it_is_filed_leaves_no_claim(team, claude_server):
     async def drop_meanwhile(request):
         await team.desk.memory.drop(await team.trace())
-        return clerk(request)
+        return cheap_model(request)
 
     await team.ask(LEAVE)
     claude_server.script(drop_meanwhile)
@@ -196,12 +226,12 @@ async def test_an_answer_dropped_while_it_is_filed_leaves_no_claim(team, claude_
 
 async def test_a_summary_is_made_once_per_content_and_goes_with_it(team, claude_server):
     await team.settle()
-    await team.shelve({"copy.md": DOCUMENTS["travel.md"]})
+    await team.change_files({"copy.md": DOCUMENTS["travel.md"]})
     await team.move("travel.md", "trips.md")
     await team.settle()
     assert len(requests_for("Summary", claude_server)) == 2
-    assert team.view("index.md").count("About Travel Hotels") == 2
-    await team.shelve({"trips.md": "Nothing is refunded."})
+    assert team.wiki_file("index.md").count("About Travel Hotels") == 2
+    await team.change_files({"trips.md": "Nothing is refunded."})
     documents = await team.desk.library.catalog.documents(WHOLE)
     found = await (await team.desk.memory.brief(OPEN, "")).summaries(documents)
     assert [d.path for d in documents if d.id in found] == ["copy.md", "leave.md"]

@@ -94,7 +94,7 @@ async def test_a_rule_seen_again_reinforces_its_card(team, model):
 
 
 @pytest.mark.parametrize("relation", ["opposite", "supersedes"])
-async def test_confirming_a_card_retires_the_one_that_it_cannot_stand_beside(team, model, relation):
+async def test_approving_a_card_retires_the_one_that_it_cannot_stand_beside(team, model, relation):
     old = await card_in(team, "confirmed")
     model.teaches("Never give the date of a policy.")
     model.relates(old, relation)

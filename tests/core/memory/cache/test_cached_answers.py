@@ -111,7 +111,7 @@ async def test_a_follow_up_is_one_after_any_silence(team, db):
     assert await team.route("And what about hotels?", DIRECT, thread="") != "repeat"
 
 
-async def test_an_attachment_neither_gives_nor_gets_a_stored_answer(team):
+async def test_an_attachment_neither_gives_nor_gets_a_cached_answer(team):
     async def ask_with_file(thread):
         scope, text = replace(OPEN, session=f"slack:C0:{thread}"), b"I get 99 days of leave."
         await team.desk.library.attachments.add(scope, thread, "slack:U0ANN", "own.txt", text)
@@ -143,9 +143,9 @@ async def test_an_open_answer_is_repeated_in_private_but_not_the_other_way(team)
 
 
 async def test_an_answer_that_saw_a_hidden_document_is_not_repeated_even_once_that_is_gone(team):
-    await team.shelve({"hr/plans.md": "Leave may be cut."})
+    await team.change_files({"hr/plans.md": "Leave may be cut."})
     assert [c.path for c in (await team.ask(LEAVE, WHOLE)).citations] == ["leave.md"]
-    await team.shelve({"hr/plans.md": None})
+    await team.change_files({"hr/plans.md": None})
     assert await team.route(LEAVE) == "sources"
     await team.ask(BONUS, WHOLE)
     assert await team.route(BONUS) == "none"
@@ -154,7 +154,7 @@ async def test_an_answer_that_saw_a_hidden_document_is_not_repeated_even_once_th
 async def test_a_wider_scope_gets_the_repeat_only_if_it_finds_nothing_more(team):
     await team.ask(HOTELS, PUBLIC)
     assert await team.route(HOTELS) == "repeat"
-    await team.shelve({"hr/directors.md": "Directors get 40 days of leave."})
+    await team.change_files({"hr/directors.md": "Directors get 40 days of leave."})
     await team.ask(LEAVE)
     assert await team.route(LEAVE, HR) == "sources"
 
@@ -171,7 +171,7 @@ async def test_a_wider_scope_gets_the_repeat_only_if_it_finds_nothing_more(team)
 )
 async def test_a_change_or_an_addition_ends_the_repeat(team, change):
     await team.ask(LEAVE)
-    await team.shelve(change)
+    await team.change_files(change)
     assert await team.route(LEAVE) != "repeat"
 
 
@@ -185,28 +185,28 @@ async def test_a_change_or_an_addition_ends_the_repeat(team, change):
 )
 async def test_an_unrelated_change_does_not(team, change):
     await team.ask(LEAVE)
-    await team.shelve(change)
+    await team.change_files(change)
     assert [await team.route(LEAVE), await team.route(LEAVE)] == ["repeat", "repeat"]
 
 
 async def test_a_document_that_comes_into_view_is_an_addition(team):
-    await team.shelve({"hr/directors.md": "Directors get 40 days of leave."})
+    await team.change_files({"hr/directors.md": "Directors get 40 days of leave."})
     await team.ask(LEAVE)
     await team.move("hr/directors.md", "directors.md")
     await team.desk.library.restrictions.release("directors.md")
     assert await team.route(LEAVE) == "sources"
 
 
-async def test_nothing_is_repeated_while_search_is_behind_the_record(team, db):
+async def test_nothing_is_repeated_while_search_is_behind_the_catalog(team, db):
     await team.ask(LEAVE)
     await db.execute("INSERT INTO word_backlog (content) VALUES ('waiting')")
     assert await team.route(LEAVE) == "sources"
 
 
 async def test_moved_text_keeps_its_answer_with_the_new_page_and_path(team):
-    await team.shelve({"leave.md": None, "rules.pdf": pdf(RULE)})
+    await team.change_files({"leave.md": None, "rules.pdf": pdf(RULE)})
     await team.ask(LEAVE)
-    await team.shelve({"rules.pdf": pdf("A foreword.", RULE)})
+    await team.change_files({"rules.pdf": pdf("A foreword.", RULE)})
     await team.move("rules.pdf", "staff/rules.pdf")
     again = await team.ask(LEAVE)
     assert (again.route, again.citations[0].path, again.citations[0].page) == (
@@ -222,7 +222,7 @@ async def test_moved_text_keeps_its_answer_with_the_new_page_and_path(team):
 async def test_an_answer_that_a_change_overtook_is_not_repeated(team, claude_server, path):
     async def edit_meanwhile(request):
         old = DOCUMENTS.get(path, "")
-        await team.shelve({path: f"{old}\n# More\n\nInterns get no days of leave."})
+        await team.change_files({path: f"{old}\n# More\n\nInterns get no days of leave."})
         return cite_best(request)
 
     claude_server.script(edit_meanwhile)

@@ -11,7 +11,7 @@ from core.learning.proposals import previews
 from core.learning.report import report_text
 from core.memory.history import exchanges
 from tests.core.learning.conftest import BONUS, DATE_RULE, LEAVE
-from tests.core.learning.test_report import PENSION
+from tests.core.learning.report.test_report import PENSION
 
 SECRETS = ("90210", "bonus", "pay.md", "Zanzibar")
 

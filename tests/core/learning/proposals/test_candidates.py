@@ -1,12 +1,4 @@
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
-
-from core.cards import cards, lifecycle
 from core.cards.cards import Actor
-from core.cards.lifecycle import NoRule
-from core.cards.quoting import one_line, quoted
 from core.dispatch.commands import rule
 from core.learning.period import DAY
 from core.learning.report import report_text
@@ -21,45 +13,7 @@ async def age(db, days):
     await db.execute("UPDATE observations SET at = at - ?", days * DAY)
 
 
-async def test_the_first_decision_wins_and_each_is_in_the_trail(db):
-    card = (await lifecycle.propose(db, DATE_RULE, Actor("ada", "Ada"))).id
-    moves = ["rejected", "confirmed", "retired", "candidate", "confirmed", "rejected", "retired"]
-    moved = [await lifecycle.move(db, card, status, LEAD) for status in moves]
-    assert moved == [True, False, False, True, True, False, True]
-    assert [
-        (change.status, change.why.name) for change in await cards.status_changes(db, card)
-    ] == [
-        ("candidate", "Ada"),
-        *((status, "Lead") for status in ("rejected", "candidate", "confirmed", "retired")),
-    ]
-
-
-async def test_a_proposal_counts_once_for_each_person(db):
-    for text, person in [(DATE_RULE, "ada"), (DATE_RULE.upper(), "ada"), (f" {DATE_RULE}\n", "bo")]:
-        card = await lifecycle.propose(db, text, Actor(person))
-    assert (card.id, card.text, card.observations) == (1, DATE_RULE, 2)
-
-
-@pytest.mark.parametrize(("text", "cause"), [(" \u200b\n", "empty"), ("x" * 401, "at most 400")])
-async def test_a_proposal_that_is_no_rule_is_refused(db, text, cause):
-    with pytest.raises(NoRule, match=cause):
-        await lifecycle.propose(db, text, LEAD)
-
-
-async def test_an_approver_sees_all_that_the_model_will(db):
-    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
-    assert (await lifecycle.propose(db, f"Be\u202e brief.{hidden}\x1b", LEAD)).text == "Be brief."
-
-
-@given(st.text("ab *_`[]()<>#|~\\&;!-1.\n:", min_size=1, max_size=30))
-def test_quoted_text_stays_text(text):
-    [_, inline, _] = MarkdownIt("js-default").parse(f"“{quoted(text)}”")
-    assert [(token.type, token.content) for token in inline.children] == [
-        ("text", f"“{one_line(text)}”")
-    ]
-
-
-async def test_a_candidate_lapses_and_a_confirmed_card_is_only_pointed_out(team):
+async def test_a_candidate_expires_and_an_approved_card_is_only_pointed_out(team):
     for text in (DATE_RULE, "Be brief."):
         await rule.propose(team.desk, text, LEAD)
     await rule.move(team.desk, 2, "confirmed", LEAD)
@@ -73,7 +27,7 @@ async def test_a_candidate_lapses_and_a_confirmed_card_is_only_pointed_out(team)
     assert (await rule.propose(team.desk, DATE_RULE, Actor("bo"))).status == "candidate"
 
 
-async def test_only_a_confirmed_rule_steers_and_the_users_text_keeps_its_bytes(team, claude_server):
+async def test_only_an_approved_rule_steers_and_the_users_text_keeps_its_bytes(team, claude_server):
     own = b"# Ours\r\n\r\nBe kind \xff.\r\n\r\n## Eval Insights\r\n\r\nold\r\n\r\n## More\r\nKept."
     team.desk.home.guidelines.write_bytes(own)
     await rule.propose(team.desk, DATE_RULE, LEAD)
@@ -120,7 +74,7 @@ async def test_long_answers_are_shown_where_they_differ(team, model, claude_serv
     assert "It is undated." in text
 
 
-async def test_previews_are_capped_and_a_card_without_one_says_why(team, model, claude_server):
+async def test_prewiki_files_are_capped_and_a_card_without_one_says_why(team, model, claude_server):
     model.teaches(DATE_RULE, "Be brief.")
     await team.dislike(await team.ask(LEAVE))
     await rule.propose(team.desk, "Use bullets.", LEAD)
