@@ -1,4 +1,4 @@
-"""The review at the command line, beside a running service or without one."""
+"""Runs the review for `threadlore eval`, beside a running service or without one."""
 
 import asyncio
 import sys
@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from bot.config.settings import Settings
 from bot.errors import UserError
 from bot.service import locks, review_schedule
-from bot.service.index_sync import refresh
+from bot.service.index_sync import sync_index
 from core.access import Scope
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import weekly_report
@@ -20,13 +20,15 @@ from core.learning.gaps import Gap
 from core.learning.report import report_files
 from core.learning.report.report import Report
 from core.store import jobs
+from core.store.database import Database
+from core.store.home import Home
 
 POST_SECONDS = 60
 
 
 async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
-    """The report for the whole folder. The one that is kept is for the open scope."""
-    await refresh(desk)
+    """Run a review, and return its report for the whole folder. The saved one is narrower."""
+    await sync_index(desk.library, desk.home)
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
     progress = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
     steps: dict[str, TaskID] = {}
@@ -43,7 +45,7 @@ async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
     try:
         async with review_schedule.one_review(desk.home):
             within = period.latest(last) if last else period.past_week()
-            found = await weekly_report.run(desk, review, within, [Scope()])
+            found = await weekly_report.run(review, desk.home, desk.platforms, within, [Scope()])
     finally:
         if steps:
             progress.stop()
@@ -54,26 +56,28 @@ async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
                 await desk.memory.maintain_once()
     if found.asked:
         print(f"Kept as {desk.home.outputs / report_files.REPORT}.", file=sys.stderr)
-    return await weekly_report.report_in(desk, Scope(), found, settings.review)
+    return await weekly_report.report_in(review, desk.platforms, Scope(), found)
 
 
-async def post(desk: Desk, report: Report) -> str:
-    """Returns what became of it."""
-    job = await review_schedule.queue(desk.db, report.found.period)
+async def post(db: Database, home: Home, report: Report) -> str:
+    """Have the service post a report, and say what became of it."""
+    job = await review_schedule.queue(db, report.found.period)
     for _ in range(int(POST_SECONDS / review_schedule.POLL_SECONDS)):
-        if not await jobs.is_waiting(desk.db, job):
-            if await weekly_report.was_posted(desk, report.found.period):
+        if not await jobs.is_waiting(db, job):
+            if await weekly_report.was_posted(db, report.found.period):
                 return "The service is posting it."
             raise UserError(
                 "The service could post in no report channel. `threadlore doctor --live` says why."
             )
-        if not locks.is_served(desk.home):
+        if not locks.is_served(home):
             return "No service is running. It will be posted when `threadlore run` next starts."
         await asyncio.sleep(review_schedule.POLL_SECONDS)
     return "The service is busy or a platform is down. It will be posted as soon as it can be."
 
 
-def as_json(desk: Desk, report: Report) -> dict[str, Any]:
+def as_json(home: Home, report: Report) -> dict[str, Any]:
+    """Build what `threadlore eval --json` prints."""
+
     def topic(gap: Gap) -> dict[str, object]:
         return {"topic": gap.name, "questions": len(gap.exchanges), "people": gap.people}
 
@@ -89,5 +93,5 @@ def as_json(desk: Desk, report: Report) -> dict[str, Any]:
         "candidates": [card.id for card in report.waiting],
         "dormant": [card.id for card in report.dormant],
         "stopped": found.stopped and str(found.stopped),
-        "report": str(desk.home.outputs / report_files.REPORT),
+        "report": str(home.outputs / report_files.REPORT),
     }

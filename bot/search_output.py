@@ -12,8 +12,14 @@ from bot.errors import UserError
 from core.access import Scope
 from core.agent.first_request import first_search
 from core.chat.turns import Turn
-from core.dispatch.commands.registry import MAX_QUESTION
+from core.dispatch.question import MAX_QUESTION
 from core.library.library import Library
+from core.memory import saved_answers
+from core.memory.answers import day_of
+from core.memory.keyword_ranking import asked_terms
+from core.memory.memory import LEADS
+from core.memory.wiki.files import saved_answer_files
+from core.store.home import Home
 
 
 class HistoryTurn(BaseModel):
@@ -68,6 +74,27 @@ async def search(library: Library, request: SearchRequest, limit: int) -> dict[s
         ],
         "ms": round((time.perf_counter() - started) * 1000, 2),
     }
+
+
+async def saved_answer_hits(
+    library: Library, home: Home, scope: Scope, question: str, most: int
+) -> list[dict[str, Any]]:
+    """Return the saved answers that the agent is given with a question, in the form of hits."""
+    terms = asked_terms(question)
+    hits = []
+    for saved in await saved_answers.about(library.db, scope, terms, min(most, LEADS)):
+        file = await saved_answer_files.file_of(library, home, saved)
+        hits.append(
+            {
+                "path": file.relative_to(home.root).as_posix(),
+                "page": None,
+                "locator": saved.question,
+                "text": saved.answer.text,
+                "date": day_of(saved.at),
+                "label": "saved answer",
+            }
+        )
+    return hits
 
 
 def describe(found: dict[str, Any]) -> str:

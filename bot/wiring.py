@@ -20,6 +20,10 @@ from core.store.database import Database, open_database
 async def open_desk(
     setup: Setup, platforms: Mapping[str, Platform] | None = None
 ) -> AsyncIterator[Desk]:
+    """Open the database, the library and the model client, and yield all parts as a `Desk`.
+
+    This neither syncs the folder nor takes a lock, so it works beside a running service.
+    """
     settings, home = setup.settings, setup.home
     async with AsyncExitStack() as stack:
         db = await stack.enter_async_context(open_database(home.database))
@@ -43,6 +47,7 @@ async def open_desk(
 
 
 def make_claude(setup: Setup, db: Database) -> Claude:
+    """Make the Claude client, with a ledger that enforces the budgets in the settings."""
     settings, environment = setup.settings, setup.environment
     caps = {s.place: s.daily_usd for s in settings.served if s.daily_usd is not None}
     return Claude(

@@ -15,7 +15,7 @@ from adapters.terminal.text import harmless
 from bot.bench.scratch_home import open_scratch
 from bot.bench.variant_runner import VariantRunner
 from bot.errors import UserError
-from bot.service.index_sync import refresh
+from bot.service.index_sync import sync_index
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.access import Scope
@@ -35,7 +35,7 @@ async def measure(setup: Setup, tasks: Sequence[Task], retrieval_only: bool) -> 
     async with open_desk(setup) as real:
         if not (retrieval_only or real.claude.available):
             raise UserError("Set ANTHROPIC_API_KEY, or pass --retrieval-only, which needs no key.")
-        await refresh(real)
+        await sync_index(real.library, real.home)
         check_files(tasks, await real.library.catalog.documents(Scope()))
         async with open_scratch(setup) as desk:
             model = None if retrieval_only else desk.claude.query_model

@@ -10,7 +10,8 @@ from core.access import Scope
 from core.agent.agent import Agent, AgentOptions, Method, first_search
 from core.agent.question import Question
 from core.dispatch import answering
-from core.dispatch.desk import Answered, Desk
+from core.dispatch.desk import Desk
+from core.dispatch.request import Answered
 from core.learning.bench.baseline import baseline_agent
 from core.learning.bench.cost_meter import CostMeter
 from core.learning.bench.grep import Grep
@@ -96,7 +97,7 @@ class VariantRunner:
             request.key, Scope(), task.prompt, stamp, reuse=False
         ) as recall:
             answer = await desk.agent.answer(question)
-        await operator.record(desk, request, Answered(task.prompt, answer, recall.basis))
+        await operator.store(desk, request, Answered(task.prompt, answer, recall.basis))
         return answer
 
     async def _ask_warm(self, task: Task) -> Answer:

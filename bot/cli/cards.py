@@ -18,10 +18,9 @@ from bot.errors import UserError
 if TYPE_CHECKING:
     from core.cards.cards import Actor, Card, Status
     from core.dispatch.desk import Desk
+    from core.store.database import Queries
 
-app = typer.Typer(
-    name="cards", help="Guideline cards: the rules that the bot learns.", no_args_is_help=True
-)
+app = typer.Typer(name="cards", help="Cards: the rules that the bot learns.", no_args_is_help=True)
 CardId = Annotated[int, typer.Argument(metavar="ID", max=2**62, min=0, help="The card's number.")]
 
 
@@ -57,7 +56,7 @@ def show(card_id: CardId, folder: Folder = None, as_json: AsJson = False) -> Non
         from core.dispatch.jobs import weekly_report
         from core.learning.proposals import card_post
 
-        card = await _get(desk, card_id)
+        card = await _get(desk.db, card_id)
         trail = [
             (datetime.datetime.fromtimestamp(change.at, datetime.UTC).astimezone(), change)
             for change in await cards.status_changes(desk.db, card.id)
@@ -73,7 +72,7 @@ def show(card_id: CardId, folder: Folder = None, as_json: AsJson = False) -> Non
             ]
             print_json(_as_json(card) | {"trail": changes})
             return
-        link = partial(weekly_report.link, desk)
+        link = partial(weekly_report.link, desk.db, desk.platforms)
         status = f"Status: {_status_word(card)}."
         text = await card_post.offer(desk.db, Scope(), card, link, status, "")
         lines = [unescaped(text), ""]
@@ -100,11 +99,11 @@ def propose(
         from core.dispatch.commands import rule
 
         try:
-            card = await rule.propose(desk, text, _operator())
+            card = await rule.propose(desk.db, text, _operator())
         except NoRule as error:
             raise UserError(str(error)) from None
         if card.status in ("rejected", "retired"):
-            raise UserError(await rule.standing(desk, card))
+            raise UserError(await why_unchanged(desk.db, card))
         _print_card(card, as_json)
 
     with_desk(folder, add)
@@ -135,19 +134,32 @@ def reopen(card_id: CardId, folder: Folder = None, as_json: AsJson = False) -> N
 
 
 async def _change_status(desk: "Desk", card_id: int, status: "Status", as_json: bool) -> None:
-    from core.dispatch.commands import rule
+    from core.dispatch.approvals.decision import decide_card
 
-    await rule.move(desk, card_id, status, _operator())
-    card = await _get(desk, card_id)
+    await decide_card(desk.db, desk.home, card_id, status, _operator())
+    card = await _get(desk.db, card_id)
     if card.status != status:
-        raise UserError(await rule.standing(desk, card))
+        raise UserError(await why_unchanged(desk.db, card))
     _print_card(card, as_json)
 
 
-async def _get(desk: "Desk", card_id: int) -> "Card":
+async def why_unchanged(db: "Queries", card: "Card") -> str:
+    """Say why a command left a card as it was."""
+    from core.cards import cards, posted_cards
+
+    if card.status == "candidate":
+        return f"Card {card.id} is already a candidate."
+    decision = posted_cards.told((await cards.status_changes(db, card.id))[-1])
+    return (
+        f"Card {card.id} was already {decision[0].lower()}{decision[1:]}. "
+        f"`threadlore cards reopen {card.id}` makes it a candidate again."
+    )
+
+
+async def _get(db: "Queries", card_id: int) -> "Card":
     from core.cards import cards
 
-    if card := await cards.get(desk.db, card_id):
+    if card := await cards.get(db, card_id):
         return card
     raise UserError(f"There is no card {card_id}. `threadlore cards list` shows them all.")
 

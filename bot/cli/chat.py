@@ -23,9 +23,9 @@ def chat(
 
     async def converse(desk: "Desk") -> None:
         from bot import operator
-        from bot.service.index_sync import refresh
+        from bot.service.index_sync import sync_index
 
-        await refresh(desk)
+        await sync_index(desk.library, desk.home)
         await operator.converse(desk, session, is_watching=False)
         await maintain_memory(desk.home, desk.memory)
 

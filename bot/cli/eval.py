@@ -51,10 +51,10 @@ def evaluate(
         async with open_desk(setup) as desk:
             report = await review.evaluate(desk, setup.settings, last)
             if as_json:
-                print_json(review.as_json(desk, report))
+                print_json(review.as_json(desk.home, report))
             else:
                 print_text(unescaped(report_text.text_of(report_text.full(report))).rstrip())
             if post:
-                print(await review.post(desk, report), file=sys.stderr)
+                print(await review.post(desk.db, desk.home, report), file=sys.stderr)
 
     with_setup(folder, work)

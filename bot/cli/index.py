@@ -28,13 +28,13 @@ def index(
     """
 
     async def work(desk: "Desk") -> None:
-        from bot.service.index_sync import check_restrictions, refresh
+        from bot.service.index_sync import check_restrictions, sync_index
         from core.access import Scope
         from core.dispatch.commands import status
 
-        await check_restrictions(desk)
-        await refresh(desk, "vectors" if vectors else "scans")
-        facts = await status.folder_facts(desk, Scope(), vectors)
+        await check_restrictions(desk.library.restrictions, desk.home)
+        await sync_index(desk.library, desk.home, "vectors" if vectors else "scans")
+        facts = await status.folder_facts(desk.library, Scope(), vectors)
         if as_json:
             print_json(facts)
         else:

@@ -30,25 +30,25 @@ def query(
 
     async def ask(desk: "Desk") -> None:
         from adapters.terminal.text import Stream
-        from bot import operator
-        from bot.service.index_sync import refresh
+        from bot import answer_output, operator
+        from bot.service.index_sync import sync_index
         from core.dispatch import answering
-        from core.dispatch.commands import save as saving
+        from core.dispatch.commands.save import research
 
         request = operator.request(read_question(text), session)
-        await refresh(desk)
+        await sync_index(desk.library, desk.home)
         stream = Stream(sys.stdout)
         follow = _ignore if as_json else stream.follow
         saved_notice = ""
         if save:
-            answered, saved_notice = await saving.research(desk, request, follow, request.asker.id)
+            answered, saved_notice = await research(desk, request, follow, request.asker.id)
         else:
             answered = await answering.answer(desk, request, follow)
-        await operator.record(desk, request, answered)
+        await operator.store(desk, request, answered)
         if as_json:
-            print_json(operator.as_json(answered.answer))
+            print_json(answer_output.as_json(answered.answer))
         else:
-            stream.finish(operator.as_text(answered.answer))
+            stream.finish(answer_output.as_text(answered.answer))
         if saved_notice:
             print(saved_notice, file=sys.stderr)
         await maintain_memory(desk.home, desk.memory)

@@ -30,18 +30,19 @@ def search(
 
     async def find(desk: "Desk") -> None:
         from bot import search_output
-        from bot.service.index_sync import refresh
+        from bot.service.index_sync import sync_index
         from core.access import Scope
-        from core.dispatch.commands import save as saving
 
         if batch:
             requests = search_output.read_batch(batch)
         else:
             requests = [search_output.SearchRequest(question=read_question(text or ""))]
-        await refresh(desk)
+        await sync_index(desk.library, desk.home)
         for request in requests:
             found = await search_output.search(desk.library, request, limit)
-            saved_answers = await saving.as_hits(desk, Scope(), request.question, limit // 2)
+            saved_answers = await search_output.saved_answer_hits(
+                desk.library, desk.home, Scope(), request.question, limit // 2
+            )
             found["hits"][limit - len(saved_answers) :] = saved_answers
             if batch or as_json:
                 print_json(found)

@@ -13,7 +13,7 @@ from bot.errors import UserError
 from bot.service.health.options import HealthOptions
 from core.agent.options import AgentOptions
 from core.dispatch.access_settings import AccessOptions
-from core.dispatch.desk import ChatOptions
+from core.dispatch.options import ChatOptions
 from core.learning.options import ReviewOptions
 from core.library.library import LibraryOptions
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL

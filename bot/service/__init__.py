@@ -1,0 +1,1 @@
+"""The running service: its platform connections, background tasks, locks and health."""

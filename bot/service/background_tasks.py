@@ -1,10 +1,11 @@
-"""Work that goes on for as long as the service does, whatever happens to it."""
+"""Runs the service's recurring work, and starts it again after any failure."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 
 import structlog
 
+from core.backoff import Backoff
 from core.chat.platform import TRANSIENT_ERRORS
 
 LONGEST_PAUSE = 60
@@ -13,11 +14,13 @@ log = structlog.get_logger()
 
 
 class BackgroundTasks:
+    """A group of tasks that repeat until they are stopped together."""
+
     def __init__(self) -> None:
         self._tasks: list[asyncio.Task[None]] = []
 
-    def keep(self, work: Callable[[], Awaitable[object]], every: float = 1) -> None:
-        """Run it now, and again `every` seconds after it ends."""
+    def repeat(self, work: Callable[[], Awaitable[object]], every: float = 1) -> None:
+        """Run `work` now, and again `every` seconds after it ends."""
         self._tasks.append(asyncio.create_task(_repeat(work, every)))
 
     async def stop(self) -> None:
@@ -27,15 +30,17 @@ class BackgroundTasks:
 
 
 async def _repeat(work: Callable[[], Awaitable[object]], every: float) -> None:
-    name, failures = getattr(work, "func", work).__qualname__, 0
+    name = getattr(work, "func", work).__qualname__
+    backoff = Backoff(first_seconds=1, longest_seconds=LONGEST_PAUSE)
     while True:
         try:
             await work()
-            failures = 0
         except TRANSIENT_ERRORS as error:
             log.warning("task_waits", task=name, cause=str(error))
-            failures += 1
+            await backoff.wait()
         except Exception:
             log.exception("task_failed", task=name)
-            failures += 1
-        await asyncio.sleep(min(2 ** min(failures - 1, 10), LONGEST_PAUSE) if failures else every)
+            await backoff.wait()
+        else:
+            backoff.reset()
+            await asyncio.sleep(every)

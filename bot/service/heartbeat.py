@@ -23,6 +23,6 @@ async def beat(db: Queries, platforms: dict[str, str]) -> None:
 
 
 async def last_beat(db: Queries, home: Home) -> Heartbeat | None:
-    """None when no service runs."""
+    """Read the running service's latest heartbeat, or None if no service runs."""
     stored = await get_state(db, "heartbeat") if is_served(home) else None
-    return stored and Heartbeat(**stored)
+    return Heartbeat(**stored) if stored else None

@@ -10,21 +10,23 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from bot.errors import UserError
 from bot.service.locks import do_or_queue
-from core.dispatch.desk import Desk
-from core.library.folder.restrictions import UnknownRestriction
+from core.library.folder.restrictions import Restrictions, UnknownRestriction
 from core.library.library import Library
+from core.store.home import Home
 
 JOB = "index"
 Depth = Literal["words", "scans", "vectors"]
+"""How far a sync goes: the keyword index, then OCR too, then the vector index too."""
 
 
-async def refresh(desk: Desk, depth: Depth = "words") -> None:
-    work = partial(index, desk.library, depth, show=True)
-    await do_or_queue(desk.db, desk.home, f"{JOB}.{depth}", depth, work)
+async def sync_index(library: Library, home: Home, depth: Depth = "words") -> None:
+    """Sync the folder, or wait for the process that holds the index lock to do so."""
+    work = partial(index, library, depth, show=True)
+    await do_or_queue(library.db, home, f"{JOB}.{depth}", depth, work)
 
 
 async def index(library: Library, depth: Depth, show: bool = False) -> None:
-    """Only for the holder of the index lock."""
+    """Sync the folder to a depth, with progress bars if `show`. Needs the index lock."""
     with _bar("Reading files", show) as on_progress:
         await library.indexer.sync(on_progress)
     if depth != "words":
@@ -35,16 +37,17 @@ async def index(library: Library, depth: Depth, show: bool = False) -> None:
             await library.indexer.finish(vectors=True, on_progress=on_progress)
 
 
-async def check_restrictions(desk: Desk) -> None:
+async def check_restrictions(restrictions: Restrictions, home: Home) -> None:
+    """Refuse a restricted path that matches nothing, since it is probably misspelt."""
     try:
-        await desk.library.restrictions.check()
+        await restrictions.check()
     except UnknownRestriction as error:
-        raise UserError(f"{desk.home.settings}: [[restricted]]: {error}") from None
+        raise UserError(f"{home.settings}: [[restricted]]: {error}") from None
 
 
 @contextmanager
 def _bar(title: str, show: bool) -> Iterator[Callable[[int, int], None]]:
-    """On stderr, and only once there is something to do."""
+    """Yield a callback that draws a progress bar on stderr, once there is something to do."""
     console = Console(stderr=True)
     columns = (TextColumn(title), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False)

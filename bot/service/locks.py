@@ -1,4 +1,7 @@
-"""One service to a home, and one indexer. Whoever cannot have the lock leaves a job and waits."""
+"""File locks that allow a home one service and one indexer.
+
+A command that cannot get the index lock leaves a job for its holder, and waits.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -18,7 +21,7 @@ POLL_SECONDS = 0.1
 
 @contextmanager
 def try_lock(home: Home, name: str, seconds: float = 0) -> Iterator[bool]:
-    """Whether the lock was free. The system frees it when its holder dies."""
+    """Hold a lock if it is free, and yield whether it was. It ends when its holder dies."""
     lock = FileLock(home.root / name, timeout=seconds)
     try:
         lock.acquire()
@@ -32,6 +35,7 @@ def try_lock(home: Home, name: str, seconds: float = 0) -> Iterator[bool]:
 
 
 def is_served(home: Home) -> bool:
+    """Whether a service is running on this home."""
     with try_lock(home, SERVICE) as was_free:
         return not was_free
 
@@ -53,7 +57,7 @@ async def do_or_queue(
 
 
 async def take_jobs(db: Database, kind: str, work: Callable[[Any], Awaitable[None]]) -> None:
-    """For the holder of the lock. Runs until it is cancelled."""
+    """Do the jobs of one kind that others leave for the holder of the lock, until cancelled."""
     while True:
         if job := await jobs.take_job(db, kind):
             await work(job.payload)

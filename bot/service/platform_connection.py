@@ -1,4 +1,4 @@
-"""The service's link to one platform. Its troubles touch no other."""
+"""Connects the service to one platform, in such a way that its troubles touch no other."""
 
 import asyncio
 import contextlib
@@ -20,6 +20,8 @@ log = structlog.get_logger()
 
 
 class PlatformConnection:
+    """Listens to a platform, has its events handled, and sends the posts that wait for it."""
+
     def __init__(self, desk: Desk, platform: Platform, slots: asyncio.Semaphore) -> None:
         self.platform = platform
         self.refusal: str | None = None
@@ -35,15 +37,15 @@ class PlatformConnection:
         return f"refused: {self.refusal}" if self.refusal else "not connected"
 
     def seconds_down(self) -> float:
-        """Since it was last seen connected by a caller, so ask regularly."""
+        """Return how long it has been down. Only calls of this notice it, so ask regularly."""
         if self.platform.connected:
             self._seen_up = time.monotonic()
         return time.monotonic() - self._seen_up
 
     async def open(self) -> None:
-        self._inbound.keep(self._listen)
-        self._inbound.keep(self._dispatcher.catch_up.run)
-        self._outbound.keep(self._dispatcher.line.sender.run)
+        self._inbound.repeat(self._listen)
+        self._inbound.repeat(self._dispatcher.catch_up.run)
+        self._outbound.repeat(self._dispatcher.chat.sender.run)
         await self._dispatcher.resume()
 
     async def close(self) -> None:
@@ -51,7 +53,7 @@ class PlatformConnection:
         await self._inbound.stop()
         await self._dispatcher.close(FINISH_SECONDS)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._dispatcher.line.sender.flush(), FLUSH_SECONDS)
+            await asyncio.wait_for(self._dispatcher.chat.sender.flush(), FLUSH_SECONDS)
         await self._outbound.stop()
         await self.platform.close()
 

@@ -1,9 +1,9 @@
-"""When the weekly review runs. A review that is due becomes a job, which outlives a crash."""
+"""Schedules the weekly review. A review that is due becomes a job, which outlives a crash."""
 
 import asyncio
 import datetime
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 
@@ -12,12 +12,14 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.cron import CronTrigger
 
 from bot.service import locks
-from core.dispatch.desk import Desk
+from core.chat.platform import Platform
+from core.dispatch.access_gate import Gate
 from core.dispatch.jobs import weekly_report
 from core.learning import card_retention
 from core.learning.options import ReviewOptions
 from core.learning.period import DAY, WEEK, Period
 from core.learning.review import Review
+from core.library.library import Library
 from core.store import jobs
 from core.store.database import Database, Queries
 from core.store.home import Home
@@ -40,8 +42,11 @@ def trigger_of(options: ReviewOptions) -> CronTrigger:
     return CronTrigger(day_of_week=options.weekday[:3], timezone=options.zone, **clock)
 
 
-async def keep_schedule(db: Database, options: ReviewOptions) -> None:
-    """Runs until it is cancelled. The scheduler only wakes it: the database says what is due."""
+async def run_schedule(db: Database, options: ReviewOptions) -> None:
+    """Queue each review when it is due, until cancelled.
+
+    The scheduler only wakes this up. The database says what is due.
+    """
     trigger, woken, scheduler = trigger_of(options), asyncio.Event(), AsyncIOScheduler()
 
     async def wake() -> None:
@@ -59,7 +64,7 @@ async def keep_schedule(db: Database, options: ReviewOptions) -> None:
 
 
 async def queue_if_due(db: Database, trigger: CronTrigger, now: float) -> None:
-    """However many were missed, one review covers all since the last.
+    """Queue a review if one is due. However many were missed, one covers all since the last.
 
     None follows another within a day, as it would when the clocks go back or a catch-up came late.
     """
@@ -67,7 +72,8 @@ async def queue_if_due(db: Database, trigger: CronTrigger, now: float) -> None:
         if not (last := await get_state(tx, LAST)):
             await set_state(tx, LAST, {"at": now, "has_run": False})
             return
-        after = datetime.datetime.fromtimestamp(last["at"] + DAY * last["has_run"], datetime.UTC)
+        earliest = last["at"] + DAY if last["has_run"] else last["at"]
+        after = datetime.datetime.fromtimestamp(earliest, datetime.UTC)
         if trigger.get_next_fire_time(None, after).timestamp() <= now:
             await queue(tx, Period(last["at"] if last["has_run"] else now - WEEK, now))
             await set_state(tx, LAST, {"at": now, "has_run": True})
@@ -78,29 +84,31 @@ async def queue(db: Queries, period: Period) -> int:
     return await jobs.queue_job(db, JOB, asdict(period))
 
 
-async def take_reviews(desk: Desk, review: Review) -> None:
-    """For the service. Runs until it is cancelled."""
+async def take_reviews(
+    review: Review, home: Home, gate: Gate, platforms: Mapping[str, Platform]
+) -> None:
+    """Run and post each review that is queued, until cancelled."""
+    db = review.library.db
     while True:
-        if job := await jobs.take_job(desk.db, JOB):
-            await _do(desk, review, job)
-        else:
+        job = await jobs.take_job(db, JOB)
+        if job is None:
             await asyncio.sleep(POLL_SECONDS)
-
-
-async def _do(desk: Desk, review: Review, job: jobs.Job) -> None:
-    if job.attempts > ATTEMPTS:
-        log.error("review_given_up", attempts=ATTEMPTS, fix="run `threadlore eval --post`")
-    else:
-        async with one_review(desk.home):
-            if not await weekly_report.run_and_post(desk, review, Period(**job.payload)):
-                await jobs.postpone_job(desk.db, job, RETRY_SECONDS)
-                return
-    await jobs.finish_job(desk.db, job.id)
+        elif job.attempts > ATTEMPTS:
+            log.error("review_given_up", attempts=ATTEMPTS, fix="run `threadlore eval --post`")
+            await jobs.finish_job(db, job.id)
+        else:
+            period = Period(**job.payload)
+            async with one_review(home):
+                is_done = await weekly_report.run_and_post(review, home, gate, platforms, period)
+            if is_done:
+                await jobs.finish_job(db, job.id)
+            else:
+                await jobs.postpone_job(db, job, RETRY_SECONDS)
 
 
 @asynccontextmanager
 async def one_review(home: Home) -> AsyncIterator[None]:
-    """Waits for any other, in any process, so that nothing is judged or mined twice."""
+    """Hold the review lock, so that no two processes judge or mine the same exchanges."""
     while True:
         with locks.try_lock(home, LOCK) as held:
             if held:
@@ -109,11 +117,11 @@ async def one_review(home: Home) -> AsyncIterator[None]:
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def follow_folder(desk: Desk) -> None:
-    """Takes a document out of the kept reports soon after it has become restricted."""
-    followed = await desk.library.catalog.revision()
+async def follow_folder(library: Library, home: Home) -> None:
+    """Take a document out of the saved reports soon after it has become restricted."""
+    followed = await library.catalog.revision()
     while True:
         await asyncio.sleep(FOLLOW_SECONDS)
-        if (revision := await desk.library.catalog.revision()) != followed:
-            await card_retention.lost(desk.library, desk.home)
+        if (revision := await library.catalog.revision()) != followed:
+            await card_retention.lost(library, home)
             followed = revision

@@ -18,9 +18,8 @@ from bot.service.health.monitor import Monitor
 from bot.service.platform_connection import PlatformConnection
 from bot.setup import Setup
 from bot.wiring import open_desk
-from core.dispatch.commands import release
 from core.dispatch.desk import Desk
-from core.dispatch.jobs import retention, weekly_report
+from core.dispatch.jobs import hidden_documents, retention, weekly_report
 from core.llm.errors import ClaudeUnavailable
 
 HOUR = 3600
@@ -30,34 +29,39 @@ log = structlog.get_logger()
 
 
 class Service:
+    """Starts and stops everything that runs in `threadlore run`."""
+
     def __init__(self, setup: Setup, desk: Desk) -> None:
         self.setup = setup
         self.desk = desk
         slots = asyncio.Semaphore(desk.options.answers_at_once)
-        self.links = [
+        self.connections = [
             PlatformConnection(desk, platform, slots) for platform in desk.platforms.values()
         ]
         self.tasks = BackgroundTasks()
 
     async def open(self) -> None:
-        """Questions are accepted at once, and answered when the folder has been read."""
-        self.tasks.keep(self._beat)
-        self.tasks.keep(self._keep_index)
-        Monitor(self.desk, self.links, self.setup.settings.health).start(self.tasks)
-        for link in self.links:
-            await link.open()
+        """Start. Questions are accepted at once, and answered when the folder has been synced."""
+        self.tasks.repeat(self._beat)
+        self.tasks.repeat(self._hold_index_lock)
+        Monitor(self.desk, self.connections, self.setup.settings.health).start(self.tasks)
+        for connection in self.connections:
+            await connection.open()
 
     async def close(self) -> None:
-        await asyncio.gather(*(link.close() for link in self.links))
+        await asyncio.gather(*(connection.close() for connection in self.connections))
         await self.tasks.stop()
 
     async def watch_platforms(self) -> None:
-        """Raises once it is clear that no platform will have the bot."""
-        while not self.links or any(link.has_connected or not link.refusal for link in self.links):
+        """Wait, and raise once it is clear that no platform will have the bot."""
+        while not self.connections or any(
+            connection.has_connected or not connection.refusal for connection in self.connections
+        ):
             await asyncio.sleep(0.5)
-        raise UserError("\n".join(link.refusal or "" for link in self.links))
+        raise UserError("\n".join(connection.refusal or "" for connection in self.connections))
 
-    async def _keep_index(self) -> None:
+    async def _hold_index_lock(self) -> None:
+        """Become the only indexer, sync the folder, and then keep following it."""
         desk, indexing = self.desk, BackgroundTasks()
         with locks.try_lock(desk.home, locks.INDEX) as held:
             if not held:
@@ -69,32 +73,45 @@ class Service:
             desk.is_ready.set()
             log.info("watching", folder=str(self.setup.folder), home=str(desk.home.root))
             try:
-                self._start_upkeep(indexing)
+                self._start_jobs(indexing)
                 await asyncio.Event().wait()
             finally:
                 await indexing.stop()
 
-    def _start_upkeep(self, tasks: BackgroundTasks) -> None:
-        """All that needs the index lock."""
+    def _start_jobs(self, tasks: BackgroundTasks) -> None:
+        """Start the work that only the holder of the index lock may do."""
         desk = self.desk
-        tasks.keep(desk.library.indexer.watch)
-        tasks.keep(desk.memory.maintain)
+        tasks.repeat(desk.library.indexer.watch)
+        tasks.repeat(desk.memory.maintain)
         index = partial(index_sync.index, desk.library)
         for depth in get_args(index_sync.Depth):
-            tasks.keep(partial(locks.take_jobs, desk.db, f"{index_sync.JOB}.{depth}", index))
-        tasks.keep(partial(release.tell_approvers, desk), every=5)
-        tasks.keep(partial(retention.prune, desk), every=HOUR)
+            tasks.repeat(partial(locks.take_jobs, desk.db, f"{index_sync.JOB}.{depth}", index))
+        tasks.repeat(
+            partial(
+                hidden_documents.tell_approvers, desk.library, desk.gate, desk.platforms.values()
+            ),
+            every=5,
+        )
+        tasks.repeat(
+            partial(
+                retention.prune, desk.library, desk.memory, desk.home, desk.options.retention_days
+            ),
+            every=HOUR,
+        )
         settings = self.setup.settings
         review = weekly_report.review_of(desk, settings.review, settings.confirm_at)
-        tasks.keep(partial(review_schedule.take_reviews, desk, review))
-        tasks.keep(partial(review_schedule.follow_folder, desk))
+        tasks.repeat(
+            partial(review_schedule.take_reviews, review, desk.home, desk.gate, desk.platforms)
+        )
+        tasks.repeat(partial(review_schedule.follow_folder, desk.library, desk.home))
         if settings.review.enabled:
-            tasks.keep(partial(review_schedule.keep_schedule, desk.db, settings.review))
+            tasks.repeat(partial(review_schedule.run_schedule, desk.db, settings.review))
 
     async def _beat(self) -> None:
+        """Write the heartbeat regularly, and at once when a platform's state changes."""
         told, told_at = None, 0.0
         while True:
-            states = {link.platform.name: link.state for link in self.links}
+            states = {connection.platform.name: connection.state for connection in self.connections}
             if states != told or time.monotonic() - told_at > BEAT_SECONDS:
                 await heartbeat.beat(self.desk.db, states)
                 told, told_at = states, time.monotonic()
@@ -103,6 +120,7 @@ class Service:
 
 @asynccontextmanager
 async def open_service(setup: Setup) -> AsyncIterator[Service]:
+    """Run the service for the length of the block. A home can have only one."""
     async with AsyncExitStack() as stack:
         # `status` holds the lock for a moment, to see whether it is free.
         if not stack.enter_context(locks.try_lock(setup.home, locks.SERVICE, seconds=1)):
@@ -110,7 +128,7 @@ async def open_service(setup: Setup) -> AsyncIterator[Service]:
                 f"Threadlore is already running on {setup.home.root}. Stop that one first."
             )
         desk = await stack.enter_async_context(open_desk(setup, make_platforms(setup.environment)))
-        await index_sync.check_restrictions(desk)
+        await index_sync.check_restrictions(desk.library.restrictions, desk.home)
         service = Service(setup, desk)
         stack.push_async_callback(service.close)
         await service.open()

@@ -1,5 +1,6 @@
 """`status` for the operator: all that a chat can be told, and the state of the service."""
 
+from bot.platforms import PLATFORMS, with_bot_token
 from bot.service.heartbeat import last_beat
 from bot.setup import Setup
 from bot.wiring import open_desk
@@ -11,25 +12,29 @@ from core.dispatch.commands.status import Facts
 
 
 async def gather(setup: Setup) -> Facts:
-    environment = setup.environment
-    tokens = {"slack": environment.slack_bot_token, "discord": environment.discord_token}
+    """Collect what `threadlore status --json` prints."""
+    states = {platform.name: "no token" for platform in PLATFORMS}
     async with open_desk(setup) as desk:
         beat = await last_beat(desk.db, desk.home)
-        states = beat.platforms if beat else {n: "not connected" for n in tokens if tokens[n]}
+        if beat:
+            states |= beat.platforms
+        else:
+            states |= {p.name: "not connected" for p in with_bot_token(setup.environment)}
         return {
             "folder": str(setup.folder),
             "home": str(setup.home.root),
-            **await status.folder_facts(desk, Scope()),
-            "memory": await status.memory_facts(desk, Scope()),
-            "models": status.model_facts(desk),
-            "service": beat and {"pid": beat.pid, "heartbeat": beat.at},
-            "platforms": dict.fromkeys(tokens, "no token") | states,
+            **await status.folder_facts(desk.library, Scope()),
+            "memory": await status.memory_facts(desk.memory, Scope()),
+            "models": status.model_facts(desk.claude),
+            "service": {"pid": beat.pid, "heartbeat": beat.at} if beat else None,
+            "platforms": states,
             "waiting": {"inbox": await inbox.depth(desk.db), "outbox": await outbox.depth(desk.db)},
-            "spend": await status.spend_facts(desk),
+            "spend": await status.spend_facts(desk.claude.ledger),
         }
 
 
 def describe(facts: Facts) -> str:
+    """Write the facts as `threadlore status` prints them."""
     service, waiting = facts["service"], facts["waiting"]
     lines = [
         f"Folder: {facts['folder']}",

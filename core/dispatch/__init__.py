@@ -1,1 +1,1 @@
-"""Takes events from the inbox: questions, commands and votes."""
+"""Acts on what people say and do in a chat. Start reading at `question.py`."""

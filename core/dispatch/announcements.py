@@ -1,6 +1,6 @@
-"""Posts that nobody asked for: to the report channels, and to approvers directly."""
+"""Finds where to post what nobody asked for: the report channels and the approvers."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import structlog
@@ -8,44 +8,45 @@ import structlog
 from core.access import Scope
 from core.chat.events import Address
 from core.chat.platform import BadToken, Platform, Refused, Unavailable
-from core.dispatch.access_gate import Denied
-from core.dispatch.access_settings import is_group, platform_of
-from core.dispatch.desk import Desk
+from core.chat.platform_ids import is_group, platform_of
+from core.dispatch.access_gate import Denied, Gate
+from core.dispatch.access_settings import AccessOptions
 
 log = structlog.get_logger()
 
 
-def report_addresses(desk: Desk) -> list[Address]:
-    """The report channels on the platforms that this service has joined."""
+def report_addresses(access: AccessOptions, platforms: Collection[str]) -> list[Address]:
+    """List the report channels that are on one of these platforms."""
     return [
         Address(platform_of(channel), channel.partition(":")[2])
-        for channel in desk.gate.options.report_channels
-        if platform_of(channel) in desk.platforms
+        for channel in access.report_channels
+        if platform_of(channel) in platforms
     ]
 
 
-async def report_channels(desk: Desk, platform: Platform) -> list[tuple[Address, Scope]]:
-    """Each with what may be shown there. Raises `Unavailable` if the platform cannot say now."""
+async def report_channels(gate: Gate, platform: Platform) -> list[tuple[Address, Scope]]:
+    """List a platform's report channels, each with what may be shown there.
+
+    Raises `Unavailable` if the platform cannot say now.
+    """
     found = []
-    for address in report_addresses(desk):
-        if address.platform != platform.name:
-            continue
+    for address in report_addresses(gate.options, [platform.name]):
         try:
-            found.append((address, await desk.gate.scope_of(platform, address)))
+            found.append((address, await gate.scope_of(platform, address)))
         except (Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     return found
 
 
-async def approver_directs(desk: Desk, platform: Platform) -> list[tuple[Address, Scope]]:
-    """The same for the approvers who are named one by one. A group has no direct messages."""
+async def approver_directs(gate: Gate, platform: Platform) -> list[tuple[Address, Scope]]:
+    """List the approvers' direct conversations, each with its scope. A group has none."""
     found = []
-    for approver in desk.gate.options.approvers:
+    for approver in gate.options.approvers:
         if platform_of(approver) != platform.name or is_group(approver):
             continue
         try:
             address = await platform.direct_address(approver)
-            asker = await desk.gate.authorize(platform, address, approver, direct=True)
+            asker = await gate.authorize(platform, address, approver, direct=True)
             found.append((address, asker.scope))
         except (Denied, Refused) as error:
             log.warning("approver_unreachable", approver=approver, cause=str(error))
@@ -54,7 +55,7 @@ async def approver_directs(desk: Desk, platform: Platform) -> list[tuple[Address
 
 @contextmanager
 def unless_down(platform: Platform) -> Iterator[None]:
-    """Passes over a platform that is down, so that it holds up no other."""
+    """Skip the rest of a block if the platform is down, so that it holds up no other."""
     try:
         yield
     except (BadToken, Unavailable) as error:

@@ -1,6 +1,5 @@
-"""From a question to its answer, by way of memory, and from the answer to the record."""
+"""Finds the answer to a question, in memory or through the agent, and stores the exchange."""
 
-import itertools
 import time
 
 import structlog
@@ -11,10 +10,10 @@ from core.chat import sessions
 from core.chat.progress import OnProgress
 from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
-from core.dispatch.desk import Answered, Desk, Request
+from core.dispatch.desk import Desk
+from core.dispatch.request import Answered, Request
 from core.learning.mining import feedback_cues
 from core.llm.ledger import Charge
-from core.memory.answers import Answer
 from core.memory.cache.same_question import goes_on, stands_alone
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
@@ -30,74 +29,77 @@ log = structlog.get_logger()
 async def answer(
     desk: Desk, request: Request, on_progress: OnProgress, deep: bool = False
 ) -> Answered:
-    started, asker, text = time.monotonic(), request.asker, request.text
-    scope, memory = asker.scope, desk.memory
+    """Answer a question. `deep` researches it more widely, for an answer that will be saved."""
+    started = time.monotonic()
+    asker, scope, text = request.asker, request.asker.scope, request.text
     turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
-    recent = turns
-    if request.address.thread is None and not goes_on(text):
-        recent = _since_last_silence(turns)
+    same_subject = _turns_on_same_subject(request, turns)
 
-    async def write() -> Answer:
-        history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
-        briefing = await memory.brief(scope, text, history)
-        charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
-        question = Question(text, scope, charge, history, asker.name, deep, briefing)
-        written = await desk.agent.answer(question, on_progress)
-        if not (recent or deep) and scope.audience == asker.id:
-            # It opens a new subject, and is given again only where those old turns were said.
-            written.trace.depends_on.discard("history")
-        return written
-
-    stamp = await memory.stamp(scope, text)
-    if not deep and stands_alone(text, recent) and not await desk.library.attachments.of(scope):
-        result, basis = await memory.recall_or(write, request.key, scope, text, stamp)
-    else:
-        result, basis = await memory.afresh(stamp, write)
-    result.trace.seconds = time.monotonic() - started
-    return Answered(text, result, basis)
+    # Is it remembered? Only a question that means the same to anyone can be.
+    stamp = await desk.memory.stamp(scope, text)
+    may_reuse = not deep and stands_alone(text, same_subject)
+    may_reuse = may_reuse and not await desk.library.attachments.of(scope)
+    async with desk.memory.recall(request.key, scope, text, stamp, may_reuse) as recall:
+        if recall.answer is None:
+            # The agent searches, writes an answer and checks it.
+            history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
+            briefing = await desk.memory.brief(scope, text, history)
+            charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
+            question = Question(text, scope, charge, history, asker.name, deep, briefing)
+            recall.answer = await desk.agent.answer(question, on_progress)
+            if not (same_subject or deep) and scope.audience == asker.id:
+                # It opens a new subject, and is given again only where those old turns were said.
+                recall.answer.trace.depends_on.discard("history")
+    recall.answer.trace.seconds = time.monotonic() - started
+    return Answered(text, recall.answer, recall.basis)
 
 
-def _since_last_silence(history: list[Turn]) -> list[Turn]:
-    later = time.time()
-    for index in reversed(range(len(history))):
-        if later - history[index].said_at > NEW_SUBJECT_SECONDS:
-            return history[index + 1 :]
-        later = history[index].said_at
-    return history
-
-
-async def record(desk: Desk, tx: Transaction, request: Request, answered: Answered) -> None:
-    """Call this in the transaction that stores the reply."""
-    asker, result = request.asker, answered.answer
-    session = asker.scope.session
-    exchange = (request.key, asker.scope, asker.id, answered.question, result)
-    trace = await exchanges.add(tx, *exchange)
-    await desk.memory.keep(tx, Exchange(trace, time.time(), *exchange), answered.basis)
-    if session:
+async def store(desk: Desk, tx: Transaction, request: Request, answered: Answered) -> None:
+    """Store the exchange and its turns, and tell memory. Call this in the reply's transaction."""
+    asker, given = request.asker, answered.answer
+    fields = (request.key, asker.scope, asker.id, answered.question, given)
+    exchange_id = await exchanges.add(tx, *fields)
+    await desk.memory.keep(tx, Exchange(exchange_id, time.time(), *fields), answered.basis)
+    if session := asker.scope.session:
         asked = Turn("user", request.text or answered.question, asker.id, asker.name, request.key)
-        reply = str(reply_key(request.key))
+        post_key = str(reply_key(request.key))
+        replied = Turn("assistant", given.text, asker.id, message=post_key, trace=exchange_id)
         await sessions.add_turn(tx, session, asked)
-        await sessions.add_turn(
-            tx, session, Turn("assistant", result.text, asker.id, "", reply, trace=trace)
-        )
+        await sessions.add_turn(tx, session, replied)
     log.info(
         "answered",
-        route=result.route,
-        citations=len(result.citations),
-        model_calls=result.trace.model_calls,
-        seconds=round(result.trace.seconds, 3),
+        route=given.route,
+        citations=len(given.citations),
+        model_calls=given.trace.model_calls,
+        seconds=round(given.trace.seconds, 3),
     )
     for listener in desk.on_answer:
-        listener(result)
+        listener(given)
 
 
 async def last_answer(db: Queries, scope: Scope) -> Exchange | None:
-    """What a command in this session refers to. A reply to "That is wrong" or "Hi" is not it."""
-    where = "WHERE session = ? AND session != '' ORDER BY id DESC LIMIT ?"
-    latest = await exchanges.exchanges(db, where, scope.session, LOOKED_BACK)
-    return next(itertools.chain(filter(_is_answer, latest), latest), None)
+    """Find the exchange that a command in this session refers to.
+
+    A reply to "That is wrong" or "Hi" is passed over, unless there is nothing else.
+    """
+    latest = await exchanges.latest_in_session(db, scope.session, LOOKED_BACK)
+    for exchange in latest:
+        if exchange.answer.citations or not _is_small_talk_or_feedback(exchange):
+            return exchange
+    return latest[0] if latest else None
 
 
-def _is_answer(exchange: Exchange) -> bool:
-    is_talk = exchange.answer.trace.small_talk or feedback_cues.is_feedback(exchange.question)
-    return bool(exchange.answer.citations) or not is_talk
+def _is_small_talk_or_feedback(exchange: Exchange) -> bool:
+    return exchange.answer.trace.small_talk or feedback_cues.is_feedback(exchange.question)
+
+
+def _turns_on_same_subject(request: Request, turns: list[Turn]) -> list[Turn]:
+    """Return all of a thread's turns, or a direct conversation's since its last long silence."""
+    if request.address.thread is not None or goes_on(request.text):
+        return turns
+    later = time.time()
+    for index in reversed(range(len(turns))):
+        if later - turns[index].said_at > NEW_SUBJECT_SECONDS:
+            return turns[index + 1 :]
+        later = turns[index].said_at
+    return turns

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 
 import structlog
 
+from core.backoff import Backoff
 from core.chat import inbox
 from core.chat.events import Deletion, Edit, Event, Message, Reaction
 from core.chat.inbox import QueuedEvent
@@ -16,10 +17,12 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
 from core.dispatch.desk import Desk
-from core.dispatch.handlers import message as conversation
-from core.dispatch.handlers import reaction
+from core.dispatch.handlers.deletion import on_deletion
+from core.dispatch.handlers.edit import on_edit
+from core.dispatch.handlers.message import expects_reply, on_message
+from core.dispatch.handlers.reaction import on_reaction
 from core.dispatch.jobs.catch_up import CatchUp
-from core.dispatch.line import Line
+from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.replies.progress_message import QUICK_SECONDS
 
 SUSPECT_AFTER = 2
@@ -33,23 +36,30 @@ log = structlog.get_logger()
 
 
 class Dispatcher:
+    """Hands each event to its handler, tries again after a failure, and in the end gives up.
+
+    `slots` limits how many events are handled at once, across all platforms.
+    """
+
     def __init__(self, desk: Desk, platform: Platform, slots: asyncio.Semaphore) -> None:
+        self._desk = desk
         self._db = desk.db
         self._slots = slots
         self._alone = asyncio.Lock()
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._working: set[str] = set()
         self._closing = False
-        self.line = Line(desk, platform, Sender(desk.db, platform), self._wake)
-        self.catch_up = CatchUp(desk, platform, self.accept)
+        self.chat = PlatformChat(desk.db, platform, Sender(desk.db, platform), self.accept)
+        self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
 
     async def accept(self, event: Event) -> None:
+        """Store an event in the inbox and have it handled, unless it was seen before."""
         if lane := await inbox.accept(self._db, event):
             self._wake(lane)
 
     async def resume(self) -> None:
         """Take up what an earlier run accepted."""
-        for lane in await inbox.lanes(self._db, self.line.platform.name):
+        for lane in await inbox.lanes(self._db, self.chat.platform.name):
             self._wake(lane)
 
     async def close(self, seconds: float) -> None:
@@ -65,13 +75,15 @@ class Dispatcher:
 
     def _wake(self, lane: str) -> None:
         if lane in self._lanes:
-            self.line.arrivals[lane].set()
+            self.chat.arrivals[lane].set()
         elif not self._closing:
-            self.line.arrivals[lane] = asyncio.Event()
+            self.chat.arrivals[lane] = asyncio.Event()
             self._lanes[lane] = asyncio.create_task(self._serve(lane))
 
     async def _serve(self, lane: str) -> None:
-        arrived, pause = self.line.arrivals[lane], 0.25
+        """Handle a lane's events in order, until it is empty."""
+        arrived = self.chat.arrivals[lane]
+        backoff = Backoff(first_seconds=0.25, longest_seconds=LONGEST_PAUSE)
         try:
             while not self._closing:
                 try:
@@ -80,38 +92,40 @@ class Dispatcher:
                         await self._take(lane, waiting[0])
                     elif not arrived.is_set():
                         return
-                    pause = 0.25
+                    backoff.reset()
                 except TRANSIENT_ERRORS as error:
                     log.warning("lane_waits", lane=lane, cause=str(error))
-                    await asyncio.sleep(error.seconds if isinstance(error, RateLimited) else pause)
-                    pause = min(pause * 2, LONGEST_PAUSE)
+                    await backoff.wait(error.seconds if isinstance(error, RateLimited) else None)
         finally:
-            del self._lanes[lane], self.line.arrivals[lane]
+            del self._lanes[lane], self.chat.arrivals[lane]
 
-    async def _take(self, lane: str, arrival: QueuedEvent) -> None:
-        if await self.catch_up.held_up(arrival.event):
+    async def _take(self, lane: str, queued: QueuedEvent) -> None:
+        if await self.catch_up.hold_back(queued.event):
             return
-        with structlog.contextvars.bound_contextvars(question=arrival.key):
-            async with self._turn(arrival):
+        with structlog.contextvars.bound_contextvars(question=queued.key):
+            async with self._slot(queued):
                 self._working.add(lane)
                 try:
-                    await self._attempt(arrival)
+                    await self._attempt(queued)
                 finally:
                     self._working.discard(lane)
 
     @contextlib.asynccontextmanager
-    async def _turn(self, arrival: QueuedEvent) -> AsyncIterator[None]:
-        """Those in flight at a crash share its blame, so suspects then go one at a time."""
-        await self._until_ready(arrival.event)
+    async def _slot(self, queued: QueuedEvent) -> AsyncIterator[None]:
+        """Wait until an event may be handled, and hold its place meanwhile.
+
+        All events in flight at a crash share its blame, so suspects then go one at a time.
+        """
+        await self._until_ready(queued.event)
         async with contextlib.AsyncExitStack() as stack:
-            if arrival.attempts >= SUSPECT_AFTER:
+            if queued.attempts >= SUSPECT_AFTER:
                 await stack.enter_async_context(self._alone)
-            if not self._slots.locked() or await self._tell_asker(arrival.event, QUEUED):
+            if not self._slots.locked() or await self._tell_asker(queued.event, QUEUED):
                 await stack.enter_async_context(self._slots)
             yield
 
     async def _until_ready(self, event: Event) -> None:
-        ready = self.line.desk.is_ready
+        ready = self._desk.is_ready
         if not ready.is_set():
             try:
                 await asyncio.wait_for(ready.wait(), QUICK_SECONDS)
@@ -120,59 +134,61 @@ class Dispatcher:
                 await ready.wait()
 
     async def _tell_asker(self, event: Event, post: Post) -> bool:
-        """False if the event is no question, so that nobody waits."""
+        """Show a draft to whoever waits for this event. Returns False if nobody does."""
         said = await inbox.latest_version(self._db, event)
-        if not (isinstance(said, Message) and await conversation.expects_reply(self.line, said)):
+        if not (isinstance(said, Message) and await expects_reply(self._db, said)):
             return False
         if said.address.thread or said.direct:
-            await self.line.reply(said, post, draft=True)
+            await self.chat.reply(said, post, draft=True)
         return True
 
-    async def _attempt(self, arrival: QueuedEvent) -> None:
-        event = await inbox.count_attempt(self._db, arrival.key)
+    async def _attempt(self, queued: QueuedEvent) -> None:
+        """Handle an event once. If that fails, it stays in the inbox for another attempt."""
+        event = await inbox.count_attempt(self._db, queued.key)
         try:
-            if event and arrival.attempts >= GIVE_UP_AFTER:
+            if event and queued.attempts >= GIVE_UP_AFTER:
                 await self._give_up(event)
             elif event:
-                await self._handle(arrival.key, event)
+                await self._handle(queued.key, event)
         except (Exception, asyncio.CancelledError) as error:
             if _is_blameless(error):
                 with contextlib.suppress(sqlite3.OperationalError):
-                    await inbox.uncount_attempt(self._db, arrival.key)
+                    await inbox.uncount_attempt(self._db, queued.key)
                 raise
-            log.exception("event_failed", attempt=arrival.attempts + 1)
-            if arrival.attempts < GIVE_UP_AFTER:
+            log.exception("event_failed", attempt=queued.attempts + 1)
+            if queued.attempts < GIVE_UP_AFTER:
                 return
-        if event and await inbox.is_finished(self._db, arrival.key):
+        if event and await inbox.is_finished(self._db, queued.key):
             return
-        question = event.message.key if isinstance(event, Edit) else arrival.key
+        question = event.message.key if isinstance(event, Edit) else queued.key
         async with self._db.transaction() as tx:
             await outbox.withdraw_draft(tx, reply_key(question))
-            await inbox.finish(tx, arrival.key)
+            await inbox.finish(tx, queued.key)
 
     async def _handle(self, key: str, event: Event) -> None:
         match event:
             case Message():
-                await conversation.on_message(self.line, key, event)
+                await on_message(self._desk, self.chat, key, event)
             case Edit():
-                await conversation.on_edit(self.line, key, event)
+                await on_edit(self._desk, self.chat, key, event)
             case Deletion():
-                await conversation.on_deletion(self.line, event)
+                await on_deletion(self._db, self._desk.library.attachments, event)
             case Reaction():
-                await reaction.on_reaction(self.line, event)
+                await on_reaction(self._desk, self.chat, event)
 
     async def _give_up(self, event: Event) -> None:
         log.error("event_given_up")
         message = event.message if isinstance(event, Edit) else event
         if (
             isinstance(message, Message)
-            and await conversation.expects_reply(self.line, message)
+            and await expects_reply(self._db, message)
             and not await outbox.is_final(self._db, reply_key(message.key))
         ):
-            await self.line.reply(message, APOLOGY)
+            await self.chat.reply(message, APOLOGY)
 
 
 def _is_blameless(error: BaseException) -> bool:
-    """SQLite raises one type for a full disk and for a statement that can never work."""
+    """Whether a failure is no fault of the event, and so does not count as an attempt."""
+    # SQLite raises one type for a full disk and for a statement that can never work.
     is_bad_sql = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
     return isinstance(error, (*TRANSIENT_ERRORS, asyncio.CancelledError)) and not is_bad_sql

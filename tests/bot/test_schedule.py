@@ -65,7 +65,7 @@ async def test_the_scheduler_wakes_at_the_set_time(db):
     await review_schedule.queue_if_due(db, review_schedule.trigger_of(ReviewOptions()), time.time())
     soon = datetime.datetime.now(BERLIN) + datetime.timedelta(seconds=2)
     options = ReviewOptions(weekday=f"{soon:%A}", time=f"{soon:%T}", timezone="Europe/Berlin")
-    task = asyncio.create_task(review_schedule.keep_schedule(db, options))
+    task = asyncio.create_task(review_schedule.run_schedule(db, options))
     await eventually(lambda: jobs.take_job(db, review_schedule.JOB))
     task.cancel()
     await asyncio.wait([task])

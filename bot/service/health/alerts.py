@@ -2,19 +2,22 @@
 
 import datetime
 import time
+from collections.abc import Mapping
 
 import structlog
 
 from bot.service.health.problems import Problems
-from core.chat.platform import Gone, PlatformError
+from core.chat.platform import Gone, Platform, PlatformError
+from core.chat.platform_ids import is_group, platform_of
 from core.chat.posts import Post
 from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
-from core.dispatch.access_settings import is_group, platform_of
+from core.dispatch.access_gate import Gate
 from core.dispatch.announcements import report_addresses
-from core.dispatch.desk import Desk
+from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
+from core.store.database import Database
 from core.store.state import get_state, set_state
 
 TOLD = "alerts.told"
@@ -35,11 +38,22 @@ log = structlog.get_logger()
 
 
 class Alerts:
-    def __init__(self, desk: Desk, problems: Problems) -> None:
-        self._desk, self._problems = desk, problems
+    """Collects trouble as it is noticed, and posts it."""
+
+    def __init__(
+        self,
+        db: Database,
+        claude: Claude,
+        gate: Gate,
+        platforms: Mapping[str, Platform],
+        problems: Problems,
+    ) -> None:
+        self._db, self._claude, self._gate = db, claude, gate
+        self._platforms, self._problems = platforms, problems
         self._noted: dict[str, str] = {}
 
     def on_trouble(self, error: ClaudeError) -> None:
+        """Note an alert for a failed model call, if it is one that a person must mend."""
         if fix := FIXES.get(error.kind):
             cause = str(error)
             # Each cap is a subject of its own, and is spent anew each day.
@@ -48,8 +62,11 @@ class Alerts:
             self._noted[subject] = f"{cause[0].upper()}{cause[1:]}. {fix}"
 
     async def check_models(self) -> None:
-        claude = self._desk.claude
-        for model in {claude.query_model, claude.index_model} if claude.available else ():
+        """Note an alert for each configured model that is missing or near its retirement."""
+        claude = self._claude
+        if not claude.available:
+            return
+        for model in {claude.query_model, claude.index_model}:
             try:
                 lifecycle, retires_on = await (await claude.connect()).lifecycle(model)
             except ClaudeUnavailable as error:
@@ -59,21 +76,21 @@ class Alerts:
                     self._noted[model] = f"The model {model} {notice}. {FIXES['no_model']}"
 
     async def check_approvers(self) -> None:
-        approvers = self._desk.gate.options.approvers
+        approvers = self._gate.options.approvers
         if approvers and not any([await self._may_be_there(one) for one in approvers]):
             self._noted["approvers"] = NO_APPROVER
 
     async def tell(self) -> None:
-        """The day is counted in the database, so a restart repeats nothing."""
+        """Post what is new. What was posted is noted in the database, so restarts repeat none."""
         if not (due := self._noted | self._problems.current):
             return
-        db, now = self._desk.db, time.time()
+        db, now = self._db, time.time()
         told = {s: at for s, at in (await get_state(db, TOLD, {})).items() if now - at < DAY}
         if new := {subject: text for subject, text in due.items() if subject not in told}:
             async with db.transaction() as tx:
                 for subject, text in new.items():
                     post = Post(f"⚠️ {escape(text)}")
-                    for address in report_addresses(self._desk):
+                    for address in report_addresses(self._gate.options, self._platforms):
                         key = PostKey(PostKind.ALERT, str(now), f"{subject}:{address.channel_id}")
                         await outbox.put(tx, key, address, post)
                 await set_state(tx, TOLD, told | dict.fromkeys(new, now))
@@ -83,10 +100,10 @@ class Alerts:
             log.warning("alert", subject=subject, cause=text)
 
     async def _may_be_there(self, approver: str) -> bool:
-        """A group's members cannot be listed, and a platform that fails proves nothing."""
-        platform = self._desk.platforms.get(platform_of(approver).removesuffix("-role"))
+        """Whether an approver may still exist. A group, or a failing platform, proves nothing."""
+        platform = self._platforms.get(platform_of(approver))
         if platform is None or is_group(approver):
-            return platform is not None or not self._desk.platforms
+            return platform is not None or not self._platforms
         try:
             return bool((await platform.person(approver)).places)
         except PlatformError as error:
@@ -94,7 +111,7 @@ class Alerts:
 
 
 def retirement(lifecycle: str, retires_on: datetime.date | None) -> str | None:
-    """What to say of a model whose end is near."""
+    """Say that a model is retired or soon will be, or return None if it is neither."""
     is_near = retires_on and (retires_on - _today()).days <= NOTICE_DAYS
     if lifecycle == "retired":
         return "is retired"

@@ -1,4 +1,4 @@
-"""The figures for Prometheus. Nothing in them names a person, a place or a document."""
+"""The metrics for Prometheus. Nothing in them names a person, a place or a document."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -9,17 +9,26 @@ from bot.service.health.problems import Problems
 from bot.service.platform_connection import PlatformConnection
 from core.chat import inbox
 from core.chat.sending import outbox
-from core.dispatch.desk import Desk
+from core.library.folder.sync.indexer import Indexer
 from core.llm.errors import ClaudeError
-from core.llm.ledger import BUDGETS
+from core.llm.ledger import BUDGETS, Ledger
 from core.memory.answers import Answer, Route
+from core.store.database import Queries
 
 SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 40, 80, 160)
 
 
 class Metrics:
-    def __init__(self, desk: Desk, links: Sequence[PlatformConnection], problems: Problems) -> None:
-        self._desk, self._links, self._problems = desk, links, problems
+    def __init__(
+        self,
+        db: Queries,
+        ledger: Ledger,
+        indexer: Indexer,
+        connections: Sequence[PlatformConnection],
+        problems: Problems,
+    ) -> None:
+        self._db, self._ledger, self._indexer = db, ledger, indexer
+        self._connections, self._problems = connections, problems
         self._registry = registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)
 
@@ -56,17 +65,18 @@ class Metrics:
         self._troubles.labels(error.kind).inc()
 
     async def render(self) -> bytes:
-        desk, ledger = self._desk, self._desk.claude.ledger
-        self._depth.labels("inbox").set(await inbox.depth(desk.db))
-        self._depth.labels("outbox").set(await outbox.depth(desk.db))
+        """Read the present values, and write all metrics in Prometheus's text format."""
+        ledger = self._ledger
+        self._depth.labels("inbox").set(await inbox.depth(self._db))
+        self._depth.labels("outbox").set(await outbox.depth(self._db))
         spent = {spend.purpose: spend.usd for spend in await ledger.spend()}
         for purpose in BUDGETS:
             self._spend.labels(purpose).set(spent.get(purpose, 0))
         for budget in ledger.caps:
             self._left.labels(budget).set(await ledger.left(budget))
-        for link in self._links:
-            self._connected.labels(link.platform.name).set(link.platform.connected)
-        self._lag.set(desk.library.indexer.lag)
+        for connection in self._connections:
+            self._connected.labels(connection.platform.name).set(connection.platform.connected)
+        self._lag.set(self._indexer.lag)
         self._present.set(self._problems.folder_present)
         self._healthy.set(not self._problems.current)
         return prometheus.generate_latest(self._registry)

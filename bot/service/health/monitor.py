@@ -26,31 +26,39 @@ log = structlog.get_logger()
 
 
 class Monitor:
+    """Puts the health checks, the alerts and the metrics together, and runs them."""
+
     def __init__(
-        self, desk: Desk, links: Sequence[PlatformConnection], options: HealthOptions
+        self, desk: Desk, connections: Sequence[PlatformConnection], options: HealthOptions
     ) -> None:
-        self._desk, self._links, self._options = desk, links, options
-        self._problems = Problems(desk, links, options.grace_seconds)
-        self._alerts = Alerts(desk, self._problems)
-        self._metrics = Metrics(desk, links, self._problems)
+        self._desk, self._connections, self._options = desk, connections, options
+        self._problems = Problems(
+            desk.db, desk.home, desk.library.folder, connections, options.grace_seconds
+        )
+        self._alerts = Alerts(desk.db, desk.claude, desk.gate, desk.platforms, self._problems)
+        self._metrics = Metrics(
+            desk.db, desk.claude.ledger, desk.library.indexer, connections, self._problems
+        )
 
     def start(self, tasks: BackgroundTasks) -> None:
         self._desk.on_answer.append(self._metrics.on_answer)
         self._desk.claude.on_trouble = self._on_trouble
-        tasks.keep(self._problems.look, every=LOOK_SECONDS)
-        tasks.keep(self._alerts.tell, every=TELL_SECONDS)
-        tasks.keep(self._alerts.check_models, every=HOUR)
-        tasks.keep(self._alerts.check_approvers, every=HOUR)
+        tasks.repeat(self._problems.look, every=LOOK_SECONDS)
+        tasks.repeat(self._alerts.tell, every=TELL_SECONDS)
+        tasks.repeat(self._alerts.check_models, every=HOUR)
+        tasks.repeat(self._alerts.check_approvers, every=HOUR)
         if self._options.enabled:
-            tasks.keep(self._serve)
+            tasks.repeat(self._serve)
 
     def _on_trouble(self, error: ClaudeError) -> None:
         self._metrics.on_trouble(error)
         self._alerts.on_trouble(error)
 
     async def _serve(self) -> None:
-        app, note = web.Application(), self._desk.home.root / ADDRESS_NOTE
-        app.add_routes([web.get("/healthz", self._health), web.get("/metrics", self._figures)])
+        app, url_file = web.Application(), self._desk.home.root / ADDRESS_NOTE
+        app.add_routes(
+            [web.get("/healthz", self._serve_health), web.get("/metrics", self._serve_metrics)]
+        )
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
@@ -61,21 +69,23 @@ class Monitor:
                 await web.TCPSite(runner, LOOPBACK, 0).start()
             url = f"http://{LOOPBACK}:{runner.addresses[0][1]}/healthz"
             log.info("health_served", url=url)
-            write_atomically(note, f"{url}\n".encode())
+            write_atomically(url_file, f"{url}\n".encode())
             await asyncio.Event().wait()
         finally:
-            note.unlink(missing_ok=True)
+            url_file.unlink(missing_ok=True)
             await runner.cleanup()
 
-    async def _health(self, _: web.Request) -> web.Response:
+    async def _serve_health(self, _: web.Request) -> web.Response:
         problems = self._problems.current
-        status = "failing" if problems else "ok" if self._desk.is_ready.is_set() else "starting"
-        platforms = {link.platform.name: link.state for link in self._links}
+        status = "ok" if self._desk.is_ready.is_set() else "starting"
+        if problems:
+            status = "failing"
+        platforms = {connection.platform.name: connection.state for connection in self._connections}
         return web.json_response(
             {"status": status, "problems": problems, "platforms": platforms},
             status=503 if problems else 200,
         )
 
-    async def _figures(self, _: web.Request) -> web.Response:
+    async def _serve_metrics(self, _: web.Request) -> web.Response:
         kind = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8"}
         return web.Response(body=await self._metrics.render(), headers=kind)

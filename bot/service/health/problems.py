@@ -1,37 +1,48 @@
-"""What is wrong with the service just now. Anyone may read the words, so they name no path."""
+"""Finds what is wrong with the service. Anyone may read the words, so they name no path."""
 
 import shutil
 import sqlite3
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from bot.service.platform_connection import PlatformConnection
-from core.dispatch.desk import Desk
 from core.library.folder.mount_check import why_missing
+from core.store.database import Database
+from core.store.home import Home
 from core.store.state import set_state
 
 LOW_DISK_BYTES = 100 * 2**20
 
 
 class Problems:
+    """Checks the platforms, the disk, the folder and the database."""
+
     def __init__(
-        self, desk: Desk, links: Sequence[PlatformConnection], grace_seconds: float
+        self,
+        db: Database,
+        home: Home,
+        folder: Path,
+        connections: Sequence[PlatformConnection],
+        grace_seconds: float,
     ) -> None:
-        self._desk, self._links, self._grace = desk, links, grace_seconds
+        self._db, self._home, self._folder = db, home, folder
+        self._connections, self._grace = connections, grace_seconds
         self._folder_seen = time.monotonic()
         self.folder_present = True
         self.current: dict[str, str] = {}
-        """By subject, as of the last look."""
+        """The problems that the last check found, by subject."""
 
     async def look(self) -> None:
+        """Run every check, and update `current`."""
         found = {}
-        for link in self._links:
-            name = link.platform.name
-            if link.seconds_down() >= self._grace and not link.platform.connected:
+        for connection in self._connections:
+            name = connection.platform.name
+            if connection.seconds_down() >= self._grace and not connection.platform.connected:
                 found[name] = f"{name.title()} has been out of reach for {self._a_while()}."
-            if link.refusal:
-                found[name] = f"{name.title()} refuses the bot. {link.refusal}"
-        if shutil.disk_usage(self._desk.home.root).free < LOW_DISK_BYTES:
+            if connection.refusal:
+                found[name] = f"{name.title()} refuses the bot. {connection.refusal}"
+        if shutil.disk_usage(self._home.root).free < LOW_DISK_BYTES:
             found["disk"] = "The home's disk is almost full. Free some space."
         try:
             if await self._folder_is_lost():
@@ -39,13 +50,13 @@ class Problems:
                     "The shared folder cannot be read, so answers come from the index as it was. "
                     "Mount it again."
                 )
-            await set_state(self._desk.db, "health.written", time.time())
+            await set_state(self._db, "health.written", time.time())
         except sqlite3.DatabaseError as error:
             found["database"] = f"The home's database cannot be written ({error})."
         self.current = found
 
     async def _folder_is_lost(self) -> bool:
-        self.folder_present = not await why_missing(self._desk.db, self._desk.library.folder)
+        self.folder_present = not await why_missing(self._db, self._folder)
         if self.folder_present:
             self._folder_seen = time.monotonic()
         return not self.folder_present and time.monotonic() - self._folder_seen >= self._grace

@@ -1,0 +1,1 @@
+"""The chat commands, with a module for each that is named as it is typed."""

@@ -1,145 +1,148 @@
-"""What people can tell the bot to do. Everything else that is said to it is a question."""
+"""The table of chat commands, and how a message is recognised as one."""
 
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
 
-from core.chat import sessions
-from core.chat.posts import Post
 from core.chat.progress import OnProgress
-from core.chat.sending import outbox
-from core.chat.sending.post_keys import reply_key
-from core.dispatch import answering
-from core.dispatch.commands import forget, release, remember, rule, save, status, wiki
-from core.dispatch.desk import Desk, Request, Response
-from core.llm.errors import OverRate
+from core.dispatch.commands.forget import forget
+from core.dispatch.commands.help import help_text
+from core.dispatch.commands.mute import mute
+from core.dispatch.commands.release import release
+from core.dispatch.commands.remember import remember
+from core.dispatch.commands.retract import retract
+from core.dispatch.commands.rule import rule
+from core.dispatch.commands.save import save
+from core.dispatch.commands.status import status
+from core.dispatch.commands.stop import stop
+from core.dispatch.commands.wiki import wiki
+from core.dispatch.desk import Desk
+from core.dispatch.request import Request, Response
 
-MAX_QUESTION = 20_000
 WORD = re.compile(r"/?(?P<word>[a-z]+)(?:[.!]*$|(?P<colon>\s*:)?\s+(?P<rest>.+))", re.I | re.S)
-
 Run = Callable[[Desk, Request, OnProgress], Awaitable[Response]]
+
+
+class Takes(Enum):
+    """What may follow a command's word."""
+
+    NOTHING = auto()
+    TEXT = auto()
+    TEXT_AFTER_COLON = auto()
+    """For words that also begin ordinary sentences, such as "save"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """One entry of the table."""
+
     run: Run
-    """Its request's text is what follows the command's word."""
+    """Hands the command the parts that it needs. The request's text is what follows its word."""
     usage: str
     help: str
-    takes: Literal["nothing", "text", "text after a colon"] = "nothing"
-    """Words that also begin ordinary sentences, such as "save", need the colon."""
+    takes: Takes = Takes.NOTHING
     for_approvers: bool = False
 
 
-async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
-    if len(request.text) > MAX_QUESTION:
-        return (
-            f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
-        )
-    word, rest = parse(request.text, request.asker.is_approver)
-    command = COMMANDS.get(word)
-    if command and command.for_approvers and not request.asker.is_approver:
-        return f"Only an approver can use `{word}`."
-    run = partial(command.run if command else answering.answer, desk, replace(request, text=rest))
-    try:
-        if word not in ALWAYS and request.address.platform in desk.platforms:
-            await desk.claude.ledger.count_question(request.asker.id, request.key)
-    except OverRate as error:
-        return str(error)
-    return await run(on_progress)
+class Typed(NamedTuple):
+    """A message, split into a command's word and the rest. A question has no word."""
+
+    word: str
+    rest: str
 
 
-def parse(text: str, is_approver: bool = False) -> tuple[str, str]:
-    """A command's word and what follows it. For a question, no word and the whole text."""
+def parse(text: str, is_approver: bool = False) -> Typed:
+    """Tell a command from a question. An empty message asks for `help`."""
     text = text.strip()
     if not text:
-        return "help", ""
+        return Typed("help", "")
     match = WORD.fullmatch(text)
-    if not match or not (command := COMMANDS.get(match["word"].lower())):
-        return "", text
-    if match["rest"]:
-        # An approver's `forget` can name a question.
-        is_question = text.endswith(("?", "？")) and not (command.for_approvers and is_approver)
-        is_plain = command.takes == "text" and not is_question
-        if not (is_plain or (match["colon"] and command.takes != "nothing")):
-            return "", text
-    return match["word"].lower(), match["rest"] or ""
+    if not match or match["word"].lower() not in COMMANDS:
+        return Typed("", text)
+    word, rest = match["word"].lower(), match["rest"] or ""
+    command = COMMANDS[word]
+    if not rest or (match["colon"] and command.takes != Takes.NOTHING):
+        return Typed(word, rest)
+    # An approver's `forget` can name a question.
+    is_question = text.endswith(("?", "？")) and not (command.for_approvers and is_approver)
+    if command.takes == Takes.TEXT and not is_question:
+        return Typed(word, rest)
+    return Typed("", text)
 
 
-async def _help(desk: Desk, request: Request, _: OnProgress) -> str:
-    shown = [c for c in COMMANDS.values() if request.asker.is_approver or not c.for_approvers]
-    lines = "\n".join(f"- `{command.usage}`: {command.help}" for command in shown)
-    return (
-        "Ask me about the team's shared folder, and I answer with the file and page. "
-        "In a thread you can follow up without mentioning me, until someone else joins in. "
-        "Attach a file to ask about it. On an answer, 👍 and 👎 tell me how I did, "
-        f"and 🔍 shows the cited page.\n\n{lines}\n\n"
-        "**Who can read this:** the threads that I take part in, direct messages included, are "
-        f"stored for {desk.options.retention_days} days. Whoever operates this bot can read them, "
-        "and they are sent to Anthropic's Claude to be answered and reviewed. "
-        "Weekly reports show private conversations only as counts."
-    )
+def is_stop(text: str) -> bool:
+    """Whether a message is the command `stop`."""
+    return parse(text).word == "stop"
 
 
-async def _stop(desk: Desk, request: Request, _: OnProgress) -> str:
-    return "I am not working on a question of yours here."
+async def _help(is_approver: bool, retention_days: int) -> str:
+    offered = (c for c in COMMANDS.values() if is_approver or not c.for_approvers)
+    return help_text({command.usage: command.help for command in offered}, retention_days)
 
 
-async def _mute(desk: Desk, request: Request, _: OnProgress) -> str:
-    session = await sessions.get(desk.db, request.address)
-    if session is None or session.is_direct:
-        return "Here I only speak when you write to me."
-    reply = Post("I will stay quiet in this thread until someone mentions me.")
-    # Together, because after a crash this message would no longer count as meant for the bot.
-    async with desk.db.transaction() as tx:
-        await sessions.save(tx, replace(session, asker=None))
-        await outbox.put(tx, reply_key(request.key), request.address, reply, request.asker.id)
-    return reply.text
-
-
-COMMANDS = {
-    "help": Command(_help, "help", "this message"),
-    "status": Command(status.status, "status", "what I have read, and what I could not"),
-    "stop": Command(_stop, "stop", "drop the answer that I am writing for you"),
-    "mute": Command(_mute, "mute", "stay quiet in this thread until mentioned"),
-    "wiki": Command(wiki.wiki, "wiki TOPIC", "what I have learned about it", takes="text"),
+COMMANDS: dict[str, Command] = {
+    "help": Command(
+        lambda desk, request, _: _help(request.asker.is_approver, desk.options.retention_days),
+        "help",
+        "this message",
+    ),
+    "status": Command(
+        lambda desk, request, _: status(desk.library, desk.claude, desk.memory, request.asker),
+        "status",
+        "what I have read, and what I could not",
+    ),
+    "stop": Command(lambda *_: stop(), "stop", "drop the answer that I am writing for you"),
+    "mute": Command(
+        lambda desk, request, _: mute(desk.db, request),
+        "mute",
+        "stay quiet in this thread until mentioned",
+    ),
+    "wiki": Command(
+        lambda desk, request, _: wiki(desk.library, request, desk.options.base_url),
+        "wiki TOPIC",
+        "what I have learned about it",
+        takes=Takes.TEXT,
+    ),
     "save": Command(
-        save.save,
+        save,
         "save",
         "research this thread's last question more deeply, and keep the answer",
-        takes="text after a colon",
+        takes=Takes.TEXT_AFTER_COLON,
     ),
     "remember": Command(
-        remember.remember,
+        lambda desk, request, _: remember(desk.db, desk.gate, desk.platforms, request),
         "remember FACT",
-        "keep a fact that no document holds, once an approver accepts it",
-        takes="text",
+        "keep a fact that no document holds, once it is approved",
+        takes=Takes.TEXT,
     ),
     "rule": Command(
-        rule.rule,
+        lambda desk, request, _: rule(desk.db, desk.gate.options, request),
         "rule TEXT",
         "propose a rule for how I behave, for an approver to decide",
-        takes="text",
+        takes=Takes.TEXT,
     ),
     "forget": Command(
-        forget.forget,
+        forget,
         "forget …",
         "remove `note 12`, a concept, the answer to a question, or this thread's `answer`",
-        takes="text",
+        takes=Takes.TEXT,
         for_approvers=True,
     ),
     "retract": Command(
-        forget.retract, "retract", "mark my last answer here as wrong", for_approvers=True
+        lambda desk, request, _: retract(desk.db, request),
+        "retract",
+        "mark my last answer here as wrong",
+        for_approvers=True,
     ),
     "release": Command(
-        release.release,
+        lambda desk, request, _: release(desk.library.restrictions, request),
         "release: PATH",
         "show documents again that left a restricted folder",
-        takes="text after a colon",
+        takes=Takes.TEXT_AFTER_COLON,
         for_approvers=True,
     ),
 }
-ALWAYS = ("help", "stop", "mute")
-"""These work for someone who is past their hourly limit too."""
+UNLIMITED = ("help", "stop", "mute")
+"""The commands that work even for someone who is past their hourly limit."""

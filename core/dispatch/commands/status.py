@@ -1,14 +1,18 @@
-"""What `status` says, in a chat and at the command line, as far as a scope may know."""
+"""`status`, in a chat and at the command line: facts for JSON, and lines of text made of them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from core.access import Scope
-from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
-from core.dispatch.desk import Desk, Request
+from core.dispatch.access_gate import Asker
 from core.library.folder.status import folder_status
+from core.library.library import Library
+from core.library.search.engine import SearchEngine
+from core.llm.claude import Claude
+from core.llm.ledger import Ledger
+from core.memory.memory import Memory
 
 Facts = dict[str, Any]
 LISTED_IN_CHAT = 10
@@ -16,41 +20,44 @@ ITEM = "  "
 """Marks a line as an item of the list above it."""
 
 
-async def status(desk: Desk, request: Request, _: OnProgress) -> str:
-    scope = request.asker.scope
-    facts = await folder_facts(desk, scope)
-    if facts["missing"]:
-        facts["missing"] = "my operator can see why"
-    lines = [*folder_lines(facts, LISTED_IN_CHAT), *model_lines(model_facts(desk))]
-    lines += memory_lines(await memory_facts(desk, scope))
-    if request.asker.is_approver:
-        lines += spend_lines(await spend_facts(desk))
-    return "\n".join(f"{ITEM * line.startswith(ITEM)}- {escape(line)}" for line in lines)
+async def status(library: Library, claude: Claude, memory: Memory, asker: Asker) -> str:
+    """Write the reply to `status` in a chat. Only an approver is told the spend."""
+    folder = await folder_facts(library, asker.scope)
+    if folder["missing"]:
+        folder["missing"] = "my operator can see why"
+    lines = [*folder_lines(folder, LISTED_IN_CHAT), *model_lines(model_facts(claude))]
+    lines += memory_lines(await memory_facts(memory, asker.scope))
+    if asker.is_approver:
+        lines += spend_lines(await spend_facts(claude.ledger))
+    return "\n".join(map(_as_bullet, lines))
 
 
-async def folder_facts(desk: Desk, scope: Scope, vectors: bool = True) -> Facts:
-    """To tell of the vectors, the embedding model has to be loaded."""
-    facts = asdict(await folder_status(desk.library, scope))
-    return {**facts, "vectors": await _vector_facts(desk) if vectors else None}
+def _as_bullet(line: str) -> str:
+    indent = ITEM if line.startswith(ITEM) else ""
+    return f"{indent}- {escape(line)}"
 
 
-async def _vector_facts(desk: Desk) -> Facts:
-    search = await desk.library.search.status()
+async def folder_facts(library: Library, scope: Scope, vectors: bool = True) -> Facts:
+    """Gather what is indexed and what is not. `vectors` has the embedding model loaded."""
+    facts = asdict(await folder_status(library, scope))
+    return {**facts, "vectors": await _vector_facts(library.search) if vectors else None}
+
+
+async def _vector_facts(engine: SearchEngine) -> Facts:
+    search = await engine.status()
     share = search.vectors / search.passages if search.passages else 1
     return {"model": search.model, "share": round(share, 4), "problem": search.problem}
 
 
-def model_facts(desk: Desk) -> Facts:
-    claude = desk.claude
+def model_facts(claude: Claude) -> Facts:
     return {"query": claude.query_model, "index": claude.index_model, "has_key": claude.available}
 
 
-async def memory_facts(desk: Desk, scope: Scope) -> Facts:
-    return asdict(await desk.memory.status(scope))
+async def memory_facts(memory: Memory, scope: Scope) -> Facts:
+    return asdict(await memory.status(scope))
 
 
-async def spend_facts(desk: Desk) -> Facts:
-    ledger = desk.claude.ledger
+async def spend_facts(ledger: Ledger) -> Facts:
     return {
         "today": [asdict(spend) for spend in await ledger.spend()],
         "last_30_days_usd": sum(spend.usd for spend in await ledger.spend(30)),
@@ -60,6 +67,7 @@ async def spend_facts(desk: Desk) -> Facts:
 
 
 def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
+    """Describe the folder. Each list of files is cut after `most` entries."""
     if facts["missing"]:
         yield f"The folder cannot be read ({facts['missing']}). The index is kept as it was."
     yield f"Documents: {facts['documents']:,}, in {facts['passages']:,} passages"
@@ -116,6 +124,7 @@ def _listed(title: str, causes: Mapping[str, str], most: int | None) -> Iterator
 def _age(seconds: float | None) -> str:
     if seconds is None:
         return "not built yet"
-    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
-    unit, size = next(((u, s) for u, s in units if seconds >= 2 * s), ("seconds", 1))
-    return f"checked {seconds // size:.0f} {unit} ago" if seconds >= 2 else "checked just now"
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 2 * size:
+            return f"checked {seconds // size:.0f} {unit} ago"
+    return "checked just now"

@@ -1,4 +1,4 @@
-"""Whether a message is meant for the bot."""
+"""Decides whether a message is meant for the bot, and whether it wants a reply."""
 
 import re
 from dataclasses import replace
@@ -26,6 +26,7 @@ QUESTION = re.compile(
 
 
 def is_addressed(message: Message, session: Session | None) -> bool:
+    """Whether a message mentions the bot, is direct, or follows up on its author's question."""
     if message.mentions_bot or message.direct:
         return True
     if session is None or session.asker != message.author:
@@ -33,16 +34,16 @@ def is_addressed(message: Message, session: Session | None) -> bool:
     return not (message.mentions_others and OPENS_WITH_MENTION.match(message.text))
 
 
-def after(message: Message, session: Session | None, addressed: bool) -> Session:
-    """The session once this message has been said."""
+def session_after(message: Message, session: Session | None, addressed: bool) -> Session:
+    """Return the session as it is after a message, which may change who can follow up."""
     session = session or Session(message.address, message.direct)
     if addressed:
         return replace(session, asker=message.author)
     return session if session.asker == message.author else replace(session, asker=None)
 
 
-def is_thanks(message: Message) -> bool:
-    """Or an emoji, or anything else that wants no reply."""
+def needs_no_reply(message: Message) -> bool:
+    """Whether a message only thanks, acknowledges or shows an emoji."""
     text = message.text
     if message.uploads or not text or len(text) > LONGEST_THANKS or QUESTION_MARK.search(text):
         return False
@@ -51,5 +52,5 @@ def is_thanks(message: Message) -> bool:
 
 
 def is_question(message: Message) -> bool:
-    """For a channel where every question is answered. One put to a colleague is left to them."""
+    """Whether a message reads as a question to anyone. One put to a colleague does not."""
     return not OPENS_WITH_MENTION.match(message.text) and bool(QUESTION.search(message.text))

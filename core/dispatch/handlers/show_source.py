@@ -1,4 +1,4 @@
-"""Shows the page behind an answer, with the quote highlighted."""
+"""The 🔍 button, which shows the pages behind an answer with their quotes highlighted."""
 
 from pathlib import PurePosixPath
 
@@ -8,9 +8,9 @@ from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
-from core.dispatch.desk import Desk
 from core.dispatch.replies import answer_post
 from core.library.highlights import highlight
+from core.library.library import Library
 from core.memory import notes
 from core.memory.answers import Citation, sources
 from core.memory.history.exchanges import Exchange
@@ -18,26 +18,29 @@ from core.memory.history.exchanges import Exchange
 MOST_SOURCES = 4
 
 
-async def show_sources(desk: Desk, reply: QueuedPost, exchange: Exchange, scope: Scope) -> None:
-    """Once for an answer, however many people ask."""
-    if await outbox.about(desk.db, PostKind.SOURCE, exchange.id):
+async def show_sources(
+    library: Library, reply: QueuedPost, exchange: Exchange, scope: Scope
+) -> None:
+    """Post an answer's sources in its thread, once however many people ask."""
+    if await outbox.about(library.db, PostKind.SOURCE, exchange.id):
         return
     posts = []
     for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
-        posts += await _posts(desk, scope, number, group[0])
-    async with desk.db.transaction() as tx:
+        posts += await _posts(library, scope, number, group[0])
+    async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
             await outbox.put(tx, key, reply.address, post, reply.person)
 
 
-async def _posts(desk: Desk, scope: Scope, number: int, citation: Citation) -> list[Post]:
+async def _posts(library: Library, scope: Scope, number: int, citation: Citation) -> list[Post]:
+    """Show one source: as a picture of its page, or else as the quote in its context."""
     label = f"\\[{number}\\]"
     quote = _quoted(escape(citation.quote))
-    if citation.evidence is None and await _is_still_held(desk, scope, citation):
+    if citation.evidence is None and await _is_still_held(library, scope, citation):
         return [Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")]
-    shown = citation.evidence and await highlight(desk.library, scope, citation.evidence)
-    if not shown:
+    shown = await highlight(library, scope, citation.evidence) if citation.evidence else None
+    if shown is None:
         return [Post(f"{label} That text has changed, or can no longer be shown here.")]
     document, passage = shown.hit.document, shown.hit.passage
     if citation.kind == "query":
@@ -48,20 +51,17 @@ async def _posts(desk: Desk, scope: Scope, number: int, citation: Citation) -> l
         picture = File(name, shown.picture, f"{place}, with the quote highlighted")
         return [Post(f"{label} {escape(place)}"), Post("", file=picture)]
     bold = "\n".join(f"**{line}**" for line in escape(shown.quote).splitlines() if line)
-    context = _join(shown.before[-1:]).join((escape(shown.before), bold))
-    context = _join(shown.after[:1]).join((context, escape(shown.after)))
+    before = escape(shown.before) + ("\n" if shown.before.endswith("\n") else " ")
+    after = ("\n" if shown.after.startswith("\n") else " ") + escape(shown.after)
+    context = before + bold + after
     return [Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")]
 
 
-async def _is_still_held(desk: Desk, scope: Scope, citation: Citation) -> bool:
-    """A note can be forgotten, and an attachment goes with its message."""
+async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> bool:
+    """Whether a cited note or attachment still exists. Either can be deleted."""
     if citation.note:
-        return any(note.id == citation.note for note in await notes.visible(desk.db, scope))
-    return any(file.name == citation.path for file in await desk.library.attachments.of(scope))
-
-
-def _join(neighbour: str) -> str:
-    return "\n" if neighbour == "\n" else " "
+        return any(note.id == citation.note for note in await notes.visible(library.db, scope))
+    return any(file.name == citation.path for file in await library.attachments.of(scope))
 
 
 def _quoted(markdown: str) -> str:

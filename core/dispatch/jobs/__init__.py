@@ -1,0 +1,1 @@
+"""Work that the service does without being asked."""

@@ -1,158 +1,146 @@
-"""Runs a review, keeps its report, and posts to each report channel what may be shown there."""
+"""Runs a review, saves its report, and posts to each report channel what may be shown there."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import structlog
 
 from core.access import Scope
-from core.cards import cards
-from core.cards.cards import Card
-from core.chat.events import Address, Sign
-from core.chat.platform import BadToken, Refused, Unavailable
+from core.chat.events import Address
+from core.chat.platform import BadToken, Platform, Refused, Unavailable
 from core.chat.posts import File, Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
 from core.dispatch import announcements
-from core.dispatch.access_gate import Denied
+from core.dispatch.access_gate import Denied, Gate
+from core.dispatch.approvals import card_offers
 from core.dispatch.desk import Desk
 from core.learning.options import ReviewOptions
 from core.learning.period import Period
-from core.learning.proposals import card_post
 from core.learning.report import chart, report_files, report_text
 from core.learning.report.report import Report, report_for
 from core.learning.review import Findings, Review
 from core.library.reading import Unreadable
+from core.library.workers import Workers
 from core.memory.evidence import open_scope
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
+from core.store.home import Home
 
-ASK = "An approver can confirm it with ✅ or reject it with ❌."
-NO_APPROVERS = (
-    "No approver is named yet, so ✅ and ❌ do nothing. Add a line such as "
-    '`approvers = ["{example}"]` to `threadlore.toml` and restart me, or run '
-    "`threadlore cards approve {card}`."
-)
-NOT_EVERYWHERE = "It will not apply in places that are served fewer paths than it came from."
-EXAMPLES = {"slack": "slack:U0LEAD", "discord": "discord:4711"}
+CHART_DESCRIPTION = "Questions by day and how they were answered, and topics in no document"
 
 log = structlog.get_logger()
 
 
 def review_of(desk: Desk, options: ReviewOptions, confirm_at: int) -> Review:
+    """Put a review together from the parts of a desk."""
     return Review(desk.library, desk.claude, desk.agent, desk.memory, options, confirm_at)
 
 
-async def run(desk: Desk, review: Review, period: Period, readers: list[Scope]) -> Findings:
-    everyone = open_scope(desk.library)
+async def run(
+    review: Review,
+    home: Home,
+    platforms: Mapping[str, Platform],
+    period: Period,
+    readers: list[Scope],
+) -> Findings:
+    """Review a period, and save the report for the open scope in the home.
+
+    `readers` are the further scopes in which the findings will be shown.
+    """
+    library = review.library
+    everyone = open_scope(library)
     found = await review.run(period, [everyone, *readers])
-    report = await report_in(desk, everyone, found, review.options)
-    await report_files.keep(desk.db, desk.home, report, await _picture(desk, report))
+    report = await report_in(review, platforms, everyone, found)
+    await report_files.keep(library.db, home, report, await _chart(library.workers, report))
     return found
 
 
-async def run_and_post(desk: Desk, review: Review, period: Period) -> bool:
-    """False if a platform is down and still owed its post. A channel gets a period's post once."""
+async def run_and_post(
+    review: Review, home: Home, gate: Gate, platforms: Mapping[str, Platform], period: Period
+) -> bool:
+    """Review a period, and post it in each report channel that does not have it yet.
+
+    Returns False if a platform is down, so that a channel is still owed its post.
+    """
     channels, is_done = {}, True
-    for address in announcements.report_addresses(desk):
+    for address in announcements.report_addresses(gate.options, platforms):
+        if await outbox.get(review.library.db, _key(period, address.channel_id)):
+            continue
         try:
-            if not await outbox.get(desk.db, _key(period, address.channel_id)):
-                channels[address] = await desk.gate.scope_of(
-                    desk.platforms[address.platform], address
-                )
+            channels[address] = await gate.scope_of(platforms[address.platform], address)
         except Unavailable as error:
             log.warning("report_waits", channel=address.channel_id, cause=str(error))
             is_done = False
         except (BadToken, Denied, Refused) as error:
             log.error("report_channel_closed", channel=address.channel_id, cause=str(error))
     if channels or is_done:
-        found = await run(desk, review, period, list(channels.values()))
+        found = await run(review, home, platforms, period, list(channels.values()))
         for address, scope in channels.items():
-            await _post(desk, address, scope, await report_in(desk, scope, found, review.options))
+            await _post(review, gate, platforms, address, scope, found)
     return is_done
 
 
-async def was_posted(desk: Desk, period: Period) -> bool:
-    return bool(await outbox.about(desk.db, PostKind.REPORT, _key(period).subject))
+async def was_posted(db: Queries, period: Period) -> bool:
+    """Whether the report on a period went to any channel."""
+    return bool(await outbox.about(db, PostKind.REPORT, _key(period).subject))
 
 
-async def report_in(desk: Desk, scope: Scope, found: Findings, options: ReviewOptions) -> Report:
-    return await report_for(desk.library, scope, found, options, partial(link, desk))
+async def report_in(
+    review: Review, platforms: Mapping[str, Platform], scope: Scope, found: Findings
+) -> Report:
+    """Cut a review's findings down to the report that one scope may see."""
+    link_to = partial(link, review.library.db, platforms)
+    return await report_for(review.library, scope, found, review.options, link_to)
 
 
-async def link(desk: Desk, exchange: Exchange) -> str:
-    entry = await outbox.get(desk.db, reply_key(exchange.message))
-    if entry and (platform := desk.platforms.get(entry.address.platform)):
-        for message in await outbox.messages(desk.db, entry):
-            return await platform.link(entry.address, message)
-    return ""
+async def link(db: Queries, platforms: Mapping[str, Platform], exchange: Exchange) -> str:
+    """Return the web address of an exchange's reply, or nothing if it has none."""
+    reply = await outbox.get(db, reply_key(exchange.message))
+    if reply is None or reply.address.platform not in platforms:
+        return ""
+    messages = await outbox.messages(db, reply)
+    if not messages:
+        return ""
+    return await platforms[reply.address.platform].link(reply.address, messages[0])
 
 
-async def _post(desk: Desk, address: Address, scope: Scope, report: Report) -> None:
-    """In one transaction, so that a crash leaves a channel with all of it or none."""
-    key = _key(report.found.period, address.channel_id)
+async def _post(
+    review: Review,
+    gate: Gate,
+    platforms: Mapping[str, Platform],
+    address: Address,
+    scope: Scope,
+    found: Findings,
+) -> None:
+    """Post the summary, the chart, the full report and the waiting cards in one channel."""
+    db = review.library.db
+    report = await report_in(review, platforms, scope, found)
+    key = _key(found.period, address.channel_id)
     posts = {key: Post(report_text.text_of(report_text.summary(report)))}
-    if picture := await _picture(desk, report):
-        described = "Questions by day and how they were answered, and topics in no document"
-        posts[replace(key, part=f"{key.part}:chart")] = Post(
-            "", file=File(report_files.CHART, picture, described)
-        )
-    if report.found.asked:
+    if picture := await _chart(review.library.workers, report):
+        file = File(report_files.CHART, picture, CHART_DESCRIPTION)
+        posts[replace(key, part=f"{key.part}:chart")] = Post("", file=file)
+    if found.asked:
         page = report_text.text_of(report_text.full(report)).encode()
-        posts[replace(key, part=f"{key.part}:report")] = Post(
-            "", file=File(report_files.REPORT, page, report_text.title(report))
-        )
-    offered = await _offers(desk, address, scope, report)
-    async with desk.db.transaction() as tx:
-        for name, post in posts.items():
-            await outbox.put(tx, name, address, post)
-        for card, name, post in offered:
-            # It may have been decided since its text was written.
-            if name == await _card_key(tx, card, address):
-                await outbox.put(tx, name, address, post)
-                await cards.mark_posted(tx, card)
+        file = File(report_files.REPORT, page, report_text.title(report))
+        posts[replace(key, part=f"{key.part}:report")] = Post("", file=file)
+    link_to = partial(link, db, platforms)
+    offers = await card_offers.write_offers(db, gate.options, address, scope, report, link_to)
+    # One transaction, so that a crash leaves the channel with all of it or none.
+    async with db.transaction() as tx:
+        for post_key, post in posts.items():
+            await outbox.put(tx, post_key, address, post)
+        for offer in offers:
+            await card_offers.post_offer(tx, offer)
 
 
-async def _offers(
-    desk: Desk, address: Address, scope: Scope, report: Report
-) -> list[tuple[int, PostKey, Post]]:
-    """A card is posted once in a channel. While it waits, each review updates that post."""
-    offered, room = [], report.options.cards_per_post
-    for card in await cards.waiting(desk.db):
-        key = await _card_key(desk.db, card.id, address)
-        if not (key and card.reach.includes(scope)):
-            continue
-        if not (card.is_by_hand or await outbox.get(desk.db, key)) and (room := room - 1) < 0:
-            continue
-        ask = _ask(desk, address, card)
-        why_not = report.found.not_previewed.get(card.id, "")
-        text = await card_post.offer(desk.db, scope, card, partial(link, desk), ask, why_not)
-        offered.append((card.id, key, Post(text, reactions=(Sign.APPROVE, Sign.REJECT))))
-    return offered
-
-
-def _ask(desk: Desk, address: Address, card: Card) -> str:
-    options, ask = desk.gate.options, ASK
-    if not options.approvers:
-        ask = NO_APPROVERS.format(example=EXAMPLES.get(address.platform, "…"), card=card.id)
-    served = (tuple(place.paths) for place in options.served if place.paths is not None)
-    is_obeyed = all(card.reach.includes(Scope("", card.reach.audience, only)) for only in served)
-    return ask if is_obeyed else f"{NOT_EVERYWHERE} {ask}"
-
-
-async def _card_key(db: Queries, card: int, address: Address) -> PostKey | None:
-    """For a candidate. One that was reopened gets a new post, free of the old one's emoji."""
-    for change in (await cards.status_changes(db, card))[-1:]:
-        if change.status == "candidate":
-            return PostKey(PostKind.CARD, card, f"{change.id}:{address.channel_id}")
-    return None
-
-
-async def _picture(desk: Desk, report: Report) -> bytes | None:
+async def _chart(workers: Workers, report: Report) -> bytes | None:
     if not report.found.asked:
         return None
     try:
-        return await desk.library.workers.run(chart.draw, chart.chart_of(report))
+        return await workers.run(chart.draw, chart.chart_of(report))
     except Unreadable as error:
         log.error("chart_failed", cause=str(error))
         return None

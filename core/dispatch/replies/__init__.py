@@ -1,0 +1,1 @@
+"""What the asker sees: the message that shows progress, and the answer with its sources."""

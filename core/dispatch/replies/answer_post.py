@@ -1,16 +1,30 @@
-"""An answer as people read it: its text, then its numbered sources."""
+"""Formats an answer as people read it: its text, its numbered sources and its buttons."""
 
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from core.chat.events import Sign
 from core.chat.posts import Post
 from core.chat.rendering.markdown import escape
+from core.dispatch.request import Answered, Response
 from core.memory.answers import Answer, Citation, sources
 
 LONGEST_QUERY = 600
 
 
+def reply_post(
+    response: Response, base_url: str, owner: str | None, notices: Sequence[str]
+) -> Post:
+    """Write the reply on a platform. If nothing was found, it offers to ask the `owner`."""
+    above = "\n\n".join(f"*{escape(notice)}*" for notice in notices)
+    if not isinstance(response, Answered):
+        return Post(f"{above}\n\n{response}".strip())
+    offer_person = bool(owner) and found_nothing(response.answer)
+    return as_post(response.answer, base_url, offer_person, above)
+
+
 def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = "") -> Post:
+    """Write an answer with its sources and buttons. With `base_url`, sources are links."""
     parts = [notices, answer.text, source_list(answer, base_url), remembered(answer)]
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
     if any(citation.evidence for citation in answer.citations):
@@ -33,23 +47,23 @@ def source_list(answer: Answer, base_url: str = "") -> str:
 
 
 def source_line(citation: Citation, base_url: str = "") -> str:
+    """Write one source in Markdown, such as `leave.pdf, page 3 (2026-01-01)`."""
     line = escape(place(citation))
     if base_url and citation.path and citation.kind != "attachment":
-        page = (
-            f"#page={citation.page}"
-            if citation.page and citation.path.lower().endswith(".pdf")
-            else ""
-        )
-        line = f"[{line}]({base_url.rstrip('/')}/{quote(citation.path)}{page})"
+        url = f"{base_url.rstrip('/')}/{quote(citation.path)}"
+        if citation.page and citation.path.lower().endswith(".pdf"):
+            url += f"#page={citation.page}"
+        line = f"[{line}]({url})"
     return f"{line} {escape(details(citation))}".strip()
 
 
 def place(citation: Citation) -> str:
+    """Name a citation's file and its page or section, on one line."""
     return " ".join(", ".join(filter(None, (citation.path, citation.locator))).split())
 
 
 def details(citation: Citation) -> str:
-    """What follows the place: its date and standing, and for a sum the query behind it."""
+    """Write what follows the place: its label and date, and for a sum the query behind it."""
     attached = "attached" if citation.kind == "attachment" else ""
     facts = ", ".join(filter(None, (attached, citation.label, str(citation.date or ""))))
     query = " ".join(citation.quote.split()) if citation.kind == "query" else ""
@@ -59,4 +73,5 @@ def details(citation: Citation) -> str:
 
 
 def remembered(answer: Answer) -> str:
+    """Write the line that marks a repeat, or nothing for a new answer."""
     return f"*Remembered from {answer.remembered_from}.*" if answer.remembered_from else ""

@@ -3,36 +3,52 @@
 import asyncio
 import contextlib
 import sqlite3
-from collections.abc import Awaitable, Callable
 
+from core.chat.events import Message
 from core.chat.posts import Post
 from core.chat.progress import Checked, Progress, ToolCall
 from core.chat.rendering.markdown import escape
+from core.dispatch.platform_chat import PlatformChat
 
 QUICK_SECONDS = 0.7
 """An answer that is ready by then is simply posted."""
 
 
 class ProgressMessage:
-    """Shows only what code has made or checked."""
+    """Keeps the draft of a reply up to date while its `async with` block runs.
 
-    def __init__(self, show: Callable[[Post], Awaitable[None]], pace: float) -> None:
-        self._show = show
-        self._pace = pace
+    It shows only what code has made or checked.
+    """
+
+    def __init__(self, chat: PlatformChat, question: Message, is_shown: bool) -> None:
+        self._chat = chat
+        self._question = question
+        self._is_shown = is_shown
         self._checked = ""
         self._activity = "Searching the folder"
+        self._showing: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> None:
+        if self._is_shown:
+            self._showing = asyncio.create_task(self._keep_showing())
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._showing:
+            self._showing.cancel()
+            await asyncio.wait([self._showing])
 
     def follow(self, progress: Progress) -> None:
+        """Take note of what the agent is doing, for the next edit of the draft."""
         match progress:
             case ToolCall():
                 self._activity = progress.activity
             case Checked(text=text):
                 self._checked, self._activity = text, "Writing"
 
-    async def keep_showing(self) -> None:
+    async def _keep_showing(self) -> None:
         await asyncio.sleep(QUICK_SECONDS)
         while True:
             text = f"{self._checked}\n\n*{escape(self._activity)}…*"
             with contextlib.suppress(sqlite3.OperationalError):
-                await self._show(Post(text.strip()))
-            await asyncio.sleep(self._pace)
+                await self._chat.reply(self._question, Post(text.strip()), draft=True)
+            await asyncio.sleep(self._chat.platform.edit_seconds)

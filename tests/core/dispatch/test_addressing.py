@@ -15,14 +15,14 @@ def said(text, author="a", **more):
 
 @pytest.mark.parametrize("text", ["thanks", "Thank you so much!", "ok thx :pray:", "👍", "Danke!"])
 def test_thanks(text):
-    assert addressing.is_thanks(said(text))
+    assert addressing.needs_no_reply(said(text))
 
 
 @pytest.mark.parametrize(
     "text", ["thanks, and hotels", "ok?", "？", "❓", "no", "yes", "no thanks", "2023", ""]
 )
 def test_more_than_thanks(text):
-    assert not addressing.is_thanks(said(text))
+    assert not addressing.needs_no_reply(said(text))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_no_mention_is_needed_while_only_the_asker_has_spoken_since_the_last(thr
         last = max((n for n in range(number + 1) if thread[n][1]), default=None)
         expected = last is not None and {who for who, _ in thread[last : number + 1]} == {author}
         assert addressing.is_addressed(message, session) is expected
-        session = addressing.after(message, session, expected)
+        session = addressing.session_after(message, session, expected)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.service.index_sync import refresh
+from bot.service.index_sync import sync_index
 from bot.setup import load_setup
 from bot.wiring import open_desk
 from core.access import Scope
@@ -35,7 +35,7 @@ async def test_a_stored_home_opens_whole(dump, folder, home, tmp_path, monkeypat
     fill(folder)
     monkeypatch.setenv("THREADLORE_HOME", str(home.root))
     async with open_desk(load_setup(folder)) as desk:
-        await refresh(desk)
+        await sync_index(desk.library, desk.home)
         db, scope = desk.db, Scope()
         assert [t.text for t in await sessions.turns(db, f"terminal:{SESSION}")] == [
             QUESTION,

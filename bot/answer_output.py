@@ -1,0 +1,54 @@
+"""Writes an answer for the command line, as text or as JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from markdown_it.common.utils import unescapeAll
+
+from core.dispatch.replies import answer_post
+from core.memory.answers import Answer, sources
+
+
+def last_line(answer: Answer) -> str:
+    """Write the line under an answer in the terminal's chat: its time, files and cost."""
+    trace = answer.trace
+    files = "1 file" if len(trace.files_read) == 1 else f"{len(trace.files_read)} files"
+    return f"{trace.seconds:.1f} s · {files} read · ${trace.cost_usd:.4f}"
+
+
+def as_text(answer: Answer) -> str:
+    """Write what `threadlore query` prints."""
+    lines = [
+        f"[{number}] {answer_post.place(group[0])} {answer_post.details(group[0])}".strip()
+        for number, group in enumerate(sources(answer.citations), 1)
+    ]
+    listed = "\n".join(["Sources:", *lines]) if lines else ""
+    return "\n\n".join(
+        filter(None, (_plain(answer), listed, answer_post.remembered(answer).strip("*")))
+    )
+
+
+def as_json(answer: Answer) -> dict[str, Any]:
+    """Build what `threadlore query --json` prints."""
+    shown = ("kind", "path", "page", "locator", "quote", "date", "label")
+    trace = answer.trace
+    return {
+        "answer": _plain(answer),
+        "route": answer.route,
+        "citations": [
+            {"source": number, **{name: getattr(citation, name) for name in shown}}
+            for number, group in enumerate(sources(answer.citations), 1)
+            for citation in group
+        ],
+        "model_calls": trace.model_calls,
+        "files_read": trace.files_read,
+        "tokens": asdict(trace.tokens),
+        "cost_usd": round(trace.cost_usd, 6),
+        "seconds": round(trace.seconds, 3),
+        "remembered_from": answer.remembered_from,
+    }
+
+
+def _plain(answer: Answer) -> str:
+    """Return the text without the escapes that quoted passages got for a Markdown renderer."""
+    return unescapeAll(answer.text) if answer.route == "quotes" else answer.text

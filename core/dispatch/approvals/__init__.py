@@ -1,0 +1,1 @@
+"""Cards and notes on their way to an approver, and the decision: see `decision.py`."""

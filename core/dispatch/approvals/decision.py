@@ -1,0 +1,66 @@
+"""The way of an approval, from an approver's emoji to a card or a note that takes effect.
+
+Nothing has to be told afterwards: `Memory.brief` reads the approved cards and notes anew for
+each question.
+"""
+
+from core.cards import lifecycle
+from core.cards.cards import Actor, Status
+from core.chat.events import Reaction, Sign
+from core.chat.platform import Platform
+from core.chat.posts import Post
+from core.chat.rendering.markdown import escape
+from core.chat.sending import outbox
+from core.chat.sending.outbox import QueuedPost
+from core.chat.sending.post_keys import PostKind
+from core.dispatch.access_gate import Gate
+from core.dispatch.approvals.note_offers import note_text
+from core.learning.report import report_files
+from core.memory import notes
+from core.store.database import Database
+from core.store.home import Home
+
+
+async def handle_decision(
+    db: Database, home: Home, gate: Gate, platform: Platform, post: QueuedPost, reaction: Reaction
+) -> None:
+    """Approve or reject the card or the note that a post offers."""
+    # Is it a decision? Taking an emoji away again undoes nothing.
+    if not reaction.added or reaction.sign not in (Sign.APPROVE, Sign.REJECT):
+        return
+    is_approved = reaction.sign == Sign.APPROVE
+
+    # May this person decide?
+    approver = await gate.approver(platform, reaction.person)
+    if approver is None:
+        return
+
+    # Store the decision, and edit every post that offers it. Only the first decision counts.
+    if post.kind == PostKind.NOTE:
+        await decide_note(db, int(post.subject), approver.name, is_approved)
+    else:
+        status: Status = "confirmed" if is_approved else "rejected"
+        await decide_card(db, home, int(post.subject), status, Actor(approver.id, approver.name))
+
+
+async def decide_note(db: Database, note_id: int, approver_name: str, is_approved: bool) -> None:
+    """Approve or reject a note that waits, and say so in each of its posts."""
+    async with db.transaction() as tx:
+        note = await notes.decide(tx, note_id, is_approved)
+        if note is None:
+            return
+        decision = "✅ Approved" if is_approved else "❌ Rejected"
+        post = Post(f"{note_text(note)}\n\n{decision} by {escape(approver_name)}.")
+        for offer in await outbox.about(tx, PostKind.NOTE, note.id):
+            await outbox.edit(tx, offer, post)
+
+
+async def decide_card(db: Database, home: Home, card_id: int, status: Status, by: Actor) -> bool:
+    """Give a card a status, and show it in its posts and in `guidelines.md`.
+
+    Returns False if the card cannot get this status from its present one.
+    """
+    async with db.transaction() as tx:
+        has_changed = await lifecycle.move(tx, card_id, status, by)
+    await report_files.show_insights(db, home)
+    return has_changed

@@ -1,0 +1,18 @@
+"""The settings under `[chat]`."""
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from core.options import Options
+
+
+class ChatOptions(Options):
+    base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
+    """The web address of the shared folder. With it, sources become links."""
+    answers_at_once: PositiveInt = 100
+    """Further questions are told that they are queued."""
+    catch_up_hours: NonNegativeFloat = Field(default=24, le=144)
+    """How far back the bot looks for questions that were asked while it was away."""
+    retention_days: PositiveInt = 90
+    """Transcripts, traces and attachments are deleted after this long."""
+    max_attachment_mb: PositiveInt = 50
+    """Larger attachments are not downloaded."""

@@ -1,0 +1,161 @@
+"""The way of a question, from a message that is meant for the bot to its one reply."""
+
+from dataclasses import replace
+
+import structlog
+
+from core.chat import inbox, sessions
+from core.chat.events import Message
+from core.chat.platform import Refused
+from core.chat.posts import Post
+from core.chat.progress import OnProgress
+from core.chat.rendering.markdown import escape
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
+from core.chat.sessions import Session
+from core.dispatch import answering
+from core.dispatch.access_gate import Denied
+from core.dispatch.commands import registry, stop
+from core.dispatch.desk import Desk
+from core.dispatch.handlers import addressing, slash_command, thread_context, uploads
+from core.dispatch.platform_chat import PlatformChat
+from core.dispatch.replies import answer_post
+from core.dispatch.replies.progress_message import ProgressMessage
+from core.dispatch.request import Answered, Request, Response
+from core.llm.errors import OverRate
+from core.llm.ledger import Ledger
+
+MAX_QUESTION = 20_000
+ABOUT_THE_FILE = "What is in the attached file?"
+
+log = structlog.get_logger()
+
+
+async def handle_question(
+    desk: Desk,
+    chat: PlatformChat,
+    event_key: str,
+    message: Message,
+    session: Session | None,
+    uninvited: bool,
+) -> None:
+    """Give a question or a command its one reply.
+
+    `uninvited` means that nobody called the bot, in a channel where it answers every question.
+    It then shows no progress, and speaks only if it has evidence.
+    """
+    # Who asks, and what may be shown where they ask?
+    try:
+        asker = await desk.gate.authorize(
+            chat.platform, message.address, message.author, message.direct, message.outside
+        )
+    except (Denied, Refused) as error:
+        log.info("denied", cause=type(error).__name__)
+        if not uninvited:
+            await chat.reply(message, _why_denied(error))
+        return
+
+    # In which conversation? `/ask` in a channel first needs a thread, and then comes back here.
+    if await slash_command.needs_thread(chat.platform, message):
+        await slash_command.open_thread(chat, message, asker)
+        return
+    notices = await thread_context.read_earlier_messages(desk.db, chat.platform, message)
+    if not uninvited:
+        await sessions.save(desk.db, addressing.session_after(message, session, addressed=True))
+
+    # Run the command, or find the answer. Meanwhile the asker sees progress, and can say `stop`.
+    attachments = desk.library.attachments
+    max_mb = min(desk.options.max_attachment_mb, desk.library.options.reading.max_file_mb)
+    progress = ProgressMessage(chat, message, is_shown=not uninvited)
+    try:
+        async with progress, stop.interruptible(chat, event_key, message, registry.is_stop):
+            notices += await uploads.attach(attachments, chat.platform, message, asker, max_mb)
+            request = Request(message.key, await _text_of(chat, message), asker, message.address)
+            if uninvited and registry.parse(request.text).word:
+                response: Response = ""
+            else:
+                response = await respond(desk, request, progress.follow)
+    except stop.Stopped as stopped:
+        await stop.acknowledge(chat, event_key, message, asker, stopped.by)
+        return
+    if message.slash:
+        notices.insert(0, f"{asker.name} asked: {' '.join(request.text.split())}")
+
+    # Store the reply and the exchange, and finish the event. One transaction makes it one reply.
+    post = answer_post.reply_post(response, desk.options.base_url, asker.owner, notices)
+    async with desk.db.transaction() as tx:
+        if uninvited and not _has_evidence(response):
+            request = _without_session(request)
+        else:
+            await outbox.put(tx, reply_key(message.key), message.address, post, asker.id)
+            if uninvited:
+                await sessions.save(tx, Session(message.address, asker=asker.id))
+        if isinstance(response, Answered):
+            await answering.store(desk, tx, request, response)
+        await inbox.finish(tx, event_key)
+
+    # Send the reply.
+    chat.sender.wake(message.address.channel)
+
+
+async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
+    """Run a command or answer a question, within the limits. The terminal's chat enters here."""
+    typed = registry.parse(request.text, request.asker.is_approver)
+    if refusal := await _refusal(desk.claude.ledger, request, typed.word):
+        return refusal
+    request = replace(request, text=typed.rest)
+    if typed.word:
+        return await registry.COMMANDS[typed.word].run(desk, request, on_progress)
+    # Is it remembered? If not, the agent searches, writes an answer and checks it.
+    return await answering.answer(desk, request, on_progress)
+
+
+async def _refusal(ledger: Ledger, request: Request, word: str) -> str | None:
+    """Say why a request is not taken. One that is taken counts against the hourly limit."""
+    asker = request.asker
+    if len(request.text) > MAX_QUESTION:
+        return (
+            f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
+        )
+    if word and registry.COMMANDS[word].for_approvers and not asker.is_approver:
+        return f"Only an approver can use `{word}`."
+    if asker.is_operator or word in registry.UNLIMITED:
+        return None
+    try:
+        await ledger.count_question(asker.id, request.key)
+    except OverRate as error:
+        return str(error)
+    return None
+
+
+def _why_denied(error: Denied | Refused) -> Post:
+    if isinstance(error, Denied):
+        return Post(str(error))
+    return Post(escape(f"I can't answer. {error}"))
+
+
+async def _text_of(chat: PlatformChat, message: Message) -> str:
+    """Return what a message asks.
+
+    A bare mention asks about its file, or else about the unanswered message above it.
+    """
+    if text := await chat.platform.readable(message.text):
+        return text
+    if message.uploads:
+        return ABOUT_THE_FILE
+    turns = await sessions.turns(chat.db, message.address.session, 1)
+    if not turns or turns[-1].addressed:
+        return ""
+    # Nobody runs a command in another's name.
+    return "" if registry.parse(turns[-1].text).word else turns[-1].text
+
+
+def _has_evidence(response: Response) -> bool:
+    """Whether to speak up uninvited. Passages that no model has read are not enough."""
+    return isinstance(response, Answered) and response.answer.route in ("repeat", "wiki", "sources")
+
+
+def _without_session(request: Request) -> Request:
+    """Make a request whose exchange is stored for the review, but starts no conversation."""
+    scope = replace(request.asker.scope, session="")
+    return replace(request, asker=replace(request.asker, scope=scope))
