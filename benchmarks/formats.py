@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.results import Result
-from core.library.folder.single_file import read_file
 from core.library.library import Library, LibraryOptions, open_library
 from core.library.reading import Unreadable
 from core.store.database import open_database
@@ -40,7 +39,7 @@ async def measure(data: Path) -> list[Result]:
 async def _faults(library: Library, case: dict[str, Any]) -> list[str]:
     refusal = case.get("expect", "").removeprefix("refused: ")
     try:
-        text = _folded((await read_file(library, case["file"])).text)
+        text = _folded((await library.read_file(case["file"])).text)
     except Unreadable as cause:
         return [] if refusal and refusal in str(cause) else [f"refused: {cause}"]
     if refusal:

@@ -23,7 +23,8 @@ from core.access import Scope
 from core.chat.events import Address
 from core.dispatch import answering
 from core.dispatch.access_gate import Asker
-from core.dispatch.desk import Desk, Request
+from core.dispatch.desk import Desk
+from core.dispatch.request import Request
 from core.library.documents import Evidence
 from core.llm.messages import estimate_tokens
 from core.memory.answers import Answer
@@ -178,7 +179,7 @@ async def ask(desk: Desk, text: str, route: str = "") -> None:
     request = Request(address.session, text, Asker("bench:1", "", Scope(address.session)), address)
     answered = await answering.answer(desk, request, lambda progress: None)
     async with desk.db.transaction() as tx:
-        await answering.record(desk, tx, request, answered)
+        await answering.store(desk, tx, request, answered)
     assert route in ("", answered.answer.route), f"{answered.answer.route} in place of {route}"
 
 

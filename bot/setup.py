@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.config.environment import Environment, read_environment
-from bot.config.home_location import check_pair, find_folder, home_of, move_in
+from bot.config.home_location import check_pair, find_folder, home_of, prepare_home
 from bot.config.settings import Settings, read_settings
 from bot.config.templates import GUIDELINES, settings_template
 from bot.errors import UserError
@@ -31,7 +31,7 @@ def load_setup(given: Path | None) -> Setup:
     home = home_of(folder, environment.threadlore_home)
     check_pair(folder, home)
     try:
-        move_in(folder, home)
+        prepare_home(folder, home)
         if not home.settings.exists():
             write_atomically(home.settings, settings_template().encode())
         if not home.guidelines.exists():

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.config.environment import reveal
+from bot.config.variables import reveal
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform

@@ -15,8 +15,8 @@ from core.chat.missed_messages import (
     MOST_UNLISTED,
     Keep,
     collect,
-    patiently,
     read_each,
+    read_with_retries,
 )
 
 
@@ -28,8 +28,8 @@ async def missed(
 
     async def search(keep: Keep) -> None:
         listed: dict[str, AnyChannel] = {}
-        for server in await patiently(api.server_ids) or ():
-            found = await patiently(partial(_channels, api, server)) or ()
+        for server in await read_with_retries(api.server_ids) or ():
+            found = await read_with_retries(partial(_channels, api, server)) or ()
             listed |= {str(channel.id): channel for channel in found}
         news = [name for name, channel in listed.items() if _latest(channel) >= start]
         # Direct conversations are never listed, and nor are archived threads.
@@ -51,7 +51,7 @@ async def missed(
                         keep(said)
 
         names = dict.fromkeys([*news, *direct, *threads])
-        await read_each(lambda name: patiently(partial(read, name)), names)
+        await read_each(lambda name: read_with_retries(partial(read, name)), names)
 
     return await collect(search, known, limit)
 

@@ -13,8 +13,8 @@ from core.chat.missed_messages import (
     MOST_UNLISTED,
     Keep,
     collect,
-    patiently,
     read_each,
+    read_with_retries,
 )
 
 # Slack lists threads only through their roots, so look this far back for roots with new replies.
@@ -32,7 +32,7 @@ async def missed(
             threads[address.channel].append(address.thread)
 
     async def search(keep: Keep) -> None:
-        listed = await patiently(partial(_conversations, api)) or {}
+        listed = await read_with_retries(partial(_conversations, api)) or {}
 
         async def read(channel: str) -> None:
             shared = is_shared(listed.get(channel, {}))
@@ -60,12 +60,12 @@ class _ChannelReader:
     keep: Keep
 
     async def read(self, known: list[str]) -> None:
-        roots = await patiently(partial(self._scan, None)) or {}
+        roots = await read_with_retries(partial(self._scan, None)) or {}
         active = [root for root, latest in roots.items() if latest > self.since]
         active.sort(key=lambda root: root not in known)
         unlisted = [root for root in known if root not in roots]
         for thread in active + unlisted[:MOST_UNLISTED]:
-            await patiently(partial(self._scan, thread))
+            await read_with_retries(partial(self._scan, thread))
 
     async def _scan(self, thread: str | None) -> dict[str, float]:
         """Keep the new messages, and return the time of the latest reply to each message seen."""

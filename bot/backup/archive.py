@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from bot.config.home_location import move_in
+from bot.config.home_location import prepare_home
 from bot.errors import UserError
 from bot.service import locks
 from core.chat import inbox
@@ -72,7 +72,7 @@ async def restore(file: Path, folder: Path, home: Home, replace: bool) -> Path |
         _unpack(file, staged)
         async with open_database(staged.database) as db:
             await _rejoin(db)
-        move_in(folder, home)
+        prepare_home(folder, home)
         return _swap(staged, home)
 
 

@@ -30,7 +30,7 @@ async def erase(desk: Desk, person: str) -> Erased:
     """Delete all that is stored of a person, from the database, its log and the wiki's files."""
     home = desk.home
     traces = await exchanges.count_asked_by(desk.db, person)
-    turns = await retention.erase(desk, person)
+    turns = await retention.erase(desk.library, desk.memory, desk.claude.ledger, desk.home, person)
     await _update_wiki_files(home, desk.db, desk.memory)
     # The write-ahead log keeps earlier versions of the pages.
     [(is_busy, *_)] = await desk.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

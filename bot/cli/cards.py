@@ -31,7 +31,7 @@ def list_cards(folder: Folder = None, as_json: AsJson = False) -> None:
     async def show_all(desk: "Desk") -> None:
         from core.cards import cards
 
-        all_cards = await cards.select(desk.db)
+        all_cards = await cards.every(desk.db)
         if as_json:
             print_json([_as_json(card) for card in all_cards])
         elif all_cards:

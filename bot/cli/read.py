@@ -31,12 +31,11 @@ def read(
     """Print the text that the bot sees in a file, or exit 1 with the cause."""
 
     async def work(desk: "Desk") -> None:
-        from core.library.folder.single_file import read_file
         from core.library.reading import Unreadable
 
         is_here = path.exists() and not (desk.library.folder / path).exists()
         try:
-            found = await read_file(desk.library, path.absolute() if is_here else path)
+            found = await desk.library.read_file(path.absolute() if is_here else path)
         except Unreadable as cause:
             raise UserError(f"Cannot read {path}: {cause}") from None
         if as_json:

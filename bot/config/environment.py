@@ -8,7 +8,6 @@ from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.config.variables import DOTENV, Url, Variables, source_of
-from bot.config.variables import reveal as reveal
 from bot.errors import UserError
 from bot.platforms import PlatformVariables
 

@@ -65,7 +65,7 @@ def check_pair(folder: Path, home: Home) -> None:
         )
 
 
-def move_in(folder: Path, home: Home) -> None:
+def prepare_home(folder: Path, home: Home) -> None:
     """Create the home if need be, make it private, and write down which folder it belongs to."""
     home.root.mkdir(parents=True, exist_ok=True)
     if home.root.stat().st_mode & 0o077:

@@ -8,9 +8,9 @@ from bot.doctor.findings import Advisory
 from bot.doctor.home_checks import remote_kind
 from core.access import is_under
 from core.chat.platform import Finding
+from core.library.folder.disk_scan import scan_disk
 from core.library.folder.mount_check import why_missing
 from core.library.folder.restrictions import Restrictions, UnknownRestriction
-from core.library.folder.sync.disk_scan import scan_disk
 from core.store.database import Database
 
 

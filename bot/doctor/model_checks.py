@@ -27,8 +27,7 @@ async def check_search(search: SearchEngine) -> list[Finding]:
         "Search is by words until it loads. It is fetched from huggingface.co, or set "
         "search.embedding_model to a folder that holds it."
     )
-    is_pending = "not been downloaded yet" in status.problem
-    if is_pending:
+    if status.awaits_download:
         return [Advisory("Embedding model", status.problem, fix)]
     return [Finding("Embedding model", status.problem, fix)]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from bot.config.settings import Settings
-from core.library.folder.preview import Preview
+from core.library.folder.preview import FolderPreview
 from core.llm.messages import estimate_tokens
 from core.llm.prices import Usage, price
 from core.memory import summaries
@@ -18,7 +18,7 @@ SUMMARY_TOKENS = 200
 """A line of 25 words, and room to think."""
 
 
-def forecast(found: Preview, settings: Settings) -> Iterator[str]:
+def forecast(found: FolderPreview, settings: Settings) -> Iterator[str]:
     """Yield the lines that `init` prints about the folder and the cost of the first run."""
     passages = sum(sized.passages for sized in found.indexed)
     yield f"Would be indexed: {len(found.indexed):,} documents, in {passages:,} passages"
@@ -37,7 +37,7 @@ def forecast(found: Preview, settings: Settings) -> Iterator[str]:
     yield from _cost(found, settings)
 
 
-def summaries_usd(found: Preview, model: str) -> float:
+def summaries_usd(found: FolderPreview, model: str) -> float:
     """Estimate what summarising every document costs: on the high side, for Latin script."""
     if not found.indexed:
         return 0
@@ -47,7 +47,7 @@ def summaries_usd(found: Preview, model: str) -> float:
     return len(openings) * price(model, Usage(input=tokens, output=SUMMARY_TOKENS))
 
 
-def _cost(found: Preview, settings: Settings) -> Iterator[str]:
+def _cost(found: FolderPreview, settings: Settings) -> Iterator[str]:
     daily = settings.budget.background_usd * (1 - summaries.KEPT_FOR_WIKI)
     if settings.memory.summaries and daily:
         usd = summaries_usd(found, settings.index_model)

@@ -30,8 +30,8 @@ from bot.wiring import make_claude
 from core.chat.platform import BadToken, Finding
 from core.chat.platform_ids import example_channels, example_people, with_platform
 from core.dispatch.access_settings import AccessOptions
+from core.library.folder.disk_scan import FolderMissing
 from core.library.folder.preview import preview
-from core.library.folder.sync.disk_scan import FolderMissing
 from core.store.database import open_database
 
 

@@ -9,7 +9,7 @@ from core.llm.messages import estimate_tokens
 from core.store.database import Queries
 
 
-async def confirmed(db: Queries, scope: Scope) -> list[str]:
+async def in_force(db: Queries, scope: Scope) -> list[str]:
     """Return the approved rules that apply in a scope, oldest first.
 
     They are read for each question, since another process may have approved one.

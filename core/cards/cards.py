@@ -7,7 +7,7 @@ from typing import Literal
 
 from core.access import OPEN
 from core.cards.reach import Reach, dump_reach, load_reach
-from core.cards.wording import wording
+from core.chat.wording import wording
 from core.store.database import Queries
 
 Status = Literal["candidate", "confirmed", "rejected", "retired"]
@@ -77,7 +77,7 @@ class StatusChange:
     """The card was retired only because it had waited too long."""
 
 
-async def select(db: Queries) -> list[Card]:
+async def every(db: Queries) -> list[Card]:
     """Return all cards, oldest first."""
     return await _select(db, "ORDER BY id")
 

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 
 from core.cards import cards, posted_cards
 from core.cards.cards import BY_HAND, LONGEST_RULE, Actor, Card, Observation, Relation, Status
-from core.cards.quoting import one_line
 from core.cards.reach import CROWD, EVERYWHERE, PARTICULAR, Reach
+from core.chat.rendering.quoting import one_line
 from core.store.database import Queries
 
 DAY = 86400
@@ -60,7 +60,7 @@ async def card_for(
     relations = dict(related)
     for duplicate in await cards.worded(tx, text):
         relations[duplicate.id] = "same"
-    found = [(card, relations[card.id]) for card in await cards.select(tx) if card.id in relations]
+    found = [(card, relations[card.id]) for card in await cards.every(tx) if card.id in relations]
     # A rule that is in force matters most, then one that a person has turned down.
     found.sort(key=lambda pair: (pair[0].status != "confirmed", pair[0].status != "rejected"))
     for card, relation in found:

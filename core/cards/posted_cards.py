@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from core.cards import cards
 from core.cards.cards import LONGEST_RULE, Card, StatusChange
-from core.cards.quoting import quoted
 from core.chat.posts import Post
+from core.chat.rendering.quoting import quoted
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
 from core.store.database import Queries

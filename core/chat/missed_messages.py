@@ -65,7 +65,7 @@ async def read_each(read: Callable[[T], Awaitable[object]], conversations: Itera
             raise failure
 
 
-async def patiently(read: Callable[[], Awaitable[T]]) -> T | None:
+async def read_with_retries(read: Callable[[], Awaitable[T]]) -> T | None:
     """Call `read`, and try again after a rate limit or a short outage.
 
     Returns None for what the bot may not read. Reading is safe to repeat, unlike posting.

@@ -20,7 +20,7 @@ from core.figures.vocabulary import (
     POWERS,
     SUFFIX_POWERS,
 )
-from core.library.sheets.numbers import POINT, parse_number
+from core.library.readers.grids.numbers import POINT, parse_number
 
 LOOK_ALIKES = str.maketrans("\u00a0\u202f\u2009．％：٫٬٪’‑⁄", "   .%:.,%'-/")
 LINK = re.compile(r"https?://(?:www\.)?([^\s<>\[\]()|`*\"]*[^\s<>\[\]()|`*\"'.,;:!?/。])", re.I)

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from core.cards.quoting import clipped
-from core.cards.wording import digest
+from core.chat.rendering.quoting import clipped
+from core.chat.wording import digest
 from core.learning.model_calls import ask
 from core.llm.claude import Claude
 from core.memory import evidence

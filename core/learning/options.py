@@ -31,7 +31,7 @@ class ReviewOptions(Options):
     candidate_days: PositiveInt = 30
     """A candidate that is neither decided nor observed again for this long is retired."""
     dormant_days: PositiveInt = 90
-    """A confirmed card that has not been observed for this long is pointed out."""
+    """An approved card that has not been observed for this long is pointed out."""
 
     @property
     def zone(self) -> ZoneInfo | None:

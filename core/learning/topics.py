@@ -8,7 +8,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from core.access import OPEN, Scope
-from core.cards.quoting import clipped
+from core.chat.rendering.quoting import clipped
 from core.learning import visibility
 from core.learning.model_calls import ask
 from core.llm.claude import Claude

@@ -21,7 +21,7 @@ from core.library.folder.credentials import credential_by_name
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
-from core.library.readers.registry import FAMILY_OF
+from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.search.keyword.terms import keywords, terms
 from core.library.workers import Workers
@@ -132,7 +132,7 @@ class Attachments:
                 file = Path(directory, f"attachment{extension(name)}")
                 await asyncio.to_thread(file.write_bytes, data)
                 try:
-                    if FAMILY_OF.get(file.suffix) == "image":
+                    if FILE_TYPE_OF.get(file.suffix) == "image":
                         picture = await self.workers.run(_as_picture, file, self.options)
                     if not picture:
                         parsed = await parse_now(file, self.workers, self.ocr, self.options)

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from core.access import Scope
 from core.library.catalog import Catalog
@@ -57,12 +56,6 @@ class Highlighter:
             with suppress(Unreadable, OSError):
                 picture = await self.workers.run(_draw, file, document.content, page, scan, parts)
         return Highlight(hit, picture, *parts)
-
-
-async def highlight(library: Any, scope: Scope, evidence: Evidence) -> Highlight | None:
-    """Calls `Highlighter.highlight` with the parts of a `Library`."""
-    highlighter = Highlighter(library.folder, library.db, library.catalog, library.workers)
-    return await highlighter.highlight(scope, evidence)
 
 
 def _around(quote: str, text: str) -> tuple[str, str, str]:

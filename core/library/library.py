@@ -8,6 +8,7 @@ from pathlib import Path
 from core.access import Scope
 from core.library.attachments import Attachments
 from core.library.catalog import Catalog
+from core.library.documents import Document, Evidence
 from core.library.folder.change_listeners import Listeners
 from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import Restrictions
@@ -16,9 +17,11 @@ from core.library.folder.status import FolderStatus, read_folder_status
 from core.library.folder.sync.catalog_writer import CatalogWriter
 from core.library.folder.sync.indexer import Indexer
 from core.library.folder.sync.ingest import Ingester
+from core.library.highlights import Highlight, Highlighter
 from core.library.ocr.scans import Ocr, OcrOptions
 from core.library.reading import ReadingOptions
 from core.library.search.engine import SearchEngine, SearchOptions, open_search
+from core.library.sheets.queries import SheetQueries, SheetResult
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Database
@@ -58,6 +61,24 @@ class Library:
         return await read_single_file(
             self.folder, path, self.workers, self.ocr, self.options.reading
         )
+
+    async def highlight(self, scope: Scope, evidence: Evidence) -> Highlight | None:
+        """Shows a quote where it stands, or returns None if it is gone or hidden."""
+        highlighter = Highlighter(self.folder, self.db, self.catalog, self.workers)
+        return await highlighter.highlight(scope, evidence)
+
+    async def describe_sheets(self, scope: Scope, document: Document, sheet: str = "") -> str:
+        """Describes the tables of a spreadsheet, or raises `SheetError`."""
+        return await self._sheets().describe(scope, document, sheet)
+
+    async def query_sheet(
+        self, scope: Scope, document: Document, sheet: str, select: str
+    ) -> SheetResult:
+        """Runs one SELECT over a sheet, or raises `SheetError`."""
+        return await self._sheets().query(scope, document, sheet, select)
+
+    def _sheets(self) -> SheetQueries:
+        return SheetQueries(self.folder, self.catalog, self.workers, self.options.reading)
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ SCRAP = 120
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 
-def cut(reading: Reading) -> list[Passage]:
+def split_into_passages(reading: Reading) -> list[Passage]:
     """Splits a reading into passages of about `SIZE` characters, or `TABLE_SIZE` for tables."""
     splitter = _Splitter(reading.unit)
     for block in reading.blocks:

@@ -33,7 +33,7 @@ BUSY_SECONDS = 5
 log = structlog.get_logger()
 
 
-class Upkeep:
+class Maintenance:
     """Files claims, makes summaries, remarks on outdated replies and writes the wiki's files.
 
     Each of the four steps returns the seconds for which to pause before it runs again.

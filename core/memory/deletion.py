@@ -87,10 +87,6 @@ async def note(db: Queries, note_id: int) -> None:
     await _show_removed(db, await notes.remove(db, note_id))
 
 
-async def some_notes(db: Queries, where: str, *values: object) -> None:
-    await _show_removed(db, await notes._remove(db, where, *values))
-
-
 async def once(db: Database, message: str, remove: Callable[[Transaction], Awaitable[str]]) -> str:
     """Run a command's removal in a transaction, and return its reply.
 

@@ -8,13 +8,13 @@ from functools import partial
 
 from core.access import Scope
 from core.cards import approved_rules
-from core.cards.wording import digest
 from core.chat.turns import Turn
+from core.chat.wording import digest
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import deletion, notes, saved_answers, summaries
 from core.memory.answers import Answer
-from core.memory.background import Upkeep
+from core.memory.background import Maintenance
 from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
 from core.memory.cache import cached_answers
 from core.memory.cache.cached_answers import Repeat
@@ -84,7 +84,7 @@ class Memory:
         self._options = options
         self._in_progress = AnswersInProgress()
         self._wiki_files = WikiFiles(library, home)
-        self._maintenance = Upkeep(library, claude, self._wiki_files, options)
+        self._maintenance = Maintenance(library, claude, self._wiki_files, options)
 
     async def brief(self, scope: Scope, question: str, history: Sequence[Turn] = ()) -> Briefing:
         """Gather what the agent is told before a question.
@@ -261,7 +261,7 @@ class Memory:
         """Return what people have told the bot: the guidelines, the rules and the notes."""
         return (
             read_guidelines(self._home.guidelines),
-            await approved_rules.confirmed(self._db, scope),
+            await approved_rules.in_force(self._db, scope),
             await notes.for_question(self._db, scope, terms),
         )
 

@@ -76,11 +76,11 @@ async def answering(db: Queries, trace: int) -> list[Note]:
     return [_as_note(row) for row in await db.rows("SELECT * FROM notes WHERE trace = ?", trace)]
 
 
-async def decide(db: Queries, note: int, is_accepted: bool) -> Note | None:
+async def decide(db: Queries, note: int, is_approved: bool) -> Note | None:
     """Approve or reject a note. Return None if it was already decided."""
     rows = await db.execute(
         "UPDATE notes SET status = ? WHERE id = ? AND status = 'waiting' RETURNING *",
-        "accepted" if is_accepted else "rejected",
+        "accepted" if is_approved else "rejected",
         note,
     )
     return _as_note(rows[0]) if rows else None

@@ -9,7 +9,7 @@ class MemoryOptions(Options):
     claims: NonNegativeInt = 6
     """How many wiki claims come with a question."""
     rule_tokens: PositiveInt = 2000
-    """The most that confirmed cards add to a request. The agent looks up the rest on demand."""
+    """The most that approved cards add to a request. The agent looks up the rest on demand."""
     summaries: bool = True
     """Have the cheap model describe each document in one line, from its opening."""
     remark_days: NonNegativeInt = 30

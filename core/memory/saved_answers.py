@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 
 from core.access import Scope
-from core.cards.wording import digest, plain
+from core.chat.wording import digest, plain
 from core.library.library import Library
 from core.memory import evidence, notes
 from core.memory.answers import Answer, day_of
@@ -93,10 +93,6 @@ async def of_message(db: Queries, message: str) -> SavedAnswer | None:
 async def every(db: Queries) -> list[SavedAnswer]:
     """Return all saved answers, whoever may see them and whether or not they still hold."""
     return [_as_saved(row) for row in await db.rows("SELECT * FROM saved")]
-
-
-async def select(db: Queries, where: str = "", *values: object) -> list[SavedAnswer]:
-    return [_as_saved(row) for row in await db.rows(f"SELECT * FROM saved {where}", *values)]
 
 
 async def is_visible(db: Queries, scope: Scope, saved: SavedAnswer) -> bool:

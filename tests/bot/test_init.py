@@ -7,7 +7,7 @@ from bot.config.environment import read_environment
 from bot.config.settings import Settings, read_settings
 from bot.init.config_writer import save_list, save_served
 from bot.init.forecast import forecast, summaries_usd
-from core.library.folder.preview import Preview, Sized
+from core.library.folder.preview import FolderPreview, PreviewedFile
 from core.llm.claude import INDEX_MODEL
 from tests.core.conftest import ThreadWorkers
 from tests.servers.discord import DiscordServer
@@ -125,7 +125,9 @@ def test_an_answer_is_saved_into_any_settings_and_the_rest_stays(home, text):
 
 def test_the_estimate_counts_openings_and_says_how_long_the_cap_makes_it():
     def folder_of(count, characters):
-        return Preview([Sized(f"{n}.md", 1, 0, 1, characters, 0) for n in range(count)])
+        return FolderPreview(
+            [PreviewedFile(f"{n}.md", 1, 0, 1, characters, 0) for n in range(count)]
+        )
 
     usd = summaries_usd(folder_of(20_000, 4000), INDEX_MODEL)
     assert summaries_usd(folder_of(20_000, 10**7), INDEX_MODEL) == usd

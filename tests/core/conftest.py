@@ -49,8 +49,8 @@ async def library(folder, home, db, library_options, restricted, thread_workers)
 
 
 @pytest.fixture
-def shelve(library, folder):
-    """`await shelve({"hr/pay.md": "text", "old.md": None})` writes or deletes, then indexes."""
+def put_files(library, folder):
+    """`await put_files({"hr/pay.md": "text", "old.md": None})` writes or deletes, then indexes."""
 
     async def write_and_index(files):
         for path, data in files.items():

@@ -51,7 +51,7 @@ async def test_a_note_is_cited_once_an_approver_approves_any_copy(bot, chat, lea
     await bot.settle()
     assert "4711" not in (await bot.ask(GARAGE)).text
     await chat.react(direct, "✅", user=lead)
-    await eventually(lambda: all("Accepted by Lead" in p.text for p in (thread, report, direct)))
+    await eventually(lambda: all("Approved by Lead" in p.text for p in (thread, report, direct)))
     await chat.react(report, "❌", user=lead)
     await bot.settle()
     assert "Note 1 from" in (await bot.ask(GARAGE)).text
@@ -65,7 +65,7 @@ async def test_a_private_note_reaches_only_approvers_and_its_giver(bot, chat, le
     _, direct = await copies(bot)
     assert not chat.posts(bot.ops)
     await chat.react(direct, "✅", user=lead)
-    await eventually(lambda: "Accepted" in direct.text)
+    await eventually(lambda: "Approved" in direct.text)
     assert "4711" in (await bot.ask_directly(GARAGE)).text
     assert "4711" not in (await bot.ask(GARAGE)).text
 
@@ -96,7 +96,7 @@ async def test_the_owners_answer_can_be_kept_as_a_note(bot, chat, lead):
     offer = (await copies(bot))[0]
     assert "4711" in offer.text
     await chat.react(offer, "✅", user=lead)
-    await eventually(lambda: "Accepted" in offer.text)
+    await eventually(lambda: "Approved" in offer.text)
     assert "Note 1 from Lead" in (await bot.ask(GARAGE)).text
     assert not await copies(bot, 2)
 

@@ -7,7 +7,7 @@ import pytest
 
 from bot.service import review_schedule
 from core.cards.cards import Actor
-from core.dispatch.commands import rule
+from core.dispatch.approvals.decision import decide_card
 from core.dispatch.jobs import retention
 from core.learning import period
 from core.store import jobs
@@ -125,12 +125,14 @@ async def test_a_decision_made_while_down_counts_and_a_reopened_card_starts_afre
     await chat.react(card, "✅", user=lead)
     assert "which is rejected" in (await bot.ask("rule never *ping* @everyone.")).text
 
-    await rule.move(bot.desk, 1, "candidate", Actor("terminal:operator", "the operator"))
+    await decide_card(
+        bot.desk.db, bot.desk.home, 1, "candidate", Actor("terminal:operator", "the operator")
+    )
     await review_now(bot)
     await bot.restart()
     await bot.ask(HOTELS)
     assert "Reopened by the operator" in card.text
-    assert "An approver can confirm" in chat.posts(ops)[-1].text
+    assert "An approver can approve" in chat.posts(ops)[-1].text
     assert not chat.pings
 
 
@@ -169,7 +171,13 @@ async def test_each_channel_gets_what_it_may_see(bot, chat, ops, model):
         assert private not in all_in(ops)
     assert DATE_RULE in all_in(ops)
 
-    await retention.erase(bot.desk, chat.qualified(chat.user))
+    await retention.erase(
+        bot.desk.library,
+        bot.desk.memory,
+        bot.desk.claude.ledger,
+        bot.desk.home,
+        chat.qualified(chat.user),
+    )
     await eventually(lambda: chat.posts(hr)[-1].text == "Card 2 was removed.")
 
 

@@ -3,7 +3,7 @@
 from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_document
 from core.agent.tools.tool import Tool, ToolError
-from core.library.sheets.queries import SheetError, describe_sheets
+from core.library.sheets.tables import SheetError
 
 
 class DescribeSheet(Tool):
@@ -19,6 +19,6 @@ class DescribeSheet(Tool):
         context.open(document)
         scope = context.question.scope
         try:
-            return await describe_sheets(context.library, scope, document, self.sheet)
+            return await context.library.describe_sheets(scope, document, self.sheet)
         except SheetError as error:
             raise ToolError(str(error)) from None

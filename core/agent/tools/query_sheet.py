@@ -8,7 +8,7 @@ from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_document
 from core.agent.tools.tool import Results, Tool, ToolError
 from core.library.documents import Evidence
-from core.library.sheets.queries import SheetError, query_sheet
+from core.library.sheets.tables import SheetError
 from core.memory.answers import Citation
 
 CLOCK = re.compile(
@@ -34,7 +34,7 @@ class QuerySheet(Tool):
         context.open(document)
         library, scope = context.library, context.question.scope
         try:
-            result = await query_sheet(library, scope, document, self.sheet, self.sql)
+            result = await library.query_sheet(scope, document, self.sheet, self.sql)
         except SheetError as error:
             raise ToolError(str(error)) from None
         if CLOCK.search(self.sql):

@@ -7,13 +7,14 @@ from functools import partial
 from core.access import OPEN, Scope
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
+from core.chat.wording import plain
 from core.dispatch import answering
 from core.dispatch.commands.retract import NO_ANSWER
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request, Response
 from core.memory import deletion, notes, saved_answers
 from core.memory.cache import cached_answers
-from core.memory.cache.same_question import QUESTION_MARKS, plain
+from core.memory.cache.same_question import QUESTION_MARKS
 from core.memory.history import exchanges
 from core.memory.notes import Note
 from core.memory.wiki import claims

@@ -29,7 +29,7 @@ async def remember(
         return NO_APPROVERS
     note = await notes.propose(db, request.key, asker.scope, asker.id, asker.name, text)
     if asker.is_operator:
-        await notes.decide(db, note.id, True)
+        await notes.decide(db, note.id, is_approved=True)
         return f"I will cite that as note {note.id}. `forget note {note.id}` removes it."
     if await offer_note(db, gate, platforms, note, request.address, was_submitted=True):
         return f"I have sent note {note.id} to the approvers, and will cite it once one approves."

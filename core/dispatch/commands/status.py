@@ -7,7 +7,6 @@ from typing import Any
 from core.access import Scope
 from core.chat.rendering.markdown import escape
 from core.dispatch.access_gate import Asker
-from core.library.folder.status import folder_status
 from core.library.library import Library
 from core.library.search.engine import SearchEngine
 from core.llm.claude import Claude
@@ -39,7 +38,7 @@ def _as_bullet(line: str) -> str:
 
 async def folder_facts(library: Library, scope: Scope, vectors: bool = True) -> Facts:
     """Gather what is indexed and what is not. `vectors` has the embedding model loaded."""
-    facts = asdict(await folder_status(library, scope))
+    facts = asdict(await library.folder_status(scope))
     return {**facts, "vectors": await _vector_facts(library.search) if vectors else None}
 
 

@@ -9,7 +9,6 @@ from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.replies import answer_post
-from core.library.highlights import highlight
 from core.library.library import Library
 from core.memory import notes
 from core.memory.answers import Citation, sources
@@ -39,7 +38,7 @@ async def _posts(library: Library, scope: Scope, number: int, citation: Citation
     quote = _quoted(escape(citation.quote))
     if citation.evidence is None and await _is_still_held(library, scope, citation):
         return [Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")]
-    shown = await highlight(library, scope, citation.evidence) if citation.evidence else None
+    shown = await library.highlight(scope, citation.evidence) if citation.evidence else None
     if shown is None:
         return [Post(f"{label} That text has changed, or can no longer be shown here.")]
     document, passage = shown.hit.document, shown.hit.passage

@@ -10,7 +10,7 @@ import structlog
 from core.backoff import Backoff
 from core.chat import sessions
 from core.chat.events import Event, Message, Reaction
-from core.chat.missed_messages import patiently
+from core.chat.missed_messages import read_with_retries
 from core.chat.platform import TRANSIENT_ERRORS, Accept, Platform, RateLimited
 from core.chat.sending import outbox
 from core.store.database import Database, Queries
@@ -117,7 +117,7 @@ class CatchUp:
             if not messages:
                 continue
             last = messages[-1]
-            reactors = await patiently(partial(self._platform.reactors, post.address, last))
+            reactors = await read_with_retries(partial(self._platform.reactors, post.address, last))
             for person, sign in reactors or ():
                 event_id = f"standing:{person}:{sign}:{time.time()}"
                 await self._accept(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.learning.bench.tasks import ExpectedFile
-from core.library.sheets.numbers import plain_digits
+from core.library.readers.grids.numbers import plain_digits
 
 VERDICTS = ((0.9, "EXCELLENT"), (0.7, "GOOD"), (0.5, "MODERATE"), (0.0, "POOR"))
 MARKUP = re.compile(r"[*`\\]|\[\d{1,2}\]")

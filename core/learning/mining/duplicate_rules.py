@@ -91,7 +91,7 @@ async def _related(
     """Return the model's verdicts by card, or None if it gave none that can be used."""
     if any(lifecycle.stands_for(card, reach) for card in await cards.worded(library.db, text)):
         return {}
-    near = await shortlist(library, text, await cards.select(library.db))
+    near = await shortlist(library, text, await cards.every(library.db))
     if not near:
         return {}
     shown = {"new_rule": text, "cards": [{"card": card.id, "rule": card.text} for card in near]}

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from core.access import Scope
 from core.cards.cards import LONGEST_RULE, Observation
-from core.cards.quoting import one_line
 from core.cards.reach import EVERYWHERE, reach_of
+from core.chat.rendering.quoting import one_line
 from core.learning import visibility
 from core.learning.mining import duplicate_rules, generic_words, signals
 from core.learning.mining.signals import Window
@@ -45,15 +45,17 @@ Only a rule that is made of these words and their inflections alone can help eve
 {generic_words.WORDS}"""
 
 
-# The names and fields of these two classes are sent to the model, and match the prompt.
-class Lesson(BaseModel):
+# The schema is sent to the model, so its title and fields use the words of the prompt.
+class MinedRule(BaseModel):
     kind: Literal["rule", "fact", "personal"]
     text: str
     windows: list[int]
 
 
-class Lessons(BaseModel):
-    lessons: list[Lesson]
+class MinedRules(BaseModel):
+    model_config = ConfigDict(title="Lessons")
+
+    lessons: list[MinedRule]
 
 
 async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> None:
@@ -88,7 +90,7 @@ async def mine(library: Library, claude: Claude, windows: Sequence[Window]) -> N
             await duplicate_rules.note(tx, text, reach, seen)
 
 
-async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[Lesson]:
+async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> list[MinedRule]:
     """Ask the cheap model for rules, then the strong one if that output is unusable.
 
     Output that even the strong model gets wrong is given up, or it would cost every week.
@@ -104,14 +106,14 @@ async def _rules(claude: Claude, windows: dict[int, Window], is_open: bool) -> l
     ]
     prompt = PROMPT if is_open else PROMPT + PRIVATE
     for strong in (False, True):
-        if output := await ask(claude, "miner", Lessons, prompt, {"windows": shown}, strong):
-            rules = [lesson for lesson in output.lessons if lesson.kind == "rule"][:MOST_RULES]
+        if output := await ask(claude, "miner", MinedRules, prompt, {"windows": shown}, strong):
+            rules = [mined for mined in output.lessons if mined.kind == "rule"][:MOST_RULES]
             if all(_is_usable(rule, windows) for rule in rules):
                 return rules
     return []
 
 
-def _is_usable(rule: Lesson, windows: dict[int, Window]) -> bool:
+def _is_usable(rule: MinedRule, windows: dict[int, Window]) -> bool:
     has_evidence = bool(rule.windows) and all(number in windows for number in rule.windows)
     return has_evidence and bool(words(rule.text)) and len(one_line(rule.text)) <= LONGEST_RULE
 

@@ -5,7 +5,7 @@ from collections import Counter
 from core.access import OPEN, Scope
 from core.cards import cards, lifecycle, posted_cards
 from core.cards.cards import BY_HAND, Card
-from core.cards.quoting import quoted
+from core.chat.rendering.quoting import quoted
 from core.learning import visibility
 from core.learning.formatting import count
 from core.learning.proposals import previews

@@ -2,7 +2,7 @@
 
 import re
 
-from core.cards.quoting import quoted
+from core.chat.rendering.quoting import quoted
 from core.memory.answers import Answer
 
 LONGEST_ANSWER = 300

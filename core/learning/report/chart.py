@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from core.cards.quoting import clipped
+from core.chat.rendering.quoting import clipped
 from core.learning.gaps import is_unanswered
 from core.learning.report import report_text
 from core.learning.report.report import Report

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.cards.cards import LONGEST_RULE, Card
-from core.cards.quoting import quoted
+from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
 from core.learning.gaps import Gap
 from core.learning.report.report import Fault, Report

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterator, Sequence
 
-from core.cards.quoting import quoted
+from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
 from core.learning.gaps import Gap
 from core.learning.report import report_items

@@ -5,8 +5,8 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from core.library.folder.disk_scan import FolderMissing, cause_of, identity, scan_disk
 from core.library.folder.ignore_rules import IGNORE_FILE, IgnoreRules
-from core.library.folder.sync.disk_scan import FolderMissing, cause_of, identity, scan_disk
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 

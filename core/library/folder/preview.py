@@ -3,10 +3,9 @@
 import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from core.library.folder.credentials import credential_by_name
-from core.library.folder.sync.disk_scan import DiskScan, scan_disk
+from core.library.folder.disk_scan import DiskScan, scan_disk
 from core.library.folder.sync.ingest import batches
 from core.library.folder.sync.parsing import Parsed, parse_batch
 from core.library.folder.sync.sync_pass import Progress
@@ -15,7 +14,7 @@ from core.library.workers import Workers
 
 
 @dataclass(frozen=True, slots=True)
-class Sized:
+class PreviewedFile:
     """A file that would be indexed, with its sizes."""
 
     path: str
@@ -28,28 +27,24 @@ class Sized:
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class FolderPreview:
     """What would become of each file. The dictionaries give a path and its cause."""
 
-    indexed: list[Sized] = field(default_factory=list)
+    indexed: list[PreviewedFile] = field(default_factory=list)
     held_back: dict[str, str] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
 
 
-async def preview(folder: Path, options: Any, on_progress: Progress | None = None) -> Preview:
-    return await preview_folder(folder, options.reading, on_progress)
-
-
 async def preview_folder(
     folder: Path, options: ReadingOptions, on_progress: Progress | None = None
-) -> Preview:
+) -> FolderPreview:
     """Parses a folder as indexing would, and reports the outcome for each file.
 
     It reads every file, since a credential can have any name. Raises `FolderMissing`.
     """
     scan = await asyncio.to_thread(scan_disk, folder)
-    outcome = Preview(failed=scan.failed, skipped=scan.skipped)
+    outcome = FolderPreview(failed=scan.failed, skipped=scan.skipped)
     done = 0
     waiting = batches(scan, list(scan.files), largest_first=True)
 
@@ -63,7 +58,7 @@ async def preview_folder(
 
     async with Workers() as workers:
         await asyncio.gather(*(work(workers) for _ in range(workers.count)))
-    return Preview(
+    return FolderPreview(
         indexed=sorted(outcome.indexed, key=lambda file: file.path),
         held_back=dict(sorted(outcome.held_back.items())),
         failed=dict(sorted(outcome.failed.items())),
@@ -72,7 +67,11 @@ async def preview_folder(
 
 
 async def _measure(
-    outcome: Preview, workers: Workers, scan: DiskScan, batch: list[str], options: ReadingOptions
+    outcome: FolderPreview,
+    workers: Workers,
+    scan: DiskScan,
+    batch: list[str],
+    options: ReadingOptions,
 ) -> None:
     for path in batch:
         cause = credential_by_name(Path(path).name)
@@ -89,7 +88,7 @@ async def _measure(
             outcome.failed[path] = parsed.problem or ""
 
 
-def _sized(path: str, size: int, parsed: Parsed) -> Sized:
+def _sized(path: str, size: int, parsed: Parsed) -> PreviewedFile:
     characters = sum(len(passage.text) for passage in parsed.passages)
     scans = len(parsed.scanned.scans) if parsed.scanned else 0
-    return Sized(path, size, parsed.pages or 0, len(parsed.passages), characters, scans)
+    return PreviewedFile(path, size, parsed.pages or 0, len(parsed.passages), characters, scans)

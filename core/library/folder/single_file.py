@@ -4,12 +4,11 @@ import asyncio
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from core.library.documents import Passage, content_hash
 from core.library.folder.credentials import credential_by_name
+from core.library.folder.disk_scan import FolderMissing, cause_of, scan_disk
 from core.library.folder.ignore_rules import IGNORE_FILE
-from core.library.folder.sync.disk_scan import FolderMissing, cause_of, scan_disk
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
 from core.library.ocr.scans import Ocr, OcrUnavailable
 from core.library.reading import ReadingOptions, Unreadable
@@ -28,11 +27,6 @@ class FileText:
     @property
     def text(self) -> str:
         return "\n\n".join(passage.text for passage in self.passages)
-
-
-async def read_file(library: Any, path: str | Path) -> FileText:
-    text: FileText = await library.read_file(path)
-    return text
 
 
 async def read_single_file(

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from core.access import Scope
 from core.library.documents import extension
@@ -13,7 +12,7 @@ from core.library.folder.mount_check import why_missing
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.ocr_queue import OCR_PROBLEM
 from core.library.folder.sync.sync_state import CHECKED_AT, FAILED
-from core.library.readers.registry import FAMILY_OF
+from core.library.readers.file_types import FILE_TYPE_OF
 from core.store.database import Queries
 from core.store.state import get_state
 
@@ -42,11 +41,6 @@ class FolderStatus:
     """Why the folder cannot be read just now."""
 
 
-async def folder_status(library: Any, scope: Scope) -> FolderStatus:
-    status: FolderStatus = await library.folder_status(scope)
-    return status
-
-
 async def read_folder_status(
     db: Queries, folder: Path, restrictions: Restrictions, scope: Scope, ocr_enabled: bool
 ) -> FolderStatus:
@@ -63,7 +57,7 @@ async def read_folder_status(
     contents = {row["content"]: row for row in rows}.values()
     troubled = [row for row in rows if row["problem"] and not (ocr_enabled and row["scans"])]
     incomplete = {row["path"]: row["problem"] for row in troubled if row["passage_count"]}
-    stubs = [path for path in incomplete if FAMILY_OF.get(extension(path)) == "stub"]
+    stubs = [path for path in incomplete if FILE_TYPE_OF.get(extension(path)) == "stub"]
     unreadable = {row["path"]: row["problem"] for row in troubled if not row["passage_count"]}
     failed_paths = await get_state(db, FAILED, {})
     unopened = {path: cause for path, cause in failed_paths.items() if scope.sees(path)}

@@ -14,9 +14,9 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from core.library.folder.disk_scan import WHOLE, FolderMissing, identity
 from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.options import FolderOptions
-from core.library.folder.sync.disk_scan import WHOLE, FolderMissing, identity
 
 log = structlog.get_logger()
 

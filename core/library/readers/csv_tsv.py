@@ -11,8 +11,8 @@ from pathlib import Path
 from core.library.readers.common.decoding import decode
 from core.library.readers.grids.blocks import as_blocks
 from core.library.readers.grids.grid import Grid, Row, check_cells
+from core.library.readers.grids.numbers import parse_number
 from core.library.reading import Reading, ReadingOptions, Unreadable
-from core.library.sheets.numbers import parse_number
 
 # On a tie the comma loses, because it also turns up inside numbers and sentences.
 SEPARATORS = "\t;|,"

@@ -10,8 +10,6 @@ from core.library.readers.common.pasted_scans import with_pasted_scans
 from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
 from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
 
-FAMILY_OF = FILE_TYPE_OF
-
 READER_VERSION = 1
 """Raise this when readers return other text for the same file, so that files are read again."""
 READERS = {

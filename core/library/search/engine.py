@@ -46,6 +46,8 @@ class SearchStatus:
     model: str
     problem: str | None
     """Why keyword search serves alone."""
+    awaits_download: bool = False
+    """Whether the only problem is that nobody has tried to download the model yet."""
 
 
 class SearchEngine:
@@ -157,7 +159,9 @@ class SearchEngine:
         passages = int(await self._db.value("SELECT total(passage_count) FROM contents"))
         encoder = await self._model.load()
         done = max(0, passages - await self._vector_indexer.waiting(encoder)) if encoder else 0
-        return SearchStatus(passages, done, self._model.name, await self._model.problem())
+        problem = await self._model.problem()
+        awaits_download = await self._model.awaits_download()
+        return SearchStatus(passages, done, self._model.name, problem, awaits_download)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

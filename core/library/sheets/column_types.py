@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from core.library.readers.grids.dates import DAY_FIRST, MONTH_FIRST, parse_date
 from core.library.readers.grids.grid import NOT_CALCULATED, FormattedNumber
+from core.library.readers.grids.numbers import COMMA, POINT, Number, parse_number, plain_digits
 from core.library.readers.grids.table_regions import PLACEHOLDER
-from core.library.sheets.numbers import COMMA, POINT, Number, parse_number, plain_digits
 
 Value = TypeVar("Value", Decimal, datetime.datetime)
 

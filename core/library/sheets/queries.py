@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from core.access import Scope
 from core.library.catalog import Catalog
@@ -12,8 +12,6 @@ from core.library.reading import ReadingOptions, Unreadable
 from core.library.sheets.tables import SheetError
 from core.library.sheets.worker import SheetFile, describe_file, query_file
 from core.library.workers import Workers
-
-__all__ = ["SheetError", "SheetQueries", "SheetResult", "describe_sheets", "query_sheet"]
 
 T = TypeVar("T")
 SECONDS = 90
@@ -56,17 +54,3 @@ class SheetQueries:
             return await self.workers.run(work, file, *arguments, seconds=SECONDS)
         except Unreadable as cause:
             raise SheetError(f"Could not read {document.path}: {cause}.") from None
-
-
-async def describe_sheets(library: Any, scope: Scope, document: Document, sheet: str = "") -> str:
-    """Calls `SheetQueries.describe` with the parts of a `Library`."""
-    sheets = SheetQueries(library.folder, library.catalog, library.workers, library.options.reading)
-    return await sheets.describe(scope, document, sheet)
-
-
-async def query_sheet(
-    library: Any, scope: Scope, document: Document, sheet: str, sql: str
-) -> SheetResult:
-    """Calls `SheetQueries.query` with the parts of a `Library`."""
-    sheets = SheetQueries(library.folder, library.catalog, library.workers, library.options.reading)
-    return await sheets.query(scope, document, sheet, sql)

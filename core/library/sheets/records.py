@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from core.library.readers.grids.grid import NOT_CALCULATED, Row
+from core.library.readers.grids.numbers import COMMA, CURRENCY, POINT, parse_number
 from core.library.readers.grids.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
 from core.library.reading import as_row
-from core.library.sheets.numbers import COMMA, CURRENCY, POINT, parse_number
 
 TOTAL = (
     r"(?:grand |sub[- ]?|sous[- ]|overall )?tota(?:ls?|le|al|ux)(?: g[eé]n[eé]ral)?|sum|suma|soma|"

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from core.cards.wording import plain
 from core.chat.turns import Turn
-
-__all__ = ["QUESTION_MARKS", "goes_on", "plain", "stands_alone"]
+from core.chat.wording import plain
 
 QUESTION_MARKS = ("?", "？", "؟")
 GOES_ON = re.compile(r"\W*(?:and|but|or|so|also|what about|how about|und|aber|et|y)\b", re.I)

@@ -88,7 +88,7 @@ async def get(db: Queries, trace: int) -> Exchange | None:
 async def latest_in_session(db: Queries, session: str, limit: int) -> list[Exchange]:
     """Return a session's last exchanges, newest first. Questions with no session have none."""
     where = "WHERE session = ? AND session != '' ORDER BY id DESC LIMIT ?"
-    return await exchanges(db, where, session, limit)
+    return await _select(db, where, session, limit)
 
 
 async def latest(db: Queries, scope: Scope) -> Exchange | None:
@@ -106,14 +106,14 @@ async def by_id(db: Queries, ids: Iterable[int | None]) -> list[Exchange]:
     found = []
     for start in range(0, len(wanted), PAGE):
         page = json.dumps(wanted[start : start + PAGE])
-        found += await exchanges(db, f"WHERE id {IN_LIST} ORDER BY id", page)
+        found += await _select(db, f"WHERE id {IN_LIST} ORDER BY id", page)
     return found
 
 
 async def page_after(db: Queries, after: int, person: str, limit: int) -> list[Exchange]:
     """Return the next exchanges after an id. An empty `person` means anyone."""
     where = "WHERE id > ? AND ? IN ('', person) ORDER BY id LIMIT ?"
-    return await exchanges(db, where, after, person, limit)
+    return await _select(db, where, after, person, limit)
 
 
 async def asked_between(db: Queries, since: float, until: float, last: int = 0) -> list[Exchange]:
@@ -221,12 +221,12 @@ async def prune(db: Queries, before: float) -> None:
     await db.execute("DELETE FROM traces WHERE at < ?", before)
 
 
-async def exchanges(db: Queries, where: str, *values: object) -> list[Exchange]:
+async def _select(db: Queries, where: str, *values: object) -> list[Exchange]:
     return [_as_exchange(row) for row in await db.rows(f"SELECT * FROM traces {where}", *values)]
 
 
 async def _first(db: Queries, where: str, *values: object) -> Exchange | None:
-    found = await exchanges(db, where, *values)
+    found = await _select(db, where, *values)
     return found[0] if found else None
 
 

@@ -27,8 +27,8 @@ def pdf(*pages):
 
 
 @pytest.fixture
-async def handbook(shelve):
-    await shelve({"people/leave.md": LEAVE, "travel.md": TRAVEL})
+async def handbook(put_files):
+    await put_files({"people/leave.md": LEAVE, "travel.md": TRAVEL})
 
 
 @pytest.fixture

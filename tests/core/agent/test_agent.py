@@ -208,9 +208,9 @@ async def test_a_reply_without_an_answer_is_asked_for_again(ask, claude_server, 
     assert (answer.text, answer.trace.files_read) == ("You get 25 days. [1]", [])
 
 
-async def test_an_answer_is_written_again_if_its_quote_changed(ask, claude_server, shelve):
+async def test_an_answer_is_written_again_if_its_quote_changed(ask, claude_server, put_files):
     async def edit(request):
-        await shelve({"people/leave.md": LEAVE.replace("25 days", "28 days")})
+        await put_files({"people/leave.md": LEAVE.replace("25 days", "28 days")})
         return RIGHT
 
     claude_server.script(edit, Cite("You get 28 days.", "28 days"))
@@ -219,10 +219,10 @@ async def test_an_answer_is_written_again_if_its_quote_changed(ask, claude_serve
     assert "25 days" not in claude_server.requests[1]
 
 
-async def test_a_document_that_keeps_changing_is_only_quoted(ask, claude_server, shelve):
+async def test_a_document_that_keeps_changing_is_only_quoted(ask, claude_server, put_files):
     async def edit(request):
         days = f"{100 * claude_server.count} days"
-        await shelve({"people/leave.md": LEAVE.replace("25 days", days)})
+        await put_files({"people/leave.md": LEAVE.replace("25 days", days)})
         return Cite("See the policy.", "Staff get")
 
     claude_server.respond = edit
@@ -231,9 +231,9 @@ async def test_a_document_that_keeps_changing_is_only_quoted(ask, claude_server,
     assert "200 days" in answer.text
 
 
-async def test_a_citation_follows_a_file_that_moved_meanwhile(ask, claude_server, shelve):
+async def test_a_citation_follows_a_file_that_moved_meanwhile(ask, claude_server, put_files):
     async def move(request):
-        await shelve({"people/leave.md": None, "hr/leave.md": LEAVE})
+        await put_files({"people/leave.md": None, "hr/leave.md": LEAVE})
         return RIGHT
 
     claude_server.script(move)
@@ -259,9 +259,9 @@ async def test_a_baseline_has_its_own_tools_and_no_first_search(ask, claude_serv
     assert (answer.route, answer.trace.searches) == ("sources", [])
 
 
-async def test_writing_an_answer_again_gives_no_more_time(ask, claude_server, shelve):
+async def test_writing_an_answer_again_gives_no_more_time(ask, claude_server, put_files):
     async def edit_slowly(request):
-        await shelve({"people/leave.md": LEAVE.replace("25 days", "28 days")})
+        await put_files({"people/leave.md": LEAVE.replace("25 days", "28 days")})
         await asyncio.sleep(0.3)
         return RIGHT
 

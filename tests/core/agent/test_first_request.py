@@ -61,8 +61,8 @@ async def test_a_tool_call_or_another_citation_is_no_wiki_hit(ask, claude_server
     assert (await ask("annual leave", briefing=Briefing(claims=[claim]))).route == "sources"
 
 
-async def test_a_claim_whose_quote_has_gone_is_not_sent(ask, claude_server, claim, shelve):
-    await shelve({"people/leave.md": None})
+async def test_a_claim_whose_quote_has_gone_is_not_sent(ask, claude_server, claim, put_files):
+    await put_files({"people/leave.md": None})
     await ask("How much holiday?", briefing=Briefing(claims=[claim]))
     assert "25 days" not in claude_server.requests[-1]
 
@@ -99,8 +99,8 @@ async def test_a_figure_that_the_guidelines_ask_for_needs_no_citation(ask, claud
     assert answer.trace.failed_checks == []
 
 
-async def test_a_citation_carries_the_date_and_label(ask, claude_server, shelve):
-    await shelve({"old/parking-2023.md": "# Parking\n\nParking costs 20 euros."})
+async def test_a_citation_carries_the_date_and_label(ask, claude_server, put_files):
+    await put_files({"old/parking-2023.md": "# Parking\n\nParking costs 20 euros."})
     claude_server.script(Cite("In 2023 it cost €20.", "20 euros"))
     answer = await ask("What does parking cost?")
     (citation,) = answer.citations
@@ -109,10 +109,10 @@ async def test_a_citation_carries_the_date_and_label(ask, claude_server, shelve)
 
 
 async def test_a_row_is_read_with_its_header_and_not_with_its_neighbours(
-    ask, claude_server, shelve
+    ask, claude_server, put_files
 ):
     table = "| Item | FY22 (in millions) |\n|---|---|\n| Sales | 9,100 |\n| Capex | 1,577 |\n"
-    await shelve({"cash.md": f"# 7.3 Cash flow\n\n{table}"})
+    await put_files({"cash.md": f"# 7.3 Cash flow\n\n{table}"})
     right = Cite("Section 7.3 gives $1.6 billion for 2022.", "1,577")
     claude_server.script(Cite("It was $9.1 billion.", "1,577"), right)
     answer = await ask("What was capex?")
@@ -183,8 +183,10 @@ async def test_a_picture_goes_as_a_picture(ask, claude_server, library):
 
 
 @pytest.mark.parametrize("reply", ["I found nothing.", "lease.pdf is damaged.", Failure(401)])
-async def test_an_unreadable_file_is_named_with_its_cause_once(ask, claude_server, shelve, reply):
-    await shelve({"legal/lease.pdf": b"%PDF-1.4 nonsense"})
+async def test_an_unreadable_file_is_named_with_its_cause_once(
+    ask, claude_server, put_files, reply
+):
+    await put_files({"legal/lease.pdf": b"%PDF-1.4 nonsense"})
     claude_server.script(reply)
     answer = await ask("What does lease.pdf say?")
     assert "legal/lease.pdf: damaged" in claude_server.requests[0]

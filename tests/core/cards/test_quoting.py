@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from core.cards.quoting import one_line, quoted
+from core.chat.rendering.quoting import one_line, quoted
 
 
 @given(st.text("ab *_`[]()<>#|~\\&;!-1.\n:", min_size=1, max_size=30))

@@ -11,8 +11,8 @@ from core.cards import cards
 from core.chat.events import Address
 from core.dispatch import answering
 from core.dispatch.access_gate import Asker
-from core.dispatch.desk import Request
 from core.dispatch.jobs import weekly_report
+from core.dispatch.request import Request
 from core.learning import period
 from core.learning.options import ReviewOptions
 from core.learning.proposals import card_post
@@ -76,7 +76,7 @@ class Team:
         request = Request(address.session, text, Asker(person, person.title(), scope), address)
         answered = await answering.answer(self.desk, request, lambda progress: None)
         async with self.db.transaction() as tx:
-            await answering.record(self.desk, tx, request, answered)
+            await answering.store(self.desk, tx, request, answered)
         return await exchanges.of_message(self.db, request.key)
 
     async def ask_directly(self, text, person="ada", **how):
@@ -90,12 +90,13 @@ class Team:
         """The report for the open scope."""
         review = weekly_report.review_of(self.desk, ReviewOptions(**options), confirm_at)
         within = period.latest(last) if last else period.past_week()
-        found = await weekly_report.run(self.desk, review, within, [])
-        return await weekly_report.report_in(self.desk, self.open, found, review.options)
+        found = await weekly_report.run(review, self.desk.home, {}, within, [])
+        return await weekly_report.report_in(review, {}, self.open, found)
 
     async def page_for(self, report, **scope):
         within = replace(self.open, **scope)
-        own = await weekly_report.report_in(self.desk, within, report.found, report.options)
+        review = weekly_report.review_of(self.desk, report.options, 0)
+        own = await weekly_report.report_in(review, {}, within, report.found)
         return report_text.text_of(report_text.full(own))
 
     async def offer(self, card, report):
@@ -105,7 +106,7 @@ class Team:
         return await card_post.offer(self.db, self.open, held, no_link, "", why_not)
 
     async def cards(self):
-        return [(card.text, card.status, card.observations) for card in await cards.select(self.db)]
+        return [(card.text, card.status, card.observations) for card in await cards.every(self.db)]
 
     def kept(self):
         """All the text that reviews have left in the home."""

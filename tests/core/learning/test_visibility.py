@@ -4,6 +4,7 @@ import pytest
 
 from core.cards import cards
 from core.cards.cards import Actor
+from core.dispatch.approvals.decision import decide_card
 from core.dispatch.commands import rule
 from core.dispatch.jobs import retention
 from core.learning import card_retention
@@ -125,7 +126,9 @@ async def test_a_question_with_an_attachment_is_only_counted(team):
 
 async def test_a_deleted_question_leaves_the_reports(team, model):
     await exchanges.forget_question(team.db, (await reviewed(team, model)).message)
-    await retention.prune(team.desk)
+    await retention.prune(
+        team.desk.library, team.desk.memory, team.desk.home, team.desk.options.retention_days
+    )
     await assert_gone(team)
 
 
@@ -133,7 +136,9 @@ async def test_past_retention_a_card_keeps_only_its_count(team, model):
     await reviewed(team, model)
     for table in ("traces", "observations"):
         await team.db.execute(f"UPDATE {table} SET at = 0")
-    await retention.prune(team.desk)
+    await retention.prune(
+        team.desk.library, team.desk.memory, team.desk.home, team.desk.options.retention_days
+    )
     await assert_gone(team)
     assert await cards.evidence(team.db, 1) == [cards.Observation(None, None, None, "thumbs-down")]
 
@@ -141,11 +146,17 @@ async def test_past_retention_a_card_keeps_only_its_count(team, model):
 async def test_erasing_a_person_takes_their_questions_proposals_and_name(team, model):
     await reviewed(team, model)
     ada = Actor("ada", "Ada Lovelace")
-    await rule.propose(team.desk, "Call me Countess.", ada)
-    await rule.move(
-        team.desk, (await rule.propose(team.desk, "Be brief.", ada)).id, "confirmed", ada
+    await rule.propose(team.desk.db, "Call me Countess.", ada)
+    await decide_card(
+        team.desk.db,
+        team.desk.home,
+        (await rule.propose(team.desk.db, "Be brief.", ada)).id,
+        "confirmed",
+        ada,
     )
-    await retention.erase(team.desk, "ada")
+    await retention.erase(
+        team.desk.library, team.desk.memory, team.desk.claude.ledger, team.desk.home, "ada"
+    )
     await assert_gone(team)
     assert await team.cards() == [(DATE_RULE, "candidate", 1), ("Be brief.", "confirmed", 0)]
     assert {change.why for change in await cards.status_changes(team.db, 3)} == {Actor()}

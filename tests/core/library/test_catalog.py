@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from core.access import Scope
 from core.library.documents import Evidence
-from core.library.passage_splitter import cut
+from core.library.passage_splitter import split_into_passages
 from core.library.quote_matching import holder_of
 from core.library.reading import Heading, Paragraph, Reading, Table
 
@@ -14,8 +14,8 @@ POLICY = f"# Travel\n\nBook early.\n\n## Meals\n\n{QUOTE}\n"
 
 
 @pytest.fixture
-async def evidence(library, shelve):
-    await shelve({"travel.md": POLICY, "other.md": "Other."})
+async def evidence(library, put_files):
+    await put_files({"travel.md": POLICY, "other.md": "Other."})
     document = await library.catalog.document(Scope(), "travel.md")
     return Evidence(document.id, document.content, 1, QUOTE)
 
@@ -35,19 +35,19 @@ async def evidence(library, shelve):
         ([{"travel.md": None, "hr/travel.md": POLICY}], None),
     ],
 )
-async def test_a_quote_resolves_while_it_stands(steps, path, library, shelve, evidence):
+async def test_a_quote_resolves_while_it_stands(steps, path, library, put_files, evidence):
     for step in steps:
-        await shelve(step)
+        await put_files(step)
     hit = await library.catalog.locate(Scope(hidden=("hr",)), evidence)
     assert (hit and hit.document.path) == path
     assert not hit or QUOTE in " ".join(hit.passage.text.split())
 
 
-async def test_a_whole_file_as_evidence_survives_a_rename_but_no_edit(library, shelve, evidence):
+async def test_a_whole_file_as_evidence_survives_a_rename_but_no_edit(library, put_files, evidence):
     whole = Evidence(evidence.document, evidence.content, 0, "")
-    await shelve({"travel.md": None, "trips.md": POLICY})
+    await put_files({"travel.md": None, "trips.md": POLICY})
     assert (await library.catalog.locate(Scope(), whole)).document.path == "trips.md"
-    await shelve({"trips.md": f"{POLICY}More."})
+    await put_files({"trips.md": f"{POLICY}More."})
     assert await library.catalog.locate(Scope(), whole) is None
 
 
@@ -66,8 +66,8 @@ async def test_a_whole_file_as_evidence_survives_a_rename_but_no_edit(library, s
     ],
 )
 def test_part_of_a_word_or_a_number_is_not_the_quote(quote, text):
-    assert holder_of(quote, cut(Reading([Paragraph(text)])), 0) is None
-    assert holder_of(quote, cut(Reading([Paragraph(f"{text}. So: {quote}.")])), 0)
+    assert holder_of(quote, split_into_passages(Reading([Paragraph(text)])), 0) is None
+    assert holder_of(quote, split_into_passages(Reading([Paragraph(f"{text}. So: {quote}.")])), 0)
 
 
 SENTENCES = [f"Rule {n} covers case {n * 7} and no other. " for n in range(90)]
@@ -79,8 +79,8 @@ ROWS = [f"Item {n} | {n * 13} | bought for the office in the spring" for n in ra
 def test_every_passage_is_found_after_an_edit_above_it(added, parts):
     def passages(above):
         if parts is ROWS:
-            return cut(Reading([Table(["Name | Cost | Note"], [*above, *parts])]))
-        return cut(Reading([Paragraph("".join([*above, *parts]))]))
+            return split_into_passages(Reading([Table(["Name | Cost | Note"], [*above, *parts])]))
+        return split_into_passages(Reading([Paragraph("".join([*above, *parts]))]))
 
     after = passages([f"New | {n} | row. " for n in range(added)])
     for passage in passages([]):
@@ -90,7 +90,7 @@ def test_every_passage_is_found_after_an_edit_above_it(added, parts):
 
 def test_a_quote_that_moved_has_its_new_page():
     pages = [Heading("Intro", 1, 1), Paragraph("Hello.", 1), Paragraph(QUOTE, 2)]
-    assert holder_of(QUOTE, cut(Reading(pages)), 0).locator == "page 2"
+    assert holder_of(QUOTE, split_into_passages(Reading(pages)), 0).locator == "page 2"
 
 
 def titled_pdf(title):
@@ -124,14 +124,14 @@ PATHS = ["people/Leave-Policy.pdf", "old/leave-policy-2023.md", "Überblick.txt"
         ("\ud800\0", []),
     ],
 )
-async def test_documents_are_found_by_a_loose_name(name, found, library, shelve):
-    await shelve(dict.fromkeys(PATHS, "Text.") | {PATHS[0]: titled_pdf("Time off")})
+async def test_documents_are_found_by_a_loose_name(name, found, library, put_files):
+    await put_files(dict.fromkeys(PATHS, "Text.") | {PATHS[0]: titled_pdf("Time off")})
     documents = await library.catalog.find(Scope(hidden=("hr",)), name)
     assert [document.path for document in documents] == [PATHS[at] for at in found]
 
 
-async def test_an_outline_lists_the_sections(library, shelve):
-    await shelve({"hr/travel.md": POLICY + "More words. " * 150})
+async def test_an_outline_lists_the_sections(library, put_files):
+    await put_files({"hr/travel.md": POLICY + "More words. " * 150})
     document = await library.catalog.document(Scope(), "hr/travel.md")
     first, second = await library.catalog.outline(Scope(), document)
     assert (first.headings, first.opening, first.ordinals) == (("Travel",), "Book early.", range(1))

@@ -7,11 +7,10 @@ from core.access import Scope
 from core.chat.events import Address
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
-from core.dispatch import answering
+from core.dispatch import answering, question
 from core.dispatch.access_gate import Asker
-from core.dispatch.commands import registry
-from core.dispatch.desk import Request
 from core.dispatch.replies import answer_post
+from core.dispatch.request import Request
 from core.memory.history import exchanges
 
 OPEN = Scope(hidden=("hr",))
@@ -83,13 +82,13 @@ class Team:
         address = Address("slack", "C0", str(number) if thread is None else thread or None)
         scope = Scope(address.session, scope.audience, scope.only, scope.hidden)
         request = Request(key, text, Asker(person, "Ann", scope, is_approver=True), address)
-        outcome = await registry.respond(self.desk, request, lambda progress: None)
+        outcome = await question.respond(self.desk, request, lambda progress: None)
         if isinstance(outcome, str):
             return outcome
         async with self.desk.db.transaction() as tx:
             post = answer_post.as_post(outcome.answer, "", offer_person=False)
             await outbox.put(tx, reply_key(key), address, post, person)
-            await answering.record(self.desk, tx, request, outcome)
+            await answering.store(self.desk, tx, request, outcome)
         return outcome.answer
 
     async def route(self, *args, **how):

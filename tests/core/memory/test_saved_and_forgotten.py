@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from core.dispatch.commands import registry, save
+from bot.search_output import saved_answer_hits
+from core.dispatch.commands import registry
 from core.memory import deletion, notes
 from core.memory.history import exchanges
 from tests.core.memory.team import (
@@ -35,7 +36,7 @@ async def test_save_researches_the_threads_question_and_keeps_it(team, home, cla
     assert f"Saved as wiki/outputs/{file.name}" in answer.text
     assert all(part in file.read_text() for part in (LEAVE, RULE, "leave.md"))
     assert "Saved as" not in (await team.ask(LEAVE)).text
-    [hit] = await save.as_hits(team.desk, OPEN, PARAPHRASE, 5)
+    [hit] = await saved_answer_hits(team.desk.library, team.desk.home, OPEN, PARAPHRASE, 5)
     assert hit["path"] == f"wiki/outputs/{file.name}"
 
 

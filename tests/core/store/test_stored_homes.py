@@ -46,7 +46,7 @@ async def test_a_stored_home_opens_whole(dump, folder, home, tmp_path, monkeypat
         assert [(c.path, c.quote) for c in repeat.answer.citations] == [("leave.md", FACT)]
         [claim] = await claims.every(db, scope)
         assert (claim.text, claim.citations[0].path) == (FACT, "leave.md")
-        assert await approved_rules.confirmed(db, scope) == [CARD]
+        assert await approved_rules.in_force(db, scope) == [CARD]
         assert await db.rows("PRAGMA foreign_key_check") == []
 
     migrate(tmp_path / "new.db")

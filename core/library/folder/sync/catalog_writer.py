@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from core.library.catalog import Catalog, raise_revision
 from core.library.folder import rename_tracking
 from core.library.folder.change_listeners import Listeners
+from core.library.folder.disk_scan import FileState
 from core.library.folder.restrictions import Restrictions
-from core.library.folder.sync.disk_scan import FileState
 from core.library.folder.sync.parsing import Parsed
 from core.store.database import Database, Transaction
 

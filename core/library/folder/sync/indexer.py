@@ -14,10 +14,10 @@ import structlog
 from core.backoff import Backoff
 from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
+from core.library.folder.disk_scan import WHOLE, FolderMissing, scan_disk
 from core.library.folder.mount_check import note_present
 from core.library.folder.options import FolderOptions
 from core.library.folder.sync.diff import catalog_rows_below, compare
-from core.library.folder.sync.disk_scan import WHOLE, FolderMissing, scan_disk
 from core.library.folder.sync.ingest import Ingester
 from core.library.folder.sync.moves_and_deletions import write_deletions, write_moves
 from core.library.folder.sync.ocr_queue import read_scans

@@ -4,10 +4,10 @@ import asyncio
 from pathlib import Path
 
 from core.library.folder import rename_tracking
+from core.library.folder.disk_scan import scan_disk
 from core.library.folder.mount_check import check_present
 from core.library.folder.sync.catalog_writer import CatalogWriter
 from core.library.folder.sync.diff import Diff
-from core.library.folder.sync.disk_scan import scan_disk
 
 PATHS_AT_ONCE = 200
 

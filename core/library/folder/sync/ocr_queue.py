@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import replace
 
 from core.library.documents import content_hash
-from core.library.folder.sync.disk_scan import FileState, FolderMissing, file_state, scan_disk
+from core.library.folder.disk_scan import FileState, FolderMissing, file_state, scan_disk
 from core.library.folder.sync.ingest import Ingester
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse, reader_of
 from core.library.folder.sync.sync_pass import Progress

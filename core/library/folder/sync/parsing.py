@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core.library.documents import Passage
 from core.library.folder.credentials import credential_by_name, credential_by_text
-from core.library.folder.sync.disk_scan import cause_of
-from core.library.passage_splitter import cut
+from core.library.folder.disk_scan import cause_of
+from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.readers.text import read_text
 from core.library.reading import Reading, ReadingOptions, Unreadable
@@ -81,7 +81,7 @@ def parse(file: Path, options: ReadingOptions) -> Parsed:
 
 def condense(reading: Reading) -> Parsed:
     """Splits a reading into passages, and checks its text for credentials."""
-    passages = cut(reading)
+    passages = split_into_passages(reading)
     text = "\n".join(passage.text for passage in passages)
     parsed = Parsed(
         passages=passages,

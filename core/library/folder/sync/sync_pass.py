@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
+from core.library.folder.disk_scan import DiskScan, FileState
 from core.library.folder.sync.diff import Diff
-from core.library.folder.sync.disk_scan import DiskScan, FileState
 from core.library.folder.sync.ingest import Ingester, batches
 from core.library.search.engine import SearchEngine
 

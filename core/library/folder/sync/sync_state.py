@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.library.folder.sync.disk_scan import DiskScan
+from core.library.folder.disk_scan import DiskScan
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 

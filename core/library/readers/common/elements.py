@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from core.library.readers.common.metadata import stated_date, trusted_title
+from core.library.readers.grids.numbers import parse_number
 from core.library.readers.grids.table_regions import YEAR
 from core.library.reading import Block, Heading, Paragraph, Reading, Table, as_row
-from core.library.sheets.numbers import parse_number
 
 BOLD = 9
 """The level of a line that is only set in bold. It is a heading where there are no real ones."""

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 
 from core.library.readers.grids.grid import FormattedNumber, StoredNumber
-from core.library.sheets.numbers import CURRENCY, parse_number
+from core.library.readers.grids.numbers import CURRENCY, parse_number
 
 LITERAL = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].')
 WORDS = r'(?:"[^"]*"|\\.|[ -])*'

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from dateutil import parser
 
-from core.library.sheets.numbers import plain_digits
+from core.library.readers.grids.numbers import plain_digits
 
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 CLOCK = re.compile(

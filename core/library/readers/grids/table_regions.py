@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from core.library.readers.grids.dates import parse_date
 from core.library.readers.grids.grid import Grid, Row
-from core.library.sheets.numbers import parse_number
+from core.library.readers.grids.numbers import parse_number
 
 SAMPLE = 200
 YEAR = re.compile(r"(?:19|20)\d\d")

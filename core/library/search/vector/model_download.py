@@ -67,6 +67,12 @@ class EmbeddingModel:
             return f"{self.name} could not be downloaded: {cause}"
         return f"{self.name} has not been downloaded yet; `threadlore index` does that"
 
+    async def awaits_download(self) -> bool:
+        """Whether the model is missing only because no download has been tried yet."""
+        if not self.name or await self.load() or self._broken or _is_folder(self.name):
+            return False
+        return self.name not in await get_state(self._db, FAILURE, {})
+
     def _load_encoder(self) -> None:
         try:
             folder = _locate(self.name)

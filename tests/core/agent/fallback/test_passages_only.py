@@ -44,9 +44,9 @@ def cut(text, question, headings=()):
     ]
 
 
-async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve, library):
+async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, put_files, library):
     filler = "Other things are said here. " * 20
-    await shelve({"wifi.txt": f"{filler}The *guest* network is called Lobby. {filler}"[:990]})
+    await put_files({"wifi.txt": f"{filler}The *guest* network is called Lobby. {filler}"[:990]})
     answer = await ask("What is the guest network called?", client=keyless)
     (citation,) = answer.citations
     assert "ANTHROPIC_API_KEY" in answer.text
@@ -55,8 +55,8 @@ async def test_with_no_key_a_quote_is_tight_and_stays_text(ask, keyless, shelve,
     assert await library.catalog.locate(Scope(), citation.evidence)
 
 
-async def test_with_no_key_a_far_weaker_match_is_left_out(ask, keyless, shelve):
-    await shelve({"vpn.md": "The certificate expires after 90 days."})
+async def test_with_no_key_a_far_weaker_match_is_left_out(ask, keyless, put_files):
+    await put_files({"vpn.md": "The certificate expires after 90 days."})
     answer = await ask("How many days of annual leave do staff get?", client=keyless)
     assert {citation.path for citation in answer.citations} == {"people/leave.md"}
 
@@ -111,21 +111,21 @@ async def test_a_follow_up_without_telling_words_goes_by_the_last_question(quote
         ("员工每年有三十天年假。", "员工有多少天年假？"),
     ],
 )
-async def test_other_languages_match_too(quotes, shelve, text, question):
-    await shelve({"other.txt": text})
+async def test_other_languages_match_too(quotes, put_files, text, question):
+    await put_files({"other.txt": text})
     assert await quotes(question) == [text]
 
 
-async def test_an_archived_twin_is_shown_only_when_asked_for(ask, keyless, shelve):
-    await shelve({"archive/leave-2023.md": LEAVE.replace("25 days", "20 days")})
+async def test_an_archived_twin_is_shown_only_when_asked_for(ask, keyless, put_files):
+    await put_files({"archive/leave-2023.md": LEAVE.replace("25 days", "20 days")})
     now = await ask("How many days of annual leave?", client=keyless)
     then = await ask("How many days of annual leave in 2023?", client=keyless)
     assert [citation.path for citation in now.citations] == ["people/leave.md"]
     assert (then.citations[0].label, "20 days" in then.citations[0].quote) == ("archived", True)
 
 
-async def test_a_row_comes_with_its_header_and_both_resolve(ask, keyless, shelve, library):
-    await shelve({"parts.md": PARTS})
+async def test_a_row_comes_with_its_header_and_both_resolve(ask, keyless, put_files, library):
+    await put_files({"parts.md": PARTS})
     answer = await ask("What does a bridle set cost?", client=keyless)
     assert answer.text.endswith("> Part \\| Code \\| Price  \n> Bridle set \\| B-2 \\| 6.00 [1]")
     for citation in answer.citations:

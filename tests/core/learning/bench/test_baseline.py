@@ -16,8 +16,8 @@ from tests.servers.claude import Cite, Use
 
 
 @pytest.fixture
-async def ask(library, shelve, claude, claude_server):
-    await shelve(
+async def ask(library, put_files, claude, claude_server):
+    await put_files(
         {
             "leave.md": "# Leave\n\nStaff get 25 days.\n\nAsk first.\n",
             "hr/pay.md": "Pay rises after 90 days.\n",

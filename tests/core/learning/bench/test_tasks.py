@@ -86,8 +86,8 @@ def test_an_unknown_category_lists_the_known_ones():
         ("[{path: b.pdf, pages: [1, 3]}]", "b.pdf ends on page 2"),
     ],
 )
-async def test_expected_files_must_be_in_the_folder(library, shelve, files, mistake):
-    await shelve({"hr/a.md": "Text.", "b.pdf": pdf("The first page", "The second page")})
+async def test_expected_files_must_be_in_the_folder(library, put_files, files, mistake):
+    await put_files({"hr/a.md": "Text.", "b.pdf": pdf("The first page", "The second page")})
     with pytest.raises(TaskMistakes) as error:
         check_files(
             parse_tasks(task(expected_files=files)), await library.catalog.documents(Scope())

@@ -6,6 +6,7 @@ import pytest
 
 from core.access import Scope
 from core.cards.cards import Actor
+from core.dispatch.approvals.decision import decide_card
 from core.dispatch.commands import rule
 from core.dispatch.jobs import retention
 from core.learning.report import report_text
@@ -40,7 +41,7 @@ async def test_a_rule_from_a_private_channel_is_shown_and_obeyed_only_there(team
     report = await team.review()
     assert CARRY in await team.page_for(report, **HR)
     assert "1 card from private conversations" in report_text.text_of(report_text.summary(report))
-    await rule.move(team.desk, 1, "confirmed", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 1, "confirmed", LEAD)
     await team.review()
     assert "carry" not in team.kept()
     assert await rules_in(team, **HR) == [CARRY]
@@ -56,7 +57,7 @@ async def test_a_rule_from_direct_messages_is_for_everyone_once_three_people_rai
     await team.review()
     assert await team.cards() == [(CARRY, "candidate", 3), (CARRY, "candidate", 1)]
     assert team.kept().count(CARRY) == 2  # In the report and in its dated copy.
-    await rule.move(team.desk, 1, "confirmed", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 1, "confirmed", LEAD)
     assert await rules_in(team) == [CARRY]
 
 
@@ -70,9 +71,11 @@ async def test_no_count_opens_a_rule_with_a_name_in_it(team, model):
 async def test_a_private_card_that_expired_goes_with_its_transcripts(team):
     await complain_directly(team, "ada")
     await team.review()
-    await rule.move(team.desk, 1, "retired", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 1, "retired", LEAD)
     await team.db.execute("UPDATE cards SET changed_at = 0")
-    await retention.prune(team.desk)
+    await retention.prune(
+        team.desk.library, team.desk.memory, team.desk.home, team.desk.options.retention_days
+    )
     assert await team.cards() == []
 
 
@@ -83,7 +86,9 @@ async def test_a_rule_that_was_approved_for_one_person_spreads_by_no_count(team)
     await team.review()
     assert await team.cards() == [(CARRY, "confirmed", 1), (CARRY, "candidate", 3)]
     assert (await rules_in(team), await rules_in(team, audience="ada")) == ([], [CARRY])
-    await retention.erase(team.desk, "ada")
+    await retention.erase(
+        team.desk.library, team.desk.memory, team.desk.claude.ledger, team.desk.home, "ada"
+    )
     assert await team.cards() == [(CARRY, "candidate", 3)]
 
 
@@ -103,18 +108,22 @@ async def test_a_private_rule_that_is_said_openly_gets_an_open_card_in_the_open_
     await team.dislike(await team.ask(LEAVE, "bo"))
     report = await team.review()
     assert "Zanzibar" not in team.kept() + await team.offer(2, report)
-    await rule.move(team.desk, 2, "confirmed", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 2, "confirmed", LEAD)
     assert [status for _, status, _ in await team.cards()] == ["retired", "confirmed"]
 
 
 async def test_a_private_rule_retires_none_that_is_for_everyone(team, model):
-    await rule.move(
-        team.desk, (await rule.propose(team.desk, DATE_RULE, LEAD)).id, "confirmed", LEAD
+    await decide_card(
+        team.desk.db,
+        team.desk.home,
+        (await rule.propose(team.desk.db, DATE_RULE, LEAD)).id,
+        "confirmed",
+        LEAD,
     )
     model.relates(1, "opposite")
     await complain_directly(team, "ada")
     await team.review()
-    await rule.move(team.desk, 2, "confirmed", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 2, "confirmed", LEAD)
     assert await rules_in(team, audience="ada") == [DATE_RULE, CARRY]
     assert (await team.desk.memory.brief(Scope(), LEAVE)).rules == [DATE_RULE]
 

@@ -1,4 +1,5 @@
 from core.cards.cards import Actor
+from core.dispatch.approvals.decision import decide_card
 from core.dispatch.commands import rule
 from core.learning.period import DAY
 from core.learning.report import report_text
@@ -15,8 +16,8 @@ async def age(db, days):
 
 async def test_a_candidate_expires_and_an_approved_card_is_only_pointed_out(team):
     for text in (DATE_RULE, "Be brief."):
-        await rule.propose(team.desk, text, LEAD)
-    await rule.move(team.desk, 2, "confirmed", LEAD)
+        await rule.propose(team.desk.db, text, LEAD)
+    await decide_card(team.desk.db, team.desk.home, 2, "confirmed", LEAD)
     await team.ask(LEAVE)
     await age(team.db, 29)
     assert len((await team.review()).waiting) == 1
@@ -24,17 +25,17 @@ async def test_a_candidate_expires_and_an_approved_card_is_only_pointed_out(team
     report = await team.review()
     assert [status for _, status, _ in await team.cards()] == ["retired", "confirmed"]
     assert "See whether card 2 can be retired" in report_text.text_of(report_text.summary(report))
-    assert (await rule.propose(team.desk, DATE_RULE, Actor("bo"))).status == "candidate"
+    assert (await rule.propose(team.desk.db, DATE_RULE, Actor("bo"))).status == "candidate"
 
 
 async def test_only_an_approved_rule_steers_and_the_users_text_keeps_its_bytes(team, claude_server):
     own = b"# Ours\r\n\r\nBe kind \xff.\r\n\r\n## Eval Insights\r\n\r\nold\r\n\r\n## More\r\nKept."
     team.desk.home.guidelines.write_bytes(own)
-    await rule.propose(team.desk, DATE_RULE, LEAD)
+    await rule.propose(team.desk.db, DATE_RULE, LEAD)
     await team.ask(LEAVE)
     assert DATE_RULE not in claude_server.requests[-1]
     await team.review()
-    await rule.move(team.desk, 1, "confirmed", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 1, "confirmed", LEAD)
     await team.ask(LEAVE)
     assert DATE_RULE in claude_server.requests[-1].system
     assert "Weekly review" not in claude_server.requests[-1]
@@ -42,7 +43,7 @@ async def test_only_an_approved_rule_steers_and_the_users_text_keeps_its_bytes(t
     assert written.startswith(own.partition(b"old")[0])
     assert written.endswith(b"\r\n\r\n## More\r\nKept.")
     assert f"- {DATE_RULE} (card 1)".encode() in written
-    await rule.move(team.desk, 1, "retired", LEAD)
+    await decide_card(team.desk.db, team.desk.home, 1, "retired", LEAD)
     await team.ask(HOTELS)
     assert DATE_RULE not in claude_server.requests[-1]
     assert DATE_RULE.encode() not in team.desk.home.guidelines.read_bytes()
@@ -77,7 +78,7 @@ async def test_long_answers_are_shown_where_they_differ(team, model, claude_serv
 async def test_prewiki_files_are_capped_and_a_card_without_one_says_why(team, model, claude_server):
     model.teaches(DATE_RULE, "Be brief.")
     await team.dislike(await team.ask(LEAVE))
-    await rule.propose(team.desk, "Use bullets.", LEAD)
+    await rule.propose(team.desk.db, "Use bullets.", LEAD)
     await team.review(previews=1)
     calls = claude_server.count
     report = await team.review(previews=1)

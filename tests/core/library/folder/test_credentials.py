@@ -77,8 +77,10 @@ def test_a_page_about_credentials_is_none(text):
     assert credential_by_text(text) is None
 
 
-async def test_credentials_are_listed_and_never_stored(library, shelve, documents, home):
-    await shelve({".env": "A=zebra9", "it/sites.csv": LOGINS, "deploy.key": KEY, "a.md": "Fine."})
+async def test_credentials_are_listed_and_never_stored(library, put_files, documents, home):
+    await put_files(
+        {".env": "A=zebra9", "it/sites.csv": LOGINS, "deploy.key": KEY, "a.md": "Fine."}
+    )
     held = (await library.folder_status(Scope())).held_back
     assert list(held) == [".env", "deploy.key", "it/sites.csv"]
     assert list(await documents()) == ["a.md"]
@@ -87,20 +89,22 @@ async def test_credentials_are_listed_and_never_stored(library, shelve, document
     assert not any(secret in stored for secret in (b"zebra9", b"Tr0ub4dor", b"MIIEow"))
 
 
-async def test_only_a_line_that_names_a_credential_lets_it_in(shelve, documents, finds):
-    await shelve({".env": "A=zebra", "it/sites.csv": LOGINS, "copy.csv": LOGINS, "a.md": "Fine."})
-    await shelve({".threadloreignore": "!*.csv\n!it/\n"})
+async def test_only_a_line_that_names_a_credential_lets_it_in(put_files, documents, finds):
+    await put_files(
+        {".env": "A=zebra", "it/sites.csv": LOGINS, "copy.csv": LOGINS, "a.md": "Fine."}
+    )
+    await put_files({".threadloreignore": "!*.csv\n!it/\n"})
     assert list(await documents()) == ["a.md"]
-    await shelve({".threadloreignore": "!it/sites.csv\n!.env\n"})
+    await put_files({".threadloreignore": "!it/sites.csv\n!.env\n"})
     assert list(await documents()) == [".env", "a.md", "it/sites.csv"]
     assert await finds("zebra") == [".env"]
-    await shelve({".threadloreignore": None})
+    await put_files({".threadloreignore": None})
     assert list(await documents()) == ["a.md"]
 
 
-async def test_a_document_that_becomes_a_credential_leaves_the_index(shelve, finds):
-    await shelve({"notes.txt": "Parking is free."})
-    await shelve({"notes.txt": f"Parking is free.\n{KEY}"})
+async def test_a_document_that_becomes_a_credential_leaves_the_index(put_files, finds):
+    await put_files({"notes.txt": "Parking is free."})
+    await put_files({"notes.txt": f"Parking is free.\n{KEY}"})
     assert await finds("parking") == []
-    await shelve({"notes.txt": "Parking is free."})
+    await put_files({"notes.txt": "Parking is free."})
     assert await finds("parking") == ["notes.txt"]

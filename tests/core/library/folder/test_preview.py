@@ -3,7 +3,7 @@ from core.library.folder.preview import preview_folder
 from tests.core.library.folder.test_credentials import LOGINS
 
 
-async def test_a_preview_says_what_indexing_then_does(library, folder, shelve):
+async def test_a_preview_says_what_indexing_then_does(library, folder, put_files):
     files = {"a.md": "Twenty days.", "b.csv": LOGINS, ".env": "A=1", "c.pdf": "x", "~$d.docx": "x"}
     for path, text in files.items():
         (folder / path).write_text(text)
@@ -13,6 +13,6 @@ async def test_a_preview_says_what_indexing_then_does(library, folder, shelve):
     ]
     assert list(shown.skipped) == ["~$d.docx"]
     assert sorted(file.name for file in folder.iterdir()) == sorted(files)
-    await shelve({})
+    await put_files({})
     status = await library.folder_status(Scope())
     assert (shown.held_back, shown.failed) == (status.held_back, status.failed)

@@ -34,20 +34,22 @@ def restricted():
         *("moved over another", "edited and moved over another", "moved, edited and moved on"),
     ],
 )
-async def test_a_document_that_leaves_is_never_seen(steps, library, shelve, finds):
-    await shelve(FILES)
+async def test_a_document_that_leaves_is_never_seen(steps, library, put_files, finds):
+    await put_files(FILES)
     for step in steps:
-        await shelve(step)
+        await put_files(step)
         assert await finds("zebra", OPEN) == []
     (kept,) = await library.restrictions.kept(Scope())
     assert kept.kept_under == "hr" and await finds("zebra") == [kept.path]
     assert await library.restrictions.kept(OPEN) == []
 
 
-async def test_a_renamed_folder_stays_hidden_until_it_is_released(library, folder, shelve, finds):
-    await shelve(FILES | {"hr/bad.pdf": "x", "hr/empty.md": "", "hr/passwords.txt": "x"})
+async def test_a_renamed_folder_stays_hidden_until_it_is_released(
+    library, folder, put_files, finds
+):
+    await put_files(FILES | {"hr/bad.pdf": "x", "hr/empty.md": "", "hr/passwords.txt": "x"})
     (folder / "hr").rename(folder / "people")
-    await shelve({})
+    await put_files({})
     assert "people" not in repr(await library.folder_status(OPEN))
     revision, calls = await library.catalog.revision(), []
     library.indexer.on_change.append(lambda: calls.append(1))
@@ -55,40 +57,40 @@ async def test_a_renamed_folder_stays_hidden_until_it_is_released(library, folde
     assert await library.restrictions.release("") == []
     assert len(await library.restrictions.release("People/")) == 3
     assert await library.catalog.revision() == revision + 1 and calls == [1]
-    await shelve({"people/pay.md": f"{PAY} Edited."})
+    await put_files({"people/pay.md": f"{PAY} Edited."})
     assert await finds("zebra", OPEN) == ["people/pay.md"]
 
 
-async def test_a_released_copy_can_be_moved_and_copied(library, folder, shelve, documents):
-    await shelve(FILES)
-    await shelve({"a.md": PAY})
+async def test_a_released_copy_can_be_moved_and_copied(library, folder, put_files, documents):
+    await put_files(FILES)
+    await put_files({"a.md": PAY})
     await library.restrictions.release("a.md")
     (folder / "a.md").rename(folder / "b.md")
-    await shelve({"c.md": PAY})
+    await put_files({"c.md": PAY})
     assert list(await documents(OPEN)) == ["b.md", "c.md", "welcome.md"]
 
 
-async def test_moving_in_hides_and_moving_back_needs_no_release(library, folder, shelve, finds):
-    await shelve({"pay.md": PAY, "hr/a.md": "A."})
+async def test_moving_in_hides_and_moving_back_needs_no_release(library, folder, put_files, finds):
+    await put_files({"pay.md": PAY, "hr/a.md": "A."})
     for old, new in (("pay.md", "hr/pay.md"), ("hr", "people"), ("people", "HR")):
         (folder / old).rename(folder / new)
-        await shelve({})
+        await put_files({})
         assert await finds("zebra", OPEN) == []
     assert await library.restrictions.kept(Scope()) == []
 
 
-async def test_leaving_an_inner_restriction_counts(folder, shelve, documents):
-    await shelve({"hr/board/pay.md": PAY})
+async def test_leaving_an_inner_restriction_counts(folder, put_files, documents):
+    await put_files({"hr/board/pay.md": PAY})
     (folder / "hr/board/pay.md").rename(folder / "hr/pay.md")
-    await shelve({})
+    await put_files({})
     assert await documents(Scope(hidden=("hr/board",))) == {}
 
 
-async def test_open_files_are_not_caught_up_in_it(shelve, documents):
-    await shelve(FILES | {"hr/form.md": "A form.", "form.md": "A form."})
-    await shelve({"hr/welcome.md": "Welcome."})
-    await shelve({"hr/form.md": None, "hr/welcome.md": None, "hr/pay.md": None})
-    await shelve({"lunch.md": "Lunch is served from noon.", "form.md": "A form.\n"})
+async def test_open_files_are_not_caught_up_in_it(put_files, documents):
+    await put_files(FILES | {"hr/form.md": "A form.", "form.md": "A form."})
+    await put_files({"hr/welcome.md": "Welcome."})
+    await put_files({"hr/form.md": None, "hr/welcome.md": None, "hr/pay.md": None})
+    await put_files({"lunch.md": "Lunch is served from noon.", "form.md": "A form.\n"})
     assert list(await documents(OPEN)) == ["form.md", "lunch.md", "welcome.md"]
 
 
@@ -110,23 +112,23 @@ async def test_a_path_that_once_matched_is_accepted(library, folder):
 
 
 @pytest.mark.parametrize("together", [True, False], ids=["while down", "afterwards"])
-async def test_a_new_file_in_a_renamed_folder_is_kept_too(together, library, folder, shelve):
-    await shelve(FILES | {"hr/leave.md": "Leave.", "hr/form.md": "A form."})
+async def test_a_new_file_in_a_renamed_folder_is_kept_too(together, library, folder, put_files):
+    await put_files(FILES | {"hr/leave.md": "Leave.", "hr/form.md": "A form."})
     (folder / "hr").rename(folder / "people")
     if not together:
-        await shelve({})
+        await put_files({})
         await library.restrictions.release("people/form.md")
     new = ("people/bonus.md", "people/2025/raises.md", "people/passwords.txt", "lunch/menu.md")
-    await shelve({path: f"About {path}" for path in new})
+    await put_files({path: f"About {path}" for path in new})
     seen = repr([await library.folder_status(OPEN), await library.catalog.documents(OPEN)])
     assert [path for path in new if path in seen] == ["lunch/menu.md"]
     await library.restrictions.release("people")
-    await shelve({"people/later.md": "Later."})
+    await put_files({"people/later.md": "Later."})
     assert await library.restrictions.kept(Scope()) == []
 
 
-async def test_one_kept_document_does_not_close_an_open_folder(shelve, documents):
-    await shelve(FILES | {"all/lunch.md": "Lunch."})
-    await shelve({"all/bands.md": PAY, "bands.md": PAY, "more.md": PAY})
-    await shelve({"all/news.md": "News.", "top.md": "Top."})
+async def test_one_kept_document_does_not_close_an_open_folder(put_files, documents):
+    await put_files(FILES | {"all/lunch.md": "Lunch."})
+    await put_files({"all/bands.md": PAY, "bands.md": PAY, "more.md": PAY})
+    await put_files({"all/news.md": "News.", "top.md": "Top."})
     assert set(await documents(OPEN)) == {"all/lunch.md", "all/news.md", "top.md", "welcome.md"}

@@ -26,8 +26,8 @@ async def test_a_file_is_read_without_an_index(library, folder, db, tmp_path):
         ("empty.md", "empty"),
     ],
 )
-async def test_reading_is_refused_with_the_cause(path, cause, library, shelve):
+async def test_reading_is_refused_with_the_cause(path, cause, library, put_files):
     files = {"it/sites.csv": LOGINS, ".env": "A=1", "drafts/a.md": "Text.", "empty.md": ""}
-    await shelve(files | {".threadloreignore": "drafts", "../outside.md": "Text."})
+    await put_files(files | {".threadloreignore": "drafts", "../outside.md": "Text."})
     with pytest.raises(Unreadable, match=cause):
         await library.read_file(path)

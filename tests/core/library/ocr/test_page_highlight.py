@@ -59,27 +59,27 @@ def test_a_row_is_marked_although_its_table_was_drawn_a_column_at_a_time():
 async def test_a_pdf_has_a_picture_while_it_is_unchanged_and_in_scope(library, folder):
     (folder / "rates.pdf").write_bytes(pdf([(20, 30, "Cover")], ROWS, size=(200, 100)))
     evidence = await evidence_for(library, "rates.pdf", "Lyon")
-    shown = await highlight(library, Scope(), evidence)
+    shown = await library.highlight(Scope(), evidence)
     assert shown.hit.passage.page == 2
     assert marked(shown.picture) == pytest.approx([20, 48, 44, 63], abs=2)
-    assert await highlight(library, Scope(hidden=("rates.pdf",)), evidence) is None
+    assert await library.highlight(Scope(hidden=("rates.pdf",)), evidence) is None
 
     (folder / "rates.pdf").write_bytes(pdf([], [(20, 30, "Nice")]))
-    assert (await highlight(library, Scope(), evidence)).picture is None
+    assert (await library.highlight(Scope(), evidence)).picture is None
     await library.indexer.sync()
-    assert await highlight(library, Scope(), evidence) is None
+    assert await library.highlight(Scope(), evidence) is None
 
 
 async def test_a_scan_is_marked_by_its_word_boxes(library_with, ocr_server, folder):
     (folder / "photo.png").write_bytes(scanned(pdf([], size=(200, 100))))
     async with library_with(server_url=ocr_server.url) as library:
-        shown = await highlight(library, Scope(), await evidence_for(library, "photo.png", "Lyon"))
+        shown = await library.highlight(Scope(), await evidence_for(library, "photo.png", "Lyon"))
     assert marked(shown.picture, width=400) == pytest.approx([240, 40, 320, 70], abs=2)
 
 
 async def test_other_formats_show_the_quote_among_its_words(library, folder):
     (folder / "leave.md").write_text("Early words. " * 30 + "Five days carry over. Ask first.")
     evidence = await evidence_for(library, "leave.md", "Five days carry over.")
-    shown = await highlight(library, Scope(), evidence)
+    shown = await library.highlight(Scope(), evidence)
     assert (shown.picture, shown.quote, shown.after) == (None, evidence.quote, " Ask first.")
     assert shown.before.startswith(("…Early", "…words")) and len(shown.before) < 310

@@ -4,7 +4,6 @@ from aiohttp.test_utils import TestServer
 from structlog.testing import capture_logs
 
 from core.access import Scope
-from core.library.folder.single_file import read_file
 from core.library.ocr.scans import OcrOptions
 from core.library.ocr.server import OcrUnavailable, ask_server
 from core.library.reading import Unreadable
@@ -35,7 +34,7 @@ async def test_only_scanned_pages_are_sent_and_only_once(library_with, ocr_serve
             [(1, "Typed page"), (2, "Signed in Lyon")],
             None,
         )
-        assert "Signed in Lyon" in (await read_file(library, "deal.pdf")).text
+        assert "Signed in Lyon" in (await library.read_file("deal.pdf")).text
     assert [page[:4] for page in ocr_server.pages] == [b"\x89PNG"]
 
 
@@ -48,7 +47,7 @@ async def test_an_outage_is_explained_without_the_key_and_passes(
         with capture_logs() as logs:
             await library.indexer.sync()
             await library.indexer.finish(vectors=False)
-            problem = (await read_file(library, "deal.pdf")).problem
+            problem = (await library.read_file("deal.pdf")).problem
         record = str([tuple(row) for row in await library.db.rows("SELECT * FROM state")])
         assert "HTTP 503" in problem and "HTTP 503" in record
         assert KEY not in str([logs, caplog.text, problem, record, library.options])
@@ -64,7 +63,7 @@ async def test_with_ocr_off_nothing_is_sent_and_the_cause_is_given(
     (folder / "photo.png").write_bytes(scanned(TYPED))
     async with library_with(enabled=False, server_url=ocr_server.url) as library:
         with pytest.raises(Unreadable, match="scanned, and OCR is turned off"):
-            await read_file(library, "photo.png")
+            await library.read_file("photo.png")
     assert not ocr_server.pages
 
 

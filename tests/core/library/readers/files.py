@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pymupdf
 
-from core.library.passage_splitter import cut
+from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.reading import ReadingOptions
 
@@ -30,12 +30,14 @@ def read(name, data, **options):
 
 
 def lines(name, data, **options):
-    passages = cut(read(name, data, **options))
+    passages = split_into_passages(read(name, data, **options))
     return [line for passage in passages for line in passage.text.splitlines()]
 
 
 def locator_of(words, reading):
-    return next(passage.locator for passage in cut(reading) if words in passage.text)
+    return next(
+        passage.locator for passage in split_into_passages(reading) if words in passage.text
+    )
 
 
 def zipped(parts, base=None):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.library.passage_splitter import cut
+from core.library.passage_splitter import split_into_passages
 from core.library.readers.csv_tsv import delimited_grid
 from core.library.readers.grids.cell_formats import shown
+from core.library.readers.grids.numbers import POINT, parse_number
 from core.library.reading import ReadingOptions
-from core.library.sheets.numbers import POINT, parse_number
 from tests.core.library.readers.files import lines, locator_of, read, sample, zipped
 
 SHEET = (
@@ -46,7 +46,7 @@ def test_errors_and_formulas_without_a_value_are_not_blank():
 
 def test_a_long_table_repeats_its_header_in_every_passage():
     rows = "".join(f"Town number {n},{n}\n" for n in range(400))
-    passages = cut(read("a.csv", f"Rates 2024,\n\nCity,Rate\n{rows}"))[1:]
+    passages = split_into_passages(read("a.csv", f"Rates 2024,\n\nCity,Rate\n{rows}"))[1:]
     assert len(passages) > 2
     assert all(passage.text.startswith("City | Rate\n") for passage in passages)
     assert passages[0].locator.startswith("A4:B") and passages[-1].locator.endswith(":B403")

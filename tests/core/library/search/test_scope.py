@@ -7,40 +7,40 @@ HIDDEN = {f"hr/{n}.txt": f"Bonus bonus bonus {n}" for n in range(130)}
 
 @pytest.mark.parametrize("others", [0, 30, 140])
 @pytest.mark.parametrize("scope", [Scope(hidden=("hr",)), Scope(only=("open",))])
-async def test_hidden_documents_use_up_no_places(shelve, finds, scope, others):
+async def test_hidden_documents_use_up_no_places(put_files, finds, scope, others):
     unrelated = {f"open/{n}.txt": f"Note {n}" for n in range(others)}
-    await shelve(
+    await put_files(
         HIDDEN | unrelated | {"open/pay.txt": "Pay may include a bonus, among other things."}
     )
     assert await finds("bonus", scope) == ["open/pay.txt"]
 
 
-async def test_a_scope_that_sees_nothing_finds_nothing(library, shelve, finds):
-    await shelve({"bonus-2025.txt": "Bonus"})
+async def test_a_scope_that_sees_nothing_finds_nothing(library, put_files, finds):
+    await put_files({"bonus-2025.txt": "Bonus"})
     assert await finds("bonus 2025", Scope(only=())) == []
     assert await library.search.named(Scope(only=()), "bonus-2025.txt") == []
 
 
-async def test_within_keeps_to_files_and_folders_and_never_widens_the_scope(shelve, finds):
-    await shelve({"a/x.txt": "Bonus 1", "ab/y.txt": "Bonus 2", "hr/z.txt": "Bonus 3"})
+async def test_within_keeps_to_files_and_folders_and_never_widens_the_scope(put_files, finds):
+    await put_files({"a/x.txt": "Bonus 1", "ab/y.txt": "Bonus 2", "hr/z.txt": "Bonus 3"})
     assert await finds("bonus", within=["a/"]) == ["a/x.txt"]
     assert await finds("bonus", Scope(hidden=("hr",)), within=["hr", "ab/y.txt"]) == ["ab/y.txt"]
 
 
-async def test_a_copy_is_shown_by_a_path_that_the_scope_sees(shelve, finds):
-    await shelve({"hr/a.txt": "Bonus", "open/longer name.txt": "Bonus"})
+async def test_a_copy_is_shown_by_a_path_that_the_scope_sees(put_files, finds):
+    await put_files({"hr/a.txt": "Bonus", "open/longer name.txt": "Bonus"})
     assert await finds("bonus", Scope(hidden=("hr",))) == ["open/longer name.txt"]
 
 
-async def test_a_label_does_not_betray_a_hidden_version(shelve, labels):
-    await shelve({"pay-v1.txt": "Bonus is 5%", "pay-v2.txt": "Bonus is 2%"})
+async def test_a_label_does_not_betray_a_hidden_version(put_files, labels):
+    await put_files({"pay-v1.txt": "Bonus is 5%", "pay-v2.txt": "Bonus is 2%"})
     assert await labels("bonus", Scope(hidden=("pay-v2.txt",))) == [("pay-v1.txt", "")]
 
 
 @pytest.mark.parametrize("restricted", [("hr",)])
-async def test_a_move_changes_what_a_scope_finds(library, folder, shelve, finds):
+async def test_a_move_changes_what_a_scope_finds(library, folder, put_files, finds):
     scope = Scope(hidden=("hr",))
-    await shelve({"pay.txt": "Bonus", "hr/other.txt": "Other"})
+    await put_files({"pay.txt": "Bonus", "hr/other.txt": "Other"})
     assert await finds("bonus", scope) == ["pay.txt"]
     for old, new in [("pay.txt", "hr/pay.txt"), ("hr/pay.txt", "escaped.txt")]:
         (folder / old).rename(folder / new)

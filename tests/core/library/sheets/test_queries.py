@@ -8,7 +8,8 @@ from core.library.documents import content_hash
 from core.library.readers import csv_tsv
 from core.library.readers.grids.dates import parse_date
 from core.library.reading import ReadingOptions
-from core.library.sheets.queries import SheetError, SheetQueries
+from core.library.sheets.queries import SheetQueries
+from core.library.sheets.tables import SheetError
 from core.library.sheets.worker import SheetFile, describe_file, query_file
 from tests.core.library.readers.files import sample
 

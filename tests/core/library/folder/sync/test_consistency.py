@@ -87,20 +87,20 @@ def disturb(folder, chance):
 
 
 @pytest.mark.parametrize("seed", range(3))
-async def test_the_index_follows_any_sequence_of_changes(seed, library, folder, shelve):
+async def test_the_index_follows_any_sequence_of_changes(seed, library, folder, put_files):
     chance = random.Random(seed)
-    await shelve({"stays.txt": "Here."})
+    await put_files({"stays.txt": "Here."})
     for step in range(12):
-        await shelve({f"hr/{chance.choice('xyz')}.txt": f"{SECRET} {step}"})
+        await put_files({f"hr/{chance.choice('xyz')}.txt": f"{SECRET} {step}"})
         for _ in range(chance.randint(1, 6)):
             disturb(folder, chance)
-        await shelve({})
+        await put_files({})
         await assert_agreement(library)
 
 
-async def test_syncs_that_overlap_with_changes_end_in_agreement(library, folder, shelve):
+async def test_syncs_that_overlap_with_changes_end_in_agreement(library, folder, put_files):
     chance, syncs = random.Random(0), []
-    await shelve({"stays.txt": "Here."})
+    await put_files({"stays.txt": "Here."})
     for _ in range(60):
         disturb(folder, chance)
         syncs.append(asyncio.create_task(library.indexer.sync()))
@@ -110,8 +110,8 @@ async def test_syncs_that_overlap_with_changes_end_in_agreement(library, folder,
 
 
 @pytest.mark.parametrize(("method", "calls"), [("place", 70), ("remove", 1), ("sync_keywords", 0)])
-async def test_a_crash_while_indexing_is_made_good(method, calls, library, folder, home, shelve):
-    await shelve({"hr/pay.txt": f"{SECRET} pay", "gone.txt": "bison", "edited.txt": "camel"})
+async def test_a_crash_while_indexing_is_made_good(method, calls, library, folder, home, put_files):
+    await put_files({"hr/pay.txt": f"{SECRET} pay", "gone.txt": "bison", "edited.txt": "camel"})
     (folder / "hr").rename(folder / "people")
     (folder / "people/pay.txt").write_text(f"{SECRET} pay, raised")
     (folder / "edited.txt").write_text("dingo again")
@@ -123,5 +123,5 @@ async def test_a_crash_while_indexing_is_made_good(method, calls, library, folde
         cwd=Path(__file__).parents[5],
     )
     assert await process.wait() == -signal.SIGKILL
-    await shelve({})
+    await put_files({})
     await assert_agreement(library)

@@ -22,28 +22,28 @@ async def test_opening_writes_nothing(library, folder, home, db):
     assert await db.rows("SELECT * FROM state") == []
 
 
-async def test_added_edited_and_deleted_files_show_in_search(shelve, finds, db):
-    await shelve(TWO)
+async def test_added_edited_and_deleted_files_show_in_search(put_files, finds, db):
+    await put_files(TWO)
     assert await finds("parking") == ["parking.txt"]
-    await shelve({"parking.txt": "Bicycles only."})
+    await put_files({"parking.txt": "Bicycles only."})
     assert (await finds("free"), await finds("bicycles")) == ([], ["parking.txt"])
-    await shelve({"parking.txt": None})
+    await put_files({"parking.txt": None})
     assert await finds("bicycles") == []
     assert await db.value("SELECT count(*) FROM passages") == 1
 
 
-async def test_an_unchanged_folder_is_no_change(library, shelve, parsed):
+async def test_an_unchanged_folder_is_no_change(library, put_files, parsed):
     calls = []
     library.indexer.on_change += [lambda: 1 / 0, lambda: calls.append(1)]
-    await shelve(TWO)
+    await put_files(TWO)
     before = (await library.catalog.revision(), len(calls), len(parsed))
     assert before[0] == before[1] > 0
-    await shelve({})
+    await put_files({})
     assert (await library.catalog.revision(), len(calls), len(parsed)) == before
 
 
-async def test_progress_counts_the_files_that_changed(library, folder, shelve):
-    await shelve(TWO)
+async def test_progress_counts_the_files_that_changed(library, folder, put_files):
+    await put_files(TWO)
     seen = []
     for number in range(120):
         (folder / f"{number}.txt").write_text(f"Note {number}")
@@ -51,23 +51,23 @@ async def test_progress_counts_the_files_that_changed(library, folder, shelve):
     assert seen[0][0] == 0 and seen[-1][0] == seen[-1][1] >= 120 and seen == sorted(seen)
 
 
-async def test_an_edit_that_keeps_size_and_time_is_seen(folder, shelve, finds):
-    await shelve({"a.txt": "alpha"})
+async def test_an_edit_that_keeps_size_and_time_is_seen(folder, put_files, finds):
+    await put_files({"a.txt": "alpha"})
     old = (folder / "a.txt").stat()
     (folder / "a.txt").write_text("omega")
     os.utime(folder / "a.txt", ns=(old.st_atime_ns, old.st_mtime_ns))
-    await shelve({})
+    await put_files({})
     assert await finds("omega") == ["a.txt"]
 
 
 async def test_renamed_moved_and_copied_files_are_not_parsed_again(
-    folder, shelve, documents, parsed
+    folder, put_files, documents, parsed
 ):
-    await shelve(TWO)
+    await put_files(TWO)
     before = await documents()
     (folder / "people").rename(folder / "staff")
     shutil.copy(folder / "parking.txt", folder / "cars.txt")
-    await shelve({"parking.txt": None, "staff/copy.md": LEAVE})
+    await put_files({"parking.txt": None, "staff/copy.md": LEAVE})
     after = await documents()
     assert sorted(parsed) == ["leave.md", "parking.txt"]
     for old, new in {"people/leave.md": "staff/leave.md", "parking.txt": "cars.txt"}.items():
@@ -86,39 +86,41 @@ async def test_renamed_moved_and_copied_files_are_not_parsed_again(
     ],
     ids=["edited", "saved in two steps", "moved and rewritten", "renamed and edited"],
 )
-async def test_an_id_follows_its_file(steps, shelve, documents):
-    await shelve(TWO)
+async def test_an_id_follows_its_file(steps, put_files, documents):
+    await put_files(TWO)
     old = (await documents())["people/leave.md"]
     for step in steps:
-        await shelve(step)
+        await put_files(step)
     (new,) = [d for d in (await documents()).values() if d.path != "parking.txt"]
     assert new.id == old.id and new.revision > old.revision
 
 
-async def test_an_unrelated_file_gets_a_new_id(shelve, documents):
-    await shelve(TWO)
+async def test_an_unrelated_file_gets_a_new_id(put_files, documents):
+    await put_files(TWO)
     ids = {document.id for document in (await documents()).values()}
-    await shelve({"people/leave.md": None, "lunch.md": "Lunch is served from noon in the canteen."})
+    await put_files(
+        {"people/leave.md": None, "lunch.md": "Lunch is served from noon in the canteen."}
+    )
     assert (await documents())["lunch.md"].id not in ids
 
 
-async def test_files_that_only_look_moved_get_their_own_text(folder, shelve, finds):
-    await shelve({"a.txt": "alpha", "stays.txt": "Here."})
+async def test_files_that_only_look_moved_get_their_own_text(folder, put_files, finds):
+    await put_files({"a.txt": "alpha", "stays.txt": "Here."})
     old = (folder / "a.txt").stat()
     (folder / "b.txt").write_text("omega")
     os.utime(folder / "b.txt", ns=(old.st_atime_ns, old.st_mtime_ns))
-    await shelve({"a.txt": None})
+    await put_files({"a.txt": None})
     assert (await finds("alpha"), await finds("omega")) == ([], ["b.txt"])
 
 
 async def test_new_readers_read_again_without_changing_the_document(
-    library, shelve, documents, parsed, monkeypatch
+    library, put_files, documents, parsed, monkeypatch
 ):
-    await shelve(TWO)
+    await put_files(TWO)
     before, revision = await documents(), await library.catalog.revision()
     monkeypatch.setattr(registry, "READER_VERSION", registry.READER_VERSION + 1)
-    await shelve({})
-    await shelve({})
+    await put_files({})
+    await put_files({})
     assert len(parsed) == 4
     assert await documents() == before
     assert await library.catalog.revision() > revision
@@ -126,9 +128,9 @@ async def test_new_readers_read_again_without_changing_the_document(
 
 @pytest.mark.parametrize("how", ["gone", "replaced", "emptied"])
 async def test_an_unmounted_share_leaves_the_index_alone(
-    how, library, folder, shelve, finds, parsed, tmp_path
+    how, library, folder, put_files, finds, parsed, tmp_path
 ):
-    await shelve(TWO)
+    await put_files(TWO)
     away = tmp_path / "away"
     if how == "emptied":
         away.mkdir()
@@ -138,29 +140,29 @@ async def test_an_unmounted_share_leaves_the_index_alone(
         folder.rename(away)
     if how == "replaced":
         folder.mkdir()
-    await shelve({})
+    await put_files({})
     assert await finds("parking") == ["parking.txt"]
     assert (await library.folder_status(Scope())).missing
     away.replace(folder)
-    await shelve({})
+    await put_files({})
     assert (await library.folder_status(Scope())).missing is None
     assert len(parsed) == 2
 
 
-async def test_a_folder_can_be_emptied_on_purpose(shelve, documents):
-    await shelve({"a.txt": "One."})
-    await shelve({"a.txt": None})
+async def test_a_folder_can_be_emptied_on_purpose(put_files, documents):
+    await put_files({"a.txt": "One."})
+    await put_files({"a.txt": None})
     assert await documents() == {}
-    await shelve({"a.txt": "One.", "b.txt": "Two."})
-    await shelve({"a.txt": None, "b.txt": None, ".threadloreignore": ""})
+    await put_files({"a.txt": "One.", "b.txt": "Two."})
+    await put_files({"a.txt": None, "b.txt": None, ".threadloreignore": ""})
     assert await documents() == {}
 
 
 @pytest.mark.parametrize(("number", "stays"), [(errno.EIO, True), (errno.EACCES, False)])
 async def test_a_subfolder_that_cannot_be_listed_is_reported(
-    number, stays, library, shelve, documents, monkeypatch
+    number, stays, library, put_files, documents, monkeypatch
 ):
-    await shelve(TWO)
+    await put_files(TWO)
     listdir = os.listdir
 
     def failing(path):
@@ -169,28 +171,28 @@ async def test_a_subfolder_that_cannot_be_listed_is_reported(
         return listdir(path)
 
     monkeypatch.setattr(os, "listdir", failing)
-    await shelve({})
+    await put_files({})
     assert ("people/leave.md" in await documents()) == stays
     assert (await library.folder_status(Scope())).failed == {"people": os.strerror(number).lower()}
     monkeypatch.setattr(os, "listdir", listdir)
-    await shelve({})
+    await put_files({})
     assert (await library.folder_status(Scope())).failed == {}
 
 
-async def test_bad_files_are_named_once_and_stop_no_other(library, shelve, finds, parsed):
+async def test_bad_files_are_named_once_and_stop_no_other(library, put_files, finds, parsed):
     bad = {"broken.pdf": b"%PDF-1.7 and no more", "empty.md": "", "tool.exe": b"MZ\0\0"}
-    await shelve(TWO | bad | {"blank.txt": " \n"})
-    await shelve({})
+    await put_files(TWO | bad | {"blank.txt": " \n"})
+    await put_files({})
     failed = (await library.folder_status(Scope())).failed
     assert sorted(failed) == sorted([*bad, "blank.txt"])
     assert "empty" in failed["empty.md"] and "unsupported" in failed["tool.exe"]
     assert parsed.count("broken.pdf") == 1
     assert await finds("parking") == ["parking.txt"]
-    await shelve({"empty.md": "Filled at last."})
+    await put_files({"empty.md": "Filled at last."})
     assert await finds("filled") == ["empty.md"]
 
 
-async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, finds, monkeypatch):
+async def test_a_file_that_ends_its_worker_spares_its_batch(library, put_files, finds, monkeypatch):
     run = library.workers.run_for_folder
 
     async def crashing(function, files, *rest, seconds):
@@ -199,32 +201,32 @@ async def test_a_file_that_ends_its_worker_spares_its_batch(library, shelve, fin
         return await run(function, files, *rest)
 
     monkeypatch.setattr(library.workers, "run_for_folder", crashing)
-    await shelve(TWO | {"bomb.txt": "Boom."})
+    await put_files(TWO | {"bomb.txt": "Boom."})
     assert list((await library.folder_status(Scope())).failed) == ["bomb.txt"]
     assert await finds("parking") == ["parking.txt"]
 
 
-async def test_a_fault_in_our_own_code_fails_one_file_alone(library, shelve, monkeypatch):
+async def test_a_fault_in_our_own_code_fails_one_file_alone(library, put_files, monkeypatch):
     texts = {"a.txt": None, "b.txt": "Whole."}
     monkeypatch.setattr(registry, "read", lambda file, _: Reading([Paragraph(texts[file.name])]))
-    await shelve({"a.txt": "A", "b.txt": "B"})
+    await put_files({"a.txt": "A", "b.txt": "B"})
     status = await library.folder_status(Scope())
     assert (list(status.failed), status.passages) == (["a.txt"], 1)
 
 
-async def test_a_disk_error_is_not_blamed_on_the_bytes(library, shelve, finds, monkeypatch):
+async def test_a_disk_error_is_not_blamed_on_the_bytes(library, put_files, finds, monkeypatch):
     def failing(file, options):
         raise Unreadable("damaged") from OSError(errno.EIO, "Input/output error")
 
     with monkeypatch.context() as patch:
         patch.setattr(registry, "read", failing)
-        await shelve({"a.txt": "Parking."})
+        await put_files({"a.txt": "Parking."})
     assert (await library.folder_status(Scope())).failed == {"a.txt": "input/output error"}
-    await shelve({})
+    await put_files({})
     assert await finds("parking") == ["a.txt"]
 
 
-async def test_text_is_never_stored_under_the_hash_of_other_bytes(shelve, finds, monkeypatch):
+async def test_text_is_never_stored_under_the_hash_of_other_bytes(put_files, finds, monkeypatch):
     read = registry.read
 
     def overwritten(file, options):
@@ -234,8 +236,8 @@ async def test_text_is_never_stored_under_the_hash_of_other_bytes(shelve, finds,
 
     with monkeypatch.context() as patch:
         patch.setattr(registry, "read", overwritten)
-        await shelve({"a.txt": "first"})
-    await shelve({"b.txt": "first"})
+        await put_files({"a.txt": "first"})
+    await put_files({"b.txt": "first"})
     assert (await finds("first"), await finds("second")) == (["b.txt"], ["a.txt"])
 
 
@@ -253,8 +255,8 @@ async def test_a_huge_file_is_refused_unread_until_the_limit_is_raised(
         assert list(failed) == refused and f"{limit} MB" in failed["huge.txt"]
 
 
-async def test_status_tells_only_of_what_the_scope_sees(library, shelve):
-    await shelve(
+async def test_status_tells_only_of_what_the_scope_sees(library, put_files):
+    await put_files(
         TWO | {"hr/pay.md": "Pay.", "hr/bad.pdf": "x", "hr/id_rsa": "x", "hr/a.gdoc": STUB}
     )
     whole = await library.folder_status(Scope())

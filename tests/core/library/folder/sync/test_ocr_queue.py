@@ -40,9 +40,9 @@ def library_options(engine):
 
 
 async def test_ocr_comes_behind_and_is_done_once(
-    library, folder, shelve, finds, documents, engine, monkeypatch
+    library, folder, put_files, finds, documents, engine, monkeypatch
 ):
-    await shelve({"scan.png": scan(), "copy.png": scan()})
+    await put_files({"scan.png": scan(), "copy.png": scan()})
     status = await library.folder_status(Scope())
     assert (engine.pages, status.ocr_waiting, status.failed) == (0, 1, {})
     progress = []
@@ -52,16 +52,16 @@ async def test_ocr_comes_behind_and_is_done_once(
 
     monkeypatch.setattr(registry, "READER_VERSION", registry.READER_VERSION + 1)
     (folder / "scan.png").rename(folder / "invoice.png")
-    await shelve({"copy.png": None})
+    await put_files({"copy.png": None})
     assert await finds("zebra") == ["invoice.png"]
     await library.indexer.finish()
     assert (await library.read_file("invoice.png")).text == engine.text
     assert engine.pages == 1
 
 
-async def test_a_server_that_is_down_fails_no_file(library, shelve, finds, engine):
+async def test_a_server_that_is_down_fails_no_file(library, put_files, finds, engine):
     engine.status = 503
-    await shelve({"scan.png": scan()})
+    await put_files({"scan.png": scan()})
     await library.indexer.finish()
     status = await library.folder_status(Scope())
     assert (status.ocr_waiting, status.failed) == (1, {}) and "503" in status.ocr_problem
@@ -70,9 +70,9 @@ async def test_a_server_that_is_down_fails_no_file(library, shelve, finds, engin
     assert await finds("zebra") == ["scan.png"]
 
 
-async def test_a_page_that_ocr_refuses_is_not_tried_in_a_loop(library, shelve, engine):
+async def test_a_page_that_ocr_refuses_is_not_tried_in_a_loop(library, put_files, engine):
     engine.status = 422
-    await shelve({"scan.png": scan()})
+    await put_files({"scan.png": scan()})
     await library.indexer.finish()
     status = await library.folder_status(Scope())
     assert status.ocr_waiting == 0 and "422" in status.failed["scan.png"]
@@ -89,11 +89,11 @@ async def test_scans_wait_while_ocr_is_off(library, folder, home, db, finds):
     assert await finds("zebra") == ["scan.png"]
 
 
-async def test_a_scanned_credential_is_held_back(library, shelve, documents, engine, db):
+async def test_a_scanned_credential_is_held_back(library, put_files, documents, engine, db):
     engine.text = "ghp_" + "a1B2" * 9
-    await shelve({"scan.png": scan()})
+    await put_files({"scan.png": scan()})
     await library.indexer.finish()
-    await shelve({})
+    await put_files({})
     await library.indexer.finish()
     assert await documents() == {} and await db.rows("SELECT * FROM scanned_pages") == []
     assert list((await library.folder_status(Scope())).held_back) == ["scan.png"]
@@ -112,12 +112,12 @@ async def test_an_attached_scan_is_read_and_leaves_no_trace(library, engine, db)
 
 
 @pytest.mark.parametrize("picture", ["word/media/image1.png", "word/media/image1.jpeg"])
-async def test_a_scan_that_was_pasted_into_a_word_file_is_read(picture, library, shelve, engine):
+async def test_a_scan_that_was_pasted_into_a_word_file_is_read(picture, library, put_files, engine):
     page = io.BytesIO()
     Image.linear_gradient("L").resize((600, 800)).save(page, picture.rpartition(".")[2])
     parts = {picture: page.getvalue(), "word/media/logo.png": scan(), "word/media/a.emf": "x"}
-    await shelve({"lease.docx": zipped(parts, docx("<w:p/>"))})
-    await shelve({"policy.docx": zipped(parts, sample("policy.docx"))})
+    await put_files({"lease.docx": zipped(parts, docx("<w:p/>"))})
+    await put_files({"policy.docx": zipped(parts, sample("policy.docx"))})
     await library.indexer.finish(vectors=False)
     (hit,) = await library.search.find(Scope(), "zebra")
     assert (hit.document.path, hit.passage.locator, engine.pages) == ("lease.docx", "picture 1", 1)

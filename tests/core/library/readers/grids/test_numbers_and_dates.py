@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.library.readers.grids.dates import parse_date
-from core.library.sheets.numbers import COMMA, POINT, parse_number
+from core.library.readers.grids.numbers import COMMA, POINT, parse_number
 
 SWAPPED = str.maketrans(",.", ".,")
 

@@ -25,8 +25,8 @@ OTHERS = {
         ("Vacation is booked online.", "vacaiton"),
     ],
 )
-async def test_text_is_found_in_its_language_and_despite_a_typo(shelve, finds, text, question):
-    await shelve(OTHERS | {"x.txt": text})
+async def test_text_is_found_in_its_language_and_despite_a_typo(put_files, finds, text, question):
+    await put_files(OTHERS | {"x.txt": text})
     assert await finds(question) == ["x.txt"]
 
 
@@ -40,20 +40,22 @@ async def test_text_is_found_in_its_language_and_despite_a_typo(shelve, finds, t
         ("INV-2024-0042", "INV-2023-0042 of 2024", "INV-2024-0042"),
     ],
 )
-async def test_a_code_is_found_exactly(shelve, finds, right, wrong, asked):
+async def test_a_code_is_found_exactly(put_files, finds, right, wrong, asked):
     decoys = {f"{n}.txt": f"Stock details {'!' * n}: {wrong}. Stock details." for n in range(8)}
-    await shelve(decoys | {"right.txt": f"We once wrote a long and rambling note on {right} here."})
+    await put_files(
+        decoys | {"right.txt": f"We once wrote a long and rambling note on {right} here."}
+    )
     assert (await finds(f"stock details {asked}"))[0] == "right.txt"
 
 
-async def test_a_figure_in_a_table_is_found(shelve, finds):
-    await shelve(OTHERS | {"x.csv": "Item,Amount\nDesk,1204.50\nChair,88\n"})
+async def test_a_figure_in_a_table_is_found(put_files, finds):
+    await put_files(OTHERS | {"x.csv": "Item,Amount\nDesk,1204.50\nChair,88\n"})
     assert await finds("What cost 1,204.50?") == ["x.csv"]
 
 
-async def test_figures_do_not_make_a_table_rank_below_prose(shelve, finds):
+async def test_figures_do_not_make_a_table_rank_below_prose(put_files, finds):
     wide = "".join(f"| total | {' | '.join([str(n)] * 30)} |\n" for n in range(3))
-    await shelve(
+    await put_files(
         {
             "table.md": f"| Turnover {'| 1 ' * 30}|\n{'|---' * 31}|\n{wide}",
             "prose.md": "Turnover was discussed briefly among many other matters at lunch.",
@@ -62,8 +64,8 @@ async def test_figures_do_not_make_a_table_rank_below_prose(shelve, finds):
     assert await finds("turnover") == ["table.md", "prose.md"]
 
 
-async def test_a_passage_is_found_by_the_headings_above_it(library, shelve):
-    await shelve(
+async def test_a_passage_is_found_by_the_headings_above_it(library, put_files):
+    await put_files(
         {"x.md": "# Sabbaticals\n\nAsk early.\n\n## Length\n\nThree months.\n\n## Pay\n\nNone."}
     )
     hits = await library.search.find(Scope(), "sabbatical length")
@@ -71,8 +73,8 @@ async def test_a_passage_is_found_by_the_headings_above_it(library, shelve):
     assert len(hits) == 3
 
 
-async def test_words_side_by_side_count_for_more(shelve, finds):
-    await shelve({"a.txt": "sheet music, bank balance", "b.txt": "bank music, balance sheet"})
+async def test_words_side_by_side_count_for_more(put_files, finds):
+    await put_files({"a.txt": "sheet music, bank balance", "b.txt": "bank music, balance sheet"})
     assert await finds("balance sheet") == ["b.txt", "a.txt"]
 
 
@@ -89,30 +91,32 @@ async def test_words_side_by_side_count_for_more(shelve, finds):
     ],
     ids=range(7),
 )
-async def test_whatever_is_typed_is_text(shelve, finds, question):
-    await shelve(OTHERS)
+async def test_whatever_is_typed_is_text(put_files, finds, question):
+    await put_files(OTHERS)
     assert await finds(question) == ["parking.md"]
 
 
 @pytest.mark.parametrize("question", ["", "  ", "???", "what is the", "zebra"])
-async def test_nothing_is_found_without_a_word_in_common(shelve, finds, question):
-    await shelve(OTHERS)
+async def test_nothing_is_found_without_a_word_in_common(put_files, finds, question):
+    await put_files(OTHERS)
     assert await finds(question) == []
 
 
-async def test_a_follow_up_leans_on_the_thread_and_a_new_subject_does_not(shelve, finds):
-    await shelve(OTHERS | {"a.txt": "Laptops cost 900 euros.", "b.txt": "Monitors cost 200 euros."})
+async def test_a_follow_up_leans_on_the_thread_and_a_new_subject_does_not(put_files, finds):
+    await put_files(
+        OTHERS | {"a.txt": "Laptops cost 900 euros.", "b.txt": "Monitors cost 200 euros."}
+    )
     history = [("user", "Can I get a monitor?"), ("assistant", "Yes.")]
     assert (await finds("What does it cost?", history=history))[0] == "b.txt"
     assert (await finds("Who empties the dishwasher?", history=history))[0] == "kitchen.md"
 
 
-async def test_one_long_document_leaves_room_for_others(shelve, finds):
+async def test_one_long_document_leaves_room_for_others(put_files, finds):
     long = "".join(f"# Part {n}\n\nBadge badge badge.\n\n" for n in range(9))
-    await shelve({"long.md": long, "short.md": "Ask the front desk about a badge or a key."})
+    await put_files({"long.md": long, "short.md": "Ask the front desk about a badge or a key."})
     assert "short.md" in await finds("badge", limit=5)
 
 
-async def test_the_limit_is_kept_however_large(shelve, finds):
-    await shelve({f"{n}.txt": f"Badge number {n}" for n in range(120)})
+async def test_the_limit_is_kept_however_large(put_files, finds):
+    await put_files({f"{n}.txt": f"Badge number {n}" for n in range(120)})
     assert [len(await finds("badge", limit=n)) for n in (0, 3, 100, 10**12)] == [0, 3, 100, 120]

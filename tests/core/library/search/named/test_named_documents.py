@@ -38,58 +38,64 @@ def named(library):
         ("revenue in bluefin_2021_report.md", "BLUEFIN_2021_report.md"),
     ],
 )
-async def test_the_named_document_is_searched_first(library, shelve, question, path):
-    await shelve(REPORTS)
+async def test_the_named_document_is_searched_first(library, put_files, question, path):
+    await put_files(REPORTS)
     first = (await library.search.find(Scope(), question))[0]
     assert first.document.path == path
     assert "Revenue" in first.passage.text
 
 
-async def test_a_follow_up_keeps_the_name_and_may_change_the_year(shelve, finds):
-    await shelve(REPORTS)
+async def test_a_follow_up_keeps_the_name_and_may_change_the_year(put_files, finds):
+    await put_files(REPORTS)
     history = [("user", "What was Bluefin's revenue in 2022?"), ("assistant", "14154.")]
     assert (await finds("And the headcount?", history=history))[0] == "BLUEFIN_2022_report.md"
     assert (await finds("And in 2021?", history=history))[0] == "BLUEFIN_2021_report.md"
 
 
-async def test_a_document_is_named_by_its_first_page(shelve, finds):
+async def test_a_document_is_named_by_its_first_page(put_files, finds):
     covers = [
         f"{firm} annual report {year}" for firm in ("Acme", "Bluefin") for year in (2021, 2022)
     ]
-    await shelve(
+    await put_files(
         {f"scan{n}.pdf": pdf(cover, f"Revenue was {n}.") for n, cover in enumerate(covers)}
     )
     assert (await finds("What was Bluefin's revenue in 2021?"))[:2] == ["scan2.pdf"] * 2
 
 
-async def test_a_misleading_name_does_not_hide_the_best_passage(shelve, finds):
+async def test_a_misleading_name_does_not_hide_the_best_passage(put_files, finds):
     rows = "".join(f"# Trip {n}\n\nHotel, {n} euros\n\n" for n in range(40))
-    await shelve({"expenses-2026.md": rows, "rules.md": "The hotel limit for expenses is 150."})
+    await put_files({"expenses-2026.md": rows, "rules.md": "The hotel limit for expenses is 150."})
     assert "rules.md" in await finds("What is the hotel limit for expenses in 2026?")
 
 
-async def test_a_folder_and_name_pick_one_of_many_alike(shelve, finds):
+async def test_a_folder_and_name_pick_one_of_many_alike(put_files, finds):
     firms = ["acme", *(f"firm{letter}" for letter in "abcdefghijklmnopqrst")]
     text = "# Parties\n\nUs and them.\n\n# Termination\n\n{} days."
-    await shelve({f"{firm}/contract.md": text.format(n) for n, firm in enumerate(reversed(firms))})
+    await put_files(
+        {f"{firm}/contract.md": text.format(n) for n, firm in enumerate(reversed(firms))}
+    )
     assert "acme/contract.md" in await finds("termination in the acme contract", limit=5)
 
 
-async def test_a_file_is_found_by_a_name_that_its_text_never_says(shelve, finds):
-    await shelve({"org-chart.txt": "Ada leads Bo.", "a.txt": "The chart of accounts is in a.txt"})
+async def test_a_file_is_found_by_a_name_that_its_text_never_says(put_files, finds):
+    await put_files(
+        {"org-chart.txt": "Ada leads Bo.", "a.txt": "The chart of accounts is in a.txt"}
+    )
     assert "org-chart.txt" in await finds("Where is the org chart?")
     assert (await finds("org-chart.txt"))[0] == "org-chart.txt"
 
 
-async def test_stubs_and_unreadable_files_are_found_by_name(shelve, finds, named):
+async def test_stubs_and_unreadable_files_are_found_by_name(put_files, finds, named):
     stub = json.dumps({"url": "https://docs.example.com/d/1", "doc_id": "1"})
-    await shelve({"Roadmap ideas.gdoc": stub, "budget-forecast.pdf": b"%PDF-", "年度预算.pdf": b""})
+    await put_files(
+        {"Roadmap ideas.gdoc": stub, "budget-forecast.pdf": b"%PDF-", "年度预算.pdf": b""}
+    )
     assert await finds("roadmap ideas") == ["Roadmap ideas.gdoc"]
     assert await named("What does the budget forecast say?") == ["budget-forecast.pdf"]
     assert await named("年度预算是多少？") == ["年度预算.pdf"]
 
 
-async def test_a_word_or_a_year_alone_names_nothing(shelve, named):
-    await shelve(REPORTS | {"travel-booking-guide.md": "Book early."})
+async def test_a_word_or_a_year_alone_names_nothing(put_files, named):
+    await put_files(REPORTS | {"travel-booking-guide.md": "Book early."})
     assert await named("Who may travel?") == []
     assert await named("What happened in 2022?") == []

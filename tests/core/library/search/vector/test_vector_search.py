@@ -46,8 +46,10 @@ async def paths(search, question):
     return [hit.document.path for hit in await search.find(Scope(), question)]
 
 
-async def test_words_serve_at_once_and_meaning_joins_when_filled(library, shelve, finds, another):
-    await shelve(FILES)
+async def test_words_serve_at_once_and_meaning_joins_when_filled(
+    library, put_files, finds, another
+):
+    await put_files(FILES)
     async with another() as reader:
         assert (await finds("vacation"), await paths(reader, "holiday")) == (["a.txt"], [])
         assert (await reader.status()).vectors == 0
@@ -59,28 +61,28 @@ async def test_words_serve_at_once_and_meaning_joins_when_filled(library, shelve
     assert progress == [(2, 2)]
 
 
-async def test_an_unrelated_question_finds_nothing(library, shelve, finds):
-    await shelve(FILES)
+async def test_an_unrelated_question_finds_nothing(library, put_files, finds):
+    await put_files(FILES)
     await library.search.fill_vectors()
     assert await finds("salary") == await finds("zebra") == await finds("") == []
 
 
-async def test_the_scope_holds_for_meaning(library, shelve, finds):
+async def test_the_scope_holds_for_meaning(library, put_files, finds):
     hidden = {f"hr/{n}.txt": f"Wages {n}" for n in range(60)}
-    await shelve(hidden | {"open.txt": "Wages and a car"})
+    await put_files(hidden | {"open.txt": "Wages and a car"})
     await library.search.fill_vectors()
     assert await finds("salary", Scope(hidden=("hr",))) == ["open.txt"]
 
 
-async def test_a_passage_loses_nothing_for_lacking_a_vector(library, shelve, finds):
-    await shelve({"old.txt": "A holiday is nice, and so are many other things in life."})
+async def test_a_passage_loses_nothing_for_lacking_a_vector(library, put_files, finds):
+    await put_files({"old.txt": "A holiday is nice, and so are many other things in life."})
     await library.search.fill_vectors()
-    await shelve({"new.txt": "Holiday carry-over"})
+    await put_files({"new.txt": "Holiday carry-over"})
     assert await finds("holiday carry-over") == ["new.txt", "old.txt"]
 
 
-async def test_an_english_model_is_kept_from_other_languages(library, shelve, finds, another):
-    await shelve({"de.txt": "Der Laptop wird von der Firma gestellt.", "en.txt": "A computer."})
+async def test_an_english_model_is_kept_from_other_languages(library, put_files, finds, another):
+    await put_files({"de.txt": "Der Laptop wird von der Firma gestellt.", "en.txt": "A computer."})
     await library.search.fill_vectors()
     assert await finds("notebook") == ["en.txt"]
     assert await finds("Wo ist der Laptop?") == ["de.txt"]
@@ -89,27 +91,29 @@ async def test_an_english_model_is_kept_from_other_languages(library, shelve, fi
         assert sorted(await paths(search, "notebook")) == ["de.txt", "en.txt"]
 
 
-async def test_only_changed_text_is_embedded_again(library, shelve, finds, embedded):
+async def test_only_changed_text_is_embedded_again(library, put_files, finds, embedded):
     for edit in ("car", "pay", "laptop", "vacation"):
         embedded.clear()
-        await shelve({"a.md": f"# One\n\nStays the same.\n\n# Two\n\n{edit}"})
+        await put_files({"a.md": f"# One\n\nStays the same.\n\n# Two\n\n{edit}"})
         await library.search.fill_vectors()
     assert [text.split()[-1] for text in embedded] == ["vacation"]
     assert (await finds("holiday"), await finds("automobile")) == (["a.md"], [])
 
 
-async def test_the_vectors_of_deleted_text_do_not_pile_up(library, home, shelve):
+async def test_the_vectors_of_deleted_text_do_not_pile_up(library, home, put_files):
     sizes = []
     for edit in range(9):
-        await shelve({"a.txt": f"Vacation {edit}"})
+        await put_files({"a.txt": f"Vacation {edit}"})
         await library.search.fill_vectors()
         sizes.append(sum(file.stat().st_size for file in home.index.glob("vectors/*.vectors")))
     assert max(sizes) == 2 * sizes[0]
 
 
-async def test_filling_resumes_after_a_crash(library, home, shelve, another, embedded, monkeypatch):
+async def test_filling_resumes_after_a_crash(
+    library, home, put_files, another, embedded, monkeypatch
+):
     monkeypatch.setattr(embedding, "BATCH", 1)
-    await shelve({f"{n}.txt": f"Vacation {n}" for n in range(library.workers.count + 2)})
+    await put_files({f"{n}.txt": f"Vacation {n}" for n in range(library.workers.count + 2)})
 
     def stop(*_):
         raise asyncio.CancelledError
@@ -127,9 +131,9 @@ async def test_filling_resumes_after_a_crash(library, home, shelve, another, emb
 
 
 async def test_vectors_of_another_database_are_matched_by_text(
-    library, db, shelve, finds, embedded
+    library, db, put_files, finds, embedded
 ):
-    await shelve(FILES)
+    await put_files(FILES)
     await library.search.fill_vectors()
     await db.execute("DELETE FROM state WHERE name LIKE 'search.%'")
     await db.execute("UPDATE passages SET id = -id")
@@ -140,8 +144,8 @@ async def test_vectors_of_another_database_are_matched_by_text(
     assert (await finds("holiday"), embedded) == (["a.txt"], [])
 
 
-async def test_a_deleted_index_or_a_new_model_is_filled_again(library, home, shelve, another):
-    await shelve(FILES)
+async def test_a_deleted_index_or_a_new_model_is_filled_again(library, home, put_files, another):
+    await put_files(FILES)
     await library.search.fill_vectors()
     shutil.rmtree(home.index)
     await library.search.sync_keywords()
@@ -168,9 +172,9 @@ async def test_embed_gives_unit_vectors(library):
     ],
 )
 async def test_without_a_model_words_serve_and_status_says_why(
-    shelve, another, model, name, problem
+    put_files, another, model, name, problem
 ):
-    await shelve(FILES)
+    await put_files(FILES)
     (model / "model.onnx").write_bytes(b"damaged")
     async with another(embedding_model=name) as search:
         await search.fill_vectors()

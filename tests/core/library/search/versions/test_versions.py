@@ -16,8 +16,8 @@ CONFLICTING = {
 ALIKE = "This handbook tells all of the staff how we work together here. The desk budget is {}."
 
 
-async def test_the_current_version_comes_first_and_the_others_are_labelled(shelve, labels):
-    await shelve(CONFLICTING)
+async def test_the_current_version_comes_first_and_the_others_are_labelled(put_files, labels):
+    await put_files(CONFLICTING)
     first, *rest = await labels("How many days of annual leave?")
     assert first == ("people/leave-policy.md", "")
     assert dict(rest) == {
@@ -39,8 +39,8 @@ async def test_the_current_version_comes_first_and_the_others_are_labelled(shelv
         ("Does leave from my previous employer count?", ["people/leave-policy.md"]),
     ],
 )
-async def test_a_question_can_ask_for_another_version(shelve, finds, question, paths):
-    await shelve(CONFLICTING)
+async def test_a_question_can_ask_for_another_version(put_files, finds, question, paths):
+    await put_files(CONFLICTING)
     assert (await finds(question))[0] in paths
 
 
@@ -58,9 +58,9 @@ async def test_a_question_can_ask_for_another_version(shelve, finds, question, p
         ("old rules/handbook.md", "rules/handbook.md"),
     ],
 )
-async def test_earlier_versions_are_told_by_their_names(shelve, labels, old, new):
-    await shelve({new: ALIKE.format("now set at 500 euros")})
-    await shelve({old: ALIKE.format(300)})
+async def test_earlier_versions_are_told_by_their_names(put_files, labels, old, new):
+    await put_files({new: ALIKE.format("now set at 500 euros")})
+    await put_files({old: ALIKE.format(300)})
     assert await labels("desk budget") == [(new, ""), (old, "earlier version")]
 
 
@@ -74,43 +74,43 @@ async def test_earlier_versions_are_told_by_their_names(shelve, labels, old, new
         ("archive-policy.md", "policy.md"),
     ],
 )
-async def test_documents_that_only_look_like_versions_are_not_labelled(shelve, labels, paths):
-    await shelve(
+async def test_documents_that_only_look_like_versions_are_not_labelled(put_files, labels, paths):
+    await put_files(
         dict(zip(paths, ["We agreed on a budget.", "No budget is left now."], strict=True))
     )
     assert dict(await labels("budget")) == dict.fromkeys(paths, "")
 
 
-async def test_many_old_versions_cannot_bury_the_current_one(shelve, finds):
+async def test_many_old_versions_cannot_bury_the_current_one(put_files, finds):
     old = {f"rules-v{n}.txt": f"Desk budget: desk budget {n}" for n in range(1, 70)}
-    await shelve(old | {"rules-v70.txt": ALIKE.format(500)})
+    await put_files(old | {"rules-v70.txt": ALIKE.format(500)})
     assert (await finds("desk budget"))[0] == "rules-v70.txt"
     assert (await finds("desk budget in version 12"))[0] == "rules-v12.txt"
 
 
-async def test_an_archived_document_is_still_found_when_it_alone_answers(shelve, labels):
-    await shelve({"Archiv/fax.txt": "The fax number is 12.", "phone.txt": "Dial 0 first."})
+async def test_an_archived_document_is_still_found_when_it_alone_answers(put_files, labels):
+    await put_files({"Archiv/fax.txt": "The fax number is 12.", "phone.txt": "Dial 0 first."})
     assert await labels("fax number") == [("Archiv/fax.txt", "archived")]
 
 
-async def test_a_version_is_current_again_once_its_successor_goes(library, shelve):
-    await shelve({"rules-v1.txt": "One", "rules-v2.txt": "Two"})
+async def test_a_version_is_current_again_once_its_successor_goes(library, put_files):
+    await put_files({"rules-v1.txt": "One", "rules-v2.txt": "Two"})
     first = await library.catalog.document(Scope(), "rules-v1.txt")
     assert await library.search.label(Scope(), first) == "earlier version"
-    await shelve({"rules-v2.txt": None})
+    await put_files({"rules-v2.txt": None})
     assert await library.search.label(Scope(), first) == ""
 
 
-async def test_copies_and_exports_take_one_place(shelve, finds):
+async def test_copies_and_exports_take_one_place(put_files, finds):
     text = "The desk budget is 500."
     copies = {"archive/r.txt": text, "rules.txt": text, "team/backup of it.txt": text}
-    await shelve(copies | {"rules.md": text, "Copy of rules (1).txt": text + "\n"})
+    await put_files(copies | {"rules.md": text, "Copy of rules (1).txt": text + "\n"})
     assert len(await finds("desk budget")) == 1
 
 
-async def test_the_same_clause_in_two_documents_takes_two(shelve, finds):
+async def test_the_same_clause_in_two_documents_takes_two(put_files, finds):
     text = "# Notice\n\nThirty days.\n\n# Party\n\n{}"
-    await shelve({f"{firm}/contract.md": text.format(firm) for firm in ("acme", "bluefin")})
+    await put_files({f"{firm}/contract.md": text.format(firm) for firm in ("acme", "bluefin")})
     assert len(await finds("notice")) == 2
 
 
@@ -121,8 +121,8 @@ MARKED = LibraryOptions(
 
 
 @pytest.mark.parametrize("library_options", [MARKED])
-async def test_operators_mark_folders_as_authoritative_or_archived(shelve, labels):
-    await shelve(
+async def test_operators_mark_folders_as_authoritative_or_archived(put_files, labels):
+    await put_files(
         {
             "policies/desks-v2.txt": "The desk budget is 500, all told.",
             "policies/desks-v1.txt": "For some years now the desk budget has stood at 400 euros.",
