@@ -31,7 +31,7 @@ from core.chat.platform import BadToken, Finding
 from core.chat.platform_ids import example_channels, example_people, with_platform
 from core.dispatch.access_settings import AccessOptions
 from core.library.folder.disk_scan import FolderMissing
-from core.library.folder.preview import preview
+from core.library.folder.preview import preview_folder
 from core.store.database import open_database
 
 
@@ -54,7 +54,7 @@ def choose_folder(given: Path | None) -> Setup:
             def show(done: int, total: int) -> None:
                 status.update(f"Read {done:,} of {total:,} files")
 
-            found = asyncio.run(preview(setup.folder, setup.settings, show))
+            found = asyncio.run(preview_folder(setup.folder, setup.settings.reading, show))
     except FolderMissing as cause:
         raise UserError(f"{setup.folder} cannot be read: {cause}.") from None
     print_text("\n".join(forecast(found, setup.settings)))
