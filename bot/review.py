@@ -16,7 +16,7 @@ from core.access import Scope
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import weekly_report
 from core.learning import period
-from core.learning.gaps import Gap
+from core.learning.knowledge_gaps import Gap
 from core.learning.report import report_files
 from core.learning.report.report import Report
 from core.store import jobs

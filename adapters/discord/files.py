@@ -2,7 +2,7 @@
 
 import aiohttp
 
-from adapters.discord import inbound
+from adapters.discord import incoming_events
 from adapters.discord.connection.api import DiscordClient
 from adapters.discord.errors import translated
 from adapters.discord.history import READING
@@ -42,7 +42,7 @@ async def _renewed(api: DiscordClient, upload: Upload) -> Upload:
     await api.sign_in()
     with translated(READING):
         raw = await api.get_partial_messageable(channel).fetch_message(message)
-    for fresh in inbound.uploads(raw):
+    for fresh in incoming_events.uploads(raw):
         if fresh.id == upload.id:
             return fresh
     raise _gone(upload)

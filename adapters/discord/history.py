@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import discord
 
-from adapters.discord import inbound, outbound
+from adapters.discord import incoming_events, message_payloads
 from adapters.discord.connection.api import DiscordClient, qualified, snowflake
 from adapters.discord.errors import translated
 from core.chat.emoji import sign_of
@@ -30,7 +30,7 @@ async def find(api: DiscordClient, address: Address, key: str, since: float) -> 
     # The thread may not have been opened yet.
     with contextlib.suppress(Gone), translated(READING):
         async for raw in conversation.history(limit=None, after=moment(since - SKEW_SECONDS)):
-            if raw.author == api.user and outbound.carries(raw, key):
+            if raw.author == api.user and message_payloads.carries(raw, key):
                 return str(raw.id)
     return None
 
@@ -40,7 +40,7 @@ async def before(api: DiscordClient, address: Address, message: str, limit: int)
     if limit <= 0 or message == address.thread:
         return []
     conversation = await api.conversation(address)
-    context = await inbound.context_of(api, await api.channel(str(conversation.id)))
+    context = await incoming_events.context_of(api, await api.channel(str(conversation.id)))
     root = await _root(api, address, context)
     newest: list[Message] = []
     with translated(READING):
@@ -76,7 +76,7 @@ async def _people(reaction: discord.Reaction) -> list[str]:
 
 
 async def _root(
-    api: DiscordClient, address: Address, context: inbound.ChannelContext
+    api: DiscordClient, address: Address, context: incoming_events.ChannelContext
 ) -> list[Message]:
     """Fetch a thread's first message, from the parent channel or, in a forum, the post."""
     if not address.thread:
@@ -88,9 +88,9 @@ async def _root(
     return []
 
 
-def _said(raw: discord.Message, context: inbound.ChannelContext) -> list[Message]:
+def _said(raw: discord.Message, context: incoming_events.ChannelContext) -> list[Message]:
     """Return the message in a list if a person or this bot wrote it, and otherwise nothing."""
-    if raw.author.id == context.bot and raw.type in inbound.SPOKEN:
-        return [inbound.message(raw, context)]
-    said = inbound.spoken(raw, context)
+    if raw.author.id == context.bot and raw.type in incoming_events.SPOKEN:
+        return [incoming_events.message(raw, context)]
+    said = incoming_events.spoken(raw, context)
     return [said] if said else []

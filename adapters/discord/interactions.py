@@ -7,7 +7,7 @@ import structlog
 
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from adapters.discord.errors import lacking, translated
-from adapters.discord.inbound import MENTION, ChannelContext
+from adapters.discord.incoming_events import MENTION, ChannelContext
 from adapters.discord.invitation import missing
 from core.chat.events import Message, Reaction, Sign
 from core.chat.platform import Accept, PlatformError

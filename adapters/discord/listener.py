@@ -8,7 +8,7 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord import inbound, interactions
+from adapters.discord import incoming_events, interactions
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from core.chat.emoji import sign_of
 from core.chat.events import Deletion, Edit, Reaction
@@ -72,26 +72,26 @@ class GatewayListener:
             if not isinstance(error, Refused):
                 self._on_connect()  # Discord will not send it again, so it has to be fetched.
 
-    async def _context(self, channel: int, in_server: bool) -> inbound.ChannelContext:
+    async def _context(self, channel: int, in_server: bool) -> incoming_events.ChannelContext:
         """Describe a channel. Only an archived thread, whose parent is not known, costs a call."""
         if not in_server:
-            return inbound.direct_context(channel, await self._api.sign_in())
-        return await inbound.context_of(self._api, await self._api.channel(str(channel)))
+            return incoming_events.direct_context(channel, await self._api.sign_in())
+        return await incoming_events.context_of(self._api, await self._api.channel(str(channel)))
 
-    async def _context_of(self, raw: discord.Message) -> inbound.ChannelContext:
+    async def _context_of(self, raw: discord.Message) -> incoming_events.ChannelContext:
         return await self._context(raw.channel.id, not isinstance(raw.channel, discord.DMChannel))
 
     async def _message(self, raw: discord.Message) -> None:
         if raw.author.bot:
             return
-        if said := inbound.spoken(raw, await self._context_of(raw)):
+        if said := incoming_events.spoken(raw, await self._context_of(raw)):
             await self._accept(said)
 
     async def _edit(self, raw: discord.Message) -> None:
         # A link's preview or a new thread also counts as a change, but leaves this time alone.
         if raw.author.bot or not raw.edited_at:
             return
-        if said := inbound.spoken(raw, await self._context_of(raw)):
+        if said := incoming_events.spoken(raw, await self._context_of(raw)):
             await self._accept(Edit(said, raw.edited_at.timestamp()))
 
     async def _deletion(
@@ -116,5 +116,5 @@ class GatewayListener:
 
     async def _interaction(self, interaction: discord.Interaction) -> None:
         if interaction.channel:
-            context = await inbound.context_of(self._api, interaction.channel)
+            context = await incoming_events.context_of(self._api, interaction.channel)
             await interactions.handle(interaction, context, self._accept)

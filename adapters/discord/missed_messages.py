@@ -5,7 +5,7 @@ from functools import partial
 
 import discord
 
-from adapters.discord import inbound
+from adapters.discord import incoming_events
 from adapters.discord.connection.api import AnyChannel, DiscordClient
 from adapters.discord.errors import translated
 from adapters.discord.history import READING, moment
@@ -41,13 +41,13 @@ async def missed(
 
         async def read(name: str) -> None:
             channel = listed.get(name) or await api.channel(name)
-            context = await inbound.context_of(api, channel)
+            context = await incoming_events.context_of(api, channel)
             with translated(READING):
                 conversation = api.get_partial_messageable(channel.id)
                 async for raw in conversation.history(limit=MOST_MESSAGES):
                     if raw.id < start:
                         break
-                    if said := inbound.spoken(raw, context):
+                    if said := incoming_events.spoken(raw, context):
                         keep(said)
 
         names = dict.fromkeys([*news, *direct, *threads])

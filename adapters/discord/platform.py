@@ -5,7 +5,14 @@ from collections.abc import Callable, Sequence
 
 import discord
 
-from adapters.discord import doctor_checks, files, history, missed_messages, outbound, posting
+from adapters.discord import (
+    doctor_checks,
+    files,
+    history,
+    message_payloads,
+    missed_messages,
+    posts_and_threads,
+)
 from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.connection.gateway import Gateway
 from adapters.discord.directory import DiscordDirectory
@@ -50,26 +57,26 @@ class Discord:
         await self._api.close()
 
     def render(self, markdown: str) -> list[str]:
-        return render(markdown, DISCORD, outbound.PART)
+        return render(markdown, DISCORD, message_payloads.PART)
 
     async def send(self, address: Address, post: Post, key: str) -> str:
-        return await posting.send(self._api, self._directory, address, post, key)
+        return await posts_and_threads.send(self._api, self._directory, address, post, key)
 
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
         return await history.find(self._api, address, key, since)
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
-        content = outbound.content(post)
-        await posting.change(self._api, address, message, lambda own: own.edit(**content))
+        content = message_payloads.content(post)
+        await posts_and_threads.change(self._api, address, message, lambda own: own.edit(**content))
 
     async def delete(self, address: Address, message: str) -> None:
-        await posting.change(self._api, address, message, discord.PartialMessage.delete)
+        await posts_and_threads.change(self._api, address, message, discord.PartialMessage.delete)
 
     async def react(self, address: Address, message: str, sign: Sign) -> None:
         async def add_emoji(target: discord.PartialMessage) -> None:
             await target.add_reaction(EMOJI[sign][0])
 
-        await posting.change(
+        await posts_and_threads.change(
             self._api, address, message, add_emoji, "Add Reactions", history.READING
         )
 

@@ -8,7 +8,7 @@ import structlog
 
 from adapters.slack.api import Json, SlackClient, bare, qualified
 from adapters.slack.errors import call
-from core.chat.lookups import Cache
+from core.chat.lookup_cache import Cache
 from core.chat.platform import Channel, Person, PlatformError, Refused
 
 log = structlog.get_logger()

@@ -4,7 +4,7 @@ import contextlib
 
 import aiohttp
 
-from adapters.slack import inbound, outbound
+from adapters.slack import incoming_events, message_payloads
 from adapters.slack.api import SlackClient
 from adapters.slack.errors import call, http_failure, missing_scope, unreachable
 from core.chat.downloads import TRANSFER, check_size, read_limited
@@ -33,7 +33,7 @@ async def share(api: SlackClient, address: Address, file: File, comment: str, ke
         raise unreachable(error) from None
     await call(
         api.web.files_completeUploadExternal(
-            files=[{"id": slot["file_id"], "title": outbound.title(file.name, key)}],
+            files=[{"id": slot["file_id"], "title": message_payloads.title(file.name, key)}],
             channel_id=address.channel,
             thread_ts=address.thread,
             initial_comment=comment or None,
@@ -45,7 +45,7 @@ async def share(api: SlackClient, address: Address, file: File, comment: str, ke
 async def download(api: SlackClient, upload: Upload, max_bytes: int) -> bytes:
     """Fetch an attached file, from Slack's own host only."""
     if not upload.url:
-        upload = inbound.upload((await call(api.web.files_info(file=upload.id)))["file"])
+        upload = incoming_events.upload((await call(api.web.files_info(file=upload.id)))["file"])
     check_size(upload, upload.size, max_bytes)
     if not api.trusts(upload.url, FILE_HOST):
         raise Refused(f"{upload.name} is not stored in Slack. Attach the file itself.")

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator
 from typing import Any
 
-from adapters.slack import inbound, outbound
+from adapters.slack import incoming_events, message_payloads
 from adapters.slack.api import NAME, Identity, Json, SlackClient, pages, timestamp
 from core.chat.events import Address, Message
 from core.chat.platform import Gone
@@ -32,7 +32,7 @@ async def find(api: SlackClient, address: Address, key: str, since: float) -> st
     oldest = timestamp(since - SKEW_SECONDS)
     try:
         async for raw in read(api, address, oldest=oldest, include_all_metadata=True):
-            if me.wrote(raw) and outbound.carries(raw, key):
+            if me.wrote(raw) and message_payloads.carries(raw, key):
                 return str(raw["ts"])
     except Gone:
         if not address.thread:
@@ -76,7 +76,7 @@ async def _said(
     async for raw in read(api, address, latest=latest):
         if latest and float(raw["ts"]) >= float(latest):
             continue
-        if me.wrote(raw) and raw.get("subtype") in {*inbound.SPOKEN, "bot_message"}:
-            yield inbound.message(raw, address.channel, me)
-        elif found := inbound.spoken(raw, address.channel, me):
+        if me.wrote(raw) and raw.get("subtype") in {*incoming_events.SPOKEN, "bot_message"}:
+            yield incoming_events.message(raw, address.channel, me)
+        elif found := incoming_events.spoken(raw, address.channel, me):
             yield found

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from adapters.slack import history, inbound
+from adapters.slack import history, incoming_events
 from adapters.slack.api import NAME, Json, SlackClient, pages, timestamp
 from adapters.slack.directory import is_shared
 from core.chat.events import Address, Message
@@ -74,7 +74,7 @@ class _ChannelReader:
         seen: dict[str, float] = {}
         async for raw in history.read(self.api, Address(NAME, self.id, thread), oldest=oldest):
             seen[raw["ts"]] = float(raw.get("latest_reply") or 0)
-            said = inbound.spoken(raw, self.id, me, self.shared)
+            said = incoming_events.spoken(raw, self.id, me, self.shared)
             if said and said.sent_at > self.since:
                 self.keep(said)
             if len(seen) >= MOST_MESSAGES:

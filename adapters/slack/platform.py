@@ -9,9 +9,9 @@ from adapters.slack import (
     doctor_checks,
     files,
     history,
-    inbound,
+    incoming_events,
+    message_payloads,
     missed_messages,
-    outbound,
     slash_command,
 )
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
@@ -54,11 +54,11 @@ class Slack:
         )
 
     async def _receive(self, payload: Json, accept: Accept) -> None:
-        if channel := inbound.shared_channel(payload):
+        if channel := incoming_events.shared_channel(payload):
             self._directory.channels.forget(channel)
         me = await self._api.identity()
         try:
-            event = inbound.translate(payload, me)
+            event = incoming_events.translate(payload, me)
         except (LookupError, TypeError, ValueError) as error:
             # Delivering it again would not help, so it is acknowledged.
             log.warning("slack.payload_not_understood", cause=type(error).__name__)
@@ -74,14 +74,18 @@ class Slack:
         await self._api.close()
 
     def render(self, markdown: str) -> list[str]:
-        return render(markdown, MRKDWN, outbound.PART)
+        return render(markdown, MRKDWN, message_payloads.PART)
 
     async def send(self, address: Address, post: Post, key: str) -> str:
         if post.file:
-            return await files.share(self._api, address, post.file, outbound.comment(post), key)
+            return await files.share(
+                self._api, address, post.file, message_payloads.comment(post), key
+            )
         posted = await call(
             self._api.web.chat_postMessage(
-                channel=address.channel, thread_ts=address.thread, **outbound.message(post, key)
+                channel=address.channel,
+                thread_ts=address.thread,
+                **message_payloads.message(post, key),
             )
         )
         return str(posted["ts"])
@@ -90,7 +94,7 @@ class Slack:
         return await history.find(self._api, address, key, since)
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
-        content = outbound.content(post)
+        content = message_payloads.content(post)
         await call(self._api.web.chat_update(channel=address.channel, ts=message, **content))
 
     async def delete(self, address: Address, message: str) -> None:

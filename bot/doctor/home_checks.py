@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 
 from bot.backup.archive import damage_in
 from bot.doctor.findings import Advisory
-from bot.service.health.problems import LOW_DISK_BYTES
+from bot.service.health.checks import LOW_DISK_BYTES
 from core.chat.platform import Finding
 from core.store.home import Home
 from core.store.migrate import NewerHome, current_format, format_of

@@ -15,7 +15,7 @@ from bot.service import locks
 from core.chat.platform import Platform
 from core.dispatch.access_gate import Gate
 from core.dispatch.jobs import weekly_report
-from core.learning import card_retention
+from core.learning import erasure
 from core.learning.options import ReviewOptions
 from core.learning.period import DAY, WEEK, Period
 from core.learning.review import Review
@@ -123,5 +123,5 @@ async def follow_folder(library: Library, home: Home) -> None:
     while True:
         await asyncio.sleep(FOLLOW_SECONDS)
         if (revision := await library.catalog.revision()) != followed:
-            await card_retention.lost(library, home)
+            await erasure.lost(library, home)
             followed = revision

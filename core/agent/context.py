@@ -8,7 +8,7 @@ from core.agent.citations.citable import CitableTexts, as_citation, attachment_c
 from core.agent.options import AgentOptions
 from core.agent.question import Question
 from core.chat.progress import OnProgress, Progress
-from core.figures.support import Source
+from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library

@@ -8,7 +8,7 @@ from core.agent import prompt, question_cues
 from core.agent.context import AnswerContext
 from core.agent.thread_history import clip, fit, transcript
 from core.chat.turns import Turn
-from core.figures.support import Source
+from core.figures.matching import Source
 from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.messages import Block, image_block, text_block

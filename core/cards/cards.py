@@ -7,7 +7,7 @@ from typing import Literal
 
 from core.access import OPEN
 from core.cards.reach import Reach, dump_reach, load_reach
-from core.chat.wording import wording
+from core.chat.normalized_text import wording
 from core.store.database import Queries
 
 Status = Literal["candidate", "confirmed", "rejected", "retired"]

@@ -17,7 +17,7 @@ from core.dispatch import answering
 from core.dispatch.access_gate import Denied
 from core.dispatch.commands import registry, stop
 from core.dispatch.desk import Desk
-from core.dispatch.handlers import addressing, slash_command, thread_context, uploads
+from core.dispatch.handlers import slash_command, thread_context, uploads, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.replies import answer_post
 from core.dispatch.replies.progress_message import ProgressMessage
@@ -61,7 +61,7 @@ async def handle_question(
         return
     notices = await thread_context.read_earlier_messages(desk.db, chat.platform, message)
     if not uninvited:
-        await sessions.save(desk.db, addressing.session_after(message, session, addressed=True))
+        await sessions.save(desk.db, when_to_reply.session_after(message, session, addressed=True))
 
     # Run the command, or find the answer. Meanwhile the asker sees progress, and can say `stop`.
     attachments = desk.library.attachments

@@ -7,7 +7,7 @@ from itertools import islice
 
 from core.figures.extraction import find_figures
 from core.figures.figure import Amount, Code, Day, Figure
-from core.figures.support import Source, Support
+from core.figures.matching import Source, Support
 
 NUMBERING = re.compile(
     r"^[\s>#*_|-]*(?:(?:step|option|schritt|étape|paso|шаг) \d\d?\b|\d\d?[.)](?!\d)|\d\d?(?= \|))"

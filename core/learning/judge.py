@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from core.chat.normalized_text import digest
 from core.chat.rendering.quoting import clipped
-from core.chat.wording import digest
-from core.learning.model_calls import ask
+from core.learning.structured_calls import ask
 from core.llm.claude import Claude
 from core.memory import evidence
 from core.memory.answers import sources

@@ -14,7 +14,7 @@ import structlog
 from core.access import Scope
 from core.agent.agent import Agent
 from core.cards import cards, lifecycle
-from core.learning import gaps, judge, topics, wiki_backfill
+from core.learning import judge, knowledge_gaps, topics, wiki_backfill
 from core.learning import period as periods
 from core.learning.mining import duplicate_rules, miner, signals
 from core.learning.mining.signals import Window
@@ -108,7 +108,7 @@ class Review:
             found.disliked = Counter({id: n for id, n in votes.items() if id in within})
             found.corrected = await signals.corrected(db, asked)
             found.complained_of = await exchanges.by_id(db, {*found.disliked, *found.corrected})
-            found.unanswered = list(filter(gaps.is_unanswered, asked))
+            found.unanswered = list(filter(knowledge_gaps.is_unanswered, asked))
         return found
 
     async def _learn(self, found: Findings) -> None:
@@ -139,7 +139,7 @@ class Review:
         sample = judge.sample(found.asked, complained_of, self.options.sample)
         for exchange in self._each("Judging a sample", sample):
             await judge.judge(db, claude, self.memory, exchange)
-        for group in gaps.grouped(found.unfiled, await topics.names(db)):
+        for group in knowledge_gaps.grouped(found.unfiled, await topics.names(db)):
             if len(group) >= self.options.often and await wiki_backfill.fill(db, group):
                 found.filled |= {exchange.id for exchange in group}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.learning.gaps import is_unanswered
+from core.learning.knowledge_gaps import is_unanswered
 from core.memory.history.exchanges import Exchange, thumbs_down, votes_on
 from core.store.database import Queries
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from core.access import OPEN, Scope
 from core.chat.rendering.quoting import clipped
 from core.learning import visibility
-from core.learning.model_calls import ask
+from core.learning.structured_calls import ask
 from core.llm.claude import Claude
 from core.memory.history.exchanges import Exchange, with_question
 from core.store.database import Database, Queries

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from core.access import Scope
 from core.library.documents import Passage, extension
-from core.library.folder.credentials import credential_by_name
+from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr

@@ -9,7 +9,8 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat
 
-from core.llm.errors import OverBudget, OverRate
+from core.llm import hourly_limit
+from core.llm.errors import OverBudget
 from core.llm.prices import Usage
 from core.options import Options
 from core.store.database import Database
@@ -27,7 +28,6 @@ BUDGETS: dict[Purpose, Budget] = {
     "miner": "learning",
     "trial": "learning",
 }
-HOUR = 3600
 
 
 class LedgerOptions(Options):
@@ -88,19 +88,9 @@ class Ledger:
         }
 
     async def count_question(self, person: str, question: str = "") -> None:
-        """Count a question or raise OverRate. One that is tried again under its id counts once."""
-        if not self._questions_per_hour:
-            return
-        now = self._clock()
-        async with self._db.transaction() as tx:
-            await tx.execute("DELETE FROM admissions WHERE at <= ?", now - HOUR)
-            asked = await tx.rows("SELECT * FROM admissions WHERE person = ? ORDER BY at", person)
-            if question and any(row["question"] == question for row in asked):
-                return
-            if len(asked) >= self._questions_per_hour:
-                wait = asked[-self._questions_per_hour]["at"] + HOUR - now
-                raise OverRate(self._questions_per_hour, math.ceil(wait / 60))
-            await tx.execute("INSERT INTO admissions VALUES (?, ?, ?)", person, question, now)
+        """Count a question against the hourly limit, if there is one. Raises OverRate past it."""
+        if limit := self._questions_per_hour:
+            await hourly_limit.count_question(self._db, limit, person, question, self._clock())
 
     async def reserve(self, charge: Charge, model: str, usd: float) -> int:
         """Book a call's estimate and return the call's id, or raise OverBudget.
@@ -164,7 +154,7 @@ class Ledger:
         """Remove a person from the ledger. The money stays in it, under nobody's name."""
         async with self._db.transaction() as tx:
             await tx.execute("UPDATE calls SET person = '', question = '' WHERE person = ?", person)
-            await tx.execute("DELETE FROM admissions WHERE person = ?", person)
+            await hourly_limit.erase(tx, person)
 
     def _day(self, back: int = 0) -> str:
         now = datetime.datetime.fromtimestamp(self._clock(), datetime.UTC).astimezone()

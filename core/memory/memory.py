@@ -8,13 +8,12 @@ from functools import partial
 
 from core.access import Scope
 from core.cards import approved_rules
+from core.chat.normalized_text import digest
 from core.chat.turns import Turn
-from core.chat.wording import digest
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import deletion, notes, saved_answers, summaries
 from core.memory.answers import Answer
-from core.memory.background import Maintenance
 from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
 from core.memory.cache import cached_answers
 from core.memory.cache.cached_answers import Repeat
@@ -23,6 +22,7 @@ from core.memory.guidelines import read_guidelines
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.keyword_ranking import asked_terms
+from core.memory.maintenance import Maintenance
 from core.memory.options import MemoryOptions
 from core.memory.wiki import claim_extraction, claims
 from core.memory.wiki.files.sync import WikiFiles

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 
 from core.access import Scope
-from core.chat.wording import digest, plain
+from core.chat.normalized_text import digest, plain
 from core.library.library import Library
 from core.memory import evidence, notes
 from core.memory.answers import Answer, day_of

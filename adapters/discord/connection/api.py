@@ -11,7 +11,7 @@ from discord.http import Route
 from adapters.discord.connection.rest import Rest
 from adapters.discord.errors import translated
 from core.chat.events import Address
-from core.chat.lookups import Cache
+from core.chat.lookup_cache import Cache
 from core.chat.platform import Gone
 
 NAME = "discord"

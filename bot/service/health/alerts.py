@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import structlog
 
-from bot.service.health.problems import Problems
+from bot.service.health.checks import Problems
 from core.chat.platform import Gone, Platform, PlatformError
 from core.chat.platform_ids import is_group, platform_of
 from core.chat.posts import Post

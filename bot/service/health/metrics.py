@@ -5,7 +5,7 @@ from typing import get_args
 
 import prometheus_client as prometheus
 
-from bot.service.health.problems import Problems
+from bot.service.health.checks import Problems
 from bot.service.platform_connection import PlatformConnection
 from core.chat import inbox
 from core.chat.sending import outbox

@@ -8,9 +8,9 @@ from aiohttp import web
 
 from bot.service.background_tasks import BackgroundTasks
 from bot.service.health.alerts import Alerts
+from bot.service.health.checks import Problems
 from bot.service.health.metrics import Metrics
 from bot.service.health.options import HealthOptions
-from bot.service.health.problems import Problems
 from bot.service.platform_connection import PlatformConnection
 from core.dispatch.desk import Desk
 from core.llm.errors import ClaudeError

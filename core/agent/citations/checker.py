@@ -9,8 +9,8 @@ from core.agent.context import AnswerContext
 from core.agent.prompt import SMALL_TALK
 from core.chat.rendering.markdown import escape
 from core.figures.check import Grounds, unsupported
+from core.figures.matching import stated_powers
 from core.figures.sentences import FENCED, Span, markdown_sentences
-from core.figures.support import stated_powers
 from core.llm.messages import Block
 from core.memory.answers import Citation, sources
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from core.figures.matching import Source
 from core.figures.sentences import Span, is_row, sentences
-from core.figures.support import Source
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage
 from core.llm.messages import Block, search_result

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.agent.citations.citable import as_citation, attachment_citation
-from core.agent.fallback.excerpts import excerpt
 from core.agent.fallback.question_words import QuestionWords
+from core.agent.fallback.quote_trimming import excerpt
 from core.agent.question import Question
 from core.chat.rendering.markdown import escape
 from core.library.attachments import Attachment, Attachments

@@ -3,7 +3,7 @@
 from core.agent.context import AnswerContext
 from core.agent.tools.arithmetic import CalculationError, calculate
 from core.agent.tools.tool import Tool, ToolError
-from core.figures.support import Source
+from core.figures.matching import Source
 
 
 class Calculate(Tool):

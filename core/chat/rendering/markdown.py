@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
-from wcwidth import width
 
+from core.chat.rendering import tables
 from core.chat.rendering.spans import BOLD, Dialect, Span, plain, render_spans, spans_of
 from core.chat.rendering.splitting import (
     FENCE,
@@ -22,8 +22,6 @@ from core.chat.rendering.splitting import (
 
 __all__ = ["Dialect", "escape", "render"]
 
-TABLE_WIDTH = 60
-"""Wider code blocks wrap in a thread's pane, and their columns are lost."""
 _DEEPEST_INDENT = 12
 
 _MARKUP = re.compile(
@@ -177,37 +175,14 @@ class _BlockWriter:
             # The parser drops the cells that have no heading.
             return self._code(written)
         right = ["right" in str(cell.attrs.get("style")) for cell in rows[0].children]
-        grid = _aligned([[plain(cell) for cell in row] for row in cells], right)
-        linked = any(span.url for row in cells for cell in row for span in cell)
-        if len(rows) > 1 and (linked or width(grid[1]) > TABLE_WIDTH):
+        grid = tables.aligned([[plain(cell) for cell in row] for row in cells], right)
+        if len(rows) > 1 and not tables.fits_columns(cells, grid):
             return self._table_as_list(cells[0], cells[1:])
         opening = "\n".join([FENCE, *map(self._literal, grid[:2])])
         if len(rows) > 1 and utf16_length(opening) < self.limit // 2:
             return self._code(grid[2:], opening)
         return self._code(grid)
 
-    def _table_as_list(
-        self, header: list[list[Span]], rows: list[list[list[Span]]]
-    ) -> Iterator[RenderedLine]:
-        """Write a table as one bullet a row, each cell after its heading."""
+    def _table_as_list(self, header: tables.Row, rows: list[tables.Row]) -> Iterator[RenderedLine]:
         for row in rows:
-            spans: list[Span] = []
-            for name, cell in zip(map(plain, header), row, strict=True):
-                if spans:
-                    spans.append(Span(" · "))
-                if name:
-                    spans.append(Span(f"{name}: ", BOLD))
-                spans += cell or [Span("–")]
-            yield from self._prose(spans, f"{self.dialect.bullet} ")
-
-
-def _aligned(rows: list[list[str]], right: list[bool]) -> list[str]:
-    """Lay out the header, a line of dashes and the rows in columns."""
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(cell: str, size: int, to_right: bool) -> str:
-        padding = " " * (size - width(cell))
-        return padding + cell if to_right else cell + padding
-
-    ruled = [rows[0], ["-" * size for size in widths], *rows[1:]]
-    return ["  ".join(map(padded, row, widths, right)).rstrip() for row in ruled]
+            yield from self._prose(tables.as_list_item(header, row), f"{self.dialect.bullet} ")

@@ -20,7 +20,7 @@ from core.chat.sending import outbox
 from core.chat.sending.delivery import Delivery
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
-from core.chat.sending.refusals import explain_refusal
+from core.chat.sending.refused_posts import explain_refusal
 from core.store.database import Database
 
 POLL_SECONDS = 0.5

@@ -14,7 +14,7 @@ from core.chat.sending.post_keys import PostKey, PostKind
 from core.chat.turns import Turn
 from core.dispatch import announcements
 from core.dispatch.access_gate import Gate
-from core.dispatch.handlers import addressing
+from core.dispatch.handlers import when_to_reply
 from core.memory import notes
 from core.memory.history import exchanges
 from core.memory.notes import Note
@@ -66,7 +66,7 @@ async def offer_owners_answer(
     call = await outbox.latest_at(db, PostKind.ASK_PERSON, message.address)
     if call is None or call.post.ping != message.author or not gate.options.approvers:
         return
-    if addressing.needs_no_reply(message) or not _could_be_answer(turn.text):
+    if when_to_reply.needs_no_reply(message) or not _could_be_answer(turn.text):
         return
     exchange = await exchanges.get(db, int(call.subject))
     if exchange is None or not exchange.question:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from core.access import OPEN, Scope
+from core.chat.normalized_text import plain
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
-from core.chat.wording import plain
 from core.dispatch import answering
 from core.dispatch.commands.retract import NO_ANSWER
 from core.dispatch.desk import Desk

@@ -11,7 +11,7 @@ from core.chat.sessions import Session
 from core.dispatch.access_gate import Gate
 from core.dispatch.approvals import note_offers
 from core.dispatch.desk import Desk
-from core.dispatch.handlers import addressing, thread_context
+from core.dispatch.handlers import thread_context, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.question import handle_question
 from core.store.database import Queries
@@ -24,8 +24,8 @@ async def on_message(desk: Desk, chat: PlatformChat, event_key: str, message: Me
     if await outbox.is_final(desk.db, reply_key(message.key)):
         return
     session = await _session_of(desk.db, message)
-    addressed = addressing.is_addressed(message, session)
-    if addressed and not addressing.needs_no_reply(message):
+    addressed = when_to_reply.is_addressed(message, session)
+    if addressed and not when_to_reply.needs_no_reply(message):
         await handle_question(desk, chat, event_key, message, session, uninvited=False)
     elif session is None:
         if not addressed and await _is_question_for_anyone(desk.gate, chat.platform, message):
@@ -38,7 +38,9 @@ async def on_message(desk: Desk, chat: PlatformChat, event_key: str, message: Me
 async def expects_reply(db: Queries, message: Message) -> bool:
     """Whether the author of a message is waiting for the bot."""
     session = await _session_of(db, message)
-    return addressing.is_addressed(message, session) and not addressing.needs_no_reply(message)
+    return when_to_reply.is_addressed(message, session) and not when_to_reply.needs_no_reply(
+        message
+    )
 
 
 async def _session_of(db: Queries, message: Message) -> Session | None:
@@ -54,7 +56,7 @@ async def _session_of(db: Queries, message: Message) -> Session | None:
 
 async def _is_question_for_anyone(gate: Gate, platform: Platform, message: Message) -> bool:
     """Whether this is a top-level question in a channel that has `answer_all`."""
-    if message.address.thread != message.id or not addressing.is_question(message):
+    if message.address.thread != message.id or not when_to_reply.is_question(message):
         return False
     try:
         return await gate.answers_all(platform, message.address)

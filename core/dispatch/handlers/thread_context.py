@@ -5,7 +5,7 @@ from core.chat.events import Message
 from core.chat.platform import Platform, Refused
 from core.chat.sessions import Session
 from core.chat.turns import Turn
-from core.dispatch.handlers import addressing
+from core.dispatch.handlers import when_to_reply
 from core.store.database import Database
 
 EARLIER_MESSAGES = 50
@@ -17,7 +17,7 @@ async def keep(
     """Add a message that gets no reply to its session."""
     turn = await _as_turn(platform, message)
     async with db.transaction() as tx:
-        await sessions.save(tx, addressing.session_after(message, session, addressed))
+        await sessions.save(tx, when_to_reply.session_after(message, session, addressed))
         await sessions.add_turn(tx, message.address.session, turn)
     return turn
 

@@ -4,7 +4,7 @@ import time
 
 from core.chat import inbox, sessions
 from core.chat.sending import outbox
-from core.learning import card_retention
+from core.learning import erasure
 from core.library.library import Library
 from core.llm.ledger import Ledger
 from core.memory.history import exchanges
@@ -26,7 +26,7 @@ async def prune(library: Library, memory: Memory, home: Home, retention_days: in
         await exchanges.prune(tx, before)
         await outbox.prune(tx, before)
         await inbox.prune(tx, time.time() - KEYS_DAYS * DAY)
-    await card_retention.older(library, home, before)
+    await erasure.older(library, home, before)
 
 
 async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, person: str) -> int:
@@ -39,5 +39,5 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
         await outbox.erase(tx, person)
         await exchanges.erase(tx, person)
         turns = await sessions.erase(tx, person)
-    await card_retention.person(library, home, person)
+    await erasure.person(library, home, person)
     return turns

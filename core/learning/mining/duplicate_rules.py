@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from core.cards import cards, lifecycle
 from core.cards.cards import Actor, Card, Observation
 from core.cards.reach import Reach, dump_reach, load_reach
-from core.learning.model_calls import ask
+from core.learning.structured_calls import ask
 from core.library.library import Library
 from core.library.search.engine import keywords
 from core.llm.claude import Claude

@@ -2,7 +2,7 @@
 
 import re
 
-from core.chat.wording import plain
+from core.chat.normalized_text import plain
 from core.library.search.engine import keywords
 from core.memory.cache.same_question import QUESTION_MARKS
 

@@ -13,7 +13,7 @@ from core.chat.rendering.quoting import one_line
 from core.learning import visibility
 from core.learning.mining import duplicate_rules, generic_words, signals
 from core.learning.mining.signals import Window
-from core.learning.model_calls import ask
+from core.learning.structured_calls import ask
 from core.library.library import Library
 from core.library.search.keyword.terms import words
 from core.llm.claude import Claude

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from core.chat.rendering.quoting import clipped
-from core.learning.gaps import is_unanswered
+from core.learning.knowledge_gaps import is_unanswered
 from core.learning.report import report_text
 from core.learning.report.report import Report
 from core.memory.history.exchanges import Exchange

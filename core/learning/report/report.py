@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import Card
-from core.learning import gaps, judge, topics, visibility
-from core.learning.gaps import Gap
+from core.learning import judge, knowledge_gaps, topics, visibility
 from core.learning.judge import AnswerVerdict
+from core.learning.knowledge_gaps import Gap
 from core.learning.options import ReviewOptions
 from core.learning.period import DAY
 from core.learning.review import Findings
@@ -85,8 +85,10 @@ async def report_for(
         for e in await visibility.shown(db, scope, faulted)
     ]
     faults.sort(key=lambda fault: (not fault.verdict, not fault.is_corrected, -fault.votes_down))
-    missing = await gaps.named_in(db, scope, await _still_there(db, found.unanswered), names)
-    unfiled = await gaps.named_in(db, scope, await _still_there(db, found.unfiled), names)
+    missing = await knowledge_gaps.named_in(
+        db, scope, await _still_there(db, found.unanswered), names
+    )
+    unfiled = await knowledge_gaps.named_in(db, scope, await _still_there(db, found.unfiled), names)
     linked = [f.exchange for f in faults[:LISTED]] + [g.example for g in missing[:LISTED]]
     everything = await library.catalog.documents(Scope())
     documents = [d for d in everything if scope.sees(d.path, d.kept_under)]

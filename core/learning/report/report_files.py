@@ -9,8 +9,8 @@ import structlog
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import LONGEST_RULE
+from core.chat.normalized_text import digest
 from core.chat.rendering.quoting import quoted
-from core.chat.wording import digest
 from core.learning import visibility
 from core.learning.proposals.card_post import only_where
 from core.learning.report import report_text

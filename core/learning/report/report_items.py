@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.cards.cards import LONGEST_RULE, Card
 from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
-from core.learning.gaps import Gap
+from core.learning.knowledge_gaps import Gap
 from core.learning.report.report import Fault, Report
 from core.library.documents import Document
 from core.memory.history.exchanges import Exchange

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
-from core.learning.gaps import Gap
+from core.learning.knowledge_gaps import Gap
 from core.learning.report import report_items
 from core.learning.report.report import LISTED, Report
 from core.learning.report.report_items import ReportItem

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from core.library.folder.credentials import credential_by_name
+from core.library.folder.secret_detection import credential_by_name
 from core.library.reading import ReadingOptions
 
 IGNORE_FILE = ".threadloreignore"

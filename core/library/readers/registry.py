@@ -14,8 +14,8 @@ READER_VERSION = 1
 """Raise this when readers return other text for the same file, so that files are read again."""
 READERS = {
     "pdf": "core.library.readers.pdf.document:read_pdf",
-    "word": "core.library.readers.office.documents:read_word",
-    "slides": "core.library.readers.office.documents:read_slides",
+    "word": "core.library.readers.office.word_and_powerpoint:read_word",
+    "slides": "core.library.readers.office.word_and_powerpoint:read_slides",
     "workbook": "core.library.readers.workbook.book:read_workbook",
     "opendocument": "core.library.readers.opendocument:read_opendocument",
     "rtf": "core.library.readers.rtf:read_rtf",

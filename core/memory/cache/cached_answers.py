@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from core.access import Scope
-from core.chat.wording import wording
+from core.chat.normalized_text import wording
 from core.library.catalog import Catalog
 from core.library.documents import Hit
 from core.library.library import Library

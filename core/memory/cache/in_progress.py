@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from core.access import OPEN, Scope
-from core.chat.wording import wording
+from core.chat.normalized_text import wording
 from core.memory.answers import Answer
 
 

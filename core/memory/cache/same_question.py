@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from core.chat.normalized_text import plain
 from core.chat.turns import Turn
-from core.chat.wording import plain
 
 QUESTION_MARKS = ("?", "？", "؟")
 GOES_ON = re.compile(r"\W*(?:and|but|or|so|also|what about|how about|und|aber|et|y)\b", re.I)

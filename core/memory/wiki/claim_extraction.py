@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from core.access import OPEN, Scope
 from core.figures.check import Grounds, unsupported
-from core.figures.support import Source
+from core.figures.matching import Source
 from core.library.documents import Evidence, Hit
 from core.library.library import Library
 from core.library.passage_splitter import SENTENCE_END

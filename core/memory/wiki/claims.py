@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from core.access import OPEN, Scope
-from core.chat.wording import plain
+from core.chat.normalized_text import plain
 from core.library.documents import Evidence
 from core.library.library import Library
 from core.memory import evidence

@@ -3,7 +3,7 @@
 import pytest
 
 from core.figures.check import Grounds, unsupported
-from core.figures.support import Source, stated_powers
+from core.figures.matching import Source, stated_powers
 
 RIGHT = """
 Capex was 1577. <- Capex | 1,577

@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from core.figures.check import Grounds, unsupported
-from core.figures.support import Source
+from core.figures.matching import Source
 from tests.core.figures.test_check import failing
 
 MARKS = st.sampled_from(

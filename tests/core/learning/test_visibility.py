@@ -7,7 +7,7 @@ from core.cards.cards import Actor
 from core.dispatch.approvals.decision import decide_card
 from core.dispatch.commands import rule
 from core.dispatch.jobs import retention
-from core.learning import card_retention
+from core.learning import erasure
 from core.learning.proposals import previews
 from core.learning.report import report_text
 from core.memory.history import exchanges
@@ -109,7 +109,7 @@ async def test_a_document_that_becomes_restricted_leaves_the_reports(team, model
     await reviewed(team, model)
     (folder / "leave.md").rename(folder / "hr/leave.md")
     await team.desk.library.indexer.sync()
-    await card_retention.lost(team.desk.library, team.desk.home)
+    await erasure.lost(team.desk.library, team.desk.home)
     await assert_gone(team)
     await team.review()
     assert not [text for text in ("leave", "exceptions") if text in team.kept()]
@@ -166,5 +166,5 @@ async def test_a_preview_goes_when_the_text_that_it_quotes_does(team, model, fol
     await reviewed(team, model)
     (folder / "leave.md").write_text("# Leave\n\nEveryone gets 30 days of leave a year.\n")
     await team.desk.library.indexer.sync()
-    await card_retention.lost(team.desk.library, team.desk.home)
+    await erasure.lost(team.desk.library, team.desk.home)
     assert not await previews.stored(team.db, 1)

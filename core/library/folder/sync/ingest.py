@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.library.documents import content_hash, extension
-from core.library.folder.credentials import credential_by_name
 from core.library.folder.disk_scan import DiskScan, FileState, cause_of, file_state, scan_disk
 from core.library.folder.ignore_rules import IgnoreRules
+from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.sync.catalog_writer import CatalogUpdate, CatalogWriter
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse_batch, reader_of
 from core.library.ocr.scans import Ocr

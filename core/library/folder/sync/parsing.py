@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.library.documents import Passage
-from core.library.folder.credentials import credential_by_name, credential_by_text
 from core.library.folder.disk_scan import cause_of
+from core.library.folder.secret_detection import credential_by_name, credential_by_text
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.readers.text import read_text

@@ -1,5 +1,5 @@
 """Reads Word and PowerPoint files."""
 
-from core.library.readers.office.documents import read_slides, read_word
+from core.library.readers.office.word_and_powerpoint import read_slides, read_word
 
 __all__ = ["read_slides", "read_word"]

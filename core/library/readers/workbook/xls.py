@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from core.library.readers.grids.cell_formats import format_of
-from core.library.readers.office.tree import Node, office_tree
+from core.library.readers.office.oxide_tree import Node, office_tree
 from core.library.readers.workbook.markup import Markup
 from core.library.reading import PasswordProtected, Unreadable
 

@@ -5,8 +5,8 @@ import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 
+from core.chat.normalized_text import digest
 from core.chat.rendering.markdown import escape
-from core.chat.wording import digest
 from core.library.documents import Document, Passage
 from core.memory.answers import Citation, day_of, sources
 from core.memory.saved_answers import SavedAnswer

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from core.access import Scope
-from core.chat.wording import digest
+from core.chat.normalized_text import digest
 from core.library.library import Library
 from core.memory import saved_answers
 from core.memory.evidence import open_scope

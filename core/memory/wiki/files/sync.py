@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from core.access import Scope
-from core.chat.wording import digest
+from core.chat.normalized_text import digest
 from core.library.library import Library
 from core.memory import summaries
 from core.memory.evidence import covered, open_scope

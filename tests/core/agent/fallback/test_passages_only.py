@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.access import Scope
-from core.agent.fallback.excerpts import excerpt
 from core.agent.fallback.question_words import QuestionWords
+from core.agent.fallback.quote_trimming import excerpt
 from core.chat.turns import Turn
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL, Claude
 from core.memory.answers import Citation

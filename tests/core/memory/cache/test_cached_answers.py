@@ -5,7 +5,7 @@ from dataclasses import replace
 import pymupdf
 import pytest
 
-from core.chat.wording import wording
+from core.chat.normalized_text import wording
 from core.memory.answers import day_of
 from core.memory.history import exchanges
 from tests.core.memory.team import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import discord
 
-from adapters.discord import outbound
+from adapters.discord import message_payloads
 from adapters.discord.connection.api import NAME, AnyChannel, DiscordClient, qualified
 from core.chat.events import Address, Message, Upload
 
@@ -63,7 +63,7 @@ def message(raw: discord.Message, context: ChannelContext) -> Message:
     """Convert a message, whoever wrote it."""
     own = raw.author.id == context.bot
     text, named = context.without_mention(
-        outbound.without_hidden_tag(raw.content) if own else raw.content
+        message_payloads.without_hidden_tag(raw.content) if own else raw.content
     )
     if raw.id == raw.channel.id:
         # The first message of a forum post, where people often put their question in the title.

@@ -11,8 +11,8 @@ from typing import Literal
 from core.library.readers.common import elements
 from core.library.readers.common.anydoc_tree import STYLES, numbered_lines, parse
 from core.library.readers.file_types import is_package
-from core.library.readers.office.package import prepared
-from core.library.readers.office.tree import Node, OfficeSection, Tree, office_tree
+from core.library.readers.office.oxide_tree import Node, OfficeSection, Tree, office_tree
+from core.library.readers.office.zip_repairs import prepared
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Unreadable, check_pages
 
 NOTES = ("footnote", "endnote")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from core.chat.events import Address, Message
 from core.dispatch.commands.registry import parse
-from core.dispatch.handlers import addressing
+from core.dispatch.handlers import when_to_reply
 
 THREAD = Address("slack", "C1", "1")
 
@@ -15,14 +15,14 @@ def said(text, author="a", **more):
 
 @pytest.mark.parametrize("text", ["thanks", "Thank you so much!", "ok thx :pray:", "👍", "Danke!"])
 def test_thanks(text):
-    assert addressing.needs_no_reply(said(text))
+    assert when_to_reply.needs_no_reply(said(text))
 
 
 @pytest.mark.parametrize(
     "text", ["thanks, and hotels", "ok?", "？", "❓", "no", "yes", "no thanks", "2023", ""]
 )
 def test_more_than_thanks(text):
-    assert not addressing.needs_no_reply(said(text))
+    assert not when_to_reply.needs_no_reply(said(text))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_more_than_thanks(text):
     ],
 )
 def test_questions_to_the_room(text, expected):
-    assert addressing.is_question(said(text)) is expected
+    assert when_to_reply.is_question(said(text)) is expected
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), max_size=12))
@@ -47,8 +47,8 @@ def test_no_mention_is_needed_while_only_the_asker_has_spoken_since_the_last(thr
         message = said("text", author, mentions_bot=mentions)
         last = max((n for n in range(number + 1) if thread[n][1]), default=None)
         expected = last is not None and {who for who, _ in thread[last : number + 1]} == {author}
-        assert addressing.is_addressed(message, session) is expected
-        session = addressing.session_after(message, session, expected)
+        assert when_to_reply.is_addressed(message, session) is expected
+        session = when_to_reply.session_after(message, session, expected)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Final
 
 import discord
 
-from adapters.discord import errors, inbound, outbound
+from adapters.discord import errors, incoming_events, message_payloads
 from adapters.discord.connection.api import DiscordClient, snowflake
 from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
@@ -23,15 +23,15 @@ async def send(
     """Post one message, after opening its thread if need be. Returns the message's id."""
     conversation = await api.conversation(address)
     if root := await _root_without_thread(api, address):
-        context = await inbound.context_of(api, await api.channel(address.channel))
-        question = await directory.readable(inbound.message(root, context).text)
+        context = await incoming_events.context_of(api, await api.channel(address.channel))
+        question = await directory.readable(incoming_events.message(root, context).text)
         with translated("Create Public Threads"):
-            await _open_thread(api, root, outbound.thread_name(question))
+            await _open_thread(api, root, message_payloads.thread_name(question))
     permissions = ["Send Messages in Threads" if address.thread else "Send Messages"]
     if post.file:
         permissions.append("Attach Files")
     with translated(*permissions):
-        sent = await conversation.send(**outbound.message(post, key))
+        sent = await conversation.send(**message_payloads.message(post, key))
     return str(sent.id)
 
 
@@ -76,7 +76,7 @@ async def _open_thread(api: DiscordClient, root: discord.Message, name: str) -> 
         )
     except discord.HTTPException as error:
         bad_name = error.code in (errors.INVALID_FORM, errors.NAME_BLOCKED)
-        if bad_name and name != outbound.DEFAULT_NAME:
-            await _open_thread(api, root, outbound.DEFAULT_NAME)
+        if bad_name and name != message_payloads.DEFAULT_NAME:
+            await _open_thread(api, root, message_payloads.DEFAULT_NAME)
         elif error.code != errors.HAS_THREAD:
             raise

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from core.access import Scope
 from core.cards.reach import CROWD, PARTICULAR
+from core.chat.normalized_text import plain
 from core.chat.rendering.quoting import clipped
-from core.chat.wording import plain
 from core.learning import visibility
 from core.learning.mining import feedback_cues
 from core.library.search.keyword.terms import words

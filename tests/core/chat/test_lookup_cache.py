@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.chat.lookups import Cache
+from core.chat.lookup_cache import Cache
 from core.chat.platform import Unavailable
 
 
