@@ -33,7 +33,7 @@ class NoRule(Exception):
 
 
 async def propose(
-    tx: Queries, text: str, by: Actor, trace: int | None = None, reach: Reach = EVERYWHERE
+    tx: Queries, text: str, by: Actor, exchange_id: int | None = None, reach: Reach = EVERYWHERE
 ) -> Card:
     """Make a candidate of a person's rule, or return the card that already has these words."""
     text = one_line(text)
@@ -44,7 +44,9 @@ async def propose(
             f"A rule holds at most {LONGEST_RULE} characters. Put longer text in guidelines.md."
         )
     card_id = await card_for(tx, text, reach, by, {})
-    await reinforce(tx, card_id, Observation(f"{BY_HAND}:{by.person}", by.person, trace, BY_HAND))
+    await reinforce(
+        tx, card_id, Observation(f"{BY_HAND}:{by.person}", by.person, exchange_id, BY_HAND)
+    )
     card = await cards.get(tx, card_id)
     assert card is not None
     return card

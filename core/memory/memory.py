@@ -155,7 +155,10 @@ class Memory:
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
     ) -> tuple[Answer, Basis]:
-        """Return the answer that `write` gives, without looking in the cache."""
+        """Return the answer that `write` gives, without looking in the cache.
+
+        This and `recall_or` are part of the public interface. Threadlore itself uses `recall`.
+        """
         basis = await self._basis(stamp)
         return await write(), basis
 

@@ -71,9 +71,11 @@ async def get(db: Queries, note: int) -> Note | None:
     return _as_note(row) if row else None
 
 
-async def answering(db: Queries, trace: int) -> list[Note]:
+async def answering(db: Queries, exchange_id: int) -> list[Note]:
     """Return the notes that were given in answer to the exchange with this id."""
-    return [_as_note(row) for row in await db.rows("SELECT * FROM notes WHERE trace = ?", trace)]
+    return [
+        _as_note(row) for row in await db.rows("SELECT * FROM notes WHERE trace = ?", exchange_id)
+    ]
 
 
 async def decide(db: Queries, note: int, is_approved: bool) -> Note | None:

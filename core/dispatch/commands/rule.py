@@ -3,7 +3,7 @@
 import re
 
 from core.access import OPEN
-from core.cards import cards, lifecycle
+from core.cards import cards, lifecycle, posted_cards
 from core.cards.cards import Actor, Card
 from core.cards.lifecycle import NoRule
 from core.cards.reach import EVERYWHERE, Reach, reach_of
@@ -42,7 +42,8 @@ async def rule(db: Database, access: AccessOptions, request: Request) -> str:
     except NoRule as error:
         return str(error)
     if card.status != "candidate":
-        return f"That is card {card.id}, which is {card.status}. A proposal does not change that."
+        status = posted_cards.VERBS[card.status].lower()
+        return f"That is card {card.id}, which is {status}. A proposal does not change that."
     if card.reach.audience != OPEN:
         return PRIVATE.format(card=card.id)
     where = "into the next review's post" if access.report_channels else "to my operator"

@@ -39,7 +39,11 @@ async def interruptible(
     """Cancel the block and raise `Stopped` if the asker says `stop` or deletes the question."""
 
     async def watch() -> QueuedEvent:
-        found = await _wait_for_stop(chat, event_key, question, is_stop)
+        try:
+            found = await _wait_for_stop(chat, event_key, question, is_stop)
+        except Exception:
+            deadline.reschedule(0)  # The failure is raised below, and the event is tried again.
+            raise
         deadline.reschedule(0)
         return found
 

@@ -153,7 +153,7 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
 
 
 async def _note_check(
-    library: Library, trace: int, revision: int, citations: tuple[Citation, ...]
+    library: Library, exchange_id: int, revision: int, citations: tuple[Citation, ...]
 ) -> None:
     """Note the revision in which an answer was found to hold, to spare the next check.
 
@@ -164,7 +164,7 @@ async def _note_check(
         "UPDATE answers SET checked = ?, citations = ? WHERE trace = ?",
         NEVER if 0 < status.vectors < status.passages else revision,
         CITATIONS.dump_json(citations).decode(),
-        trace,
+        exchange_id,
     )
 
 

@@ -80,9 +80,9 @@ async def of_message(db: Queries, message: str) -> Exchange | None:
     return await _first(db, "WHERE message = ?", message)
 
 
-async def get(db: Queries, trace: int) -> Exchange | None:
+async def get(db: Queries, exchange_id: int) -> Exchange | None:
     """Return the exchange with this id. Its `question` is empty if the message was deleted."""
-    return await _first(db, "WHERE id = ?", trace)
+    return await _first(db, "WHERE id = ?", exchange_id)
 
 
 async def latest_in_session(db: Queries, session: str, limit: int) -> list[Exchange]:
@@ -128,8 +128,8 @@ async def asked_between(db: Queries, since: float, until: float, last: int = 0) 
     return await by_id(db, [row["id"] for row in rows])
 
 
-async def exists(db: Queries, trace: int | None) -> bool:
-    return await db.row("SELECT 1 FROM traces WHERE id = ?", trace) is not None
+async def exists(db: Queries, exchange_id: int | None) -> bool:
+    return await db.row("SELECT 1 FROM traces WHERE id = ?", exchange_id) is not None
 
 
 async def last_id(db: Queries) -> int:
@@ -176,14 +176,16 @@ async def first_seen(db: Queries, sessions: Collection[str]) -> list[FirstSeen]:
     return [FirstSeen(row["session"], row["document"], row["trace"]) for row in rows]
 
 
-async def vote(db: Queries, trace: int, person: str, is_up: bool) -> None:
+async def vote(db: Queries, exchange_id: int, person: str, is_up: bool) -> None:
     """Store a person's thumbs-up or thumbs-down on an answer."""
-    await db.execute("REPLACE INTO votes VALUES (?, ?, ?, ?)", trace, person, is_up, time.time())
+    await db.execute(
+        "REPLACE INTO votes VALUES (?, ?, ?, ?)", exchange_id, person, is_up, time.time()
+    )
 
 
-async def remove_vote(db: Queries, trace: int, person: str, is_up: bool) -> None:
+async def remove_vote(db: Queries, exchange_id: int, person: str, is_up: bool) -> None:
     sql = "DELETE FROM votes WHERE trace = ? AND person = ? AND is_up = ?"
-    await db.execute(sql, trace, person, is_up)
+    await db.execute(sql, exchange_id, person, is_up)
 
 
 async def votes_on(db: Queries, ids: Iterable[int]) -> list[Vote]:

@@ -51,12 +51,12 @@ async def fileable(db: Queries, exchange: Exchange) -> int | None:
 
     The result is None if the answer was disliked or taken out of memory.
     """
-    trace: int | None = await db.value(
+    exchange_id: int | None = await db.value(
         "SELECT trace FROM replies JOIN traces ON id = trace "
         "WHERE message = ? AND NOT is_dropped AND origin NOT IN disliked",
         await origin_of(db, exchange),
     )
-    return trace
+    return exchange_id
 
 
 async def mark_outdated_turns(db: Queries, scope: Scope, turns: Sequence[Turn]) -> list[Turn]:

@@ -67,17 +67,17 @@ class Filing(BaseModel):
     claims: list[Filed]
 
 
-async def queue(db: Queries, trace: int, is_for_all: bool = False) -> None:
+async def queue(db: Queries, exchange_id: int, is_for_all: bool = False) -> None:
     """Queue an exchange to have its claims filed.
 
     `is_for_all` opens the claims from a private answer. The model is not shown its question.
     """
-    await jobs.queue_job(db, JOB, {"trace": trace, "is_for_all": is_for_all})
+    await jobs.queue_job(db, JOB, {"trace": exchange_id, "is_for_all": is_for_all})
 
 
-async def cancel(db: Queries, traces: Iterable[int]) -> None:
+async def cancel(db: Queries, exchange_ids: Iterable[int]) -> None:
     """Remove the jobs that would file claims from the exchanges with these ids."""
-    await jobs.cancel_jobs(db, JOB, "trace", traces)
+    await jobs.cancel_jobs(db, JOB, "trace", exchange_ids)
 
 
 async def is_waiting(db: Queries) -> bool:

@@ -9,16 +9,19 @@ import pytest
 from core.compat.moved import MOVED
 
 RELEASED = Path(__file__).with_name("first_release_names.txt")
-"""A line for each module: its path, and then its public names."""
+"""A line for each module: its path, and then its public names.
+
+A minus marks a name that did not move but was deleted, because nothing does its job any longer.
+"""
 
 
-def test_every_name_of_the_first_release_can_be_imported_by_its_old_path():
+def test_every_name_of_the_first_release_that_was_not_deleted_can_be_imported_by_its_old_path():
     lines = [line.split() for line in RELEASED.read_text().splitlines()]
     missing = [
         f"{module}:{name}"
         for module, *names in lines
         for name in ("__name__", *names)
-        if not hasattr(import_module(module), name)
+        if not name.startswith("-") and not hasattr(import_module(module), name)
     ]
     assert missing == []
 

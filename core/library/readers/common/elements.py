@@ -193,10 +193,10 @@ def _is_label(text: str) -> bool:
     return len(text) <= 200 and bool(YEAR.fullmatch(text) or not parse_number(text))
 
 
-def flowing(blocks: list[Block], title: str = "", stamp: str = "") -> Reading:
+def flowing(blocks: list[Block], title: str = "", property_date: str = "") -> Reading:
     """Makes a reading of a document's blocks, and works out its title and date.
 
-    `title` and `stamp` are what the file's properties say.
+    `title` and `property_date` are what the file's properties say.
     """
     if sum(isinstance(block, Heading) and block.level < BOLD for block in blocks) > 1:
         blocks = [Paragraph(b.text, b.page) if _is_bold(b) else b for b in blocks]
@@ -207,10 +207,10 @@ def flowing(blocks: list[Block], title: str = "", stamp: str = "") -> Reading:
         first, *others = headings
         stands_alone = others[:1] == blocks[1:2] or all(first.level < h.level for h in others)
         title = first.text if first.page or stands_alone else ""
-    return Reading(blocks, title, stated_date(opening, stamp))
+    return Reading(blocks, title, stated_date(opening, property_date))
 
 
-def slides(deck: list[list[Block]], title: str, stamp: str) -> Reading:
+def slides(deck: list[list[Block]], title: str, property_date: str) -> Reading:
     """Makes a reading of a deck, in which each slide is a page with a heading."""
     blocks: list[Block] = []
     for number, slide in enumerate(deck, 1):
@@ -221,6 +221,6 @@ def slides(deck: list[list[Block]], title: str, stamp: str) -> Reading:
             if isinstance(block, Heading):
                 block = Paragraph(block.text) if _is_bold(block) else Heading(block.text, 1)
             blocks.append(replace(block, page=number))
-    reading = flowing(blocks, title, stamp)
+    reading = flowing(blocks, title, property_date)
     title = "" if re.fullmatch(r"Slide \d+", reading.title) else reading.title
     return replace(reading, title=title, pages=len(deck), unit="slide")

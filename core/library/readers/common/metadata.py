@@ -35,14 +35,14 @@ def trusted_title(stated: str, opening: Iterable[str]) -> str:
     return " ".join(stated.split())
 
 
-def stated_date(opening: list[str], stamp: str) -> datetime.date | None:
+def stated_date(opening: list[str], property_date: str) -> datetime.date | None:
     """Returns a date on a line of its own near the top, or else the one in the properties."""
     for line in opening[:8]:
         label = DATED.match(line)
         days = set(parse_date(label[1] if label else line).values())
         if len(days) == 1:
             return days.pop().date()
-    match = STAMP.match(stamp)
+    match = STAMP.match(property_date)
     if match is None:
         return None
     day = next(iter(parse_date("-".join(match.groups())).values()), None)
