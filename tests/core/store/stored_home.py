@@ -1,6 +1,6 @@
 """A home of each released format is kept in `homes/`, so that later migrations are tried on it.
 
-Before you add a migration, store the present format:
+Before you release a new format, store a home of it, and leave the earlier ones as they are:
 
     .venv/bin/python -m tests.core.store.stored_home
 """

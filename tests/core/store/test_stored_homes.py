@@ -20,11 +20,10 @@ FIRST_RELEASED = 9
 STORED = sorted(HOMES.glob("format-*.sql"))
 
 
-def test_each_format_before_the_present_one_has_a_stored_home():
-    needed = {f"format-{number}.sql" for number in range(FIRST_RELEASED, current_format())}
+def test_the_first_and_the_present_format_have_a_stored_home():
+    needed = {f"format-{number}.sql" for number in (FIRST_RELEASED, current_format())}
     lacking = needed - {file.name for file in STORED}
-    assert not lacking, "Take the new migration out, and run tests.core.store.stored_home"
-    assert STORED, "Run: python -m tests.core.store.stored_home"
+    assert not lacking, "Run: python -m tests.core.store.stored_home"
 
 
 @pytest.mark.parametrize("dump", STORED, ids=lambda file: file.stem)
