@@ -81,7 +81,9 @@ class Team:
         self.key = key = key or f"slack:C0:{number}"
         address = Address("slack", "C0", str(number) if thread is None else thread or None)
         scope = Scope(address.session, scope.audience, scope.only, scope.hidden)
-        request = Request(key, text, Asker(person, "Ann", scope, is_approver=True), address)
+        request = Request(
+            key, text, Asker(person, "Ann", scope, is_approver=True, is_operator=True), address
+        )
         outcome = await question.respond(self.desk, request, lambda progress: None)
         if isinstance(outcome, str):
             return outcome
