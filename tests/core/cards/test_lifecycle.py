@@ -42,7 +42,7 @@ async def test_an_approver_sees_all_that_the_model_will(db):
 
 async def test_an_observation_counts_even_if_its_exchange_is_gone(db):
     async with db.transaction() as tx:
-        card = await lifecycle.propose(tx, DATE_RULE, LEAD, trace=404)
+        card = await lifecycle.propose(tx, DATE_RULE, LEAD, exchange_id=404)
     assert [seen.trace for seen in await cards.evidence(db, card.id)] == [None]
 
 
