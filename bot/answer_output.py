@@ -35,6 +35,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
     return {
         "answer": _plain(answer),
         "route": answer.route,
+        "outcome": answer.outcome,
         "citations": [
             {"source": number, **{name: getattr(citation, name) for name in shown}}
             for number, group in enumerate(sources(answer.citations), 1)

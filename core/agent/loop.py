@@ -86,11 +86,7 @@ class Loop(StreamListener):
                 self._context.report(Checked(text))
 
     def pay(self, usage: Usage, usd: float) -> None:
-        trace = self._context.trace
-        trace.tokens.input += usage.input + usage.cache_written
-        trace.tokens.cached += usage.cached
-        trace.tokens.output += usage.output
-        trace.cost_usd += usd
+        self._context.trace.add_cost(usage, usd)
 
     async def _converse(self) -> CheckedAnswer:
         """Call the model and run its tools until it answers. At a bound it must answer."""

@@ -17,6 +17,8 @@ class AgentOptions(Options):
     """The size of a request at which the model answers from what it has."""
     max_seconds: PositiveFloat = 90
     """The time after which the model answers from what it has."""
+    judgement_seconds: PositiveFloat = 5
+    """How long a question waits for one judgement by the cheap model, before it goes on without."""
     history_tokens: PositiveInt = 6000
     """The most that a session's earlier turns add to a request."""
     deep_factor: PositiveInt = 3

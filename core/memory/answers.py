@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from core.library.documents import Evidence
+from core.llm.prices import Usage
 
 Route = Literal["repeat", "wiki", "sources", "quotes", "none"]
+Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
 Dependency = Literal["history", "asker", "attachment", "today"]
 
 
@@ -48,6 +50,19 @@ class Tokens:
     def total(self) -> int:
         return self.input + self.cached + self.output
 
+    def add(self, usage: Usage) -> None:
+        self.input += usage.input + usage.cache_written
+        self.cached += usage.cached
+        self.output += usage.output
+
+
+@dataclass(slots=True)
+class Judgement:
+    """One call of the cheap model on a question's way."""
+
+    purpose: str
+    tokens: Tokens
+
 
 @dataclass(slots=True)
 class Trace:
@@ -62,6 +77,9 @@ class Trace:
     """Every document whose name or text went to the model."""
     depends_on: set[Dependency] = field(default_factory=set)
     model_calls: int = 0
+    """Calls of the answering model."""
+    judgements: list[Judgement] = field(default_factory=list)
+    """Calls of the cheap model. `tokens` and `cost_usd` include them."""
     tool_calls: int = 0
     tokens: Tokens = field(default_factory=Tokens)
     cost_usd: float = 0
@@ -72,6 +90,18 @@ class Trace:
     """Cut short, or something in it is marked as unsupported. Never remembered."""
     small_talk: bool = False
     """A greeting or the like: it cites nothing, and nothing was missing."""
+
+    def add_cost(self, usage: Usage, usd: float) -> None:
+        """Count what a call used."""
+        self.tokens.add(usage)
+        self.cost_usd += usd
+
+    def add_judgement(self, purpose: str, usage: Usage, usd: float) -> None:
+        """Count what a call of the cheap model used, and note what it was for."""
+        judgement = Judgement(purpose, Tokens())
+        judgement.tokens.add(usage)
+        self.judgements.append(judgement)
+        self.add_cost(usage, usd)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +115,17 @@ class Answer:
     trace: Trace = field(default_factory=Trace)
     remembered_from: datetime.date | None = None
     """For a repeat, the day on which it was first written."""
+    declared: Outcome | None = None
+    """The outcome that the answering model declared, if it did."""
+
+    @property
+    def outcome(self) -> Outcome:
+        """How the question fared. Where the model declared nothing, the citations decide."""
+        if self.declared:
+            return self.declared
+        if self.trace.small_talk:
+            return "chat"
+        return "answered" if self.citations else "not_found"
 
 
 def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citation]]:

@@ -7,6 +7,9 @@ A step is a Reply, a Failure, one part of a reply, a dict (structured output), o
 Request, sync or async, that returns one. With no step queued, `server.structured` answers requests
 for structured output and `server.respond` all others. Leaving the block fails the test if a request
 was invalid or a step raised.
+
+A judgement whose schema's title is in `server.judges` takes no step. The step stored there answers
+it, or else the emptiest value, and it is kept in `server.judged` apart from the other requests.
 """
 
 import asyncio
@@ -32,6 +35,9 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 DELTA_SIZE = 40
+JUDGEMENTS = [
+    "SentenceFindings",
+]
 
 
 class ClaudeServer:
@@ -47,6 +53,8 @@ class ClaudeServer:
         self.mistakes = []
         self.respond = cite_best
         self.structured = lambda request: emptiest(request.schema)
+        self.judges = dict.fromkeys(JUDGEMENTS)
+        self.judged = []
         self.lifecycle = {"lifecycle": "active"}
         self._steps = deque()
         self._cached = set()
@@ -95,10 +103,13 @@ class ClaudeServer:
 
     async def _messages(self, http):
         request = Request(await http.json())
-        self.count += 1
+        is_judgement = request.title in self.judges
+        if not is_judgement:
+            self.count += 1
         number = self.count
-        self.requests.append(request)
-        del self.requests[: -self.keep]
+        kept = self.judged if is_judgement else self.requests
+        kept.append(request)
+        del kept[: -self.keep]
         rules.require("model" in request.body, "model: Field required")
         if request.body["model"] not in rules.MODELS:
             raise web.HTTPNotFound
@@ -112,7 +123,10 @@ class ClaudeServer:
 
     async def _next(self, request):
         default = self.structured if request.schema else self.respond
-        step = self._steps.popleft() if self._steps else default
+        if request.title in self.judges:
+            step = self.judges[request.title] or emptiest(request.schema)
+        else:
+            step = self._steps.popleft() if self._steps else default
         if callable(step):
             step = step(request)
         if inspect.isawaitable(step):

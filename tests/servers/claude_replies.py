@@ -55,6 +55,11 @@ class Request:
         """Of a structured-output request, or None. Its `title` is the model class's name."""
         return self.body.get("output_config", {}).get("format", {}).get("schema")
 
+    @property
+    def title(self):
+        """The name of the class that structured output is asked for, or None."""
+        return (self.schema or {}).get("title")
+
     def citable(self):
         """A citation of each block of each search result."""
         return [

@@ -1,0 +1,65 @@
+"""Asks the cheap model for a judgement that a question waits for."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+import structlog
+from pydantic import ValidationError
+
+from core.llm.claude import Claude, Shape
+from core.llm.errors import ClaudeError
+from core.llm.ledger import Charge
+from core.llm.messages import Block, ModelRequest, StreamListener, text_block
+from core.llm.prices import Usage
+
+OnCost = Callable[[Usage, float], None]
+MOST_OUTPUT = 4000
+
+log = structlog.get_logger()
+
+
+async def judge(
+    claude: Claude,
+    shape: type[Shape],
+    system: str,
+    content: str | Sequence[Block],
+    charge: Charge,
+    seconds: float,
+    on_cost: OnCost | None = None,
+) -> Shape | None:
+    """Get structured output from the cheap model, or None if it gives none within `seconds`.
+
+    Let `shape` list findings, so that an empty list means none. On None, take the cautious course.
+    """
+    if not claude.available:
+        return None
+    blocks = [text_block(content.strip() or "(empty)")] if isinstance(content, str) else content
+    request = ModelRequest(
+        claude.index_model,
+        [system],
+        [{"role": "user", "content": list(blocks)}],
+        effort="low",
+        max_tokens=MOST_OUTPUT,
+        # The limit below ends the call first, so that a slow judgement is not taken for an outage.
+        seconds=seconds * 2,
+        output=shape,
+    )
+    try:
+        async with asyncio.timeout(seconds):
+            reply = await claude.call(request, charge, _CostListener(on_cost))
+        if reply.stop_reason == "end_turn":
+            return shape.model_validate_json(reply.text)
+        cause = reply.stop_reason
+    except (TimeoutError, ClaudeError, ValidationError) as error:
+        cause = type(error).__name__  # Its text may quote the output, which stays out of logs.
+    log.warning("judgement_given_up", judgement=shape.__name__, cause=cause)
+    return None
+
+
+class _CostListener(StreamListener):
+    def __init__(self, on_cost: OnCost | None) -> None:
+        self._on_cost = on_cost
+
+    def pay(self, usage: Usage, usd: float) -> None:
+        if self._on_cost:
+            self._on_cost(usage, usd)
