@@ -186,7 +186,7 @@ class Claude:
 
         prompt = estimate_tokens([request.system, request.tools, request.messages])
         estimate = price(request.model, Usage(input=round(prompt, -2), output=USUAL_OUTPUT))
-        call = await self.ledger.reserve(charge, request.model, estimate)
+        call = await self.ledger.reserve_in_turn(charge, request.model, estimate)
         meter, outcome = Meter(Usage()), "failed"
         try:
             listener.begin()

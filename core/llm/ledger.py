@@ -1,5 +1,7 @@
 """The one account of every model call, and the caps on it."""
 
+import asyncio
+import contextlib
 import datetime
 import math
 import time
@@ -28,6 +30,8 @@ BUDGETS: dict[Purpose, Budget] = {
     "miner": "learning",
     "trial": "learning",
 }
+RECHECK_SECONDS = 1
+"""How often a waiting call looks again unasked, since other processes settle calls too."""
 
 
 class LedgerOptions(Options):
@@ -78,9 +82,21 @@ class Ledger:
         clock: Callable[[], float] = time.time,
     ) -> None:
         self._db = db
+        self._clock = clock
+        self._in_progress: dict[int, tuple[Charge, float]] = {}
+        self._reserving = asyncio.Lock()
+        self._settled = asyncio.Event()
+        self.set_limits(options, questions_per_hour, place_caps)
+
+    def set_limits(
+        self,
+        options: LedgerOptions,
+        questions_per_hour: int = 0,
+        place_caps: Mapping[str, float] | None = None,
+    ) -> None:
+        """Replace the caps and the hourly limit. They hold from the next call on."""
         self._questions_per_hour = questions_per_hour
         self._place_caps = place_caps or {}
-        self._clock = clock
         self.caps: dict[Budget, float] = {
             "answers": options.daily_usd,
             "background": options.background_usd,
@@ -122,18 +138,43 @@ class Ledger:
             raise OverBudget(f"today's budget for {charge.place} is spent")
         raise OverBudget(f"today's {budget} budget is spent")
 
+    async def reserve_in_turn(self, charge: Charge, model: str, usd: float) -> int:
+        """Reserve as `reserve` does, but wait while only calls in progress fill the cap.
+
+        Estimates are on the high side, so there is usually room again once they are settled.
+        """
+        while True:
+            async with self._reserving:
+                settled = self._settled
+                try:
+                    call = await self.reserve(charge, model, usd)
+                except OverBudget:
+                    if not (await self._may_have_room(charge) or settled.is_set()):
+                        raise
+                else:
+                    self._in_progress[call] = (charge, usd)
+                    return call
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(RECHECK_SECONDS):
+                    await settled.wait()
+
     async def settle(self, call: int, outcome: str, usage: Usage, usd: float) -> None:
         """Replace a call's estimate with what it really used."""
-        await self._db.execute(
-            "UPDATE calls SET outcome = ?, input_tokens = ?, cached_tokens = ?, output_tokens = ?, "
-            "usd = ? WHERE id = ?",
-            outcome,
-            usage.input + usage.cache_written,
-            usage.cached,
-            usage.output,
-            usd,
-            call,
-        )
+        try:
+            await self._db.execute(
+                "UPDATE calls SET outcome = ?, input_tokens = ?, cached_tokens = ?, "
+                "output_tokens = ?, usd = ? WHERE id = ?",
+                outcome,
+                usage.input + usage.cache_written,
+                usage.cached,
+                usage.output,
+                usd,
+                call,
+            )
+        finally:
+            self._in_progress.pop(call, None)
+            self._settled.set()
+            self._settled = asyncio.Event()
 
     async def left(self, budget: Budget) -> float:
         """Return the dollars that remain of a budget today."""
@@ -155,6 +196,21 @@ class Ledger:
         async with self._db.transaction() as tx:
             await tx.execute("UPDATE calls SET person = '', question = '' WHERE person = ?", person)
             await hourly_limit.erase(tx, person)
+
+    async def _may_have_room(self, charge: Charge) -> bool:
+        """Whether settling this process's calls in progress could bring a charge under its caps."""
+        budget = BUDGETS[charge.purpose]
+        held = [
+            (c.place, usd) for c, usd in self._in_progress.values() if BUDGETS[c.purpose] == budget
+        ]
+        if not held:
+            return False
+        sql = "SELECT place, usd FROM spend WHERE day = ? AND budget = ?"
+        spent = {place: usd for place, usd in await self._db.rows(sql, self._day(), budget)}
+        for place, usd in held:
+            spent[place] = spent.get(place, 0) - usd
+        place_cap = self._place_caps.get(charge.place, math.inf)
+        return sum(spent.values()) < self.caps[budget] and spent.get(charge.place, 0) < place_cap
 
     def _day(self, back: int = 0) -> str:
         now = datetime.datetime.fromtimestamp(self._clock(), datetime.UTC).astimezone()

@@ -26,6 +26,41 @@ async def test_calls_in_flight_share_the_cap_across_connections(db, home):
     assert sum(isinstance(result, OverBudget) for result in results) == 36
 
 
+async def burst(ledger, really):
+    """Make 100 calls at once, each estimated at two cents. Return how many were refused."""
+
+    async def call():
+        reserved = await ledger.reserve_in_turn(ANSWER, "m", 0.02)
+        await asyncio.sleep(0.02)
+        await ledger.settle(reserved, "end_turn", Usage(), really)
+
+    results = await asyncio.gather(*(call() for _ in range(100)), return_exceptions=True)
+    assert all(result is None or isinstance(result, OverBudget) for result in results)
+    return 100 - results.count(None)
+
+
+@pytest.mark.parametrize(("daily", "places"), [(0.5, {}), (20, {ANSWER.place: 0.5})])
+async def test_calls_wait_for_estimates_to_settle_and_only_real_spending_refuses(db, daily, places):
+    ledger = Ledger(db, LedgerOptions(daily_usd=daily), place_caps=places)
+    assert await burst(ledger, really=1 / 512) == 0
+    assert await burst(ledger, really=1 / 64) == 80
+
+
+async def test_a_spent_place_does_not_wait_for_the_calls_of_others(db):
+    ledger = Ledger(db, OPTIONS, place_caps={"discord:1": 0})
+    await ledger.reserve_in_turn(ANSWER, "m", 0.25)
+    with pytest.raises(OverBudget, match="discord:1"):
+        await ledger.reserve_in_turn(Charge("answer", place="discord:1"), "m", 0.25)
+
+
+async def test_new_limits_hold_from_the_next_call(db):
+    ledger = Ledger(db, OPTIONS)
+    await ledger.reserve(ANSWER, "m", 0.25)
+    ledger.set_limits(LedgerOptions(daily_usd=0.25))
+    with pytest.raises(OverBudget):
+        await ledger.reserve_in_turn(ANSWER, "m", 0.25)
+
+
 async def test_settling_frees_what_was_not_spent(db):
     ledger = Ledger(db, OPTIONS)
     await ledger.settle(await ledger.reserve(ANSWER, "m", 1), "end_turn", Usage(), 0.25)
