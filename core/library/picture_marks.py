@@ -1,0 +1,36 @@
+"""Marks where a picture or chart stands in a document's text, so that the model can look at it.
+
+A mark is a paragraph such as `⟦chart⟧` or `⟦picture 3⟧`. Being text, it needs nothing of its own
+in passages, the catalog or attachments.
+"""
+
+import re
+from typing import Literal
+
+from core.library.reading import Paragraph
+
+MARK = re.compile(r"⟦(?:picture|chart)(?: (\d{1,6}))?⟧")
+
+
+def picture_mark(
+    kind: Literal["picture", "chart"] = "picture",
+    page: int | None = None,
+    number: int | None = None,
+) -> Paragraph:
+    """Makes a mark. Only a picture in an Office file has a number: the others go by their page."""
+    return Paragraph(f"⟦{kind} {number}⟧" if number else f"⟦{kind}⟧", page)
+
+
+def marks_in(text: str) -> list[str]:
+    """Returns the marks in a text, each once."""
+    return list(dict.fromkeys(mark[0] for mark in MARK.finditer(text)))
+
+
+def picture_numbers(text: str) -> list[int]:
+    """Returns the numbers of the pictures that a text marks, each once."""
+    return list(dict.fromkeys(int(number) for number in MARK.findall(text) if number))
+
+
+def without_marks(text: str) -> str:
+    """Returns only the document's own words."""
+    return MARK.sub("", text).strip()
