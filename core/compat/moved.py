@@ -335,7 +335,7 @@ MOVED = {
     "core.learning.sharing": "core.learning.visibility",
     "core.learning.sharing:CROWD": "core.cards.reach:CROWD",
     "core.learning.sharing:PARTICULAR": "core.cards.reach:PARTICULAR",
-    "core.library.folder.credentials": "core.library.folder.secret_detection",
+    "core.library.folder.credentials": "core.library.secret_detection",
     "core.library.folder.departures": "core.library.folder.rename_tracking",
     "core.library.folder.difference": "core.library.folder.sync.diff",
     "core.library.folder.difference:Difference": "core.library.folder.sync.diff:Diff",

@@ -17,13 +17,13 @@ from typing import NamedTuple
 
 from core.access import Scope
 from core.library.documents import Passage, extension
-from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.search.keyword.terms import keywords, terms
+from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
 from core.store.database import Database
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from core.library.folder.secret_detection import credential_by_name
 from core.library.reading import ReadingOptions
+from core.library.secret_detection import credential_by_name
 
 IGNORE_FILE = ".threadloreignore"
 TEMPORARY = re.compile(

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.library.folder.disk_scan import DiskScan, scan_disk
-from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.sync.ingest import batches
 from core.library.folder.sync.parsing import Parsed, parse_batch
 from core.library.folder.sync.sync_pass import Progress
 from core.library.reading import ReadingOptions
+from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
 
 

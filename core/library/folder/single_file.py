@@ -8,10 +8,10 @@ from pathlib import Path
 from core.library.documents import Passage, content_hash
 from core.library.folder.disk_scan import FolderMissing, cause_of, scan_disk
 from core.library.folder.ignore_rules import IGNORE_FILE
-from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
 from core.library.ocr.scans import Ocr, OcrUnavailable
 from core.library.reading import ReadingOptions, Unreadable
+from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
 
 

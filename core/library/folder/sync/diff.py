@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from core.library.documents import extension
 from core.library.folder.disk_scan import WHOLE, DiskScan, FileState
-from core.library.folder.secret_detection import credential_by_name
+from core.library.secret_detection import credential_by_name
 from core.store.database import Queries
 
 RECORDED = """

@@ -11,12 +11,12 @@ from pathlib import Path
 from core.library.documents import content_hash, extension
 from core.library.folder.disk_scan import DiskScan, FileState, cause_of, file_state, scan_disk
 from core.library.folder.ignore_rules import IgnoreRules
-from core.library.folder.secret_detection import credential_by_name
 from core.library.folder.sync.catalog_writer import CatalogUpdate, CatalogWriter
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse_batch, reader_of
 from core.library.ocr.scans import Ocr
 from core.library.readers.registry import is_supported
 from core.library.reading import ReadingOptions, Unreadable
+from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
 
 BATCH_FILES = 50

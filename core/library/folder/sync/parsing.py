@@ -9,11 +9,11 @@ from pathlib import Path
 
 from core.library.documents import Passage
 from core.library.folder.disk_scan import cause_of
-from core.library.folder.secret_detection import credential_by_name, credential_by_text
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.readers.text import read_text
 from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.secret_detection import credential_by_name, credential_by_text
 from core.library.workers import Workers
 
 SECONDS = 600

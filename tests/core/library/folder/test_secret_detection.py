@@ -1,7 +1,7 @@
 import pytest
 
 from core.access import Scope
-from core.library.folder.secret_detection import credential_by_name, credential_by_text
+from core.library.secret_detection import credential_by_name, credential_by_text
 
 # Put together here, so that no scanner takes this file for a leak.
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "MIIEow1BAAKCAQEA" * 4
