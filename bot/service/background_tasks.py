@@ -1,16 +1,16 @@
-"""Runs the service's recurring work, and starts it again after any failure."""
+"""Runs the service's recurring work under supervision."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 
-import structlog
+from core import supervision
+from core.chat.platform import BadToken, Unavailable
+from core.supervision import LONGEST_PAUSE
 
-from core.backoff import Backoff
-from core.chat.platform import TRANSIENT_ERRORS
+__all__ = ["LONGEST_PAUSE", "BackgroundTasks"]
 
-LONGEST_PAUSE = 60
-
-log = structlog.get_logger()
+OUTAGES = (Unavailable, BadToken)
+"""Health has a check of its own for a platform that is down."""
 
 
 class BackgroundTasks:
@@ -19,28 +19,14 @@ class BackgroundTasks:
     def __init__(self) -> None:
         self._tasks: list[asyncio.Task[None]] = []
 
-    def repeat(self, work: Callable[[], Awaitable[object]], every: float = 1) -> None:
-        """Run `work` now, and again `every` seconds after it ends."""
-        self._tasks.append(asyncio.create_task(_repeat(work, every)))
+    def repeat(
+        self, work: Callable[[], Awaitable[object]], every: float = 1, name: str = ""
+    ) -> None:
+        """Run `work` now, and again `every` seconds after it ends. Alerts call it `name`."""
+        name = name or f"the task {getattr(work, 'func', work).__qualname__}"
+        self._tasks.append(asyncio.create_task(supervision.repeat(name, work, every, OUTAGES)))
 
     async def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-
-
-async def _repeat(work: Callable[[], Awaitable[object]], every: float) -> None:
-    name = getattr(work, "func", work).__qualname__
-    backoff = Backoff(first_seconds=1, longest_seconds=LONGEST_PAUSE)
-    while True:
-        try:
-            await work()
-        except TRANSIENT_ERRORS as error:
-            log.warning("task_waits", task=name, cause=str(error))
-            await backoff.wait()
-        except Exception:
-            log.exception("task_failed", task=name)
-            await backoff.wait()
-        else:
-            backoff.reset()
-            await asyncio.sleep(every)

@@ -43,9 +43,12 @@ class PlatformConnection:
         return time.monotonic() - self._seen_up
 
     async def open(self) -> None:
-        self._inbound.repeat(self._listen)
-        self._inbound.repeat(self._dispatcher.catch_up.run)
-        self._outbound.repeat(self._dispatcher.chat.sender.run)
+        name = self.platform.name.title()
+        self._inbound.repeat(self._listen, name=f"listening to {name}")
+        self._inbound.repeat(self._dispatcher.catch_up.run, name=f"catching up with {name}")
+        self._outbound.repeat(
+            self._dispatcher.chat.sender.run, name=f"reading the outbox for {name}"
+        )
         await self._dispatcher.resume()
 
     async def close(self) -> None:

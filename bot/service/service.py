@@ -21,6 +21,7 @@ from bot.wiring import open_desk
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import hidden_documents, retention, weekly_report
 from core.llm.errors import ClaudeUnavailable
+from core.supervision import Supervisor
 
 HOUR = 3600
 BEAT_SECONDS = 10
@@ -39,14 +40,17 @@ class Service:
             PlatformConnection(desk, platform, slots) for platform in desk.platforms.values()
         ]
         self.tasks = BackgroundTasks()
+        self.supervisor = Supervisor()
 
     async def open(self) -> None:
         """Start. Questions are accepted at once, and answered when the folder has been synced."""
-        self.tasks.repeat(self._beat)
-        self.tasks.repeat(self._hold_index_lock)
-        Monitor(self.desk, self.connections, self.setup.settings.health).start(self.tasks)
-        for connection in self.connections:
-            await connection.open()
+        with self.supervisor.adopting():
+            self.tasks.repeat(self._beat, name="writing the heartbeat")
+            self.tasks.repeat(self._hold_index_lock, name="reading the folder")
+            health = self.setup.settings.health
+            Monitor(self.desk, self.connections, health, self.supervisor).start(self.tasks)
+            for connection in self.connections:
+                await connection.open()
 
     async def close(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self.connections))
@@ -81,8 +85,8 @@ class Service:
     def _start_jobs(self, tasks: BackgroundTasks) -> None:
         """Start the work that only the holder of the index lock may do."""
         desk = self.desk
-        tasks.repeat(desk.library.indexer.watch)
-        tasks.repeat(desk.memory.maintain)
+        tasks.repeat(desk.library.indexer.watch, name="watching the folder")
+        tasks.repeat(desk.memory.maintain, name="the upkeep of memory")
         index = partial(index_sync.index, desk.library)
         for depth in get_args(index_sync.Depth):
             tasks.repeat(partial(locks.take_jobs, desk.db, f"{index_sync.JOB}.{depth}", index))

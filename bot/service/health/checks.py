@@ -11,6 +11,7 @@ from core.library.folder.mount_check import why_missing
 from core.store.database import Database
 from core.store.home import Home
 from core.store.state import set_state
+from core.supervision import Supervisor
 
 LOW_DISK_BYTES = 100 * 2**20
 
@@ -25,13 +26,19 @@ class Problems:
         folder: Path,
         connections: Sequence[PlatformConnection],
         grace_seconds: float,
+        supervisor: Supervisor | None = None,
     ) -> None:
         self._db, self._home, self._folder = db, home, folder
         self._connections, self._grace = connections, grace_seconds
         self._folder_seen = time.monotonic()
         self.folder_present = True
-        self.current: dict[str, str] = {}
-        """The problems that the last check found, by subject."""
+        self._supervisor = supervisor or Supervisor()
+        self._found: dict[str, str] = {}
+
+    @property
+    def current(self) -> dict[str, str]:
+        """What the last check found and what the supervised tasks report, by subject."""
+        return self._supervisor.problems | self._found
 
     async def look(self) -> None:
         """Run every check, and update `current`."""
@@ -53,7 +60,7 @@ class Problems:
             await set_state(self._db, "health.written", time.time())
         except sqlite3.DatabaseError as error:
             found["database"] = f"The home's database cannot be written ({error})."
-        self.current = found
+        self._found = found
 
     async def _folder_is_lost(self) -> bool:
         self.folder_present = not await why_missing(self._db, self._folder)

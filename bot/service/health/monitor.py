@@ -15,6 +15,7 @@ from bot.service.platform_connection import PlatformConnection
 from core.dispatch.desk import Desk
 from core.llm.errors import ClaudeError
 from core.store.home import write_atomically
+from core.supervision import Supervisor
 
 LOOPBACK = "127.0.0.1"
 ADDRESS_NOTE = "health.url"
@@ -29,11 +30,15 @@ class Monitor:
     """Puts the health checks, the alerts and the metrics together, and runs them."""
 
     def __init__(
-        self, desk: Desk, connections: Sequence[PlatformConnection], options: HealthOptions
+        self,
+        desk: Desk,
+        connections: Sequence[PlatformConnection],
+        options: HealthOptions,
+        supervisor: Supervisor | None = None,
     ) -> None:
         self._desk, self._connections, self._options = desk, connections, options
         self._problems = Problems(
-            desk.db, desk.home, desk.library.folder, connections, options.grace_seconds
+            desk.db, desk.home, desk.library.folder, connections, options.grace_seconds, supervisor
         )
         self._alerts = Alerts(desk.db, desk.claude, desk.gate, desk.platforms, self._problems)
         self._metrics = Metrics(
@@ -43,8 +48,8 @@ class Monitor:
     def start(self, tasks: BackgroundTasks) -> None:
         self._desk.on_answer.append(self._metrics.on_answer)
         self._desk.claude.on_trouble = self._on_trouble
-        tasks.repeat(self._problems.look, every=LOOK_SECONDS)
-        tasks.repeat(self._alerts.tell, every=TELL_SECONDS)
+        tasks.repeat(self._problems.look, every=LOOK_SECONDS, name="checking health")
+        tasks.repeat(self._alerts.tell, every=TELL_SECONDS, name="posting alerts")
         tasks.repeat(self._alerts.check_models, every=HOUR)
         tasks.repeat(self._alerts.check_approvers, every=HOUR)
         if self._options.enabled:
