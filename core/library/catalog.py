@@ -20,13 +20,13 @@ from core.store.state import get_state, set_state
 REVISION = "folder.revision"
 OPENING = 80
 DOCUMENTS = """
-    SELECT d.*, c.title, c.date, c.pages, c.problem
+    SELECT d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem
     FROM documents d JOIN contents c ON c.hash = d.content
 """
 
 PASSAGES_AT = """
-    SELECT j.key AS position, d.*, c.title, c.date, c.pages, c.problem,
-        p.ordinal, p.page, p.locator, p.headings, p.text
+    SELECT j.key AS position, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem,
+        p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional
     FROM json_each(?) j
     CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
     CROSS JOIN contents c ON c.hash = d.content
@@ -83,6 +83,14 @@ class Catalog:
             sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
             rows = await self._db.rows(sql, document.content)
         return [as_passage(row) for row in rows]
+
+    async def printed_numbers(self, scope: Scope, document: Document) -> dict[int, str]:
+        """Return the number printed on each page that has one, such as `17`, `iv` or `F-3`."""
+        if not scope.sees(document.path, document.kept_under):
+            return {}
+        sql = "SELECT printed_numbers FROM contents WHERE hash = ?"
+        numbers = json.loads(await self._db.value(sql, document.content) or "{}")
+        return {int(page): number for page, number in numbers.items()}
 
     async def find(self, scope: Scope, name: str) -> list[Document]:
         """Return the documents meant by a loosely written path, file name, title or folder."""
@@ -237,13 +245,17 @@ def as_document(row: sqlite3.Row) -> Document:
         problem=row["problem"],
         kept_under=row["kept_under"],
         revision=row["revision"],
+        date_is_stated=bool(row["date_is_stated"]),
     )
 
 
 def as_passage(row: sqlite3.Row) -> Passage:
     """Convert a row of the table `passages`. Only `core.library` handles such rows."""
     headings = tuple(row["headings"].splitlines())
-    return Passage(row["ordinal"], row["page"], row["locator"], headings, row["text"])
+    is_provisional = bool(row["is_provisional"])
+    return Passage(
+        row["ordinal"], row["page"], row["locator"], headings, row["text"], is_provisional
+    )
 
 
 def _section(passages: list[Passage]) -> Section:

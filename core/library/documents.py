@@ -17,7 +17,7 @@ class Document:
     """What `content_hash` gives for its file."""
     title: str
     date: datetime.date
-    """The date that the file states, or else the day it was last saved."""
+    """The date that the file states, or else the day on which it was made or last saved."""
     pages: int | None
     problem: str | None
     """Why all or part of its text could not be read."""
@@ -25,6 +25,8 @@ class Document:
     """The restricted path that it left, and whose restriction holds until it is released."""
     revision: int
     """The catalog's revision at which it got this content."""
+    date_is_stated: bool = False
+    """Whether `date` stands in its text. Otherwise it is only the file's time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,8 @@ class Passage:
     """How a person finds it: `page 3`, `Leave > Carry-over`, `slide 2` or `Travel!A2:D40`."""
     headings: tuple[str, ...]
     text: str
+    is_provisional: bool = False
+    """Its page waits for the second pass, so its columns and cells may be out of place."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,6 +101,10 @@ class Reading:
     """Pages that hold a picture and no text, left for OCR."""
     problem: str | None = None
     """Why part of the text is missing."""
+    date_is_stated: bool = True
+    """False if `date` comes from the file's properties, and not from its text."""
+    printed_numbers: dict[int, str] = field(default_factory=dict)
+    """The number that is printed on each page that has one."""
 
 
 Reader = Callable[[Path, ReadingOptions], Reading]

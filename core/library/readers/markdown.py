@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -32,9 +33,11 @@ def read_markdown(path: Path, options: ReadingOptions) -> Reading:
             stated = dict(yaml.load(front[1], yaml.BaseLoader))
     blocks += _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
     title, date = stated.get("title"), stated.get("date")
-    return elements.flowing(
+    reading = elements.flowing(
         blocks, title if isinstance(title, str) else "", date if isinstance(date, str) else ""
     )
+    # Unlike a file's properties, front matter is written by the author.
+    return replace(reading, date_is_stated=True)
 
 
 def _blocks(node: SyntaxTreeNode) -> list[Block]:

@@ -19,7 +19,7 @@ from core.store.database import Queries
 
 VIEWS = 32
 CHANGES = """
-    SELECT x.tick, x.document, d.*, c.title, c.date, c.pages, c.problem, c.sketch,
+    SELECT x.tick, x.document, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem, c.sketch,
         (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal LIMIT 1) first,
         (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal DESC LIMIT 1) last
     FROM document_changes x

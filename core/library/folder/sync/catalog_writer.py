@@ -1,6 +1,7 @@
 """Writes changes of the folder to the catalog. Each update is one transaction and one revision."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -30,7 +31,9 @@ class CatalogUpdate:
         fields = {
             "title": parsed.title,
             "date": parsed.date.isoformat() if parsed.date else None,
+            "date_is_stated": parsed.date_is_stated,
             "pages": parsed.pages,
+            "printed_numbers": json.dumps(parsed.printed_numbers),
             "problem": parsed.problem,
             "revision": self.revision,
             "reader": reader,

@@ -37,6 +37,8 @@ class Parsed:
     """The reading, while some of its pages wait for OCR."""
     transient: bool = False
     """The problem lies with the disk or the installation, and not with the file."""
+    date_is_stated: bool = False
+    printed_numbers: dict[int, str] = field(default_factory=dict)
 
 
 def reader_of(options: ReadingOptions) -> str:
@@ -87,7 +89,9 @@ def condense(reading: Reading) -> Parsed:
         passages=passages,
         title=reading.title,
         date=reading.date,
+        date_is_stated=bool(reading.date) and reading.date_is_stated,
         pages=reading.pages,
+        printed_numbers=reading.printed_numbers,
         problem=reading.problem or (None if passages else "holds no text"),
         credential=credential_by_text(text),
         sketch=_sketch(text),

@@ -207,7 +207,8 @@ def flowing(blocks: list[Block], title: str = "", property_date: str = "") -> Re
         first, *others = headings
         stands_alone = others[:1] == blocks[1:2] or all(first.level < h.level for h in others)
         title = first.text if first.page or stands_alone else ""
-    return Reading(blocks, title, stated_date(opening, property_date))
+    date = stated_date(opening, property_date)
+    return Reading(blocks, title, date, date_is_stated=bool(stated_date(opening)))
 
 
 def slides(deck: list[list[Block]], title: str, property_date: str) -> Reading:

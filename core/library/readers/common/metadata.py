@@ -35,7 +35,7 @@ def trusted_title(stated: str, opening: Iterable[str]) -> str:
     return " ".join(stated.split())
 
 
-def stated_date(opening: list[str], property_date: str) -> datetime.date | None:
+def stated_date(opening: list[str], property_date: str = "") -> datetime.date | None:
     """Returns a date on a line of its own near the top, or else the one in the properties."""
     for line in opening[:8]:
         label = DATED.match(line)

@@ -13,6 +13,7 @@ from core.library.layout.headings import count_sizes, with_headings
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece, lay_out
 from core.library.layout.paragraphs import Label
+from core.library.layout.running_heads import find_running_heads
 from core.library.readers.common.metadata import WORD, stated_date, trusted_title
 from core.library.readers.pdf.forms_and_comments import forms_and_comments
 from core.library.readers.pdf.text import page_lines
@@ -57,9 +58,10 @@ def read_pdf(path: Path, options: ReadingOptions) -> Reading:
         pieces: list[Piece] = []
         sizes: Counter[float] = Counter()
         scans, lost = [], []
+        margins: dict[int, tuple[list[TextLine], float]] = {}
         for number in range(1, count + 1):
             try:
-                found, is_scan = _read_page(document[number - 1], number, sizes)
+                found, is_scan = _read_page(document[number - 1], number, sizes, margins)
             except MUPDF_ERRORS:
                 lost.append(number)
                 continue
@@ -83,10 +85,18 @@ def read_pdf(path: Path, options: ReadingOptions) -> Reading:
             pages=count,
             scans=scans,
             problem=problem,
+            date_is_stated=bool(stated_date(opening)),
+            printed_numbers=find_running_heads(margins, body_size).printed_numbers
+            | _labels(document),
         )
 
 
-def _read_page(page: pymupdf.Page, number: int, sizes: Counter[float]) -> tuple[list[Piece], bool]:
+def _read_page(
+    page: pymupdf.Page,
+    number: int,
+    sizes: Counter[float],
+    margins: dict[int, tuple[list[TextLine], float]],
+) -> tuple[list[Piece], bool]:
     groups = page_lines(page)
     lines = [line for group in groups for line in group]
     text = "".join([line.text for line in lines])
@@ -94,6 +104,7 @@ def _read_page(page: pymupdf.Page, number: int, sizes: Counter[float]) -> tuple[
     if 2 * text.count("\ufffd") > len(text):
         return list(forms_and_comments(page, number)), True
     count_sizes(lines, sizes)
+    margins[number] = lines, page.rect.height
     is_scan = len(text) < 400 and _is_scan(page, lines)
     pieces = [piece for group in groups for piece in lay_out(group, number)]
     return [*pieces, *forms_and_comments(page, number)], is_scan
@@ -119,6 +130,15 @@ def _largest(first_page: list[Piece], body_size: float) -> str:
     large = [label for label in labels if label.size >= 1.3 * body_size and WORD.search(label.text)]
     largest = [label for label in large if label.size == max(other.size for other in large)]
     return " ".join(label.text for label in largest) if len(largest) <= 2 else ""
+
+
+def _labels(document: pymupdf.Document) -> dict[int, str]:
+    """Returns the page labels, bar those that only repeat a page's position."""
+    try:
+        labels = [page.get_label() for page in document] if document.get_page_labels() else []
+    except (*MUPDF_ERRORS, LookupError):
+        return {}
+    return {page: label for page, label in enumerate(labels, 1) if label not in ("", str(page))}
 
 
 def _bookmarks(document: pymupdf.Document) -> list[Heading]:

@@ -111,3 +111,14 @@ def test_form_fields_and_comments_are_kept():
 def test_only_pages_that_are_pictures_are_left_for_ocr():
     typed = pdf([(20, 40, "Typed")], [], size=(200, 100))
     assert read("a.pdf", with_scan(typed, scanned(typed))).scans == [3]
+
+
+def test_printed_numbers_come_from_labels_or_from_the_foot():
+    def label(document):
+        document.set_page_labels(
+            [{"startpage": 0, "style": "r"}, {"startpage": 1, "style": "D", "firstpagenum": 2}]
+        )
+
+    pages = [[(72, 200, PROSE[:60]), (72, 810, f"Handbook, page {n}")] for n in (15, 16, 17)]
+    reading = read("a.pdf", edited(pdf([(72, 200, "Cover")], *pages), label))
+    assert reading.printed_numbers == {1: "i", 2: "15", 3: "16", 4: "17"}
