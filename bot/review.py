@@ -53,7 +53,7 @@ async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
         # If another process holds the lock, the filing is left to it.
         with locks.try_lock(desk.home, locks.INDEX) as held:
             if held:
-                await desk.memory.maintain_once()
+                await locks.unless_served(desk.home, desk.memory.maintain_once)
     if found.asked:
         print(f"Kept as {desk.home.outputs / report_files.REPORT}.", file=sys.stderr)
     return await weekly_report.report_in(review, desk.platforms, Scope(), found)

@@ -56,13 +56,13 @@ def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:
 async def maintain_memory(home: "Home", memory: "Memory", thorough: bool = False) -> None:
     """Update memory once, as a service does in the background.
 
-    If another process holds the index lock, the work is left to that process.
+    If another process holds the index lock, or a service starts, the work is left to that process.
     """
     from bot.service import locks
 
     with locks.try_lock(home, locks.INDEX) as held:
         if held:
-            await memory.maintain_once(thorough)
+            await locks.unless_served(home, lambda: memory.maintain_once(thorough))
 
 
 @contextmanager

@@ -22,7 +22,7 @@ Depth = Literal["words", "scans", "vectors"]
 async def sync_index(library: Library, home: Home, depth: Depth = "words") -> None:
     """Sync the folder, or wait for the process that holds the index lock to do so."""
     work = partial(index, library, depth, show=True)
-    await do_or_queue(library.db, home, f"{JOB}.{depth}", depth, work)
+    await do_or_queue(library.db, home, f"{JOB}.{depth}", depth, work, is_slow=depth != "words")
 
 
 async def index(library: Library, depth: Depth, show: bool = False) -> None:

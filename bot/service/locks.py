@@ -40,15 +40,47 @@ def is_served(home: Home) -> bool:
         return not was_free
 
 
+async def unless_served(home: Home, work: Callable[[], Awaitable[object]]) -> bool:
+    """Do slow work, but drop it as soon as a service runs. Returns whether it was finished.
+
+    A service cannot follow the folder until it has the index lock, so a command gives way.
+    """
+    working = asyncio.ensure_future(work())
+    try:
+        while not working.done() and not is_served(home):
+            await asyncio.wait([working], timeout=POLL_SECONDS)
+    finally:
+        working.cancel()
+        await asyncio.wait([working])
+    if working.cancelled():
+        return False
+    working.result()
+    return True
+
+
 async def do_or_queue(
-    db: Database, home: Home, kind: str, payload: object, work: Callable[[], Awaitable[None]]
+    db: Database,
+    home: Home,
+    kind: str,
+    payload: object,
+    work: Callable[[], Awaitable[None]],
+    is_slow: bool = False,
 ) -> None:
-    """Do `work` under the index lock, or wait until its holder has done a job of this kind."""
+    """Do `work` under the index lock, or wait until its holder has done a job of this kind.
+
+    If it `is_slow`, a service that starts meanwhile takes over the lock and the rest of the work.
+    """
+
+    async def finishes() -> bool:
+        if is_slow:
+            return await unless_served(home, work)
+        await work()
+        return True
+
     job = None
     while job is None or await jobs.is_waiting(db, job):
         with try_lock(home, INDEX) as held:
-            if held:
-                await work()
+            if held and await finishes():
                 if job:
                     await jobs.finish_job(db, job)
                 return

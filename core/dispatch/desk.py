@@ -36,3 +36,8 @@ class Desk:
     """Each of these is called with every answer that is stored."""
     is_ready: asyncio.Event = field(default_factory=asyncio.Event)
     """Set once the service has synced the folder, so that no answer comes from a stale index."""
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether it serves a platform, and has yet to sync the folder."""
+        return bool(self.platforms) and not self.is_ready.is_set()

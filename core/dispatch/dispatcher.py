@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 
 import structlog
 
+from core import supervision
 from core.backoff import Backoff
 from core.chat import inbox
 from core.chat.events import Deletion, Edit, Event, Message, Reaction
@@ -16,6 +17,7 @@ from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
+from core.dispatch.commands import registry
 from core.dispatch.desk import Desk
 from core.dispatch.handlers.deletion import on_deletion
 from core.dispatch.handlers.edit import on_edit
@@ -28,6 +30,12 @@ from core.dispatch.replies.progress_message import QUICK_SECONDS
 SUSPECT_AFTER = 2
 GIVE_UP_AFTER = 4
 LONGEST_PAUSE = 30
+LOOK_AHEAD = 50
+ALWAYS_ANSWERED = ("help", "status")
+"""These wait neither for the folder to be read nor behind other people's questions."""
+ANSWERING = "answering"
+REACTING = "handling reactions and deletions"
+SERVING = "reading the inbox"
 QUEUED = Post("*I have many questions at the moment. Yours is queued.*")
 STARTING = Post("*I am catching up with the folder. Your question is queued.*")
 APOLOGY = Post("I'm sorry: I failed at this several times and have given up. Try other words.")
@@ -51,6 +59,7 @@ class Dispatcher:
         self._closing = False
         self.chat = PlatformChat(desk.db, platform, Sender(desk.db, platform), self.accept)
         self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
+        desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
 
     async def accept(self, event: Event) -> None:
         """Store an event in the inbox and have it handled, unless it was seen before."""
@@ -93,22 +102,35 @@ class Dispatcher:
                     elif not arrived.is_set():
                         return
                     backoff.reset()
+                    supervision.succeeded(SERVING)
                 except TRANSIENT_ERRORS as error:
                     log.warning("lane_waits", lane=lane, cause=str(error))
                     await backoff.wait(error.seconds if isinstance(error, RateLimited) else None)
+                except BaseException as error:
+                    if supervision.is_stop(error):
+                        raise
+                    supervision.failed(SERVING, error)
+                    await backoff.wait()
         finally:
             del self._lanes[lane], self.chat.arrivals[lane]
 
     async def _take(self, lane: str, queued: QueuedEvent) -> None:
         if await self.catch_up.hold_back(queued.event):
             return
-        with structlog.contextvars.bound_contextvars(question=queued.key):
-            async with self._slot(queued):
-                self._working.add(lane)
-                try:
-                    await self._attempt(queued)
-                finally:
-                    self._working.discard(lane)
+        if _is_always_answered(queued):
+            await self._work_on(lane, queued)
+            return
+        await self._until_ready(lane, queued.event)
+        async with self._slot(queued):
+            await self._work_on(lane, queued)
+
+    async def _work_on(self, lane: str, queued: QueuedEvent) -> None:
+        self._working.add(lane)
+        try:
+            with structlog.contextvars.bound_contextvars(question=queued.key):
+                await self._attempt(queued)
+        finally:
+            self._working.discard(lane)
 
     @contextlib.asynccontextmanager
     async def _slot(self, queued: QueuedEvent) -> AsyncIterator[None]:
@@ -116,7 +138,6 @@ class Dispatcher:
 
         All events in flight at a crash share its blame, so suspects then go one at a time.
         """
-        await self._until_ready(queued.event)
         async with contextlib.AsyncExitStack() as stack:
             if queued.attempts >= SUSPECT_AFTER:
                 await stack.enter_async_context(self._alone)
@@ -124,14 +145,19 @@ class Dispatcher:
                 await stack.enter_async_context(self._slots)
             yield
 
-    async def _until_ready(self, event: Event) -> None:
-        ready = self._desk.is_ready
-        if not ready.is_set():
+    async def _until_ready(self, lane: str, event: Event) -> None:
+        """Wait until the folder has been read. Meanwhile `help` and `status` may overtake."""
+        is_told = False
+        while not self._desk.is_ready.is_set():
             try:
-                await asyncio.wait_for(ready.wait(), QUICK_SECONDS)
+                await asyncio.wait_for(self._desk.is_ready.wait(), QUICK_SECONDS)
             except TimeoutError:
-                await self._tell_asker(event, STARTING)
-                await ready.wait()
+                if not is_told:
+                    await self._tell_asker(event, STARTING)
+                    is_told = True
+                for queued in await inbox.waiting(self._db, lane, LOOK_AHEAD):
+                    if _is_always_answered(queued):
+                        await self._work_on(lane, queued)
 
     async def _tell_asker(self, event: Event, post: Post) -> bool:
         """Show a draft to whoever waits for this event. Returns False if nobody does."""
@@ -150,12 +176,13 @@ class Dispatcher:
                 await self._give_up(event)
             elif event:
                 await self._handle(queued.key, event)
-        except (Exception, asyncio.CancelledError) as error:
+        except BaseException as error:
             if _is_blameless(error):
                 with contextlib.suppress(sqlite3.OperationalError):
                     await inbox.uncount_attempt(self._db, queued.key)
                 raise
-            log.exception("event_failed", attempt=queued.attempts + 1)
+            is_message = isinstance(event, Message | Edit)
+            supervision.failed(ANSWERING if is_message else REACTING, error)
             if queued.attempts < GIVE_UP_AFTER:
                 return
         if event and await inbox.is_finished(self._db, queued.key):
@@ -175,6 +202,7 @@ class Dispatcher:
                 await on_deletion(self._db, self._desk.library.attachments, event)
             case Reaction():
                 await on_reaction(self._desk, self.chat, event)
+                supervision.succeeded(REACTING)
 
     async def _give_up(self, event: Event) -> None:
         log.error("event_given_up")
@@ -187,8 +215,16 @@ class Dispatcher:
             await self.chat.reply(message, APOLOGY)
 
 
+def _is_always_answered(queued: QueuedEvent) -> bool:
+    message = queued.event
+    # A bare mention may stand for a question about a file, or about the message above it.
+    if not isinstance(message, Message) or not message.text.strip() or message.uploads:
+        return False
+    return registry.parse(message.text).word in ALWAYS_ANSWERED
+
+
 def _is_blameless(error: BaseException) -> bool:
     """Whether a failure is no fault of the event, and so does not count as an attempt."""
     # SQLite raises one type for a full disk and for a statement that can never work.
     is_bad_sql = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
-    return isinstance(error, (*TRANSIENT_ERRORS, asyncio.CancelledError)) and not is_bad_sql
+    return supervision.is_stop(error) or (isinstance(error, TRANSIENT_ERRORS) and not is_bad_sql)

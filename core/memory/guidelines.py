@@ -26,10 +26,20 @@ PARTS = re.compile(
 )
 OURS = re.compile(r"##[ \t]+eval insights[ \t#]*(?:<!--.*)?", re.IGNORECASE)
 
+_last_read: dict[Path, bytes] = {}
+
 
 def read_guidelines(path: Path) -> str:
-    """Return the operator's part of the file as it stands now, without HTML comments."""
-    return _users_part(_read(path))
+    """Return the operator's part of the file as it stands now, without HTML comments.
+
+    While the file cannot be read, what was last read holds. If nothing was, this raises `OSError`.
+    """
+    try:
+        _last_read[path] = _read(path)
+    except OSError:
+        if path not in _last_read:
+            raise
+    return _users_part(_last_read[path])
 
 
 def write_insights(path: Path, markdown: str) -> None:

@@ -6,8 +6,8 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 
-import structlog
-
+from core import supervision
+from core.backoff import Backoff
 from core.chat import inbox
 from core.library.library import Library
 from core.llm.claude import Claude
@@ -30,8 +30,6 @@ REST = 8
 BUSY_SECONDS = 5
 """Questions go first. While any are open, the files rest ten times as long, up to this."""
 
-log = structlog.get_logger()
-
 
 class Maintenance:
     """Files claims, makes summaries, remarks on outdated replies and writes the wiki's files.
@@ -53,8 +51,10 @@ class Maintenance:
     async def maintain(self) -> None:
         """Repeat each step, side by side, until cancelled."""
         async with asyncio.TaskGroup() as group:
-            for step in (self._file, self._summarise, self._remark, self._show):
-                group.create_task(_repeat(step))
+            group.create_task(_repeat("filing claims", self._file))
+            group.create_task(_repeat("making summaries", self._summarise))
+            group.create_task(_repeat("marking outdated replies", self._remark))
+            group.create_task(_repeat("writing the wiki's files", self._show))
 
     async def maintain_once(self, thorough: bool) -> None:
         """Run each step once. Unless `thorough`, keep it short and make no summary."""
@@ -112,11 +112,9 @@ class Maintenance:
         return max(POLL_SECONDS, rest)
 
 
-async def _repeat(step: Callable[[], Awaitable[float]]) -> None:
-    while True:
-        try:
-            pause = await step()
-        except Exception:
-            log.exception("memory_upkeep_failed", step=step.__name__)
-            pause = RETRY_SECONDS
-        await asyncio.sleep(pause)
+async def _repeat(name: str, step: Callable[[], Awaitable[float]]) -> None:
+    async def run_and_pause() -> None:
+        await asyncio.sleep(await step())
+
+    backoff = Backoff(RETRY_SECONDS, RETRY_SECONDS)
+    await supervision.repeat(name, run_and_pause, every=0, backoff=backoff)

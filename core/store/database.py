@@ -86,13 +86,19 @@ class Database(Queries):
         writer: aiosqlite.Connection,
         readers: list[aiosqlite.Connection],
         loop_reader: _LoopReader,
+        path: Path,
     ) -> None:
+        self._path, self._inode = path, path.stat().st_ino
         self._loop_reader = loop_reader
         self._writer = writer
         self._writing = asyncio.Lock()
         self._readers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
         for reader in readers:
             self._readers.put_nowait(reader)
+
+    def is_in_place(self) -> bool:
+        """Whether its file is still at its path. SQLite goes on writing to one that was deleted."""
+        return self._path.exists() and self._path.stat().st_ino == self._inode
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         await asyncio.sleep(0)  # A loop of reads must still let others run.
@@ -149,4 +155,4 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         on_loop = stack.enter_context(
             closing(sqlite3.connect(path, isolation_level=None, timeout=0))
         )
-        yield Database(writer, readers, _LoopReader(on_loop))
+        yield Database(writer, readers, _LoopReader(on_loop), path)

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot.service.platform_connection import PlatformConnection
+from core.chat import inbox
+from core.chat.sending import outbox
+from core.library.folder.disk_scan import cause_of
 from core.library.folder.mount_check import why_missing
 from core.store.database import Database
 from core.store.home import Home
@@ -14,10 +17,12 @@ from core.store.state import set_state
 from core.supervision import Supervisor
 
 LOW_DISK_BYTES = 100 * 2**20
+USUAL_WAIT_SECONDS = 5
+"""A shorter wait for a reply is no problem, however short the grace."""
 
 
 class Problems:
-    """Checks the platforms, the disk, the folder and the database."""
+    """Checks the platforms, the disk, the folder, the home's files and the waiting questions."""
 
     def __init__(
         self,
@@ -31,6 +36,7 @@ class Problems:
         self._db, self._home, self._folder = db, home, folder
         self._connections, self._grace = connections, grace_seconds
         self._folder_seen = time.monotonic()
+        self._started = time.time()
         self.folder_present = True
         self._supervisor = supervisor or Supervisor()
         self._found: dict[str, str] = {}
@@ -49,9 +55,10 @@ class Problems:
                 found[name] = f"{name.title()} has been out of reach for {self._a_while()}."
             if connection.refusal:
                 found[name] = f"{name.title()} refuses the bot. {connection.refusal}"
-        if shutil.disk_usage(self._home.root).free < LOW_DISK_BYTES:
-            found["disk"] = "The home's disk is almost full. Free some space."
+        found |= self._problems_of_home()
         try:
+            if await self._longest_wait() > max(self._grace, USUAL_WAIT_SECONDS):
+                found["questions"] = f"A question has waited {self._a_while()} for its reply."
             if await self._folder_is_lost():
                 found["folder"] = (
                     "The shared folder cannot be read, so answers come from the index as it was. "
@@ -61,6 +68,33 @@ class Problems:
         except sqlite3.DatabaseError as error:
             found["database"] = f"The home's database cannot be written ({error})."
         self._found = found
+
+    def _problems_of_home(self) -> dict[str, str]:
+        home, found = self._home, {}
+        if not self._db.is_in_place():
+            found["database"] = (
+                "The home's database was deleted or replaced, so what is stored now will be lost. "
+                "Stop the service, restore a backup and start it again."
+            )
+        if home.root.exists() and shutil.disk_usage(home.root).free < LOW_DISK_BYTES:
+            found["disk"] = "The home's disk is almost full. Free some space."
+        try:
+            home.guidelines.open("rb").close()
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            found["guidelines"] = (
+                f"{home.guidelines.name} cannot be read ({cause_of(error)}). Let the bot read it."
+            )
+        return found
+
+    async def _longest_wait(self) -> float:
+        """Return the seconds that a question has waited since the start, in either queue."""
+        now = time.time()
+        since = [await inbox.oldest_arrival(self._db)]
+        for connection in self._connections:
+            since.append(await outbox.oldest_unsent_reply(self._db, connection.platform.name))
+        return now - max(self._started, min(filter(None, since), default=now))
 
     async def _folder_is_lost(self) -> bool:
         self.folder_present = not await why_missing(self._db, self._folder)

@@ -11,4 +11,5 @@ class HealthOptions(Options):
     port: int = Field(default=9753, ge=0, le=65535)
     """If it is taken, or 0, any free port is used. health.url in the home has the address."""
     grace_seconds: NonNegativeFloat = 300
-    """How long a platform may be down, or the folder missing, before that counts as a problem."""
+    """How long a platform may be down, the folder missing or a question waiting, before that counts
+    as a problem."""

@@ -89,7 +89,9 @@ COMMANDS: dict[str, Command] = {
         "this message",
     ),
     "status": Command(
-        lambda desk, request, _: status(desk.library, desk.claude, desk.memory, request.asker),
+        lambda desk, request, _: status(
+            desk.library, desk.claude, desk.memory, request.asker, desk.is_starting
+        ),
         "status",
         "what I have read, and what I could not",
     ),

@@ -15,12 +15,21 @@ from core.memory.memory import Memory
 
 Facts = dict[str, Any]
 LISTED_IN_CHAT = 10
+STARTING = "Index: I am catching up with the folder, and questions wait until I have"
 ITEM = "  "
 """Marks a line as an item of the list above it."""
 
 
-async def status(library: Library, claude: Claude, memory: Memory, asker: Asker) -> str:
-    """Write the reply to `status` in a chat. Only an approver is told the spend."""
+async def status(
+    library: Library, claude: Claude, memory: Memory, asker: Asker, is_starting: bool = False
+) -> str:
+    """Write the reply to `status` in a chat. Only an approver is told the spend.
+
+    While the service `is_starting` it names no file, since what is restricted may have moved.
+    """
+    if is_starting:
+        lines = [STARTING, *model_lines(model_facts(claude))]
+        return "\n".join(map(_as_bullet, lines))
     folder = await folder_facts(library, asker.scope)
     if folder["missing"]:
         folder["missing"] = "my operator can see why"

@@ -14,6 +14,7 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from core import supervision
 from core.library.folder.disk_scan import WHOLE, FolderMissing, identity
 from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.options import FolderOptions
@@ -37,6 +38,9 @@ class Watcher(FileSystemEventHandler):
         self._watched: list[int] | None = None
         self._hints: set[str] = set()
         self._hinted = asyncio.Event()
+        self._heard_from: set[str] = set()
+        """The folders that are surely watched, since an event came from inside them."""
+        self._may_be_blind = False
         self._last_hint = 0.0
         self._rescan_at: float | None = None
         self._since: float | None = None
@@ -89,6 +93,7 @@ class Watcher(FileSystemEventHandler):
         kind = event.event_type
         if kind == "events_lost":
             self._hint_from_thread(WHOLE)
+        self._note_what_is_watched(event)
         # Reading a file is an event too, and a folder is "modified" along with each of its files.
         if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
             return
@@ -96,6 +101,18 @@ class Watcher(FileSystemEventHandler):
             path = os.path.relpath(os.fsdecode(event_path), self._folder)
             is_plain = path == path.encode(errors="replace").decode() and path.strip("./")
             self._hint_from_thread(path if is_plain and not path.startswith("../") else WHOLE)
+
+    def _note_what_is_watched(self, event: FileSystemEvent) -> None:
+        """Notices a folder that changed with no event from inside it, as its permissions do.
+
+        The observer silently passes over a folder that it cannot read at first sight.
+        """
+        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        if event.is_directory and event.event_type == "modified":
+            self._may_be_blind |= not self._heard_from.issuperset(paths)
+        else:
+            self._heard_from.difference_update(paths)
+            self._heard_from.update(path.rpartition("/")[0] for path in paths)
 
     def _hint_from_thread(self, path: str) -> None:
         with suppress(RuntimeError):  # The loop has closed.
@@ -105,9 +122,9 @@ class Watcher(FileSystemEventHandler):
         return min(self._last_hint + QUIET_SECONDS, since + PATIENCE_SECONDS)
 
     async def _follow_folder(self) -> None:
-        """Starts a new observer if the folder was mounted or replaced, or the old one died.
+        """Starts a new observer if the folder was mounted or replaced, or the old one is blind.
 
-        An observer goes blind in those cases, and does not say so.
+        An observer does not say when it has died or missed a subfolder.
         """
         try:
             current = await asyncio.to_thread(identity, self._folder)
@@ -116,10 +133,10 @@ class Watcher(FileSystemEventHandler):
         stopped = self._observer and not all(
             emitter.is_alive() for emitter in self._observer.emitters
         )
-        if current == self._watched and not stopped:
+        if current == self._watched and not stopped and not self._may_be_blind:
             return
         await self.close()
-        self._watched = current
+        self._watched, self._may_be_blind = current, False
         if current and not self._options.polling:
             starting = asyncio.ensure_future(asyncio.to_thread(self._start))
             try:
@@ -133,8 +150,8 @@ class Watcher(FileSystemEventHandler):
         try:
             observer.schedule(self, str(self._folder), recursive=True)
             observer.start()
-        except OSError as error:
+        except (OSError, RecursionError) as error:
             observer.stop()
-            log.warning("polling_instead_of_watching", cause=error.strerror)
+            log.warning("polling_instead_of_watching", cause=supervision.cause_of(error))
         else:
             self._observer = observer

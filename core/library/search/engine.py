@@ -142,6 +142,10 @@ class SearchEngine:
         """Updates the keyword index, so that all of the catalog can be found by its words."""
         await self._keyword_index.sync()
 
+    async def guard_keywords(self) -> None:
+        """Rebuilds the keyword index whenever it is damaged, until cancelled."""
+        await self._keyword_index.guard()
+
     async def fill_vectors(self, on_progress: Callable[[int, int], None] | None = None) -> None:
         """Embeds the passages that have no vector, downloading the model if need be.
 
@@ -175,7 +179,9 @@ class SearchEngine:
             self._catalog_cache.apply(changes)
             return work()
 
-        return await asyncio.wrap_future(self._thread.submit(apply_and_work))
+        return await self._keyword_index.despite_damage(
+            lambda: asyncio.wrap_future(self._thread.submit(apply_and_work))
+        )
 
 
 @asynccontextmanager

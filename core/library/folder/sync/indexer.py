@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from core import supervision
 from core.backoff import Backoff
 from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
+INDEXING = "indexing"
 ATTEMPTS = 4
 RETRY_SECONDS = 10
 LONGEST_RETRY_SECONDS = 600
@@ -143,8 +145,11 @@ class Indexer:
         watcher = Watcher(self._folder, self._options)
         try:
             async with asyncio.TaskGroup() as group:
-                group.create_task(_run_when_due(self._run_ocr, self._writer.ocr_due))
-                group.create_task(_run_when_due(self._fill_vectors, self._writer.vectors_due))
+                group.create_task(self._search.guard_keywords())
+                group.create_task(_run_when_due("OCR", self._run_ocr, self._writer.ocr_due))
+                group.create_task(
+                    _run_when_due("making vectors", self._fill_vectors, self._writer.vectors_due)
+                )
                 while True:
                     paths, since = await watcher.next()
                     # Only the diff is waited for, so that an edit need not wait for an import.
@@ -166,8 +171,13 @@ class Indexer:
                     watcher.hint(path)
             if self.missing:
                 watcher.look_again(RETRY_SECONDS)
-        except Exception:
-            log.exception("indexing_failed")
+            elif WHOLE in paths:
+                supervision.succeeded(INDEXING)
+                self._writer.vectors_due.set()  # It finds any damage to the vector index.
+        except BaseException as error:
+            if supervision.is_stop(error):
+                raise
+            supervision.failed(INDEXING, error)
             watcher.look_again(RETRY_SECONDS)
         finally:
             diffed.set()
@@ -199,18 +209,19 @@ class Indexer:
         return True
 
 
-async def _run_when_due(work: Callable[[], Awaitable[bool]], due: asyncio.Event) -> None:
+async def _run_when_due(name: str, work: Callable[[], Awaitable[bool]], due: asyncio.Event) -> None:
     """Runs the work at once and whenever it is due, or after a backoff if it did not finish."""
-    backoff = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-    while True:
+    unfinished = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
+
+    async def run_and_wait() -> None:
         due.clear()
-        try:
-            finished = await work()
-        except Exception:
-            log.exception("background_indexing_failed")
-            finished = False
-        if finished:
-            backoff.reset()
+        is_finished = await work()
+        supervision.succeeded(name)
+        if is_finished:
+            unfinished.reset()
             await due.wait()
         else:
-            await backoff.wait()
+            await unfinished.wait()
+
+    backoff = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
+    await supervision.repeat(name, run_and_wait, every=0, backoff=backoff)

@@ -96,20 +96,16 @@ class SyncPasses:
             for number, batch in waiting:
                 await self._parse_and_write_batch(sync_pass, batch, is_first=number == 0)
                 report()
-                if sync_pass.live:
-                    # Keywords are indexed in order, so an edit would wait behind any backlog.
-                    await self._search.sync_keywords()
 
         report()
         finished = asyncio.Event()
         try:
             async with asyncio.TaskGroup() as group:
-                if not sync_pass.live:
-                    group.create_task(self._sync_keywords_until(finished))
+                group.create_task(self._sync_keywords_until(finished))
                 count = self._ingester.workers.count
                 await asyncio.wait([group.create_task(take_batches()) for _ in range(count)])
                 finished.set()
-        except ExceptionGroup as errors:
+        except BaseExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
     async def _parse_and_write_batch(

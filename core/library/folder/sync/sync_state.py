@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.library.folder.disk_scan import DiskScan
+from core.library.folder.disk_scan import LINK, DiskScan
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
@@ -20,6 +20,7 @@ async def store_failed_paths(db: Queries, scan: DiskScan, scanned: Collection[st
     old = await get_state(db, FAILED, {})
     prefixes = tuple(f"{path}/" if path else "" for path in scanned)
     elsewhere = {path: cause for path, cause in old.items() if not f"{path}/".startswith(prefixes)}
-    new = elsewhere | scan.failed
+    links = {path: cause for path, cause in scan.skipped.items() if cause == LINK}
+    new = elsewhere | scan.failed | links
     if new != old:
         await set_state(db, FAILED, new)

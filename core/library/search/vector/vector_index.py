@@ -15,6 +15,7 @@ from core.library.search.vector.encoder import Floats
 SHORTLIST = 1000
 FAR = 1 << 14
 CHUNK = 20_000
+NO_FILE = (0, 0, 0)
 
 Records = NDArray[np.void]
 Integers = NDArray[np.int64]
@@ -45,19 +46,27 @@ class VectorIndex:
     """The index file at one moment. The signs are held in memory and the bytes are mapped."""
 
     def __init__(self, file: Path, size: int, before: "VectorIndex | None" = None) -> None:
-        """Opens the file, reading only what has been added since `before`."""
+        """Opens the file, reading only what has been added since `before`.
+
+        The index ends before the first damaged record, so the passages from there on are embedded
+        again.
+        """
         self.file, self.size = file, size
         self.records: Records = np.zeros(0, layout(size))
-        self._file_state = (0, 0)
+        self._file_state = NO_FILE
         if file.exists():
             with file.open("rb") as stream:
                 status = os.fstat(stream.fileno())
-                self._file_state = (status.st_ino, status.st_size)
+                self._file_state = _state_of(status)
                 if count := status.st_size // self.records.itemsize:
                     self.records = np.asarray(np.memmap(stream, layout(size), "r", shape=count))
-        if before and (before._file_state[0] != self._file_state[0] or len(before) > len(self)):
+        if before and not before._has_grown_into(self):
             before = None  # The file was rewritten, so nothing that was read from it holds.
-        added = self.records[len(before) :] if before else self.records
+        start = len(before) if before else 0
+        sound = start + _count_sound(self.records[start:], before.last if before else 0)
+        self._is_damaged = sound < len(self)
+        self.records = self.records[:sound]
+        added = self.records[start:]
         columns = [added["passage"], added["text"], added["scale"] > 0, added["signs"].T]
         if before:
             kept = [before.passages, before.texts, before._present, before._signs]
@@ -81,11 +90,13 @@ class VectorIndex:
     def current(self) -> "VectorIndex":
         """Returns this index, or a new one if the file has changed."""
         try:
-            status = self.file.stat()
-            file_state = (status.st_ino, status.st_size)
+            file_state = _state_of(self.file.stat())
         except FileNotFoundError:
-            file_state = (0, 0)
+            file_state = NO_FILE
         return self if file_state == self._file_state else VectorIndex(self.file, self.size, self)
+
+    def _has_grown_into(self, later: "VectorIndex") -> bool:
+        return self._file_state[0] == later._file_state[0] and len(self) < len(later)
 
     def covers(self, passages: Sequence[int]) -> list[bool]:
         """Tells for each passage whether it has a vector."""
@@ -131,6 +142,9 @@ class VectorIndex:
         return np.sort(rows[np.argsort(distances[rows], kind="stable")[:SHORTLIST]])
 
     def append(self, records: Records) -> None:
+        if self._is_damaged:
+            # Cutting the file short would crash whoever has it mapped.
+            self._rewrite(np.arange(len(self)), detached=False)
         with self.file.open("ab") as stream:
             # A crash or a full disk may have left part of a record.
             stream.truncate(self.records.nbytes)
@@ -157,6 +171,18 @@ class VectorIndex:
             stream.flush()
             os.fsync(stream.fileno())
         new_file.replace(self.file)
+
+
+def _state_of(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _count_sound(records: Records, last_passage: int) -> int:
+    """Counts the records before the first that cannot be as it was written."""
+    in_order = np.diff(records["passage"], prepend=last_passage) >= 0
+    zeroed = (records["passage"] == 0) & (records["text"] == 0)
+    sound = in_order & ~zeroed & (records["scale"] >= 0) & (records["scale"] <= 1)
+    return len(records) if sound.all() else int(sound.argmin())
 
 
 def _rows(starts: Integers, counts: Integers) -> Integers:
