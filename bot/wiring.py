@@ -56,4 +56,5 @@ def make_claude(setup: Setup, db: Database) -> Claude:
         settings.query_model,
         settings.index_model,
         Ledger(db, settings.budget, settings.questions_per_hour, caps),
+        provider=environment.claude_provider,
     )

@@ -10,7 +10,7 @@ from core.store.home import Home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_")
+OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_", "AWS_", "CLOUD")
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +20,9 @@ def no_real_accounts(monkeypatch, tmp_path):
         if name.startswith(OURS) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
     monkeypatch.chdir(tmp_path)
 
 

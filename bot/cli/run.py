@@ -46,7 +46,7 @@ async def _serve(setup: "Setup") -> None:
     start_logs(logging.ERROR if is_terminal_chat else logging.INFO, environment.secrets)
     if not has_tokens:
         log.warning("no_platform", fix=NO_TOKENS)
-    if not environment.anthropic_api_key:
+    if not environment.has_claude:
         log.warning("no_api_key", fix="set ANTHROPIC_API_KEY; until then replies are passages")
 
     stopped = asyncio.Event()

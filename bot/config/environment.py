@@ -7,20 +7,14 @@ from dotenv.parser import parse_stream
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bot.config.variables import DOTENV, Url, Variables, source_of
+from bot.config.claude_variables import CLIENT_ARGUMENTS, ClaudeVariables
+from bot.config.variables import DOTENV, Url, source_of
 from bot.errors import UserError
 from bot.platforms import PlatformVariables
 
 
-class _ClaudeVariables(Variables):
-    anthropic_api_key: SecretStr | None = None
-    """Without it, the bot replies with the best passages."""
-    anthropic_base_url: Url | None = None
-    """Another address for the Claude API."""
-
-
 # Fields are listed from the last base to the first, so the Claude key leads in the manual.
-class Environment(PlatformVariables, _ClaudeVariables, BaseSettings):
+class Environment(PlatformVariables, ClaudeVariables, BaseSettings):
     """Every environment variable that Threadlore reads."""
 
     model_config = SettingsConfigDict(
@@ -70,6 +64,8 @@ def _check_dotenv() -> None:
     if not DOTENV.is_file():
         return
     known = [name.upper() for name in Environment.model_fields]
+    # The clouds' own tools have many similar names.
+    ours = set(known) - {name.upper() for names in CLIENT_ARGUMENTS.values() for name in names}
     with DOTENV.open(encoding="utf-8-sig") as stream:
         for binding in parse_stream(stream):
             where = f"{DOTENV.resolve()}, line {binding.original.line}"
@@ -77,6 +73,6 @@ def _check_dotenv() -> None:
             if binding.error or (key and binding.value is None):
                 raise UserError(f"{where}: write KEY=value, and close any quotes.")
             cutoff = 0.5 if key.startswith("THREADLORE") else 0.9
-            meant = difflib.get_close_matches(key, known, 1, cutoff)
+            meant = difflib.get_close_matches(key, ours, 1, cutoff)
             if meant and key not in known:
                 raise UserError(f"{where}: {key} is not a setting. Did you mean {meant[0]}?")

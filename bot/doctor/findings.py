@@ -1,5 +1,8 @@
 """How findings are graded and shown."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from core.chat.platform import Finding
 
 
@@ -19,3 +22,10 @@ def as_text(finding: Finding) -> str:
     label = grade(finding).replace("fail", "FAIL")
     lines = [*f"{finding.subject}: {finding.detail}".splitlines(), *finding.fix.splitlines()]
     return f"{label:<6}" + "\n      ".join(lines)
+
+
+def without_secrets(finding: Finding, secrets: Sequence[str]) -> Finding:
+    """Blank out keys, which a service's own message may repeat."""
+    for secret in secrets:
+        finding = replace(finding, detail=finding.detail.replace(secret, "[secret]"))
+    return finding

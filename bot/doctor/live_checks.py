@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from bot.doctor.findings import Advisory
+from bot.doctor.findings import Advisory, grade
+from bot.doctor.request_checks import OTHER_MODEL, UNEXPECTED, check_requests, refusal
 from bot.service.health.alerts import retirement
 from core.chat.events import Address
 from core.chat.platform import Finding, Gone, Platform, PlatformError
@@ -10,30 +11,26 @@ from core.chat.platform_ids import is_group, platform_of, workspaces_in
 from core.dispatch.access_settings import AccessOptions
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
-
-OTHER_MODEL = "Set query_model or index_model in threadlore.toml to a current model."
-CLAUDE_FIXES = {
-    "key_refused": "Make a new key in the Claude Console, and set ANTHROPIC_API_KEY to it.",
-    "no_credit": "Add credit, or raise the spend limit, in the Claude Console.",
-    "no_model": OTHER_MODEL,
-    "over_budget": "Try again tomorrow, or raise budget.daily_usd in threadlore.toml.",
-    "rate_limited": "Try again in a minute.",
-    "down": "Check the network and ANTHROPIC_BASE_URL, then try again.",
-}
-UNEXPECTED = "The API is not as this release expects. Upgrade Threadlore, or try another model."
+from core.llm.messages import Effort
 
 
-async def check_models(claude: Claude, call: bool = True) -> list[Finding]:
-    """Check that each model can use a tool and cite its result.
+async def check_models(claude: Claude, call: bool = True, effort: Effort = "low") -> list[Finding]:
+    """Check that each model can use a tool and cite its result, and takes the bot's requests.
 
     Without `call`, it only asks whether the key is good for them, which costs nothing.
     """
-    models = dict.fromkeys((claude.query_model, claude.index_model))
-    return [await _model(claude, model, call) for model in models]
+    found = []
+    for model in dict.fromkeys((claude.query_model, claude.index_model)):
+        found.append(await _model(claude, model, call))
+        if call and grade(found[-1]) != "fail":
+            found += await check_requests(claude, model, effort)
+    return found
 
 
 async def _model(claude: Claude, model: str, call: bool) -> Finding:
     subject = f"Model {model}"
+    if claude.provider.is_cloud and not call:
+        return Advisory(subject, "not tried, since only a paid call can try a cloud's credentials")
     try:
         if call:
             tried = await claude.check(model)
@@ -44,7 +41,7 @@ async def _model(claude: Claude, model: str, call: bool) -> Finding:
         else:
             notice = retirement(*await (await claude.connect()).lifecycle(model))
     except ClaudeError as error:
-        return Finding(subject, str(error), CLAUDE_FIXES.get(error.kind, UNEXPECTED))
+        return refusal(claude, subject, error)
     if notice:
         return Advisory(subject, f"it {notice}", OTHER_MODEL)
     return Finding(subject, "it used a tool and cited the result" if call else "the key works")

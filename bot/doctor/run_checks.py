@@ -8,7 +8,7 @@ from bot.config.environment import read_environment
 from bot.config.home_location import check_pair, find_folder, home_of
 from bot.config.settings import Settings, read_settings
 from bot.doctor import folder_checks, home_checks, live_checks, model_checks, settings_checks
-from bot.doctor.findings import Advisory, grade
+from bot.doctor.findings import Advisory, grade, without_secrets
 from bot.errors import UserError
 from bot.platforms import make_platforms
 from bot.setup import Setup
@@ -73,8 +73,10 @@ async def _examine_parts(setup: Setup, is_live: bool) -> AsyncIterator[Finding]:
         for finding in await _guarded("OCR", check):
             yield finding
         if is_live and desk.claude.available:
-            for finding in await _guarded("Models", live_checks.check_models(desk.claude)):
-                yield finding
+            for finding in await _guarded(
+                "Models", live_checks.check_models(desk.claude, effort=settings.agent.effort)
+            ):
+                yield without_secrets(finding, setup.environment.secrets)
     if not is_live:
         return
     for platform in platforms.values():

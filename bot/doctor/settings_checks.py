@@ -7,6 +7,7 @@ from bot.doctor.findings import Advisory
 from bot.platforms import NO_TOKENS, with_bot_token
 from core.chat.platform import Finding
 from core.chat.platform_ids import PlatformIds, platform_of
+from core.llm.prices import has_price
 
 
 def check_choices(environment: Environment, settings: Settings) -> list[Finding]:
@@ -18,8 +19,9 @@ def check_choices(environment: Environment, settings: Settings) -> list[Finding]
         found.append(
             Advisory("Secrets", "others can read .env", f"Run: chmod 600 {DOTENV.resolve()}")
         )
-    if environment.anthropic_api_key:
+    if environment.has_claude:
         found.append(Finding("Models", f"{settings.query_model} and {settings.index_model}"))
+        found += _unpriced(settings)
     else:
         fix = "Set ANTHROPIC_API_KEY in .env."
         found.append(Advisory("Models", "no API key, so replies are passages only", fix))
@@ -40,6 +42,16 @@ def check_choices(environment: Environment, settings: Settings) -> list[Finding]
             subject = key.replace("_", " ").capitalize()
             found.append(Advisory(subject, detail, f"Set {key} in threadlore.toml."))
     return found
+
+
+def _unpriced(settings: Settings) -> list[Finding]:
+    detail = "it has no price, so it counts as one of the dearest and the budgets run out early"
+    fix = "Add [[budget.prices]] with model, input and output to threadlore.toml."
+    return [
+        Advisory(f"Model {model}", detail, fix)
+        for model in dict.fromkeys((settings.query_model, settings.index_model))
+        if not has_price(model, settings.budget.prices)
+    ]
 
 
 def _nothing_served(ids: PlatformIds) -> Finding:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from bot.config.settings import Settings
 from core.library.folder.preview import FolderPreview
 from core.llm.messages import estimate_tokens
-from core.llm.prices import Usage, price
+from core.llm.prices import Price, Usage, price
 from core.memory import summaries
 
 LISTED = 15
@@ -37,20 +37,20 @@ def forecast(found: FolderPreview, settings: Settings) -> Iterator[str]:
     yield from _cost(found, settings)
 
 
-def summaries_usd(found: FolderPreview, model: str) -> float:
+def summaries_usd(found: FolderPreview, model: str, prices: tuple[Price, ...] = ()) -> float:
     """Estimate what summarising every document costs: on the high side, for Latin script."""
     if not found.indexed:
         return 0
     openings = [summaries.OPENING if s.scans else s.characters for s in found.indexed]
     usual = sum(min(size, summaries.OPENING) for size in openings) // len(openings)
     tokens = estimate_tokens(summaries.PROMPT + "x" * usual) + AROUND_TOKENS
-    return len(openings) * price(model, Usage(input=tokens, output=SUMMARY_TOKENS))
+    return len(openings) * price(model, Usage(input=tokens, output=SUMMARY_TOKENS), prices)
 
 
 def _cost(found: FolderPreview, settings: Settings) -> Iterator[str]:
     daily = settings.budget.background_usd * (1 - summaries.KEPT_FOR_WIKI)
     if settings.memory.summaries and daily:
-        usd = summaries_usd(found, settings.index_model)
+        usd = summaries_usd(found, settings.index_model, settings.budget.prices)
         amount = "under $0.01" if usd < 0.01 else f"about ${usd:,.2f}"
         yield f"Estimated cost of the first run: {amount}"
         yield f"  {settings.index_model} is sent each document's opening, to sum it up in a line."

@@ -72,6 +72,7 @@ MOVED = {
     "bot.doctor.examination": "bot.doctor.run_checks",
     "bot.doctor.findings:Note": "bot.doctor.findings:Advisory",
     "bot.doctor.live": "bot.doctor.live_checks",
+    "bot.doctor.live_checks:CLAUDE_FIXES": "bot.doctor.request_checks:CLAUDE_FIXES",
     "bot.doctor.local": "bot.doctor.folder_checks",
     "bot.doctor.local:OCR_SECONDS": "bot.doctor.model_checks:OCR_SECONDS",
     "bot.doctor.local:SAMPLE": "bot.doctor.model_checks:SAMPLE",

@@ -25,6 +25,7 @@ from core.llm.messages import (
     without_thinking,
 )
 from core.llm.prices import Usage, price
+from core.llm.providers import Provider
 
 if TYPE_CHECKING:
     from core.llm.connection import ClaudeConnection
@@ -46,7 +47,7 @@ class ModelCheck:
     """What `Claude.check` found out about a model."""
 
     lifecycle: str
-    """`active`, `deprecated` or `retired`."""
+    """`active`, `deprecated`, `retired` or `unknown`."""
     retires_on: datetime.date | None
     used_tool: bool
     cited: bool
@@ -63,7 +64,9 @@ class Claude:
         index_model: str,
         ledger: Ledger,
         on_trouble: Callable[[ClaudeError], None] = lambda error: None,
+        provider: Provider | None = None,
     ) -> None:
+        self.provider = provider or Provider()
         self._api_key = (api_key or "").strip()
         self._base_url = base_url or ""
         self.query_model = query_model
@@ -76,8 +79,8 @@ class Claude:
 
     @property
     def available(self) -> bool:
-        """Whether there is a key."""
-        return bool(self._api_key)
+        """Whether there is a key, or a cloud provider, which needs none."""
+        return bool(self._api_key) or self.provider.is_cloud
 
     async def connect(self) -> "ClaudeConnection":
         """Load the SDK, with no request. A service does this early to spare the first question."""
@@ -151,7 +154,7 @@ class Claude:
         from core.llm.connection import ClaudeConnection
 
         price(self.query_model, Usage())  # Loads the price table off the event loop too.
-        return ClaudeConnection(self._api_key, self._base_url)
+        return ClaudeConnection(self._api_key, self._base_url, self.provider)
 
     async def _call_with_retries(
         self, request: ModelRequest, charge: Charge, listener: StreamListener
@@ -184,8 +187,9 @@ class Claude:
         """Reserve an estimate, make the call, and book what it used even if it failed."""
         from core.llm.connection import Meter
 
+        prices = self.ledger.prices
         prompt = estimate_tokens([request.system, request.tools, request.messages])
-        estimate = price(request.model, Usage(input=round(prompt, -2), output=USUAL_OUTPUT))
+        estimate = price(request.model, Usage(input=round(prompt, -2), output=USUAL_OUTPUT), prices)
         call = await self.ledger.reserve_in_turn(charge, request.model, estimate)
         meter, outcome = Meter(Usage()), "failed"
         try:
@@ -194,6 +198,6 @@ class Claude:
             outcome = reply.stop_reason
             return reply
         finally:
-            usd = price(request.model, meter.usage)
+            usd = price(request.model, meter.usage, prices)
             listener.pay(meter.usage, usd)
             await asyncio.shield(self.ledger.settle(call, outcome, meter.usage, usd))

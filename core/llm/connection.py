@@ -1,7 +1,9 @@
 """Wraps the Anthropic SDK, which takes seconds to import and so is loaded only when needed."""
 
 import asyncio
+import contextlib
 import datetime
+import importlib
 import json
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,6 +21,7 @@ from core.llm.messages import (
     text_block,
 )
 from core.llm.prices import Usage
+from core.llm.providers import NEEDED_MODULES, Provider
 
 API_URL = "https://api.anthropic.com"
 # The SDK obeys `retry-after` however long it is.
@@ -33,6 +36,16 @@ TROUBLES: dict[int, Trouble] = {
     422: "rejected",
     429: "rate_limited",
 }
+SIGNS: dict[str, Trouble] = {
+    "prompt is too long": "too_long",
+    "credit balance": "no_credit",
+    "usage limit": "no_credit",
+    "spend limit": "no_credit",
+    "anthropic-workspace-id": "no_workspace",
+}
+OUTPUT_TOOL = "reply"
+
+Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
 
 log = structlog.get_logger()
 
@@ -55,16 +68,21 @@ class Meter:
 class ClaudeConnection:
     """Sends requests with the SDK, and raises our own errors in place of the SDK's."""
 
-    def __init__(self, api_key: str, base_url: str) -> None:
-        self._client = anthropic.AsyncAnthropic(
-            api_key=api_key, base_url=base_url or API_URL, open_telemetry=False
-        )
+    def __init__(self, api_key: str, base_url: str, provider: Provider | None = None) -> None:
+        self._provider = provider or Provider()
+        self._client = _make_client(self._provider, api_key, base_url)
 
     async def close(self) -> None:
         await self._client.close()
 
     async def lifecycle(self, model: str) -> tuple[str, datetime.date | None]:
-        """Ask whether a model is active, deprecated or retired, and on which day it retires."""
+        """Ask whether a model is active, deprecated or retired, and on which day it retires.
+
+        No cloud tells, so there the answer is `unknown`.
+        """
+        if self._provider.is_cloud:
+            return "unknown", None
+        assert isinstance(self._client, anthropic.AsyncAnthropic)
         try:
             async with asyncio.timeout(OPENING_SECONDS):
                 info = await self._client.models.retrieve(model)
@@ -76,15 +94,71 @@ class ClaudeConnection:
         self, request: ModelRequest, listener: StreamListener, meter: Meter
     ) -> ModelReply:
         """Send a request and collect its reply, keeping `listener` and `meter` up to date."""
-        try:
-            async with (
-                asyncio.timeout(OPENING_SECONDS) as opening,
-                self._client.messages.stream(**_parameters(request)) as stream,
-            ):
-                opening.reschedule(None)
-                return await _read_stream(stream, listener, meter)
-        except (anthropic.APIError, TimeoutError) as error:
-            raise _translate_error(error) from error
+        parameters = _parameters(replace(request, model=self._provider.model_id(request.model)))
+        through_tool = request.output and not self._provider.has_structured_output(request.model)
+        if through_tool:
+            parameters = _with_output_tool(parameters)
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                async with asyncio.timeout(OPENING_SECONDS):
+                    stream = await stack.enter_async_context(
+                        self._client.messages.stream(**parameters)
+                    )
+            except (anthropic.APIError, TimeoutError) as error:
+                raise _translate_error(error) from error
+            except Exception as error:
+                # Credentials are found only now, and each cloud's library has errors of its own.
+                if not self._provider.is_cloud:
+                    raise
+                log.warning("claude_not_set_up", error=type(error).__name__)
+                raise ClaudeUnavailable("not_set_up", str(error)) from error
+            reply = await _read_stream(stream, listener, meter)
+        return _from_output_tool(reply) if through_tool else reply
+
+
+def _make_client(provider: Provider, api_key: str, base_url: str) -> Client:
+    arguments: dict[str, Any] = {**provider.arguments, "open_telemetry": False}
+    if base_url:
+        arguments["base_url"] = base_url
+        arguments.pop("resource", None)  # Foundry takes only one of the two.
+    if not provider.is_cloud:
+        workspace = provider.workspace_id
+        arguments["default_headers"] = {"anthropic-workspace-id": workspace} if workspace else None
+        return anthropic.AsyncAnthropic(api_key=api_key, **{"base_url": API_URL, **arguments})
+    try:
+        if module := NEEDED_MODULES.get(provider.name):
+            importlib.import_module(module)
+        if provider.name == "bedrock":
+            return anthropic.AsyncAnthropicBedrock(**arguments)
+        if provider.name == "vertex":
+            return anthropic.AsyncAnthropicVertex(**arguments)
+        return anthropic.AsyncAnthropicFoundry(**arguments)
+    except ImportError as error:
+        fix = f"Install Threadlore with its extra, as threadlore[{provider.name}]."
+        raise ClaudeUnavailable("not_set_up", f"{error}. {fix}") from error
+    except Exception as error:
+        raise ClaudeUnavailable("not_set_up", str(error)) from error
+
+
+def _with_output_tool(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Ask for structured output as the input of a forced tool call."""
+    config = dict(parameters["output_config"])
+    schema = config.pop("format")["schema"]
+    return parameters | {
+        "output_config": config,
+        "thinking": {"type": "disabled"},
+        "tools": [
+            {"name": OUTPUT_TOOL, "description": "Gives your reply.", "input_schema": schema}
+        ],
+        "tool_choice": {"type": "tool", "name": OUTPUT_TOOL},
+    }
+
+
+def _from_output_tool(reply: ModelReply) -> ModelReply:
+    calls = reply.blocks("tool_use")
+    if reply.stop_reason != "tool_use" or not calls:
+        return reply
+    return ModelReply("end_turn", [text_block(json.dumps(calls[0]["input"]))])
 
 
 async def _read_stream(
@@ -147,17 +221,17 @@ def _parameters(request: ModelRequest) -> dict[str, Any]:
 def _translate_error(error: Exception) -> Exception:
     if not isinstance(error, anthropic.APIStatusError):
         log.warning("claude_unreachable", error=type(error).__name__)
-        return ClaudeUnavailable("down")
+        return ClaudeUnavailable("down", str(error.__cause__ or error))
     log.warning("claude_error", status=error.status_code, type=error.type, id=error.request_id)
+    said = error.api_message or error.message
     # The API gives several causes of a 400 one type, so only its message tells them apart.
-    message = (error.api_message or "").lower()
+    message = said.lower()
     if error.error_code == "enforced_spend_limit_reached":
-        return ClaudeUnavailable("no_credit")
+        return ClaudeUnavailable("no_credit", said)
     if error.status_code == 400:
         if "thinking" in message and ("bound to" in message or "signature" in message):
             return StaleThinking()
-        if "prompt is too long" in message:
-            return ClaudeUnavailable("too_long")
-        if any(sign in message for sign in ("credit balance", "usage limit", "spend limit")):
-            return ClaudeUnavailable("no_credit")
-    return ClaudeUnavailable(TROUBLES.get(error.status_code, "down"))
+        for sign, trouble in SIGNS.items():
+            if sign in message:
+                return ClaudeUnavailable(trouble, said)
+    return ClaudeUnavailable(TROUBLES.get(error.status_code, "down"), said)

@@ -13,7 +13,7 @@ from pydantic import NonNegativeFloat
 
 from core.llm import hourly_limit
 from core.llm.errors import OverBudget
-from core.llm.prices import Usage
+from core.llm.prices import Price, Usage
 from core.options import Options
 from core.store.database import Database
 
@@ -41,6 +41,8 @@ class LedgerOptions(Options):
     """The most that summaries and the wiki may cost in a day, apart from answers."""
     learning_usd: NonNegativeFloat = 5
     """The most that the weekly review may cost in a day, apart from answers."""
+    prices: tuple[Price, ...] = ()
+    """Prices of models that the built-in table lacks, or that cost you something else."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +96,9 @@ class Ledger:
         questions_per_hour: int = 0,
         place_caps: Mapping[str, float] | None = None,
     ) -> None:
-        """Replace the caps and the hourly limit. They hold from the next call on."""
+        """Replace the caps, the prices and the hourly limit. They hold from the next call on."""
         self._questions_per_hour = questions_per_hour
+        self.prices = options.prices
         self._place_caps = place_caps or {}
         self.caps: dict[Budget, float] = {
             "answers": options.daily_usd,
@@ -206,7 +209,7 @@ class Ledger:
         if not held:
             return False
         sql = "SELECT place, usd FROM spend WHERE day = ? AND budget = ?"
-        spent = {place: usd for place, usd in await self._db.rows(sql, self._day(), budget)}
+        spent = {row["place"]: row["usd"] for row in await self._db.rows(sql, self._day(), budget)}
         for place, usd in held:
             spent[place] = spent.get(place, 0) - usd
         place_cap = self._place_caps.get(charge.place, math.inf)

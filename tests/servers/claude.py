@@ -56,6 +56,8 @@ class ClaudeServer:
         self.judges = dict.fromkeys(JUDGEMENTS)
         self.judged = []
         self.lifecycle = {"lifecycle": "active"}
+        self.workspace = None
+        """If set, the key is not scoped to a workspace, and each request must name this one."""
         self._steps = deque()
         self._cached = set()
 
@@ -84,6 +86,8 @@ class ClaudeServer:
     async def _guard(self, http, handler):
         if http.headers.get("Authorization") != f"Bearer {self.key}":
             return _error(Failure(401, "invalid API key"))
+        if self.workspace and http.headers.get("anthropic-workspace-id") != self.workspace:
+            return _error(Failure(400, "anthropic-workspace-id is required for this API key"))
         try:
             rules.require("anthropic-version" in http.headers, "anthropic-version is required")
             return await handler(http)

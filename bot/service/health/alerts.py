@@ -27,6 +27,8 @@ FIXES = {
     "over_budget": "It starts again at midnight. The caps are in threadlore.toml.",
     "no_credit": "Replies are passages only until there is credit again.",
     "key_refused": "Replies are passages only. Set a new ANTHROPIC_API_KEY and restart.",
+    "no_workspace": "Replies are passages only. Set it and restart.",
+    "not_set_up": "Replies are passages only. `threadlore doctor --live` says what is missing.",
     "no_model": "Set query_model and index_model to current models and restart.",
 }
 NO_APPROVER = (

@@ -4,7 +4,8 @@ import pytest
 
 from core.llm.errors import OverBudget, OverRate
 from core.llm.ledger import Charge, Ledger, LedgerOptions
-from core.llm.prices import Usage, price
+from core.llm.prices import Price, Usage, price
+from core.options import Options
 from core.store.database import open_database
 
 OPTIONS = LedgerOptions(daily_usd=1, background_usd=1, learning_usd=1)
@@ -130,3 +131,18 @@ async def test_forgetting_a_person_keeps_the_money(db):
 )
 def test_prices_match_the_published_ones_and_are_never_zero(model, usage, usd):
     assert price(model, usage) == pytest.approx(usd)
+
+
+@pytest.mark.parametrize("model", ["eu.anthropic.claude-haiku-5-5-v1:0", "claude-haiku-5-5@2026"])
+def test_a_clouds_name_for_a_model_has_that_models_price(model):
+    assert price(model, Usage(input=50_000)) == pytest.approx(0.005)
+
+
+async def test_calls_are_booked_at_the_operators_own_price(claude, claude_server, ledger):
+    own = Price(model=claude.index_model, input=0, output=1e6)
+    ledger.set_limits(LedgerOptions(prices=(own,)))
+    await claude.extract(Options, "Reply.", "Text", ANSWER)
+    [spend] = await ledger.spend()
+    assert spend.usd == spend.output > 0
+    usual = Price(model="m", input=2, output=10)
+    assert price("m", Usage(1000, 1000, 1000, 1000), (usual,)) == pytest.approx(0.0147)
