@@ -28,7 +28,7 @@ _MARKUP = re.compile(
     r"""
       [`*] | \\(?![^\W_]) | ~(?=~) | (?<=~)~ | \|
     | (?<![^\W_])_ | _(?![^\W_])        # inside a word it is no emphasis
-    | (?<=\])\( | <(?=\S+>) | &(?=\#?\w+;)
+    | (?<=\])\( | <(?=[^\s<>]+>) | &(?=\#?\w+;)
     | ^(?: \#(?=\#*(?:\s|$)) | > | \+(?=\s|$) | [-=](?=[-=:\s]|$) | :(?=-) )
     """,
     re.VERBOSE,
@@ -43,6 +43,14 @@ def render(markdown: str, dialect: Dialect, limit: int) -> list[str]:
     No message is empty, so blank text gives none.
     """
     markdown = re.sub(r"\r\n?", "\n", markdown)
+    try:
+        return _messages(markdown, dialect, limit)
+    except RecursionError:
+        # Hundreds of nested emphases are nobody's formatting, so they are shown as text.
+        return _messages(escape(markdown), dialect, limit)
+
+
+def _messages(markdown: str, dialect: Dialect, limit: int) -> list[str]:
     writer = _BlockWriter(dialect, limit, markdown.split("\n"))
     tree = SyntaxTreeNode(_PARSER.parse(markdown))
     return pack(list(writer.blocks(tree.children)), limit)

@@ -1,8 +1,9 @@
 """The inside of one line: emphasis, code and links, in a platform's own markup."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -85,14 +86,13 @@ def _fitted(span: Span, dialect: Dialect, room: int) -> Span:
 
 def _wrapped(spans: list[Span], dialect: Dialect, room: int) -> Iterator[str]:
     delimiters = [("strong", dialect.bold), ("s", dialect.strike), ("em", dialect.italic)]
+    starts = [0, *accumulate(len(span.text) for span in spans)]
 
     def render_range(start: int, end: int) -> str:
         kept = []
-        for span in spans:
-            text = span.text[max(start, 0) : max(end, 0)]
-            if text:
-                kept.append(replace(span, text=text))
-            start, end = start - len(span.text), end - len(span.text)
+        for at in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
+            if text := spans[at].text[max(start - starts[at], 0) : end - starts[at]]:
+                kept.append(replace(spans[at], text=text))
         return _styled(kept, dialect, delimiters)
 
     return split_line(plain(spans), room, render_range)

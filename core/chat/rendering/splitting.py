@@ -67,9 +67,10 @@ def _best_cut(text: str, start: int, end: int) -> int:
         matches = list(pattern.finditer(text, earliest, end))
         if matches:
             return matches[-1].end()
-    # An accent stays with its letter.
-    while start + 1 < end < len(text) and unicodedata.category(text[end]).startswith("M"):
-        end -= 1
+    # An accent stays with its letter, unless the accents alone would fill half a message.
+    for at in range(end, middle, -1):
+        if at == len(text) or not unicodedata.category(text[at]).startswith("M"):
+            return at
     return end
 
 

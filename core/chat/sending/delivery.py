@@ -1,5 +1,6 @@
 """Makes a platform's messages match one post in the outbox, however often it is interrupted."""
 
+import asyncio
 import contextlib
 import hashlib
 import time
@@ -7,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from core.chat.platform import Gone, Platform, RateLimited, Refused
 from core.chat.posts import Post
+from core.chat.rendering.bounds import messages_of
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.store.database import Database
@@ -32,7 +34,7 @@ class Delivery:
             await self._update_messages()
 
     async def _update_messages(self) -> None:
-        parts = self._parts()
+        parts = await asyncio.to_thread(self._parts)
         rows = await self.db.rows(
             "SELECT message, shown FROM parts WHERE post = ? ORDER BY ordinal", self.queued.id
         )
@@ -56,7 +58,7 @@ class Delivery:
     def _parts(self) -> list[Post]:
         """Split the post into one part for each message. A draft shows only its first part."""
         post = self.queued.post
-        texts = self.platform.render(post.text)
+        texts = messages_of(post.text, self.platform.render)
         if not texts and post.file:
             texts = [""]
         if not texts:

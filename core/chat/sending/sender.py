@@ -7,6 +7,7 @@ import time
 
 import structlog
 
+from core import supervision
 from core.backoff import Backoff
 from core.chat.platform import (
     TRANSIENT_ERRORS,
@@ -23,6 +24,7 @@ from core.chat.sending.post_keys import PostKind
 from core.chat.sending.refused_posts import explain_refusal
 from core.store.database import Database
 
+SENDING = "sending posts"
 POLL_SECONDS = 0.5
 """How often the outbox is read unasked, since other processes fill it too."""
 FIRST_PAUSE = 0.25
@@ -83,6 +85,10 @@ class Sender:
                         await self._deliver(queued)
         except TRANSIENT_ERRORS as error:
             log.error("outbox.stalled", cause=str(error))
+        except BaseException as error:
+            if supervision.is_stop(error):
+                raise
+            supervision.failed(SENDING, error)
         finally:
             del self._tasks[channel]
 
@@ -104,8 +110,10 @@ class Sender:
             await self._abandon(queued, error)
         except sqlite3.OperationalError:
             raise
-        except Exception:
-            log.exception("outbox.fault")
+        except BaseException as error:
+            if supervision.is_stop(error):
+                raise
+            supervision.failed(SENDING, error)
             await self._abandon(queued, Refused("Something went wrong on my side."))
         else:
             await self._mark_done(queued, shown=True)
@@ -129,6 +137,7 @@ class Sender:
     async def _mark_done(self, queued: QueuedPost, shown: bool) -> None:
         await outbox.mark_done(self._db, queued, shown)
         if shown and not queued.is_draft:
+            supervision.succeeded(SENDING)
             log.info("outbox.delivered")
 
 

@@ -5,27 +5,36 @@ from urllib.parse import quote
 
 from core.chat.events import Sign
 from core.chat.posts import Post
+from core.chat.rendering.bounds import ASK_FOR_IT, cut
 from core.chat.rendering.markdown import escape
+from core.chat.rendering.quoting import clipped
 from core.dispatch.request import Answered, Response
 from core.memory.answers import Answer, Citation, sources
 
 LONGEST_QUERY = 600
+LONGEST_TEXT = 10_000
+LONGEST_SOURCES = 6000
+LONGEST_NOTICE = 2000
+IN_THE_SOURCES = "The rest is in the sources below, or ask me for the part that you need."
+OTHER_SOURCES = "Ask me for the other sources."
 
 
 def reply_post(
     response: Response, base_url: str, owner: str | None, notices: Sequence[str]
 ) -> Post:
     """Write the reply on a platform. If nothing was found, it offers to ask the `owner`."""
-    above = "\n\n".join(f"*{escape(notice)}*" for notice in notices)
+    above = "\n\n".join(f"*{escape(clipped(notice, LONGEST_NOTICE))}*" for notice in notices)
     if not isinstance(response, Answered):
-        return Post(f"{above}\n\n{response}".strip())
+        return Post(f"{above}\n\n{cut(response, LONGEST_TEXT)}".strip())
     offer_person = bool(owner) and found_nothing(response.answer)
     return as_post(response.answer, base_url, offer_person, above)
 
 
 def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = "") -> Post:
     """Write an answer with its sources and buttons. With `base_url`, sources are links."""
-    parts = [notices, answer.text, source_list(answer, base_url), remembered(answer)]
+    text = cut(answer.text, LONGEST_TEXT, IN_THE_SOURCES if answer.citations else ASK_FOR_IT)
+    listed = cut(source_list(answer, base_url), LONGEST_SOURCES, OTHER_SOURCES)
+    parts = [notices, text, listed, remembered(answer)]
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
     if any(citation.evidence for citation in answer.citations):
         buttons.append(Sign.SOURCE)
