@@ -336,6 +336,7 @@ MOVED = {
     "core.learning.sharing": "core.learning.visibility",
     "core.learning.sharing:CROWD": "core.cards.reach:CROWD",
     "core.learning.sharing:PARTICULAR": "core.cards.reach:PARTICULAR",
+    "core.library.readers.mail": "core.library.readers.containers.mail",
     "core.library.folder.credentials": "core.library.secret_detection",
     "core.library.folder.departures": "core.library.folder.rename_tracking",
     "core.library.folder.difference": "core.library.folder.sync.diff",

@@ -40,7 +40,7 @@ TOKENS = [
 ]
 PLACEHOLDER = re.compile(r"example|x{4}|\*{3}|your|change.?me|^[<$\[{(]", re.IGNORECASE)
 PASSWORD = r"pass(?:word|wort|code|phrase)|passwd|pwd|kennwort|mot de passe|contraseña|пароль|密码"
-COLUMN = re.compile(rf"(?:\w+[ _])?(?:{PASSWORD})", re.IGNORECASE)
+COLUMN = re.compile(rf"(?:\w+[ _])?(?:{PASSWORD})(?: \(hidden column\))?", re.IGNORECASE)
 ASSIGNED = re.compile(
     rf"(?:{PASSWORD}|secret|token|(?:api|secret|access)[ _]?key)[\"']?\s?[:=]\s?[\"']?(\S+)",
     re.IGNORECASE,

@@ -13,12 +13,18 @@ SUFFIXES = {
     "workbook": ".xlsx .xlsm .xlsb .xltx .xltm .xls .xlt .ods .ots",
     "opendocument": ".odt .ott .odp .otp",
     "rtf": ".rtf",
-    "image": ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .avif",
+    "image": ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .avif .heic .heif",
     "markdown": ".md .markdown .mdx",
-    "text": ".txt .text .log .rst .adoc .vtt .srt",
+    "text": ".txt .text .log .rst .adoc",
+    "transcript": ".vtt .srt",
+    "notebook": ".ipynb",
+    "epub": ".epub",
     "delimited": ".csv .tsv .tab",
     "html": ".html .htm .xhtml",
     "mail": ".eml .mht .mhtml",
+    "outlook": ".msg",
+    "mailbox": ".mbox",
+    "zip": ".zip",
     "json": ".json .jsonl .ndjson",
     "yaml": ".yaml .yml",
     "stub": ".gdoc .gsheet .gslides .gdraw .gform .gsite .gmap .paper .url .webloc",
@@ -33,21 +39,27 @@ SIGNED = {
     "opendocument": "an OpenDocument file",
     "rtf": "an RTF file",
     "image": "a picture",
+    "epub": "an e-book",
+    "outlook": "an Outlook message",
+    "zip": "a zip archive",
 }
 """The file types that a file's bytes prove."""
-NAMES = SIGNED | {"html": "a web page", "mail": "mail", "zip": "a zip archive", "text": "text"}
+NAMES = SIGNED | {"html": "a web page", "mail": "mail", "text": "text"}
 EXPORTS = {
     ".doc": ("rtf", "html", "mail", "opendocument"),
     ".xls": ("html", "mail"),
     ".rtf": ("word",),
     ".txt": ("rtf",),
     ".csv": ("workbook",),
+    ".msg": ("mail",),
+    ".eml": ("outlook",),
 }
 """Programs export these under another format's name, and Office opens them, so nobody notices."""
 SIGNATURES = {
     "pdf": rb"\s*%PDF-",
     "rtf": rb"\s*\{\\rtf",
-    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0{4}|RIFF....WEBP|....ftypavif",
+    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0{4}|RIFF....WEBP"
+    rb"|....ftyp(?:avif|hei[cxms]|hev[cx]|m[is]f1)",
     "html": rb"(?i)(?:<\?xml[^>]*>|<!--[^>]*>|\s)*"
     rb"<(?:!doctype html|html|head|body|meta|table|style|div)\b",
     "mail": rb"(?:[\w-]+: [^\n]*\n){0,5}MIME-Version: ",
@@ -70,8 +82,10 @@ def file_type_of(path: Path, options: ReadingOptions) -> str:
     found = _type_by_bytes(path, start, options)
     if found == named or found in EXPORTS.get(suffix, ()):
         return found
-    if named not in SIGNED and found not in (*SIGNED, "zip"):
+    if named not in SIGNED and found not in SIGNED:
         return named
+    if named == "outlook" and not found and re.match(rb"[\w-]+: ", start):
+        return "mail"  # Other mail programs save plain messages under this name.
     if named == "pdf" and not found and b"%PDF-" in start:
         return named
     is_text = not re.search(rb"[\0-\x08\x0e-\x1a]", start) or start.startswith(b"\xff\xfe")
@@ -113,6 +127,10 @@ def _package(path: Path, options: ReadingOptions) -> str:
         raise Unreadable(CUT_SHORT) from error
     if b"opendocument" in kind:
         return "workbook" if b"spreadsheet" in kind else "opendocument"
+    if b"epub" in kind or "META-INF/container.xml" in package.NameToInfo:
+        return "epub"
+    if path.suffix.lower() == ".zip" and "[Content_Types].xml" not in package.NameToInfo:
+        return "zip"  # Even if one of its folders is called "word".
     tops = {part.filename.replace("\\", "/").partition("/")[0].lower() + "/" for part in parts}
     return next((file_type for top, file_type in PARTS.items() if top in tops), "zip")
 
@@ -124,6 +142,8 @@ def _compound(path: Path) -> str:
     data = path.read_bytes()
     if kind := anydoc.format_from_bytes(data):
         return STREAMS.get(kind, "")
+    if "__substg1.0_".encode("utf-16-le") in data:
+        return "outlook"
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise PasswordProtected
     return ""

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import IO
 
 from PIL import Image, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from core.library.reading import Reading, ReadingOptions, Unreadable, check_pages
 
-FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "AVIF")
+FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "AVIF", "HEIF")
 MAX_MEGAPIXELS = 150
 TOO_LARGE = f"too large: the limit for a picture is {MAX_MEGAPIXELS} megapixels"
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 @contextmanager

@@ -31,13 +31,18 @@ def read_markdown(path: Path, options: ReadingOptions) -> Reading:
         source, blocks = source[front.end() :], [Paragraph(front[1].rstrip())]
         with suppress(yaml.YAMLError, TypeError, ValueError):
             stated = dict(yaml.load(front[1], yaml.BaseLoader))
-    blocks += _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
+    blocks += markdown_blocks(source)
     title, date = stated.get("title"), stated.get("date")
     reading = elements.flowing(
         blocks, title if isinstance(title, str) else "", date if isinstance(date, str) else ""
     )
     # Unlike a file's properties, front matter is written by the author.
     return replace(reading, date_is_stated=True)
+
+
+def markdown_blocks(source: str) -> list[Block]:
+    """Turns Markdown into blocks."""
+    return _blocks(SyntaxTreeNode(BLOCKS.parse(source)))
 
 
 def _blocks(node: SyntaxTreeNode) -> list[Block]:

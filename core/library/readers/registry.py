@@ -13,7 +13,7 @@ from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, 
 READER_VERSION = 1
 """Raise this when readers return other text for the same file, so that files are read again."""
 READERS = {
-    "pdf": "core.library.readers.pdf.document:read_pdf",
+    "pdf": "core.library.readers.containers.portfolio:read_pdf_with_files",
     "word": "core.library.readers.office.word_and_powerpoint:read_word",
     "slides": "core.library.readers.office.word_and_powerpoint:read_slides",
     "workbook": "core.library.readers.workbook.book:read_workbook",
@@ -24,7 +24,13 @@ READERS = {
     "text": "core.library.readers.text:read_text",
     "delimited": "core.library.readers.csv_tsv:read_delimited",
     "html": "core.library.readers.html:read_html",
-    "mail": "core.library.readers.mail:read_mail",
+    "mail": "core.library.readers.containers.mail:read_mail",
+    "outlook": "core.library.readers.containers.outlook:read_outlook",
+    "mailbox": "core.library.readers.containers.mbox:read_mailbox",
+    "zip": "core.library.readers.containers.archive:read_archive",
+    "epub": "core.library.readers.epub:read_epub",
+    "notebook": "core.library.readers.notebook:read_notebook",
+    "transcript": "core.library.readers.transcript:read_transcript",
     "json": "core.library.readers.json_yaml:read_json",
     "yaml": "core.library.readers.json_yaml:read_yaml",
     "stub": "core.library.readers.cloud_links:read_cloud_link",
@@ -43,6 +49,12 @@ def is_supported(path: Path | str) -> bool:
     return Path(path).suffix.lower() in FILE_TYPE_OF
 
 
+def check_size(size: int, options: ReadingOptions) -> None:
+    """Raises `Unreadable` if a file has more bytes than the settings allow."""
+    if size > options.max_file_mb * 2**20:
+        raise Unreadable(f"too large: more than {options.max_file_mb} MB (max_file_mb)")
+
+
 def read(path: Path, options: ReadingOptions) -> Reading:
     """Reads a file of any supported type, or raises `Unreadable` with the cause."""
     if not is_supported(path):
@@ -50,8 +62,7 @@ def read(path: Path, options: ReadingOptions) -> Reading:
     size = path.stat().st_size
     if not size:
         raise Unreadable("empty")
-    if size > options.max_file_mb * 2**20:
-        raise Unreadable(f"too large: more than {options.max_file_mb} MB (max_file_mb)")
+    check_size(size, options)
     try:
         file_type = file_type_of(path, options)
         reader: Reader = resolve_name(READERS[file_type])

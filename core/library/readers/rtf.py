@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.library.readers.common import elements
 from core.library.readers.common.anydoc_tree import COMMENT, as_blocks, parse
-from core.library.reading import CUT_SHORT, Reading, ReadingOptions
+from core.library.reading import CUT_SHORT, Block, Reading, ReadingOptions
 
 TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 SWITCHES = (b"deleted", b"v", b"super")
@@ -17,12 +17,17 @@ ANNOTATION = re.compile(rb"\{\\\*\\annotation(?![a-z]) ?")
 
 def read_rtf(path: Path, options: ReadingOptions) -> Reading:
     data = path.read_bytes()
-    # anydoc skips comments, but keeps footnotes.
-    source = ANNOTATION.sub(rb"{\\footnote " + COMMENT.encode() + b": ", data)
-    reading = elements.flowing(as_blocks(parse(b"".join(_as_seen(source)), "rtf")))
+    reading = elements.flowing(rtf_blocks(data))
     if b"}" not in data.rstrip(b"\0\x1a \t\r\n")[-1:]:
         return Reading(reading.blocks, problem=CUT_SHORT)
     return reading
+
+
+def rtf_blocks(data: bytes) -> list[Block]:
+    """Turns Rich Text into blocks."""
+    # anydoc skips comments, but keeps footnotes.
+    source = ANNOTATION.sub(rb"{\\footnote " + COMMENT.encode() + b": ", data)
+    return as_blocks(parse(b"".join(_as_seen(source)), "rtf"))
 
 
 def _as_seen(source: bytes) -> Iterator[bytes]:

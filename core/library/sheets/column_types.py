@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
-from core.library.readers.grids.dates import DAY_FIRST, MONTH_FIRST, parse_date
+from core.library.readers.grids.dates import DAY_FIRST, MONTH_FIRST, parse_date, parse_duration
 from core.library.readers.grids.grid import NOT_CALCULATED, FormattedNumber
 from core.library.readers.grids.numbers import COMMA, POINT, Number, parse_number, plain_digits
 from core.library.readers.grids.table_regions import PLACEHOLDER
@@ -60,7 +60,7 @@ def fields(names: list[str], cells: list[list[str]]) -> list[Field]:
         elif dates:
             typed.append(_dates(name, column, dates, orders))
         else:
-            typed.append(_text(name, column))
+            typed.append(_durations(name, column) or _text(name, column))
     first_numbers, _ = parsed[0]
     if not first_numbers:
         typed[0] = _with_groups(typed[0])
@@ -95,6 +95,29 @@ def _date(cell: str, dated: bool) -> dict[str, datetime.datetime]:
     if dated and re.fullmatch(r"[2-6][0-9]{4}", cell):
         return parse_date(str(EXCEL_EPOCH + datetime.timedelta(int(cell))))
     return parse_date(cell)
+
+
+def _durations(name: str, cells: list[str]) -> Field | None:
+    """Adds a column of hours to one that mostly holds times such as `1:30`, or returns None.
+
+    The text stays, since it may as well be a time of day.
+    """
+    hours = [parse_duration(cell) for cell in cells]
+    said = sum(1 for cell in cells if not PLACEHOLDER.fullmatch(cell))
+    timed = [cell for cell, value in zip(cells, hours, strict=True) if value is not None]
+    if not timed or 2 * len(timed) < said:
+        return None
+    values = [None if value is None else f"{value:.15f}" for value in hours]
+    in_hours = Column(f"{name} (hours)", "DOUBLE", values, "for sums, so 1:30:00 is 1.5")
+    strays = [
+        cell
+        for cell, value in zip(cells, hours, strict=True)
+        if value is None and not PLACEHOLDER.fullmatch(cell)
+    ]
+    doubts = _strays(in_hours.name, strays, "hold something else and count as NULL")
+    if short := next((cell for cell in timed if cell.count(":") == 1), None):
+        doubts.append(f'Column "{in_hours.name}" takes "{short}" as hours and minutes.')
+    return Field(name, [_as_written(name, cells), in_hours], doubts)
 
 
 def _text(name: str, cells: list[str]) -> Field:

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from core.library.readers.grids.dates import parse_duration
 from core.library.readers.grids.grid import NOT_CALCULATED, Row
-from core.library.readers.grids.numbers import COMMA, CURRENCY, POINT, parse_number
+from core.library.readers.grids.numbers import COMMA, CURRENCY, POINT, Number, parse_number
 from core.library.readers.grids.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
 from core.library.reading import as_row
 
@@ -90,9 +91,7 @@ class _Totals:
         self.starts = [0]
         """Where, among the records, a group that a total covers may begin."""
         self._labels = [
-            i
-            for i in self.usual
-            if sum(1 for r in sample if parse_number(r.cells[i])) * 2 < len(sample)
+            i for i in self.usual if sum(1 for r in sample if _amount(r.cells[i])) * 2 < len(sample)
         ]
         self._last = [row for row in region.rows[-10:] if len(row.filled) > 1][-1:]
         self._last += region.rows[-1:]
@@ -129,7 +128,7 @@ class _Totals:
             return False
         group = name[1] or name[2]
         follows_its_group = bool(found.rows) and group in found.rows[-1].cells
-        if follows_its_group or not any(map(parse_number, row.filled)):
+        if follows_its_group or not any(map(_amount, row.filled)):
             return True
         _doubt(found, row)
         return False
@@ -139,7 +138,7 @@ class _Totals:
         end = len(found.rows)
         starts = [start for start in (0, *self.starts[-50:]) if end - start >= least]
         for index, cell in enumerate(row.cells):
-            number = parse_number(cell)
+            number = _amount(cell)
             if number is None:
                 continue
             for convention, value in number.readings.items():
@@ -151,7 +150,7 @@ class _Totals:
     def _running(self, index: int, convention: str, rows: list[Row]) -> list[Decimal]:
         sums = self._sums.setdefault((index, convention), [Decimal()])
         for row in rows[len(sums) - 1 :]:
-            number = parse_number(row.cells[index])
+            number = _amount(row.cells[index])
             readings = number.readings if number else {}
             other = readings.get(POINT) or readings.get(COMMA) or 0
             sums.append(sums[-1] + readings.get(convention, other))
@@ -164,6 +163,10 @@ def _doubt(found: Records, row: Row, why: str = "as the rows above do not add up
 
 
 def _is_amount(cell: str) -> bool:
-    return bool(
-        parse_number(cell) or PLACEHOLDER.fullmatch(cell) or cell.startswith(NOT_CALCULATED)
-    )
+    return bool(_amount(cell) or PLACEHOLDER.fullmatch(cell) or cell.startswith(NOT_CALCULATED))
+
+
+def _amount(cell: str) -> Number | None:
+    """Parses a cell that can be added up: a number, or a duration as its hours."""
+    hours = parse_duration(cell)
+    return parse_number(cell) if hours is None else Number({POINT: hours}, "")

@@ -1,6 +1,6 @@
 """Makes a typed table of a region of a sheet, and writes the description that the model reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.library.readers.grids.grid import Grid, Row
 from core.library.readers.grids.table_regions import Region
@@ -9,6 +9,7 @@ from core.library.sheets.column_types import Column, Field, fields
 from core.library.sheets.records import records
 
 TABLE = "sheet"
+HIDDEN_FLAG = "hidden_row"
 SAMPLES = 4
 CATEGORIES = 12
 MAX_LEFT_OUT = 12
@@ -40,12 +41,32 @@ def typed_table(name: str, grid: Grid, region: Region) -> TypedTable:
     """Drops a region's totals and notes, and gives each column a name and a type."""
     found = records(region)
     cells = [[row.cells[index] for row in found.rows] for index in region.columns]
+    names = _names(grid, region)
+    typed = [
+        _as_hidden(field) if index in grid.hidden_columns else field
+        for index, field in zip(region.columns, fields(names, cells), strict=True)
+    ]
+    doubts = [f'The sheet "{grid.name}" is hidden in its workbook.'] if grid.hidden else []
+    hidden = [row.number in grid.hidden_rows for row in found.rows]
+    if any(hidden):
+        flag = HIDDEN_FLAG
+        while flag in map(str.casefold, names):
+            flag += "_"
+        typed.append(Field(flag, [Column(flag, "BOOLEAN", [str(h).lower() for h in hidden])]))
+        doubts.append(
+            f"{sum(hidden)} row(s) are hidden or filtered out in the sheet. They count like any "
+            f"other, unless a query has WHERE NOT {quoted(flag)}."
+        )
     return TypedTable(
         name=name,
-        fields=fields(_names(grid, region), cells),
+        fields=typed,
         left_out=[*((row, "title") for row in region.above), *found.left_out],
-        doubts=found.doubts + _overflow(region, found.rows),
+        doubts=doubts + found.doubts + _overflow(region, found.rows),
     )
+
+
+def _as_hidden(field: Field) -> Field:
+    return replace(field, doubts=[f'Column "{field.name}" is hidden in the sheet.', *field.doubts])
 
 
 def _names(grid: Grid, region: Region) -> list[str]:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from contextlib import suppress
+from decimal import Decimal
 
 from dateutil import parser
 
@@ -17,6 +18,7 @@ CLOCK = re.compile(
 YEAR_FIRST = re.compile(r"(\d{4})[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)[.日일]?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
 WORDED = re.compile(r"(?=.*[^\W\d]{3})\D*\d{1,4}\D+\d{1,4}\D*")
+DURATION = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?(?: ?h)?")
 LONGEST = 48
 
 
@@ -63,6 +65,16 @@ def parse_date(text: str) -> dict[str, datetime.datetime]:
     except (ValueError, OverflowError):
         return {}
     return {name: datetime.datetime.combine(day, time) for name, day in days.items()}
+
+
+def parse_duration(text: str) -> Decimal | None:
+    """Returns the hours of a text such as `37:30` or `1:15:00`. Any other text gives None."""
+    match = DURATION.fullmatch(text)
+    if match is None:
+        return None
+    sign, hours, minutes, seconds = match.groups()
+    total = int(hours) + (int(minutes) * 60 + Decimal(seconds or 0)) / 3600
+    return -total if sign else total
 
 
 def _time(text: str) -> datetime.time:

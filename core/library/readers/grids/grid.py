@@ -7,6 +7,7 @@ from core.library.reading import ReadingOptions, Unreadable
 NOT_CALCULATED = "#NOT CALCULATED"
 HIDDEN_LABEL = "(hidden sheet)"
 """Follows the name of a hidden sheet in its heading."""
+HIDDEN_ROW, HIDDEN_COLUMN = "(hidden row)", "(hidden column)"
 
 
 class StoredNumber(str):
@@ -48,6 +49,10 @@ class Grid:
     """By row number and cell index, the text that a merged cell spreads to its right."""
     notes: list[str] = field(default_factory=list)
     """Comments, text boxes and other text outside the cells."""
+    hidden_rows: frozenset[int] = frozenset()
+    """By their numbers. Rows that a filter hides are among them."""
+    hidden_columns: frozenset[int] = frozenset()
+    """By the index of their cells."""
 
     def letter(self, index: int) -> str:
         """Returns the sheet's name for the column of the cell at this index."""

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from core.library.readers.grids.dates import parse_date
+from core.library.readers.grids.dates import parse_date, parse_duration
 from core.library.readers.grids.grid import Grid, Row
+from core.library.readers.grids.headers import groups_over, joined
 from core.library.readers.grids.numbers import parse_number
 
 SAMPLE = 200
@@ -49,8 +50,8 @@ def _is_preamble(rows: list[Row], region: Region) -> bool:
 
 
 def is_figure(cell: str) -> bool:
-    """Tells whether a cell holds a number or a date."""
-    return bool(parse_number(cell) or parse_date(cell))
+    """Tells whether a cell holds a number, a date or a duration."""
+    return bool(parse_number(cell) or parse_date(cell)) or parse_duration(cell) is not None
 
 
 def _figures(row: Row) -> set[int]:
@@ -123,15 +124,10 @@ def _are_apart(one: Region, other: Region) -> bool:
 
 def _region(grid: Grid, rows: list[Row]) -> Region:
     top = _top(rows[:SAMPLE])
-    above, header, body = rows[:top], [], rows[top:]
+    above, body = rows[:top], rows[top:]
+    header: list[str] = []
     if len(body) > 1 and _is_header(body[0], body[1:SAMPLE]):
-        first, second = body[:2]
-        if _groups(grid, first, second) and len(body) > 2:
-            header, body = _joined(grid, first, second), body[2:]
-        elif above and _groups(grid, above[-1], first):
-            header, above, body = _joined(grid, above[-1], first), above[:-1], body[1:]
-        else:
-            header, body = first.cells, body[1:]
+        above, header, body = _with_header(grid, rows, top)
     columns = [
         index
         for index in range(len(rows[0].cells))
@@ -182,17 +178,35 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _groups(grid: Grid, upper: Row, lower: Row) -> bool:
-    """Whether `upper` holds merged labels that each span some of the labels in `lower`."""
-    spanned = [index for index in range(len(upper.cells)) if (upper.number, index) in grid.spans]
-    return (
-        len(upper.filled) > 1
-        and lower.number == upper.number + 1
-        and any(lower.cells[index] for index in spanned)
-        and _is_labels(lower)
-    )
+def _with_header(grid: Grid, rows: list[Row], top: int) -> tuple[list[Row], list[str], list[Row]]:
+    """Grows the header from its row at `top`, up and down for as long as rows group each other.
+
+    Returns the rows above it, the names of the columns, and the rows below it.
+    """
+    sample = rows[top + 1 : SAMPLE]
+    figure_columns = {index for row in sample[:20] for index in _figures(row)}
+
+    def groups(at: int) -> list[str] | None:
+        upper, lower = rows[at : at + 2]
+        if not _is_subheader(lower):
+            return None
+        return groups_over(grid, upper, lower, rows[:SAMPLE][-1], figure_columns)
+
+    first = last = top
+    levels: list[list[str]] = []
+    while last + 2 < len(rows) and (level := groups(last)):
+        levels.append(level)
+        last += 1
+    while first and (level := groups(first - 1)):
+        levels.insert(0, level)
+        first -= 1
+    header = joined([*levels, rows[last].cells]) if levels else rows[top].cells
+    return rows[:first], header, rows[last + 1 :]
 
 
-def _joined(grid: Grid, upper: Row, lower: Row) -> list[str]:
-    groups = (grid.spans.get((upper.number, i), cell) for i, cell in enumerate(upper.cells))
-    return [" ".join(dict.fromkeys(pair)).strip() for pair in zip(groups, lower.cells, strict=True)]
+def _is_subheader(row: Row) -> bool:
+    """Whether a row can stand below groups, where the same years may come once for each."""
+    figures = [row.cells[index] for index in _figures(row)]
+    has_words = not all(map(PLACEHOLDER.fullmatch, row.filled[1:]))
+    years = len(figures) > 1 and all(map(YEAR.fullmatch, figures))
+    return (_is_labels(row) and (has_words or len(row.filled) == 1)) or years

@@ -10,6 +10,7 @@ from lxml import etree
 
 from core.library.readers.common.xml import parse_xml
 from core.library.readers.office.charts import spell_out
+from core.library.readers.office.equations import spell_out_equations
 
 CHART = re.compile(r".*/charts/chart[^/]*\.xml")
 DELETED = re.compile(rb"<w:del [^>]*/>")
@@ -20,7 +21,6 @@ SYMBOLS = {
     "Wingdings 2": dict(zip("RST£PO", "☒☒☒☐✓✗", strict=True)),
     "Symbol": dict(zip("³£¹±´¸°»®-abgdmpDSW", "≥≤≠±×÷°≈→−αβγδμπΔΣΩ", strict=True)),
 }
-MATH = "<m:r><m:t>{}</m:t></m:r>".format
 
 
 def _symbol(tag: re.Match[str]) -> str:
@@ -45,11 +45,6 @@ REWRITES: dict[str, str | Callable[[re.Match[str]], str]] = {
     r'<w:pStyle w:val="Title" ?/>': r'\g<0><w:outlineLvl w:val="0"/>',
     # The words under a reading aid.
     r"<w:ruby>.*?<w:rubyBase>(.*?)</w:rubyBase>\s*</w:ruby>": r"</w:r>\1<w:r>",
-    # One half must not read as 12.
-    r"<m:num>": rf"\g<0>{MATH('(')}",
-    r"<m:den>": rf"\g<0>{MATH(')/(')}",
-    r"<m:sup>": rf"\g<0>{MATH('^(')}",
-    r"</m:(?:den|sup)>": rf"{MATH(')')}\g<0>",
 }
 
 
@@ -82,6 +77,7 @@ def prepared(path: Path) -> bytes:
                 part = _edited(part, spell_out)
             elif name.endswith(".xml"):
                 part = _edited(part, _drop_deleted) if DELETED.search(part) else part
+                part = _edited(part, spell_out_equations) if b"oMath" in part else part
                 text = part.decode(errors="surrogateescape")
                 for pattern, replacement in REWRITES.items():
                     text = re.sub(pattern, replacement, text, flags=re.DOTALL)

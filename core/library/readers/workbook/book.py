@@ -1,6 +1,8 @@
 """Reads a spreadsheet into grids. calamine gives the values, and `Markup` the rest."""
 
+import struct
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,9 +21,13 @@ from core.library.readers.grids.cell_formats import shown
 from core.library.readers.grids.grid import Grid, Row, StoredNumber, check_cells
 from core.library.readers.workbook.markup import Markup
 from core.library.readers.workbook.ods import ods_markup
-from core.library.readers.workbook.xls import binary_markup
+from core.library.readers.workbook.xls import add_hidden, binary_markup
+from core.library.readers.workbook.xlsb import WORKBOOK, xlsb_markup
 from core.library.readers.workbook.xlsx import xlsx_markup
 from core.library.reading import PasswordProtected, Reading, ReadingOptions, Unreadable
+
+MOST_HEADER_ROWS = 20
+"""Only headers use what a merged cell spreads, so it is not noted further down than this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +52,7 @@ def workbook_grids(path: Path, options: ReadingOptions) -> Workbook:
             return Workbook(_grids(book, markup, options), book.workbook_properties.title or "")
     except PasswordError:
         raise PasswordProtected from None
-    except (CalamineError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
+    except (CalamineError, zipfile.BadZipFile, SyntaxError, LookupError, struct.error) as error:
         raise Unreadable("damaged") from error
 
 
@@ -56,12 +62,19 @@ def _markup(path: Path, options: ReadingOptions) -> dict[str, Markup]:
     This comes first, to refuse a huge sheet before calamine sets memory aside for all its cells.
     """
     if not is_package(path):
-        return binary_markup(path, "xls")
+        markups = binary_markup(path, "xls")
+        # calamine names the cause of any damage, or reads the values all the same.
+        with suppress(OSError, struct.error, IndexError):
+            add_hidden(path, markups)
+        return markups
     with zipfile.ZipFile(path) as package:
         if "content.xml" in package.namelist():
             return ods_markup(package, options)
-        if "xl/workbook.bin" in package.namelist():
-            return binary_markup(path, "xlsb")
+        if WORKBOOK in package.namelist():
+            markups = xlsb_markup(package, options)
+            for name, other in binary_markup(path, "xlsb").items():
+                markups.setdefault(name, Markup()).notes = other.notes
+            return markups
         return xlsx_markup(package, options)
 
 
@@ -99,7 +112,11 @@ def _grid(sheet: CalamineSheet, markup: Markup, hidden: bool) -> Grid:
         rows.setdefault(row, [""] * width)[column - left] = text
     spans = _fill_merged(rows, left, sheet.merged_cell_ranges or markup.merges)
     filled = [Row(row + 1, cells) for row, cells in sorted(rows.items()) if any(cells)]
-    return Grid(sheet.name, filled, left, hidden, spans, markup.notes)
+    hidden_rows = frozenset(row + 1 for row in markup.hidden_rows)
+    hidden_columns = frozenset(
+        index for index in range(width) if any(left + index in run for run in markup.hidden_columns)
+    )
+    return Grid(sheet.name, filled, left, hidden, spans, markup.notes, hidden_rows, hidden_columns)
 
 
 def _fill_merged(
@@ -112,8 +129,9 @@ def _fill_merged(
         cells, index = rows.get(top, []), first - left
         if not 0 <= index < len(cells) or not (text := cells[index]):
             continue
-        for beside in range(index + 1, min(last - left + 1, len(cells))):
-            spans[top + 1, beside] = text
+        for row in range(top, min(bottom, end, top + MOST_HEADER_ROWS) + 1):
+            for beside in range(index + 1, min(last - left + 1, len(cells))):
+                spans[row + 1, beside] = text
         if not isinstance(text, StoredNumber):
             for below in filter(None, map(rows.get, range(top + 1, min(bottom, end) + 1))):
                 below[index] = text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Markup:
-    """A sheet's number formats, special texts, merged cells and notes.
+    """A sheet's number formats, special texts, merged cells, notes, and what it hides.
 
     Rows and columns count from 0.
     """
@@ -16,3 +16,5 @@ class Markup:
     """What to show in place of a value: errors, uncalculated formulas and raised digits."""
     merges: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: list[range] = field(default_factory=list)

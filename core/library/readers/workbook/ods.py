@@ -23,13 +23,20 @@ def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
     check_unlocked(package)
     markups: dict[str, Markup] = {}
     markup, row, width = Markup(), 0, 0
-    tags = f"{TABLE}table", f"{TABLE}table-row", f"{TABLE}shapes", f"{OFFICE}automatic-styles"
+    tags = [f"{TABLE}{name}" for name in ("table", "table-row", "table-column", "shapes")]
+    tags.append(f"{OFFICE}automatic-styles")
     raised: set[str] = set()
+    column = 0
     with package.open("content.xml") as stream:
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
             if element.tag == f"{TABLE}table":
                 markups[element.get(f"{TABLE}name", "")] = markup
-                markup, row, width = Markup(), 0, 0
+                markup, row, column, width = Markup(), 0, 0, 0
+            elif element.tag == f"{TABLE}table-column":
+                run = range(column, column + _count(element, "columns-repeated"))
+                column = run.stop
+                if _is_hidden(element):
+                    markup.hidden_columns.append(run)
             elif element.tag == f"{OFFICE}automatic-styles":
                 raised = raised_styles([element])
             elif element.tag == f"{TABLE}shapes":
@@ -41,8 +48,14 @@ def ods_markup(package: ZipFile, options: ReadingOptions) -> dict[str, Markup]:
                     width = max(width, columns.stop)
                     check_cells(rows.stop * width, options)
                     _add_cell(markup, rows, columns, cell, raised)
+                    if _is_hidden(element):
+                        markup.hidden_rows.update(rows)
             element.clear()
     return markups
+
+
+def _is_hidden(element: etree._Element) -> bool:
+    return element.get(f"{TABLE}visibility", "visible") != "visible"
 
 
 def _count(element: etree._Element, name: str) -> int:

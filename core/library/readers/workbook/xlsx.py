@@ -97,7 +97,7 @@ def _cells(
 ) -> Markup:
     markup, zeros, calculated = Markup(), {}, False
     rows, columns = [], set()
-    for row, cells in _rows(package, part, markup.notes):
+    for row, cells in _rows(package, part, markup):
         for column, cell in cells:
             columns.add(column)
             if style := styles.get(cell.get("s", "0")):
@@ -143,21 +143,20 @@ def _not_calculated(cell: etree._Element) -> str:
 
 
 def _rows(
-    package: ZipFile, part: str, notes: list[str]
+    package: ZipFile, part: str, markup: Markup
 ) -> Iterator[tuple[int, list[tuple[int, etree._Element]]]]:
-    """Each row's cells that hold something. Printed headers and footers go to `notes`."""
-    tags = "{*}row", "{*}oddHeader", "{*}oddFooter"
+    """Yields each row's cells that hold something, and adds all else to `markup`."""
+    tags = "{*}row", "{*}col", "{*}oddHeader", "{*}oddFooter"
     row = -1
     with package.open(part) as stream:
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False):
             if not str(element.tag).endswith("row"):
-                text = PAGE_NUMBER.sub("", (element.text or "").replace("&&", "\0"))
-                text = " ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&")
-                if text:
-                    notes.append(text)
+                _add_setting(markup, element)
                 continue
             number = element.get("r")
             row = int(number) - 1 if number else row + 1
+            if _is_hidden(element, "ht"):
+                markup.hidden_rows.add(row)
             column, cells = -1, []
             for cell in element:
                 address = cell.get("r")
@@ -166,6 +165,22 @@ def _rows(
                     cells.append((column, cell))
             yield row, cells
             element.clear()
+
+
+def _add_setting(markup: Markup, element: etree._Element) -> None:
+    """Takes in a run of columns, or a printed header or footer."""
+    if str(element.tag).endswith("col"):
+        if _is_hidden(element, "width"):
+            first, last = int(element.get("min", 1)), int(element.get("max", 0))
+            markup.hidden_columns.append(range(first - 1, last))
+        return
+    text = PAGE_NUMBER.sub("", (element.text or "").replace("&&", "\0"))
+    if text := " ".join(PRINT_CODE.sub(" ", text).split()).replace("\0", "&"):
+        markup.notes.append(text)
+
+
+def _is_hidden(element: etree._Element, size: str) -> bool:
+    return element.get("hidden") in ("1", "true") or element.get(size) == "0"
 
 
 @cache
