@@ -32,6 +32,7 @@ LONGEST_PAUSE = 30
 NO_DRAFTS_SECONDS = 30
 """How long a channel's drafts are dropped after a rate limit, to leave room for answers."""
 PATIENCE_SECONDS = 7 * 86400
+NOT_THE_POSTS_FAULT = (sqlite3.OperationalError, *supervision.STOPS)
 MOST_FAILURES = 10
 """A post is given up once it has failed more often than this and is `PATIENCE_SECONDS` old."""
 
@@ -108,11 +109,9 @@ class Sender:
             await self._postpone(queued, error)
         except Refused as error:
             await self._abandon(queued, error)
-        except sqlite3.OperationalError:
+        except NOT_THE_POSTS_FAULT:
             raise
         except BaseException as error:
-            if supervision.is_stop(error):
-                raise
             supervision.failed(SENDING, error)
             await self._abandon(queued, Refused("Something went wrong on my side."))
         else:
