@@ -131,7 +131,7 @@ MOVED = {
     "bot.walkthrough.steps:choose_slack": "bot.init.steps:choose_platforms",
     "core.agent.asked": "core.agent.fallback.question_words",
     "core.agent.asked:Asked": "core.agent.fallback.question_words:QuestionWords",
-    "core.agent.calculator": "core.agent.tools.arithmetic",
+    "core.agent.calculator": "core.figures.arithmetic",
     "core.agent.citations.checker:Checker.draft": "core.agent.citations.checker:Checker.check",
     "core.agent.citations.citable:CitableText.context": "core.agent.citations.citable:CitableText.nearby_text",
     "core.agent.context:AnswerContext.exhibits": "core.agent.context:AnswerContext.citable",

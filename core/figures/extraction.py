@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
@@ -12,6 +12,7 @@ from core.figures.figure import Amount, Clock, Code, Day, Figure, Meaning
 from core.figures.number_words import HAN_DIGITS, HAN_POWERS, han_value, spelled
 from core.figures.vocabulary import (
     CLAUSE,
+    CURRENCIES,
     DURATIONS,
     END,
     ENGLISH,
@@ -44,6 +45,12 @@ AFTER = re.compile(
     r"|(?P<noun>[^\W\d_]+))",
     re.I,
 )
+CURRENCY_BEFORE = re.compile(rf"(?:(?<![^\W\d])|(?=\W))({CURRENCIES.pattern})[ (*]{{0,2}}$", re.I)
+CURRENCY_AFTER = re.compile(rf"[*_]{{0,2}} ?({CURRENCIES.pattern}){END}(?! ?\(?\d)", re.I)
+ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
+"""The backslash of a Markdown escape."""
+LONGEST_NUMBER = 26
+"""A longer run of digits is no amount, and is compared letter for letter."""
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
 RANGE = re.compile(r"\s?(?:[-–—]|to|and|or|bis|und|à|et|a|y|до)\s?[$€£]?")
 
@@ -53,17 +60,17 @@ def find_figures(text: str) -> list[Figure]:
     text = text.translate(LOOK_ALIKES)
     english = bool(ENGLISH.search(text))
     figures: list[Figure] = []
-    rest = text
+    rest, taken = text, bytearray(len(text))
     for finder in (_links, dates.dates, dates.clocks, _codes, _han):
         for figure in finder(rest):
-            if "\0" not in rest[figure.start : figure.end]:
+            if not any(taken[figure.start : figure.end]):
                 figures.append(figure)
-                rest = _without(rest, figure)
-    amounts = _share_powers(text, list(numbers(rest, english)))
-    for figure in amounts:
-        rest = _without(rest, figure)
-    for start, end, value in spelled(rest):
+                taken[figure.start : figure.end] = b"\1" * len(figure.text)
+        rest = _without(text, figures)
+    amounts = list(numbers(rest, english))
+    for start, end, value in spelled(_without(rest, amounts)):
         amounts.append(replace(_amount(text, start, end, [value]), in_words=True))
+    amounts = _share_units(text, sorted(amounts, key=lambda figure: figure.start))
     return sorted(figures + amounts, key=lambda figure: figure.start)
 
 
@@ -74,6 +81,9 @@ def numbers(text: str, english: bool = False) -> Iterator[Figure]:
     """
     for match in NUMBER.finditer(text):
         written, start = match[0], match.start()
+        if len(written) > LONGEST_NUMBER and not re.search(r"[ ,]", written):
+            yield Figure(start, written, (Code(written),))
+            continue
         digits = re.sub(r"\d", lambda digit: str(int(digit[0])), written)
         values = [_fraction(digits)] if match["fraction"] else _values(digits, english)
         figure = _amount(text, start, match.end(), values)
@@ -140,6 +150,11 @@ def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
         is_money = text[start - 1 : start] in tuple("$€£") and kind == "suffix" and power > 0
         powers = [power] if is_money else [*powers, power]
     duration = DURATIONS.meaning(word) if kind == "duration" else None
+    if word.lower() == "an" and values != [1]:
+        duration = None  # It is a year only in French, and `15 an hour` is English.
+    currency = CURRENCY_BEFORE.search(text, max(start - 6, 0), start) or CURRENCY_AFTER.match(
+        text, after.end() if after and kind in ("power", "suffix") else end
+    )
     hedged = bool(HEDGE.search(text, max(start - 24, 0), start))
     grouped = bool(GROUPED.fullmatch(text, start, end)) and kind not in ("power", "percent")
     meanings = [
@@ -150,6 +165,7 @@ def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
             duration=duration,
             hedged=hedged,
             doubtful=grouped and value < 1000,
+            currency=CURRENCIES.meaning(currency[1]) or "" if currency else "",
         )
         for value in values
         for power in powers
@@ -159,23 +175,32 @@ def _amount(text: str, start: int, end: int, values: list[Decimal]) -> Figure:
     return Figure(start, text[start:end], tuple(meanings), noun=word.lower())
 
 
-def _share_powers(text: str, figures: list[Figure]) -> list[Figure]:
-    """Give a range's start the scale of its end, as in `between 1.2 and 1.5 billion`."""
+def _share_units(text: str, figures: list[Figure]) -> list[Figure]:
+    """Give a range's start the scale and unit of its end: `1.2 to 1.5 billion`, `3 to 5 weeks`."""
     for index, (first, second) in enumerate(pairwise(figures)):
-        if RANGE.fullmatch(text, first.end, second.start):
-            shared = [
-                replace(later, value=own.value)
-                for own in first.meanings
-                for later in second.meanings
-                if isinstance(own, Amount) and isinstance(later, Amount) and not own.power
-            ]
-            figures[index] = replace(first, meanings=(*first.meanings, *shared))
+        if not (RANGE.fullmatch(text, first.end, second.start) and second.amounts):
+            continue
+        shared = [
+            replace(later, value=own.value, currency=own.currency or later.currency)
+            for own in first.amounts
+            for later in second.amounts
+            if not own.power and not own.clashes(later)
+        ]
+        # The scale may be the end's alone, as in `900 to 1.5 million`. A unit of time is not.
+        duration = second.amounts[0].duration
+        kept = [
+            replace(own, duration=duration) if isinstance(own, Amount) and not own.units else own
+            for own in first.meanings
+        ]
+        figures[index] = replace(first, meanings=(*kept, *shared))
     return figures
 
 
 def _links(text: str) -> Iterator[Figure]:
     for match in LINK.finditer(text):
-        yield Figure(match.start(), match[0], (Code(match[1].lower()),))
+        yield Figure(
+            match.start(), match[0], (Code(ESCAPE.sub("", match[1]).rstrip("\\").lower()),)
+        )
 
 
 def _codes(text: str) -> Iterator[Figure]:
@@ -193,12 +218,18 @@ def _codes(text: str) -> Iterator[Figure]:
 def _han(text: str) -> Iterator[Figure]:
     """Yield the numbers that are written with Chinese, Japanese or Korean numerals."""
     for match in HAN.finditer(text):
+        if len(match[0]) > LONGEST_NUMBER:
+            yield Figure(match.start(), match[0], (Code(match[0]),), in_words=True)
+            continue
         value = han_value(match[0].replace(" ", ""))
         in_words = not match[0][0].isdecimal()
         figure = _amount(text, match.start(), match.end(), [value])
         yield replace(figure, in_words=in_words, noun="")
 
 
-def _without(text: str, figure: Figure) -> str:
-    """Blank a figure out, so that it is not found again and positions stay as they are."""
-    return text[: figure.start] + "\0" * len(figure.text) + text[figure.end :]
+def _without(text: str, figures: Iterable[Figure]) -> str:
+    """Blank figures out, so that they are not found again and positions stay as they are."""
+    letters = list(text)
+    for figure in figures:
+        letters[figure.start : figure.end] = "\0" * len(figure.text)
+    return "".join(letters)

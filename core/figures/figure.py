@@ -19,6 +19,18 @@ class Amount:
     """Whether it follows a word such as `about`."""
     doubtful: bool = False
     """The unlikely reading of `1,234`, with three decimals. Nothing is rounded from it."""
+    currency: str = ""
+    """The sign of its currency, however that was written."""
+
+    @property
+    def units(self) -> frozenset[str]:
+        """What it measures, as far as the text says: time, a share, or money in some currency."""
+        stated = {"time": self.duration, "%": self.percent, self.currency: self.currency}
+        return frozenset(unit for unit, is_stated in stated.items() if is_stated)
+
+    def clashes(self, other: "Amount") -> bool:
+        """Whether both say what they measure, and it is not the same."""
+        return bool(self.units and other.units) and self.units.isdisjoint(other.units)
 
     @property
     def is_year(self) -> bool:
@@ -65,6 +77,10 @@ class Figure:
     in_words: bool = False
     noun: str = ""
     """The word that follows it."""
+
+    @property
+    def amounts(self) -> list[Amount]:
+        return [meaning for meaning in self.meanings if isinstance(meaning, Amount)]
 
     @property
     def end(self) -> int:

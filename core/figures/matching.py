@@ -1,17 +1,22 @@
 """Decides whether a figure stands in a source."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from core.figures.extraction import LOOK_ALIKES, find_figures, numbers
+from core.figures.extraction import ESCAPE, LOOK_ALIKES, find_figures, numbers
 from core.figures.figure import Amount, Clock, Code, Day, Figure, Meaning
 from core.figures.number_words import HAN_POWERS
+from core.figures.table_units import with_table_units
 from core.figures.vocabulary import DURATIONS, END, ENGLISH, PERIODS, POWERS, SUFFIX_POWERS, Words
 
 ANY_POWER = frozenset((3, 6, 9))
+NEAREST = 32
+"""How many of a source's amounts on each side of a figure are compared with it."""
+LONGEST_SCANNED = 4000
 CURRENCY = r"(?:[$€£¥]|\b(?:usd|eur|gbp|chf))"
 HEADER = re.compile(
     rf"(?<![\d.,][ -])(?<![\w])(?P<word>{POWERS.pattern}){END}"
@@ -63,10 +68,67 @@ class Source:
     """Whether it is a result, in whatever unit its inputs had, which anyone would round."""
     continued: bool = False
     """Whether it is a table row whose header may be further up than the model has read."""
+    is_heading: bool = False
+    """Whether its bare numbers are pages, years and clauses, which measure nothing."""
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return find_figures(self.text)
+        return with_table_units(find_figures(self.text), self.text, self.surroundings)
+
+    @cached_property
+    def nouns(self) -> frozenset[str]:
+        """What its figures count, without a plural's `s`."""
+        return frozenset(figure.noun.rstrip("s") for figure in self.figures)
+
+    @cached_property
+    def spellings(self) -> dict[str, set[tuple[str, Amount | None]]]:
+        """For each figure as it is written, the words that follow it and what it then means."""
+        found: dict[str, set[tuple[str, Amount | None]]] = {}
+        for figure in self.figures:
+            amount = figure.amounts[0] if figure.amounts else None
+            found.setdefault(figure.text, set()).add((figure.noun, amount))
+        return found
+
+    @cached_property
+    def times(self) -> frozenset[Day | Clock]:
+        return frozenset(meaning for meaning in self.meanings if isinstance(meaning, Day | Clock))
+
+    @cached_property
+    def values(self) -> frozenset[Decimal]:
+        return frozenset(amount.value for figure in self.figures for amount in figure.amounts)
+
+    def days_like(self, wanted: Day) -> list[Day]:
+        """Return the dates in the month of `wanted` that have its year, or none."""
+        years = (wanted.year, 0) if wanted.year else (None,)
+        return [day for year in years for day in self._days.get((year, wanted.month), ())]
+
+    @cached_property
+    def _days(self) -> dict[tuple[int | None, int], set[Day]]:
+        """Its dates by year and month. Under the year None they stand without their years."""
+        found: dict[tuple[int | None, int], set[Day]] = {}
+        for day in self.times:
+            if isinstance(day, Day):
+                found.setdefault((day.year, day.month), set()).add(day)
+                found.setdefault((None, day.month), set()).add(Day(0, day.month, day.day))
+        return found
+
+    def amounts_like(self, said: Amount) -> list[Amount]:
+        """Return the amounts whose digits are nearest to those of `said`, at whatever scale."""
+        ordered = self._by_digits
+        if len(ordered) <= 2 * NEAREST:
+            return [amount for _, amount in ordered]
+        # The order is a circle, since 9.96 rounds to 10.
+        return [
+            ordered[(middle + offset) % len(ordered)][1]
+            for middle in (bisect(ordered, key, key=lambda pair: pair[0]) for key in _digits(said))
+            for offset in sorted(range(-NEAREST, NEAREST), key=abs)
+        ]
+
+    @cached_property
+    def _by_digits(self) -> list[tuple[Decimal, Amount]]:
+        amounts = dict.fromkeys(m for m in self.meanings if isinstance(m, Amount))
+        pairs = [(key, amount) for amount in amounts for key in _digits(amount)]
+        return sorted(pairs, key=lambda pair: pair[0])
 
     @cached_property
     def meanings(self) -> list[Meaning]:
@@ -99,7 +161,7 @@ class Source:
 
     @cached_property
     def _lowered(self) -> str:
-        return self.text.translate(LOOK_ALIKES).lower()
+        return ESCAPE.sub("", self.text).translate(LOOK_ALIKES).lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,19 +182,32 @@ class Support:
 
     def counts(self, noun: str) -> bool:
         """Whether a source gives some number of these."""
-        nouns = (figure.noun for source in self.sources for figure in source.figures)
-        return len(noun) > 2 and any(other.rstrip("s") == noun.rstrip("s") for other in nouns)
+        return len(noun) > 2 and any(noun.rstrip("s") in source.nouns for source in self.sources)
+
+    def gives_in_other_unit(self, said: Amount) -> bool:
+        """Whether a source gives this very number in another unit."""
+        return any(
+            given.value == said.value and (said.clashes(given) or _other_unit(said, given))
+            for source in self.sources
+            if said.units and said.value in source.values
+            for given in source.amounts_like(said)
+        )
+
+    def copies(self, words: str) -> bool:
+        """Whether a source that is short enough to scan for each figure holds these words."""
+        return any(len(s.text) < LONGEST_SCANNED and s.holds(words) for s in self.sources)
 
     def _repeats(self, figure: Figure) -> bool:
         """Whether a source writes the figure just so.
 
         A copy is right even where the two texts' languages would read it differently.
         """
-        has_unit = SUFFIX_POWERS.meaning(figure.noun) or DURATIONS.meaning(figure.noun)
+        has_scale = SUFFIX_POWERS.meaning(figure.noun)
         return any(
-            other.text == figure.text and (not has_unit or other.noun == figure.noun)
+            (not has_scale or noun == figure.noun)
+            and not (given and any(_differ(said, given, source) for said in figure.amounts))
             for source in self.sources
-            for other in source.figures
+            for noun, given in source.spellings.get(figure.text, ())
         )
 
     def _backs(self, meaning: Meaning) -> bool:
@@ -141,8 +216,7 @@ class Support:
                 return any(
                     _agree(meaning, self.powers, other, source)
                     for source in self.sources
-                    for other in source.meanings
-                    if isinstance(other, Amount)
+                    for other in source.amounts_like(meaning)
                 )
             case Day():
                 return self._backs_day(meaning)
@@ -160,7 +234,7 @@ class Support:
 
         What a source's date leaves out may stand near it, as a year does in a column header.
         """
-        days = [m for source in self.sources for m in source.meanings if isinstance(m, Day)]
+        days = [day for source in self.sources for day in source.days_like(wanted)]
         if wanted.day and self.sources and _names_unknown_month(self.sources[0], wanted):
             days.append(Day(0, wanted.month, wanted.day))
         return any(
@@ -173,15 +247,11 @@ class Support:
         )
 
     def _backs_clock(self, wanted: Clock) -> bool:
-        if any(wanted in source.meanings for source in self.sources):
+        if any(wanted in source.times for source in self.sources):
             return True
         # `9 to 5` names its hours without being written as times.
-        return not wanted.minute and any(
-            isinstance(meaning, Amount) and meaning.value in (wanted.hour, wanted.hour % 12 or 12)
-            for source in self.sources
-            for figure in source.figures
-            for meaning in figure.meanings
-        )
+        hours = (wanted.hour, wanted.hour % 12 or 12)
+        return not wanted.minute and any(h in s.values for s in self.sources for h in hours)
 
     def _has(self, number: int) -> bool:
         return self._backs(Amount(Decimal(number)))
@@ -192,7 +262,9 @@ def _names_unknown_month(source: Source, wanted: Day) -> bool:
 
     An example is `31. maaliskuuta 2026`.
     """
-    if ENGLISH.search(source.text) or any(isinstance(meaning, Day) for meaning in source.meanings):
+    if len(source.text) > LONGEST_SCANNED or ENGLISH.search(source.text):
+        return False
+    if any(isinstance(time, Day) for time in source.times):
         return False
     return bool(re.search(rf"(?<!\d)0?{wanted.day}\.? [^\s\d|]+ [12]\d{{3}}", source.text))
 
@@ -213,18 +285,20 @@ def _all_meanings(figure: Figure) -> Iterator[Meaning]:
 
 def _agree(said: Amount, said_powers: frozenset[int], given: Amount, source: Source) -> bool:
     """Whether `said` is the amount `given`, allowing for scale, unit and rounding."""
+    if said.clashes(given) or _measures_nothing(said, given, source):
+        return False
     if (said.value, said.power) == (given.value, given.power) and not _other_unit(said, given):
         return True
     if said.duration and given.duration:
         if said.duration[0] != given.duration[0]:
             return False
-        return _rounds(said, 0, given.value * given.duration[1] / said.duration[1], source)
+        return rounds(said, 0, given.value * given.duration[1] / said.duration[1], source.computed)
     own = {said.power}
     if not (said.power or said.percent):
         own |= said_powers
     theirs = {given.power}
     if said.percent and not given.percent:
-        if given.value % 1 or source.computed:
+        if given.value != given.value.to_integral_value() or source.computed:
             theirs.add(2)
     elif given.percent and not said.percent:
         theirs.add(-2)
@@ -232,24 +306,41 @@ def _agree(said: Amount, said_powers: frozenset[int], given: Amount, source: Sou
         theirs |= source.powers
     if given.doubtful:
         return any(said.value.scaleb(a) == given.value.scaleb(b) for a in own for b in theirs)
-    return any(_rounds(said, a, given.value.scaleb(b), source) for a in own for b in theirs)
+    return any(rounds(said, a, given.value.scaleb(b), source.computed) for a in own for b in theirs)
+
+
+def _digits(amount: Amount) -> set[Decimal]:
+    """Return an amount's digits as a number from 1 to 10, and a time's in its base unit too."""
+    values = (amount.value, amount.value * (amount.duration[1] if amount.duration else 1))
+    return {value.scaleb(-value.adjusted()) for value in values}
+
+
+def _differ(said: Amount, given: Amount, source: Source) -> bool:
+    """Whether the same digits stand for something else in the source."""
+    return said.clashes(given) or _other_unit(said, given) or _measures_nothing(said, given, source)
+
+
+def _measures_nothing(said: Amount, given: Amount, source: Source) -> bool:
+    return source.is_heading and bool(said.units) and not (given.units or given.is_year)
 
 
 def _other_unit(said: Amount, given: Amount) -> bool:
     return bool(said.duration and given.duration and said.duration != given.duration)
 
 
-def _rounds(said: Amount, power: int, exact: Decimal, source: Source) -> bool:
-    """Whether `said` is a fair way to give `exact`."""
+def rounds(said: Amount, power: int, exact: Decimal, computed: bool) -> bool:
+    """Whether `said`, times ten to the `power`, is a fair way to give `exact`."""
     value = said.value.scaleb(power)
     error = abs(value - exact)
     if not error:
         return True
-    if said.is_year and not power and not source.computed and not exact % 1:
+    if said.is_year and not power and not computed and exact == exact.to_integral_value():
         return False  # A year is never rounded.
     if said.hedged and error <= exact / 10 and error < _step(value.normalize()):
         return True
-    leeway = said.percent or said.hedged or source.computed or _step(value) != 1
+    if value and _step(said.value) < 1:
+        return error <= _step(value) / 2  # Decimals say how exactly a figure is meant.
+    leeway = said.percent or said.hedged or computed or _step(value) != 1
     return error <= _step(value) / 2 and error <= exact / (5 if leeway else 100)
 
 

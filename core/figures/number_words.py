@@ -53,6 +53,7 @@ NUMERALS = Words(
         0: r"and und et y e en ën",
     }
 )
+MOST_NUMERALS = 30
 PART = re.compile(rf"{POWERS.pattern}|{NUMERALS.pattern}", re.I)
 WHOLE = re.compile(rf"((?:{PART.pattern}){{1,8}}?)(?:th|s?te[mnrs]?|[mnrs]|mal|ième)??", re.I)
 WORD = re.compile(r"quatre-vingts?|mil millones|[^\W\d_]+", re.I)
@@ -68,7 +69,8 @@ def spelled(text: str) -> Iterator[tuple[int, int, Decimal]]:
     start = end = joined = 0
     for word in WORD.finditer(text):
         values = _values(word[0].lower())
-        adjacent = bool(run) and text[joined : word.start()] in (" ", "-")
+        follows = word.start() == joined + 1 and text[joined] in " -"
+        adjacent = follows and 0 < len(run) < MOST_NUMERALS
         if adjacent and values == (0,):
             joined = word.end()
             continue

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
+LOOKED_BACK = 12
 LINE = re.compile(r"^[^\n]*\S", re.M)
-FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
+FENCED = re.compile(
+    r"^[ \t>]*(`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)", re.M | re.S
+)
 STOP = re.compile(r"[.!?][\"'”’»)*_]*\s+(?=(\S))|[。！？][”」）*_]*(?=(\S))")
 ABBREVIATION = re.compile(
     r"(?:^[\s>*_-]*[\d.]+|(?<![\d.,])\d\d?|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|No|Nr|Inc|Ltd|Co|vs|ca"
@@ -20,10 +23,13 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Spa
         if is_row(line[0]):
             yield line.span()
             continue
-        first = line.start()
+        first = counted = line.start()
+        backticks = 0
         for stop in STOP.finditer(text, first, line.end()):
-            before, following = text[first : stop.start()], stop[1] or stop[2]
-            inside_code = before.count("`") % 2 == 1
+            backticks += text.count("`", counted, stop.start())
+            counted = stop.start()
+            before = text[max(first, counted - LOOKED_BACK - 1) : counted]
+            following, inside_code = stop[1] or stop[2], backticks % 2 == 1
             goes_on = following.islower() or following.isdecimal() or inside_code
             if not goes_on and not (text[stop.start()] == "." and _is_abbreviation(before)):
                 yield first, stop.start() + len(stop[0].rstrip())
@@ -48,4 +54,4 @@ def is_row(line: str) -> bool:
 
 def _is_abbreviation(before: str) -> bool:
     """Whether a point belongs to `Dr.`, an initial, a list's `1.` or a German `31. März`."""
-    return bool(ABBREVIATION.search(before, max(len(before) - 12, 0)))
+    return bool(ABBREVIATION.search(before, max(len(before) - LOOKED_BACK, 0)))

@@ -82,6 +82,16 @@ PERIODS = Words(
         ("months", 12): "annual(?:ly)? yearly jährlich",
     }
 )
+CURRENCIES = Words(
+    {
+        "$": r"\$ usd dollars? dólar(?:es)? доллар\w*",
+        "€": r"€ euros? eur евро",
+        "£": r"£ gbp pounds?",
+        "¥": r"¥ jpy yen cny yuan",
+        "₹": r"₹ inr rupees?",
+        "CHF": r"chf francs? franken",
+    }
+)
 PERCENT = r"%|per\s?cent|pro[zc]ent|pour\s?cent|por\s?ci?ento|процент"
 CLAUSE = (
     r"§§?|\b(?:clauses?|sections?|sec|articles?|art|paragraphs?|para|rules?|chapter|version|v"

@@ -132,6 +132,30 @@ Open https://wiki.example.com/hr. <- See wiki.example.com/hr/ for more.
 Do this: (1) ask, (2) wait. <- Ask, then wait.
 | 4 | Ask your manager | <- Ask your manager.
 The room is 20 m². <- Area | 20 sqm
+The ratio is 0.01. <- Ratio | 0.014249
+Open https://example.com/a_b-c. <- See https://example.com/a\\_b\\-c for more.
+Open https://example.com/a\\_b. <- See https://example.com/a_b for more.
+It is 21 days. <- Notice (weeks) | 3
+It is 3 weeks at least. <- Notice is 3 to 5 weeks.
+It is €140. <- Hotels cost 140 euros.
+It is 15 an hour. <- It is $15 per hour.
+It is $25 a day. <- Buy a $25 day pass.
+It rose in the third quarter. <- for the three months ended in June
+It is $25 + $3.75 = $28.75. <- The fee is $25, and the tax $3.75.
+It is $25 fee + $3.75 tax = **$28.75**. <- The fee is $25, and the tax $3.75.
+It is $28.75 ($25 + $3.75 = $28.75). <- The fee is $25, and the tax $3.75.
+It is $28.75 = $25 + $3.75. <- The fee is $25, and the tax $3.75.
+- Growth: (1,577 − 1,373) / 1,373 = 204 / 1,373 ≈ 14.9% <- Capex | 1,577 | 1,373
+Margin = 1,577 / 32,765 × 100 = 4.8%. <- Capex 1,577 of the sales of 32,765
+The mean is (1,577 in 2018 + 1,373 in 2017) / 2 = 1,475. <- 2018 | 1,577 | 2017 | 1,373
+It is $1.2 billion + $300 million = $1.5 billion. <- $1.2 billion and $300 million
+It is 3 nights x €140/night = €420. <- 3 nights at €140
+It is 15% × $200 = $30. <- 15% of $200
+It is 25 + 5 = 30 × 2 = 60. <- 25 and 5
+It is 2 weeks + 3 days = 17 days. <- 2 weeks and 3 days
+It is 2026 − 2023 = 3 years. <- from 2023 to 2026
+It is -5 + 30 = 25. <- a loss of 5 and a gain of 30
+Family: 2 adults + 1 child = 4 tokens. <- 2 adults + 1 child = 4 tokens
 """
 
 WRONG = """
@@ -196,6 +220,22 @@ April 2026 in It was in April 2026. <- on 14 March 2026
 0143 in Call 555-0143. <- Phone: 555-0142
 30 in 1. Wait 30 days. <- Wait 25 days.
 https://example.net/?q=pay in Open https://example.net/?q=pay. <- See https://example.com.
+three in Notice is three months. <- Notice is three weeks.
+one in Notice is one month. <- Notice is one week.
+3 in Notice is 3 months. <- Notice is 3 to 5 weeks.
+three in Notice is three months. <- Notice is three to five weeks.
+3 in Notice is 3 months. <- Notice (weeks) | 3
+15% in It is 15%. <- It is 15 days.
+15 in It is 15 days. <- It is 15%.
+140 in It is 140 dollars. <- It is 140 euros.
+140 in It is $140 a night. <- It is €140 a night.
+140 in You get 140 days. <- Hotel | EUR 140
+0.02 in The ratio is 0.02. <- Ratio | 0.014249
+29.75 in It is $25 + $3.75 = $29.75. <- The fee is $25, and the tax $3.75.
+28.76 in It is $25 + $3.75 = $28.76. <- The fee is $25, and the tax $3.75.
+20 in It is 25 + 5 = 20 days. <- 25 days, 5 days or 20 days
+4.75 in It is $25 + $4.75 = $29.75. <- The fee is $25, and the tax $3.75.
+1.5 million in It is $1.2 billion + $0.3 billion = $1.5 million. <- $1.2 billion, $0.3 billion
 """
 
 

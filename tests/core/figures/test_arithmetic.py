@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.agent.tools.arithmetic import CalculationError, calculate
+from core.figures.arithmetic import CalculationError, calculate
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Evaluates arithmetic on decimals and dates, and nothing else, for the `calculate` tool."""
+"""Evaluates arithmetic on decimals and dates, and nothing else."""
 
 import ast
 import datetime
@@ -39,17 +39,30 @@ class CalculationError(Exception):
 
 def calculate(expression: str) -> str:
     """Evaluate an expression in decimal arithmetic, and return the result as text."""
+    result = evaluate(expression)
+    # A number that only passes through would count as calculated.
+    unquoted = re.sub(r"'.*?'|\".*?\"", "0", expression.translate(SIGNS))
+    if not re.search(r"[\w)] *[-+*/%,]", unquoted):
+        raise CalculationError("There is nothing to calculate.")
+    if isinstance(result, datetime.date):
+        return f"{result:%Y-%m-%d (%A)}"
+    digits = max(12, result.adjusted() + 5)
+    return f"{decimal.Context(prec=digits).normalize(result):f}"
+
+
+def evaluate(expression: str) -> Decimal | datetime.date:
+    """Return the value of an expression. Raises CalculationError if it has none."""
     text = expression.translate(SIGNS).strip()
     if len(text) > LONGEST:
         raise CalculationError(f"The expression is longer than {LONGEST} characters.")
     try:
         with decimal.localcontext(CONTEXT):
-            tree = ast.parse(text, mode="eval").body
-            result = _evaluate(tree, text.encode())
-            # A number that only passes through would count as calculated.
-            if not re.search(r"[\w)] *[-+*/%,]", re.sub(r"'.*?'|\".*?\"", "0", text)):
-                raise CalculationError("There is nothing to calculate.")
-            return _written(result)
+            result = _evaluate(ast.parse(text, mode="eval").body, text.encode())
+            if isinstance(result, datetime.date):
+                return result
+            if not result.is_finite():
+                raise OverflowError
+            return CONTEXT.plus(result)
     except ZeroDivisionError:
         raise CalculationError("Division by zero.") from None
     except ArithmeticError:
@@ -76,12 +89,3 @@ def _evaluate(node: ast.expr, source: bytes) -> Any:
         case ast.Call(func=ast.Name(id=name), keywords=[]) if name in FUNCTIONS:
             return FUNCTIONS[name](*(_evaluate(argument, source) for argument in node.args))
     raise CalculationError(USAGE)
-
-
-def _written(result: Decimal | datetime.date) -> str:
-    if isinstance(result, datetime.date):
-        return f"{result:%Y-%m-%d (%A)}"
-    if not result.is_finite():
-        raise OverflowError
-    digits = max(12, result.adjusted() + 5)
-    return f"{(decimal.Context(prec=digits).plus(+result)).normalize():f}"
