@@ -65,7 +65,7 @@ INVOICE = """# Invoice
 
 Number {}, for cleaning the office in {}. The amount due is {} euros.
 
-Please pay within 14 days, and give the invoice number as the reference. Thank you for your custom."""
+Please pay within 14 days, with the invoice number as the reference. Thank you for your custom."""
 MINUTES = """# Team meeting
 
 Present: the whole team. The minutes of the last meeting were approved without changes.
@@ -84,8 +84,8 @@ FILES = {
     "people/remote-work-v1.md": REMOTE.format(OLDER, 1),
     "people/remote-work-v2.md": REMOTE.format(LAST, 2),
     "people/remote-work-v3.md": REMOTE.format(NEXT, 3),
-    "it/passwords.md": PASSWORDS.format(8),
-    "it/passwords FINAL.md": PASSWORDS.format(14),
+    "it/sign-in.md": PASSWORDS.format(8),
+    "it/sign-in FINAL.md": PASSWORDS.format(14),
     "it/laptops.md": "# Laptops\n\nA laptop is replaced after 4 years, or when it breaks.",
     f"it/laptop-inventory-{OLD}.md": "# Laptops bought\n\n"
     + "\n\n".join(f"## Laptop {n}\n\nBought in {OLD} for desk {n}." for n in range(1, 13)),
@@ -113,7 +113,7 @@ LABELS = {
     f"finance/travel-policy-{OLD}.md": "earlier version",
     f"people/{OLD}/staff-handbook.md": "earlier version",
     "people/remote-work-v1.md": "earlier version",
-    "it/passwords.md": "earlier version",
+    "it/sign-in.md": "earlier version",
 }
 """Every other file is right with no label."""
 
@@ -139,7 +139,7 @@ QUESTIONS = [
         ("What is the hotel limit?", _TRAVEL),
         ("How long is probation?", _HANDBOOK),
         ("How many days a week may I work from home?", "people/remote-work-v2.md"),
-        ("How long must a password be?", "it/passwords FINAL.md"),
+        ("How long must a password be?", "it/sign-in FINAL.md"),
         ("When is the office closed for the winter break?", f"office/closures-{NOW}.md"),
         # A year that is beside the point.
         (f"I joined in {OLD}. How many days of annual leave do I get?", _LEAVE),

@@ -1,16 +1,18 @@
 """Holds each document's name, version and range of passages in memory, for the search."""
 
+import datetime
 import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from core.access import Scope, is_under
 from core.library.catalog import as_document
 from core.library.documents import Document
-from core.library.search.keyword.name_tokens import name_tokens
+from core.library.search.keyword.name_tokens import LAST_DIGITS, LEADING_DIGITS, name_tokens
 from core.library.search.keyword.terms import fold
 from core.library.search.options import SearchOptions
 from core.library.search.passage_selection import PassageSelection
@@ -53,6 +55,8 @@ class CatalogCache:
 
     def __init__(self, options: SearchOptions) -> None:
         self._options = options
+        self.database = Path()
+        """The database's file, from which the search thread reads text when it must."""
         self._tick = 0
         self._views: dict[object, CatalogView] = {}
         self.entries: dict[int, CachedDocument] = {}
@@ -62,6 +66,8 @@ class CatalogCache:
 
     async def changes(self, db: Queries) -> list[sqlite3.Row]:
         """Reads the changes to the catalog that have not been applied yet."""
+        if not self.database.name:
+            self.database = Path(await db.value("SELECT file FROM pragma_database_list"))
         return await db.rows(CHANGES, self._tick)
 
     def apply(self, changes: Iterable[sqlite3.Row]) -> None:
@@ -127,10 +133,11 @@ class CatalogCache:
             view.remove(entry)
 
     def _keys(self, entry: CachedDocument) -> list[tuple[dict[str, set[CachedDocument]], str]]:
+        tokens = entry.name | entry.folders
         return [
             (self.by_content, entry.document.content),
             (self.by_base_name, entry.version.base_name),
-            *((self.by_token, token) for token in entry.name | entry.folders),
+            *((self.by_token, token) for token in tokens | _number_endings(tokens)),
         ]
 
 
@@ -142,8 +149,9 @@ class CatalogView:
         self.entries: set[CachedDocument] = set()
         self._ranges: dict[str, range] = {}
         self._unseen: set[CachedDocument] = set()
-        self.labels: dict[str, dict[CachedDocument, str]] = {}
-        """The version labels for each base name that was looked up since it last changed."""
+        self.database = cache.database
+        self.labels: dict[str, dict[CachedDocument, tuple[datetime.date, str]]] = {}
+        """For each base name, the labels worked out since it last changed, each with its day."""
         for entry in cache.entries.values():
             self.add(entry)
 
@@ -199,6 +207,16 @@ class CatalogView:
 @lru_cache(5000)
 def _folder_tokens(folder: str) -> frozenset[str]:
     return frozenset(name_tokens(folder))
+
+
+def _number_endings(tokens: Iterable[str]) -> set[str]:
+    """Returns the name tokens for the last digits of each long number."""
+    return {
+        token[start:].lstrip("0")
+        for token in tokens
+        if token.isdigit()
+        for start in range(LEADING_DIGITS, len(token) - LAST_DIGITS + 1)
+    }
 
 
 def _depth_under(path: str, tops: Sequence[str]) -> int:

@@ -16,6 +16,7 @@ from core.library.search.catalog_cache import CatalogCache
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
 from core.library.search.keyword.terms import keywords, terms
+from core.library.search.named.mentions import Mentions
 from core.library.search.options import SearchOptions
 from core.library.search.ranking import Candidate, Ranking
 from core.library.search.vector.embedding import VectorIndexer
@@ -23,6 +24,7 @@ from core.library.search.vector.encoder import Floats
 from core.library.search.vector.model_download import EmbeddingModel
 from core.library.search.vector.vector_search import VectorSearch
 from core.library.search.versions.current_version import label_of
+from core.library.search.versions.series import present_first
 from core.library.search.weights import Weights
 from core.library.workers import Workers
 from core.store.database import Database
@@ -86,7 +88,7 @@ class SearchEngine:
         """
         encoder = await self._model.load() if self._vector_indexer.has_begun() else None
 
-        def rank() -> list[Candidate]:
+        def rank() -> tuple[list[Candidate], Mentions]:
             vectors = self._vector_indexer.vectors(encoder) if encoder else None
             vector_search = None
             if encoder and vectors:
@@ -101,9 +103,9 @@ class SearchEngine:
                 question=question,
                 history=[text for role, text in history if role == "user"],
             )
-            return ranking.candidates(limit + SPARE)
+            return ranking.candidates(limit + SPARE), ranking.mentions()
 
-        candidates = await self._on_search_thread(rank)
+        candidates, asked = await self._on_search_thread(rank)
         rows = await self._db.rows(
             PASSAGES, json.dumps([candidate.passage for candidate in candidates])
         )
@@ -114,6 +116,8 @@ class SearchEngine:
             passage = passages.get((candidate.entry.document.content, candidate.passage))
             if passage:
                 ranked.append((candidate, passage))
+        if self.weights.outdated < 1:
+            ranked = present_first(ranked, asked)
         return diversify(ranked, self.weights)[:limit]
 
     async def named(self, scope: Scope, question: str) -> list[Document]:

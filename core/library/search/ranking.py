@@ -9,13 +9,14 @@ from tantivy import Searcher
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.keyword.bm25 import by_codes, by_first_page, by_words
-from core.library.search.keyword.name_tokens import chunk_tokens
+from core.library.search.keyword.name_tokens import YEAR, chunk_tokens
 from core.library.search.keyword.query import build_query
 from core.library.search.named.mentions import Mentions
+from core.library.search.named.name_words import with_name_words
 from core.library.search.named.named_documents import NamedDocument, find_named
 from core.library.search.passage_selection import PassageSelection
 from core.library.search.vector.vector_search import VectorSearch
-from core.library.search.versions.current_version import label_of
+from core.library.search.versions.current_version import are_versions, label_of
 from core.library.search.versions.requested_version import VersionRequest
 from core.library.search.weights import Weights
 
@@ -29,6 +30,10 @@ SHARPNESS = 3
 """A named document that fits 0.8 as well as the best gets half its weight."""
 LIFTED = 3
 """The most documents that are given a place which their text alone did not earn."""
+ELSEWHERE = 2
+"""The most passages of other files, when a question has a whole file name."""
+BESIDE = 0.99
+"""The share of an old version's score that keeps the current one just below it."""
 LONGEST = 2000
 
 Scores = dict[int, float]
@@ -70,6 +75,10 @@ class Ranking:
         """Returns the documents that the question or its thread names, best first."""
         return self._naming[0]
 
+    def mentions(self) -> Mentions:
+        """Returns the question's name tokens, and the thread's where they name its document."""
+        return self._naming[1]
+
     def candidates(self, count: int) -> list[Candidate]:
         """Returns the best passages, after favouring named, current and authoritative ones."""
         named = self.named() if self.weights.named else []
@@ -78,15 +87,20 @@ class Ranking:
         scores = self._fuse(self.question, self.searched.selection, depth)
         if named:
             self._favour_named(scores, max(DEPTH, count) if sure else SHALLOW)
+        if self.weights.named and not sure:
+            self._favour_name_words(scores)
         if self.weights.outdated < 1:
             self._favour_current(scores)
         found = self._entries(scores)
         for passage, entry in found.items():
             if entry.authoritative:
                 scores[passage] *= self.weights.authoritative
-        best = sorted(found, key=lambda passage: (-scores[passage], passage))[:count]
+        best = sorted(found, key=lambda passage: (-scores[passage], passage))
+        if named and named[0].is_spelt_out:
+            crowd = set([passage for passage in best if found[passage] not in sure][ELSEWHERE:])
+            best = [passage for passage in best if passage not in crowd]
         candidates = []
-        for passage in best:
+        for passage in best[:count]:
             entry = found[passage]
             label = label_of(self.seen, entry)
             candidates.append(Candidate(passage, entry, label, scores[passage], entry in sure))
@@ -153,28 +167,53 @@ class Ranking:
                 lift = self.weights.presence if inside or not sure else self.weights.named
                 scores[best] = max(scores[best], lift * share * top)
 
+    def _favour_name_words(self, scores: Scores) -> None:
+        """Raises documents whose path has a word of the question that their text lacks.
+
+        Paths are not in the keyword index, so nothing else would find them by that word.
+        """
+        if not self.searcher:
+            return
+        entries = with_name_words(self.searcher, self.searched, self.question)
+        if not entries:
+            return
+        inside = self._fuse(self.question, _selection(entries), SHALLOW)
+        top = max(scores.values(), default=1)
+        for passage, score in inside.items():
+            scores[passage] += score
+        for entry in entries[:LIFTED]:
+            best = _best_in(inside, [entry]) or entry.passages[0]
+            scores[best] = max(scores[best], self.weights.presence * top)
+
     def _favour_current(self, scores: Scores) -> None:
         """Gives the wanted version the place of an unwanted one, which falls below it."""
         found = self._entries(scores)
         best: dict[CachedDocument, float] = defaultdict(float)
         for passage in sorted(found, key=scores.__getitem__, reverse=True):
             best.setdefault(found[passage], scores[passage])
-        outranked = VersionRequest.of(self._naming[1]).outranked(self.seen, best)
+        outranked = VersionRequest.of(self.mentions()).outranked(self.seen, best)
         for passage, entry in found.items():
             if entry in outranked:
                 scores[passage] *= self.weights.outdated
-        searches = 0
+        searches = iter(range(LIFTED))
+
+        def lift(entries: Iterable[CachedDocument], score: float) -> None:
+            entries = [entry for entry in entries if entry in self.searched.entries]
+            passage = _best_in(scores, [entry for entry in entries if entry in best])
+            if passage is None and entries and next(searches, None) is not None:
+                passage = _best_in(self._fuse(self.question, _selection(entries), SHALLOW), entries)
+            if passage:
+                scores[passage] = max(scores[passage], score)
+
         for entry, wanted in outranked.items():
-            wanted = [other for other in wanted if other in self.searched.entries]
-            replacement = (
-                _best_in(scores, wanted) if any(other in best for other in wanted) else None
-            )
-            if replacement is None and wanted and searches < LIFTED:
-                searches += 1
-                inside = self._fuse(self.question, _selection(wanted), SHALLOW)
-                replacement = _best_in(inside, wanted)
-            if replacement:
-                scores[replacement] = max(scores[replacement], best[entry])
+            lift(wanted, best[entry])
+        # Whoever asks for an old version may still need to know what holds now.
+        ranked = self._entries(scores)
+        first = max(ranked, key=scores.__getitem__, default=None)
+        if first and label_of(self.seen, old := ranked[first]):
+            namesakes = self.seen.with_base_name(old.version.base_name)
+            current = [e for e in namesakes if are_versions(old, e) and not label_of(self.seen, e)]
+            lift(current, BESIDE * scores[first])
 
     def _fuse(self, question: str, among: PassageSelection, depth: int) -> Scores:
         """Searches by keyword and by vector, and adds up the reciprocal ranks."""
@@ -185,7 +224,13 @@ class Ranking:
         if vector_search:
             pending = vector_search.nearest(self._embedded, self._earlier, among, depth)
         if self.searcher:
-            query = build_query(self.searcher, question, self._earlier, self.weights)
+            # A year that is only background counts as little as an earlier question does.
+            asides = self.mentions().asides
+            asked = YEAR.sub(lambda year: "" if year[0] in asides else year[0], question)
+            background = [
+                (year, self.weights.history) for year in sorted(asides) if year in question
+            ]
+            query = build_query(self.searcher, asked, [*self._earlier, *background], self.weights)
             pairs = self.weights.pairs if depth > SHALLOW else 0
             by_keyword = by_words(self.searcher, query, among, pairs, depth)
             exact = by_codes(self.searcher, query, among) if self.weights.exact else set()

@@ -24,6 +24,11 @@ ORDER = {"previous": -1, "old": -1, "final": 1, "new": 1, "updated": 1, "latest"
 SUBJECTS = {"archive", "archives", "archiv", "final", "new", "current"}
 """At the start of a name these say what it is about, as in "archive policy" or "new hires"."""
 FILLERS = {"copy", "of", "version", "versions", "files", "documents", "docs", "z", "zz", "zzz"}
+RECORDS = re.compile(
+    r"\b(?:invoice|receipt|order|po|payslip|report|minutes|meeting|agenda|newsletter|calendar"
+    r"|factur[ae]|fattura|счет|отчет|протокол)s?\b|(?:rechnung|bericht|protokoll|kalender)\b"
+)
+"""Each of these records its own period, however little it differs from the one before."""
 DATE = re.compile(
     r"(?<!\d)(?P<year>(?:19|20)\d\d)(?:[-_. ]?(?P<month>[01]\d)(?:[-_. ]?(?P<day>[0-3]\d))?)?(?!\d)"
 )
@@ -47,6 +52,8 @@ class Version:
     number: tuple[int, ...] = ()
     order: int = 0
     """What words such as "final" and "previous" suggest."""
+    is_record: bool = False
+    """Whether its name or title calls it one of a series, such as an invoice or a report."""
 
     @property
     def is_set_aside(self) -> bool:
@@ -67,6 +74,7 @@ def read_version(path: str, title: str) -> Version:
         date=own.date or outer.date,
         number=own.number or outer.number,
         order=min(own.order, outer.order, 0) or own.order or outer.order,
+        is_record=bool(RECORDS.search(f"{own.base_name} {fold(title)}")),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from tantivy import Occur, Query, Searcher
 
 from core.library.search.keyword.keyword_index import SCHEMA
+from core.library.search.keyword.name_tokens import LEADING_DIGITS
 from core.library.search.keyword.query import KeywordQuery, Phrase
 from core.library.search.passage_selection import PassageSelection
 
@@ -40,8 +41,9 @@ def by_words(
 
 
 def by_codes(searcher: Searcher, keyword_query: KeywordQuery, among: PassageSelection) -> set[int]:
-    """Returns the passages that hold one of the question's codes, if few do."""
-    found = (_best(searcher, _phrase(code), among, RARE + 1) for code in keyword_query.codes)
+    """Returns the passages that hold one of the question's codes or number endings, if few do."""
+    queries = [*map(_phrase, keyword_query.codes), *map(_ending, keyword_query.endings)]
+    found = (_best(searcher, query, among, RARE + 1) for query in queries)
     return {passage for holders in found if len(holders) <= RARE for passage in holders}
 
 
@@ -114,6 +116,11 @@ def _filtered(query: Query, field: str, values: Sequence[object]) -> Query:
     return Query.boolean_query(
         [(Occur.Must, Query.const_score_query(only, 0)), (Occur.Must, query)]
     )
+
+
+def _ending(digits: str) -> Query:
+    pattern = f"[0-9]{{{LEADING_DIGITS},}}{digits}"
+    return _any(Query.regex_query(SCHEMA, field, pattern) for field in ("text", "figures"))
 
 
 def _phrase(terms: Phrase) -> Query:

@@ -12,6 +12,8 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 TOKEN = re.compile(
     f"{YEAR.pattern}|[qhv]\\d+|\\d+-?[a-z](?![a-z\\d])|\\d+|{RUN.pattern}|{LETTERS}",
 )
+LAST_DIGITS, LEADING_DIGITS = 4, 3
+"""A number is found by its last four digits or more, if at least three stand before them."""
 QUARTERS = ("first", "second", "third", "fourth")
 MONTHS = (
     "january",

@@ -10,13 +10,14 @@ from string import ascii_lowercase
 from tantivy import Searcher
 
 from core.library.search.keyword.languages import ENGLISH, language_of, stems
-from core.library.search.keyword.name_tokens import YEAR
-from core.library.search.keyword.terms import RUN, grams, telling_words, terms_of, words
+from core.library.search.keyword.name_tokens import LAST_DIGITS, YEAR
+from core.library.search.keyword.terms import LONGEST, RUN, grams, telling_words, terms_of, words
 from core.library.search.weights import Weights
 
 MOST_WORDS = 60
 MOST_PHRASES = 24
 MOST_TYPOS = 2
+MOST_ENDINGS = 3
 TYPO_LENGTHS = range(5, 20)
 CHARACTER = 0.3
 """One Chinese, Japanese or Korean character, where a pair counts 1."""
@@ -35,6 +36,8 @@ class KeywordQuery:
     pairs: list[Phrase]
     codes: list[Phrase]
     """Such as SKU-4471, 101(2) or ERR_TIMEOUT."""
+    endings: Sequence[str] = ()
+    """Runs of digits that may be the end of a long number."""
 
 
 def build_query(
@@ -63,7 +66,12 @@ def build_query(
         for language in languages
     ]
     pairs = [pair for language in languages for pair in pairwise(_phrase(asked, language))]
-    return KeywordQuery(terms, _distinct(pairs), _distinct(codes))
+    # A year ends some long number by chance, unless it is all that was typed.
+    numbers = re.findall(
+        r"(?<![\d,.])[0-9]+", question if len(asked) == 1 else YEAR.sub("", question)
+    )
+    endings = [number for number in numbers if LAST_DIGITS <= len(number) < LONGEST]
+    return KeywordQuery(terms, _distinct(pairs), _distinct(codes), endings[:MOST_ENDINGS])
 
 
 @lru_cache(64)

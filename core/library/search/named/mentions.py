@@ -9,6 +9,15 @@ from core.library.search.keyword.languages import ENGLISH
 from core.library.search.keyword.name_tokens import YEAR, chunk_tokens, respell
 from core.library.search.keyword.terms import fold, telling_words
 
+CODE_NAME = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z\d_-]{8,}")
+SENTENCE = re.compile(r"[^.?!\n]+[.?!]*")
+ASIDE = re.compile(
+    r"(?:^\s*|[,;(]\s*|\b(?:if|as|when|because|and|but)\s+)(?:i|we|my)\b[^,;)]*"
+    r"|(?<=\w )(?:who|since)\b[^,;)]*",
+    re.IGNORECASE,
+)
+"""A clause that tells of the asker's circumstances, as in "if I joined in 2023"."""
+
 
 @dataclass(frozen=True, slots=True)
 class Mentions:
@@ -23,6 +32,8 @@ class Mentions:
     proper: set[str]
     """Those with a capital or a digit, which are unlikely to be everyday words."""
     years: set[str]
+    asides: frozenset[str] = frozenset()
+    """The years that are only background to what is asked."""
 
     @classmethod
     def of(cls, question: str) -> "Mentions":
@@ -43,7 +54,7 @@ class Mentions:
                 sources[token].update((at, at + 1))
             proper.update(token for token in (*own, *joined) if capital or not token.isalpha())
         years = set(filter(YEAR.fullmatch, sources))
-        return cls(fold(question), chunks, dict(sources), proper, years)
+        return cls(fold(question), chunks, dict(sources), proper, years, _asides(" ".join(chunks)))
 
     def after(self, earlier: "Mentions") -> "Mentions":
         """Adds the mentions of an earlier question to those of its follow-up.
@@ -57,18 +68,34 @@ class Mentions:
             sources={token: set() for token in kept} | self.sources,
             proper=self.proper | (earlier.proper & kept),
             years=self.years or earlier.years,
+            asides=self.asides if self.years else earlier.asides,
         )
 
     def spells(self, file: str) -> bool:
-        """Tells whether the question has this whole file name, not as part of a longer one."""
-        if "." not in file or file not in self.text:
+        """Tells whether the question has this whole file name, not as part of a longer one.
+
+        A name that is a code, such as a hash, needs no extension.
+        """
+        stem = file.rpartition(".")[0]
+        name = stem if CODE_NAME.fullmatch(stem) else file
+        if not stem or name not in self.text:
             return False
-        return bool(re.search(rf"(?<![a-z\d_-]){re.escape(file)}(?![a-z\d])", self.text))
+        return bool(re.search(rf"(?<![a-z\d_-]){re.escape(name)}(?![a-z\d_-])", self.text))
 
     def without(self, used: set[str]) -> str:
         """Returns the question less the words that only say which document is meant."""
         gone = {at for token in used | self.years for at in self.sources[token]}
         return " ".join(chunk for at, chunk in enumerate(self.chunks) if at not in gone)
+
+
+def _asides(question: str) -> frozenset[str]:
+    """Returns the years that stand only outside the sentences and clauses that ask."""
+    sentences = SENTENCE.findall(question)
+    asking = [sentence for sentence in sentences if "?" in sentence] or sentences
+    asked = " ".join(ASIDE.sub(" ", sentence) for sentence in asking)
+    if not any(map(chunk_tokens, asked.split())):
+        return frozenset()  # "I need the 2023 figures" is itself the request.
+    return frozenset(YEAR.findall(question)) - set(YEAR.findall(asked))
 
 
 @lru_cache(10_000)

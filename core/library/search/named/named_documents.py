@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.named.mentions import Mentions
+from core.library.search.versions.current_version import label_of
+from core.library.search.versions.requested_version import years_about
 
 CANDIDATES = 100
 MOST = 6
@@ -29,6 +31,8 @@ class NamedDocument:
     """Whether the question means this very document, and does not just share its subject."""
     tokens: set[str]
     """The question's name tokens that its path or its first page has."""
+    is_spelt_out: bool = False
+    """Whether the question has its whole file name."""
 
 
 def find_named(
@@ -48,8 +52,9 @@ def find_named(
         _score(view, asked, entry, first_pages.get(entry.document.content, {}), first_page)
         for entry in candidates
     )
+    fitting = list(filter(None, judged))
     found = sorted(
-        filter(None, judged),
+        [named for named in fitting if named.is_spelt_out] or fitting,
         key=lambda named: (not named.sure, -named.fit, named.entry.document.path),
     )
     scaled = [replace(named, fit=named.fit / found[0].fit) for named in found[:MOST]]
@@ -76,9 +81,12 @@ def _score(
     in_path = path.intersection(asked.sources)
     # A first page mentions other years too, so a year in the path overrules it.
     in_page = on_page.keys() - in_path - (asked.years if entry.version.date else set())
+    is_spelt_out = asked.spells(entry.file)
+    if not is_spelt_out:
+        stray = asked.years - _naming_years(view, asked, entry, in_page | in_path)
+        in_path, in_page = in_path - stray, in_page - stray
     found = in_page | in_path
     lettered = (token for token in found if token in asked.proper or token in entry.name)
-    is_spelt_out = asked.spells(entry.file)
     sure = is_spelt_out or bool(found & asked.years and not all(map(str.isdigit, lettered)))
     if not sure and 2 * len(in_path) < len(entry.name):
         return None
@@ -92,4 +100,27 @@ def _score(
     matched = sum(rarity[token] * (EARLIER_YEAR if token in earlier else 1) for token in found)
     bonus = 1 if is_spelt_out else 0
     fit = (matched + bonus) * (1 + covered + bonus)
-    return NamedDocument(entry, fit, covered, sure, found)
+    return NamedDocument(entry, fit, covered, sure, found, is_spelt_out)
+
+
+def _naming_years(
+    view: CatalogView, asked: Mentions, entry: CachedDocument, found: set[str]
+) -> set[str]:
+    """Returns the question's years that may help to name this document."""
+    if not found & asked.years:
+        return asked.years
+    if label_of(view, entry):
+        return years_about(asked, entry)
+    has_proper_name = not all(map(str.isdigit, found & asked.proper))
+    return asked.years if has_proper_name else asked.years - asked.asides
+
+
+def is_asked_about(view: CatalogView, named: NamedDocument) -> bool:
+    """Tells whether the question has the very word that sets this file's name apart.
+
+    "Acme's 2022 report" shares two words with `bluefin-2022-report.pdf`, but not that one.
+    """
+    holders = {token: view.holders(token) for token in named.entry.name if not token.isdigit()}
+    fewest = min(holders.values(), default=0)
+    has_rarest = any(holders.get(token) == fewest for token in named.tokens)
+    return named.is_spelt_out or (has_rarest and named.fit == 1)

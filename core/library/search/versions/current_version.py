@@ -1,12 +1,14 @@
 """Decides which versions of a document are current, and labels the others."""
 
-from collections import defaultdict
-from collections.abc import Collection
+import datetime
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.version_names import EARLIER
+from core.library.search.versions.figures import keeps_figures
 
 ALIKE = 1 / 3
+
+Age = tuple[tuple[int, ...], tuple[int, ...], int]
 
 
 def label_of(view: CatalogView, entry: CachedDocument) -> str:
@@ -14,37 +16,27 @@ def label_of(view: CatalogView, entry: CachedDocument) -> str:
 
     Only documents in view are compared, so that a label cannot betray a hidden one.
     """
-    return version_labels(view, entry.version.base_name).get(entry, "")
+    if entry.version.label:
+        return entry.version.label
+    day = today()
+    known = view.labels.setdefault(entry.version.base_name, {})
+    if entry not in known or known[entry][0] != day:
+        known[entry] = day, EARLIER if _is_replaced(view, entry, day) else ""
+    return known[entry][1]
 
 
-def version_labels(view: CatalogView, base_name: str) -> dict[CachedDocument, str]:
-    """Returns the label of each document with this base name that is not current."""
-    if base_name not in view.labels:
-        versions = view.with_base_name(base_name)
-        stated = {entry: entry.version.label for entry in versions if entry.version.label}
-        view.labels[base_name] = dict.fromkeys(_superseded(versions), EARLIER) | stated
-    return view.labels[base_name]
+def today() -> datetime.date:
+    """Returns the date here or in UTC, whichever is later, since files are dated in UTC."""
+    now = datetime.datetime.now(datetime.UTC)
+    return max(now.date(), now.astimezone().date())
 
 
-def _superseded(namesakes: Collection[CachedDocument]) -> list[CachedDocument]:
-    """Returns the documents without a label of their own that a newer version replaces."""
-    unlabelled = [entry for entry in namesakes if not entry.version.label]
-    by_folder = defaultdict(list)
-    for entry in unlabelled:
-        if entry.version.order >= 0:
-            by_folder[entry.version.folder].append(entry)
-    found = [entry for entry in unlabelled if entry.version.order < 0 and by_folder]
-    for versions in by_folder.values():
-        dated = any(entry.version.date for entry in versions)
-        ages = {entry: _age(entry, dated) for entry in versions}
-        newest = max(versions, key=lambda entry: (ages[entry], entry.document.path))
-        found += [
-            other for other in versions if ages[other] < ages[newest] and _replaces(newest, other)
-        ]
-    return found
+def is_in_force(entry: CachedDocument, day: datetime.date) -> bool:
+    """Tells whether the dates in a document's name and text have come."""
+    return entry.version.date <= (day.year, day.month, day.day) and entry.document.date <= day
 
 
-def _age(entry: CachedDocument, dated: bool) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+def age(entry: CachedDocument, dated: bool) -> Age:
     """Returns a key that sorts versions from oldest to newest.
 
     The time of saving counts only against a date in a name: any touch can change it.
@@ -54,19 +46,46 @@ def _age(entry: CachedDocument, dated: bool) -> tuple[tuple[int, ...], tuple[int
     return date, version.number or (1,), version.order
 
 
-def _replaces(newer: CachedDocument, older: CachedDocument) -> bool:
-    """Tells whether the newer of two files is a version that replaces the older.
+def _is_replaced(view: CatalogView, entry: CachedDocument, day: datetime.date) -> bool:
+    """Tells whether a later version of the same document is in force."""
+    version = entry.version
+    others = [
+        other
+        for other in view.with_base_name(version.base_name)
+        if other is not entry and not other.version.is_set_aside and is_in_force(other, day)
+    ]
+    if version.order < 0:
+        return bool(others)
+    others = [other for other in others if other.version.folder == version.folder]
+    dated = any(one.version.date for one in (entry, *others))
+    later = [other for other in others if age(other, dated) > age(entry, dated)]
+    later.sort(key=lambda other: (age(other, dated), other.document.path))
+    same_date = [other for other in later if other.version.date == version.date]
+    # The newest may have drifted far from it, so the very next one is tried too.
+    successors = dict.fromkeys([*same_date[-1:], *later[-1:], *later[:1]])
+    return any(_replaces(view, newer, entry, day) for newer in successors)
 
-    Minutes and reports are named by day or month too, so those must also share their text.
+
+def _replaces(
+    view: CatalogView, newer: CachedDocument, older: CachedDocument, day: datetime.date
+) -> bool:
+    """Tells whether the newer of two files is the older one, revised.
+
+    A mark such as v2 or FINAL says so. A date does not, since a series is named by date too.
     """
     if newer.document.content == older.document.content:
         return False
     if older.authoritative and not newer.authoritative:
         return False
-    if min(len(newer.version.date), len(older.version.date)) < 2:
+    if newer.version.date == older.version.date:
         return True
+    if older.version.is_record:
+        return False
+    if not newer.version.date and older.version.date[0] < day.year:
+        return True  # A past year's copy beside the plain name.
     ours, theirs = set(newer.sketch.split()), set(older.sketch.split())
-    return len(ours & theirs) > ALIKE * min(len(ours), len(theirs))
+    is_alike = len(ours & theirs) > ALIKE * min(len(ours), len(theirs))
+    return is_alike and keeps_figures(view.database, newer, older)
 
 
 def are_versions(one: CachedDocument, other: CachedDocument) -> bool:

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.keyword.name_tokens import YEAR, name_tokens
 from core.library.search.keyword.terms import words
 from core.library.search.named.mentions import Mentions
 from core.library.search.version_names import ARCHIVED, EARLIER, LABELS
-from core.library.search.versions.current_version import are_versions, label_of, version_labels
+from core.library.search.versions.current_version import are_versions, label_of
 
 PAST = re.compile(
     r"(?<!how )\b(?:old|older|earlier|previous|prior|former|original|last year'?s)"
     r"((?: [\w-]+){1,3})",
     re.IGNORECASE,
 )
+PRESENT = re.compile(r"\b(?:do|does|is|are|am|can|may|must|should|will|what.s|now)\b")
 BEFORE_A_VERB = {"to", "i", "we", "you"}
 VERSION_WORDS = frozenset(name_tokens("version edition revision copy"))
 
@@ -49,8 +50,6 @@ class VersionRequest:
         outranked = {}
         for entry in found:
             version = entry.version
-            if not version_labels(view, version.base_name):
-                continue
             key = (version.base_name, version.is_set_aside or version.folder)
             if key not in wanted:
                 namesakes = view.with_base_name(version.base_name)
@@ -62,19 +61,21 @@ class VersionRequest:
         return outranked
 
     def _wanted(self, view: CatalogView, versions: list[CachedDocument]) -> list[CachedDocument]:
-        """Returns the versions asked for, else those of a year that is named, else the current."""
-        years = set(map(int, self.asked.years))
-        if asked := [entry for entry in versions if self._asks_for(entry, label_of(view, entry))]:
-            return [entry for entry in asked if _year(entry) in years] or asked
-        spelt = [entry for entry in versions if self.asked.spells(entry.file)]
-        current = [entry for entry in spelt or versions if not label_of(view, entry)]
-        if spelt:
-            return current or spelt
-        past_years = years - {_year(entry) for entry in current}
-        of_past_years = [entry for entry in versions if _year(entry) in past_years]
-        return of_past_years + [
-            entry for entry in current if not of_past_years or _year(entry) in years
-        ]
+        """Returns the versions that are asked for, or else the current ones."""
+        if spelt := [entry for entry in versions if self.asked.spells(entry.file)]:
+            asked = [entry for entry in spelt if self._asks_for(entry, label_of(view, entry))]
+            return asked or [entry for entry in spelt if not label_of(view, entry)] or spelt
+        current = [entry for entry in versions if not label_of(view, entry)]
+        labelled = [entry for entry in versions if label_of(view, entry)]
+        if not labelled:
+            return current
+        of_year = [e for e in versions if str(_year(e)) in years_about(self.asked, e)]
+        if asked := [entry for entry in labelled if self._asks_for(entry, label_of(view, entry))]:
+            return [entry for entry in asked if entry in of_year] or asked
+        # A draft or an old copy of the current version's own year is not meant by that year.
+        years = {_year(entry) for entry in current}
+        past = [entry for entry in of_year if _year(entry) not in years]
+        return past + [entry for entry in current if not past or entry in of_year]
 
     def _asks_for(self, entry: CachedDocument, label: str) -> bool:
         number = entry.version.number
@@ -83,6 +84,29 @@ class VersionRequest:
         if label in (ARCHIVED, EARLIER):
             return ARCHIVED in self.labels or bool(self.past & (VERSION_WORDS | entry.name))
         return label in self.labels
+
+
+def years_about(asked: Mentions, entry: CachedDocument) -> set[str]:
+    """Returns the question's years that ask for an old version of this document.
+
+    A year does so beside the document's name, as in "the 2023 policy", or in a question about the
+    past. In "I joined in 2023. How much leave do I get?" it does neither.
+    """
+    if not asked.years:
+        return set()
+    years = set() if PRESENT.search(asked.text) else asked.years - asked.asides
+    tokens = name_tokens(asked.text)
+    name = name_tokens(entry.version.base_name)
+    kinds = VERSION_WORDS.union(name[-1:])
+    for at, token in enumerate(tokens):
+        if token not in asked.years:
+            continue
+        after = list(takewhile((VERSION_WORDS | set(name)).__contains__, tokens[at + 1 :]))
+        follows_name = token not in asked.asides and at and tokens[at - 1] in kinds
+        precedes_name = kinds.intersection(after) and re.search(rf"{token} \w", asked.text)
+        if follows_name or precedes_name:
+            years.add(token)
+    return years
 
 
 def _year(entry: CachedDocument) -> int:

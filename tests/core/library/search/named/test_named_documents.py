@@ -99,3 +99,16 @@ async def test_a_word_or_a_year_alone_names_nothing(put_files, named):
     await put_files(REPORTS | {"travel-booking-guide.md": "Book early."})
     assert await named("Who may travel?") == []
     assert await named("What happened in 2022?") == []
+
+
+@pytest.mark.parametrize("name", ["9f3ac01b77.md", "9f3ac01b77"])
+async def test_other_files_do_not_crowd_a_file_that_is_named_in_full(put_files, finds, name):
+    others = {f"other{n}.txt": f"The hotel limit in city {n} is high." for n in range(9)}
+    await put_files(others | {"9f3ac01b77.md": "Rooms may cost 140."})
+    first, *rest = await finds(f"In {name}: what is the hotel limit?")
+    assert (first, len(rest)) == ("9f3ac01b77.md", 2)
+
+
+async def test_the_last_digits_of_a_number_in_a_name_find_the_file(put_files, finds):
+    await put_files({"scan-20240007733.txt": "Paid in full.", "other.txt": "Not paid."})
+    assert await finds("7733") == ["scan-20240007733.txt"]

@@ -1,10 +1,14 @@
+import datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import handbook_set
 from core.access import Scope
 from core.library.library import LibraryOptions
 from core.library.search.version_names import read_version
+from core.library.search.versions import current_version
 
 # The outdated ones match the question better, so only their standing can put them below.
 CONFLICTING = {
@@ -146,3 +150,26 @@ def test_any_path_shares_its_base_name_with_its_archived_copy(path, title):
     archived = read_version(f"archive/{path}", title)
     assert archived.base_name == read_version(path, title).base_name
     assert archived.label
+
+
+async def test_the_handbook_set_gets_its_labels_and_first_hits(library, put_files, finds):
+    await put_files(handbook_set.FILES)
+    documents = await library.catalog.documents(Scope())
+    found = {document.path: await library.search.label(Scope(), document) for document in documents}
+    assert {path: label for path, label in found.items() if label} == handbook_set.LABELS
+    for question in handbook_set.QUESTIONS:
+        paths = await finds(question.text, limit=3)
+        assert paths[0] == question.file, question.text
+        assert not question.current or question.current in paths, question.text
+
+
+async def test_a_version_replaces_another_on_the_day_it_comes_into_force(
+    put_files, labels, monkeypatch
+):
+    await put_files({"desks-2020.md": ALIKE.format(300), "desks-2098.md": ALIKE.format(500)})
+    assert await labels("desk budget") == [("desks-2020.md", ""), ("desks-2098.md", "")]
+    monkeypatch.setattr(current_version, "today", lambda: datetime.date(2098, 1, 1))
+    assert await labels("desk budget") == [
+        ("desks-2098.md", ""),
+        ("desks-2020.md", "earlier version"),
+    ]
