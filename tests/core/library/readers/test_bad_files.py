@@ -39,7 +39,7 @@ def test_an_empty_file_of_any_kind_is_called_empty():
 def test_random_bytes_are_never_taken_for_text():
     noise = random.Random(1).randbytes(4000)
     for suffix, file_type in FILE_TYPE_OF.items():
-        expected = "damaged" if file_type in (*SIGNED, "mail", "stub") else "binary data"
+        expected = "damaged" if file_type in (*SIGNED, "mail", "mailbox", "stub") else "binary data"
         assert cause(f"a{suffix}", noise).startswith(expected), suffix
 
 
