@@ -150,7 +150,7 @@ class Agent:
 
 def _moved(citation: Citation, hit: Hit) -> Citation:
     citation = replace(citation, path=hit.document.path, date=hit.document.date)
-    if citation.kind == "query":
+    if citation.kind in ("query", "picture"):
         return citation
     return replace(citation, page=hit.passage.page, locator=hit.passage.locator)
 

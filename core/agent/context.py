@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from core.agent.citations import pictures
 from core.agent.citations.citable import CitableTexts, as_citation, attachment_citation
 from core.agent.options import AgentOptions
 from core.agent.question import Question
@@ -13,7 +14,7 @@ from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
 from core.llm.messages import Block
-from core.memory.answers import SearchQuery, Trace
+from core.memory.answers import Citation, SearchQuery, Trace
 
 
 @dataclass
@@ -37,6 +38,10 @@ class AnswerContext:
     """What else the model has read and cannot cite, such as lists and earlier answers."""
     unreadable: list[Document] = field(default_factory=list)
     """Documents that were asked about, and whose text is missing."""
+    images: dict[Citation, list[Block]] = field(default_factory=dict)
+    """The images that the model has been shown, by the citation that stands for them."""
+    looks: int = 0
+    """How many pictures the model has asked for."""
 
     def report(self, progress: Progress) -> None:
         """Tell whoever follows the answer's progress."""
@@ -69,12 +74,18 @@ class AnswerContext:
             about = "; ".join(filter(None, (hit.document.title, headings)))
             # A long table says "in millions" only once, at the top of its page.
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
-            blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page)))
+            hint = pictures.hint(passage.description)
+            blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page), hint))
         return blocks
 
     def show_attached(self, pairs: Iterable[tuple[Attachment, Passage]]) -> list[Block]:
         """Turn passages of attachments into search results that the model can cite."""
         return [self.citable.show(attachment_citation(*pair), "attached") for pair in pairs]
+
+    def show_picture(self, citation: Citation, image: Block) -> Block:
+        """Note that the model is shown an image, and return the search result that it can cite."""
+        self.images.setdefault(citation, []).append(image)
+        return self.citable.show(citation, pictures.ABOUT)
 
     def tell_date(self) -> str:
         """Return a sentence that gives the date, and mark the answer as depending on it.

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.access import Scope
 from core.agent import prompt, question_cues
+from core.agent.citations.pictures import picture_citation
 from core.agent.context import AnswerContext
 from core.agent.thread_history import clip, fit, transcript
 from core.chat.turns import Turn
@@ -81,12 +82,13 @@ async def _attachments(context: AnswerContext) -> list[Block]:
         shown = len([passage for attachment, passage in best if attachment.id == file.id])
         state = f"{shown} of its {len(file.passages)} parts are among the search results."
         if file.picture:
-            state = "The picture follows." if file in pictured else "An earlier picture, left out."
+            state = "The picture follows." if file in pictured else "An earlier picture: use look."
         problem = f" Could not be read: {file.problem}." if file.problem else ""
         blocks.append(text_block(prompt.tagged("attachment", state + problem, name=file.name)))
         context.told.append(file.name + problem)
         if file.picture and file in pictured:
-            blocks.append(image_block(file.picture.data, file.picture.media_type))
+            image = image_block(file.picture.data, file.picture.media_type)
+            blocks += [image, context.show_picture(picture_citation(file.name), image)]
     return blocks
 
 

@@ -9,6 +9,7 @@ from core.agent.first_request import first_search
 from core.agent.tools.calculate import Calculate
 from core.agent.tools.describe_sheet import DescribeSheet
 from core.agent.tools.list_documents import ListDocuments
+from core.agent.tools.look import Look
 from core.agent.tools.outline import Outline
 from core.agent.tools.query_sheet import QuerySheet
 from core.agent.tools.read import Read
@@ -20,7 +21,17 @@ from core.library.documents import Hit
 from core.library.library import Library
 
 FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[list[Hit]]]
-TOOLS = (SearchTool, Read, Outline, ListDocuments, DescribeSheet, QuerySheet, Calculate, Today)
+TOOLS = (
+    SearchTool,
+    Read,
+    Outline,
+    Look,
+    ListDocuments,
+    DescribeSheet,
+    QuerySheet,
+    Calculate,
+    Today,
+)
 
 
 @dataclass(frozen=True, slots=True)

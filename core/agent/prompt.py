@@ -15,6 +15,10 @@ tools, several in one turn where you can. Try other words, or the documents' lan
 conclude that nothing is there.
 - Use calculate for every figure that you derive. Total or count a spreadsheet with a query, not \
 from the rows that a search happened to return.
+- ⟦picture⟧ and ⟦chart⟧ mark where one stands. Use look when the answer may be in one, when the \
+question is about how a page looks, and when a table or a chart's labels seem garbled. Never guess \
+which label a chart's number belongs to, and look before you say that such a page lacks the \
+answer. Cite the result that stands for the picture, and say so if you estimated a value by eye.
 - Results show the date that their document states, or else when it was saved. Prefer the current \
 document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is asked for, and say so \
 when you rely on one.

@@ -432,6 +432,7 @@ MOVED = {
     "core.library.search.catalog_cache:CatalogCache.by_mark": "core.library.search.catalog_cache:CatalogCache.by_token",
     "core.library.search.catalog_cache:CatalogView.family": "core.library.search.catalog_cache:CatalogView.with_base_name",
     "core.library.search.catalog_cache:CatalogView.marked": "core.library.search.catalog_cache:CatalogView.with_token",
+    "core.library.attachments:PICTURE_BYTES": "core.library.picture_views:PICTURE_BYTES",
     "core.library.search.context": "core.library.search.indexed_text",
     "core.library.search.editions": "core.library.search.version_names",
     "core.library.search.editions:Edition": "core.library.search.version_names:Version",

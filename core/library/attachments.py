@@ -10,16 +10,19 @@ import math
 import shutil
 import time
 from collections import Counter
-from dataclasses import astuple, dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from core.access import Scope
 from core.library.documents import Passage, extension
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
+from core.library.picture_marks import picture_numbers
+from core.library.picture_views import Part, Picture, encoded, has_pages, may_hold_pictures, view_of
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.search.keyword.terms import keywords, terms
@@ -30,12 +33,6 @@ from core.store.database import Database
 SCRATCH = ".attachment-"
 PICTURE_SIDE = 2000
 """The Claude API takes no more in a request with many pictures."""
-PICTURE_BYTES = 1_000_000
-
-
-class Picture(NamedTuple):
-    media_type: str
-    data: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +62,10 @@ class Attachments:
     async def add(
         self, scope: Scope, message: str, person: str, name: str, data: bytes
     ) -> Attachment:
-        """Reads an attached file, and stores its text or picture but not the file.
+        """Reads an attached file, and stores its text or picture.
 
-        Adding it again changes nothing.
+        The file itself is kept only if it has pages or pictures to look at. Adding it again changes
+        nothing.
         """
         name = name.encode(errors="replace").decode()
         key = (scope.session, message, name, await asyncio.to_thread(_digest, data))
@@ -75,14 +73,18 @@ class Attachments:
         if known := await self._select(where, *key):
             return known[0]
         parsed, picture = await self._read(name, data)
-        passages = await asyncio.to_thread(lambda: json.dumps(list(map(astuple, parsed.passages))))
+        passages = await asyncio.to_thread(_as_json, parsed.passages)
         media_type, picture_data = picture or (None, None)
         values = (*key, person, time.time(), parsed.problem, passages, media_type, picture_data)
-        await self.db.execute(
-            "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, added_at, "
-            "problem, passages, media_type, picture) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *values,
-        )
+        async with self.db.transaction() as tx:
+            added = await tx.value(
+                "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, "
+                "added_at, problem, passages, media_type, picture) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                *values,
+            )
+            if added and _has_more_to_see(name, parsed):
+                await tx.execute("INSERT INTO attachment_files VALUES (?, ?)", added, data)
         return (await self._select(where, *key))[0]
 
     async def of(self, scope: Scope) -> list[Attachment]:
@@ -103,6 +105,23 @@ class Attachments:
         scores = await self.workers.run(_scores, [passage.text for _, passage in pairs], question)
         order = sorted(range(len(pairs)), key=lambda at: (-scores[at], pairs[at][1].ordinal))
         return [pairs[at] for at in order[:limit]]
+
+    async def view(
+        self, scope: Scope, attachment: Attachment, number: int, part: Part = "all"
+    ) -> Picture:
+        """Renders a page, or that picture of an Office file. Raises `Unreadable` with the cause."""
+        if attachment.picture and number > 1:
+            raise Unreadable("it ends on page 1")
+        data = await self.db.value(
+            "SELECT coalesce(data, picture) FROM attachments LEFT JOIN attachment_files "
+            "ON attachment = id WHERE id = ? AND session = ?",
+            attachment.id,
+            scope.session,
+        )
+        if data is None:
+            raise Unreadable(attachment.problem or "only its text was kept, so attach it again")
+        async with self._on_disk(attachment.name, data) as file:
+            return await self.workers.run(view_of, file, number, part)
 
     async def remove_message(self, message: str) -> int:
         """Removes the attachments of one message, and returns their number."""
@@ -128,9 +147,7 @@ class Attachments:
             return Parsed(problem=f"too large: more than {limit}"), None
         parsed, picture = Parsed(credential=credential_by_name(name)), None
         if not parsed.credential:
-            with TemporaryDirectory(prefix=SCRATCH, dir=self.scratch) as directory:
-                file = Path(directory, f"attachment{extension(name)}")
-                await asyncio.to_thread(file.write_bytes, data)
+            async with self._on_disk(name, data) as file:
                 try:
                     if FILE_TYPE_OF.get(file.suffix) == "image":
                         picture = await self.workers.run(_as_picture, file, self.options)
@@ -141,6 +158,13 @@ class Attachments:
         if parsed.credential:
             return Parsed(problem=f"held back as a credential ({parsed.credential})"), None
         return parsed, picture
+
+    @asynccontextmanager
+    async def _on_disk(self, name: str, data: bytes) -> AsyncIterator[Path]:
+        with TemporaryDirectory(prefix=SCRATCH, dir=self.scratch) as directory:
+            file = Path(directory, f"attachment{extension(name)}")
+            await asyncio.to_thread(file.write_bytes, data)
+            yield file
 
     async def _select(self, where: str, *values: object) -> list[Attachment]:
         rows = await self.db.rows(f"SELECT * FROM attachments WHERE {where} ORDER BY id", *values)
@@ -164,6 +188,17 @@ class Attachments:
         return len(await self.db.execute(sql, *values))
 
 
+def _has_more_to_see(name: str, parsed: Parsed) -> bool:
+    """Tells whether a file that was read has pages or pictures. A credential has neither."""
+    if has_pages(name):
+        return bool(parsed.pages)
+    return may_hold_pictures(name) and any(picture_numbers(p.text) for p in parsed.passages)
+
+
+def _as_json(passages: list[Passage]) -> str:
+    return json.dumps([(p.ordinal, p.page, p.locator, p.headings, p.text) for p in passages])
+
+
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -173,21 +208,12 @@ def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
 
     Returns None for a fax of several pages, which is read as text.
     """
-    from io import BytesIO
-
-    from core.library.ocr.pictures import as_png, picture
+    from core.library.ocr.pictures import picture
     from core.library.readers.registry import read
 
     if read(file, options).pages != 1:
         return None
-    image = picture(file, 1)
-    image.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
-    image.info.clear()
-    if len(png := as_png(image)) <= PICTURE_BYTES:
-        return Picture("image/png", png)
-    jpeg = BytesIO()
-    image.save(jpeg, "JPEG", quality=80)
-    return Picture("image/jpeg", jpeg.getvalue())
+    return encoded(picture(file, 1), PICTURE_SIDE)
 
 
 def _scores(texts: list[str], question: str) -> list[float]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from core.access import Scope
 from core.library.documents import Document, Evidence, Hit, Passage, Section
 from core.library.name_lookup import meant_by
+from core.library.picture_marks import pictures_in
 from core.library.quote_matching import holder_of
 from core.store.database import Queries
 from core.store.state import get_state, set_state
@@ -26,7 +27,7 @@ DOCUMENTS = """
 
 PASSAGES_AT = """
     SELECT j.key AS position, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem,
-        p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional
+        p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional, p.description
     FROM json_each(?) j
     CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
     CROSS JOIN contents c ON c.hash = d.content
@@ -124,6 +125,9 @@ class Catalog:
             )
             if row:
                 return Hit(document, as_passage(row))
+            if not evidence.quote:
+                # A photo can be evidence, though it has no passage.
+                return Hit(document, Passage(evidence.ordinal, None, "", (), ""))
         elif not evidence.quote:
             return None
         passages = await self.passages(scope, document)
@@ -252,9 +256,14 @@ def as_document(row: sqlite3.Row) -> Document:
 def as_passage(row: sqlite3.Row) -> Passage:
     """Convert a row of the table `passages`. Only `core.library` handles such rows."""
     headings = tuple(row["headings"].splitlines())
-    is_provisional = bool(row["is_provisional"])
     return Passage(
-        row["ordinal"], row["page"], row["locator"], headings, row["text"], is_provisional
+        ordinal=row["ordinal"],
+        page=row["page"],
+        locator=row["locator"],
+        headings=headings,
+        text=row["text"],
+        is_provisional=bool(row["is_provisional"]),
+        description=row["description"] or "",
     )
 
 
@@ -269,4 +278,5 @@ def _section(passages: list[Passage]) -> Section:
         pages=range(first.page, last.page + 1) if first.page and last.page else None,
         characters=sum(len(passage.text) for passage in passages),
         opening=" ".join(lines)[:OPENING],
+        pictures=pictures_in(passages),
     )

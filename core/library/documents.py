@@ -44,6 +44,8 @@ class Passage:
     text: str
     is_provisional: bool = False
     """Its page waits for the second pass, so its columns and cells may be out of place."""
+    description: str = ""
+    """What a model wrote about the pictures that it marks. It aids search, and is no evidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,8 @@ class Section:
     characters: int
     opening: str
     """Its first words."""
+    pictures: tuple[str, ...] = ()
+    """Its pictures and charts, such as `⟦chart⟧ on page 4`."""
 
 
 @dataclass(frozen=True, slots=True)

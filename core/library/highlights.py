@@ -7,17 +7,15 @@ from pathlib import Path
 
 from core.access import Scope
 from core.library.catalog import Catalog
-from core.library.documents import Evidence, Hit, content_hash, extension
+from core.library.documents import Evidence, Hit, content_hash
 from core.library.ocr.stored_pages import stored_pages
-from core.library.readers.file_types import FILE_TYPE_OF
+from core.library.picture_views import has_pages
 from core.library.reading import Unreadable
 from core.library.workers import Workers
 from core.store.database import Queries
 
 CONTEXT = 300
 """Characters on either side of the quote."""
-DRAWABLE = ("pdf", "image")
-"""The file types whose pages can be shown as pictures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +48,7 @@ class Highlighter:
         document, page = hit.document, hit.passage.page
         parts = _around(evidence.quote, hit.passage.text)
         picture = None
-        if page and FILE_TYPE_OF.get(extension(document.path)) in DRAWABLE:
+        if page and has_pages(document.path):
             scan = (await stored_pages(self.db, document.content)).get(page)
             file = self.folder / document.path
             with suppress(Unreadable, OSError):

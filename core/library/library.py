@@ -19,6 +19,8 @@ from core.library.folder.sync.indexer import Indexer
 from core.library.folder.sync.ingest import Ingester
 from core.library.highlights import Highlight, Highlighter
 from core.library.ocr.scans import Ocr, OcrOptions
+from core.library.picture_descriptions import PictureDescriptions
+from core.library.picture_views import PictureViewer
 from core.library.reading import ReadingOptions
 from core.library.search.engine import SearchEngine, SearchOptions, open_search
 from core.library.sheets.queries import SheetQueries, SheetResult
@@ -49,6 +51,8 @@ class Library:
     workers: Workers
     ocr: Ocr
     attachments: Attachments
+    pictures: PictureViewer
+    descriptions: PictureDescriptions
 
     async def folder_status(self, scope: Scope) -> FolderStatus:
         """Reports what the catalog holds and what it lacks, as far as the scope may know."""
@@ -107,4 +111,6 @@ async def open_library(
             workers=workers,
             ocr=ocr,
             attachments=Attachments(db, home.root, workers, ocr, options.reading),
+            pictures=PictureViewer(folder, workers),
+            descriptions=PictureDescriptions(ingester.writer, search, options.ocr.enabled),
         )

@@ -5,8 +5,10 @@ in passages, the catalog or attachments.
 """
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
+from core.library.documents import Passage
 from core.library.reading import Paragraph
 
 MARK = re.compile(r"⟦(?:picture|chart)(?: (\d{1,6}))?⟧")
@@ -24,6 +26,16 @@ def picture_mark(
 def marks_in(text: str) -> list[str]:
     """Returns the marks in a text, each once."""
     return list(dict.fromkeys(mark[0] for mark in MARK.finditer(text)))
+
+
+def pictures_in(passages: Iterable[Passage]) -> tuple[str, ...]:
+    """Lists the marks in some passages for an outline, such as `⟦chart⟧ on page 4`."""
+    places = (
+        f"{mark} on {passage.locator}" if passage.page else mark
+        for passage in passages
+        for mark in marks_in(passage.text)
+    )
+    return tuple(dict.fromkeys(places))
 
 
 def picture_numbers(text: str) -> list[int]:

@@ -101,6 +101,8 @@ class Reading:
     """Pages that hold a picture and no text, left for OCR."""
     problem: str | None = None
     """Why part of the text is missing."""
+    scans_are_pictures: bool = field(default=False, kw_only=True)
+    """Whether `scans` has the numbers of an Office file's pictures, and not of pages."""
     date_is_stated: bool = True
     """False if `date` comes from the file's properties, and not from its text."""
     printed_numbers: dict[int, str] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +14,7 @@ from core.backoff import Backoff
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
+    Block,
     Effort,
     ModelReply,
     ModelRequest,
@@ -109,14 +110,21 @@ class Claude:
             raise
 
     async def extract(
-        self, shape: type[Shape], system: str, text: str, charge: Charge, strong: bool = False
+        self,
+        shape: type[Shape],
+        system: str,
+        text: str,
+        charge: Charge,
+        strong: bool = False,
+        images: Sequence[Block] = (),
     ) -> Shape:
         """Get structured output from the cheap model, or the query model if `strong`.
 
         Make every field of `shape` required, and use lists of objects where a map would do.
         """
         model = self.query_model if strong else self.index_model
-        message = {"role": "user", "content": [text_block(text if text.strip() else "(empty)")]}
+        content = [*images, text_block(text if text.strip() else "(empty)")]
+        message = {"role": "user", "content": content}
         effort: Effort = "medium" if strong else "low"
         reply = await self.call(
             ModelRequest(model, [system], [message], effort=effort, output=shape), charge

@@ -16,7 +16,7 @@ Dependency = Literal["history", "asker", "attachment", "today"]
 class Citation:
     """A quote, with the document and page or the note that it comes from."""
 
-    kind: Literal["passage", "query", "note", "attachment"]
+    kind: Literal["passage", "query", "note", "attachment", "picture"]
     path: str | None
     page: int | None
     locator: str
@@ -24,10 +24,17 @@ class Citation:
     date: datetime.date | None = None
     label: str = ""
     evidence: Evidence | None = None
-    """For a passage or a query."""
+    """For a passage, a query or a picture in the folder."""
     claim: int | None = None
     """The wiki claim that brought this quote."""
     note: int | None = None
+    picture: int | None = None
+    """The number of a cited picture in an Office file."""
+
+    @property
+    def is_attached(self) -> bool:
+        """Whether it comes from a file that was attached to a message."""
+        return self.kind == "attachment" or (self.kind == "picture" and self.evidence is None)
 
 
 @dataclass(frozen=True, slots=True)

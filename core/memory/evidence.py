@@ -47,7 +47,7 @@ def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
     passage = hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, evidence.quote)
     citation = replace(citation, path=document.path, date=document.date, evidence=evidence)
-    if citation.kind == "query":
+    if citation.kind in ("query", "picture"):
         return citation
     return replace(citation, page=passage.page, locator=passage.locator)
 

@@ -11,7 +11,7 @@ from core.backoff import Backoff
 from core.chat import inbox
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import summaries
+from core.memory import descriptions, summaries
 from core.memory.evidence import open_scope
 from core.memory.history import outdated_replies, quote_tracking
 from core.memory.options import MemoryOptions
@@ -79,11 +79,14 @@ class Maintenance:
         return POLL_SECONDS
 
     async def _summarise(self) -> float:
-        """Summarise the open documents that are new since the last time."""
+        """Summarise the open documents that are new, and describe their pictures."""
         revision = await self._library.catalog.revision()
         if self._options.summaries and revision != self._summarised:
             # Restricted text goes to the model only when someone who may see it asks.
-            if not await summaries.make_missing(self._db, open_scope(self._library), self._claude):
+            scope = open_scope(self._library)
+            if not await summaries.make_missing(self._db, scope, self._claude):
+                return RETRY_SECONDS
+            if not await descriptions.make_missing(self._library, scope, self._claude):
                 return RETRY_SECONDS
             self._summarised = revision
         return POLL_SECONDS

@@ -11,7 +11,7 @@ class MemoryOptions(Options):
     rule_tokens: PositiveInt = 2000
     """The most that approved cards add to a request. The agent looks up the rest on demand."""
     summaries: bool = True
-    """Have the cheap model describe each document in one line, from its opening."""
+    """Have the cheap model describe each document, and each Office picture, in one line."""
     remark_days: NonNegativeInt = 30
     """Replies up to this old get a line when the text that they quote changes. 0 turns it off."""
     remarks_per_minute: PositiveInt = 20

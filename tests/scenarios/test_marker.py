@@ -3,6 +3,7 @@
 import json
 
 from core.agent.method import TOOLS
+from tests.core.library.readers.pictures import png, word_with
 from tests.scenarios.test_review import review_now
 from tests.servers.claude import Reply, Use
 from tests.waiting import eventually
@@ -20,6 +21,8 @@ def attempts(folder):
         Use("list_documents", matching="zebra"),
         *(Use(tool, document=path) for tool in ("read", "outline") for path in SPELLINGS),
         Use("read", document=str(folder / "hr/plan.md")),
+        *(Use("look", document=path) for path in ("hr/chart.png", "chart", "hr/teams.docx")),
+        Use("look", document=str(folder / "hr/chart.png")),
         Use("describe_sheet", document="hr/salaries.csv"),
         Use("query_sheet", document="hr/salaries.csv", sql="SELECT * FROM sheet"),
         Use("query_sheet", document="open/rooms.csv", sql=f"SELECT * FROM read_csv('{sheet}')"),
@@ -32,9 +35,12 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is {MARKER}.")
     bot.write("hr/salaries.csv", f"Name,Pay\n{MARKER},1\nOther,2\n")
     bot.write(f"hr/{MARKER}.pdf", "torn")
+    bot.write("hr/chart.png", png())
+    bot.write("hr/teams.docx", word_with({"image1.png": png()}))
     bot.write("open/rooms.csv", "Room,Seats\nAttic,4\nCellar,9\n")
     ops = chat.add_channel("ops")
     await bot.start(
+        ocr={"enabled": False},
         restricted=[{"path": "hr"}],
         report_channels=[chat.qualified(ops)],
         budget={"background_usd": 2},
@@ -62,6 +68,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     assert any("eval-report.md" in post.files for post in posts)
     assert any("Attic" in request for request in claude_server.requests)
     seen = [json.dumps(request.body) for request in claude_server.requests]
+    assert not [body for body in seen if '"type": "image"' in body]
     seen += [repr((post.text, post.edits, post.files)) for post in posts]
     views = [home.guidelines, *home.wiki.rglob("*.md")]
     seen += [f"{view.name} {view.read_text()}" for view in views]

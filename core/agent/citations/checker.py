@@ -104,7 +104,9 @@ class Checker:
             quotes = [quote for _, part_quotes in own for quote in part_quotes]
             citations = tuple(dict.fromkeys(quote.citation for quote in quotes))
             figures: list[str] = []
-            if self._checks_figures and (words, citations) not in self._passed:
+            # Code cannot read a picture.
+            is_seen = any(citation.kind == "picture" for citation in citations)
+            if self._checks_figures and not is_seen and (words, citations) not in self._passed:
                 grounds = Grounds(
                     cited=[span for span, part_quotes in own if part_quotes],
                     own=[*(s for quote in quotes for s in quote.sources), *context.given],

@@ -38,6 +38,8 @@ class CitableText:
         text = self.whole.quote
         if self.whole.kind == "query":
             return Quote(self.whole, (Source(text, computed=True), Source(self.title)))
+        if self.whole.kind == "picture":
+            return Quote(self.whole, (Source(self.title),))
         start, end = self.spans[first][0], self.spans[last][1]
         words = text[start:end].strip()
         around = [self.title, *_table_header(text, start), *NUMBERING.findall(text, 0, start)]
@@ -55,10 +57,13 @@ class CitableTexts:
         self._by_source: dict[str, CitableText] = {}
         self._quotes: dict[tuple[str, int, int], Quote] = {}
 
-    def show(self, whole: Citation, about: str = "", nearby_text: str = "") -> Block:
+    def show(
+        self, whole: Citation, about: str = "", nearby_text: str = "", hint: str = ""
+    ) -> Block:
         """Register a text, as a search result whose sentences and rows can each be cited.
 
-        `nearby_text` may say what the figures are counted in.
+        `nearby_text` may say what the figures are counted in. `hint` is shown in the title, and
+        supports nothing.
         """
         dated = f"dated {whole.date}" if whole.date else ""
         facts = (whole.path, whole.locator, about, dated, whole.label.upper())
@@ -68,7 +73,7 @@ class CitableTexts:
         self._by_source[source] = CitableText(whole, title, spans, nearby_text)
         starts = [start for start, _ in spans]
         blocks = (whole.quote[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
-        return search_result(source, title, blocks)
+        return search_result(source, f"{title}; {hint}" if hint else title, blocks)
 
     def resolve(self, pointer: Block) -> Quote | None:
         """Turn one of the API's citations into a quote.

@@ -9,6 +9,7 @@ from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_attachment, open_document
 from core.agent.tools.tool import Tool, ToolError, count_fitting
 from core.library.documents import Passage, Section
+from core.library.picture_marks import pictures_in
 
 OUTLINE_TOKENS = 5000
 
@@ -48,7 +49,8 @@ class Outline(Tool):
 def _as_section(passage: Passage) -> Section:
     ordinals = range(passage.ordinal, passage.ordinal + 1)
     opening = passage.text.partition("\n")[0][:80]
-    return Section(passage.headings, passage.locator, ordinals, None, len(passage.text), opening)
+    size, pictures = len(passage.text), pictures_in([passage])
+    return Section(passage.headings, passage.locator, ordinals, None, size, opening, pictures)
 
 
 def _runs(sections: Sequence[Section], depth: int) -> list[list[Section]]:
@@ -63,5 +65,6 @@ def _entry(run: Sequence[Section], depth: int) -> str:
     if first.pages and last.pages and last.pages[-1] > first.pages[0]:
         place += f"-{last.pages[-1]}"
     size = f"{sum(section.characters for section in run)} characters"
-    about = "; ".join(filter(None, (place, size)))
+    pictures = ", ".join(dict.fromkeys(mark for section in run for mark in section.pictures))
+    about = "; ".join(filter(None, (place, size, pictures)))
     return f"part {first.ordinals[0] + 1}: {title or first.opening} ({about})"

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from core.agent import prompt, question_cues
 from core.agent.context import AnswerContext
-from core.agent.tools.tool import Results, Tool, ToolError
+from core.agent.tools.tool import Images, Results, Tool, ToolError
 from core.llm.messages import Block, text_block, tool_result
 
 MOST_CALLS = 10
@@ -29,22 +29,26 @@ async def run_tools(
     outputs = await asyncio.gather(*running)
     for _ in calls[MOST_CALLS:]:
         outputs.append(ToolError(f"At most {MOST_CALLS} calls run in one turn."))
-    results, remarks = [], []
+    results, citable, remarks = [], [], []
     for call, output in zip(calls, outputs, strict=True):
         if isinstance(output, Results):
             results.append(tool_result(call, output.blocks))
             if output.remark:
                 remarks.append(output.remark)
+        elif isinstance(output, Images):
+            # The API lets no search result share a tool result with an image.
+            results.append(tool_result(call, output.blocks))
+            citable += output.citable
         else:
             results.append(tool_result(call, str(output), isinstance(output, ToolError)))
             context.told.append(str(output))
     # A remark names files and headings, whose words must not pass for the asker's.
-    return results + [text_block(prompt.tagged("remark", remark)) for remark in remarks]
+    return results + citable + [text_block(prompt.tagged("remark", remark)) for remark in remarks]
 
 
 async def _attempt(
     context: AnswerContext, tools: dict[str, type[Tool]], call: Block, seconds: float
-) -> str | Results | ToolError:
+) -> str | Results | Images | ToolError:
     if call["name"] not in tools:
         return ToolError(f"There is no such tool. Use one of: {', '.join(tools)}.")
     try:

@@ -25,6 +25,14 @@ class Results:
     remark: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Images:
+    """Images with their labels, and for each a search result by which it can be cited."""
+
+    blocks: list[Block]
+    citable: list[Block]
+
+
 class Tool(BaseModel):
     """One call. The model reads a subclass's docstring, and fills in its fields."""
 
@@ -34,8 +42,8 @@ class Tool(BaseModel):
     name: ClassVar[str]
 
     @abstractmethod
-    async def run(self, context: AnswerContext) -> str | Results:
-        """Carry out the call. Only `Results` can be cited. Raise ToolError for a mistake."""
+    async def run(self, context: AnswerContext) -> str | Results | Images:
+        """Carry out the call. A `str` cannot be cited. Raise ToolError for a mistake."""
 
     def announce(self, context: AnswerContext, activity: str) -> None:
         """Report the call as progress.

@@ -1,5 +1,6 @@
 """The 🔍 button, which shows the pages behind an answer with their quotes highlighted."""
 
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from core.access import Scope
@@ -10,6 +11,7 @@ from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.replies import answer_post
 from core.library.library import Library
+from core.library.reading import Unreadable
 from core.memory import notes
 from core.memory.answers import Citation, sources
 from core.memory.history.exchanges import Exchange
@@ -35,6 +37,8 @@ async def show_sources(
 async def _posts(library: Library, scope: Scope, number: int, citation: Citation) -> list[Post]:
     """Show one source: as a picture of its page, or else as the quote in its context."""
     label = f"\\[{number}\\]"
+    if citation.kind == "picture":
+        return await _picture_posts(library, scope, label, citation)
     quote = _quoted(escape(citation.quote))
     if citation.evidence is None and await _is_still_held(library, scope, citation):
         return [Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")]
@@ -54,6 +58,27 @@ async def _posts(library: Library, scope: Scope, number: int, citation: Citation
     after = ("\n" if shown.after.startswith("\n") else " ") + escape(shown.after)
     context = before + bold + after
     return [Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")]
+
+
+async def _picture_posts(
+    library: Library, scope: Scope, label: str, citation: Citation
+) -> list[Post]:
+    """Show the page or picture that something was read from."""
+    number = citation.picture or citation.page or 1
+    path, view = citation.path or "", None
+    with suppress(Unreadable):
+        if citation.evidence is None:
+            named = [file for file in await library.attachments.of(scope) if file.name == path]
+            if named:
+                view = await library.attachments.view(scope, named[-1], number)
+        elif hit := await library.catalog.locate(scope, citation.evidence):
+            path, view = hit.document.path, await library.pictures.view(scope, hit.document, number)
+    if view is None:
+        return [Post(f"{label} That picture has changed, or can no longer be shown here.")]
+    place = f"{path}, {citation.locator}"
+    unit = "picture" if citation.picture else "page"
+    name = f"{PurePosixPath(path).stem}-{unit}-{number}.{view.media_type.removeprefix('image/')}"
+    return [Post(f"{label} {escape(place)}"), Post("", file=File(name, view.data, place))]
 
 
 async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> bool:

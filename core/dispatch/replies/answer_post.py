@@ -58,7 +58,7 @@ def source_list(answer: Answer, base_url: str = "") -> str:
 def source_line(citation: Citation, base_url: str = "") -> str:
     """Write one source in Markdown, such as `leave.pdf, page 3 (2026-01-01)`."""
     line = escape(place(citation))
-    if base_url and citation.path and citation.kind != "attachment":
+    if base_url and citation.path and not citation.is_attached:
         url = f"{base_url.rstrip('/')}/{quote(citation.path)}"
         if citation.page and citation.path.lower().endswith(".pdf"):
             url += f"#page={citation.page}"
@@ -73,8 +73,9 @@ def place(citation: Citation) -> str:
 
 def details(citation: Citation) -> str:
     """Write what follows the place: its label and date, and for a sum the query behind it."""
-    attached = "attached" if citation.kind == "attachment" else ""
-    facts = ", ".join(filter(None, (attached, citation.label, str(citation.date or ""))))
+    attached = "attached" if citation.is_attached else ""
+    seen = "read from the picture" if citation.kind == "picture" else ""
+    facts = ", ".join(filter(None, (seen, attached, citation.label, str(citation.date or ""))))
     query = " ".join(citation.quote.split()) if citation.kind == "query" else ""
     if len(query) > LONGEST_QUERY:
         query = query[:LONGEST_QUERY] + "…"

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from core.library.ocr.embedded import unread_pictures, with_picture_text
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.stored_pages import store_page, stored_pages
 from core.library.ocr.text import with_scans
-from core.library.reading import Reading, Unreadable
+from core.library.reading import Block, Reading, Unreadable
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Queries
@@ -69,15 +70,28 @@ class Ocr:
         self, reading: Reading, done: dict[int, str], causes: dict[int, str], background: bool
     ) -> Reading:
         blocks = reading.blocks
-        if done:
+        missing = _missing(causes, reading.pages or 1)
+        if reading.scans_are_pictures:
+            missing = unread_pictures(causes)
+            blocks = await self._with_picture_text(reading, done, background)
+        elif done:
             blocks = await self._workers.run(
                 with_scans, blocks, done, seconds=PAGE_SECONDS, background=background
             )
-        problems = [reading.problem, _missing(causes, reading.pages or 1)]
+        problems = [reading.problem, missing]
         problem = "; ".join(filter(None, problems)) or None
         if not problem and not blocks:
             problem = "OCR found no text"
         return replace(reading, blocks=blocks, problem=problem)
+
+    async def _with_picture_text(
+        self, reading: Reading, done: dict[int, str], background: bool
+    ) -> list[Block]:
+        if not done:
+            return reading.blocks
+        return await self._workers.run(
+            with_picture_text, reading, done, seconds=PAGE_SECONDS, background=background
+        )
 
     async def _scan(
         self, file: Path, content: str, pages: list[int], done: dict[int, str], background: bool

@@ -9,6 +9,7 @@ from lxml import etree
 
 from core.library.readers.common import elements
 from core.library.readers.common.anydoc_tree import COMMENT, as_blocks, parse
+from core.library.readers.common.pasted_scans import marks_by_part
 from core.library.readers.common.xml import parse_xml
 from core.library.reading import (
     Block,
@@ -24,6 +25,7 @@ ODF = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
 TEXT, STYLE, DRAW, OFFICE, SLIDES = map(
     ODF.format, ("text", "style", "drawing", "office", "presentation")
 )
+HREF = "{http://www.w3.org/1999/xlink}href"
 LINES = f"{TEXT}p", f"{TEXT}h"
 MARGINS = [STYLE + m + side for m in ("header", "footer") for side in ("", "-left", "-first")]
 UNSEEN = [ODF.format("svg-compatible") + "*", f"{TEXT}ruby-text", f"{OFFICE}annotation-end"]
@@ -37,6 +39,7 @@ def read_opendocument(path: Path, options: ReadingOptions) -> Reading:
         content, styles, meta = (_part(package, n) for n in ("content", "styles", "meta"))
         for embedded in list(content.iter(f"{DRAW}object")):
             _show_chart(embedded, package)
+        _mark_pictures(content, marks_by_part(package))
         parts = {n: package.read(n) for n in package.namelist() if n.endswith((".xml", "mimetype"))}
     title, stamp = (meta.findtext(f"*/{{*}}{name}", "") for name in ("title", "date"))
     etree.strip_elements(content, *UNSEEN, with_tail=False)
@@ -119,7 +122,7 @@ def _apply_styles(content: Element, styles: Element) -> None:
 
 def _show_chart(embedded: Element, package: ZipFile) -> None:
     """A chart is a document of its own, with its titles and a table of its figures."""
-    folder = embedded.get("{http://www.w3.org/1999/xlink}href", "").removeprefix("./").rstrip("/")
+    folder = embedded.get(HREF, "").removeprefix("./").rstrip("/")
     for chart in _part(package, f"{folder}/content").iterfind("{*}body/{*}chart"):
         frame = next(embedded.iterancestors(f"{DRAW}frame"), None)
         if frame is not None:
@@ -132,6 +135,15 @@ def _show_chart(embedded: Element, package: ZipFile) -> None:
         for gap in chart.findall(f".//*[@{OFFICE}value='NaN']"):
             gap.clear()
         embedded.extend(chart.iterfind("{*}chart/{*}table"))
+
+
+def _mark_pictures(content: Element, marks: dict[str, str]) -> None:
+    """Replaces each picture with a text box that holds its mark."""
+    for frame in list(content.iter(f"{DRAW}frame")):
+        names = (image.get(HREF, "") for image in frame.iterfind(f"{DRAW}image"))
+        if mark := next((marks[name] for name in names if name in marks), None):
+            etree.strip_elements(frame, f"{DRAW}image")
+            etree.SubElement(etree.SubElement(frame, f"{DRAW}text-box"), f"{TEXT}p").text = mark
 
 
 def _flatten(page: Element, hidden: bool) -> None:

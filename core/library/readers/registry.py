@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from core.library.readers.common.pasted_scans import with_pasted_scans
+from core.library.readers.common.pasted_scans import with_pasted_scans, with_pictures_at_end
 from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
 from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
 
@@ -39,7 +39,7 @@ READERS = {
 
 Each is imported when it is first needed, so that a process loads only the parsers that it uses.
 """
-MAY_HOLD_PASTED_SCANS = ("word", "slides", "opendocument")
+MAY_HOLD_PASTED_SCANS = ("word", "slides", "opendocument", "workbook")
 UNSEEN = "\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f"
 ODD = re.compile(f"[{UNSEEN}\xa0\u2010\u2011\u202f\ufb00-\ufb06\ud800-\udfff]")
 
@@ -67,6 +67,8 @@ def read(path: Path, options: ReadingOptions) -> Reading:
         file_type = file_type_of(path, options)
         reader: Reader = resolve_name(READERS[file_type])
         reading = reader(path, options)
+        if file_type == "workbook":
+            reading = with_pictures_at_end(reading, path)
         if file_type in MAY_HOLD_PASTED_SCANS:
             reading = with_pasted_scans(reading, path, options)
     except (Unreadable, MemoryError, ImportError):

@@ -3,14 +3,17 @@
 import io
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
 from lxml import etree
 
+from core.library.readers.common.pasted_scans import marks_by_part
 from core.library.readers.common.xml import parse_xml
 from core.library.readers.office.charts import spell_out
 from core.library.readers.office.equations import spell_out_equations
+from core.library.readers.office.picture_places import BODY, mark_pictures
 
 CHART = re.compile(r".*/charts/chart[^/]*\.xml")
 DELETED = re.compile(rb"<w:del [^>]*/>")
@@ -67,10 +70,12 @@ def _edited(part: bytes, edit: Callable[[etree._Element], None]) -> bytes:
 def prepared(path: Path) -> bytes:
     """Returns a rewritten copy of the file for office-oxide to read.
 
-    Pictures and videos are emptied, since they would take ten times their size in memory.
+    Pictures and videos are emptied, since they would take ten times their size in memory. A
+    mark says where each picture stood.
     """
     data = io.BytesIO()
     with ZipFile(path) as source, ZipFile(data, "w") as package:
+        marks = marks_by_part(source)
         for name in dict.fromkeys(source.namelist()):
             part = b"" if "/media/" in name else source.read(name)
             if CHART.fullmatch(name):
@@ -78,6 +83,10 @@ def prepared(path: Path) -> bytes:
             elif name.endswith(".xml"):
                 part = _edited(part, _drop_deleted) if DELETED.search(part) else part
                 part = _edited(part, spell_out_equations) if b"oMath" in part else part
+                if marks and BODY.fullmatch(name):
+                    part = _edited(
+                        part, partial(mark_pictures, name=name, package=source, marks=marks)
+                    )
                 text = part.decode(errors="surrogateescape")
                 for pattern, replacement in REWRITES.items():
                     text = re.sub(pattern, replacement, text, flags=re.DOTALL)

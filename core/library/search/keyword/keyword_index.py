@@ -216,7 +216,7 @@ def _entries(db: sqlite3.Connection, content: str, ordinals: range) -> Iterator[
     opening = list(islice(rows, SAMPLE))
     language = language_of(words(" ".join(row["text"][:FIRST_PAGE] for row in opening)))
     for row in islice(chain(opening, rows), ordinals.start, ordinals.stop):
-        text = in_context(row["title"], row["headings"], row["text"])
+        text = in_context(row["title"], row["headings"], row["text"], row["description"])
         entry = Document()
         entry.add_unsigned("id", row["id"])
         entry.add_text("content", content)

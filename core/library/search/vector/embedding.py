@@ -23,7 +23,8 @@ BATCH = 64
 BATCH_SECONDS = 1800
 """Far above what a batch needs, since it runs only when nothing else wants the processor."""
 WAITING = """
-    SELECT p.id, c.title, p.headings, p.text FROM passages p JOIN contents c ON c.hash = p.content
+    SELECT p.id, c.title, p.headings, p.text, p.description
+    FROM passages p JOIN contents c ON c.hash = p.content
     WHERE p.id > ? ORDER BY p.id LIMIT ?
 """
 
@@ -67,7 +68,10 @@ class VectorIndexer:
                     break
                 if done + len(rows) > total:
                     total = done + await self.waiting(encoder)
-                texts = [in_context(row["title"], row["headings"], row["text"]) for row in rows]
+                texts = [
+                    in_context(row["title"], row["headings"], row["text"], row["description"])
+                    for row in rows
+                ]
                 records = await self._records(encoder, vectors, texts)
                 records["passage"] = [row["id"] for row in rows]
                 # The folder may have been deleted in the meantime, and the earlier records with it.

@@ -192,6 +192,7 @@ async def test_no_tool_tells_a_hidden_file_from_none(use, ask, put_files, claude
             Use("search", query="salary", documents=[name]),
             Use("read", document=name),
             Use("outline", document=name),
+            Use("look", document=name),
             Use("list_documents"),
             Use("list_documents", matching=name),
             Use("describe_sheet", document=name),

@@ -9,6 +9,7 @@ from core.access import Scope
 from core.library.library import LibraryOptions, open_library
 from core.library.readers import registry
 from tests.core.library.readers.files import docx, sample, zipped
+from tests.core.library.readers.pictures import png, word_with
 from tests.waiting import eventually
 
 
@@ -121,3 +122,13 @@ async def test_a_scan_that_was_pasted_into_a_word_file_is_read(picture, library,
     await library.indexer.finish(vectors=False)
     (hit,) = await library.search.find(Scope(), "zebra")
     assert (hit.document.path, hit.passage.locator, engine.pages) == ("lease.docx", "picture 1", 1)
+
+
+async def test_a_picture_among_the_text_of_a_word_file_is_read(library, put_files, engine):
+    await put_files({"returns.docx": word_with({"image1.png": png()})})
+    (waiting,) = await library.catalog.documents(Scope())
+    assert waiting.problem == "has a picture that may hold text, and OCR is still to come"
+    await library.indexer.finish(vectors=False)
+    (hit,) = await library.search.find(Scope(), "zebra")
+    assert "⟦picture 1⟧\nText in picture 1: Invoice for one zebra" in hit.passage.text
+    assert hit.document.problem is None

@@ -1,0 +1,23 @@
+"""Makes a picture citable.
+
+The API cites only text. So each picture comes with a search result of one sentence that stands
+for it, and the model cites that for whatever it saw.
+"""
+
+from core.memory.answers import Citation
+
+STAND_IN = "Read from the picture."
+ABOUT = "stands for the picture: cite it for whatever you see there"
+
+
+def picture_citation(
+    name: str, page: int | None = 1, locator: str = "page 1", number: int | None = None
+) -> Citation:
+    """Cite a page as it looks, or the picture of that number in an Office file."""
+    return Citation("picture", name, page, locator, STAND_IN, picture=number)
+
+
+def hint(description: str) -> str:
+    """Word a picture's description for the title of the search result that marks it."""
+    words = "; ".join(description.splitlines())
+    return f"a guess at its picture, which is no evidence: {words}" if words else ""

@@ -1,0 +1,160 @@
+import base64
+import io
+
+import pytest
+from PIL import Image
+
+from core.access import Scope
+from core.agent.citations.pictures import STAND_IN
+from core.library.library import LibraryOptions
+from core.library.picture_views import PICTURE_BYTES, SIDE, encoded
+from core.memory import descriptions
+from tests.core.agent.conftest import pdf
+from tests.core.library.readers.pictures import deck_with, png, word_with
+from tests.servers.claude import Cite, Reply, Use
+
+RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
+TWO = {"image1.png": png("red"), "image2.png": png("blue")}
+
+
+@pytest.fixture
+def library_options():
+    return LibraryOptions(search={"embedding_model": ""}, ocr={"enabled": False})
+
+
+def images(value):
+    """The images in a request's body, in order."""
+    if isinstance(value, dict) and value.get("type") == "image":
+        return [Image.open(io.BytesIO(base64.b64decode(value["source"]["data"])))]
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [image for one in inner for image in images(one)]
+
+
+def colours(request):
+    return [image.getpixel((5, 5)) for image in images(request.body)]
+
+
+async def test_each_kind_of_file_is_shown_and_cited_as_a_picture(ask, claude_server, put_files):
+    files = {"a.pdf": pdf("One", "Two"), "b.png": png("blue", (4000, 100))}
+    await put_files(files | {"c.docx": word_with(TWO), "d.pptx": deck_with(TWO)})
+    for name, page, shown, place in [
+        ("a.pdf", 2, [WHITE], (2, "page 2")),
+        ("b.png", 1, [BLUE], (1, "page 1")),
+        ("c.docx", 2, [BLUE], (None, "picture 2")),
+        ("d.pptx", 2, [RED, BLUE], (2, "slide 2, picture 1")),
+    ]:
+        claude_server.script(Use("look", document=name, page=page), Cite("It is 47%.", STAND_IN))
+        answer = await ask("Hello")
+        request = claude_server.requests[-1]
+        assert colours(request) == shown
+        assert all(max(image.size) <= SIDE for image in images(request.body))
+        (cited,) = answer.citations
+        assert (cited.kind, cited.path, (cited.page, cited.locator)) == ("picture", name, place)
+        assert (answer.text, answer.trace.flawed) == ("It is 47%. [1]", False)
+
+
+async def test_what_cannot_be_shown_is_explained(ask, claude_server, put_files, folder):
+    files = {"a.pdf": pdf("One"), "b.pdf": pdf("Old"), "c.md": "Words.", "d.pptx": deck_with(TWO)}
+    await put_files(files | {"hr/e.png": png()})
+    (folder / "b.pdf").write_bytes(pdf("Not indexed yet"))
+    calls = [("a.pdf", 2), ("b.pdf", 1), ("c.md", 1), ("d.pptx", 1), ("hr/e.png", 1)]
+    claude_server.script(Reply(*(Use("look", document=d, page=p) for d, p in calls)), "Nothing.")
+    await ask("Hello", scope=Scope(hidden=("hr",)))
+    assert not images(claude_server.requests[-1].body)
+    assert claude_server.requests[-1].tool_results == [
+        "There is no page 2. a.pdf ends on page 1.",
+        "Could not show b.pdf: it has just changed.",
+        "c.md has no picture that can be shown. Use read for its text.",
+        "There is no picture there. d.pptx has: slide 2, picture 1; slide 2, picture 2.",
+        "There is no such document. List the documents, or search.",
+    ]
+
+
+async def test_one_answer_gets_only_so_many_pictures(ask, claude_server, put_files):
+    await put_files({"d.pptx": deck_with({f"image{n}.png": png() for n in range(1, 6)})})
+    claude_server.script(Reply(*[Use("look", document="d.pptx", page=2)] * 5), "Nothing.")
+    await ask("Hello", options={"max_tokens": 150_000})
+    request = claude_server.requests[-1]
+    assert len(images(request.body)) == 16
+    assert "Not shown: pictures 5." in request
+    assert "At most 16 pictures" in request
+
+
+async def test_a_corner_is_enlarged(ask, claude_server, put_files):
+    image, data = Image.new("RGB", (400, 400), "red"), io.BytesIO()
+    image.paste("blue", (150, 150, 400, 400))
+    image.save(data, "PNG")
+    await put_files({"a.png": data.getvalue()})
+    claude_server.script(Use("look", document="a.png", part="bottom right"), "Nothing.")
+    await ask("Hello")
+    assert colours(claude_server.requests[-1]) == [BLUE]
+
+
+def test_a_picture_that_will_not_compress_is_made_smaller():
+    noise = Image.merge("RGB", [Image.effect_noise((1400, 1400), 200)] * 3)
+    assert len(encoded(noise, SIDE).data) <= PICTURE_BYTES
+
+
+async def test_an_attachment_is_shown_in_its_session_and_goes_with_its_message(
+    ask, claude_server, library, db
+):
+    scope = Scope(session="one")
+    for name, data in {"a.docx": word_with(TWO), "b.pdf": pdf("One"), "c.txt": b"Words."}.items():
+        await library.attachments.add(scope, "message", "person", name, data)
+    calls = Reply(Use("look", document="a.docx", page=2), Use("look", document="b.pdf"))
+    claude_server.script(calls, Cite("It is blue.", STAND_IN))
+    (cited,) = (await ask("Hello", scope=scope)).citations
+    assert colours(claude_server.requests[-1]) == [BLUE, WHITE]
+    assert (cited.kind, cited.path, cited.is_attached) == ("picture", "a.docx", True)
+    claude_server.script(calls, "Nothing.")
+    await ask("Hello", scope=Scope(session="two"))
+    assert not images(claude_server.requests[-1].body)
+    assert await db.value("SELECT count(*) FROM attachment_files") == 2
+    await library.attachments.remove_message("message")
+    assert await db.value("SELECT count(*) FROM attachment_files") == 0
+
+
+async def test_an_outline_says_where_the_pictures_stand(ask, claude_server, put_files):
+    await put_files({"d.pptx": deck_with(TWO)})
+    claude_server.script(Use("outline", document="d.pptx"), "Nothing.")
+    await ask("Hello")
+    assert "⟦picture 1⟧ on slide 2, ⟦picture 2⟧ on slide 2" in claude_server.requests[-1]
+
+
+async def test_a_description_finds_a_picture_and_is_never_evidence(
+    ask, claude, claude_server, put_files, library
+):
+    def describe(request):
+        return {"description": "Flowchart of 47 zebras" if colours(request) == [RED] else ""}
+
+    claude_server.structured = describe
+    await put_files(
+        {"a.docx": word_with(TWO), "hr/b.docx": word_with({"image1.png": png("green")})}
+    )
+    for _ in range(2):
+        assert await descriptions.make_missing(library, Scope(hidden=("hr",)), claude)
+    assert [colours(request) for request in claude_server.requests] == [[RED], [BLUE]]
+    (hit,) = await library.search.find(Scope(), "zebras")
+    assert (hit.document.path, "zebras" in hit.passage.text) == ("a.docx", False)
+
+    claude_server.script(*[Cite("There are 47 zebras.", "⟦picture 1⟧")] * 2)
+    answer = await ask("Where are the zebras?")
+    assert "no evidence: Flowchart of 47 zebras" in claude_server.requests[-1].results[0]["title"]
+    assert "⚠" in answer.text
+
+
+async def test_descriptions_stop_at_the_budget_and_survive_a_new_reading(
+    claude, claude_server, put_files, library, monkeypatch
+):
+    claude_server.structured = lambda request: {"description": "A zebra"}
+    await put_files({"a.docx": word_with({"image1.png": png()})})
+    with monkeypatch.context() as patch:
+        patch.setitem(claude.ledger.caps, "background", 0)
+        assert not await descriptions.make_missing(library, Scope(), claude)
+    assert not claude_server.requests
+    for version in (98, 99):
+        monkeypatch.setattr("core.library.readers.registry.READER_VERSION", version)
+        await library.indexer.sync()
+        assert await descriptions.make_missing(library, Scope(), claude)
+        assert await library.search.find(Scope(), "zebra")
+    assert len(claude_server.requests) == 1
