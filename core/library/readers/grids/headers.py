@@ -15,8 +15,8 @@ def groups_over(
     """
     if lower.number != upper.number + 1:
         return None
-    merged = [grid.spans.get((upper.number, i), cell) for i, cell in enumerate(upper.cells)]
-    spanned = [i for i in range(len(merged)) if (upper.number, i) in grid.spans and lower.cells[i]]
+    merged, below = _spread(grid, upper), _spread(grid, lower)
+    spanned = [i for i in range(len(merged)) if (upper.number, i) in grid.spans and below[i]]
     if spanned:
         # One label that starts at the table's left edge is its title.
         start = upper.cells.index(upper.filled[0]) if upper.filled else 0
@@ -25,6 +25,11 @@ def groups_over(
         )
         return None if is_title else merged
     return _unmerged_groups(upper, lower, figure_columns)
+
+
+def _spread(grid: Grid, row: Row) -> list[str]:
+    """Returns a row's cells, with a merged label in each column that it covers."""
+    return [grid.spans.get((row.number, index), cell) for index, cell in enumerate(row.cells)]
 
 
 def _unmerged_groups(upper: Row, lower: Row, figure_columns: Collection[int]) -> list[str] | None:

@@ -186,18 +186,20 @@ def _with_header(grid: Grid, rows: list[Row], top: int) -> tuple[list[Row], list
     sample = rows[top + 1 : SAMPLE]
     figure_columns = {index for row in sample[:20] for index in _figures(row)}
 
-    def groups(at: int) -> list[str] | None:
-        upper, lower = rows[at : at + 2]
+    def groups(upper: Row, lower: Row) -> list[str] | None:
         if not _is_subheader(lower):
             return None
         return groups_over(grid, upper, lower, rows[:SAMPLE][-1], figure_columns)
 
     first = last = top
     levels: list[list[str]] = []
-    while last + 2 < len(rows) and (level := groups(last)):
+    while last + 2 < len(rows) and (level := groups(rows[last], rows[last + 1])):
         levels.append(level)
         last += 1
-    while first and (level := groups(first - 1)):
+    while first:
+        highest = replace(rows[first], cells=levels[0]) if levels else rows[first]
+        if not (level := groups(rows[first - 1], highest)):
+            break
         levels.insert(0, level)
         first -= 1
     header = joined([*levels, rows[last].cells]) if levels else rows[top].cells
