@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,6 +12,8 @@ from bot.backup.archive import damage_in
 from bot.doctor.findings import Advisory
 from bot.service.health.checks import LOW_DISK_BYTES
 from core.chat.platform import Finding
+from core.library.search.keyword.checksums import Checksums
+from core.memory.guidelines import why_unreadable
 from core.store.home import Home
 from core.store.migrate import NewerHome, current_format, format_of
 
@@ -68,6 +71,19 @@ def check_database(home: Home) -> Finding:
         fix = f"The next start copies it, then brings it to format {current_format()}."
         return Advisory("Database", f"format {version}", fix)
     return Finding("Database", f"sound, format {version}, {path.stat().st_size / 2**20:,.1f} MB")
+
+
+def check_files(home: Home) -> Iterator[Finding]:
+    """Yield a finding for a damaged keyword index, and for guidelines that cannot be read."""
+    words = home.index / "words"
+    checksums = Checksums(words)
+    # Twice, because a running service may replace a file during the first reading.
+    if os.access(words / "meta.json", os.R_OK) and not (checksums.hold() or checksums.hold()):
+        yield Advisory("Keyword index", "damaged", "The service or the next command rebuilds it.")
+    if cause := why_unreadable(home.guidelines):
+        yield Finding(
+            "Guidelines", f"{home.guidelines} cannot be read ({cause})", "Let this user read it."
+        )
 
 
 def remote_kind(path: Path) -> str | None:

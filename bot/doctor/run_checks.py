@@ -40,6 +40,8 @@ async def examine(given: Path | None, is_live: bool) -> AsyncIterator[Finding]:
     yield home_checks.check_disk(home)
     database_finding = home_checks.check_database(home)
     yield database_finding
+    for finding in home_checks.check_files(home):
+        yield finding
     if settings is None:
         yield Advisory("Folder, models and OCR", "not checked, since they depend on the settings")
         return

@@ -42,6 +42,15 @@ def read_guidelines(path: Path) -> str:
     return _users_part(_last_read[path])
 
 
+def why_unreadable(path: Path) -> str | None:
+    """Say why the file cannot be read. One that does not exist is no problem."""
+    try:
+        _read(path)
+    except OSError as error:
+        return str(error.strerror).lower()
+    return None
+
+
 def write_insights(path: Path, markdown: str) -> None:
     """Replace what stands under `## Eval Insights`, or add that section. All else keeps its bytes.
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from bot.service.platform_connection import PlatformConnection
 from core.chat import inbox
 from core.chat.sending import outbox
-from core.library.folder.disk_scan import cause_of
 from core.library.folder.mount_check import why_missing
+from core.memory.guidelines import why_unreadable
 from core.store.database import Database
 from core.store.home import Home
 from core.store.state import set_state
@@ -78,14 +78,8 @@ class Problems:
             )
         if home.root.exists() and shutil.disk_usage(home.root).free < LOW_DISK_BYTES:
             found["disk"] = "The home's disk is almost full. Free some space."
-        try:
-            home.guidelines.open("rb").close()
-        except FileNotFoundError:
-            pass
-        except OSError as error:
-            found["guidelines"] = (
-                f"{home.guidelines.name} cannot be read ({cause_of(error)}). Let the bot read it."
-            )
+        if cause := why_unreadable(home.guidelines):
+            found["guidelines"] = f"guidelines.md cannot be read ({cause}). Let the bot read it."
         return found
 
     async def _longest_wait(self) -> float:

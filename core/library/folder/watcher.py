@@ -103,14 +103,14 @@ class Watcher(FileSystemEventHandler):
             self._hint_from_thread(path if is_plain and not path.startswith("../") else WHOLE)
 
     def _note_what_is_watched(self, event: FileSystemEvent) -> None:
-        """Notices a folder that changed with no event from inside it, as its permissions do.
+        """Notices new permissions on a folder from inside which no event has ever come.
 
         The observer silently passes over a folder that it cannot read at first sight.
         """
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if event.is_directory and event.event_type == "modified":
+        if event.is_directory and event.event_type == "attrib":
             self._may_be_blind |= not self._heard_from.issuperset(paths)
-        else:
+        elif event.event_type != "modified":
             self._heard_from.difference_update(paths)
             self._heard_from.update(path.rpartition("/")[0] for path in paths)
 

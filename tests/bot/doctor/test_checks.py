@@ -171,3 +171,13 @@ async def test_live_reports_a_refused_token_without_showing_it(threadlore, home,
     assert finished.status == 1
     assert f"FAIL  {chat.name.title()}" in finished.out
     assert "loopback" not in finished.out + finished.err
+
+
+def test_a_damaged_index_and_unreadable_guidelines_are_named(home):
+    assert list(home_checks.check_files(home)) == []
+    (home.index / "words").mkdir(parents=True)
+    (home.index / "words/meta.json").write_text("{")
+    home.guidelines.mkdir()
+    index, guidelines = home_checks.check_files(home)
+    assert (index.subject, index.detail) == ("Keyword index", "damaged")
+    assert guidelines.detail.endswith("guidelines.md cannot be read (is a directory)")

@@ -124,3 +124,40 @@ async def test_a_folder_that_cannot_be_watched_is_polled(folder, monkeypatch, li
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
+
+
+async def test_a_folder_that_could_not_be_watched_at_first_is_watched_later(
+    folder, shows, monkeypatch
+):
+    inotify = pytest.importorskip("watchdog.observers.inotify").InotifyWatchGroup
+    (folder / "first.md").write_text("Welcome.")
+    await shows("welcome", "first.md")
+    with monkeypatch.context() as patch:
+        patch.setattr(inotify, "_add_callback", lambda *_: None)  # As for an unreadable folder.
+        (folder / "late").mkdir()
+        (folder / "first.md").write_text("Hello.")
+        await shows("hello", "first.md")
+    (folder / "late/a.md").write_text("Alpaca.")
+    (folder / "late").chmod(0o755)
+    await shows("alpaca", "late/a.md")
+    for word in ("bison", "camel"):
+        (folder / "late/a.md").write_text(word)
+        await shows(word, "late/a.md")
+
+
+async def test_folders_nested_too_deeply_to_watch_are_polled(folder, shows, monkeypatch):
+    def too_deep(_):
+        raise RecursionError
+
+    monkeypatch.setattr("core.library.folder.watcher.Observer.start", too_deep)
+    for word in ("alpaca", "bison"):
+        (folder / "a.md").write_text(word)
+        await shows(word, "a.md")
+
+
+async def test_status_lists_a_linked_folder(library, folder, tmp_path):
+    (folder / "a.md").write_text("Alpaca.")
+    (folder / "linked").symlink_to(tmp_path)
+    await library.indexer.sync()
+    failed = (await library.folder_status(Scope())).failed
+    assert failed == {"linked": "a link, and links are not followed"}

@@ -1,3 +1,4 @@
+import asyncio
 import random
 import shutil
 import sqlite3
@@ -9,6 +10,7 @@ from tantivy import Index
 from core.access import Scope
 from core.library.library import open_library
 from core.library.search.engine import SearchOptions, open_search
+from core.library.search.keyword import keyword_index
 from core.library.workers import Workers
 from core.store.database import open_database
 
@@ -143,3 +145,33 @@ async def test_a_search_that_followed_every_change_agrees_with_a_new_one(
                 hits = await library.search.find(scope, "badge")
                 assert hits == await new.search.find(scope, "badge")
                 assert bool(hits) == any(map(scope.sees, present))
+
+
+async def test_a_small_edit_is_indexed_between_the_slices_of_a_large_file(
+    library, put_files, home, monkeypatch
+):
+    monkeypatch.setattr(keyword_index, "SLICE", 3)
+    run, written = library.workers.run_for_folder, []
+    editing, edited = asyncio.Event(), asyncio.Event()
+
+    async def noting(function, *args, seconds):
+        if function is keyword_index.write:
+            written.append(args[2][0].rpartition(".")[2])
+            editing.set()
+            await edited.wait()
+        return await run(function, *args, seconds=seconds)
+
+    async def edit():
+        await editing.wait()
+        library.indexer.on_change.append(edited.set)
+        await put_files({"small.md": "Badge"})
+
+    monkeypatch.setattr(library.workers, "run_for_folder", noting)
+    guard = asyncio.create_task(library.search.guard_keywords())
+    log = "\n\n".join(f"entry{n} " + "nothing happened. " * 60 for n in range(12))
+    await asyncio.gather(put_files({"large.log": log}), edit())
+    guard.cancel()
+    assert written[:3] == ["log", "md", "log"]
+    passages = (await library.folder_status(Scope())).passages
+    assert Index.open(str(home.index / "words")).searcher().num_docs == passages
+    assert await texts(library.search, "entry11")

@@ -41,3 +41,14 @@ def test_the_nearest_passage_is_left_out_when_it_is_not_selected(vectors, floats
     found = dict(vectors.nearest(floats[4999], among, 50))
     assert len(found) == 50
     assert 5000 not in found
+
+
+def test_a_damaged_index_ends_before_the_damage_and_grows_again_from_there(vectors):
+    whole = vectors.records.copy()
+    with vectors.file.open("r+b") as stream:
+        stream.seek(100 * whole.itemsize)
+        stream.write(bytes(4096))
+    damaged = VectorIndex(vectors.file, SIZE)
+    assert damaged.last == 100
+    damaged.append(whole[100:])
+    assert damaged.current().records.tobytes() == whole.tobytes()
