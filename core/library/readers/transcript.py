@@ -36,7 +36,7 @@ class Speech:
 
 
 def read_transcript(path: Path, options: ReadingOptions) -> Reading:
-    source = re.sub(r"\r+\n?", "\n", decode(path.read_bytes(), options)).lstrip()
+    source = re.sub(r"\r*\n|\r", "\n", decode(path.read_bytes(), options)).lstrip()
     blocks = list(_sections(_speeches(_cues(source))))
     if not blocks and not source.startswith("WEBVTT"):
         return Reading(text_blocks(source), problem=NO_CUES)

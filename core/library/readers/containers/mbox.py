@@ -31,7 +31,7 @@ def read_mailbox(path: Path, options: ReadingOptions) -> Reading:
         except TooMuchInside:
             raise
         except Unreadable as cause:
-            attached.problems.append(f"message {number}: {cause}")
+            attached.problems.append(f"{cause} (message {number})")
             continue
         if secret := credential_in(message.blocks):
             attached.problems.append(f"message {number}: {held_back(secret)}")
@@ -39,8 +39,8 @@ def read_mailbox(path: Path, options: ReadingOptions) -> Reading:
         blocks += _as_section(number, message)
         if message.date:
             dates.append(message.date)
-    if not blocks and not attached.problem:
-        raise Unreadable("damaged, or not mail despite its name")
+    if not blocks:
+        raise Unreadable(attached.problem or "holds no text")
     return Reading(blocks, date=max(dates, default=None), problem=attached.problem)
 
 
@@ -55,8 +55,11 @@ def _messages(path: Path) -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         # `mailbox` opens its file for writing, which must not happen in the shared folder.
         copy = Path(folder, "copy")
-        with path.open("rb") as source, copy.open("wb") as target:
-            target.write(source.read(3).removeprefix(b"\xef\xbb\xbf"))
+        # Latin-1 keeps every byte, while text mode makes all line ends alike.
+        with path.open(encoding="latin-1") as source, copy.open("w", encoding="latin-1") as target:
+            start = source.read(1024).removeprefix("\xef\xbb\xbf").lstrip()
+            # `mailbox` passes over all that comes before the first such line.
+            target.write(start if start.startswith("From ") else f"From -\n{start}")
             shutil.copyfileobj(source, target)
         with closing(mailbox.mbox(copy, create=False)) as box:
             message = b""

@@ -95,7 +95,7 @@ class Sections:
         if cause := credential_in(reading.blocks):
             self.leave_out(name, held_back(cause))
             return
-        has_scans = reading.scans and reading.pages and reading.unit != "slide"
+        has_scans = reading.scans and not reading.scans_are_pictures and reading.unit != "slide"
         problem = reading.problem or ("scanned, and OCR does not reach it" if has_scans else "")
         blocks = list(_as_section(reading))
         if not blocks:
