@@ -1,5 +1,6 @@
 """Answers a question from the library, with citations that code has checked."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from pathlib import PurePosixPath
 
 from core.access import Scope
 from core.agent import question_cues
-from core.agent.citations.checker import CheckedAnswer
+from core.agent.citations.checked_answer import CheckedAnswer
 from core.agent.context import AnswerContext
 from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, passages_reply
 from core.agent.first_request import first_message, first_search
@@ -24,6 +25,7 @@ from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 from core.memory import answers
 from core.memory.answers import Answer, Citation, Route, Trace
+from core.memory.cache.rested_on import checksums_by_document
 
 __all__ = ["Agent", "AgentOptions", "Method", "first_search"]
 
@@ -97,9 +99,14 @@ class Agent:
         names_asker = question_cues.mentions(said, question.name)
         if names_asker or question_cues.is_about_asker(question.text):
             trace.depends_on.add("asker")
-        is_chat = checked.small_talk or question_cues.is_greeting(question.text)
-        trace.small_talk = is_chat and not citations
-        return Answer(text, _route(citations, trace), citations, trace)
+        trace.rested_on = await asyncio.to_thread(
+            checksums_by_document, _rested_on(context, checked)
+        )
+        # A reply that cites the folder is no small talk, whatever it calls itself.
+        declared = None if checked.declared == "chat" and citations else checked.declared
+        is_greeting = question_cues.is_greeting(question.text) and not (declared or citations)
+        trace.small_talk = declared == "chat" or is_greeting
+        return Answer(text, _route(citations, trace), citations, trace, declared=declared)
 
     async def _first_search(self, context: AnswerContext) -> list[Hit]:
         question, search = context.question, self._method.first_search
@@ -146,6 +153,15 @@ class Agent:
         return Answer(
             passages_reply(citations, cause), "quotes" if citations else "none", citations, trace
         )
+
+
+def _rested_on(context: AnswerContext, answer: CheckedAnswer) -> list[Citation]:
+    """Return the passages that an answer quotes. If a sentence quotes none, it may rest on any."""
+    shown = context.citable.wholes()
+    if not all(sentence.citations for sentence in answer.sentences):
+        return shown
+    quoted = {(c.evidence.document, c.evidence.ordinal) for c in answer.citations if c.evidence}
+    return [c for c in shown if c.evidence and (c.evidence.document, c.evidence.ordinal) in quoted]
 
 
 def _moved(citation: Citation, hit: Hit) -> Citation:

@@ -43,6 +43,6 @@ class Method:
     advice: str = prompt.ADVICE
     """The part of the system prompt that says how to find an answer with these tools."""
     checks_figures: bool = True
-    """The check needs `calculate`, without which every sum would fail it."""
+    """Whether figures and sentences are checked, and faults repaired."""
     falls_back: bool = True
     """Whether trouble with Claude gives the best passages, or is raised."""

@@ -1,6 +1,6 @@
 """The bounds on one answer."""
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from core.llm.messages import Effort
 from core.options import Options
@@ -19,6 +19,10 @@ class AgentOptions(Options):
     """The time after which the model answers from what it has."""
     judgement_seconds: PositiveFloat = 5
     """How long a question waits for one judgement by the cheap model, before it goes on without."""
+    check_sentences: bool = True
+    """Whether the cheap model reads each answer beside its quotes before it goes out."""
+    request_tokens: int = Field(default=150_000, ge=20_000)
+    """The size that no request passes. Longer passages and tool results are cut, and say so."""
     history_tokens: PositiveInt = 6000
     """The most that a session's earlier turns add to a request."""
     deep_factor: PositiveInt = 3

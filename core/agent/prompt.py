@@ -13,8 +13,9 @@ ADVICE = """\
 - The question may come with search results. If they settle it, answer at once. If not, use the \
 tools, several in one turn where you can. Try other words, or the documents' language, before you \
 conclude that nothing is there.
-- Use calculate for every figure that you derive. Total or count a spreadsheet with a query, not \
-from the rows that a search happened to return.
+- Do short arithmetic yourself, without a tool. Call calculate only for long work or dates, with \
+all the expressions at once. Total or count a spreadsheet with a query, not from the rows that a \
+search happened to return.
 - ⟦picture⟧ and ⟦chart⟧ mark where one stands. Use look when the answer may be in one, when the \
 question is about how a page looks, and when a table or a chart's labels seem garbled. Never guess \
 which label a chart's number belongs to, and look before you say that such a page lacks the \
@@ -26,12 +27,18 @@ when you rely on one.
 note first and mention the difference.
 - Wiki claims and saved answers show where to look. Only search results are evidence."""
 WRITING = f"""\
+- Open the final reply with one tag, which the reader never sees: <answered/>, <partial/> if the \
+folder answers only a part, <not_found/> if it does not answer, <asked_back/> if you must ask what \
+is meant, <cannot/> if the request is beyond what you can do, or {SMALL_TALK}.
 - Lead with the answer. Be brief, in plain Markdown, and in the language of the question.
-- Cite the sentences or rows behind every fact. Code checks each figure, date and clause number \
-against what you cite. Write no source list or reference numbers: they are added for you.
+- Cite the sentences or rows behind every fact. Each statement, figure and date is checked \
+against what you cite, so cite the lead-in or heading too where a line needs it. Write no source list or reference numbers: they are added for you.
+- Write out the arithmetic behind a figure that you derive, and cite its inputs: \
+(120 - 100) / 100 = 20%. Code works it out again.
 - Where documents disagree, say so and cite both.
-- If the folder does not answer the question, say so and cite nothing. Never fill the gap from \
-general knowledge. If a file that was asked about could not be read, name it and give the cause.
+- If the folder does not answer the question, say so, and cite only text that corrects a false \
+premise. Never fill the gap from general knowledge. If a file that was asked about could not be \
+read, name it and give the cause.
 - For a greeting, thanks or a question about yourself, start with {SMALL_TALK} and reply in a \
 sentence or two. You can find and cite facts in the folder, compare documents, total spreadsheets \
 and read attached files. You cannot change files or reach the web.
@@ -47,9 +54,14 @@ ANSWER_NOW = (
     "There is no room for more research. Write the whole answer now from what you have, briefly, "
     "and say what you could not establish."
 )
+UNCITED = (
+    "The answer cites nothing. Cite the search results behind each fact, or else say that the "
+    "folder does not answer."
+)
 OUTDATED = "its sources have since changed, so do not rely on it"
 TAGS = re.compile(
-    r"<(?=/?\s*(?:question|conversation|turn|claim|saved_answer|unreadable|attachment|remark)\b)",
+    r"<(?=/?\s*(?:question|conversation|turn|claim|saved_answer|unreadable|attachment|remark"
+    r"|quote|sentence|background)\b)",
     re.I,
 )
 
@@ -70,14 +82,20 @@ def system_prompt(advice: str, briefing: Briefing) -> list[str]:
     return parts
 
 
-def repair(faults: Sequence[str]) -> str:
+def repair(faults: Sequence[str], is_uncited: bool = False) -> str:
     """Write the message that asks the model to mend what the check found."""
-    listed = "\n".join(f"- {fault}" for fault in faults)
-    return (
-        f"The check found no support for these:\n{listed}\n"
-        "For each, correct it, cite the text that holds it, derive it with calculate, or leave it "
-        "out. Then write the whole answer again, with citations, and without a word of this check."
+    lines = [UNCITED] if is_uncited else []
+    if faults:
+        lines += [
+            "The check found no support for these:",
+            tagged("remark", "\n".join(f"- {fault}" for fault in faults)),
+            "For each, correct it, cite the text that holds it, write out its arithmetic, or "
+            "leave it out.",
+        ]
+    lines.append(
+        "Write the whole answer again, with its tag and citations, and no word of this check."
     )
+    return "\n".join(lines)
 
 
 def tagged(tag: str, text: str, **attributes: str) -> str:

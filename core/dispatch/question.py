@@ -152,7 +152,11 @@ async def _text_of(chat: PlatformChat, message: Message) -> str:
 
 def _has_evidence(response: Response) -> bool:
     """Whether to speak up uninvited. Passages that no model has read are not enough."""
-    return isinstance(response, Answered) and response.answer.route in ("repeat", "wiki", "sources")
+    if not isinstance(response, Answered):
+        return False
+    answer = response.answer
+    is_cited = bool(answer.citations) and answer.route != "quotes"
+    return is_cited and answer.outcome in ("answered", "partial")
 
 
 def _without_session(request: Request) -> Request:

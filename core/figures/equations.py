@@ -128,6 +128,7 @@ def _sides(run: Sequence[Figure], formula: str) -> list[_Side]:
 def _tested(text: str, left: _Side, right: _Side) -> Equation | None:
     """Test two sides against each other. Returns None if there is no telling."""
     written = text[left.figures[0].start : right.figures[-1].end]
+    verdict: bool | None
     if len(left.figures) == 1 and "/" not in left.figures[0].text:
         if len(right.figures) == 1:
             return None

@@ -30,8 +30,9 @@ class Gap:
 
 
 def is_unanswered(exchange: Exchange) -> bool:
-    """Tell whether a real question, not a complaint or a wish, found no source."""
-    return exchange.answer.route == "none" and not feedback_cues.is_feedback(exchange.question)
+    """Tell whether a real question, not a complaint or a wish, found no answer."""
+    is_missing = exchange.answer.outcome == "not_found"
+    return is_missing and not feedback_cues.is_feedback(exchange.question)
 
 
 def grouped(exchanges: Sequence[Exchange], names: Mapping[int, str]) -> list[list[Exchange]]:

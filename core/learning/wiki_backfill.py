@@ -51,7 +51,7 @@ async def fill(db: Database, group: Sequence[Exchange]) -> bool:
     """Queue a topic's latest answers for the wiki, each once. Return False if none is trusted."""
     trusted = {}
     for exchange in group[-LOOKED_AT:]:
-        if exchange.answer.trace.flawed:
+        if not exchange.answer.is_memorable:
             continue
         if trace := await outdated_replies.fileable(db, exchange):
             trusted[trace] = visibility.is_direct(exchange)

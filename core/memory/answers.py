@@ -93,8 +93,14 @@ class Trace:
     seconds: float = 0
     failed_checks: list[str] = field(default_factory=list)
     """Figures that did not stand in their quotes, repaired or not."""
+    repairs: list[str] = field(default_factory=list)
+    """What the model was asked to mend, if it had a repair turn."""
+    marks: int = 0
+    """How many statements are marked as unsupported."""
+    rested_on: dict[int, set[int]] | None = None
+    """Checksums of the sentences behind it, by document. The first release noted none."""
     flawed: bool = False
-    """Cut short, or something in it is marked as unsupported. Never remembered."""
+    """Cut short, not fully checked, or marked as unsupported. Never remembered."""
     small_talk: bool = False
     """A greeting or the like: it cites nothing, and nothing was missing."""
 
@@ -133,6 +139,11 @@ class Answer:
         if self.trace.small_talk:
             return "chat"
         return "answered" if self.citations else "not_found"
+
+    @property
+    def is_memorable(self) -> bool:
+        """Whether it is a whole answer that has passed every check, so that memory may keep it."""
+        return self.outcome == "answered" and bool(self.citations) and not self.trace.flawed
 
 
 def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citation]]:

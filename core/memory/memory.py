@@ -194,7 +194,7 @@ class Memory:
         if basis.stamp:
             await cached_answers.store(tx, exchange, basis.stamp, basis.revision)
         is_news = any(c.kind == "passage" and not c.claim for c in answer.citations)
-        if answer.route == "sources" and is_news and not answer.trace.flawed:
+        if answer.route == "sources" and is_news and answer.is_memorable:
             await claim_extraction.queue(tx, exchange.id)
 
     async def drop(self, trace: int) -> None:

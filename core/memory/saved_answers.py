@@ -37,6 +37,8 @@ def why_not(answer: Answer) -> str:
     """Say why an answer cannot be saved, or return an empty string if it can."""
     if not answer.citations:
         return "it has no sources"
+    if answer.outcome not in ("answered", "partial"):
+        return "it does not answer the question"
     if answer.trace.flawed:
         return "it is not a whole, checked answer"
     if "attachment" in answer.trace.depends_on:

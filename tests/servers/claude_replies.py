@@ -95,6 +95,15 @@ class Cite:
         return found[0]
 
 
+class RawCite(Cite):
+    """Text with citation markup in place of citations, as the real API sometimes writes it."""
+
+    def block(self, request):
+        found = super().block(request)["citations"]
+        index = ",".join(f"{c['search_result_index']}-{c['start_block_index']}" for c in found)
+        return {"type": "text", "text": f'(cite index="{index}">{self.text}</cite>'}
+
+
 class Use:
     """A tool call."""
 

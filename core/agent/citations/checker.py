@@ -1,18 +1,20 @@
 """Splits the model's text into sentences, and checks the citations and figures of each."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
+from core.agent.citations.checked_answer import CheckedAnswer, Sentence
 from core.agent.citations.citable import Quote
+from core.agent.citations.markup import with_recovered_citations, without_declaration
 from core.agent.context import AnswerContext
-from core.agent.prompt import SMALL_TALK
-from core.chat.rendering.markdown import escape
-from core.figures.check import Grounds, unsupported
-from core.figures.matching import stated_powers
+from core.agent.sent_blocks import nested_blocks, tool_texts
+from core.figures.check import FigureFindings, Grounds, check_figures
+from core.figures.derived import Derivations
+from core.figures.matching import Source, stated_powers
 from core.figures.sentences import FENCED, Span, markdown_sentences
 from core.llm.messages import Block
-from core.memory.answers import Citation, sources
 
 OWN_MARKER = re.compile(r"(`[^`\n]*`)|(?: |(?<![A-Za-z_]))\[\d{1,2}\](?![(\w])")
 ENDED = re.compile(r"[.!?。！？][\"'”’»)*_]*$")
@@ -21,153 +23,143 @@ CitedPart = tuple[Span, list[Quote]]
 """A part of the text that carries citations, with the quotes of those that resolve."""
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """One sentence of an answer, with its citations and what the check found in it."""
-
-    gap: str
-    """The white space before it."""
-    text: str
-    citations: tuple[Citation, ...]
-    figures: tuple[str, ...]
-    """The figures in it that nothing supports."""
-    miscited: bool
-    """Whether it has citations, and none of them resolves."""
-
-    @property
-    def passed(self) -> bool:
-        return not (self.figures or self.miscited)
-
-
-@dataclass(frozen=True, slots=True)
-class CheckedAnswer:
-    """The model's answer as checked sentences."""
-
-    sentences: Sequence[Sentence]
-    small_talk: bool = False
-
-    @property
-    def citations(self) -> tuple[Citation, ...]:
-        return tuple(dict.fromkeys(c for sentence in self.sentences for c in sentence.citations))
-
-    @property
-    def faults(self) -> list[Sentence]:
-        """The sentences that did not pass the check."""
-        return [sentence for sentence in self.sentences if not sentence.passed]
-
-    def markdown(self) -> str:
-        """Write the answer with source numbers, and a warning after each sentence that failed."""
-        groups = enumerate(sources(self.citations), 1)
-        numbers = {citation: number for number, group in groups for citation in group}
-        cited = [sorted({numbers[c] for c in sentence.citations}) for sentence in self.sentences]
-        parts = []
-        for index, sentence in enumerate(self.sentences):
-            following = index + 1
-            # A run of sentences from one source is marked once, at its end.
-            runs_on = (
-                following < len(self.sentences)
-                and cited[following] == cited[index]
-                and "\n" not in self.sentences[following].gap
-            )
-            marker = "" if runs_on else "".join(f"[{number}]" for number in cited[index])
-            tail = " ".join(filter(None, (marker, _warning(sentence))))
-            parts += [sentence.gap, _ending_with(sentence.text, tail)]
-        return "".join(parts).strip()
-
-
 class Checker:
     """Checks a reply's citations and figures against what the model was shown.
 
     It remembers which sentences passed, because a streamed reply is checked again with each block.
+    Its time grows with the text, so call it off the event loop.
     """
 
     def __init__(self, context: AnswerContext, checks_figures: bool) -> None:
         self._context = context
         self._checks_figures = checks_figures
-        self._passed: set[tuple[str, tuple[Citation, ...]]] = set()
+        self._passed: dict[tuple[object, ...], FigureFindings] = {}
 
-    def check(self, blocks: Sequence[Block], complete: bool = True) -> CheckedAnswer:
-        """Check each sentence of a reply.
+    def check(
+        self, blocks: Sequence[Block], complete: bool = True, messages: Sequence[Block] = ()
+    ) -> CheckedAnswer:
+        """Check each sentence of a reply to `messages`.
 
         Unless the reply is `complete`, a last sentence that has not ended is left out.
         """
-        context = self._context
-        text, cited = self._join(blocks)
+        blocks, declared = without_declaration(blocks)
+        results = nested_blocks(messages, "search_result")
+        text, cited = self._join(with_recovered_citations(blocks, results))
         spans = list(markdown_sentences(text))
         if spans and not complete and not _has_ended(text[spans[-1][0] :]):
             spans.pop()
-        everywhere = [s for _, quotes in cited for quote in quotes for s in quote.sources]
-        sentences, previous = [], 0
+        sentences, cited_spans, previous = [], [], 0
         for start, end in spans:
             words = text[start:end]
             own = _cited_within(cited, start, end) if re.search(r"\w", words) else []
-            quotes = [quote for _, part_quotes in own for quote in part_quotes]
+            quotes = tuple(dict.fromkeys(quote for _, found in own for quote in found))
             citations = tuple(dict.fromkeys(quote.citation for quote in quotes))
-            figures: list[str] = []
-            # Code cannot read a picture.
-            is_seen = any(citation.kind == "picture" for citation in citations)
-            if self._checks_figures and not is_seen and (words, citations) not in self._passed:
-                grounds = Grounds(
-                    cited=[span for span, part_quotes in own if part_quotes],
-                    own=[*(s for quote in quotes for s in quote.sources), *context.given],
-                    others=everywhere,
-                    shown=context.told if quotes else context.told + context.citable.texts(),
-                    powers=stated_powers(text[:end]),
-                    has_pictures=any(file.picture for file in context.attachments),
-                )
-                figures = unsupported(words, grounds)
-            if not figures:
-                self._passed.add((words, citations))
             miscited = bool(own) and not quotes
             gap = text[previous:start]
+            sentences.append(Sentence(gap, words, citations, (), miscited, quotes=quotes))
+            cited_spans.append([span for span, found in own if found])
             previous = end
-            sentences.append(Sentence(gap, words, citations, tuple(figures), miscited))
-        small_talk = any(SMALL_TALK in block["text"] for block in blocks)
-        return CheckedAnswer(sentences, small_talk)
+        if not self._checks_figures:
+            return CheckedAnswer(sentences, declared)
+        has_pictures = bool(self._context.images)
+        answer = CheckedAnswer(self._with_figures(sentences, cited_spans, has_pictures), declared)
+        # A list of files or the date can answer a question, and cannot be cited.
+        listed = tool_texts(messages, apart_from=("search", "read"))
+        needs_citations = not (listed or "today" in self._context.trace.depends_on)
+        claims_to_answer = declared in ("answered", "partial")
+        return replace(
+            answer, is_uncited=claims_to_answer and needs_citations and not answer.citations
+        )
+
+    def _with_figures(
+        self, sentences: Sequence[Sentence], cited: Sequence[list[Span]], has_pictures: bool
+    ) -> list[Sentence]:
+        """Return the sentences with what the figure check finds in them."""
+        grounds = self._grounds(sentences, cited, has_pictures)
+        findings = [self._findings(*pair) for pair in zip(sentences, grounds, strict=True)]
+        # An answer leads with its result, which a later sentence works out.
+        results = dict.fromkeys(result for found in findings for result in found.results)
+        worked_out = Source(";\n".join(results), computed=True)
+        checked = []
+        for sentence, own, found in zip(sentences, grounds, findings, strict=True):
+            if found.unsupported and results:
+                found = check_figures(sentence.text, replace(own, own=[*own.own, worked_out]))
+            checked.append(
+                replace(sentence, figures=found.unsupported, miscalculated=found.miscalculated)
+            )
+        return checked
+
+    def _grounds(
+        self, sentences: Sequence[Sentence], cited: Sequence[list[Span]], has_pictures: bool
+    ) -> list[Grounds]:
+        """Say for each sentence where its figures may come from."""
+        context = self._context
+        quotes = list(dict.fromkeys(quote for sentence in sentences for quote in sentence.quotes))
+        everywhere = [source for quote in quotes for source in quote.sources]
+        if quotes:
+            shown_uncited = context.told + context.citable.texts()
+        else:
+            # With no quote at all, a figure that merely stands somewhere proves nothing.
+            earlier = {turn.text for turn in context.question.history}
+            told = [text for text in context.told if text not in earlier]
+            shown_uncited = told + context.citable.titles()
+        asked = [Source(context.question.text), *(s for s in context.given if s.computed)]
+        from_all = Derivations([*(quote.sources[0] for quote in quotes), *asked])
+        grounds, powers = [], frozenset[int]()
+        for sentence, spans in zip(sentences, cited, strict=True):
+            own = sentence.quotes
+            powers |= stated_powers(sentence.text)
+            from_own = Derivations([*(quote.sources[0] for quote in own), *asked])
+            grounds.append(
+                Grounds(
+                    cited=spans,
+                    own=[*(source for quote in own for source in quote.sources), *context.given],
+                    others=everywhere,
+                    shown=context.told if own else shown_uncited,
+                    powers=powers,
+                    has_pictures=has_pictures,
+                    derivations=from_own if own else from_all,
+                )
+            )
+        return grounds
+
+    def _findings(self, sentence: Sentence, grounds: Grounds) -> FigureFindings:
+        if any(citation.kind == "picture" for citation in sentence.citations):
+            return FigureFindings()  # Code cannot read a picture. The sentence check does.
+        key = (sentence.text, sentence.citations)
+        found = self._passed.get(key) or check_figures(sentence.text, grounds)
+        # What an uncited sentence may rest on depends on the rest of the answer.
+        if sentence.citations and not (found.unsupported or found.miscalculated):
+            self._passed[key] = found
+        return found
 
     def _join(self, blocks: Sequence[Block]) -> tuple[str, list[CitedPart]]:
         """Join the blocks into one text, and find the parts of it that carry citations."""
-        text, cited = "", []
+        parts, cited = [], []
+        length = fences = 0
         for block in blocks:
-            words = block["text"].replace(SMALL_TALK, "")
-            if not (FENCED.search(words) or text.count("```") % 2):
+            words = block["text"]
+            if not (FENCED.search(words) or fences % 2):
                 # A number that the model wrote itself would pass for one of ours.
                 words = OWN_MARKER.sub(lambda match: match[1] or "", words)
-            if pointers := block.get("citations"):
+            if (pointers := block.get("citations")) and words.strip():
                 quotes = filter(None, map(self._context.citable.resolve, pointers))
-                start = len(text) + len(words) - len(words.lstrip())
-                cited.append(((start, len(text) + len(words.rstrip())), list(quotes)))
-            text += words
-        return text, cited
+                start = length + len(words) - len(words.lstrip())
+                cited.append(((start, length + len(words.rstrip())), list(quotes)))
+            parts.append(words)
+            length += len(words)
+            fences += words.count("```")
+        return "".join(parts), cited
 
 
 def _cited_within(cited: Sequence[CitedPart], start: int, end: int) -> list[CitedPart]:
     """Find the cited parts that overlap a sentence, with positions counted from its start."""
-    return [
-        ((first - start, last - start), quotes)
-        for (first, last), quotes in cited
-        if first < end and last > start
-    ]
+    low = bisect_right(cited, start, key=lambda part: part[0][1])
+    high = bisect_left(cited, end, key=lambda part: part[0][0])
+    return [((first - start, last - start), quotes) for (first, last), quotes in cited[low:high]]
 
 
 def _has_ended(rest: str) -> bool:
     if FENCED.match(rest):
         return len(re.findall(r"^[ \t>]*(?:```|~~~)", rest, re.M)) > 1
     return "\n" in rest or bool(ENDED.search(rest.rstrip()))
-
-
-def _warning(sentence: Sentence) -> str:
-    if sentence.miscited:
-        return "*(⚠ unsupported: no source holds this)*"
-    figures = ", ".join(escape(figure) for figure in sentence.figures)
-    return f"*(⚠ unsupported by the sources: {figures})*" if figures else ""
-
-
-def _ending_with(sentence: str, tail: str) -> str:
-    if not tail:
-        return sentence
-    if FENCED.match(sentence):
-        return f"{sentence}\n{tail}"
-    if sentence.endswith("|"):
-        return f"{sentence[:-1].rstrip()} {tail} |"
-    return f"{sentence} {tail}"

@@ -15,13 +15,15 @@ YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
 NUMBERING = re.compile(r"^\W{0,3}(?:\d+(?:\.\d+)+|\(\w{1,4}\)|\w{1,2}[.)])+(?=\s)", re.M)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Quote:
     """A resolved citation, with the texts in which its figures may stand."""
 
     citation: Citation
     sources: tuple[Source, ...]
     """Its own text, then what a reader takes in with it: title, headings and table header."""
+    heading: str = ""
+    """Its document, place and table header, as the sentence check reads them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +39,20 @@ class CitableText:
         """Quote the spans from `first` to `last`, both included. A query is quoted whole."""
         text = self.whole.quote
         if self.whole.kind == "query":
-            return Quote(self.whole, (Source(text, computed=True), Source(self.title)))
+            return Quote(self.whole, (Source(text, computed=True), Source(self.title)), self.title)
         if self.whole.kind == "picture":
-            return Quote(self.whole, (Source(self.title),))
+            return Quote(self.whole, (Source(self.title),), self.title)
         start, end = self.spans[first][0], self.spans[last][1]
         words = text[start:end].strip()
-        around = [self.title, *_table_header(text, start), *NUMBERING.findall(text, 0, start)]
+        heading = [self.title, *_table_header(text, start)]
+        around = [*heading, *NUMBERING.findall(text, 0, start)]
         around += dict.fromkeys(YEAR.findall(f"{self.nearby_text}\n{text}"))
         surroundings = f"{self.title}\n{self.nearby_text}\n{text}"
         own = Source(words, surroundings, continued=bool(self.whole.page) and is_row(words))
         citation = narrowed(self.whole, words)
-        return Quote(citation, (own, Source(";\n".join(around))))
+        return Quote(
+            citation, (own, Source(";\n".join(around), is_heading=True)), "\n".join(heading)
+        )
 
 
 class CitableTexts:
@@ -96,6 +101,14 @@ class CitableTexts:
         """Return the title and the text of everything that was shown."""
         return [text for e in self._by_source.values() for text in (e.title, e.whole.quote)]
 
+    def titles(self) -> list[str]:
+        """Return the title of everything that was shown."""
+        return [citable.title for citable in self._by_source.values()]
+
+    def wholes(self) -> list[Citation]:
+        """Return everything that was shown, each quoted whole."""
+        return [citable.whole for citable in self._by_source.values()]
+
     def _with_claim(self, quote: Quote) -> Quote:
         """Credit the claim that brought a quote, even if the model cited a passage's copy."""
         own = quote.citation
@@ -138,10 +151,10 @@ def _table_header(text: str, start: int) -> list[str]:
     *above, own = text[:start].split("\n")
     if not is_row(own + text[start:].partition("\n")[0]):
         return []
-    rows = [index for index, line in enumerate(above) if is_row(line)]
+    rows = {index for index, line in enumerate(above) if is_row(line)}
     if not rows:
         return above[-1:]
-    top = rows[-1]
+    top = max(rows)
     while top - 1 in rows or top - 2 in rows:
         top -= 1
     header = above[max(top - 1, 0) : top + 1]

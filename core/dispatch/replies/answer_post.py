@@ -44,7 +44,8 @@ def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = ""
 
 
 def found_nothing(answer: Answer) -> bool:
-    return not answer.citations and not answer.trace.small_talk
+    """Whether some of the question is left over for a person to answer."""
+    return answer.outcome in ("partial", "not_found", "cannot")
 
 
 def source_list(answer: Answer, base_url: str = "") -> str:

@@ -12,12 +12,13 @@ from core.dispatch.platform_chat import PlatformChat
 
 QUICK_SECONDS = 0.7
 """An answer that is ready by then is simply posted."""
+UNFINISHED = "⏳ *Draft, not yet fully checked:*"
 
 
 class ProgressMessage:
     """Keeps the draft of a reply up to date while its `async with` block runs.
 
-    It shows only what code has made or checked.
+    It shows only what code has made or checked, and says that it is unfinished.
     """
 
     def __init__(self, chat: PlatformChat, question: Message, is_shown: bool) -> None:
@@ -48,7 +49,8 @@ class ProgressMessage:
     async def _keep_showing(self) -> None:
         await asyncio.sleep(QUICK_SECONDS)
         while True:
-            text = f"{self._checked}\n\n*{escape(self._activity)}…*"
+            draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
+            text = f"{draft}\n\n*{escape(self._activity)}…*"
             with contextlib.suppress(sqlite3.OperationalError):
                 await self._chat.reply(self._question, Post(text.strip()), draft=True)
             await asyncio.sleep(self._chat.platform.edit_seconds)

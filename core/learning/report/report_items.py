@@ -66,7 +66,7 @@ def fault(report: Report, fault: Fault) -> ReportItem:
     """List an answer that went wrong, with how that showed."""
     exchange = fault.exchange
     symptoms = []
-    if exchange.answer.route == "none":
+    if exchange.answer.outcome == "not_found":
         symptoms.append("I found nothing")
     if fault.is_corrected:
         symptoms.append("corrected in the thread")

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +14,7 @@ from core.library.documents import Hit
 from core.library.library import Library
 from core.memory import evidence
 from core.memory.answers import Answer, Citation, Trace, day_of, sources
+from core.memory.cache.rested_on import checksum, still_stands
 from core.memory.history.exchanges import ANSWERS, Exchange
 from core.store.database import Queries
 
@@ -53,7 +53,7 @@ def again(answer: Answer, origin: str, at: float, revision: int) -> Repeat:
     trace = Trace(revision, documents_seen=first.documents_seen, small_talk=first.small_talk)
     if not answer.citations:
         return Repeat(replace(answer, trace=trace), origin, first.tokens.total)
-    repeat = Answer(answer.text, "repeat", answer.citations, trace, day_of(at))
+    repeat = replace(answer, route="repeat", trace=trace, remembered_from=day_of(at))
     return Repeat(repeat, origin, first.tokens.total)
 
 
@@ -71,7 +71,7 @@ async def store(db: Queries, exchange: Exchange, stamp: str, revision: int) -> N
     """
     answer = exchange.answer
     scope = exchange.scope
-    if not (answer.citations and is_reusable(answer)):
+    if not (answer.is_memorable and is_reusable(answer)):
         return
     quoted = evidence.evidence_of(answer.citations)
     ids = answer.trace.documents_seen | {one.document for one in quoted}
@@ -142,6 +142,8 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
         lines = set(json.loads(row["lines"]))
         if has_changed and await _any_new(db, [*hits, *found.values()], answer.trace, lines):
             return None
+        if has_changed and not await _rests_on_same(library, scope, answer.trace, found, lines):
+            return None
         citations = evidence.labelled(
             citations, await evidence.labels_of(library, scope, citations)
         )
@@ -150,6 +152,18 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
     if await library.catalog.revision() != revision:
         return None
     return again(replace(answer, citations=citations), row["message"], row["at"], revision)
+
+
+async def _rests_on_same(
+    library: Library, scope: Scope, trace: Trace, found: evidence.Found, lines: set[int]
+) -> bool:
+    """Tell whether all the text that an answer rested on is still there, quoted or not."""
+    documents = {one.document: hit.document for one, hit in found.items()}
+    rested_on = trace.rested_on
+    if rested_on is None:
+        # All that is known of an older answer is the lines around its quotes.
+        rested_on = dict.fromkeys(documents, lines)
+    return await still_stands(library.catalog, scope, rested_on, trace.revision, documents)
 
 
 async def _note_check(
@@ -193,8 +207,7 @@ async def _any_new(db: Queries, hits: Sequence[Hit], trace: Trace, lines: set[in
 
 
 def _checksums(headings: Sequence[str], text: str) -> set[int]:
-    lines = (*headings, *text.splitlines())
-    return {zlib.crc32("".join(line.split()).encode(errors="replace")) for line in lines}
+    return set(map(checksum, (*headings, *text.splitlines())))
 
 
 def _numbers(citations: tuple[Citation, ...]) -> list[list[str]]:

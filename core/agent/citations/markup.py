@@ -1,0 +1,93 @@
+"""Takes markup out of the model's text: its declared outcome, and citations written as raw tags."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import cast, get_args
+
+from core.llm.messages import Block
+from core.memory.answers import Outcome
+
+CODE = r"(?P<code>```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
+DECLARATION = re.compile(rf"{CODE}|</?(?P<outcome>{'|'.join(get_args(Outcome))}) ?/?> ?", re.I)
+CITE_TAG = re.compile(
+    r"""[<(](?:\w{1,10}:)?cite\s+index=\\?["'“]?(?P<index>[\d\s,:-]{0,200}+)[^<>()\n]{0,80}[>)]?"""
+    r"|[<(]/(?:\w{1,10}:)?cite[>)]"
+)
+INDEX = re.compile(r"(\d{1,4})-(\d{1,4})(?::(\d{1,4}))?")
+
+
+def without_declaration(blocks: Sequence[Block]) -> tuple[list[Block], Outcome | None]:
+    """Return text blocks without their outcome tags, and the first outcome that they declare."""
+    text = "".join(block["text"] for block in blocks)
+    tags = [tag for tag in DECLARATION.finditer(text) if tag["outcome"]]
+    # A tag may be split between two blocks.
+    letters = list(text)
+    for tag in tags:
+        letters[tag.start() : tag.end()] = [""] * len(tag[0])
+    kept, start = [], 0
+    for block in blocks:
+        end = start + len(block["text"])
+        kept.append({**block, "text": "".join(letters[start:end])})
+        start = end
+    return kept, cast(Outcome, tags[0]["outcome"].lower()) if tags else None
+
+
+def with_recovered_citations(blocks: Sequence[Block], results: Sequence[Block]) -> list[Block]:
+    """Turn raw markup such as `(cite index="0-2">words</cite>` into blocks with citations.
+
+    `results` are the request's search results, in order. Markup that points at none of them
+    becomes a citation that does not resolve.
+    """
+    recovered: list[Block] = []
+    for is_cited, group in groupby(blocks, lambda block: bool(block.get("citations"))):
+        if is_cited:
+            recovered += [{**block, "text": CITE_TAG.sub("", block["text"])} for block in group]
+        else:
+            recovered += _split_at_tags("".join(block["text"] for block in group), results)
+    return recovered
+
+
+def _split_at_tags(text: str, results: Sequence[Block]) -> Iterator[Block]:
+    is_about_html = "<cite>" in text
+    index: str | None = None
+    start = 0
+    for tag in CITE_TAG.finditer(text):
+        if is_about_html and index is None and tag["index"] is None:
+            continue
+        yield _block(text[start : tag.start()], index, results)
+        index, start = tag["index"], tag.end()
+    yield _block(text[start:], index, results)
+
+
+def _block(text: str, index: str | None, results: Sequence[Block]) -> Block:
+    if index is None or not text.strip():
+        return {"type": "text", "text": text}
+    pointers = [_pointer(match, text, results) for match in INDEX.finditer(index)]
+    return {"type": "text", "text": text, "citations": pointers or [{}]}
+
+
+def _pointer(index: re.Match[str], text: str, results: Sequence[Block]) -> Block:
+    """Find the blocks that an index names.
+
+    The API does not document whether it counts from 0 or 1, so the words decide. The checks that
+    follow treat the quote like any other.
+    """
+    result, first, last = int(index[1]), int(index[2]), int(index[3] or index[2])
+    pointers = [
+        {
+            "source": results[result - base]["source"],
+            "start_block_index": first - base,
+            "end_block_index": last - base + 1,
+            "cited_text": "".join(block["text"] for block in quoted),
+        }
+        for base in (0, 1)
+        if 0 <= result - base < len(results) and first >= base
+        if (quoted := results[result - base]["content"][first - base : last - base + 1])
+    ]
+    words = _words(text)
+    return max(pointers, key=lambda p: len(words & _words(p["cited_text"])), default={})
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
