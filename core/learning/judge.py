@@ -53,7 +53,12 @@ class AnswerVerdict:
 
 
 def can_judge(exchange: Exchange) -> bool:
-    """Tell whether an answer could stray from its quotes: it has some, and says more than them."""
+    """Tell whether an answer could stray from its quotes: it has some, and says more than them.
+
+    The judge is shown no pictures, so it would fault whatever was read from one.
+    """
+    if any(citation.kind == "picture" for citation in exchange.answer.citations):
+        return False
     return bool(exchange.question) and exchange.answer.route in ("sources", "wiki", "repeat")
 
 

@@ -9,6 +9,7 @@ from core.access import Scope
 from core.library.catalog import Catalog
 from core.library.documents import Evidence, Hit, content_hash
 from core.library.ocr.stored_pages import stored_pages
+from core.library.picture_marks import without_marks
 from core.library.picture_views import has_pages
 from core.library.reading import Unreadable
 from core.library.workers import Workers
@@ -77,5 +78,5 @@ def _draw(
 
     if not file.is_file() or content_hash(file) != content:
         return None
-    picture = highlighted_page(file, page, scan, *parts)
+    picture = highlighted_page(file, page, scan, *map(without_marks, parts))
     return picture if content_hash(file) == content else None

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from core.access import Scope
 from core.library.catalog import Catalog
 from core.library.documents import Document
+from core.library.picture_marks import without_marks
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 from core.llm.ledger import Charge
@@ -82,7 +83,7 @@ async def may_spend(claude: Claude) -> bool:
 async def _summarise(catalog: Catalog, claude: Claude, content: str, title: str) -> str:
     """Ask for one line. The model gets no path, as the content may also lie at a restricted one."""
     passages = await catalog.passages_of_content(content, range(OPENING_PASSAGES))
-    opening = "\n".join(passage.text for passage in passages)[:OPENING]
+    opening = without_marks("\n".join(passage.text for passage in passages))[:OPENING]
     if not opening:
         return ""
     shown = json.dumps({"title": title, "opening": opening}, ensure_ascii=False)
