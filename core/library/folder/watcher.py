@@ -4,7 +4,9 @@ Events are only hints at which paths to scan: the disk is the truth.
 """
 
 import asyncio
+import errno
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -130,8 +132,8 @@ class Watcher(FileSystemEventHandler):
             current = await asyncio.to_thread(identity, self._folder)
         except FolderMissing:
             current = None
-        stopped = self._observer and not all(
-            emitter.is_alive() for emitter in self._observer.emitters
+        stopped = self._observer and not (
+            _events_can_arrive() and all(emitter.is_alive() for emitter in self._observer.emitters)
         )
         if current == self._watched and not stopped and not self._may_be_blind:
             return
@@ -148,6 +150,8 @@ class Watcher(FileSystemEventHandler):
     def _start(self) -> None:
         observer = Observer()
         try:
+            if not _events_can_arrive():
+                raise OSError(errno.EIO, "the reader of file events has stopped")
             observer.schedule(self, str(self._folder), recursive=True)
             observer.start()
         except (OSError, RecursionError) as error:
@@ -155,3 +159,15 @@ class Watcher(FileSystemEventHandler):
             log.warning("polling_instead_of_watching", cause=supervision.cause_of(error))
         else:
             self._observer = observer
+
+
+def _events_can_arrive() -> bool:
+    """Whether the one thread lives that reads file events for all of Linux's observers.
+
+    A new tree of a thousand nested folders ends it for good.
+    """
+    if sys.platform != "linux":
+        return True
+    from watchdog.observers.inotify_c import InotifyFD
+
+    return InotifyFD.get_instance().is_alive()
