@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from core.library.readers.grids.dates import parse_duration
 from core.library.readers.grids.grid import NOT_CALCULATED, Row
-from core.library.readers.grids.numbers import COMMA, CURRENCY, POINT, Number, parse_number
-from core.library.readers.grids.table_regions import PLACEHOLDER, SAMPLE, Region, is_figure
+from core.library.readers.grids.numbers import COMMA, POINT, Number, parse_number
+from core.library.readers.grids.table_regions import PLACEHOLDER, SAMPLE, UNIT, Region, is_figure
 from core.library.reading import as_row
 
 TOTAL = (
@@ -21,10 +21,6 @@ STATISTIC = re.compile(r"(?:average|avg|mean|median|count|min(?:imum)?|max(?:imu
 NOTE = re.compile(
     r"[*†‡#¹²³]|\(?\d\) |\[\d\]|\(\d+ rows|(?:notes?|sources?|generated|exported|end of)\b|\w+: ",
     re.IGNORECASE,
-)
-UNIT = re.compile(
-    rf"[(\[]?(?:in )?(?:[kM]?(?:{CURRENCY})(?: ?(?:[km]|'?000s?))?|[-–%#]|[kcm]?[gml]|[st]|h|min|"
-    r"pcs\.?|units?|days|hours|years|kWh|°[CF])[)\]]?|[(\[][^\d]{1,15}[)\]]"
 )
 BALANCE = re.compile(r"\b(?:net|balance|result|profit|all|overall|saldo|ergebnis)\b", re.IGNORECASE)
 RULE = re.compile(r"[-=_+ ]{3,}")

@@ -9,10 +9,14 @@ from itertools import pairwise
 from core.library.readers.grids.dates import parse_date, parse_duration
 from core.library.readers.grids.grid import Grid, Row
 from core.library.readers.grids.headers import groups_over, joined
-from core.library.readers.grids.numbers import parse_number
+from core.library.readers.grids.numbers import CURRENCY, parse_number
 
 SAMPLE = 200
 YEAR = re.compile(r"(?:19|20)\d\d")
+UNIT = re.compile(
+    rf"[(\[]?(?:in )?(?:[kM]?(?:{CURRENCY})(?: ?(?:[km]|'?000s?))?|[-–%#]|[kcm]?[gml]|[st]|h|min|"
+    r"pcs\.?|units?|days|hours|years|kWh|°[CF])[)\]]?|[(\[][^\d]{1,15}[)\]]"
+)
 PLACEHOLDER = re.compile(
     r"[-–—?.]*|#?n[/.]?a\.?|n\.?d\.?|k\. ?a\.|nan|null|none|nil|\\N|tb[acd]|unknown|missing|"
     r"\((?:blank|null)\)|[$£€] ?-|- ?€",
@@ -124,6 +128,8 @@ def _are_apart(one: Region, other: Region) -> bool:
 
 def _region(grid: Grid, rows: list[Row]) -> Region:
     top = _top(rows[:SAMPLE])
+    if top and _gives_units(rows[top], rows[top - 1]):
+        top -= 1
     above, body = rows[:top], rows[top:]
     header: list[str] = []
     if len(body) > 1 and _is_header(body[0], body[1:SAMPLE]):
@@ -155,6 +161,13 @@ def _top(rows: list[Row]) -> int:
         ):
             return index
     return next(index for index, row in enumerate(rows) if len(row.filled) == width)
+
+
+def _gives_units(row: Row, above: Row) -> bool:
+    """Whether a row only gives the unit of each label above it, and so is not the header."""
+    pairs = [(unit, label) for unit, label in zip(row.cells, above.cells, strict=True) if unit]
+    is_below = row.number == above.number + 1 and len(pairs) > 1 and _is_labels(above)
+    return is_below and all(label and UNIT.fullmatch(unit) for unit, label in pairs)
 
 
 def _top_of_list(rows: list[Row]) -> int:

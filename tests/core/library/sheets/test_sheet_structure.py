@@ -78,6 +78,7 @@ HEADERS = [
         "Site | Gas Low a | Gas Low b | Gas High a | Gas High b | Oil Low a | Oil Low b | "
         "Oil High a | Oil High b",
     ),
+    ("Site,Gas,,Oil,\n,a,b,a,b\n,kg,€,kg,€", "", "Site | Gas a | Gas b | Oil a | Oil b"),
     ("Costs\nSite,a,b,c,d", "A1:E1", "Site | a | b | c | d"),
     ("Site,a,b,c,d\nEast,open,open,open,open", "", "Site | a | b | c | d"),
 ]
