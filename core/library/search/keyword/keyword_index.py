@@ -42,7 +42,7 @@ SCHEMA = (
     .build()
 )
 BATCH = 500
-SLICE = 3000
+SLICE = 2000
 """The most passages in one commit of a running service, and so all that an edit waits behind."""
 EVERY_PASSAGE = range(2**62)
 CHECK_SECONDS = 5
