@@ -16,7 +16,7 @@ from core.store.home import Home
 
 JOB = "index"
 Depth = Literal["words", "scans", "vectors"]
-"""How far a sync goes: the keyword index, then OCR too, then the vector index too."""
+"""How far a sync goes: the keyword index, then OCR too, then the second pass and vectors too."""
 
 
 async def sync_index(library: Library, home: Home, depth: Depth = "words") -> None:
@@ -33,6 +33,8 @@ async def index(library: Library, depth: Depth, show: bool = False) -> None:
         with _bar("Reading scans", show) as on_progress:
             await library.indexer.finish(vectors=False, on_progress=on_progress)
     if depth == "vectors":
+        with _bar("Checking tables and columns", show) as on_progress:
+            await library.indexer.check_layouts(on_progress)
         with _bar("Making vectors", show) as on_progress:
             await library.indexer.finish(vectors=True, on_progress=on_progress)
 

@@ -79,6 +79,7 @@ class Agent:
             if not self._method.falls_back:
                 raise ClaudeError(cause)
             answer = await self._passages_only(context, cause)
+        await self._library.second_pass.hurry(context.hits)
         trace.seconds = time.monotonic() - started
         return replace(answer, text=answer.text + _unreadable_notice(context, answer))
 
@@ -86,6 +87,7 @@ class Agent:
         """Search, then let the model answer. Returns None if quoted text has changed meanwhile."""
         question, trace = context.question, context.trace
         hits = await self._first_search(context)
+        await self._library.second_pass.hurry(hits)
         method = self._method
         if question.briefing.find_rules:
             method = replace(method, tools=[*method.tools, FindRules])
@@ -144,6 +146,7 @@ class Agent:
             return Answer(text, "none", (), trace)
         # An outage can take minutes to show, so the first search's hits may be stale by now.
         hits = await self._first_search(context)
+        await self._library.second_pass.hurry(hits)
         context.see(hit.document for hit in hits)
         library = self._library
         multilingual = bool(library.options.search.multilingual_model)

@@ -16,6 +16,8 @@ from core.library.library import Library
 from core.llm.messages import Block
 from core.memory.answers import Citation, SearchQuery, Trace
 
+PROVISIONAL = "layout not checked yet, so cells and columns may be out of place"
+
 
 @dataclass
 class AnswerContext:
@@ -71,7 +73,8 @@ class AnswerContext:
         for hit in hits:
             passage = hit.passage
             headings = " > ".join(passage.headings) if passage.page else ""
-            about = "; ".join(filter(None, (hit.document.title, headings)))
+            doubt = PROVISIONAL if passage.is_provisional else ""
+            about = "; ".join(filter(None, (hit.document.title, headings, doubt)))
             # A long table says "in millions" only once, at the top of its page.
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
             hint = pictures.hint(passage.description)

@@ -20,9 +20,10 @@ search happened to return.
 question is about how a page looks, and when a table or a chart's labels seem garbled. Never guess \
 which label a chart's number belongs to, and look before you say that such a page lacks the \
 answer. Cite the result that stands for the picture, and say so if you estimated a value by eye.
-- Results show the date that their document states, or else when it was saved. Prefer the current \
-document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is asked for, and say so \
-when you rely on one.
+- A result is "dated" when its document states that date. A "file time" only says when the file \
+was made, copied or saved: never give it as the date of the document or of what it says. Prefer \
+the current document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is asked \
+for, and say so when you rely on one.
 - A note is a fact that the team has approved. It overrides a passage that it corrects: cite the \
 note first and mention the difference.
 - Wiki claims and saved answers show where to look. Only search results are evidence."""

@@ -41,6 +41,8 @@ class ContentRevision:
 
     content: str
     revision: int
+    is_provisional: bool = False
+    """Some of its pages wait for the second pass."""
 
 
 class Catalog:
@@ -176,13 +178,18 @@ class Catalog:
         """
         pairs = list(earlier)
         rows = await self._db.rows(
-            "SELECT j.key AS position, c.hash, c.revision FROM json_each(?) j "
+            "SELECT j.key AS position, c.hash, c.revision, EXISTS ("
+            "SELECT 1 FROM page_layouts WHERE content = c.hash AND is_waiting) AS waits "
+            "FROM json_each(?) j "
             "LEFT JOIN documents d ON d.id = json_extract(j.value, '$[0]') "
             "CROSS JOIN contents c ON c.hash = coalesce(d.content, json_extract(j.value, '$[1]'))",
             json.dumps(pairs),
         )
         return {
-            pairs[row["position"]]: ContentRevision(row["hash"], row["revision"]) for row in rows
+            pairs[row["position"]]: ContentRevision(
+                row["hash"], row["revision"], bool(row["waits"])
+            )
+            for row in rows
         }
 
     async def fingerprints(self, ids: Collection[int]) -> dict[int, str]:

@@ -86,6 +86,11 @@ class Evidence:
     """Empty when the whole content is the evidence, as for a sum over a sheet."""
 
 
+def describe_date(date: datetime.date, is_stated: bool) -> str:
+    """Words a document's date for the model, so that a file's time cannot pass for a stated one."""
+    return f"dated {date}" if is_stated else f"file time {date}"
+
+
 def content_hash(file: Path) -> str:
     """Returns the hash of a file's bytes, followed by its extension.
 

@@ -23,6 +23,7 @@ from core.library.picture_descriptions import PictureDescriptions
 from core.library.picture_views import PictureViewer
 from core.library.reading import ReadingOptions
 from core.library.search.engine import SearchEngine, SearchOptions, open_search
+from core.library.second_pass import SecondPass
 from core.library.sheets.queries import SheetQueries, SheetResult
 from core.library.workers import Workers
 from core.options import Options
@@ -53,6 +54,10 @@ class Library:
     attachments: Attachments
     pictures: PictureViewer
     descriptions: PictureDescriptions
+
+    @property
+    def second_pass(self) -> SecondPass:
+        return SecondPass(self.db, self.workers)
 
     async def folder_status(self, scope: Scope) -> FolderStatus:
         """Reports what the catalog holds and what it lacks, as far as the scope may know."""

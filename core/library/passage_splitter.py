@@ -1,15 +1,25 @@
-"""Splits a reading into passages. Each has one locator, and no row of a table is split."""
+"""Splits a reading into passages. Each has one locator, and at most `LIMIT` characters."""
 
 import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from core.library.documents import Passage
 from core.library.reading import Cells, Heading, Paragraph, Reading, Table
 
 SIZE = 1000
 TABLE_SIZE = 2500
+LIMIT = 5000
+"""No passage is longer, whatever its file holds."""
+HEADER_SIZE = 1000
+"""A table with a longer header is split into groups of columns."""
+LEAD_IN = 600
+"""The most text that moves to the next passage, to stay with what it introduces."""
+LONGEST_NAME = 200
+"""Of a heading in a passage's path, and of a title."""
+CONTINUED = " ⟦continued in the next passage⟧"
+CELL_BORDER = " | "
 SCRAP = 120
 """A closing line as short as this joins the passage before it."""
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
@@ -28,7 +38,20 @@ def split_into_passages(reading: Reading) -> list[Passage]:
             case Table():
                 splitter.add_table(block)
     splitter.close()
-    return [replace(p, locator=p.locator or _opening(p)) for p in splitter.passages]
+    provisional = set(reading.provisional)
+    return [
+        replace(
+            passage,
+            locator=passage.locator or _opening(passage),
+            text=_with_doubt(passage.text, reading.doubts.get(passage.page or 0)),
+            is_provisional=passage.page in provisional,
+        )
+        for passage in splitter.passages
+    ]
+
+
+def _with_doubt(text: str, doubt: str | None) -> str:
+    return f"{text}\n⟦{doubt[:LONGEST_NAME]}⟧" if doubt else text
 
 
 def _opening(passage: Passage) -> str:
@@ -49,35 +72,54 @@ class _Splitter:
     """Headings that go with the text below them, in whichever passage that lands."""
     lines: list[str] = field(default_factory=list)
     size: int = 0
+    settled: int = 0
+    """How many of the lines end with a table, and so cannot move on."""
 
     def turn_to(self, page: int | None) -> None:
-        if page != self.page:
+        if page == self.page:
+            return
+        # A heading at the foot of a page goes with its text on the next.
+        if self.unit == "page" and self.lines and self.page and page == self.page + 1:
+            self._flush()
+        else:
             self.close()
-            self.page = page
+        self.page = page
+        self.headings = [h for h in self.headings if not h.last_page or h.last_page >= (page or 0)]
 
     def add_heading(self, heading: Heading) -> None:
         # On pages the locator is the page, so short sections can share a passage.
         if self.size > (SIZE // 2 if self.page else 0):
             self._flush()
-        self.waiting.append(heading)
+        if sum(len(waiting.text) + 1 for waiting in self.waiting) > LEAD_IN:
+            self.close()
+        if len(heading.text) <= LEAD_IN:
+            self.waiting.append(heading)
+        else:
+            self.waiting.append(replace(heading, text=_shortened(heading.text)))
+            self.add_paragraph(Paragraph(heading.text))
 
     def add_paragraph(self, paragraph: Paragraph) -> None:
         for line in paragraph.text.splitlines():
-            for piece in _pieces(line):
+            for piece in _pieces(line, SIZE):
                 if self.size and self.size + len(piece) > SIZE:
-                    self._flush()
+                    self._flush_before(_is_title)
                 self._add([piece])
 
     def add_table(self, table: Table) -> None:
-        # A short lead-in, such as "(in millions)", stays with its table.
-        if self.size > (0 if table.cells else SIZE // 2):
+        if self.size and table.cells:
             self._flush()
-        for start, end in _spans(table.rows):
-            if start:
-                self._flush()
-            self._add([line for line in (*table.header, *table.rows[start:end]) if line])
-            if table.cells and table.rows:
-                self._flush(_range(table.cells, start, end))
+        elif self.size > SIZE // 2:
+            self._flush_before(_may_lead_in)
+        is_first = True
+        for header, rows in _column_groups(table):
+            for start, end, lines in _parts(rows):
+                if not is_first:
+                    self._flush()
+                is_first = False
+                self._add([line for line in (*header, *lines) if line])
+                if table.cells and table.rows:
+                    self._flush(_range(table.cells, start, end))
+        self.settled = len(self.lines)
 
     def close(self) -> None:
         self._add([])
@@ -91,13 +133,26 @@ class _Splitter:
         self.lines += lines
         self.size += sum(map(len, lines))
 
+    def _flush_before(self, belongs_to_next: Callable[[list[str]], bool]) -> None:
+        """Ends the passage, but moves its last lines on if they introduce what comes next."""
+        start = len(self.lines)
+        while start > self.settled and not self.waiting:
+            tail = self.lines[start - 1 :]
+            if sum(len(line) + 1 for line in tail) > LEAD_IN or not belongs_to_next(tail):
+                break
+            start -= 1
+        moved = self.lines[start:]
+        del self.lines[start:]
+        self._flush()
+        self.lines, self.size = moved, sum(map(len, moved))
+
     def _flush(self, locator: str = "") -> None:
-        if text := "\n".join(self.lines).strip():
-            headings = tuple(" ".join(heading.text.split()) for heading in self.headings)
-            if not locator:
-                locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
+        headings = tuple(_shortened(" ".join(heading.text.split())) for heading in self.headings)
+        if not locator:
+            locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
+        for text in _wrapped("\n".join(self.lines), LIMIT - 2 * LONGEST_NAME):
             self._keep(Passage(len(self.passages), self.page, locator, headings, text))
-        self.lines, self.size = [], 0
+        self.lines, self.size, self.settled = [], 0, 0
 
     def _keep(self, passage: Passage) -> None:
         last = self.passages[-1] if self.passages else None
@@ -107,42 +162,100 @@ class _Splitter:
             self.passages.append(passage)
 
 
+def _is_title(lines: list[str]) -> bool:
+    """Tells whether lines are one short line that does not end a sentence, or ends in a colon."""
+    return len(lines) == 1 and len(lines[0]) <= SCRAP and lines[0][-1:] not in ".!?。;⟧"
+
+
+def _may_lead_in(lines: list[str]) -> bool:
+    """Tells whether lines are the last paragraph before a table, with short ones around it."""
+    is_short = len(lines[0]) <= SCRAP and not lines[0].endswith(".")
+    return is_short or not any(len(line) > SCRAP or line.endswith(".") for line in lines[1:])
+
+
+def _shortened(text: str, most: int = LONGEST_NAME) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def _continues(last: Passage, passage: Passage) -> bool:
     same_place = (last.locator, last.headings) == (passage.locator, passage.headings)
     return same_place and len(last.text) < TABLE_SIZE + SIZE
 
 
-def _pieces(line: str) -> Iterator[str]:
-    """Splits a long line at the ends of sentences, into pieces of at most `SIZE`."""
-    if len(line) <= SIZE:
+def _pieces(line: str, most: int) -> Iterator[str]:
+    """Splits a long line at the ends of sentences, into pieces of at most `most` characters."""
+    if len(line) <= most:
         if line.strip():
             yield line
         return
     start = end = 0
     sentence_ends = [gap.end() for gap in SENTENCE_END.finditer(line)]
     for stop in [*sentence_ends, len(line)]:
-        if stop - start > SIZE:
-            yield from _wrapped(line[start:end])
+        if stop - start > most:
+            yield from _wrapped(line[start:end], most)
             start = end
         end = stop
-    yield from _wrapped(line[start:])
+    yield from _wrapped(line[start:], most)
 
 
-def _wrapped(text: str) -> list[str]:
-    if len(text) > SIZE:
-        return textwrap.wrap(text, SIZE, break_on_hyphens=False)
-    return [text.strip()] if text.strip() else []
+def _wrapped(text: str, most: int) -> Iterator[str]:
+    """Splits a text at the end of a line, or else at a space, or else anywhere."""
+    start = 0
+    while start < len(text):
+        end = start + most
+        if end < len(text):
+            gaps = (text.rfind(gap, start + 1, end + 1) for gap in "\n ")
+            end = next((at for at in gaps if at > 0), end)
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
 
 
-def _spans(rows: list[str]) -> Iterator[tuple[int, int]]:
-    """Yields the start and end of each run of rows that fits into one passage."""
+def _column_groups(table: Table) -> Iterator[tuple[list[str], list[str]]]:
+    """Yields a table's header and rows: whole, or for one group of its columns after another.
+
+    Each group begins with the first column, which tells the rows apart.
+    """
+    if sum(len(line) + 1 for line in table.header) <= HEADER_SIZE:
+        yield table.header, table.rows
+        return
+    *above, names = (line.split(CELL_BORDER) for line in table.header)
+    if above or any(len(name) > LONGEST_NAME for name in names):
+        # What is too long to repeat stands once in full.
+        yield [], ["\n".join(table.header)]
+    names = [_shortened(name) for name in names]
+    rows = [row.split(CELL_BORDER) for row in table.rows] or [[""]]
+    starts = [start for start, _ in _spans(names, HEADER_SIZE - LONGEST_NAME, len(CELL_BORDER))]
+    for start, end in pairwise([*starts, None]):
+        header, *lines = (
+            CELL_BORDER.join(([_shortened(cells[0], SCRAP)] if start else []) + cells[start:end])
+            for cells in (names, *rows)
+        )
+        yield [header], lines
+
+
+def _parts(rows: list[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """Yields the start, the end and the lines of each run of rows that fits into one passage.
+
+    Only a row that is too long for a passage of its own is split.
+    """
+    for start, end in _spans(rows, TABLE_SIZE):
+        if end == start or len(rows[start]) <= TABLE_SIZE:
+            yield start, end, rows[start:end]
+            continue
+        for piece, following in pairwise([*_pieces(rows[start], TABLE_SIZE), None]):
+            yield start, end, [f"{piece}{CONTINUED}" if following else f"{piece}"]
+
+
+def _spans(texts: list[str], most: int, joint: int = 1) -> Iterator[tuple[int, int]]:
+    """Yields the start and end of each run of texts that is at most `most` long when joined."""
     start = size = 0
-    for index, row in enumerate(rows):
-        if size and size + len(row) > TABLE_SIZE:
+    for index, text in enumerate(texts):
+        if size and size + len(text) > most:
             yield start, index
             start, size = index, 0
-        size += len(row)
-    yield start, len(rows)
+        size += len(text) + joint
+    yield start, len(texts)
 
 
 def _range(cells: Cells, start: int, end: int) -> str:

@@ -2,7 +2,7 @@
 
 import codecs
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -54,6 +54,8 @@ class Heading:
     text: str
     level: int
     page: int | None = None
+    last_page: int | None = None
+    """The page with which its section ends, if it does so before the next heading."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +85,16 @@ class Table:
     rows: list[str]
     page: int | None = None
     cells: Cells | None = None
+    borders: tuple[float, ...] = field(default=(), compare=False)
+    """Where its columns part on the page. They show whether the next page continues it."""
+    is_header_bold: bool = field(default=False, compare=False)
 
 
 Block = Heading | Paragraph | Table
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom on the picture of a page, which is 1 wide."""
+Layouts = Mapping[int, str]
+"""What the second pass saw on each page, as the JSON of `dump_regions`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +116,12 @@ class Reading:
     """False if `date` comes from the file's properties, and not from its text."""
     printed_numbers: dict[int, str] = field(default_factory=dict)
     """The number that is printed on each page that has one."""
+    typed: dict[int, list[Box]] = field(default_factory=dict)
+    """Where the typed text stands, on those of `scans` that have both."""
+    provisional: list[int] = field(default_factory=list)
+    """Pages whose layout is in doubt, left for the second pass."""
+    doubts: dict[int, str] = field(default_factory=dict)
+    """What is unread or unsure on a page. Each of its passages says so."""
 
 
 Reader = Callable[[Path, ReadingOptions], Reading]
@@ -121,3 +136,12 @@ def check_pages(count: int, options: ReadingOptions) -> None:
     """Raises `Unreadable` if a file has more pages than the settings allow."""
     if count > options.max_pages:
         raise Unreadable(f"too large: has more than {options.max_pages:,} pages (max_pages)")
+
+
+def on_pages(pages: list[int], doubt: str) -> str | None:
+    """Says on which pages a doubt holds, for a reading's `problem`. None if there are none."""
+    if not pages:
+        return None
+    more = f" and {len(pages) - 5} more" if len(pages) > 5 else ""
+    listed = ", ".join(map(str, pages[:5]))
+    return f"on {'pages' if len(pages) > 1 else 'page'} {listed}{more}, {doubt}"

@@ -28,6 +28,8 @@ class Citation:
     claim: int | None = None
     """The wiki claim that brought this quote."""
     note: int | None = None
+    date_is_stated: bool = True
+    """False if `date` is only the time of the document's file."""
     picture: int | None = None
     """The number of a cited picture in an Office file."""
 

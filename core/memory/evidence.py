@@ -46,7 +46,8 @@ def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
     document = hit.document
     passage = hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, evidence.quote)
-    citation = replace(citation, path=document.path, date=document.date, evidence=evidence)
+    citation = replace(citation, path=document.path, evidence=evidence)
+    citation = replace(citation, date=document.date, date_is_stated=document.date_is_stated)
     if citation.kind in ("query", "picture"):
         return citation
     return replace(citation, page=passage.page, locator=passage.locator)

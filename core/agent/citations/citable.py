@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.figures.matching import Source
 from core.figures.sentences import Span, is_row, sentences
 from core.library.attachments import Attachment
-from core.library.documents import Evidence, Hit, Passage
+from core.library.documents import Evidence, Hit, Passage, describe_date
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
 
@@ -70,7 +70,7 @@ class CitableTexts:
         `nearby_text` may say what the figures are counted in. `hint` is shown in the title, and
         supports nothing.
         """
-        dated = f"dated {whole.date}" if whole.date else ""
+        dated = describe_date(whole.date, whole.date_is_stated) if whole.date else ""
         facts = (whole.path, whole.locator, about, dated, whole.label.upper())
         title = "; ".join(filter(None, facts)) or whole.kind
         spans = list(sentences(whole.quote))
@@ -130,6 +130,7 @@ def as_citation(hit: Hit) -> Citation:
         locator=passage.locator,
         quote=passage.text,
         date=document.date,
+        date_is_stated=document.date_is_stated,
         label=hit.label,
         evidence=evidence,
     )

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt
 
 from core.agent.context import AnswerContext
 from core.agent.tools.tool import Tool
-from core.library.documents import Document
+from core.library.documents import Document, describe_date
 from core.library.search.keyword.terms import fold
 
 PAGE = 80
@@ -45,7 +45,8 @@ class ListDocuments(Tool):
 def _line(document: Document, label: str, summary: str) -> str:
     pages = f"{document.pages} pages" if document.pages else ""
     problem = f"COULD NOT BE READ: {document.problem}" if document.problem else ""
-    facts = (document.title, str(document.date), pages, label.upper(), problem, summary)
+    date = describe_date(document.date, document.date_is_stated)
+    facts = (document.title, date, pages, label.upper(), problem, summary)
     return "; ".join(filter(None, (document.path, *facts)))
 
 

@@ -46,6 +46,7 @@ class QuerySheet(Tool):
             locator=result.sheet,
             quote=f"{result.sql.strip()}\n{result.text}",
             date=document.date,
+            date_is_stated=document.date_is_stated,
             label=await library.search.label(scope, document),
             evidence=Evidence(document.id, document.content, 0, ""),
         )

@@ -88,6 +88,9 @@ def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
     if facts["ocr_waiting"]:
         cause = f" ({facts['ocr_problem']})" if facts["ocr_problem"] else ""
         yield f"Pages waiting for OCR: {facts['ocr_waiting']:,}{cause}"
+    if facts["layout_waiting"]:
+        share = f"{facts['layout_waiting']:,} of {facts['layout_pages']:,}"
+        yield f"Pages waiting for a check of their tables and columns: {share}"
     lists = {
         "Could not be read": facts["failed"],
         "Read in part": facts["incomplete"],

@@ -11,8 +11,12 @@ from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
 from core.library.ocr.scans import Ocr, OcrUnavailable
 from core.library.reading import ReadingOptions, Unreadable
+from core.library.second_pass import SecondPass
 from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
+
+LAYOUTS_WHILE_WAITING = 10
+"""How many pages of an attachment get the second pass."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,7 @@ async def read_single_file(
     is_allowed = scan.rules.allows(relative)
     parsed = Parsed(credential=credential_by_name(file.name))
     if is_allowed or not parsed.credential:
-        parsed = await parse_now(file, workers, ocr, options)
+        parsed = await parse_now(file, workers, ocr, options, most_layouts=None)
     if parsed.credential and not is_allowed:
         raise Unreadable(
             f"held back as a credential ({parsed.credential}). "
@@ -65,9 +69,22 @@ async def read_single_file(
     return FileText(relative, parsed.passages, parsed.problem)
 
 
-async def parse_now(file: Path, workers: Workers, ocr: Ocr, options: ReadingOptions) -> Parsed:
-    """Parses a file, with OCR, ahead of all background work."""
+async def parse_now(
+    file: Path,
+    workers: Workers,
+    ocr: Ocr,
+    options: ReadingOptions,
+    most_layouts: int | None = LAYOUTS_WHILE_WAITING,
+) -> Parsed:
+    """Parses a file, with the second pass and OCR, ahead of all background work."""
     parsed = await workers.run(parse, file, options, seconds=SECONDS)
+    if pages := parsed.provisional[:most_layouts]:
+        try:
+            content = await asyncio.to_thread(content_hash, file)
+            layouts = await SecondPass(ocr.db, workers).layouts_now(file, content, pages)
+        except OSError as error:
+            raise Unreadable(cause_of(error)) from None
+        parsed = await workers.run(parse, file, options, layouts, seconds=SECONDS)
     if not parsed.scanned:
         return parsed
     try:

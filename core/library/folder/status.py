@@ -13,6 +13,7 @@ from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.ocr_queue import OCR_PROBLEM
 from core.library.folder.sync.sync_state import CHECKED_AT, FAILED
 from core.library.readers.file_types import FILE_TYPE_OF
+from core.library.second_pass import count_pages
 from core.store.database import Queries
 from core.store.state import get_state
 
@@ -39,6 +40,10 @@ class FolderStatus:
     """Seconds since the index was last compared with the disk. None if it never was."""
     missing: str | None
     """Why the folder cannot be read just now."""
+    layout_waiting: int = 0
+    """Pages that wait for the second pass."""
+    layout_pages: int = 0
+    """Pages whose layout was in doubt, whether they still wait or not."""
 
 
 async def read_folder_status(
@@ -63,6 +68,7 @@ async def read_folder_status(
     unopened = {path: cause for path, cause in failed_paths.items() if scope.sees(path)}
     held_back = await db.rows("SELECT path, kept_under, cause FROM held_back ORDER BY path")
     waiting = sum(row["scans"] for row in contents) if ocr_enabled else 0
+    layout_waiting, layout_pages = await count_pages(db, {row["content"] for row in contents})
     checked_at = await get_state(db, CHECKED_AT)
     return FolderStatus(
         documents=len(rows),
@@ -76,4 +82,6 @@ async def read_folder_status(
         ocr_problem=await get_state(db, OCR_PROBLEM) if waiting else None,
         age=None if checked_at is None else max(0.0, time.time() - checked_at),
         missing=await why_missing(db, folder),
+        layout_waiting=layout_waiting,
+        layout_pages=layout_pages,
     )

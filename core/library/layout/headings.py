@@ -3,14 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise, takewhile
 
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece
 from core.library.layout.paragraphs import ITEM, Label
-from core.library.reading import Block, Heading, Paragraph
+from core.library.reading import Block, Heading, Paragraph, Table
 
 LEVELS = 4
 NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
+NUMBERED = re.compile(r"(\w+\s)?(\d{1,2}[A-Z]?|[IVX]+)\b")
+CONTENTS_WITHIN = 12
+"""Pages from the start within which a table of contents is looked for."""
 WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
 Style = tuple[int, bool, int]
 
@@ -33,15 +39,51 @@ def with_headings(
     often = max(3, len({piece.page for piece in pieces}) // 5)
     styles = {label: _style(label) for label in labels if repeats[label.text] < often}
     levels = _levels(styles.values(), max((mark.level for mark in bookmarks), default=0))
+    contents = _contents_pages(pieces)
     blocks: list[Block] = []
+    above: list[Label] = []
     for piece in placed:
-        if not isinstance(piece, Label):
+        if isinstance(piece, Heading):
+            above = []
+            blocks.append(replace(piece, last_page=piece.page) if piece.page in contents else piece)
+        elif not isinstance(piece, Label):
             blocks.append(piece)
         elif style := styles.get(piece):
-            blocks.append(Heading(piece.text, levels[style], piece.page))
+            above = [*takewhile(partial(_encloses, piece, levels), above), piece]
+            level = min(levels[style], levels[min(levels)] + len(above) - 1)
+            last_page = piece.page if piece.page in contents else None
+            blocks.append(Heading(piece.text, level, piece.page, last_page))
         else:
             blocks.append(Paragraph(piece.text, piece.page))
     return blocks
+
+
+def _encloses(inner: Label, levels: dict[Style, int], outer: Label) -> bool:
+    """Whether a heading's section goes on past another heading.
+
+    Capitals or bold alone are weak signs of rank, so they count only nearby.
+    """
+    if levels[_style(outer)] >= levels[_style(inner)]:
+        return False
+    is_chapter = outer.size >= 1.15 * inner.size or bool(NUMBERED.match(outer.text))
+    return is_chapter or inner.page - outer.page <= 1
+
+
+def _contents_pages(pieces: list[Piece]) -> set[int]:
+    """Finds the tables of contents: pages on which most lines end in a rising page number."""
+    last_page = max((piece.page or 0 for piece in pieces), default=0)
+    lines: dict[int, list[str]] = defaultdict(list)
+    for piece in pieces:
+        if (page := piece.page or 0) <= CONTENTS_WITHIN:
+            lines[page] += piece.rows if isinstance(piece, Table) else [piece.text]
+    pages = set()
+    for page, texts in lines.items():
+        ends = [text.rpartition(" ")[2] for text in texts]
+        numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
+        rising = sum(a <= b <= 2 * last_page for a, b in pairwise(numbers))
+        if rising >= max(2, 0.4 * len(texts), 0.75 * (len(numbers) - 1)):
+            pages.add(page)
+    return pages
 
 
 def _stands_out(label: Label, body_size: float) -> bool:
@@ -58,7 +100,16 @@ def _stands_out(label: Label, body_size: float) -> bool:
 def _style(label: Label) -> Style:
     """Sorts the more prominent first: larger, in capitals, less deeply numbered."""
     number = NUMBER.match(label.text)
-    return -round(label.size), not label.text.isupper(), number[1].count(".") if number else 0
+    return (
+        -round(label.size),
+        not _is_in_capitals(label.text),
+        number[1].count(".") if number else 0,
+    )
+
+
+def _is_in_capitals(text: str) -> bool:
+    """Tells a heading that is set in capitals from an abbreviation such as `COVID-19`."""
+    return text.isupper() and (" " in text or (text.isalpha() and len(text) > 5))
 
 
 def _levels(styles: Iterable[Style], below: int) -> dict[Style, int]:

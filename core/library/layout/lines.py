@@ -8,6 +8,9 @@ CURRENCIES = frozenset({"$", "€", "£", "¥", "₹", "US$", "($", "$(", "("})
 CLOSERS = frozenset({")", "%", ")%", "%)"})
 MARKER = re.compile(r"[^\w\s$€£¥]|o|\(\w{1,4}\)|\w{1,2}[.)]|[ivx]+[.)]|\d+(\.\d+)+\.?|\[\d+\]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+FIGURE = re.compile(
+    r"(?!(19|20)\d\d\b|\(\d\)$)[-–−+($€£¥ ]*(\.?\d[\d.,' ]*|[-–—]+)[ )%€x*⁰¹²³⁴-⁹]*$"
+)
 IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 
@@ -37,7 +40,7 @@ class TextLine:
 TextRow = list[TextLine]
 
 
-def into_rows(lines: list[TextLine]) -> list[TextRow]:
+def into_rows(lines: list[TextLine], may_be_justified: bool = True) -> list[TextRow]:
     """Groups lines into rows from the top down, with one line for each cell."""
     rows: list[TextRow] = []
     reach = float("-inf")
@@ -49,6 +52,8 @@ def into_rows(lines: list[TextLine]) -> list[TextRow]:
         else:
             rows[-1].append(line)
     rows = [_cells(row) if len(row) > 1 else row for row in rows]
+    if not may_be_justified:
+        return rows
     for at, row in enumerate(rows):
         if len(row) > 1 and _is_justified(row, rows[max(at - 1, 0) : at] + rows[at + 1 : at + 2]):
             for line in row[1:]:
@@ -96,6 +101,8 @@ def _cells(row: TextRow) -> TextRow:
             last.text += line.text
         elif gap < 0 and line.text == last.text:
             continue  # Drawn twice, to look bold.
+        elif gap < 0.45 * last.size and _are_two_figures(last, line):
+            cells.append(line)
         elif gap < 0.45 * last.size and line.text[0] not in CURRENCIES:
             last.extend(line, "" if abs(gap) < 0.1 * last.size else space(last.text, line.text))
         else:
@@ -107,6 +114,14 @@ def _cells(row: TextRow) -> TextRow:
             item.text, item.left = f"{marker.text} {item.text}", marker.left
             return [item]
     return cells
+
+
+def _are_two_figures(before: TextLine, after: TextLine) -> bool:
+    """Tells the close labels of a chart or a narrow table from one number drawn in parts."""
+    if not (before.text[-1].isdigit() and after.text[0].isdigit()):
+        return False
+    is_one_run = abs(before.bottom - after.bottom) < 0.05 * after.size
+    return not (is_one_run and abs(after.left - before.right) < 0.05 * after.size)
 
 
 def space(before: str, after: str) -> str:

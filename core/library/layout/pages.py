@@ -1,27 +1,80 @@
-"""Lays out one page."""
+"""Lays out one page: by the places of its lines alone, or by the regions of the second pass."""
 
-from core.library.layout.columns import regions
-from core.library.layout.lines import TextLine, into_rows
+from core.library.layout.columns import regions as find_columns
+from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
 from core.library.layout.paragraphs import Label, paragraphs
-from core.library.layout.tables import as_table, find_tables
+from core.library.layout.regions import Region, share_out
+from core.library.layout.tables import as_table, find_tables, stacked_tables
+from core.library.picture_marks import picture_mark
 from core.library.reading import Paragraph, Table
 
 Piece = Label | Paragraph | Table
 
+CHART_FIGURES = 3
+"""A picture with this many figures among its labels is called a chart."""
+
 
 def lay_out(lines: list[TextLine], page: int) -> list[Piece]:
     """Returns the page's paragraphs and tables in reading order. It alters `lines`."""
+    return lay_out_quickly(lines, page)[0]
+
+
+def lay_out_quickly(lines: list[TextLine], page: int) -> tuple[list[Piece], bool]:
+    """Does what `lay_out` does, and also tells whether the layout is in doubt.
+
+    It is in doubt wherever text stands side by side.
+    """
     if not lines:
-        return []
+        return [], False
     text = "\n".join([line.text for line in lines])
+    columns = find_columns(lines)
+    pieces = [piece for column in columns for piece in _flowing(into_rows(column), text, page)]
+    return pieces, len(columns) > 1 or any(isinstance(piece, Table) for piece in pieces)
+
+
+def lay_out_regions(
+    lines: list[TextLine], regions: list[Region], page: int, least_picture: float
+) -> tuple[list[Piece], list[Piece]]:
+    """Returns the pieces of a page's body, and those of its margins.
+
+    A picture is marked if its area is at least `least_picture`.
+    """
+    text = "\n".join([line.text for line in lines])
+    body: list[Piece] = []
+    margins: list[Piece] = []
+    for region, held in share_out(lines, regions):
+        if region.kind == "picture" and region.area >= least_picture:
+            figures = sum(bool(FIGURE.match(line.text)) for line in held)
+            body.append(picture_mark("chart" if figures >= CHART_FIGURES else "picture", page))
+        if not held:
+            continue
+        if region.kind == "table":
+            body += _tables(into_rows(held, may_be_justified=False), text, page, region)
+        elif region.kind == "margin" and len(held) <= 3 and not any(line.bold for line in held):
+            margins += [Paragraph(line.text, page) for line in held]
+        else:
+            for column in find_columns(held):
+                body += _flowing(into_rows(column), text, page)
+    return body, margins
+
+
+def _flowing(rows: list[TextRow], text: str, page: int) -> list[Piece]:
+    edge = max(row[-1].right for row in rows)
     pieces: list[Piece] = []
-    for region in regions(lines):
-        rows = into_rows(region)
-        edge = max(row[-1].right for row in rows)
-        done = 0
-        for start, stop in find_tables(rows):
-            pieces += paragraphs([row[0] for row in rows[done:start]], edge, text, page)
-            pieces.append(as_table(rows[start:stop], page))
-            done = stop
-        pieces += paragraphs([row[0] for row in rows[done:]], edge, text, page)
+    done = 0
+    for start, stop in find_tables(rows):
+        pieces += paragraphs([row[0] for row in rows[done:start]], edge, text, page)
+        pieces += _tables(rows[start:stop], text, page)
+        done = stop
+    return [*pieces, *paragraphs([row[0] for row in rows[done:]], edge, text, page)]
+
+
+def _tables(rows: list[TextRow], text: str, page: int, grid: Region | None = None) -> list[Piece]:
+    edge = max(row[-1].right for row in rows)
+    if all(len(row) == 1 for row in rows):
+        return [*paragraphs([row[0] for row in rows], edge, text, page)]
+    pieces: list[Piece] = []
+    for lead_in, table in stacked_tables(rows):
+        pieces += paragraphs(lead_in, edge, text, page)
+        pieces.append(as_table(table, page, grid))
     return pieces

@@ -8,6 +8,7 @@ from core.library.layout.lines import TextLine, space
 from core.library.reading import Paragraph
 
 ITEM = re.compile(r"[•●○◦▪■·‣☐☒\ue000-\uf8ff]|[-–*] |\(?\d{1,2}[.)] |\(?[a-z]\) ")
+FIELD = re.compile(r"[^:a-z][^:]{1,30}: ")
 SOFT_HYPHEN = "\u00ad"
 LONGEST_HEADING = 120
 
@@ -44,6 +45,8 @@ def _wraps(above: TextLine, below: TextLine, edge: float, step: float) -> bool:
     size = below.size
     spacing = max(1.55 * size, min(1.2 * step, 2.6 * size))
     if below.bottom - above.bottom > spacing or ITEM.match(below.text):
+        return False
+    if FIELD.match(below.text) and FIELD.match(above.text):
         return False
     mid_sentence = below.text[0].islower() and above.text[-1] not in ".:;!?"
     turns_bold = below.bold and not above.bold

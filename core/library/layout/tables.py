@@ -1,21 +1,22 @@
 """Finds the rows that form a table, and sets their cells under its header."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from core.library.layout.lines import TextLine, TextRow
-from core.library.layout.paragraphs import join
+from core.library.layout.grid import band_of, body_cells, column_borders, place
+from core.library.layout.lines import FIGURE, TextLine, TextRow
+from core.library.layout.regions import Region
 from core.library.reading import Table, as_row
 
-FIGURE = re.compile(
-    r"(?!(19|20)\d\d\b|\(\d\)$)[-–−+($€£¥ ]*(\.?\d[\d.,' ]*|[-–—]+)[ )%€x*⁰¹²³⁴-⁹]*$"
-)
+YEAR = re.compile(r"\b(19|20)\d\d\b")
 UNITS = re.compile(r"(\bin|\(|[$€£]) ?(thousands|millions|billions)\b|\b000s\b", re.IGNORECASE)
 LONGEST_PAUSE = 4
 """Rows of one cell, such as `Liabilities`, that may follow each other inside a table."""
 TALLEST_HEADER = 8
+SHIFT = 40
+"""Points by which the border of a column may move from one page to the next."""
 
 
 def find_tables(rows: list[TextRow]) -> Iterator[tuple[int, int]]:
@@ -72,65 +73,104 @@ def _hangs(line: TextLine, above: TextRow, last: TextRow) -> bool:
     return inside or any(abs(line.left - cell.left) < line.size for cell in last[1:])
 
 
-def as_table(rows: list[TextRow], page: int) -> Table:
-    """Sets the cells of a table's rows into columns, and tells its header from its body."""
-    height = _header_height(rows)
-    body = rows[height:]
-    borders = _borders(body)
-    return Table(_header(rows[:height], borders), list(map(as_row, _body(body, borders))), page)
+def stacked_tables(rows: list[TextRow]) -> Iterator[tuple[list[TextLine], list[TextRow]]]:
+    """Parts tables that stand one above the other. Yields the lead-in and the rows of each."""
+    lead_in: list[TextLine] = []
+    start, last_figures = 0, None
+    for index, row in enumerate(rows):
+        if len(row) == 1:
+            continue
+        if _has_figures(row):
+            last_figures = index
+            continue
+        if last_figures is not None and _is_new_header(rows, last_figures, index):
+            yield lead_in, rows[start : last_figures + 1]
+            start = _start(rows, index, last_figures + 1)
+            lead_in = [above[0] for above in rows[last_figures + 1 : start]]
+        last_figures = None
+    yield lead_in, rows[start:]
 
 
-def _header_height(rows: list[TextRow]) -> int:
+def _has_figures(row: TextRow) -> bool:
+    return any(FIGURE.match(cell.text) for cell in row[1:])
+
+
+def _is_new_header(rows: list[TextRow], last_figures: int, index: int) -> bool:
+    row = rows[index]
+    is_apart = row[0].top - rows[last_figures][0].bottom > 0.9 * row[0].size
+    is_unnamed = row[0].left > rows[last_figures][0].right
+    stands_out = is_unnamed or all(cell.bold or YEAR.search(cell.text) for cell in row[1:])
+    return is_apart and stands_out and any(map(_has_figures, rows[index : index + TALLEST_HEADER]))
+
+
+def as_table(rows: list[TextRow], page: int, grid: Region | None = None) -> Table:
+    """Sets the cells of a table's rows into columns, and tells its header from its body.
+
+    `grid` is what the second pass saw of it.
+    """
+    height = _header_height(rows, grid)
+    header, body = rows[:height], rows[height:]
+    names = next((row for row in reversed(header) if len(row) > 1), [])
+    borders = column_borders(names, body, grid.column_borders if grid else ())
+    return Table(
+        _header(header, borders),
+        [as_row(cells) for cells in body_cells(body, borders, grid)],
+        page,
+        borders=tuple(borders),
+        is_header_bold=bool(names) and all(cell.bold for cell in names),
+    )
+
+
+def continued(table: Table, before: Table) -> Table:
+    """Gives a table at the top of a page the header of the one that it continues, if it does."""
+    if not before.header or len(table.borders) != len(before.borders):
+        return table
+    if any(abs(a - b) > SHIFT for a, b in zip(table.borders, before.borders, strict=True)):
+        return table
+    # A table of words has its first row taken for a header, unless the real one looked different.
+    is_row = before.is_header_bold and not table.is_header_bold and table.header != before.header
+    if table.header and not is_row:
+        return table
+    rows = [*table.header, *table.rows]
+    return replace(table, header=[*before.header], rows=rows, is_header_bold=before.is_header_bold)
+
+
+def _header_height(rows: list[TextRow], grid: Region | None) -> int:
     first = next(index for index, row in enumerate(rows) if len(row) > 1)
+    if rows[first][0].text.endswith(":") and _is_form(rows):
+        return 0
+    second_column = min(row[1].left for row in rows if len(row) > 1)
+    is_named = False
     for index, row in enumerate(rows[: first + TALLEST_HEADER]):
-        if any(FIGURE.match(cell.text) for cell in row[1:]):
+        # The first column has one name, so a second text in it begins the body.
+        has_label = len(row) > 1 and row[0].right <= second_column
+        begins_body = has_label and is_named and not _wraps(rows[index - 1], row, grid)
+        if _has_figures(row) or begins_body:
             # A label such as `Assets`, between the header and the figures, belongs to the body.
             while index and _is_label(rows[index - 1], row):
                 index -= 1
             return index
+        is_named |= has_label
     height = first + 1
-    while height < len(rows) and rows[first][0].bold and all(cell.bold for cell in rows[height]):
+    while height < len(rows) and _wraps(rows[height - 1], rows[height], grid):
         height += 1
-    if height < len(rows):
-        return height
-    return first + 1 if first + 1 < len(rows) else first
+    return height if height < len(rows) else min(first + 1, len(rows) - 1)
+
+
+def _is_form(rows: list[TextRow]) -> bool:
+    return 2 * sum(len(row) > 1 and row[0].text.endswith(":") for row in rows) > len(rows)
+
+
+def _wraps(above: TextRow, below: TextRow, grid: Region | None) -> bool:
+    """Whether a row is a further line of the header."""
+    if grid and grid.is_ruled:
+        return band_of(above, grid) == band_of(below, grid)
+    is_unit = bool(UNITS.search(below[0].text)) or below[0].text.startswith("(")
+    return is_unit or all(cell.bold for cell in (*above, *below))
 
 
 def _is_label(row: TextRow, figures: TextRow) -> bool:
     return len(row) == 1 and row[0].left < figures[0].right and not UNITS.search(row[0].text)
-
-
-def _borders(rows: list[TextRow]) -> list[float]:
-    """The gaps between columns, which the fullest rows show."""
-    most = max(map(len, rows))
-    spans = [(cell.left, cell.right) for row in rows if len(row) == most for cell in row]
-    columns = [
-        [min(left for left, _ in spans[at::most]), max(right for _, right in spans[at::most])]
-        for at in range(most)
-    ]
-    # Where no row is full, the others show the columns that are missing.
-    for row in rows:
-        if 1 < len(row) < most:
-            columns += [
-                [cell.left, cell.right]
-                for cell in row[1:]
-                if all(cell.left > b or cell.right < a for a, b in columns)
-            ]
-    columns.sort()
-    return sorted((a[1] + b[0]) / 2 for a, b in pairwise(columns))
-
-
-def _place(row: TextRow, borders: list[float]) -> list[str]:
-    """One text for each column. Cells that compete for a column push each other along."""
-    if len(row) > len(borders):
-        return [cell.text for cell in row]
-    texts: list[str] = []
-    for cell in row:
-        starts_row = not texts and cell.left < borders[0] - 4 * cell.size
-        column = 0 if starts_row else bisect(borders, (cell.left + cell.right) / 2)
-        texts += [""] * (column - len(texts))
-        texts.append(cell.text)
-    return texts + [""] * (len(borders) + 1 - len(texts))
 
 
 def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
@@ -138,11 +178,15 @@ def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
     lines: list[str] = []
     names: list[str] = []
     for row in reversed(rows):
-        texts = _place(row, borders)
+        texts = place(row, borders)
         filled = [at for at, text in enumerate(texts) if text and at]
         stacked = len(filled) > 1 and (
             filled[-1] - filled[0] < len(filled) or 2 * len(filled) > len(borders)
         )
+        # Words that differ in each column are wrapped names. Years, or repeats, have a group above.
+        words = [name for name in names[1:] if name[:1].isalpha()]
+        are_names = len(set(words)) == len(names) - 1 and row[-1].bold == rows[-1][-1].bold
+        stacked |= are_names and _over_one_column(row, borders)
         if not lines and not names and len(row) > 1:
             names = texts
         elif names and stacked and len(texts) == len(names) and _within(row, borders):
@@ -157,46 +201,11 @@ def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
     return lines[::-1]
 
 
+def _over_one_column(row: TextRow, borders: list[float]) -> bool:
+    is_right = bool(borders) and row[-1].left > borders[0]
+    return is_right and not any(cell.left < x < cell.right for cell in row for x in borders)
+
+
 def _within(row: TextRow, borders: list[float]) -> bool:
     widest = max((b - a for a, b in pairwise(borders)), default=float("inf"))
     return all(cell.right - cell.left < 1.2 * widest for cell in row[1:])
-
-
-def _body(rows: list[TextRow], borders: list[float]) -> list[list[str]]:
-    """Joins the lines of wrapped cells, so that a row of the table is one row here."""
-    body: list[list[str]] = []
-    tied = _tied(rows)
-    for index, row in enumerate(rows):
-        texts = _place(row, borders)
-        if index and _same_row(body[-1], texts, rows[index - 1], row, index in tied):
-            body[-1] = [
-                join(a, b) if a and b else a or b for a, b in zip(body[-1], texts, strict=True)
-            ]
-        else:
-            body.append(texts)
-    return body
-
-
-def _tied(rows: list[TextRow]) -> set[int]:
-    """Rows that the drawing climbed back over to reach the next cell: they are one row."""
-    drawn = sorted((cell.order, at, cell.left) for at, row in enumerate(rows) for cell in row)
-    climbs = [(b[1], a[1]) for a, b in pairwise(drawn) if b[1] < a[1] and b[2] > a[2]]
-    whole = (0, len(rows) - 1)  # The table was drawn a column at a time.
-    return {at for top, end in climbs if (top, end) != whole for at in range(top + 1, end + 1)}
-
-
-def _same_row(
-    above: list[str], below: list[str], upper: TextRow, lower: TextRow, tied: bool
-) -> bool:
-    if len(above) != len(below) or lower[0].top - upper[0].bottom > 0.5 * lower[0].size:
-        return False
-    for a, b in zip(above, below, strict=True):
-        if a and b and FIGURE.match(a) and FIGURE.match(b):
-            return False
-    if tied:
-        return True
-    if not any(above[1:]):
-        return not above[0].endswith(":") and (not below[0] or below[0][0].islower())
-    if any(FIGURE.match(text) for text in below):
-        return False
-    return not below[0] or (below[0][0].islower() and not all(below))

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,17 @@ def recognise(file: Path, page: int) -> str:
     """Reads the words on one page, and returns them as the JSON of `words.dump`."""
     image = picture(file, page)
     boxes = _upright(image, _detect(image))
-    return dump([phrase for phrase, score in _read(image, boxes) if score >= CONFIDENCE and phrase])
+    # What cannot be read is kept without its letters, to show how much of the page that is.
+    return dump(
+        [
+            [
+                replace(w, text=w.text if score >= CONFIDENCE else "", confidence=score)
+                for w in phrase
+            ]
+            for phrase, score in _read(image, boxes)
+            if phrase
+        ]
+    )
 
 
 @functools.cache
@@ -85,7 +96,7 @@ def _trial(image: Image.Image, boxes: list[Word]) -> float:
 def _read(image: Image.Image, boxes: list[Word]) -> Iterator[tuple[Phrase, float]]:
     for box in boxes:
         read = _engine().recognize_txt([_cut_out(image, box)])
-        yield _words(box, read.txts[0], read.word_results[0]), read.scores[0]
+        yield _words(box, read.txts[0], read.word_results[0]), float(read.scores[0])
 
 
 def _cut_out(image: Image.Image, box: Word) -> Any:

@@ -9,8 +9,8 @@ from pydantic import Field
 from core.library.ocr.embedded import unread_pictures, with_picture_text
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.stored_pages import store_page, stored_pages
-from core.library.ocr.text import with_scans
-from core.library.reading import Block, Reading, Unreadable
+from core.library.ocr.text import unsure_pages, with_scans
+from core.library.reading import Block, Reading, Unreadable, on_pages
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Queries
@@ -20,6 +20,7 @@ __all__ = ["Ocr", "OcrOptions", "OcrUnavailable"]
 PAGE_SECONDS = 600
 """Generous, since background workers yield to everything else on the machine."""
 PAGES_AT_ONCE = 4
+UNSURE = "OCR is unsure of the text, so words and figures may be wrong or missing"
 TURNED_OFF = "OCR is turned off"
 
 
@@ -34,7 +35,7 @@ class Ocr:
     """Reads scanned pages with the built-in engine or the operator's server, and stores them."""
 
     def __init__(self, db: Queries, workers: Workers, options: OcrOptions) -> None:
-        self._db = db
+        self.db = db
         self._workers = workers
         self.options = options
 
@@ -62,7 +63,7 @@ class Ocr:
         return replace(merged, scans=missing)
 
     async def _stored(self, content: str, reading: Reading) -> tuple[dict[int, str], list[int]]:
-        stored = await stored_pages(self._db, content)
+        stored = await stored_pages(self.db, content)
         done = {page: stored[page] for page in reading.scans if page in stored}
         return done, [page for page in reading.scans if page not in done]
 
@@ -76,13 +77,18 @@ class Ocr:
             blocks = await self._with_picture_text(reading, done, background)
         elif done:
             blocks = await self._workers.run(
-                with_scans, blocks, done, seconds=PAGE_SECONDS, background=background
+                with_scans, blocks, done, reading.typed, seconds=PAGE_SECONDS, background=background
             )
-        problems = [reading.problem, missing]
+        unsure = await asyncio.to_thread(unsure_pages, done) if done and reading.pages else []
+        doubts = {page: doubt for page, doubt in reading.doubts.items() if page not in done}
+        doubts |= dict.fromkeys(unsure, UNSURE)
+        # The labels of a chart beside typed text are seldom all legible, and no cause for alarm.
+        scanned = [page for page in unsure if page not in reading.typed]
+        problems = [reading.problem, missing, on_pages(scanned, UNSURE)]
         problem = "; ".join(filter(None, problems)) or None
         if not problem and not blocks:
             problem = "OCR found no text"
-        return replace(reading, blocks=blocks, problem=problem)
+        return replace(reading, blocks=blocks, problem=problem, doubts=doubts)
 
     async def _with_picture_text(
         self, reading: Reading, done: dict[int, str], background: bool
@@ -110,7 +116,7 @@ class Ocr:
                 if await asyncio.to_thread(_file_state, file) != state:
                     raise OcrUnavailable("the file changed while it was being read")
                 if page in done:
-                    await store_page(self._db, content, page, done[page])
+                    await store_page(self.db, content, page, done[page])
 
         try:
             async with asyncio.TaskGroup() as group:

@@ -1,6 +1,7 @@
 """Sends a page to the operator's OCR server. docs/formats.md gives the protocol."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
@@ -22,6 +23,7 @@ class _Result(BaseModel):
     text: str
     bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     polygon: tuple[Point, Point, Point, Point] | None = None
+    confidence: FiniteFloat | None = None
 
 
 class _Reply(BaseModel):
@@ -72,6 +74,8 @@ def _phrase(result: _Result, width: int) -> Phrase:
     left, top, right, bottom = result.bbox
     corners = result.polygon or ((left, top), (right, top), (right, bottom), (left, bottom))
     box, length = Word.within([complex(*point) / width for point in corners]), len(result.text)
+    if result.confidence is not None:
+        box = replace(box, confidence=result.confidence)
     return [
         box.part(word[0], word.start() / length, word.end() / length)
         for word in re.finditer(r"\S+", result.text)

@@ -1,29 +1,71 @@
 """Turns the words of scanned pages into blocks, with the layout rules of any other page."""
 
+import math
 from statistics import median
 
 from core.library.layout.headings import with_headings
+from core.library.layout.legibility import is_gibberish
 from core.library.layout.lines import TextLine, mirror, reads_leftwards
-from core.library.layout.pages import lay_out
-from core.library.ocr.words import Phrase, direction, load
-from core.library.reading import Block, Table
+from core.library.layout.pages import Piece, lay_out
+from core.library.layout.paragraphs import Label
+from core.library.ocr.words import Phrase, Word, direction, load
+from core.library.reading import Block, Box, Paragraph, Table
 
+SURE = 0.85
+UNSURE_SHARE = 0.2
+"""A page is in doubt if more of its text than this has a confidence below `SURE`."""
 BODY_SIZE = 11
 """Each page is scaled as if its usual text had this size, in points."""
 
 
-def with_scans(blocks: list[Block], scans: dict[int, str]) -> list[Block]:
+def with_scans(
+    blocks: list[Block], scans: dict[int, str], typed: dict[int, list[Box]] | None = None
+) -> list[Block]:
     """Adds the blocks of scanned pages to a document's own, in the order of the pages.
 
-    A page's own text, such as a stamp or a comment, stays unless OCR saw it too.
+    A page's own text, such as a stamp or a comment, stays unless OCR saw it too. Within the boxes
+    of `typed` it always stays, and what OCR saw there is left out.
     """
-    pieces = [piece for page in sorted(scans) for piece in lay_out(_lines(load(scans[page])), page)]
-    seen = dict.fromkeys(scans, "")
+    typed = typed or {}
+    pieces: list[Piece] = []
+    for page in sorted(scans):
+        phrases = [p for p in load(scans[page]) if p[0].text and not _is_in(p, typed.get(page, []))]
+        for piece in lay_out(_lines(phrases), page):
+            # Large letters in a picture do not begin a section of the text around it.
+            if page in typed and isinstance(piece, Label):
+                pieces.append(Paragraph(piece.text, page))
+            else:
+                pieces.append(piece)
+    seen = dict.fromkeys(scans.keys() - typed.keys(), "")
     scanned = with_headings(pieces, BODY_SIZE)
     for block in scanned:
-        seen[block.page or 0] += _letters(block)
+        if block.page in seen:
+            seen[block.page] += _letters(block)
     kept = [b for b in blocks if b.page not in seen or _letters(b) not in seen[b.page]]
-    return sorted([*kept, *scanned], key=lambda block: block.page or 0)
+    # The files inside a PDF have no page, and follow its last.
+    last = max((block.page or 0 for block in blocks), default=0) and math.inf
+    return sorted([*kept, *scanned], key=lambda block: block.page or last)
+
+
+def unsure_pages(scans: dict[int, str]) -> list[int]:
+    """Returns the pages of which OCR could not read a good part, or read as gibberish."""
+    pages = []
+    for page in sorted(scans):
+        words = [word for phrase in load(scans[page]) for word in phrase]
+        length = sum(abs(word.end - word.start) for word in words)
+        unsure = sum(abs(word.end - word.start) for word in words if word.confidence < SURE)
+        text = " ".join(word.text for word in words)
+        if text.strip() and (unsure > UNSURE_SHARE * length or is_gibberish(text)):
+            pages.append(page)
+    return pages
+
+
+def _is_in(phrase: Phrase, boxes: list[Box]) -> bool:
+    def is_inside(word: Word) -> bool:
+        middle = (word.start + word.end) / 2
+        return any(a <= middle.real <= c and b <= middle.imag <= d for a, b, c, d in boxes)
+
+    return 2 * sum(map(is_inside, phrase)) > len(phrase)
 
 
 def _lines(phrases: list[Phrase]) -> list[TextLine]:

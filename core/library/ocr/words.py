@@ -1,7 +1,7 @@
 """Words with their boxes on the picture of a page, and their form as JSON."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +15,8 @@ class Word:
     start: complex
     end: complex
     height: float
+    confidence: float = 1
+    """How sure OCR is of it, from 0 to 1."""
 
     @classmethod
     def within(cls, corners: list[complex], text: str = "") -> "Word":
@@ -25,7 +27,9 @@ class Word:
     def part(self, text: str, start: float, end: float) -> "Word":
         """Returns the stretch of the box between two fractions of its length."""
         along = self.end - self.start
-        return Word(text, self.start + start * along, self.start + end * along, self.height)
+        return replace(
+            self, text=text, start=self.start + start * along, end=self.start + end * along
+        )
 
     def corners(self) -> list[complex]:
         """Returns the corners clockwise from the top left, as the word is read."""
@@ -49,7 +53,7 @@ def dump(phrases: list[Phrase]) -> str:
 
     def fields(word: Word) -> list[object]:
         numbers = word.start.real, word.start.imag, word.end.real, word.end.imag, word.height
-        return [word.text, *(round(number, 5) for number in numbers)]
+        return [word.text, *(round(number, 5) for number in (*numbers, word.confidence))]
 
     return json.dumps([list(map(fields, phrase)) for phrase in phrases], separators=(",", ":"))
 
@@ -57,6 +61,9 @@ def dump(phrases: list[Phrase]) -> str:
 def load(words: str) -> list[Phrase]:
     """Reads the JSON that `dump` wrote."""
     return [
-        [Word(text, complex(x0, y0), complex(x1, y1), h) for text, x0, y0, x1, y1, h in phrase]
+        [
+            Word(text, complex(x0, y0), complex(x1, y1), *rest)
+            for text, x0, y0, x1, y1, *rest in phrase
+        ]
         for phrase in json.loads(words)
     ]

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
 from core.library.readers.common.pasted_scans import with_pasted_scans, with_pictures_at_end
 from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
-from core.library.reading import Block, Reader, Reading, ReadingOptions, Table, Unreadable
+from core.library.reading import Block, Layouts, Reading, ReadingOptions, Table, Unreadable
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when readers return other text for the same file, so that files are read again."""
 READERS = {
     "pdf": "core.library.readers.containers.portfolio:read_pdf_with_files",
@@ -55,8 +56,11 @@ def check_size(size: int, options: ReadingOptions) -> None:
         raise Unreadable(f"too large: more than {options.max_file_mb} MB (max_file_mb)")
 
 
-def read(path: Path, options: ReadingOptions) -> Reading:
-    """Reads a file of any supported type, or raises `Unreadable` with the cause."""
+def read(path: Path, options: ReadingOptions, layouts: Layouts | None = None) -> Reading:
+    """Reads a file of any supported type, or raises `Unreadable` with the cause.
+
+    `layouts` is what the second pass has seen of a PDF's pages.
+    """
     if not is_supported(path):
         raise Unreadable(f"unsupported file type ({path.suffix.lower() or 'no extension'})")
     size = path.stat().st_size
@@ -65,8 +69,8 @@ def read(path: Path, options: ReadingOptions) -> Reading:
     check_size(size, options)
     try:
         file_type = file_type_of(path, options)
-        reader: Reader = resolve_name(READERS[file_type])
-        reading = reader(path, options)
+        reader: Callable[..., Reading] = resolve_name(READERS[file_type])
+        reading = reader(path, options, layouts) if layouts else reader(path, options)
         if file_type == "workbook":
             reading = with_pictures_at_end(reading, path)
         if file_type in MAY_HOLD_PASTED_SCANS:

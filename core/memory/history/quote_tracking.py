@@ -69,7 +69,10 @@ async def follow(db: Database) -> None:
         found = await locate_all(db, Scope(), [as_evidence(row) for row, _ in behind])
         async with db.transaction() as tx:
             for row, present in behind:
-                await _update(tx, row, present, found.get(as_evidence(row)))
+                hit = found.get(as_evidence(row))
+                # The second pass may yet bring the quote back, and then this runs again.
+                if hit or not (present and present.is_provisional):
+                    await _update(tx, row, present, hit)
             await tx.execute_many(STANDING, {(row["reply"],) for row, _ in behind})
         after = rows[-1]["id"]
 

@@ -105,7 +105,7 @@ async def test_a_citation_carries_the_date_and_label(ask, claude_server, put_fil
     answer = await ask("What does parking cost?")
     (citation,) = answer.citations
     assert (citation.label, answer.trace.flawed) == ("archived", False)
-    assert f"dated {citation.date}; ARCHIVED" in claude_server.requests[0]
+    assert f"file time {citation.date}; ARCHIVED" in claude_server.requests[0]
 
 
 async def test_a_row_is_read_with_its_header_and_not_with_its_neighbours(

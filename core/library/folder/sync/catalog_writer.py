@@ -12,6 +12,7 @@ from core.library.folder.change_listeners import Listeners
 from core.library.folder.disk_scan import FileState
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.parsing import Parsed
+from core.library.second_pass import queue_pages
 from core.store.database import Database, Transaction
 
 
@@ -53,13 +54,23 @@ class CatalogUpdate:
         )
         await self.db.execute("DELETE FROM passages WHERE content = ?", content)
         await self.db.execute_many(
-            "INSERT INTO passages (content, ordinal, page, locator, headings, text) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO passages (content, ordinal, page, locator, headings, text, "
+            "is_provisional) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
-                (content, p.ordinal, p.page, p.locator, "\n".join(p.headings), p.text)
+                (
+                    content,
+                    p.ordinal,
+                    p.page,
+                    p.locator,
+                    "\n".join(p.headings),
+                    p.text,
+                    p.is_provisional,
+                )
                 for p in parsed.passages
             ),
         )
+        if parsed.pages or parsed.problem:
+            await queue_pages(self.db, content, parsed.provisional)
         self.changed = True
 
     async def place(self, path: str, state: FileState, content: str, start_revision: int) -> None:
@@ -178,6 +189,8 @@ class CatalogWriter:
     """Held from a last scan of the disk until that is written. No transaction waits for a disk."""
     ocr_due: asyncio.Event = field(default_factory=asyncio.Event)
     """Set after each change, since it may have added scanned pages."""
+    layouts_due: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set after each change, since it may have added pages whose layout is in doubt."""
     vectors_due: asyncio.Event = field(default_factory=asyncio.Event)
     """Set after each change, since it may have added passages."""
 
@@ -196,5 +209,6 @@ class CatalogWriter:
                 await raise_revision(db)
         if update.changed:
             self.ocr_due.set()
+            self.layouts_due.set()
             self.vectors_due.set()
             self.listeners.announce()

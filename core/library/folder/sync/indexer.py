@@ -20,6 +20,7 @@ from core.library.folder.mount_check import note_present
 from core.library.folder.options import FolderOptions
 from core.library.folder.sync.diff import catalog_rows_below, compare
 from core.library.folder.sync.ingest import Ingester
+from core.library.folder.sync.layout_queue import check_layouts
 from core.library.folder.sync.moves_and_deletions import write_deletions, write_moves
 from core.library.folder.sync.ocr_queue import read_scans
 from core.library.folder.sync.parsing import reader_of
@@ -47,6 +48,7 @@ class Indexer:
         self._passes = SyncPasses(ingester, search)
         self._diff_lock = asyncio.Lock()
         self._ocr_lock = asyncio.Lock()
+        self._layout_lock = asyncio.Lock()
         self._waiting_since: list[float] = []
         self.on_change = ingester.writer.listeners
         """Append a plain function of no arguments, to have it called after each catalog change."""
@@ -129,13 +131,21 @@ class Indexer:
         await self._search.sync_keywords()
 
     async def finish(self, vectors: bool = True, on_progress: Progress | None = None) -> None:
-        """Does the slow work that `sync` leaves: OCR, and then the vector index.
+        """Does the slow work that `sync` leaves: OCR, then the second pass and vectors if asked.
 
-        Progress counts scanned pages, then starts again with passages.
+        Progress counts pages, then starts again with passages.
         """
         await self._run_ocr(on_progress)
         if vectors:
+            await self.check_layouts(on_progress)
+            await self._run_ocr(on_progress)  # The second pass finds the scans beside typed text.
             await self._search.fill_vectors(on_progress)
+
+    async def check_layouts(self, on_progress: Progress | None = None) -> bool:
+        """Runs the second pass, once no file waits for the fast one. Tells whether it finished."""
+        await self._passes.wait_until_idle()
+        async with self._layout_lock:
+            return await check_layouts(self._ingester, self._search, on_progress)
 
     async def watch(self) -> None:
         """Syncs the whole folder, and then each path that the watcher hints at, until cancelled."""
@@ -147,6 +157,9 @@ class Indexer:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._search.guard_keywords())
                 group.create_task(_run_when_due("OCR", self._run_ocr, self._writer.ocr_due))
+                group.create_task(
+                    _run_when_due("checking layouts", self.check_layouts, self._writer.layouts_due)
+                )
                 group.create_task(
                     _run_when_due("making vectors", self._fill_vectors, self._writer.vectors_due)
                 )

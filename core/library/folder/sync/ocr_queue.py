@@ -5,10 +5,10 @@ import json
 import sqlite3
 from dataclasses import replace
 
-from core.library.documents import content_hash
-from core.library.folder.disk_scan import FileState, FolderMissing, file_state, scan_disk
+from core.library.folder.disk_scan import FolderMissing
 from core.library.folder.sync.ingest import Ingester
-from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse, reader_of
+from core.library.folder.sync.parsing import SECONDS, Parsed, condense
+from core.library.folder.sync.rereading import CatalogFile, FileChanged
 from core.library.folder.sync.sync_pass import Progress
 from core.library.ocr.scans import OcrUnavailable
 from core.library.reading import Unreadable
@@ -20,10 +20,7 @@ CHANGED = "a file changed or went away while it was being read"
 WAITING = """
     FROM contents WHERE scans > 0 AND hash NOT IN (SELECT value FROM json_each(?))
 """
-NEXT = f"""
-    SELECT hash, scans, (SELECT min(path) FROM documents WHERE content = hash) AS path
-    {WAITING} ORDER BY scans, revision DESC LIMIT 1
-"""
+NEXT = f"SELECT hash, scans {WAITING} ORDER BY scans, revision DESC LIMIT 1"
 
 
 async def read_scans(
@@ -57,8 +54,8 @@ async def read_scans(
         nonlocal done
         while row := await choose():
             try:
-                await _read_and_write(ingester, row)
-            except (OcrUnavailable, OSError, FolderMissing) as cause:
+                await _read_and_write(ingester, row["hash"])
+            except (OcrUnavailable, FileChanged, OSError, FolderMissing) as cause:
                 problems.append(str(cause) if isinstance(cause, OcrUnavailable) else CHANGED)
                 continue
             done += row["scans"]
@@ -76,31 +73,15 @@ async def read_scans(
     return not problems
 
 
-async def _read_and_write(ingester: Ingester, row: sqlite3.Row) -> None:
+async def _read_and_write(ingester: Ingester, content: str) -> None:
     """Reads one content with OCR and writes it, unless its file changed meanwhile."""
-    file, content, run = ingester.folder / row["path"], row["hash"], ingester.workers.run
-    state = await asyncio.to_thread(file_state, file)
-    if state is None or await asyncio.to_thread(content_hash, file) != content:
-        raise OcrUnavailable(CHANGED)
+    file = await CatalogFile.open(ingester, content)
     parsed = Parsed()
     try:
-        parsed = await run(parse, file, ingester.options, seconds=SECONDS, background=True)
+        parsed = await file.parse()
         if parsed.scanned:
-            reading = await ingester.ocr.complete(file, content, parsed.scanned)
-            parsed = await run(condense, reading, seconds=SECONDS, background=True)
+            reading = await ingester.ocr.complete(file.file, content, parsed.scanned)
+            parsed = await ingester.workers.run(condense, reading, seconds=SECONDS, background=True)
     except Unreadable as cause:
         parsed = replace(parsed, problem=f"OCR failed: {cause}", scanned=None)
-    scan = await asyncio.to_thread(scan_disk, ingester.folder, [row["path"]])
-    if parsed.transient or scan.files.get(row["path"]) != state:
-        raise OcrUnavailable(CHANGED)
-    reader = reader_of(ingester.options)
-    async with ingester.writer.lock, ingester.writer.update() as update:
-        documents = await update.db.rows("SELECT * FROM documents WHERE content = ?", content)
-        if documents:
-            await update.store(content, parsed, reader)
-        for document in documents:
-            if parsed.credential and not scan.rules.allows(document["path"]):
-                stored = FileState(
-                    document["size"], document["modified_ns"], document["changed_ns"]
-                )
-                await update.hold_back(document["path"], stored, parsed.credential, content, reader)
+    await file.write(parsed)

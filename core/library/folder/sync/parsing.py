@@ -9,10 +9,11 @@ from pathlib import Path
 
 from core.library.documents import Passage
 from core.library.folder.disk_scan import cause_of
-from core.library.passage_splitter import split_into_passages
+from core.library.passage_splitter import LONGEST_NAME, split_into_passages
 from core.library.readers import registry
 from core.library.readers.text import read_text
-from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.reading import Layouts, Reading, ReadingOptions, Unreadable
+from core.library.second_pass import FAILED
 from core.library.secret_detection import credential_by_name, credential_by_text
 from core.library.workers import Workers
 
@@ -39,6 +40,8 @@ class Parsed:
     """The problem lies with the disk or the installation, and not with the file."""
     date_is_stated: bool = False
     printed_numbers: dict[int, str] = field(default_factory=dict)
+    provisional: list[int] = field(default_factory=list)
+    """The pages that wait for the second pass."""
 
 
 def reader_of(options: ReadingOptions) -> str:
@@ -62,9 +65,14 @@ def _parse_all(files: list[Path], options: ReadingOptions) -> list[Parsed]:
     return [parse(file, options) for file in files]
 
 
-def parse(file: Path, options: ReadingOptions) -> Parsed:
-    """Reads one file and splits it into passages. A failure becomes the result's `problem`."""
+def parse(file: Path, options: ReadingOptions, layouts: Layouts | None = None) -> Parsed:
+    """Reads one file and splits it into passages. A failure becomes the result's `problem`.
+
+    `layouts` is what the second pass has seen of a PDF's pages.
+    """
     try:
+        if layouts:
+            return condense(_read_with_layouts(file, options, layouts))
         is_secret = not registry.is_supported(file) and _is_secret_text(file)
         read = read_text if is_secret else registry.read
         return condense(read(file, options))
@@ -81,17 +89,26 @@ def parse(file: Path, options: ReadingOptions) -> Parsed:
         return Parsed(problem=problem, transient=isinstance(error, ImportError))
 
 
+def _read_with_layouts(file: Path, options: ReadingOptions, layouts: Layouts) -> Reading:
+    try:
+        return registry.read(file, options, layouts)
+    except Unreadable:
+        # The second pass must never cost a document the text that the fast pass gave.
+        return registry.read(file, options, dict.fromkeys(layouts, FAILED))
+
+
 def condense(reading: Reading) -> Parsed:
     """Splits a reading into passages, and checks its text for credentials."""
     passages = split_into_passages(reading)
     text = "\n".join(passage.text for passage in passages)
     parsed = Parsed(
         passages=passages,
-        title=reading.title,
+        title=reading.title[:LONGEST_NAME],
         date=reading.date,
         date_is_stated=bool(reading.date) and reading.date_is_stated,
         pages=reading.pages,
         printed_numbers=reading.printed_numbers,
+        provisional=reading.provisional,
         problem=reading.problem or (None if passages else "holds no text"),
         credential=credential_by_text(text),
         sketch=_sketch(text),

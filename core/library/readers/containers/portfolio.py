@@ -8,10 +8,12 @@ import pymupdf
 
 from core.library.readers.containers.sections import Sections
 from core.library.readers.pdf.document import MUPDF_ERRORS, open_pdf, read_pdf
-from core.library.reading import Reading, ReadingOptions, Unreadable
+from core.library.reading import Layouts, Reading, ReadingOptions, Unreadable
 
 
-def read_pdf_with_files(path: Path, options: ReadingOptions) -> Reading:
+def read_pdf_with_files(
+    path: Path, options: ReadingOptions, layouts: Layouts | None = None
+) -> Reading:
     """Reads a PDF's pages, and then each file inside it as a section."""
     sections = Sections(options, "Attachment")
     with open_pdf(path) as document:
@@ -24,7 +26,7 @@ def read_pdf_with_files(path: Path, options: ReadingOptions) -> Reading:
                 sections.problems.append("damaged: the files inside it could not be read")
     inside = sections.take_blocks()
     try:
-        reading = read_pdf(path, options)
+        reading = read_pdf(path, options, layouts)
     except Unreadable as cause:
         if not inside:
             raise

@@ -10,27 +10,30 @@ import pymupdf
 from pymupdf import mupdf
 
 from core.library.layout.headings import count_sizes, with_headings
-from core.library.layout.lines import TextLine
-from core.library.layout.pages import Piece, lay_out
+from core.library.layout.pages import Piece
 from core.library.layout.paragraphs import Label
-from core.library.layout.running_heads import find_running_heads
+from core.library.layout.regions import Region, load_regions
+from core.library.layout.running_heads import RunningHeads, find_running_heads
+from core.library.layout.tables import continued
 from core.library.readers.common.metadata import WORD, stated_date, trusted_title
-from core.library.readers.pdf.forms_and_comments import forms_and_comments
-from core.library.readers.pdf.text import page_lines
+from core.library.readers.pdf.page import PdfPage, read_page
 from core.library.reading import (
     CUT_SHORT,
     Heading,
+    Layouts,
+    Paragraph,
     PasswordProtected,
     Reading,
     ReadingOptions,
     Table,
     Unreadable,
     check_pages,
+    on_pages,
 )
 
 MUPDF_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
-STAMP = 40
-"""Characters that a stamp may add to a scan, besides those in its top and bottom margins."""
+NOT_YET_SCANNED = "part of this page is a picture, whose text has not been read"
+UNCHECKED = "the layout could not be checked, so cells and columns may be out of place"
 
 
 @contextmanager
@@ -50,30 +53,26 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
         pymupdf.TOOLS.reset_mupdf_warnings()
 
 
-def read_pdf(path: Path, options: ReadingOptions) -> Reading:
-    """Reads the text of a PDF, and lists the pages that are left for OCR."""
+def read_pdf(path: Path, options: ReadingOptions, layouts: Layouts | None = None) -> Reading:
+    """Reads the text of a PDF, and lists the pages that are left for OCR or the second pass.
+
+    `layouts` is what the second pass has seen so far.
+    """
+    regions = {number: load_regions(stored) for number, stored in (layouts or {}).items()}
     with open_pdf(path) as document:
         count = document.page_count
         check_pages(count, options)
-        pieces: list[Piece] = []
+        pages, lost = _read_pages(document, regions)
+        scans = [page.number for page in pages if page.is_scan]
         sizes: Counter[float] = Counter()
-        scans, lost = [], []
-        margins: dict[int, tuple[list[TextLine], float]] = {}
-        for number in range(1, count + 1):
-            try:
-                found, is_scan = _read_page(document[number - 1], number, sizes, margins)
-            except MUPDF_ERRORS:
-                lost.append(number)
-                continue
-            pieces += found
-            if is_scan:
-                scans.append(number)
-            elif not found and document.is_repaired:
-                lost.append(number)
-        problem = _damage(path, document, lost)
-        if not pieces and not scans:
-            raise Unreadable(problem or "no text: its pages are blank")
+        count_sizes((line for page in pages for line in page.lines), sizes)
         body_size = max(sizes, key=sizes.__getitem__, default=11)
+        heads = find_running_heads({p.number: (p.lines, p.height) for p in pages}, body_size)
+        pieces, in_doubt = _lay_out(pages, heads)
+        damage = _damage(path, document, lost)
+        if not pieces and not scans:
+            raise Unreadable(damage or "no text: its pages are blank")
+        unchecked = [number for number in in_doubt if number in regions and regions[number] is None]
         first_page = [piece for piece in pieces if piece.page == 1]
         opening = [piece.text for piece in first_page if not isinstance(piece, Table)]
         stated = document.metadata or {}
@@ -84,45 +83,69 @@ def read_pdf(path: Path, options: ReadingOptions) -> Reading:
             date=stated_date(opening, stated.get("creationDate", "")),
             pages=count,
             scans=scans,
-            problem=problem,
+            problem="; ".join(filter(None, (damage, on_pages(unchecked, UNCHECKED)))) or None,
             date_is_stated=bool(stated_date(opening)),
-            printed_numbers=find_running_heads(margins, body_size).printed_numbers
-            | _labels(document),
+            printed_numbers=heads.printed_numbers | _labels(document),
+            typed={page.number: page.typed for page in pages if page.typed},
+            provisional=[number for number in in_doubt if number not in regions],
+            doubts=dict.fromkeys(unchecked, UNCHECKED) | dict.fromkeys(scans, NOT_YET_SCANNED),
         )
 
 
-def _read_page(
-    page: pymupdf.Page,
-    number: int,
-    sizes: Counter[float],
-    margins: dict[int, tuple[list[TextLine], float]],
-) -> tuple[list[Piece], bool]:
-    groups = page_lines(page)
-    lines = [line for group in groups for line in group]
-    text = "".join([line.text for line in lines])
-    # A font that does not say which letters it draws leaves only the picture to read.
-    if 2 * text.count("\ufffd") > len(text):
-        return list(forms_and_comments(page, number)), True
-    count_sizes(lines, sizes)
-    margins[number] = lines, page.rect.height
-    is_scan = len(text) < 400 and _is_scan(page, lines)
-    pieces = [piece for group in groups for piece in lay_out(group, number)]
-    return [*pieces, *forms_and_comments(page, number)], is_scan
+def _read_pages(
+    document: pymupdf.Document, regions: dict[int, list[Region] | None]
+) -> tuple[list[PdfPage], list[int]]:
+    """Returns the pages that can be read, and the numbers of the others."""
+    pages, lost = [], []
+    for number in range(1, document.page_count + 1):
+        try:
+            page = read_page(document[number - 1], number, regions.get(number))
+        except MUPDF_ERRORS:
+            lost.append(number)
+            continue
+        pages.append(page)
+        if document.is_repaired and not (page.lines or page.additions or page.is_scan):
+            lost.append(number)
+    return pages, lost
 
 
-def _is_scan(page: pymupdf.Page, lines: list[TextLine]) -> bool:
-    area = page.rect * page.derotation_matrix
-    top, bottom = 0.12 * area.height, 0.88 * area.height
-    inside = sum(len(line.text) for line in lines if line.bottom > top and line.top < bottom)
-    if inside > STAMP:
-        return False
-    drawn = page.get_bboxlog()
-    pictures = sum(abs(pymupdf.Rect(box) & area) for kind, box in drawn if "fill-im" in kind)
-    # Text that was turned into outlines is a path for every letter or word.
-    outlines = sum(kind == "fill-path" and box[3] - box[1] > 2 for kind, box in drawn)
-    if not lines:
-        return bool(pictures > 0.01 * abs(area) or outlines > 10)
-    return bool(pictures > (0.5 if inside else 0.2) * abs(area))
+def _lay_out(pages: list[PdfPage], heads: RunningHeads) -> tuple[list[Piece], list[int]]:
+    """Returns the pieces of all pages, and the pages whose layout is in doubt.
+
+    A running head or a watermark stands once, apart from the text, where it first appears.
+    """
+    pieces: list[Piece] = []
+    in_doubt = []
+    stamps: list[str] = []
+    last: Piece | None = None
+    for page in pages:
+        number = page.number
+        if running := set(map(id, heads.lines.get(number, ()))):
+            page.lines[:] = [line for line in page.lines if id(line) not in running]
+        body, aside, is_in_doubt = page.lay_out()
+        if body and isinstance(body[0], Table) and isinstance(last, Table):
+            body[0] = continued(body[0], last)
+        last = body[-1] if body else None
+        first = heads.first.get(number, ())
+        above = [line.text for line in first if line.top < page.height / 2]
+        below = [line.text for line in first if line.top >= page.height / 2]
+        below += _new_stamps(page.stamps, stamps)
+        stamps = page.stamps
+        pieces += [Paragraph(text, number) for text in above]
+        pieces += [*body, *aside, *(Paragraph(text, number) for text in below)]
+        if is_in_doubt:
+            in_doubt.append(number)
+    return pieces, in_doubt
+
+
+def _new_stamps(stamps: list[str], before: list[str]) -> list[str]:
+    """Leaves out repeats, and tiles that the edge of the page has cut."""
+    new: list[str] = []
+    for stamp in sorted(dict.fromkeys(stamps), key=len, reverse=True):
+        is_cut = len(stamps) > len(set(stamps)) and any(stamp in whole for whole in new[:5])
+        if stamp not in before and not is_cut:
+            new.append(stamp)
+    return new
 
 
 def _largest(first_page: list[Piece], body_size: float) -> str:
@@ -135,7 +158,7 @@ def _largest(first_page: list[Piece], body_size: float) -> str:
 def _labels(document: pymupdf.Document) -> dict[int, str]:
     """Returns the page labels, bar those that only repeat a page's position."""
     try:
-        labels = [page.get_label() for page in document] if document.get_page_labels() else []
+        labels = [page.get_label() for page in document.pages()] if document.get_page_labels() else []
     except (*MUPDF_ERRORS, LookupError):
         return {}
     return {page: label for page, label in enumerate(labels, 1) if label not in ("", str(page))}

@@ -1,20 +1,37 @@
-"""Builds lines glyph by glyph, for pages with turned, vertical or right-to-left text."""
+"""Builds lines glyph by glyph: for the second pass, and for turned or right-to-left text."""
 
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pymupdf
 
 from core.library.layout.lines import RIGHT_TO_LEFT, TextLine, mirror, reads_leftwards
+from core.library.layout.regions import Region
 from core.library.readers.common.elements import raised
+from core.library.readers.pdf.right_to_left import Glyph, in_reading_order
 
 BOLD = re.compile("bold|black|heavy|demi|medi$|bx", re.IGNORECASE)
-ALEFS = frozenset("اأإآ")
-LAM = "ل"
-Glyph = dict[str, Any]
+SLANT = 0.17
+"""The sine of ten degrees. The text layer of a crooked scan slants less."""
+Direction = tuple[int, int]
+
+
+@dataclass
+class PageText:
+    """What stands on a page, turned so that text runs left to right and down the page."""
+
+    groups: list[list[TextLine]]
+    """The lines of each direction in which text runs, the commonest first."""
+    slanted: list[str] = field(default_factory=list)
+    """Text that runs across the page at an angle, as a watermark does."""
+    direction: Direction = (1, 0)
+    """That of the first group, before it was turned."""
+    is_mirrored: bool = False
+    pictures: list[Region] = field(default_factory=list)
 
 
 @functools.lru_cache(maxsize=256)
@@ -23,56 +40,125 @@ def is_bold(font: str) -> bool:
     return bool(BOLD.search(font))
 
 
+def turning(direction: Direction) -> pymupdf.Matrix:
+    """Returns the matrix that makes text of this direction run left to right."""
+    cos, sin = direction
+    return pymupdf.Matrix(cos, -sin, sin, cos, 0, 0)
+
+
 def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Glyph]]]:
     """Yields each line as MuPDF describes it, with its glyphs in reading order."""
-    for block in text.extractRAWDICT()["blocks"]:
-        for line in block.get("lines", ()):
-            glyphs = [glyph for span in line["spans"] for glyph in span["chars"]]
-            if any(RIGHT_TO_LEFT.match(glyph["c"]) for glyph in glyphs):
-                _mend_ligatures(glyphs)
-            yield line, glyphs
+    lines = [line for block in text.extractRAWDICT()["blocks"] for line in block.get("lines", ())]
+    glyphs = [_glyphs(line) for line in lines]
+    texts = ["".join([glyph["c"] for glyph in line]) for line in glyphs]
+    page = "".join(texts)
+    leftwards = bool(RIGHT_TO_LEFT.search(page)) and reads_leftwards(page)
+    for line, drawn, words in zip(lines, glyphs, texts, strict=True):
+        if RIGHT_TO_LEFT.search(words) and abs(line["dir"][1]) < SLANT:
+            yield line, in_reading_order(drawn, leftwards or reads_leftwards(words))
+        else:
+            yield line, drawn
+
+
+def _glyphs(line: dict[str, Any]) -> list[Glyph]:
+    """Returns a line's glyphs. A raised digit is flagged, since it is no part of a figure."""
+    main = _main_span(line)
+    size = main["size"]
+    for span in line["spans"]:
+        is_raised = (
+            span["size"] < 0.9 * size and main["origin"][1] - span["origin"][1] > 0.15 * size
+        )
+        if is_raised and "".join(glyph["c"] for glyph in span["chars"]).strip().isdigit():
+            for glyph in span["chars"]:
+                glyph["c"] = raised(glyph["c"]) if glyph["c"].isdigit() else glyph["c"]
+    return [glyph for span in line["spans"] for glyph in span["chars"]]
+
+
+def _main_span(line: dict[str, Any]) -> dict[str, Any]:
+    spans: list[dict[str, Any]] = line["spans"]
+    return max(spans, key=lambda span: len(span["chars"]))
 
 
 def oriented_lines(text: pymupdf.TextPage) -> list[list[TextLine]]:
     """Groups lines by direction, and turns each group to run left to right and down the page."""
-    groups: dict[tuple[int, int], list[TextLine]] = defaultdict(list)
+    return oriented_text(text).groups
+
+
+def oriented_text(text: pymupdf.TextPage, regions: Sequence[Region] = ()) -> PageText:
+    """Does what `oriented_lines` does, and parts the lines that run through several cells."""
+    groups: dict[Direction, list[TextLine]] = defaultdict(list)
+    slanted = []
     for order, (line, glyphs) in enumerate(raw_lines(text)):
-        if not any(glyph["c"].strip() for glyph in glyphs):
+        words = "".join([glyph["c"] for glyph in glyphs])
+        if not words.strip():
             continue
-        cos, sin = round(line["dir"][0]), round(line["dir"][1])
-        box = pymupdf.Rect(line["bbox"]) * pymupdf.Matrix(cos, -sin, sin, cos, 0, 0)
-        span = max(line["spans"], key=lambda span: len(span["chars"]))
+        if min(map(abs, line["dir"])) > SLANT:
+            slanted.append(words)
+            continue
+        direction = round(line["dir"][0]), round(line["dir"][1])
+        span = _main_span(line)
         bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD) or is_bold(span["font"])
-        words = "".join(_shown(part, span) for part in line["spans"])
         size = round(span["size"], 1)
-        lines = groups[cos, sin]
-        # Vertical text may come a glyph at a time.
-        if lines and abs(box.x0 - lines[-1].right) + abs(box.y0 - lines[-1].top) < 0.1 * size:
-            lines[-1].text, lines[-1].right = lines[-1].text + words, box.x1
+        whole = TextLine(*_turned(line["bbox"], direction), words, size, bold, order)
+        lines = groups[direction]
+        region = next(
+            (r for r in regions if r.kind in ("table", "picture") and r.holds(whole)), None
+        )
+        if region:
+            lines += _parted(whole, glyphs, direction, region)
+        elif direction != (1, 0) and lines and _touch(lines[-1], whole):
+            lines[-1].extend(whole, "")  # Vertical text may come a glyph at a time.
         else:
-            lines.append(TextLine(box.x0, box.y0, box.x1, box.y1, words, size, bold, order))
-    for lines in groups.values():
-        if reads_leftwards("".join(line.text for line in lines)):
+            lines.append(whole)
+    directions = sorted(groups, key=lambda way: -sum(len(line.text) for line in groups[way]))
+    page = PageText([groups[way] for way in directions], slanted, next(iter(directions), (1, 0)))
+    for lines in page.groups:
+        letters = "".join(line.text for line in lines)
+        if RIGHT_TO_LEFT.search(letters) and reads_leftwards(letters):
             mirror(lines)
-    return sorted(groups.values(), key=lambda lines: -sum(len(line.text) for line in lines))
+            page.is_mirrored |= lines is page.groups[0]
+    return page
 
 
-def _shown(span: dict[str, Any], main: dict[str, Any]) -> str:
-    """Returns a span's text, with raised digits as superscripts.
-
-    A footnote mark must not become the last digit of a figure.
-    """
-    text, size = "".join(glyph["c"] for glyph in span["chars"]), main["size"]
-    is_raised = span["size"] < 0.9 * size and main["origin"][1] - span["origin"][1] > 0.15 * size
-    return raised(text) if is_raised and text.strip().isdigit() else text
+def _turned(box: Sequence[float], direction: Direction) -> tuple[float, float, float, float]:
+    if direction != (1, 0):
+        box = pymupdf.Rect(box) * turning(direction)
+    return box[0], box[1], box[2], box[3]
 
 
-def _mend_ligatures(glyphs: list[Glyph]) -> None:
-    """Puts the letters of Arabic ligatures back in order.
+def _touch(before: TextLine, after: TextLine) -> bool:
+    return abs(after.left - before.right) + abs(after.top - before.top) < 0.1 * after.size
 
-    MuPDF reverses the letters of lam-alef. The alef that it splits off has no width.
-    """
-    for at in range(len(glyphs) - 1):
-        alef, lam = glyphs[at : at + 2]
-        if alef["c"] in ALEFS and lam["c"] == LAM and alef["bbox"][2] - alef["bbox"][0] < 0.01:
-            alef["c"], lam["c"] = lam["c"], alef["c"]
+
+def _parted(
+    line: TextLine, glyphs: list[Glyph], direction: Direction, region: Region
+) -> list[TextLine]:
+    """Parts a line of a table or a chart into its cells or labels. No word is split."""
+    parts: list[TextLine] = []
+    spaces = ""
+    for glyph in glyphs:
+        if glyph["c"].isspace():
+            spaces += " "
+            continue
+        box = TextLine(
+            *_turned(glyph["bbox"], direction), glyph["c"], line.size, line.bold, line.order
+        )
+        if parts and not _is_apart(parts[-1], box, bool(spaces), region):
+            parts[-1].left = min(parts[-1].left, box.left)
+            parts[-1].extend(box, spaces[:1])
+        else:
+            parts.append(box)
+        spaces = ""
+    return parts
+
+
+def _is_apart(before: TextLine, glyph: TextLine, is_spaced: bool, region: Region) -> bool:
+    start, end = min(before.right, glyph.right), max(before.left, glyph.left)
+    gap = (end - start) / glyph.size
+    are_digits = before.text[-1].isdecimal() and glyph.text.isdecimal()
+    if are_digits and region.kind == "picture":
+        is_level = abs(before.bottom - glyph.bottom) < 0.1 * glyph.size
+        return not is_level or not -0.2 < gap < (0.4 if is_spaced else 0.12)
+    if gap > 0.25 and any(start <= border <= end for border in region.column_borders):
+        return gap > 0.5 or are_digits or region.is_ruled
+    return gap > 1.2

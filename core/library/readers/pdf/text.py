@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import msgspec
 import pymupdf
 from pymupdf import mupdf
 
 from core.library.layout.lines import RIGHT_TO_LEFT, TextLine
-from core.library.readers.pdf.glyphs import is_bold, oriented_lines
+from core.library.layout.regions import Region
+from core.library.readers.pdf.glyphs import PageText, is_bold, oriented_text, turning
 
 SCALE = 10
 """MuPDF's JSON has whole numbers only, so it is asked for tenths of a point."""
@@ -43,6 +45,8 @@ class _Line(msgspec.Struct, gc=False):
 
 
 class _Block(msgspec.Struct, gc=False):
+    type: str
+    bbox: _Box
     lines: tuple[_Line, ...] = ()
 
 
@@ -52,27 +56,49 @@ class _Page(msgspec.Struct):
 
 def page_lines(page: pymupdf.Page) -> list[list[TextLine]]:
     """Returns the lines for each direction in which text runs, the commonest first."""
-    text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
-    lines = _plain_lines(text)
-    groups = oriented_lines(text) if lines is None else [lines]
-    return [[cell for line in group for cell in _cleaned(line)] for group in groups]
+    return page_text(page).groups
 
 
-def _plain_lines(text: pymupdf.TextPage) -> list[TextLine] | None:
-    """Takes the lines of an ordinary page the quick way.
+def page_text(page: pymupdf.Page, regions: Sequence[Region] = ()) -> PageText:
+    """Returns a page's lines and pictures. Lines are parted at the borders of `regions`."""
+    text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_IMAGES)
+    described = _described(text)
+    lines = _plain_lines(described) if described and not regions else None
+    if lines is None:
+        # With pictures in it, MuPDF would copy out each one's bytes beside the glyphs.
+        if not described or any(block.type == "image" for block in described.blocks):
+            text = page.get_textpage(flags=pymupdf.TEXT_MEDIABOX_CLIP)
+        found = oriented_text(text, regions)
+    else:
+        found = PageText([lines])
+    found.groups = [[cell for line in group for cell in _cleaned(line)] for group in found.groups]
+    found.slanted = [" ".join(UNPRINTABLE.sub(" ", words).split()) for words in found.slanted]
+    for block in described.blocks if described else ():
+        if block.type == "image":
+            x, y, width, height = block.bbox.x, block.bbox.y, block.bbox.w, block.bbox.h
+            box = pymupdf.Rect(x, y, x + width, y + height) / SCALE * turning(found.direction)
+            found.pictures.append(Region("picture", box.x0, box.y0, box.x1, box.y1))
+    return found
 
-    Returns None unless all text is upright, runs left to right and has no raised digit after a
-    figure. MuPDF's own JSON costs a fraction of `extractDICT`, which builds an object for every
-    span.
-    """
+
+def _described(text: pymupdf.TextPage) -> _Page | None:
+    """Decodes MuPDF's own JSON, which costs a fraction of `extractDICT`."""
     buffer = mupdf.fz_new_buffer(1 << 16)
     output = mupdf.FzOutput(buffer)
     mupdf.fz_print_stext_page_as_json(output, text.this, SCALE)
     output.fz_close_output()
     try:
-        page = msgspec.json.decode(buffer.fz_buffer_extract(), type=_Page)
+        return msgspec.json.decode(buffer.fz_buffer_extract(), type=_Page)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
+
+
+def _plain_lines(page: _Page) -> list[TextLine] | None:
+    """Takes the lines of an ordinary page the quick way.
+
+    Returns None unless all text is upright, runs left to right and has no raised digit after a
+    figure.
+    """
     lines: list[TextLine] = []
     figures: list[_Line] = []
     for block in page.blocks:
@@ -84,7 +110,7 @@ def _plain_lines(text: pymupdf.TextPage) -> list[TextLine] | None:
             # Upright text starts at the left of its box, on a baseline well below the top.
             if line.wmode or line.x - x > width / 2 + 1 or rise < height / 4:
                 return None
-            if height > 3 * font.size and height > width:
+            if height > 2.2 * font.size:
                 return None
             if not words.isascii() and RIGHT_TO_LEFT.search(words):
                 return None

@@ -1,0 +1,131 @@
+"""Sets the cells of a table into columns and rows, so that an empty cell stays empty."""
+
+from bisect import bisect, bisect_left
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from core.library.layout.lines import FIGURE, TextLine, TextRow
+from core.library.layout.paragraphs import join
+from core.library.layout.regions import Region
+
+
+def column_borders(header: TextRow, body: list[TextRow], seen: Sequence[float] = ()) -> list[float]:
+    """Returns borders that part every two cells of a row, and that cross as few cells as can be.
+
+    `seen` are the borders that are drawn, or that the layout model found.
+    """
+    rows = [row for row in (header, *body) if len(row) > 1]
+    lefts = sorted(cell.left for row in rows for cell in row)
+    rights = sorted(cell.right for row in rows for cell in row)
+
+    def crossed(x: float) -> int:
+        return bisect_left(lefts, x) - bisect_left(rights, x)
+
+    borders = sorted(x for x in seen if 4 * crossed(x) <= len(rows))
+    gaps = {(a.right, b.left) for row in rows for a, b in pairwise(row) if a.right < b.left}
+    for start, end in sorted(gaps, key=lambda gap: gap[1] - gap[0]):
+        at = bisect_left(borders, start)
+        if at == len(borders) or borders[at] > end:
+            left = min(reversed(lefts[bisect(lefts, start) : bisect(lefts, end)]), key=crossed)
+            borders.insert(at, (rights[bisect_left(rights, left) - 1] + left) / 2)
+    return _needed(sorted(borders), header, [row for row in body if len(row) > 1])
+
+
+def _needed(borders: list[float], header: TextRow, body: list[TextRow]) -> list[float]:
+    """Drops the borders of empty columns, and those that part a name from its own figures."""
+    named = {_column(cell, borders) for cell in header}
+    filled = {_column(cell, borders) for row in body for cell in row}
+    columns = sorted(named | filled)
+    kept = []
+    for a, b in pairwise(columns):
+        name_first = a not in filled and b not in named
+        name_last = a not in named and b not in filled and a != columns[0]
+        if not ((name_first or name_last) and b - a == 1):
+            kept.append(borders[b - 1])
+        elif name_first:
+            named.add(b)
+        else:
+            filled.add(b)
+    return kept
+
+
+def _column(cell: TextLine, borders: list[float]) -> int:
+    # A long label may run on into the empty cells beside it.
+    if (
+        borders
+        and cell.left < borders[0] - 4 * cell.size
+        and cell.right - cell.left > 8 * cell.size
+    ):
+        return 0
+    return bisect(borders, (cell.left + cell.right) / 2)
+
+
+def place(row: TextRow, borders: list[float]) -> list[str]:
+    """Returns one text for each column."""
+    if len(row) == len(borders) + 1:
+        return [cell.text for cell in row]
+    texts = [""] * (len(borders) + 1)
+    for cell in row:
+        at = _column(cell, borders)
+        texts[at] = f"{texts[at]} {cell.text}" if texts[at] else cell.text
+    return texts
+
+
+def band_of(row: TextRow, region: Region) -> int:
+    """Returns the number of the grid's row in which a row of text stands."""
+    return bisect(region.row_borders, (row[0].top + row[0].bottom) / 2)
+
+
+def body_cells(rows: list[TextRow], borders: list[float], grid: Region | None) -> list[list[str]]:
+    """Joins the lines of wrapped cells, so that a row of the table is one row here."""
+    if not (grid and grid.row_borders):
+        return _by_their_text(rows, borders)
+    body: list[list[str]] = []
+    for _, run in groupby(rows, lambda row: band_of(row, grid)):
+        band = list(run)
+        lines = [place(row, borders) for row in band]
+        if _are_several_rows(lines, grid.is_ruled):
+            body += _by_their_text(band, borders)
+            continue
+        texts = lines[0]
+        for below in lines[1:]:
+            texts = _joined(texts, below)
+        if body and not grid.is_ruled and _label_runs_on(body[-1], texts):
+            texts = _joined(body.pop(), texts)
+        body.append(texts)
+    return body
+
+
+def _are_several_rows(lines: list[list[str]], is_ruled: bool) -> bool:
+    """Tells whether a grid has missed a border: no cell holds two figures, or two labels."""
+    for column in zip(*lines, strict=True):
+        if sum(bool(FIGURE.match(text)) or text.endswith(":") for text in column) > 1:
+            return True
+    starts = [texts for texts in lines if texts[0][:1].isupper() and all(texts)]
+    return not is_ruled and (len(starts) == len(lines) > 1 or lines[0][0].endswith(":"))
+
+
+def _by_their_text(rows: list[TextRow], borders: list[float]) -> list[list[str]]:
+    body: list[list[str]] = []
+    for index, row in enumerate(rows):
+        texts = place(row, borders)
+        is_close = index and row[0].top - rows[index - 1][0].bottom <= 0.5 * row[0].size
+        if is_close and (_label_runs_on(body[-1], texts) or _cells_run_on(body[-1], texts)):
+            texts = _joined(body.pop(), texts)
+        body.append(texts)
+    return body
+
+
+def _label_runs_on(above: list[str], below: list[str]) -> bool:
+    is_open = not any(above[1:]) and not above[0].endswith(":")
+    return is_open and (not below[0] or below[0][0].islower())
+
+
+def _cells_run_on(above: list[str], below: list[str]) -> bool:
+    if not any(above[1:]) or (below[0] and (not below[0][0].islower() or all(below))):
+        return False
+    return not any(FIGURE.match(text) for text in below)
+
+
+def _joined(above: list[str], below: list[str]) -> list[str]:
+    return [join(a, b) if a and b else a or b for a, b in zip(above, below, strict=True)]

@@ -1,0 +1,140 @@
+"""The regions that the second pass sees on a page, and the lines that belong to each."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import msgspec
+
+from core.library.layout.lines import FIGURE, TextLine, into_rows
+
+Kind = Literal["text", "table", "picture", "margin", "scan"]
+"""A `scan` is a picture that may hold text, and is left for OCR."""
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A box on the page, in the coordinates of its lines. That of a table has a grid."""
+
+    kind: Kind
+    left: float
+    top: float
+    right: float
+    bottom: float
+    row_borders: tuple[float, ...] = ()
+    column_borders: tuple[float, ...] = ()
+    is_ruled: bool = False
+    """Whether lines are drawn between its rows."""
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def holds(self, box: "TextLine | Region", slack: float = 2) -> bool:
+        """Tells whether the middle of a box lies inside."""
+        x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+        is_across = self.left - slack <= x <= self.right + slack
+        return is_across and self.top - slack <= y <= self.bottom + slack
+
+    def is_in_line_with(self, box: "TextLine | Region") -> bool:
+        """Tells whether one stands above the other."""
+        return self.left < box.right and box.left < self.right
+
+    def mirrored(self) -> "Region":
+        """Flips it as `mirror` does the lines of a right-to-left page."""
+        borders = tuple(-border for border in reversed(self.column_borders))
+        return replace(self, left=-self.right, right=-self.left, column_borders=borders)
+
+
+Part = tuple[Region, list[TextLine]]
+
+
+def dump_regions(regions: list[Region] | None) -> str:
+    """Writes a page's regions as the JSON that is stored. None stands for a page that failed."""
+    return msgspec.json.encode(regions).decode()
+
+
+def load_regions(stored: str) -> list[Region] | None:
+    """Reads the JSON that `dump_regions` wrote."""
+    regions: list[Region] | None = msgspec.json.decode(stored, type=list[Region] | None)
+    return regions
+
+
+def share_out(lines: list[TextLine], regions: list[Region]) -> list[Part]:
+    """Gives each line to one region, in reading order. No line is left out."""
+    parts: list[Part] = [(region, []) for region in regions if region.kind != "scan"]
+    tables_first = sorted(parts, key=lambda part: (part[0].kind != "table", part[0].area))
+    missed: list[TextLine] = []
+    for line in lines:
+        holder = next((held for region, held in tables_first if region.holds(line)), missed)
+        holder.append(line)
+    parts = _with_missed(parts, missed)
+    _keep_values_with_labels(parts)
+    _keep_headers_with_tables(parts)
+    return parts
+
+
+def _with_missed(parts: list[Part], missed: list[TextLine]) -> list[Part]:
+    """Puts the lines that the model overlooked after the region that stands above them."""
+    after: dict[int, list[TextLine]] = {}
+    for line in missed:
+        above = [
+            (region.is_in_line_with(line), region.top, at)
+            for at, (region, _) in enumerate(parts)
+            if region.top <= line.top
+        ]
+        after.setdefault(max(above)[2] if above else -1, []).append(line)
+    for at in sorted(after, reverse=True):
+        parts.insert(at + 1, (_around(after[at]), after[at]))
+    return parts
+
+
+def _around(lines: list[TextLine]) -> Region:
+    left, top = min(line.left for line in lines), min(line.top for line in lines)
+    right, bottom = max(line.right for line in lines), max(line.bottom for line in lines)
+    return Region("text", left, top, right, bottom)
+
+
+def _keep_values_with_labels(parts: list[Part]) -> None:
+    """Joins the parts of a form or a list of figures that the model took for texts side by side."""
+    texts = [lines for region, lines in parts if region.kind == "text"]
+    for values in texts:
+        if not values:
+            continue
+        for labels in texts:
+            if labels and labels is not values and _stand_beside(labels, values):
+                labels += values
+                values.clear()
+                break
+
+
+def _stand_beside(labels: list[TextLine], values: list[TextLine]) -> bool:
+    pairs = sum(
+        any(
+            abs(label.bottom - value.bottom) < 0.3 * label.size
+            and label.right < value.left
+            and (label.text[-1] == ":" or bool(FIGURE.match(value.text)))
+            for label in labels
+        )
+        for value in values
+    )
+    return pairs >= 0.6 * len(values)
+
+
+def _keep_headers_with_tables(parts: list[Part]) -> None:
+    """Gives a table the names of its columns, where the model took them for text above it."""
+    for table, cells in parts:
+        if table.kind != "table" or not cells:
+            continue
+        second_column = min(table.column_borders, default=table.right)
+        for region, lines in sorted(parts, key=lambda part: -part[0].bottom):
+            if region.kind not in ("text", "margin") or not lines:
+                continue
+            gap = min(cell.top for cell in cells) - region.bottom
+            is_above = -lines[0].size < gap < 1.5 * lines[0].size
+            if not (is_above and table.is_in_line_with(region)):
+                continue
+            is_short = len(lines) <= 3 and all(len(line.text) < 50 for line in lines)
+            has_cells = all(len(row) > 1 for row in into_rows(list(map(replace, lines))))
+            if has_cells or (is_short and region.left > second_column and not table.is_ruled):
+                cells += lines
+                lines.clear()
