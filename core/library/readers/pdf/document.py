@@ -158,7 +158,9 @@ def _largest(first_page: list[Piece], body_size: float) -> str:
 def _labels(document: pymupdf.Document) -> dict[int, str]:
     """Returns the page labels, bar those that only repeat a page's position."""
     try:
-        labels = [page.get_label() for page in document.pages()] if document.get_page_labels() else []
+        labels = (
+            [page.get_label() for page in document.pages()] if document.get_page_labels() else []
+        )
     except (*MUPDF_ERRORS, LookupError):
         return {}
     return {page: label for page, label in enumerate(labels, 1) if label not in ("", str(page))}
