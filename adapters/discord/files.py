@@ -4,6 +4,7 @@ import aiohttp
 
 from adapters.discord import incoming_events
 from adapters.discord.connection.api import DiscordClient
+from adapters.discord.connection.rest import proxy_for
 from adapters.discord.errors import translated
 from adapters.discord.history import READING
 from core.chat.downloads import TRANSFER, check_size, is_hosted, read_limited
@@ -26,7 +27,9 @@ async def _fetch(api: DiscordClient, upload: Upload, max_bytes: int) -> bytes:
     if not is_hosted(upload.url, (*FILE_HOSTS, api.url)):
         raise Refused(f"{upload.name} is not stored in Discord. Attach the file itself.")
     with translated():
-        async with aiohttp.request("GET", upload.url, timeout=TRANSFER) as response:
+        async with aiohttp.request(
+            "GET", upload.url, proxy=proxy_for(upload.url), timeout=TRANSFER
+        ) as response:
             if response.status in (403, 404):
                 raise _gone(upload)
             if response.status != 200:

@@ -14,7 +14,7 @@ from core.chat.missed_messages import MOST_MESSAGES
 from core.chat.platform import Gone
 
 READING = "Read Message History"
-# How far our clock may be ahead of Discord's.
+# A margin, since a clock may have been set since a time was noted.
 SKEW_SECONDS = 300
 
 
@@ -27,9 +27,10 @@ def moment(seconds: float) -> discord.Object:
 async def find(api: DiscordClient, address: Address, key: str, since: float) -> str | None:
     """Return the id of the bot's message that carries `key`, if one was posted since a time."""
     conversation = await api.conversation(address)
+    start = moment(api.clock.earliest(since) - SKEW_SECONDS)
     # The thread may not have been opened yet.
     with contextlib.suppress(Gone), translated(READING):
-        async for raw in conversation.history(limit=None, after=moment(since - SKEW_SECONDS)):
+        async for raw in conversation.history(limit=None, after=start):
             if raw.author == api.user and message_payloads.carries(raw, key):
                 return str(raw.id)
     return None

@@ -64,6 +64,11 @@ def without_hidden_tag(text: str) -> str:
     return _HIDDEN_TAG.sub("", text)
 
 
+def without_markup(text: str) -> str:
+    """Undo the bold and the escapes in the bot's own text, for a place that shows plain text."""
+    return re.sub(r"\\([^\w\s]|_)|\*\*", r"\1", text)
+
+
 def thread_name(question: str) -> str:
     """Shorten a question to a name that Discord accepts for a thread."""
     words = " ".join(question.split())

@@ -21,6 +21,7 @@ from adapters.discord.listener import GatewayListener
 from adapters.discord.markup import DISCORD
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload
+from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
 from core.chat.rendering.markdown import render
@@ -37,6 +38,7 @@ class Discord:
     ) -> None:
         """Connect nothing yet. The SDK has one `api_url` for the whole process."""
         self._api = DiscordClient(token, api_url)
+        self.clock = self._api.clock
         self._gateway = Gateway(self._api, gateway_url)
         self._directory = DiscordDirectory(self._api)
 
@@ -66,8 +68,10 @@ class Discord:
         return await history.find(self._api, address, key, since)
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
-        content = message_payloads.content(post)
-        await posts_and_threads.change(self._api, address, message, lambda own: own.edit(**content))
+        async def edit(own: discord.PartialMessage) -> None:
+            await own.edit(**message_payloads.content(post))
+
+        await posts_and_threads.change(self._api, address, message, edit)
 
     async def delete(self, address: Address, message: str) -> None:
         await posts_and_threads.change(self._api, address, message, discord.PartialMessage.delete)
@@ -88,6 +92,9 @@ class Discord:
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
         return await missed_messages.missed(self._api, since, known, limit)
+
+    async def readers(self, since: float, known: Sequence[Address]) -> dict[str, Reader]:
+        return await missed_messages.readers(self._api, since, known)
 
     async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
         return await self._directory.person(person, groups)

@@ -1,7 +1,7 @@
 """Sends and changes the bot's messages on Discord, and opens the threads that hold them."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Final
 
 import discord
@@ -11,7 +11,7 @@ from adapters.discord.connection.api import DiscordClient, snowflake
 from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
 from core.chat.events import Address
-from core.chat.platform import Gone
+from core.chat.platform import Gone, RateLimited
 from core.chat.posts import Post
 
 ARCHIVE_MINUTES: Final = 1440
@@ -25,12 +25,14 @@ async def send(
     if root := await _root_without_thread(api, address):
         context = await incoming_events.context_of(api, await api.channel(address.channel))
         question = await directory.readable(incoming_events.message(root, context).text)
-        with translated("Create Public Threads"):
+        if root.author == api.user:
+            question = message_payloads.without_markup(question)
+        with _limited_as("new threads"), translated("Create Public Threads"):
             await _open_thread(api, root, message_payloads.thread_name(question))
     permissions = ["Send Messages in Threads" if address.thread else "Send Messages"]
     if post.file:
         permissions.append("Attach Files")
-    with translated(*permissions):
+    with _limited_as(f"send in {conversation.id}"), translated(*permissions):
         sent = await conversation.send(**message_payloads.message(post, key))
     return str(sent.id)
 
@@ -45,7 +47,7 @@ async def change(
     """Apply `act` to a message. An archived thread allows no change, so it is unarchived first."""
     conversation = await api.conversation(address)
     target = conversation.get_partial_message(snowflake(message))
-    with translated(*permissions):
+    with _limited_as(f"{act.__name__} in {conversation.id}"), translated(*permissions):
         try:
             await act(target)
         except discord.HTTPException as error:
@@ -53,6 +55,15 @@ async def change(
                 raise
             await api.http.edit_channel(conversation.id, archived=False)
             await act(target)
+
+
+@contextlib.contextmanager
+def _limited_as(kind: str) -> Iterator[None]:
+    """Say what a rate limit is about. Discord counts new threads, and each thread, apart."""
+    try:
+        yield
+    except RateLimited as error:
+        raise RateLimited(error.seconds, kind) from None
 
 
 async def _root_without_thread(api: DiscordClient, address: Address) -> discord.Message | None:

@@ -1,5 +1,6 @@
 """The Web API client, and who the bot is."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, bad_token, call
+from core.chat.clock import PlatformClock
 from core.chat.downloads import is_hosted
+from core.chat.platform import RateLimited
 
 NAME = "slack"
 PAGE = 200
@@ -46,11 +49,16 @@ class SlackClient:
         self.app_token = app_token.strip()
         self._url = (url or AsyncWebClient.BASE_URL).rstrip("/") + "/"
         self._identity: Identity | None = None
+        self.clock = PlatformClock()
+        self.sharing: dict[str, tuple[float, bool]] = {}
+        """By key, each upload that is not yet shared: when it ended, and whether it surely did."""
 
     @cached_property
     def http(self) -> aiohttp.ClientSession:
         """The HTTP session. It is made on first use, because it needs a running loop."""
-        return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+        return aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=30), trace_configs=[self.clock.trace]
+        )
 
     @cached_property
     def web(self) -> AsyncWebClient:
@@ -91,12 +99,24 @@ class SlackClient:
 
 
 async def pages(
-    method: Callable[..., Awaitable[AsyncSlackResponse]], field: str, **arguments: Any
+    method: Callable[..., Awaitable[AsyncSlackResponse]],
+    field: str,
+    waits: bool = False,
+    **arguments: Any,
 ) -> AsyncIterator[list[Json]]:
-    """Yield a listing page by page. A short or empty page need not be the last."""
+    """Yield a listing page by page. A short or empty page need not be the last.
+
+    With `waits` a rate limit is waited out, so that the pages before it are not asked for again.
+    """
     cursor = None
     while True:
-        page = await call(method(limit=PAGE, cursor=cursor, **arguments))
+        try:
+            page = await call(method(limit=PAGE, cursor=cursor, **arguments))
+        except RateLimited as error:
+            if not waits:
+                raise
+            await asyncio.sleep(error.seconds)
+            continue
         yield page.get(field) or []
         cursor = (page.get("response_metadata") or {}).get("next_cursor")
         if not cursor:

@@ -1,6 +1,9 @@
 """Uploads the bot's files to Slack, and downloads those that people attach."""
 
+import asyncio
 import contextlib
+import mimetypes
+import time
 
 import aiohttp
 
@@ -9,18 +12,27 @@ from adapters.slack.api import SlackClient
 from adapters.slack.errors import call, http_failure, missing_scope, unreachable
 from core.chat.downloads import TRANSFER, check_size, read_limited
 from core.chat.events import Address, Upload
-from core.chat.platform import PlatformError, Refused
+from core.chat.platform import PlatformError, RateLimited, Refused, Unavailable
 from core.chat.posts import File
 
 FILE_HOST = "https://files.slack.com"
 ALT_TEXT = 1000
+POLL_PAUSES = (0, 0.1, 0.3, 0.6)
+"""A file that is not shared after these is looked for later, so that its channel need not wait."""
+SHARE_SECONDS = 180
+UNSURE_SECONDS = 3
+"""How long to wait for a file whose upload may not have been completed, before sending it again."""
+NOT_YET = "Slack has yet to share the file."
 
 
 async def share(api: SlackClient, address: Address, file: File, comment: str, key: str) -> str:
-    """Post a file. Returns its message's id, or the file's own if Slack has yet to post it."""
+    """Post a file. Returns its message's id, or raises `Unavailable` until it has one."""
+    # Slack takes any other file that has an alternative text, and never shares it.
+    is_image = (mimetypes.guess_type(file.name)[0] or "").startswith("image/")
+    alt_text = file.description[:ALT_TEXT] if is_image else ""
     slot = await call(
         api.web.files_getUploadURLExternal(
-            filename=file.name, length=len(file.data), alt_txt=file.description[:ALT_TEXT] or None
+            filename=file.name, length=len(file.data), alt_txt=alt_text or None
         )
     )
     try:
@@ -31,15 +43,42 @@ async def share(api: SlackClient, address: Address, file: File, comment: str, ke
                 raise http_failure(response.status, response.headers)
     except (aiohttp.ClientError, OSError) as error:
         raise unreachable(error) from None
-    await call(
-        api.web.files_completeUploadExternal(
-            files=[{"id": slot["file_id"], "title": message_payloads.title(file.name, key)}],
-            channel_id=address.channel,
-            thread_ts=address.thread,
-            initial_comment=comment or None,
+    try:
+        await call(
+            api.web.files_completeUploadExternal(
+                files=[{"id": slot["file_id"], "title": message_payloads.title(file.name, key)}],
+                channel_id=address.channel,
+                thread_ts=address.thread,
+                initial_comment=comment or None,
+            )
         )
-    )
-    return await _message_of(api, slot["file_id"], address.channel) or str(slot["file_id"])
+    except Unavailable as error:
+        if not isinstance(error, RateLimited):
+            api.sharing[key] = (time.monotonic(), False)
+        raise
+    api.sharing[key] = (time.monotonic(), True)
+    for pause in POLL_PAUSES:
+        await asyncio.sleep(pause)
+        if message := await _message_of(api, slot["file_id"], address.channel):
+            end_wait(api, key, is_shared=True)
+            return message
+    raise Unavailable(NOT_YET)
+
+
+def end_wait(api: SlackClient, key: str, is_shared: bool) -> None:
+    """Stop waiting for an upload, if one has this key.
+
+    Raises `Unavailable` while it may still be shared, and `Refused` if Slack never did that.
+    """
+    if key not in api.sharing:
+        return
+    ended, is_complete = api.sharing[key]
+    patience = SHARE_SECONDS if is_complete else UNSURE_SECONDS
+    if not is_shared and time.monotonic() - ended < patience:
+        raise Unavailable(NOT_YET)
+    del api.sharing[key]
+    if is_complete and not is_shared:
+        raise Refused("Slack took the file but never shared it. It may not allow that kind here.")
 
 
 async def download(api: SlackClient, upload: Upload, max_bytes: int) -> bytes:
@@ -55,12 +94,14 @@ async def download(api: SlackClient, upload: Upload, max_bytes: int) -> bytes:
         async with api.http.get(
             upload.url, headers=headers, proxy=api.web.proxy, timeout=TRANSFER
         ) as response:
-            return await _read(response, upload, max_bytes)
+            return await _read(api, response, upload, max_bytes)
     except (aiohttp.ClientError, OSError) as error:
         raise unreachable(error) from None
 
 
-async def _read(response: aiohttp.ClientResponse, upload: Upload, max_bytes: int) -> bytes:
+async def _read(
+    api: SlackClient, response: aiohttp.ClientResponse, upload: Upload, max_bytes: int
+) -> bytes:
     if response.status in (401, 403):
         raise missing_scope("files:read")
     if response.status != 200:
@@ -68,7 +109,10 @@ async def _read(response: aiohttp.ClientResponse, upload: Upload, max_bytes: int
     data = await read_limited(response, max_bytes)
     # Slack refuses with its sign-in page and a 200. A real HTML file has the announced size.
     if response.content_type == "text/html" and len(data) != upload.size:
-        raise missing_scope("files:read")
+        # A canvas has not. This call needs the same scope, so it fails where the download did.
+        file = (await call(api.web.files_info(file=upload.id)))["file"]
+        if not incoming_events.is_canvas(file):
+            raise missing_scope("files:read")
     check_size(upload, len(data), max_bytes)
     return data
 

@@ -11,13 +11,16 @@ from adapters.slack.api import NAME, Identity, Json, SlackClient, pages, timesta
 from core.chat.events import Address, Message
 from core.chat.platform import Gone
 
-# How far our clock may be ahead of Slack's.
+# A margin, since a clock may have been set since a time was noted.
 SKEW_SECONDS = 300
 TS = re.compile(r"\d+\.\d+")
 
 
 async def read(api: SlackClient, address: Address, **arguments: Any) -> AsyncIterator[Json]:
-    """Yield a thread from its root onwards, or the top level from the newest message backwards."""
+    """Yield a thread from its root onwards, or the top level from the newest message backwards.
+
+    Given `oldest` without `latest`, Slack starts the top level's pages from the oldest instead.
+    """
     method: Any = api.web.conversations_history
     if address.thread:
         method, arguments["ts"] = api.web.conversations_replies, address.thread
@@ -29,7 +32,7 @@ async def read(api: SlackClient, address: Address, **arguments: Any) -> AsyncIte
 async def find(api: SlackClient, address: Address, key: str, since: float) -> str | None:
     """Return the id of the bot's message that carries `key`, if one was posted since a time."""
     me = await api.identity()
-    oldest = timestamp(since - SKEW_SECONDS)
+    oldest = timestamp(api.clock.earliest(since) - SKEW_SECONDS)
     try:
         async for raw in read(api, address, oldest=oldest, include_all_metadata=True):
             if me.wrote(raw) and message_payloads.carries(raw, key):

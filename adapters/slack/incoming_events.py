@@ -10,6 +10,7 @@ from core.chat.events import Address, Deletion, Edit, Event, Message, Reaction, 
 # Joins, topic changes and the like also arrive as messages, so subtypes are allowed by name.
 SPOKEN = {None, "file_share", "thread_broadcast", "me_message"}
 SLACKBOT = "USLACKBOT"
+SYSTEM = "USLACK"
 MENTION = re.compile(r"<(?:@|!(?:subteam\^|here|channel|everyone))")
 
 
@@ -35,7 +36,7 @@ def translate(payload: Json, me: Identity) -> Event | None:
 
 def spoken(raw: Json, channel: str, me: Identity, shared: bool = False) -> Message | None:
     """Convert a message if a person wrote it, and otherwise return None."""
-    if raw.get("bot_id") or raw.get("user") in (None, me.user, SLACKBOT):
+    if raw.get("bot_id") or raw.get("user") in (None, me.user, SLACKBOT, SYSTEM):
         return None
     return message(raw, channel, me, shared) if raw.get("subtype") in SPOKEN else None
 
@@ -68,12 +69,18 @@ def message(raw: Json, channel: str, me: Identity, shared: bool = False) -> Mess
 
 def upload(file: Json) -> Upload:
     """Convert an attached file. One from another organisation can be a stub, with only its id."""
+    name = file.get("name") or file.get("title") or file["id"]
     return Upload(
         file["id"],
-        file.get("name") or file.get("title") or file["id"],
+        f"{file.get('title') or name}.html" if is_canvas(file) else name,
         file.get("size") or 0,
         file.get("url_private_download") or file.get("url_private") or "",
     )
+
+
+def is_canvas(file: Json) -> bool:
+    """Whether a file is a canvas, which downloads as an HTML page."""
+    return file.get("filetype") in ("quip", "canvas")
 
 
 def shared_channel(payload: Json) -> str | None:

@@ -10,6 +10,8 @@ from core.chat.posts import REMARK_ROOM, Post
 SECTION = 3000
 PART = SECTION - REMARK_ROOM - len("<@U0123456789ABCDEF> ")
 """The most text in one message: one section, less the room for a remark and a ping."""
+TEXT_BYTES = 4000
+"""The most that an edit takes as `text`. With blocks, that is only the notification."""
 EVENT_TYPE = "threadlore_post"
 
 
@@ -22,7 +24,8 @@ def content(post: Post) -> Json:
     blocks = [_section(whole[start : start + SECTION]) for start in range(0, len(whole), SECTION)]
     if post.buttons:
         blocks.append(_buttons(post))
-    return {"text": whole, "blocks": blocks, "parse": "none", "link_names": False}
+    notification = whole.encode(errors="replace")[:TEXT_BYTES].decode(errors="ignore")
+    return {"text": notification, "blocks": blocks, "parse": "none", "link_names": False}
 
 
 def message(post: Post, key: str) -> Json:

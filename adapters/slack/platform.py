@@ -21,6 +21,7 @@ from adapters.slack.emoji import name_of, sign_of
 from adapters.slack.errors import AlreadyReacted, call
 from adapters.slack.mrkdwn import MRKDWN
 from core.chat.events import Address, Message, Sign, Upload
+from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
 from core.chat.rendering.markdown import render
@@ -36,6 +37,7 @@ class Slack:
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._api = SlackClient(bot_token, app_token, api_url)
+        self.clock = self._api.clock
         self._connection = SocketModeConnection(self._api)
         self._directory = SlackDirectory(self._api)
 
@@ -91,7 +93,9 @@ class Slack:
         return str(posted["ts"])
 
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
-        return await history.find(self._api, address, key, since)
+        found = await history.find(self._api, address, key, since)
+        files.end_wait(self._api, key, is_shared=found is not None)
+        return found
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
         content = message_payloads.content(post)
@@ -122,6 +126,9 @@ class Slack:
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
         return await missed_messages.missed(self._api, since, known, limit)
+
+    async def readers(self, since: float, known: Sequence[Address]) -> dict[str, Reader]:
+        return await missed_messages.readers(self._api, known)
 
     async def person(self, person: str, groups: Sequence[str] = ()) -> Person:
         return await self._directory.person(person, groups)

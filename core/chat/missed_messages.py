@@ -1,8 +1,8 @@
 """The limits and retries of a catch-up, which every platform's search for messages shares."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar, runtime_checkable
 
 import structlog
 
@@ -13,9 +13,8 @@ from core.chat.platform import Gone, RateLimited, Refused, Unavailable
 log = structlog.get_logger()
 T = TypeVar("T")
 
-MOST_SECONDS = 180
 MOST_MESSAGES = 1000
-"""The most messages that are read from one channel or thread."""
+"""The most messages that are read in a channel or thread from before the time that matters."""
 MOST_UNLISTED = 200
 """The most known threads that are read although no listing shows news in them."""
 AT_ONCE = 4
@@ -24,22 +23,39 @@ PAUSE = 0.2
 LONGEST_PAUSE = 1
 
 Keep = Callable[[Message], None]
+Reader = Callable[[float, Keep], Awaitable[None]]
+"""Reads one conversation, and passes what people said there since a time to `Keep`."""
+
+
+@runtime_checkable
+class ReadsByConversation(Protocol):
+    """A platform whose catch-up can stop after any conversation, and resume there."""
+
+    async def readers(self, since: float, known: Sequence[Address]) -> Mapping[str, Reader]:
+        """Return a reader for each conversation that `Platform.missed` would read, by its id."""
+
+
+async def read_all(
+    readers: Mapping[str, Reader], since: float, known: Sequence[Address], limit: int
+) -> list[Message]:
+    """Read every conversation in one go, as `Platform.missed` does."""
+
+    async def search(keep: Keep) -> None:
+        await read_each(lambda read: read(since, keep), readers.values())
+
+    return await collect(search, known, limit)
 
 
 async def collect(
     search: Callable[[Keep], Awaitable[None]], known: Sequence[Address], limit: int
 ) -> list[Message]:
-    """Run `search` for the time allowed, and return up to `limit` of its messages, oldest first."""
+    """Run `search`, and return up to `limit` of its messages, oldest first."""
     found: dict[str, Message] = {}
 
     def keep(message: Message) -> None:
         found[message.key] = message
 
-    try:
-        async with asyncio.timeout(MOST_SECONDS):
-            await search(keep)
-    except TimeoutError:
-        log.warning("catch_up.cut_short", found=len(found))
+    await search(keep)
     # Those meant for the bot go first, so that chatter crowds out no question.
     ours = {*known, *(message.address for message in found.values() if message.mentions_bot)}
     in_order = sorted(found.values(), key=lambda message: (message.sent_at, message.id))

@@ -20,9 +20,11 @@ class Unavailable(PlatformError):
 class RateLimited(Unavailable):
     """The platform did nothing, and asks for a pause of `seconds` before the next try."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, kind: str = "") -> None:
         super().__init__(f"rate limited for {seconds:g} s")
         self.seconds = seconds
+        self.kind = kind
+        """Which calls are limited, if that is not all calls of this method in this channel."""
 
 
 class Refused(PlatformError):
@@ -97,6 +99,7 @@ class Platform(Protocol):
     """A chat service on which the bot listens and posts.
 
     Calls fail only with a `PlatformError`, and never resend a post that may have arrived.
+    Two abilities are optional: a `clock` that is a `PlatformClock`, and `ReadsByConversation`.
     """
 
     name: str
@@ -128,7 +131,10 @@ class Platform(Protocol):
         """
 
     async def send(self, address: Address, post: Post, key: str) -> str:
-        """Post one message that carries `key`, opening the thread if need be. Returns its id."""
+        """Post one message that carries `key`, opening the thread if need be. Returns its id.
+
+        A file counts only once people can see it. Until then this and `find` raise `Unavailable`.
+        """
 
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
         """Return the id of the message that an interrupted `send` left, if it left one."""

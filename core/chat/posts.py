@@ -23,7 +23,7 @@ class Post:
 
     text: str
     """Markdown in the outbox, and one part of `Platform.render` when it reaches a platform.
-    Empty if there is a `file`."""
+    Beside a `file` it is that file's comment, and may be empty."""
     buttons: tuple[Sign, ...] = ()
     reactions: tuple[Sign, ...] = ()
     """Emoji to add, ready to click. The outbox adds them with `Platform.react`."""

@@ -178,7 +178,7 @@ MOVED = {
     "core.agent.tools.tool:run_tools": "core.agent.tools.runner:run_tools",
     "core.chat.courier": "core.chat.sending.sender",
     "core.chat.courier:Courier": "core.chat.sending.sender:Sender",
-    "core.chat.courier:HUSH_SECONDS": "core.chat.sending.sender:NO_DRAFTS_SECONDS",
+    "core.chat.courier:HUSH_SECONDS": "core.chat.sending.rate_limits:NO_DRAFTS_SECONDS",
     "core.chat.delivery": "core.chat.sending.delivery",
     "core.chat.downloads:read_past": "core.chat.downloads:read_limited",
     "core.chat.inbox:Arrival": "core.chat.inbox:QueuedEvent",

@@ -10,6 +10,7 @@ People, channels and messages go by the platform's own ids. `chat.qualified(id)`
 the settings use.
 """
 
+import email.utils
 import math
 import time
 from abc import ABC, abstractmethod
@@ -86,6 +87,8 @@ class ChatServer(ABC):
         """Requests that were refused as malformed. Leaving the block with any fails the test."""
         self.calls = Counter()
         """How often each call was made, by the platform's name for it."""
+        self.behind = 0
+        """The seconds by which this server's clock is behind, as when the host's is fast."""
         self._faults = []
         self._buckets = {}
         self._posts = defaultdict(list)
@@ -94,6 +97,7 @@ class ChatServer(ABC):
     async def __aenter__(self):
         app = web.Application(client_max_size=64 * 2**20)
         app.add_routes(self.routes())
+        app.on_response_prepare.append(self._date)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -104,6 +108,16 @@ class ChatServer(ABC):
         await self.drop_sockets()
         await self._runner.cleanup()
         assert kind or not self.mistakes, self.mistakes
+
+    def now(self):
+        return time.time() - self.behind
+
+    def set_clock_back(self, seconds):
+        """Make the host's clock fast by comparison. Do it before anything is said."""
+        self.behind = seconds
+
+    async def _date(self, request, response):
+        response.headers["Date"] = email.utils.formatdate(self.now(), usegmt=True)
 
     def qualified(self, identifier):
         return f"{self.name}:{identifier}"
@@ -207,6 +221,14 @@ class ChatServer(ABC):
     @abstractmethod
     async def say(self, text, user=None, channel=None, thread=None, mention=True, files=None):
         """`thread` is any `Said` in the thread, or its root. `files` maps names to bytes."""
+
+    @abstractmethod
+    async def forward(self, forwarded, text="", files=None, **how):
+        """Forward another's words and files, with a `text` of one's own. `how` is as for `say`."""
+
+    @abstractmethod
+    async def alert(self, title, details):
+        """A workflow's or webhook's post, whose words are not in its plain text."""
 
     @abstractmethod
     async def dm(self, text, user=None, files=None): ...

@@ -61,6 +61,26 @@ class DiscordServer(Places):
         await asyncio.sleep(0)
         return said
 
+    async def forward(self, forwarded, text="", files=None, **how):
+        snapshot = {"type": 0, "content": forwarded, "embeds": [], "attachments": []}
+        for name, data in (files or {}).items():
+            self.contents[file := self.new_id()] = data
+            snapshot["attachments"].append(self._attachment(file, name))
+        snapshot |= {"timestamp": datetime.now(UTC).isoformat(), "edited_timestamp": None}
+        reference = {"type": 1, "channel_id": self.channel, "message_id": self.new_id()}
+        snapshots = [{"message": snapshot}]
+        return await self.say(text, message_reference=reference, message_snapshots=snapshots, **how)
+
+    async def reply(self, said, text, **how):
+        reference = {"type": 0, "channel_id": said.raw["room"], "message_id": said.id}
+        how |= {"message_reference": reference, "referenced_message": self.payload(said)}
+        return await self.say(text, type=19, **how)
+
+    async def alert(self, title, details):
+        embed = {"type": "rich", "title": title, "fields": [{"name": "Details", "value": details}]}
+        hook = self.add_user("Monitor", bot=True)
+        return await self.say("", hook, mention=False, embeds=[embed], webhook_id=hook)
+
     async def forum_post(self, forum, title, text, user=None):
         """Its first message is inside the thread, and shares its id."""
         thread = self.open_thread(forum, title)

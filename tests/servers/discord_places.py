@@ -1,7 +1,6 @@
 """The servers, roles, people, channels and threads of the loopback Discord."""
 
 import base64
-import time
 
 from tests.servers import discord_rules as rules
 from tests.servers.chat import ChatServer
@@ -34,9 +33,13 @@ class Places(ChatServer):
         self.user = self.add_user("Asker")
         self.channel = self.add_channel("general")
 
+    def set_clock_back(self, seconds):
+        super().set_clock_back(seconds)
+        self._last_id = 0
+
     def new_id(self):
         """An id begins with its time, in milliseconds."""
-        self._last_id = max(self._last_id + 1, (int(time.time() * 1000) - EPOCH) << 22)
+        self._last_id = max(self._last_id + 1, (int(self.now() * 1000) - EPOCH) << 22)
         return str(self._last_id)
 
     def add_server(self, name, server=None):

@@ -1,5 +1,6 @@
 """A Slack workspace on loopback, which refuses what Slack refuses. See `ChatServer`."""
 
+import asyncio
 import itertools
 import time
 from collections import defaultdict
@@ -26,12 +27,18 @@ class SlackServer(ChatServer):
         self.page_size = 1000
         """Slack may send shorter pages than were asked for."""
         self.keeps_metadata = True
+        self.sharing = asyncio.Event()
+        """While it is clear, uploads complete but their files are not yet shared."""
+        self.sharing.set()
+        self.shares = set()
         self.sockets = Sockets()
         self.users, self.groups, self.channels = {}, {}, {}
         self.messages, self.files, self.contents = {}, {}, {}
         self.conversations = defaultdict(list)
         self._numbers = itertools.count(1)
         self._microseconds = 0
+        for system in ("USLACKBOT", "USLACK"):
+            self.users[system] = {"id": system, "name": "slack", "is_bot": False}
         self.users[self.bot] = {"id": self.bot, "name": "threadlore", "is_bot": True}
         self.user = self.add_user("Asker")
         self.channel = self.add_channel("general")
@@ -109,6 +116,37 @@ class SlackServer(ChatServer):
         if self.users[said.user]["is_bot"]:
             raw["bot_id"] = f"B{said.user[1:]}"
         return await self._publish(said, raw)
+
+    async def forward(self, forwarded, text="", files=None, **how):
+        share = {"is_share": True, "author_name": "Dana", "text": rules.typed(forwarded)}
+        share["files"] = [self.add_file(name, data) for name, data in (files or {}).items()]
+        return await self.say(text, attachments=[share], **how)
+
+    async def paste_table(self, rows, text="", **how):
+        def cell(words):
+            section = {"type": "rich_text_section", "elements": [{"type": "text", "text": words}]}
+            return {"type": "rich_text", "elements": [section]}
+
+        head = [cell(words) for words in rows[0]]
+        body = [[{"type": "raw_text", "text": words} for words in row] for row in rows[1:]]
+        table = {"type": "table", "rows": [head, *body]}
+        return await self.say(text, attachments=[{"blocks": [table]}], **how)
+
+    async def alert(self, title, details):
+        header = {"type": "header", "text": {"type": "plain_text", "text": title}}
+        attachment = {"fields": [{"title": "Details", "value": details}]}
+        post = {"subtype": "bot_message", "username": "Monitor", "blocks": [header]}
+        monitor = self.add_user("Monitor", bot=True)
+        said = await self.say("", monitor, mention=False, attachments=[attachment], **post)
+        said.raw["fields"]["user"] = None
+        return said
+
+    async def share_canvas(self, title, html):
+        """Its name has no extension, and its size is not that of the page that is downloaded."""
+        canvas = self.add_file(title, html)
+        canvas.update(filetype="quip", mimetype="application/vnd.slack-docs", size=7)
+        said = Said(self._new_ts(), self.channel, self.user, f"<@{self.bot}>")
+        return await self._publish(said, {"files": [canvas]})
 
     async def dm(self, text, user=None, files=None):
         channel = self.direct_channel(user or self.user)
@@ -278,5 +316,5 @@ class SlackServer(ChatServer):
         return f"{prefix}{next(self._numbers):08}"
 
     def _new_ts(self):
-        self._microseconds = max(self._microseconds + 1, time.time_ns() // 1000)
+        self._microseconds = max(self._microseconds + 1, int(self.now() * 10**6))
         return "{}.{:06}".format(*divmod(self._microseconds, 10**6))

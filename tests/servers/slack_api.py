@@ -1,5 +1,6 @@
 """The Web API of the loopback Slack: the methods that the bot calls, and files."""
 
+import asyncio
 import json
 import math
 import re
@@ -126,7 +127,11 @@ class WebApi:
     async def conversations_history(self, arguments):
         channel = self._channel(arguments.get("channel"))["id"]
         messages = _between(self.slack.conversations[channel, None], arguments)
-        page, more = self._page(messages[::-1], arguments)
+        if "oldest" in arguments and "latest" not in arguments:
+            page, more = self._page(messages, arguments)
+            page.reverse()
+        else:
+            page, more = self._page(messages[::-1], arguments)
         return {"messages": self._listing(page, arguments), **more}
 
     async def conversations_replies(self, arguments):
@@ -184,6 +189,7 @@ class WebApi:
         require(arguments.get("filename") and int(arguments.get("length", 0)), "invalid_arguments")
         require(len(arguments.get("alt_txt", "")) <= 1000, "alt_txt_too_large")
         file = self.slack.add_file(arguments["filename"], None)
+        file["alt_txt"] = arguments.get("alt_txt")
         return {"file_id": file["id"], "upload_url": f"{self.slack.url}/upload/{file['id']}"}
 
     async def files_completeUploadExternal(self, arguments):
@@ -193,8 +199,15 @@ class WebApi:
         require(file and self.slack.contents[file["id"]] and "shares" not in file, "file_not_found")
         file.update(title=named.get("title", file["name"]), shares={})
         comment = {"text": arguments.get("initial_comment", ""), "link_names": True}
-        said = await self.slack.post(channel, arguments.get("thread_ts"), comment, files=[file])
-        file["shares"] = {"public": {channel: [{"ts": said.id}]}}
+
+        async def share():
+            await self.slack.sharing.wait()
+            said = await self.slack.post(channel, arguments.get("thread_ts"), comment, files=[file])
+            file["shares"] = {"public": {channel: [{"ts": said.id}]}}
+
+        # Any other file with an alternative text is accepted, and never shared.
+        if file["name"].endswith((".png", ".jpg")) or not file["alt_txt"]:
+            self.slack.shares.add(asyncio.create_task(share()))
         return {"files": [{"id": file["id"], "title": file["title"]}]}
 
     async def files_info(self, arguments):
@@ -216,7 +229,7 @@ class WebApi:
             raise web.HTTPFound("/signin")
         if file not in slack.files:
             raise web.HTTPNotFound
-        is_page = slack.files[file]["name"].endswith(".html")
+        is_page = slack.files[file]["name"].endswith(".html") or "filetype" in slack.files[file]
         kind = "text/html" if is_page else "application/octet-stream"
         return web.Response(body=slack.contents[file], content_type=kind)
 

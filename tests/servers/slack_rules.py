@@ -89,7 +89,7 @@ def check_message(arguments, editing=False):
     text, blocks = arguments.get("text") or "", arguments.get("blocks") or []
     require("markdown_text" not in arguments, "markdown_text_conflict")
     require(text or blocks, "no_text")
-    require(len(text) <= (4000 if editing else 40_000), "msg_too_long")
+    require(len(text.encode()) <= 4000 if editing else len(text) <= 40_000, "msg_too_long")
     require(len(blocks) <= 50, "invalid_blocks")
     require(
         sum(len(section["text"]) for section in _sections(blocks)) <= 13_000, "msg_blocks_too_long"

@@ -8,8 +8,9 @@ from typing import Any
 import discord
 from discord.http import Route
 
-from adapters.discord.connection.rest import Rest
+from adapters.discord.connection.rest import Rest, proxy_for
 from adapters.discord.errors import translated
+from core.chat.clock import PlatformClock
 from core.chat.events import Address
 from core.chat.lookup_cache import Cache
 from core.chat.platform import Gone
@@ -38,9 +39,10 @@ class DiscordClient(discord.Client):
     def __init__(self, token: str, url: str | None) -> None:
         nobody = discord.AllowedMentions.none()
         super().__init__(intents=INTENTS, allowed_mentions=nobody, guild_ready_timeout=0)
-        self.http = self._connection.http = Rest(self.loop)
         self.token = token.strip()
         self.url = Route.BASE = (url or API_URL).rstrip("/")
+        self.clock = PlatformClock()
+        self.http = self._connection.http = Rest(self.loop, proxy_for(self.url), self.clock.trace)
         self.live = False
         """Whether the gateway is keeping the SDK's cache up to date."""
         self.on_dispatch: Callable[..., None] | None = None

@@ -5,10 +5,13 @@ every other thread of the channel.
 """
 
 import asyncio
+import urllib.request
 from typing import Any
 
+import aiohttp
 import discord
 from discord.http import HTTPClient, Ratelimit, Route
+from yarl import URL
 
 from core.chat.platform import Unavailable
 
@@ -17,6 +20,13 @@ WRITE_PATIENCE = 0.5
 """The longest rate limit that a write waits out, enough for the 0.25 s between two reactions."""
 TRIES = 5
 MOST_BUCKETS = 1024
+
+
+def proxy_for(url: str) -> str | None:
+    """Return the proxy that HTTPS_PROXY and NO_PROXY set for an address. The SDK reads neither."""
+    if urllib.request.proxy_bypass(URL(url).host or ""):
+        return None
+    return urllib.request.getproxies().get("https")
 
 
 class Bucket(Ratelimit):
@@ -40,8 +50,13 @@ class Bucket(Ratelimit):
 class Rest(HTTPClient):
     """Makes REST calls. It waits out a short rate limit, and raises a long one."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        super().__init__(loop)
+    def __init__(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        proxy: str | None = None,
+        trace: aiohttp.TraceConfig | None = None,
+    ) -> None:
+        super().__init__(loop, proxy=proxy, http_trace=trace)
         # Any 429 is raised. The constructor would allow no less than 30 seconds.
         self.max_ratelimit_timeout = 1e-9
 

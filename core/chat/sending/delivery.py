@@ -3,14 +3,15 @@
 import asyncio
 import contextlib
 import hashlib
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from core.chat.clock import time_on
 from core.chat.platform import Gone, Platform, RateLimited, Refused
 from core.chat.posts import Post
 from core.chat.rendering.bounds import messages_of
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
+from core.chat.sending.rate_limits import RateLimits
 from core.store.database import Database
 
 
@@ -25,6 +26,7 @@ class Delivery:
     db: Database
     platform: Platform
     queued: QueuedPost
+    limits: RateLimits = field(default_factory=RateLimits)
 
     async def run(self) -> None:
         try:
@@ -53,7 +55,8 @@ class Delivery:
             await self._delete(ordinal, messages[ordinal])
         if parts and not self.queued.is_whole:
             for sign in self.queued.post.reactions:
-                await self.platform.react(self.queued.address, messages[len(parts) - 1], sign)
+                with self._calling("react"):
+                    await self.platform.react(self.queued.address, messages[len(parts) - 1], sign)
 
     def _parts(self) -> list[Post]:
         """Split the post into one part for each message. A draft shows only its first part."""
@@ -76,16 +79,18 @@ class Delivery:
         """Look for the message of a send whose outcome was never recorded."""
         part = parts[ordinal] if ordinal < len(parts) else Post("")
         since = self.queued.sending_since or 0
-        found = await self.platform.find(self.queued.address, part, self._key(ordinal), since)
+        with self._calling("find"):
+            found = await self.platform.find(self.queued.address, part, self._key(ordinal), since)
         if found:
             await self._store_part(ordinal, found, "")
         return found
 
     async def _send(self, ordinal: int, part: Post) -> str:
         sql = "UPDATE outbox SET sending_since = coalesce(sending_since, ?) WHERE id = ?"
-        await self.db.execute(sql, time.time(), self.queued.id)
+        await self.db.execute(sql, time_on(self.platform), self.queued.id)
         try:
-            message = await self.platform.send(self.queued.address, part, self._key(ordinal))
+            with self._calling("upload" if part.file else "send"):
+                message = await self.platform.send(self.queued.address, part, self._key(ordinal))
         except (RateLimited, Refused):
             if not self.queued.sending_since:
                 sql = "UPDATE outbox SET sending_since = NULL WHERE id = ?"
@@ -99,7 +104,8 @@ class Delivery:
 
     async def _edit(self, ordinal: int, part: Post, message: str) -> None:
         try:
-            await self.platform.edit(self.queued.address, message, part)
+            with self._calling("edit"):
+                await self.platform.edit(self.queued.address, message, part)
         except Refused as error:
             if self.queued.is_whole or self.queued.is_draft:
                 raise
@@ -112,7 +118,7 @@ class Delivery:
         It is sent under a new key, since a platform would take the old one for a repeat.
         """
         for message in await outbox.messages(self.db, self.queued):
-            with contextlib.suppress(Refused):
+            with contextlib.suppress(Refused), self._calling("delete"):
                 await self.platform.delete(self.queued.address, message)
         starts = self.queued.fresh_starts + 1
         async with self.db.transaction() as tx:
@@ -122,7 +128,7 @@ class Delivery:
         self.queued = replace(self.queued, fresh_starts=starts, sending_since=None)
 
     async def _delete(self, ordinal: int, message: str) -> None:
-        with contextlib.suppress(Gone):
+        with contextlib.suppress(Gone), self._calling("delete"):
             await self.platform.delete(self.queued.address, message)
         sql = "DELETE FROM parts WHERE post = ? AND ordinal = ?"
         await self.db.execute(sql, self.queued.id, ordinal)
@@ -131,6 +137,9 @@ class Delivery:
         """Store a part's message and the hash of its text. A trigger clears `sending_since`."""
         sql = "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?"
         await self.db.execute(sql, ordinal, message, shown, self.queued.id)
+
+    def _calling(self, kind: str) -> contextlib.AbstractContextManager[None]:
+        return self.limits.calling(kind, self.queued.is_draft)
 
     def _key(self, ordinal: int) -> str:
         """Return the key that a part's message carries, with a `+` for each fresh start."""

@@ -5,6 +5,7 @@ A post has a key. Putting it again under that key edits the messages that it alr
 
 import sqlite3
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import ConfigDict, TypeAdapter
@@ -164,14 +165,24 @@ async def waiting_channels(db: Queries, platform: str) -> list[str]:
     return [row["channel"] for row in await db.rows(sql, platform)]
 
 
-async def next_due(db: Queries, platform: str, channel: str, drafts: bool) -> QueuedPost | None:
+async def next_due(
+    db: Queries,
+    platform: str,
+    channel: str,
+    drafts: bool = True,
+    held: Sequence[int] = (),
+    held_drafts: Sequence[int] = (),
+) -> QueuedPost | None:
     """Return the post to deliver next in a channel, which may be a draft only if `drafts` is set.
 
-    Finished posts go before drafts, and nothing overtakes a finished post in its thread.
+    Finished posts go before drafts, and nothing overtakes a finished post in its thread. The ids
+    in `held` are passed over, and so are those in `held_drafts` while they are drafts.
     """
-    where = """AS this
+    ids, draft_ids = (", ".join(map(str, posts)) for posts in (held, held_drafts))
+    where = f"""AS this
         WHERE delivered < version AND platform = ?1 AND channel = ?2 AND due_at <= ?3
-        AND is_draft <= ?4 AND NOT EXISTS (
+        AND is_draft <= ?4 AND id NOT IN ({ids})
+        AND NOT (is_draft AND id IN ({draft_ids})) AND NOT EXISTS (
             SELECT 1 FROM outbox WHERE delivered < version AND platform = ?1 AND channel = ?2
             AND id < this.id AND thread IS this.thread AND NOT is_draft AND NOT is_whole
         ) ORDER BY is_draft, id LIMIT 1"""

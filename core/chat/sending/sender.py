@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import sqlite3
 import time
+from collections import defaultdict
 
 import structlog
 
@@ -21,16 +22,17 @@ from core.chat.sending import outbox
 from core.chat.sending.delivery import Delivery
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
+from core.chat.sending.rate_limits import RateLimits
 from core.chat.sending.refused_posts import explain_refusal
 from core.store.database import Database
 
 SENDING = "sending posts"
 POLL_SECONDS = 0.5
 """How often the outbox is read unasked, since other processes fill it too."""
+SHORT_LIMIT = 2
+"""A post that waits longer for a rate limit is left to the polling, and holds up no `flush`."""
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 30
-NO_DRAFTS_SECONDS = 30
-"""How long a channel's drafts are dropped after a rate limit, to leave room for answers."""
 PATIENCE_SECONDS = 7 * 86400
 NOT_THE_POSTS_FAULT = (sqlite3.OperationalError, *supervision.STOPS)
 MOST_FAILURES = 10
@@ -46,8 +48,8 @@ class Sender:
         self._db = db
         self._platform = platform
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._woken: set[str] = set()
-        self._no_drafts_until: dict[str, float] = {}
+        self._woken: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
+        self._limits: dict[str, RateLimits] = defaultdict(RateLimits)
 
     async def run(self) -> None:
         """Deliver posts as they become due, until cancelled."""
@@ -63,7 +65,7 @@ class Sender:
 
     def wake(self, channel: str) -> None:
         """Deliver what was just committed for a channel, without waiting for the next poll."""
-        self._woken.add(channel)
+        self._woken[channel].set()
         if channel not in self._tasks:
             self._tasks[channel] = asyncio.create_task(self._deliver_channel(channel))
 
@@ -79,8 +81,8 @@ class Sender:
 
     async def _deliver_channel(self, channel: str) -> None:
         try:
-            while channel in self._woken:
-                self._woken.discard(channel)
+            while await self._has_work(channel):
+                self._woken[channel].clear()
                 while queued := await self._next(channel):
                     with structlog.contextvars.bound_contextvars(question=_question(queued)):
                         await self._deliver(queued)
@@ -93,18 +95,35 @@ class Sender:
         finally:
             del self._tasks[channel]
 
+    async def _has_work(self, channel: str) -> bool:
+        """Whether to read the outbox again. A short rate limit is waited out here."""
+        woken, seconds = self._woken[channel], self._limits[channel].next_end
+        if seconds is None or seconds > SHORT_LIMIT:
+            return woken.is_set()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await woken.wait()
+        return True
+
     async def _next(self, channel: str) -> QueuedPost | None:
-        drafts = time.time() >= self._no_drafts_until.get(channel, 0)
-        return await outbox.next_due(self._db, self._platform.name, channel, drafts)
+        limits = self._limits[channel]
+        return await outbox.next_due(
+            self._db,
+            self._platform.name,
+            channel,
+            held=limits.held(as_drafts=False),
+            held_drafts=limits.held(as_drafts=True),
+        )
 
     async def _deliver(self, queued: QueuedPost) -> None:
+        limits = self._limits[queued.address.channel]
+        limits.release(queued.id)
         try:
-            await Delivery(self._db, self._platform, queued).run()
+            await Delivery(self._db, self._platform, queued, limits).run()
         except RateLimited as error:
-            until = time.time() + error.seconds + NO_DRAFTS_SECONDS
-            self._no_drafts_until[queued.address.channel] = until
+            limits.hold(queued.id, error.kind)
             if not queued.is_draft:
-                await asyncio.sleep(error.seconds)
+                log.info("outbox.rate_limited", kind=error.kind, seconds=round(error.seconds, 1))
         except (Unavailable, BadToken) as error:
             await self._postpone(queued, error)
         except Refused as error:
