@@ -11,7 +11,7 @@ from core.agent import question_cues
 from core.agent.citations.checked_answer import CheckedAnswer
 from core.agent.context import AnswerContext
 from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, passages_reply
-from core.agent.first_request import first_message, first_search
+from core.agent.first_request import first_message, first_search, prepare
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions
@@ -19,7 +19,7 @@ from core.agent.question import Question
 from core.agent.tools.find_rules import FindRules
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
-from core.library.documents import Hit
+from core.library.documents import Document, Hit
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
@@ -89,9 +89,12 @@ class Agent:
         hits = await self._first_search(context)
         await self._library.second_pass.hurry(hits)
         method = self._method
+        named: list[Document] = []
+        if trace.searches:
+            hits, named = await prepare(self._claude, context, hits)
         if question.briefing.find_rules:
             method = replace(method, tools=[*method.tools, FindRules])
-        message = await first_message(context, hits)
+        message = await first_message(context, hits, named)
         checked = await Loop(self._claude, context, method, message).run()
         current = await self._relocate_citations(question.scope, checked)
         if current is None:
@@ -114,7 +117,7 @@ class Agent:
         question, search = context.question, self._method.first_search
         if search is None or question_cues.is_greeting(question.text):
             return []
-        named = await self._library.search.named(question.scope, question.text)
+        named = await self._library.search.asked_about(question.scope, question.text)
         context.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
         context.searched(answers.SearchQuery(question.text))
         limit = context.options.passages

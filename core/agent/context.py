@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from core.agent.citations import pictures
 from core.agent.citations.citable import CitableTexts, as_citation, attachment_citation
@@ -34,6 +35,8 @@ class AnswerContext:
     citable: CitableTexts = field(default_factory=CitableTexts)
     hits: list[Hit] = field(default_factory=list)
     """Every passage that the model has been shown."""
+    attached: set[tuple[int, int]] = field(default_factory=set)
+    """The same for attachments, by id and ordinal."""
     given: list[Source] = field(default_factory=list)
     """Where a figure may come from without a quote: the asker's words, and calculations."""
     told: list[str] = field(default_factory=list)
@@ -66,8 +69,9 @@ class AnswerContext:
             self.trace.searches.append(search)
 
     def show(self, hits: Sequence[Hit]) -> list[Block]:
-        """Turn hits into search results that the model can cite."""
+        """Turn hits into search results that the model can cite, less those that it has seen."""
         self.see(hit.document for hit in hits)
+        hits = list({_key(hit): hit for hit in hits if not self.has_shown(hit)}.values())
         self.hits += hits
         blocks = []
         for hit in hits:
@@ -79,11 +83,21 @@ class AnswerContext:
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
             hint = pictures.hint(passage.description)
             blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page), hint))
+        for at, (before, hit) in enumerate(pairwise(hits), 1):
+            if before.document == hit.document:
+                goes_on = hit.passage.ordinal == before.passage.ordinal + 1
+                blocks[at] = self.citable.abridged(blocks[at], blocks[at - 1], goes_on)
         return blocks
 
+    def has_shown(self, hit: Hit) -> bool:
+        """Whether the model has been shown this passage."""
+        return _key(hit) in map(_key, self.hits)
+
     def show_attached(self, pairs: Iterable[tuple[Attachment, Passage]]) -> list[Block]:
-        """Turn passages of attachments into search results that the model can cite."""
-        return [self.citable.show(attachment_citation(*pair), "attached") for pair in pairs]
+        """Turn passages of attachments into search results, less those already shown."""
+        new = [(file, p) for file, p in pairs if (file.id, p.ordinal) not in self.attached]
+        self.attached.update((file.id, passage.ordinal) for file, passage in new)
+        return [self.citable.show(attachment_citation(*pair), "attached") for pair in new]
 
     def show_picture(self, citation: Citation, image: Block) -> Block:
         """Note that the model is shown an image, and return the search result that it can cite."""
@@ -100,6 +114,10 @@ class AnswerContext:
         self.trace.depends_on.add("today")
         self.given.append(Source(text))
         return text
+
+
+def _key(hit: Hit) -> tuple[int, str, int, str]:
+    return hit.document.id, hit.document.content, hit.passage.ordinal, hit.passage.text
 
 
 def _shares_page(one: Hit, other: Hit) -> bool:

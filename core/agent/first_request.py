@@ -7,11 +7,16 @@ from core.access import Scope
 from core.agent import prompt, question_cues
 from core.agent.citations.pictures import picture_citation
 from core.agent.context import AnswerContext
+from core.agent.preparation.earlier_sources import earlier_sources
+from core.agent.preparation.named_documents import show_with_documents, to_show, without_outdated
+from core.agent.preparation.search_rewrite import search_better
 from core.agent.thread_history import clip, fit, transcript
 from core.chat.turns import Turn
 from core.figures.matching import Source
-from core.library.documents import Hit
+from core.library.documents import Document, Hit
 from core.library.library import Library
+from core.library.search.named.named_pages import page_numbers
+from core.llm.claude import Claude
 from core.llm.messages import Block, image_block, text_block
 
 SEARCHED_TURNS = 12
@@ -23,18 +28,39 @@ async def first_search(
     library: Library, scope: Scope, text: str, history: Sequence[Turn], limit: int
 ) -> list[Hit]:
     """Find the passages that the model is given with a question."""
-    earlier = [(turn.role, turn.text) for turn in history[-SEARCHED_TURNS:]]
-    return await library.search.find(scope, text, earlier, limit=limit)
+    return await library.search.find(scope, text, _searched_turns(history), limit=limit)
 
 
-async def first_message(context: AnswerContext, hits: Sequence[Hit]) -> list[Block]:
+async def prepare(
+    claude: Claude, context: AnswerContext, hits: Sequence[Hit]
+) -> tuple[list[Hit], list[Document]]:
+    """Improve on the first search where need be, and choose the named documents to show."""
+    question = context.question
+    turns = _searched_turns(question.history)
+    meant = await context.library.search.meant(question.scope, question.text, turns)
+    better = await search_better(claude, context, hits, without_outdated(meant, hits))
+    return better, to_show(meant, better)
+
+
+async def first_message(
+    context: AnswerContext, hits: Sequence[Hit], named: Sequence[Document] = ()
+) -> list[Block]:
     """Build the first user message: memory, passages, attachments, history and question.
 
     The question comes last, where a model attends to it best.
     """
     question = context.question
-    blocks = [*await _memory(context), *context.show(hits), *await _attachments(context)]
-    texts = [_unreadable(context), _history(context)]
+    earlier = await earlier_sources(context)
+    if not named and page_numbers(question.text):
+        # "And page 17?" means the document that was last cited, or else the one that fits best.
+        named = [hit.document for hit in (*earlier.hits, *hits) if hit.document.pages][:1]
+    blocks = [
+        *await _memory(context),
+        *await show_with_documents(context, [*hits, *earlier.hits], named),
+        *(context.citable.show(query, "run for an earlier answer") for query in earlier.queries),
+        *await _attachments(context),
+    ]
+    texts = [_unreadable(context), _history(context, earlier.turns)]
     if question_cues.depends_on_today(question.text):
         texts.append(context.tell_date())
     if question.deep:
@@ -99,11 +125,15 @@ def _unreadable(context: AnswerContext) -> str:
     return prompt.tagged("unreadable", "\n".join(lines)) if lines else ""
 
 
-def _history(context: AnswerContext) -> str:
-    if not context.question.history:
+def _searched_turns(history: Sequence[Turn]) -> list[tuple[str, str]]:
+    return [(turn.role, turn.text) for turn in history[-SEARCHED_TURNS:]]
+
+
+def _history(context: AnswerContext, history: Sequence[Turn]) -> str:
+    if not history:
         return ""
     context.trace.depends_on.add("history")
-    turns = fit(context.question.history, context.options.history_tokens)
+    turns = fit(history, context.options.history_tokens)
     for turn in turns.values():
         if turn.role == "user":
             context.given.append(Source(turn.text))

@@ -62,7 +62,7 @@ UNCITED = (
 OUTDATED = "its sources have since changed, so do not rely on it"
 TAGS = re.compile(
     r"<(?=/?\s*(?:question|conversation|turn|claim|saved_answer|unreadable|attachment|remark"
-    r"|quote|sentence|background)\b)",
+    r"|quote|sentence|background|document)\b)",
     re.I,
 )
 

@@ -36,6 +36,7 @@ ERROR_TYPES = {
 }
 DELTA_SIZE = 40
 JUDGEMENTS = [
+    "Searches",
     "SentenceFindings",
 ]
 

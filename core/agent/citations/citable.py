@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from core.figures.matching import Source
 from core.figures.sentences import Span, is_row, sentences
@@ -97,6 +98,23 @@ class CitableTexts:
         stands = _squeezed(pointer.get("cited_text", "")) in _squeezed(quote.citation.quote)
         return quote if stands else None
 
+    def abridged(self, result: Block, before: Block, goes_on: bool) -> Block:
+        """Shorten a result by the headers that it repeats from the one shown just before it.
+
+        Those are the document's title, date and headings, and the top rows of a table that goes on.
+        The checks still read all of them.
+        """
+        text, earlier = self._by_source[result["source"]], self._by_source[before["source"]]
+        whole = text.whole
+        said = set(earlier.title.split("; ")) - {whole.path, whole.locator, whole.label.upper()}
+        title = "; ".join(fact for fact in result["title"].split("; ") if fact not in said)
+        start = _repeated_header(whole.quote, earlier.whole.quote) if goes_on else 0
+        spans = [span for span in text.spans if span[0] >= start] or text.spans
+        self._by_source[result["source"]] = replace(text, spans=spans)
+        if len(spans) < len(text.spans):
+            title += "; the table above goes on"
+        return {**result, "title": title, "content": result["content"][-len(spans) :]}
+
     def texts(self) -> list[str]:
         """Return the title and the text of everything that was shown."""
         return [text for e in self._by_source.values() for text in (e.title, e.whole.quote)]
@@ -164,6 +182,15 @@ def _table_header(text: str, start: int) -> list[str]:
             break
         header.append(line)
     return header
+
+
+def _repeated_header(text: str, earlier: str) -> int:
+    """Return the length of a text's first lines, if they also head the earlier text's table."""
+    if not is_row(earlier.rpartition("\n")[2]):
+        return 0
+    header = _table_header(earlier, earlier.rfind("\n") + 1)
+    repeated = list(takewhile(header.__contains__, text.split("\n")))
+    return sum(len(line) + 1 for line in repeated) if any(map(is_row, repeated)) else 0
 
 
 def _squeezed(text: str) -> str:

@@ -160,7 +160,8 @@ def _is_superseded(match: Match, above: Sequence[Match], asked: QuestionWords) -
 
 
 def _text_with_path(hit: Hit) -> str:
-    return f"{hit.document.path}\n{_text(hit)}"
+    place = hit.passage.locator if hit.passage.page else ""
+    return f"{hit.document.path}\n{place}\n{_text(hit)}"
 
 
 def _text(hit: Hit) -> str:

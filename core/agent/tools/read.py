@@ -10,6 +10,7 @@ from core.agent.tools.document_lookup import find_attachment, open_document
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.library.documents import Hit, Passage
 from core.library.search.keyword.terms import fold
+from core.llm.messages import Block
 
 READ_TOKENS = 8000
 PAGES = re.compile(r"(\d{1,6})(?:\s*[-–]\s*(\d{1,6}))?")
@@ -22,17 +23,17 @@ class Read(Tool):
     name = "read"
     document: str
     pages: str = Field(default="", max_length=100)
-    """Such as "3" or "12-14, 40"."""
+    """Such as "3" or "12-14, 40", counted from the start of the file as in the results."""
     section: str = Field(default="", max_length=500)
     """A heading, or the name of a sheet."""
     start: PositiveInt = 1
     """The number of the part to start at."""
 
-    async def run(self, context: AnswerContext) -> Results:
+    async def run(self, context: AnswerContext) -> str | Results:
         if file := find_attachment(context, self.document):
             passages, rest = self._choose(file.name, file.passages, file.problem)
             self.announce(context, f"Reading {file.name}{_place(passages)}")
-            return Results(context.show_attached((file, p) for p in passages), rest)
+            return _results(context.show_attached((file, p) for p in passages), passages, rest)
         document = await open_document(context, self.document)
         library, scope = context.library, context.question.scope
         wanted = self._pages()
@@ -45,7 +46,7 @@ class Read(Tool):
         passages, rest = self._choose(document.path, found, document.problem)
         self.announce(context, f"Reading {document.path}{_place(passages)}")
         label = await library.search.label(scope, document)
-        return Results(context.show([Hit(document, p, label) for p in passages]), rest)
+        return _results(context.show([Hit(document, p, label) for p in passages]), passages, rest)
 
     def _pages(self) -> list[range]:
         bounds = [sorted((int(a), int(b or a))) for a, b in PAGES.findall(self.pages)]
@@ -72,6 +73,14 @@ class Read(Tool):
         if count < len(passages):
             remarks.append(f"{name} goes on: read again with start={passages[count].ordinal + 1}.")
         return list(passages[:count]), " ".join(remarks)
+
+
+def _results(blocks: list[Block], passages: Sequence[Passage], rest: str) -> str | Results:
+    """Return what is new to the model, and say so if it has seen some or all of it."""
+    if not blocks:
+        return f"All of that is already above. {rest}".strip()
+    seen = "The other parts of that are already above." if len(blocks) < len(passages) else ""
+    return Results(blocks, f"{seen} {rest}".strip())
 
 
 def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:

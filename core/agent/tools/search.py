@@ -6,8 +6,8 @@ from core.access import is_under
 from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_attachment
 from core.agent.tools.tool import Results, Tool, ToolError
-from core.library.documents import Hit
-from core.llm.messages import Block
+from core.library.attachments import Attachment
+from core.library.documents import Hit, Passage
 from core.memory import answers
 
 MOST_ATTACHED = 3
@@ -28,15 +28,17 @@ class SearchTool(Tool):
         hits: list[Hit] = []
         if within or not self.documents:
             hits = await self._in_folder(context, within)
-        shown = {(hit.document.content, hit.passage.ordinal) for hit in context.hits}
-        repeated = [hit for hit in hits if (hit.document.content, hit.passage.ordinal) in shown]
-        blocks = context.show([hit for hit in hits if hit not in repeated])
+        repeated = list(filter(context.has_shown, hits))
+        blocks = context.show(hits)
+        places = [f"{hit.document.path}, {hit.passage.locator}" for hit in repeated]
         names_attachment = names != self.documents
         if context.attachments and (names_attachment or not self.documents):
-            blocks += await self._in_attachments(context)
-        context.see(hit.document for hit in repeated)
-        places = dict.fromkeys(f"{hit.document.path}, {hit.passage.locator}" for hit in repeated)
-        remark = f"Found again, and already above: {'; '.join(places)}." if repeated else ""
+            best = await self._in_attachments(context)
+            seen = [(file, p) for file, p in best if (file.id, p.ordinal) in context.attached]
+            places += [f"{file.name}, {passage.locator}" for file, passage in seen]
+            blocks += context.show_attached(best)
+        listed = "; ".join(dict.fromkeys(places))
+        remark = f"Found again, and already above: {listed}." if places else ""
         if blocks:
             return Results(blocks, remark)
         return remark or "Nothing found."
@@ -47,10 +49,9 @@ class SearchTool(Tool):
             context.question.scope, self.query, within=within, limit=context.options.passages
         )
 
-    async def _in_attachments(self, context: AnswerContext) -> list[Block]:
+    async def _in_attachments(self, context: AnswerContext) -> list[tuple[Attachment, Passage]]:
         limit = context.options.passages if self.documents else MOST_ATTACHED
-        best = await context.library.attachments.best(context.question.scope, self.query, limit)
-        return context.show_attached(best)
+        return await context.library.attachments.best(context.question.scope, self.query, limit)
 
 
 async def _paths(context: AnswerContext, name: str) -> list[str]:

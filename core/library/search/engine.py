@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from core.access import Scope
-from core.library.catalog import as_passage
+from core.library.catalog import Catalog, as_passage
 from core.library.documents import Document, Hit
-from core.library.search.catalog_cache import CatalogCache
+from core.library.search.catalog_cache import CatalogCache, CatalogView
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
+from core.library.search.keyword.main_language import language_to_search_in
 from core.library.search.keyword.terms import keywords, terms
 from core.library.search.named.mentions import Mentions
+from core.library.search.named.named_documents import NamedDocument, is_asked_about, is_meant
+from core.library.search.named.named_pages import page_numbers, pages_meant
 from core.library.search.options import SearchOptions
 from core.library.search.ranking import Candidate, Ranking
 from core.library.search.vector.embedding import VectorIndexer
@@ -88,7 +91,7 @@ class SearchEngine:
         """
         encoder = await self._model.load() if self._vector_indexer.has_begun() else None
 
-        def rank() -> tuple[list[Candidate], Mentions]:
+        def rank() -> tuple[list[Candidate], Mentions, list[NamedDocument]]:
             vectors = self._vector_indexer.vectors(encoder) if encoder else None
             vector_search = None
             if encoder and vectors:
@@ -103,9 +106,9 @@ class SearchEngine:
                 question=question,
                 history=[text for role, text in history if role == "user"],
             )
-            return ranking.candidates(limit + SPARE), ranking.mentions()
+            return ranking.candidates(limit + SPARE), ranking.mentions(), ranking.named()
 
-        candidates, asked = await self._on_search_thread(rank)
+        candidates, asked, named = await self._on_search_thread(rank)
         rows = await self._db.rows(
             PASSAGES, json.dumps([candidate.passage for candidate in candidates])
         )
@@ -118,19 +121,54 @@ class SearchEngine:
                 ranked.append((candidate, passage))
         if self.weights.outdated < 1:
             ranked = present_first(ranked, asked)
-        return diversify(ranked, self.weights)[:limit]
+        hits = diversify(ranked, self.weights)
+        if named and page_numbers(question):
+            on_pages = await self.on_named_pages(scope, named[0].entry.document, question)
+            hits = on_pages + [hit for hit in hits if hit not in on_pages]
+        return hits[:limit]
+
+    async def on_named_pages(self, scope: Scope, document: Document, question: str) -> list[Hit]:
+        """Returns the passages of a document on the pages that a question names."""
+        numbers = page_numbers(question)
+        if not (numbers and document.pages):
+            return []
+        catalog, label = Catalog(self._db), await self.label(scope, document)
+        return [
+            Hit(document, passage, label)
+            for page in pages_meant(numbers, await catalog.printed_numbers(scope, document))
+            for passage in await catalog.passages(scope, document, range(page, page + 1))
+        ]
 
     async def named(self, scope: Scope, question: str) -> list[Document]:
-        """Returns the documents that the question names, best first, unreadable ones too."""
+        """Returns the documents that the question may name, best first, unreadable ones too."""
+        return await self._named(scope, question, (), lambda view, named: True)
 
-        def recognise() -> list[Document]:
-            seen = self._catalog_cache.view(scope)
-            ranking = Ranking(
-                self._keyword_index.searcher(), None, self.weights, seen, seen, question
+    async def meant(
+        self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
+    ) -> list[Document]:
+        """Returns the documents that the question or its thread names best, and not by chance."""
+        return await self._named(scope, question, history, lambda view, named: is_meant(named))
+
+    async def asked_about(self, scope: Scope, question: str) -> list[Document]:
+        """Returns the documents whose own file names the question uses."""
+        return await self._named(scope, question, (), is_asked_about)
+
+    async def language_to_search_in(self, scope: Scope, question: str) -> str:
+        """Returns the language of most documents in scope, if the question is in another."""
+
+        def compare() -> str:
+            searcher, among = (
+                self._keyword_index.searcher(),
+                self._catalog_cache.view(scope).selection,
             )
-            return [named.entry.document for named in ranking.named()]
+            return language_to_search_in(searcher, among, question) if searcher else ""
 
-        return await self._on_search_thread(recognise)
+        return await self._on_search_thread(compare)
+
+    async def uncommon(self, words: Sequence[str]) -> list[str]:
+        """Returns the words that the embedding model does not know whole, or none without one."""
+        encoder = await self._model.load() if words and self._vector_indexer.has_begun() else None
+        return [word for word in words if encoder and encoder.count_tokens(word) > 1]
 
     async def label(self, scope: Scope, document: Document) -> str:
         """Returns `draft`, `archived` or `earlier version`, or "" for a current document."""
@@ -174,6 +212,21 @@ class SearchEngine:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
         self._vector_thread.shutdown(wait=False)
+
+    async def _named(
+        self,
+        scope: Scope,
+        question: str,
+        history: Sequence[tuple[str, str]],
+        counts: Callable[[CatalogView, NamedDocument], bool],
+    ) -> list[Document]:
+        def recognise() -> list[Document]:
+            seen, searcher = self._catalog_cache.view(scope), self._keyword_index.searcher()
+            earlier = [text for role, text in history if role == "user"]
+            ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
+            return [named.entry.document for named in ranking.named() if counts(seen, named)]
+
+        return await self._on_search_thread(recognise)
 
     async def _on_search_thread(self, work: Callable[[], T]) -> T:
         """Runs work on the search thread, after bringing the catalog cache up to date."""

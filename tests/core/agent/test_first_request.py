@@ -164,7 +164,9 @@ async def test_an_attachment_belongs_to_its_session(ask, claude_server, library)
         Cite("€4,200.", "4,200"),
     )
     answer = await ask("How much is it?", scope=THREAD)
-    assert all("June" in result for result in claude_server.requests[1].tool_results)
+    outline, *again = claude_server.requests[1].tool_results
+    assert "June" in outline
+    assert ["already above" in result for result in again] == [True, True]
     (citation,) = answer.citations
     assert (citation.kind, citation.path, citation.page) == ("attachment", "offer.pdf", 1)
     assert answer.trace.depends_on == {"attachment"}

@@ -14,6 +14,7 @@ MOST = 6
 MOST_OF_A_NAME = 0.6
 EARLIER_YEAR = 0.5
 """A report on one year also covers those before it, so the latest that is named counts most."""
+TIED = 0.9
 RIVAL = 0.6
 """How close to the best fit another document must come to be searched too."""
 
@@ -58,7 +59,8 @@ def find_named(
         key=lambda named: (not named.sure, -named.fit, named.entry.document.path),
     )
     scaled = [replace(named, fit=named.fit / found[0].fit) for named in found[:MOST]]
-    return [named for named in scaled if named.fit > RIVAL and named.sure == found[0].sure]
+    rivals = [named for named in scaled if named.fit > RIVAL or named.is_spelt_out]
+    return [named for named in rivals if named.sure == found[0].sure]
 
 
 def _candidates(view: CatalogView, asked: Mentions) -> set[CachedDocument]:
@@ -113,6 +115,12 @@ def _naming_years(
         return years_about(asked, entry)
     has_proper_name = not all(map(str.isdigit, found & asked.proper))
     return asked.years if has_proper_name else asked.years - asked.asides
+
+
+def is_meant(named: NamedDocument) -> bool:
+    """Tells whether the question names this document, and no other clearly better."""
+    has_whole_name = named.covered > TIED and len(named.entry.name) > 1
+    return named.is_spelt_out or (named.fit >= TIED and (named.sure or has_whole_name))
 
 
 def is_asked_about(view: CatalogView, named: NamedDocument) -> bool:

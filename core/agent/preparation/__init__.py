@@ -1,0 +1,1 @@
+"""Gathers what the first request carries besides the hits of the question itself."""

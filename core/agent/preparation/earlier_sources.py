@@ -1,0 +1,69 @@
+"""Gives a thread's earlier answers back their sources and queries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from core.agent.context import AnswerContext
+from core.agent.thread_history import clip
+from core.chat.turns import Turn
+from core.library.documents import Hit
+from core.memory.answers import Citation, sources
+from core.memory.evidence import Found, evidence_of, locate_all
+from core.memory.history import exchanges
+from core.memory.history.exchanges import Exchange
+
+MOST_ANSWERS = 6
+MOST_SHOWN = 4
+QUERY_TOKENS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierSources:
+    """A thread's turns with their sources, and what its last cited answer rests on."""
+
+    turns: Sequence[Turn]
+    hits: list[Hit] = field(default_factory=list)
+    queries: list[Citation] = field(default_factory=list)
+
+
+async def earlier_sources(context: AnswerContext) -> EarlierSources:
+    """Look up what the latest answers cited, as far as it still stands and is in scope."""
+    history, db = context.question.history, context.library.db
+    ids = [turn.trace for turn in history if turn.trace and not turn.outdated][-MOST_ANSWERS:]
+    cited = {one.id: one for one in await exchanges.by_id(db, ids) if one.answer.citations}
+    if not cited:
+        return EarlierSources(history)
+    citations = [citation for one in cited.values() for citation in one.answer.citations]
+    places = await locate_all(db, context.question.scope, evidence_of(citations))
+    context.see(hit.document for hit in places.values())
+    turns = [
+        replace(turn, text="\n".join([turn.text, *_source_lines(cited[turn.trace], places)]))
+        if turn.trace in cited
+        else turn
+        for turn in history
+    ]
+    earlier = EarlierSources(turns)
+    for citation, *_ in sources(cited[max(cited)].answer.citations)[:MOST_SHOWN]:
+        hit = places.get(citation.evidence) if citation.evidence else None
+        if hit and citation.kind == "query":
+            earlier.queries.append(replace(citation, path=hit.document.path))
+        elif hit and citation.kind == "passage":
+            label = await context.library.search.label(context.question.scope, hit.document)
+            earlier.hits.append(replace(hit, label=label))
+    return earlier
+
+
+def _source_lines(exchange: Exchange, places: Found) -> list[str]:
+    """Say what each number in an answer stands for, and what was searched for to find it."""
+    lines = []
+    for number, (citation, *_) in enumerate(sources(exchange.answer.citations), 1):
+        if citation.evidence and citation.evidence not in places:
+            continue
+        path = places[citation.evidence].document.path if citation.evidence else citation.path
+        query = clip(citation.quote, QUERY_TOKENS) if citation.kind == "query" else ""
+        facts = (path or citation.kind, citation.locator, query)
+        lines.append(f"[{number}] {', '.join(filter(None, facts))}")
+    searches = [s.text for s in exchange.answer.trace.searches if s.text != exchange.question]
+    if searches:
+        lines.append(f"Searched for: {clip('; '.join(searches), QUERY_TOKENS)}")
+    return lines

@@ -1,0 +1,100 @@
+"""Shows the documents that a question names: a short one whole, and of a long one what matters."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from core.agent.context import AnswerContext
+from core.agent.preparation.outline_text import brief_outline
+from core.agent.prompt import tagged
+from core.figures.sentences import is_row
+from core.library.documents import Document, Hit
+from core.llm.messages import Block, estimate_tokens, text_block
+
+MOST = 2
+TEXT_TOKENS = 6000
+"""What whole documents and whole pages may add to the first request."""
+OUTLINE_TOKENS = 2000
+SHORT_PASSAGES = 60
+"""A document with more passages than this is not even loaded to see whether it is short."""
+
+
+def without_outdated(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
+    """Drop drafts and old versions, which share the current one's name, unless their hit leads."""
+    outdated = {hit.document for hit in hits if hit.label} - {hit.document for hit in hits[:1]}
+    return [document for document in meant if document not in outdated]
+
+
+def to_show(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
+    """Choose among documents that the question names equally well, by the order of their hits."""
+    wanted = without_outdated(meant, hits)
+    return list(dict.fromkeys(hit.document for hit in hits if hit.document in wanted))[:MOST]
+
+
+async def show_with_documents(
+    context: AnswerContext, hits: Sequence[Hit], documents: Sequence[Document]
+) -> list[Block]:
+    """Show the hits, with more of the named documents' text and a description of each."""
+    library, question = context.library, context.question
+    room = min(TEXT_TOKENS, context.options.max_tokens // 8)
+    groups: list[list[Hit]] = []
+    descriptions = []
+    for document in documents:
+        label = await library.search.label(question.scope, document)
+        passages = await library.catalog.passages(question.scope, document)
+        whole = [Hit(document, passage, label) for passage in passages]
+        named = await library.search.on_named_pages(question.scope, document, question.text)
+        is_short = len(whole) <= SHORT_PASSAGES and _tokens(whole) <= room
+        for group in [whole] if is_short else _pages(whole, named, hits):
+            added = _tokens([hit for hit in group if hit not in hits])
+            if added <= room:
+                room -= added
+                groups.append(group)
+        outline_tokens = 0 if is_short else OUTLINE_TOKENS // len(documents)
+        descriptions.append(await _describe(context, document, named, outline_tokens))
+    context.told += descriptions
+    blocks = context.show([*(hit for group in groups for hit in group), *hits])
+    return blocks + [text_block(description) for description in descriptions]
+
+
+def _pages(whole: Sequence[Hit], named: Sequence[Hit], hits: Sequence[Hit]) -> list[list[Hit]]:
+    """Return the named pages, then those where a hit is part of a table, the best first.
+
+    A table is cut into several passages, and a question on one row often needs another.
+    """
+    tables = [
+        hit for hit in hits if hit in whole and any(map(is_row, hit.passage.text.split("\n")))
+    ]
+    pages = dict.fromkeys(hit.passage.page for hit in (*named, *tables) if hit.passage.page)
+    return [[hit for hit in whole if hit.passage.page == page] for page in pages]
+
+
+async def _describe(
+    context: AnswerContext, document: Document, named: Sequence[Hit], outline_tokens: int
+) -> str:
+    """Give a document's size, how its pages are numbered, and its outline if there is room."""
+    catalog, scope = context.library.catalog, context.question.scope
+    lines = [f"It has {document.pages} pages."] if document.pages else []
+    printed = await catalog.printed_numbers(scope, document)
+    lines += _numbering(printed, {hit.passage.page or 0 for hit in named})
+    if outline_tokens:
+        lines.append("Only parts of it are among the search results. Its outline:")
+        lines += brief_outline(await catalog.outline(scope, document), outline_tokens)
+    else:
+        lines.append("All of its text is among the search results.")
+    return tagged("document", "\n".join(lines), path=document.path)
+
+
+def _numbering(printed: dict[int, str], named: set[int]) -> list[str]:
+    """Say where the printed numbers differ from the places in the file, which results give."""
+    shifts = {page: page - int(number) for page, number in printed.items() if number.isdecimal()}
+    usual = [shift for shift, _ in Counter(shifts.values()).most_common(1) if shift]
+    examples = [page for page, shift in shifts.items() if shift in usual][:1]
+    return [
+        f"Page {page} of the file is printed as page {printed[page]}."
+        for page in sorted(named) or examples
+        if printed.get(page, str(page)) != str(page)
+    ]
+
+
+def _tokens(hits: Sequence[Hit]) -> int:
+    return sum(estimate_tokens(hit.passage.text) for hit in hits)

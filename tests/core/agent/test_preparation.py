@@ -1,0 +1,105 @@
+"""What the first request carries so that one call is enough."""
+
+import pymupdf
+import pytest
+
+from core.access import Scope
+from core.chat.turns import Turn
+from core.memory.history import exchanges
+from tests.core.agent.conftest import pdf
+from tests.servers.claude import Cite, Failure, Use
+
+pytestmark = pytest.mark.usefixtures("handbook")
+GERMAN = "Wie viel wird für die Übernachtung erstattet?"
+BURIED = (
+    "Assume that you are a careful accountant who has been asked to help a colleague. What may a "
+    "room cost? Give the figure in euros, and round it to a whole number."
+)
+
+
+def shown(request):
+    return [citation["cited_text"].strip() for citation in request.citable()]
+
+
+def manual(pages):
+    document = pymupdf.open()
+    for page in range(1, pages + 1):
+        document.new_page().insert_text((72, 200), f"Step {page} turns valve {page * 7}.")
+    document.set_page_labels([{"startpage": 2, "prefix": "", "style": "D", "firstpagenum": 1}])
+    return document.tobytes()
+
+
+async def test_a_short_named_document_comes_whole(ask, claude_server):
+    await ask("Summarise leave.md", options={"passages": 1})
+    request = claude_server.requests[0]
+    assert {"Requests go to your manager.", "They lapse on 31 March."} <= set(shown(request))
+    assert "All of its text" in request
+
+
+async def test_a_named_page_comes_by_both_numbers_with_the_outline(ask, claude_server, put_files):
+    await put_files({"9f3ac01b.pdf": manual(70)})
+    await ask("What is on page 17 of 9f3ac01b.pdf?", options={"passages": 2})
+    request = claude_server.requests[0]
+    assert shown(request) == ["Step 19 turns valve 133.", "Step 17 turns valve 119."]
+    for fact in ("It has 70 pages.", "Page 19 of the file is printed as page 17.", "p70: Step 70"):
+        assert fact in request
+
+
+@pytest.mark.parametrize("question", [GERMAN, BURIED, "What is the B&B cap?"])
+async def test_the_cheap_model_writes_a_poor_search_anew(ask, claude_server, put_files, question):
+    await put_files({"de/kantine.md": "Die Kantine ist für die Gäste da, und wird viel besucht."})
+    claude_server.judges["Searches"] = {"searches": ["hotels refunded"]}
+    answer = await ask(question)
+    assert any("140 euros" in text for text in shown(claude_server.requests[0])[:3])
+    assert "hotels refunded" in [search.text for search in answer.trace.searches]
+
+
+async def test_an_ordinary_question_does_not_wait_for_the_cheap_model(
+    ask, claude_server, put_files
+):
+    await put_files({"vpn.md": "The VPN is at vpn.example.com."})
+    for question in ("How much annual leave do I get?", "Where is the VPN?", "FY2024 hotels"):
+        await ask(question)
+    assert "Searches" not in [request.title for request in claude_server.judged]
+
+
+async def test_without_the_cheap_model_the_question_is_the_search(ask, claude_server):
+    claude_server.judges["Searches"] = Failure(400)
+    await ask("Are B&B hotels refunded?")
+    assert any("140 euros" in text for text in shown(claude_server.requests[0]))
+
+
+async def test_another_firms_unread_file_is_not_mentioned(ask, put_files):
+    reports = {"bluefin-2022-report.pdf": b"%PDF-", "acme-2021-report.pdf": pdf("Sales rose.")}
+    await put_files(reports)
+    assert "bluefin" not in (await ask("What is in Acme's 2022 report?")).text
+    assert "could not read bluefin" in (await ask("What is in Bluefin's 2022 report?")).text
+
+
+async def test_an_earlier_answer_keeps_its_sources_and_query(
+    ask, claude_server, put_files, library
+):
+    await put_files({"pay/sales.csv": "region,amount\nNorth,5\nNorth,7\n"})
+    sql = "SELECT sum(amount) AS total FROM sheet"
+    claude_server.script(Use("query_sheet", document="sales", sql=sql), Cite("It is 12.", "12"))
+    answer = await ask("What is the total?")
+    trace = await exchanges.add(library.db, "m1", Scope(), "tom", "What is the total?", answer)
+    history = [Turn("user", "What is the total?"), Turn("assistant", answer.text, trace=trace)]
+    await ask("Make a chart of that", history=history)
+    request = claude_server.requests[-1]
+    assert "[1] pay/sales.csv" in request
+    assert any(sql in text for text in shown(request))
+    await ask("Make a chart of that", history=history, scope=Scope(hidden=("pay",)))
+    assert "sales.csv" not in claude_server.requests[-1]
+
+
+async def test_no_passage_and_no_table_header_is_shown_twice(ask, claude_server, put_files):
+    rows = "".join(f"| Item number {n} | {n + 1000} |\n" for n in range(300))
+    await put_files({"costs.md": f"# Costs\n\n| Item | 2022 (in millions) |\n|---|---|\n{rows}"})
+    claude_server.script(Use("read", document="costs.md"), Cite("$1,119 million in 2022.", "1119"))
+    answer = await ask("What is the last item in costs.md?")
+    request = claude_server.requests[1]
+    rows_shown = [text for text in shown(request) if "Item" in text]
+    assert len(rows_shown) == len(set(rows_shown)) == 301
+    assert request.tool_results == ["All of that is already above."]
+    assert (answer.trace.failed_checks, answer.citations[0].path) == ([], "costs.md")
