@@ -46,7 +46,7 @@ def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
     """
     words = [word for word in words if word.isalpha() or not word.isascii()]
     votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
-    best = max(LISTED, key=lambda language: votes[language])
+    best = max(LISTED, key=lambda language: votes.get(language, 0))
     # One stop word may be an English word too, as in "door code" or "per diem".
     if votes[best] > max(0.12 * len(words), 0 if best == ENGLISH else 1):
         return best

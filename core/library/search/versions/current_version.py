@@ -1,6 +1,8 @@
 """Decides which versions of a document are current, and labels the others."""
 
 import datetime
+import time
+from functools import lru_cache
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.version_names import EARLIER
@@ -27,7 +29,13 @@ def label_of(view: CatalogView, entry: CachedDocument) -> str:
 
 def today() -> datetime.date:
     """Returns the date here or in UTC, whichever is later, since files are dated in UTC."""
-    now = datetime.datetime.now(datetime.UTC)
+    return _date_at(int(time.time()))
+
+
+@lru_cache(1)
+def _date_at(second: int) -> datetime.date:
+    # One search asks a hundred times, and finding the local zone is slow.
+    now = datetime.datetime.fromtimestamp(second, datetime.UTC)
     return max(now.date(), now.astimezone().date())
 
 

@@ -62,6 +62,8 @@ class VersionRequest:
 
     def _wanted(self, view: CatalogView, versions: list[CachedDocument]) -> list[CachedDocument]:
         """Returns the versions that are asked for, or else the current ones."""
+        if len(versions) == 1 and not label_of(view, versions[0]):
+            return versions
         if spelt := [entry for entry in versions if self.asked.spells(entry.file)]:
             asked = [entry for entry in spelt if self._asks_for(entry, label_of(view, entry))]
             return asked or [entry for entry in spelt if not label_of(view, entry)] or spelt
