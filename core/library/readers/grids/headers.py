@@ -16,7 +16,10 @@ def groups_over(
     if lower.number != upper.number + 1:
         return None
     merged, below = _spread(grid, upper), _spread(grid, lower)
-    spanned = [i for i in range(len(merged)) if (upper.number, i) in grid.spans and below[i]]
+    spanned = any(
+        group and label and (upper.number, index) in grid.spans
+        for index, (group, label) in enumerate(zip(merged, below, strict=True))
+    )
     if spanned:
         # One label that starts at the table's left edge is its title.
         start = upper.cells.index(upper.filled[0]) if upper.filled else 0
@@ -29,7 +32,12 @@ def groups_over(
 
 def _spread(grid: Grid, row: Row) -> list[str]:
     """Returns a row's cells, with a merged label in each column that it covers."""
-    return [grid.spans.get((row.number, index), cell) for index, cell in enumerate(row.cells)]
+    cells = row.cells[:1]
+    for index, cell in enumerate(row.cells[1:], 1):
+        # A merged cell of the table beside this one has no start in this row.
+        is_covered = grid.spans.get((row.number, index)) == cells[-1]
+        cells.append(cells[-1] if is_covered else cell)
+    return cells
 
 
 def _unmerged_groups(upper: Row, lower: Row, figure_columns: Collection[int]) -> list[str] | None:

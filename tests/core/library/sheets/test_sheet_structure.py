@@ -92,6 +92,11 @@ def test_a_header_of_any_depth_keeps_its_groups(header, merges, expected):
     assert ask(data, f'SELECT sum("{last}") FROM sheet', "a.xlsx")[0] == "12"
 
 
+def test_a_header_takes_nothing_from_the_merged_cells_of_the_table_beside_it():
+    text = "A,B,C,,,,\n1,2,3,,,,\n4,wide,,,Site,Gas,\n,,,,,a,b\n,,,,North,1,2\n,,,,South,3,4"
+    assert "Site | Gas a | Gas b" in lines("a.xlsx", xlsx(text, "B3:C3 E3:E4 F3:G3"))
+
+
 def test_what_is_hidden_is_marked_in_text_and_in_sql():
     data = xlsx("Plan,Price,Floor\nA,19,11\nB,15,\nC,5,2", "", 3, 3, "hidden")
     assert lines("a.xlsx", data) == [
