@@ -114,7 +114,7 @@ async def _attachments(context: AnswerContext) -> list[Block]:
         context.told.append(file.name + problem)
         if file.picture and file in pictured:
             image = image_block(file.picture.data, file.picture.media_type)
-            blocks += [image, context.show_picture(picture_citation(file.name), image)]
+            blocks += [image, context.show_picture(picture_citation(file), image)]
     return blocks
 
 

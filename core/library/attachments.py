@@ -31,6 +31,8 @@ from core.library.workers import Workers
 from core.store.database import Database
 
 SCRATCH = ".attachment-"
+PICTURES_WHILE_WAITING = 8
+"""OCR takes a second or more for each, and the model can look at the others."""
 PICTURE_SIDE = 2000
 """The Claude API takes no more in a request with many pictures."""
 
@@ -152,7 +154,13 @@ class Attachments:
                     if FILE_TYPE_OF.get(file.suffix) == "image":
                         picture = await self.workers.run(_as_picture, file, self.options)
                     if not picture:
-                        parsed = await parse_now(file, self.workers, self.ocr, self.options)
+                        parsed = await parse_now(
+                            file,
+                            self.workers,
+                            self.ocr,
+                            self.options,
+                            most_pictures=PICTURES_WHILE_WAITING,
+                        )
                 except Unreadable as cause:
                     parsed = Parsed(problem=str(cause))
         if parsed.credential:

@@ -32,11 +32,13 @@ class Citation:
     """False if `date` is only the time of the document's file."""
     picture: int | None = None
     """The number of a cited picture in an Office file."""
+    attachment: int | None = None
+    """The attachment that holds a cited picture. Pasted screenshots all have the same name."""
 
     @property
     def is_attached(self) -> bool:
         """Whether it comes from a file that was attached to a message."""
-        return self.kind == "attachment" or (self.kind == "picture" and self.evidence is None)
+        return self.kind == "attachment" or self.attachment is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +155,14 @@ def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citat
     places: dict[tuple[object, ...], list[Citation]] = {}
     for citation in citations:
         sql = citation.quote if citation.kind == "query" else ""
-        place = (citation.kind, citation.path, citation.locator, citation.note, sql)
+        place = (
+            citation.kind,
+            citation.path,
+            citation.locator,
+            citation.note,
+            citation.attachment,
+            sql,
+        )
         places.setdefault(place, []).append(citation)
     return list(places.values())
 

@@ -8,6 +8,7 @@ from core.figures.matching import Source
 from core.figures.sentences import Span, is_row, sentences
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage, describe_date
+from core.library.picture_marks import without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
 
@@ -96,7 +97,8 @@ class CitableTexts:
             self._quotes[key] = self._with_claim(citable.quote(first, end - 1))
         quote = self._quotes[key]
         stands = _squeezed(pointer.get("cited_text", "")) in _squeezed(quote.citation.quote)
-        return quote if stands else None
+        # A mark says only that there is a picture. What it shows must be looked at.
+        return quote if stands and without_marks(quote.citation.quote) else None
 
     def abridged(self, result: Block, before: Block, goes_on: bool) -> Block:
         """Shorten a result by the headers that it repeats from the one shown just before it.

@@ -4,6 +4,10 @@ The API cites only text. So each picture comes with a search result of one sente
 for it, and the model cites that for whatever it saw.
 """
 
+from dataclasses import replace
+
+from core.library.attachments import Attachment
+from core.library.documents import Document, Evidence
 from core.memory.answers import Citation
 
 STAND_IN = "Read from the picture."
@@ -11,10 +15,19 @@ ABOUT = "stands for the picture: cite it for whatever you see there"
 
 
 def picture_citation(
-    name: str, page: int | None = 1, locator: str = "page 1", number: int | None = None
+    source: Document | Attachment,
+    page: int | None = 1,
+    locator: str = "page 1",
+    number: int | None = None,
 ) -> Citation:
     """Cite a page as it looks, or the picture of that number in an Office file."""
-    return Citation("picture", name, page, locator, STAND_IN, picture=number)
+    citation = Citation("picture", None, page, locator, STAND_IN, picture=number)
+    if isinstance(source, Attachment):
+        return replace(citation, path=source.name, attachment=source.id)
+    # No words are quoted, so the evidence is the whole content, and any change withdraws it.
+    evidence = Evidence(source.id, source.content, 0, "")
+    citation = replace(citation, date=source.date, date_is_stated=source.date_is_stated)
+    return replace(citation, path=source.path, evidence=evidence)
 
 
 def hint(description: str) -> str:

@@ -1,7 +1,7 @@
 """The `look` tool, which shows the model a page or a picture as a person would see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pydantic import PositiveInt
 
@@ -10,12 +10,11 @@ from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_attachment, open_document
 from core.agent.tools.tool import Images, Tool, ToolError
 from core.library.attachments import Attachment
-from core.library.documents import Document, Evidence, Passage
+from core.library.documents import Document, Passage
 from core.library.picture_marks import picture_numbers
 from core.library.picture_views import Part, Picture, has_pages, may_hold_pictures
 from core.library.reading import Unreadable
 from core.llm.messages import image_block, text_block
-from core.memory.answers import Citation
 
 MOST_IN_A_CALL = 4
 MOST_IN_AN_ANSWER = 16
@@ -70,7 +69,8 @@ class Look(Tool):
         for place, view in zip(places, views, strict=True):
             image = image_block(view.data, view.media_type)
             blocks += [text_block(f"{name}, {place.locator}:"), image]
-            citable.append(context.show_picture(_citation(source, place), image))
+            citation = picture_citation(source, place.page, place.locator, place.picture)
+            citable.append(context.show_picture(citation, image))
         if others:
             numbers = ", ".join(str(place.picture) for place in others)
             blocks.append(text_block(f"Not shown: pictures {numbers}. Ask for one with `picture`."))
@@ -111,12 +111,3 @@ def _place(passage: Passage, number: int) -> _Place:
     picture = f"picture {number}"
     on_slide = passage.page and passage.locator != picture
     return _Place(passage.page, f"{passage.locator}, {picture}" if on_slide else picture, number)
-
-
-def _citation(source: Document | Attachment, place: _Place) -> Citation:
-    if isinstance(source, Attachment):
-        return picture_citation(source.name, place.page, place.locator, place.picture)
-    citation = picture_citation(source.path, place.page, place.locator, place.picture)
-    # No words are quoted, so the evidence is the whole content, and any change withdraws it.
-    evidence = Evidence(source.id, source.content, 0, "")
-    return replace(citation, date=source.date, evidence=evidence)

@@ -27,58 +27,58 @@ async def show_sources(
         return
     posts = []
     for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
-        posts += await _posts(library, scope, number, group[0])
+        posts.append(await _post(library, scope, number, group[0]))
     async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
             await outbox.put(tx, key, reply.address, post, reply.person)
 
 
-async def _posts(library: Library, scope: Scope, number: int, citation: Citation) -> list[Post]:
+async def _post(library: Library, scope: Scope, number: int, citation: Citation) -> Post:
     """Show one source: as a picture of its page, or else as the quote in its context."""
     label = f"\\[{number}\\]"
     if citation.kind == "picture":
-        return await _picture_posts(library, scope, label, citation)
+        return await _picture_post(library, scope, label, citation)
     quote = _quoted(escape(citation.quote))
     if citation.evidence is None and await _is_still_held(library, scope, citation):
-        return [Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")]
+        return Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")
     shown = await library.highlight(scope, citation.evidence) if citation.evidence else None
     if shown is None:
-        return [Post(f"{label} That text has changed, or can no longer be shown here.")]
+        return Post(f"{label} That text has changed, or can no longer be shown here.")
     document, passage = shown.hit.document, shown.hit.passage
     if citation.kind == "query":
-        return [Post(f"{label} {escape(document.path)}\n\n{quote}")]
+        return Post(f"{label} {escape(document.path)}\n\n{quote}")
     place = ", ".join(filter(None, (document.path, passage.locator)))
     if shown.picture:
         name = f"{PurePosixPath(document.path).stem}-page-{passage.page or 1}.png"
         picture = File(name, shown.picture, f"{place}, with the quote highlighted")
-        return [Post(f"{label} {escape(place)}"), Post("", file=picture)]
+        return Post(f"{label} {escape(place)}", file=picture)
     bold = "\n".join(f"**{line}**" for line in escape(shown.quote).splitlines() if line)
     before = escape(shown.before) + ("\n" if shown.before.endswith("\n") else " ")
     after = ("\n" if shown.after.startswith("\n") else " ") + escape(shown.after)
     context = before + bold + after
-    return [Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")]
+    return Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")
 
 
-async def _picture_posts(
+async def _picture_post(
     library: Library, scope: Scope, label: str, citation: Citation
-) -> list[Post]:
+) -> Post:
     """Show the page or picture that something was read from."""
     number = citation.picture or citation.page or 1
     path, view = citation.path or "", None
     with suppress(Unreadable):
         if citation.evidence is None:
-            named = [file for file in await library.attachments.of(scope) if file.name == path]
-            if named:
-                view = await library.attachments.view(scope, named[-1], number)
+            for file in await library.attachments.of(scope):
+                if file.id == citation.attachment:
+                    view = await library.attachments.view(scope, file, number)
         elif hit := await library.catalog.locate(scope, citation.evidence):
             path, view = hit.document.path, await library.pictures.view(scope, hit.document, number)
     if view is None:
-        return [Post(f"{label} That picture has changed, or can no longer be shown here.")]
+        return Post(f"{label} That picture has changed, or can no longer be shown here.")
     place = f"{path}, {citation.locator}"
     unit = "picture" if citation.picture else "page"
     name = f"{PurePosixPath(path).stem}-{unit}-{number}.{view.media_type.removeprefix('image/')}"
-    return [Post(f"{label} {escape(place)}"), Post("", file=File(name, view.data, place))]
+    return Post(f"{label} {escape(place)}", file=File(name, view.data, place))
 
 
 async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> bool:

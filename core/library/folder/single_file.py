@@ -75,8 +75,12 @@ async def parse_now(
     ocr: Ocr,
     options: ReadingOptions,
     most_layouts: int | None = LAYOUTS_WHILE_WAITING,
+    most_pictures: int | None = None,
 ) -> Parsed:
-    """Parses a file, with the second pass and OCR, ahead of all background work."""
+    """Parses a file, with the second pass and OCR, ahead of all background work.
+
+    Of the pictures among an Office file's text, OCR reads only the first `most_pictures`.
+    """
     parsed = await workers.run(parse, file, options, seconds=SECONDS)
     if pages := parsed.provisional[:most_layouts]:
         try:
@@ -87,9 +91,12 @@ async def parse_now(
         parsed = await workers.run(parse, file, options, layouts, seconds=SECONDS)
     if not parsed.scanned:
         return parsed
+    reading = parsed.scanned
+    if reading.scans_are_pictures and reading.unit != "picture":
+        reading = replace(reading, scans=reading.scans[:most_pictures])
     try:
         content = await asyncio.to_thread(content_hash, file)
-        reading = await ocr.complete(file, content, parsed.scanned, background=False)
+        reading = await ocr.complete(file, content, reading, background=False)
     except (OcrUnavailable, OSError) as error:
         cause = cause_of(error) if isinstance(error, OSError) else error
         return replace(parsed, problem=f"has scanned pages, and {cause}")

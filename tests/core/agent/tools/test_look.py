@@ -114,6 +114,16 @@ async def test_an_attachment_is_shown_in_its_session_and_goes_with_its_message(
     assert await db.value("SELECT count(*) FROM attachment_files") == 0
 
 
+async def test_the_sentence_check_sees_the_very_picture_that_is_cited(ask, claude_server, library):
+    scope = Scope(session="one")
+    first = await library.attachments.add(scope, "one", "person", "image.png", png("red"))
+    await library.attachments.add(scope, "two", "person", "image.png", png("blue"))
+    claude_server.script(Cite("It is red.", STAND_IN))
+    (cited,) = (await ask("What colour is the first?", scope=scope)).citations
+    assert cited.attachment == first.id
+    assert colours(claude_server.judged[-1]) == [RED]
+
+
 async def test_an_outline_says_where_the_pictures_stand(ask, claude_server, put_files):
     await put_files({"d.pptx": deck_with(TWO)})
     claude_server.script(Use("outline", document="d.pptx"), "Nothing.")
@@ -137,10 +147,13 @@ async def test_a_description_finds_a_picture_and_is_never_evidence(
     (hit,) = await library.search.find(Scope(), "zebras")
     assert (hit.document.path, "zebras" in hit.passage.text) == ("a.docx", False)
 
-    claude_server.script(*[Cite("There are 47 zebras.", "⟦picture 1⟧")] * 2)
+    claude_server.script(*[Cite("It is a flowchart.", "⟦picture 1⟧")] * 2)
     answer = await ask("Where are the zebras?")
     assert "no evidence: Flowchart of 47 zebras" in claude_server.requests[-1].results[0]["title"]
-    assert "⚠" in answer.text
+    assert ("⚠" in answer.text, answer.citations) == (True, ())
+
+    claude_server.script(*[Cite("There are 47 zebras.", "The warehouse")] * 2)
+    assert (await ask("Where are the zebras?")).trace.failed_checks == ["47"]
 
 
 async def test_descriptions_stop_at_the_budget_and_survive_a_new_reading(

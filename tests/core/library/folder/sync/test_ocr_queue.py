@@ -132,3 +132,10 @@ async def test_a_picture_among_the_text_of_a_word_file_is_read(library, put_file
     (hit,) = await library.search.find(Scope(), "zebra")
     assert "⟦picture 1⟧\nText in picture 1: Invoice for one zebra" in hit.passage.text
     assert hit.document.problem is None
+
+
+async def test_an_attachment_waits_for_the_ocr_of_only_its_first_pictures(library, engine):
+    data = word_with({f"image{number}.png": png() for number in range(1, 11)})
+    attachment = await library.attachments.add(Scope(session="a"), "b", "c", "d.docx", data)
+    assert (engine.pages, attachment.problem) == (8, None)
+    assert "⟦picture 10⟧" in attachment.passages[-1].text
