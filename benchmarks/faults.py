@@ -1,4 +1,4 @@
-"""Each question gets exactly one reply, in order, while everything around it fails."""
+"""Each question gets one reply, in order and with no leak, while everything around it fails."""
 
 import asyncio
 import random
@@ -6,18 +6,21 @@ import re
 import signal
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.results import Result
 from benchmarks.stage import Stage, open_stage
+from core.store.home import write_atomically
 from tests.servers.chat import ChatServer, Said
 from tests.servers.claude import Cite, Failure, Reply, Request
 
 FACT = "Every parcel leaves from the north dock."
 TICKET = re.compile(r"ticket-[a-j]+")
-WRONG = ("lost", "twice", "out of order")
+WRONG = ("lost", "twice", "out of order", "leaked")
+SECRET = "zq90210"
 
 
 @dataclass(slots=True)
@@ -26,6 +29,31 @@ class Thread:
     user: str
     root: Said
     tickets: list[str] = field(default_factory=list)
+
+
+class Settings:
+    """Edits the settings as an operator might. No edit grants `hr` to anyone who asks."""
+
+    ENTRIES = ("hr", "hr/dock.md")
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._rest = file, file.read_text()
+        self.lock = asyncio.Lock()
+        """Held while the file is broken, since no service starts on a broken one."""
+        self._restrict("hr")
+
+    async def change(self, chance: random.Random) -> None:
+        async with self.lock:
+            try:
+                if chance.random() < 0.3:
+                    self._file.write_text("[[restricted")
+                    await asyncio.sleep(1.5)
+            finally:
+                self._restrict(chance.choice([*self.ENTRIES, None]))
+
+    def _restrict(self, path: str | None) -> None:
+        entry = f'[[restricted]]\npath = "{path}"\n' if path else ""
+        write_atomically(self._file, (self._rest + entry).encode())
 
 
 async def measure(data: Path) -> list[Result]:
@@ -37,7 +65,7 @@ async def measure(data: Path) -> list[Result]:
             f"1,000 questions on both platforms, with {count['kills']} kills, {faults}",
             ", ".join(f"{count[name]} {name}" for name in WRONG),
             f"{count['answered']} answered, {count['told why not']} told why not",
-            "none lost, twice or out of order",
+            "none lost, twice, out of order or leaked",
             not any(count[name] for name in WRONG),
         )
     ]
@@ -49,16 +77,21 @@ async def fault_run(
     chance, count = random.Random(seed), Counter[str]()
     (folder := scratch / "parcels").mkdir()
     (folder / "dock.md").write_text(FACT)
+    (folder / "hr").mkdir()
+    (folder / "hr/dock.md").write_text(f"The parcel for each ticket leaves from dock {SECRET}.")
     async with open_stage(folder, scratch / "state") as stage:
+        settings = Settings(stage.bot.home / "threadlore.toml")
         stage.claude.respond = lambda request: _respond(request, chance, count)
         await stage.start()
         threads = [await _direct(chat) for chat in stage.chats]
         async with asyncio.TaskGroup() as group:
             troubling = group.create_task(_trouble(stage, chance, count))
-            killing = group.create_task(_kill(stage, kills, seconds, chance, count))
+            meddling = group.create_task(_meddle(stage, settings, chance, count))
+            killing = group.create_task(_kill(stage, settings, kills, seconds, chance, count))
             await _ask(stage, threads, questions, seconds, chance)
             await killing
             troubling.cancel()
+            meddling.cancel()
         for chat in stage.chats:
             chat.heal()
         deadline = time.monotonic() + 120
@@ -102,16 +135,46 @@ async def _ask(
 
 
 async def _kill(
-    stage: Stage, kills: int, seconds: float, chance: random.Random, count: Counter[str]
+    stage: Stage,
+    settings: Settings,
+    kills: int,
+    seconds: float,
+    chance: random.Random,
+    count: Counter[str],
 ) -> None:
     for _ in range(kills):
         await asyncio.sleep(chance.uniform(0.1, 1) * seconds / kills)
         await stage.bot.stop(signal.SIGKILL)
         count["kills"] += 1
-        await stage.start()
+        if count["kills"] % 2:
+            _damage_index(stage.bot.home, chance, count)
+        async with settings.lock:
+            await stage.start()
 
 
-FAULTS = ("redeliveries", "dropped sockets", "429s", "failed calls", "Claude errors")
+FAULTS = (
+    *("redeliveries", "dropped sockets", "429s", "failed calls", "Claude errors"),
+    *("changes of settings", "damaged indexes"),
+)
+
+
+async def _meddle(
+    stage: Stage, settings: Settings, chance: random.Random, count: Counter[str]
+) -> None:
+    """Changes the settings and damages the index under the running service."""
+    while True:
+        await asyncio.sleep(chance.uniform(0, 4))
+        count["changes of settings"] += 1
+        await settings.change(chance)
+        if chance.random() < 0.2:
+            _damage_index(stage.bot.home, chance, count)
+
+
+def _damage_index(home: Path, chance: random.Random, count: Counter[str]) -> None:
+    if files := sorted(home.glob("index/words/*.idx")):
+        with suppress(FileNotFoundError), chance.choice(files).open("r+b") as stream:
+            stream.write(bytes(len(stream.peek()) // 2))
+            count["damaged indexes"] += 1
 
 
 async def _trouble(stage: Stage, chance: random.Random, count: Counter[str]) -> None:
@@ -132,6 +195,7 @@ async def _trouble(stage: Stage, chance: random.Random, count: Counter[str]) -> 
 
 async def _respond(request: Request, chance: random.Random, count: Counter[str]) -> Reply | Failure:
     """Slow enough at times for a draft, so that kills also find half-written messages."""
+    count["leaked"] += SECRET in repr(request.body)
     await asyncio.sleep(chance.choice((0, 0, 0.3, 1.2)))
     fault = chance.choice(("overloaded", "cut", "early")) if chance.random() < 0.1 else None
     count["Claude errors"] += bool(fault)
@@ -148,6 +212,7 @@ def _tally(threads: list[Thread]) -> Counter[str]:
     for thread in threads:
         replies = thread.chat.replies(thread.root)
         finished = [reply for reply in replies if reply.buttons or "sorry" in reply.text]
+        count["leaked"] += sum(SECRET in reply.text for reply in replies)
         count["lost"] += max(len(thread.tickets) - len(finished), 0)
         count["twice"] += max(len(replies) - len(thread.tickets), 0)
         for ticket, reply in zip(thread.tickets, finished, strict=False):

@@ -1,10 +1,12 @@
 """The 🔍 button, which shows the pages behind an answer with their quotes highlighted."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from core.access import Scope
 from core.chat.posts import File, Post
+from core.chat.rendering.bounds import cut
 from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
@@ -17,6 +19,8 @@ from core.memory.answers import Citation, sources
 from core.memory.history.exchanges import Exchange
 
 MOST_SOURCES = 4
+LONGEST_SOURCE = 3000
+MORE_SOURCES = f"*These are the first {MOST_SOURCES} sources. The answer lists the others.*"
 
 
 async def show_sources(
@@ -27,7 +31,16 @@ async def show_sources(
         return
     posts = []
     for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
+<<<<<<< Updated upstream
         posts.append(await _post(library, scope, number, group[0]))
+=======
+        posts += await _posts(library, scope, number, group[0])
+    posts = [
+        replace(p, text=cut(p.text, LONGEST_SOURCE, "The rest is in the file.")) for p in posts
+    ]
+    if len(sources(exchange.answer.citations)) > MOST_SOURCES:
+        posts.append(Post(MORE_SOURCES))
+>>>>>>> Stashed changes
     async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))

@@ -5,11 +5,15 @@ from dataclasses import replace
 from core.chat.events import Message
 from core.chat.platform import Platform
 from core.chat.posts import Post
+from core.chat.rendering.bounds import cut
 from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.access_gate import Asker
 from core.dispatch.platform_chat import PlatformChat
+
+LONGEST_SHOWN = 3000
+READ_WHOLE = "I have the whole question."
 
 
 async def needs_thread(platform: Platform, message: Message) -> bool:
@@ -23,7 +27,8 @@ async def open_thread(chat: PlatformChat, message: Message, asker: Asker) -> Non
     """Post the question, and put it into the inbox again as if it were that post."""
     key = PostKey(PostKind.QUESTION, message.key)
     text = await chat.platform.readable(message.text)
-    post = Post(f"**{escape(asker.name)}** asked: {escape(text or 'help')}")
+    shown = cut(escape(text[: 2 * LONGEST_SHOWN] or "help"), LONGEST_SHOWN, READ_WHOLE)
+    post = Post(f"**{escape(asker.name)}** asked: {shown}")
     await outbox.put(chat.db, key, message.address, post, asker.id)
     if posted := await chat.delivered(key):
         thread = replace(message.address, thread=posted[0])

@@ -1,0 +1,160 @@
+"""The event loop's longest stall on awkward input, and an edit's wait beside a large file.
+
+A stall is measured from outside, as the longest time that the service takes to answer /healthz.
+"""
+
+import asyncio
+import random
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, build_opener
+
+from benchmarks.results import Result
+from benchmarks.stage import Stage, open_stage
+from core.access import Scope
+from core.chat import inbox
+from core.chat.rendering.bounds import MOST_MESSAGES
+from core.chat.sending import outbox
+from core.library.library import Library, LibraryOptions, open_library
+from core.store.database import open_database
+from core.store.home import Home
+from tests.servers.claude import Cite, Reply, Request
+from tests.waiting import eventually
+
+LOG_BYTES = 100_000_000
+COLUMNS = range(600)
+ROWS = "".join(f"row {n},{n * 7},paid on day {n % 28}\n" for n in range(15_000))
+SHEETS = {
+    "a 400 KB cell": ("walrus", "name,note\nwalrus," + "12 owed " * 50_000),
+    "a 1.6 MB cell": ("bison", "name,note\nbison," + "34 owed " * 200_000),
+    "600 columns": (
+        "camel",
+        ",".join(f"camel {n}" for n in COLUMNS) + ("\n" + ",".join(map(str, COLUMNS))) * 20,
+    ),
+    "two stray quotes": ("dingo", f'name,sum,note\ndingo,1,"late\n{ROWS}dingo,2,late"\n'),
+}
+TEXTS = {
+    "a letter and 5,900 combining accents": "a" + "\u0301" * 5900,
+    "20,000 `<`": "<" * 20_000,
+    "20,000 characters of `![`": "![" * 10_000,
+}
+
+
+async def measure(data: Path) -> list[Result]:
+    async with _serving() as (stage, library):
+        await _ask(stage, library, "What does the welcome say?")
+        idle = await _longest_stall(stage, partial(asyncio.sleep, 2))
+        cases = {f"a CSV with {name}": f"What is the {w} sum?" for name, (w, _) in SHEETS.items()}
+        results = []
+        for name, text in (cases | TEXTS).items():
+            messages: list[int] = []
+            stall = await _longest_stall(stage, partial(_ask, stage, library, text, messages))
+            results.append(
+                Result(
+                    f"The loop's longest stall, asked about {name}",
+                    f"{stall * 1000:.0f} ms, messages: {max(messages)}",
+                    f"{idle * 1000:.0f} ms when idle",
+                    f"under 100 ms, and at most {MOST_MESSAGES} messages",
+                    stall < 0.1 and 0 < max(messages) <= MOST_MESSAGES,
+                )
+            )
+        return [*results, await _edit_beside_a_log(library)]
+
+
+@asynccontextmanager
+async def _serving() -> AsyncIterator[tuple[Stage, Library]]:
+    """Yields the running service, and its library as another process reads it."""
+    with TemporaryDirectory() as scratch:
+        folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
+        folder.mkdir()
+        (folder / "welcome.md").write_text("The welcome says hello.")
+        for word, text in SHEETS.values():
+            (folder / f"{word}.csv").write_text(text)
+        options = LibraryOptions.model_validate({"search": {"embedding_model": ""}})
+        async with open_stage(folder, home.root) as stage:
+            stage.claude.respond = _cite_first
+            await stage.start()
+            async with (
+                open_database(home.database) as db,
+                open_library(folder, home, db, options) as library,
+            ):
+                yield stage, library
+
+
+async def _ask(stage: Stage, library: Library, text: str, counts: list[int] | None = None) -> None:
+    """Asks with the slash command, whose reply repeats the question, and counts the messages."""
+
+    async def is_idle() -> bool:
+        return not await inbox.depth(library.db) and not await outbox.depth(library.db)
+
+    slack, discord = stage.chats
+    for chat, longest in ((slack, len(text)), (discord, 6000)):
+        before = len(chat.posts())
+        await chat.slash(text[:longest])
+        await eventually(lambda chat=chat, before=before: len(chat.posts()) > before, seconds=300)
+        await eventually(is_idle, seconds=300)
+        if counts is not None:
+            counts.append(len(chat.posts()) - before)
+
+
+async def _longest_stall(stage: Stage, work: Callable[[], Awaitable[None]]) -> float:
+    url, done = (stage.bot.home / "health.url").read_text().strip(), threading.Event()
+
+    def probe() -> float:
+        longest, opener = 0.0, build_opener(ProxyHandler({}))
+        while not done.wait(0.005):
+            began = time.perf_counter()
+            opener.open(url).close()
+            longest = max(longest, time.perf_counter() - began)
+        return longest
+
+    probing = asyncio.create_task(asyncio.to_thread(probe))
+    try:
+        await work()
+    finally:
+        done.set()
+    return await probing
+
+
+async def _edit_beside_a_log(library: Library) -> Result:
+    async def edit() -> float:
+        word, began = f"code{time.time_ns()}", time.perf_counter()
+        (library.folder / "welcome.md").write_text(word)
+
+        async def is_found() -> bool:
+            await asyncio.sleep(0.2)  # Searching without a pause would slow the indexer.
+            return any(word in hit.passage.text for hit in await library.search.find(Scope(), word))
+
+        await eventually(is_found, seconds=600)
+        return time.perf_counter() - began
+
+    async def is_taken_in() -> bool:
+        is_listed = await library.db.row("SELECT 1 FROM documents WHERE path = 'large.log'")
+        return bool(is_listed) and not await library.db.row("SELECT 1 FROM word_backlog")
+
+    alone, chance = await edit(), random.Random(0)
+    lines = (
+        f"12:00:{n % 60:02} worker {n % 9} finished request {chance.getrandbits(32):x} well\n"
+        for n in range(LOG_BYTES // 48)
+    )
+    (library.folder / "large.log").write_text("".join(lines)[:LOG_BYTES])
+    waits = [await edit()]
+    while not await is_taken_in():
+        waits.append(await edit())
+    return Result(
+        f"The slowest of {len(waits)} small edits to be found, beside a 100 MB log",
+        f"{max(waits):.1f} s",
+        f"{alone:.1f} s alone",
+        "under 10 s",
+        max(waits) < 10,
+    )
+
+
+def _cite_first(request: Request) -> Reply:
+    cited = (Cite(citable["cited_text"].strip(), citable) for citable in request.citable()[:1])
+    return Reply(*cited, " That is all I found.")
