@@ -33,7 +33,8 @@ folder answers only a part, <not_found/> if it does not answer, <asked_back/> if
 is meant, <cannot/> if the request is beyond what you can do, or {SMALL_TALK}.
 - Lead with the answer. Be brief, in plain Markdown, and in the language of the question.
 - Cite the sentences or rows behind every fact. Each statement, figure and date is checked \
-against what you cite, so cite the lead-in or heading too where a line needs it. Write no source list or reference numbers: they are added for you.
+against what you cite, so cite the lead-in or heading too where a line needs it. Write no source \
+list or reference numbers: they are added for you.
 - Write out the arithmetic behind a figure that you derive, and cite its inputs: \
 (120 - 100) / 100 = 20%. Code works it out again.
 - Where documents disagree, say so and cite both.

@@ -5,7 +5,10 @@ from dataclasses import replace
 import pymupdf
 import pytest
 
+from core.chat.events import Sign
 from core.chat.normalized_text import wording
+from core.dispatch.replies.answer_post import reply_post
+from core.dispatch.request import Answered
 from core.memory.answers import day_of
 from core.memory.history import exchanges
 from tests.core.memory.team import (
@@ -39,6 +42,36 @@ async def test_the_same_question_costs_nothing_and_shows_its_date(team, claude_s
     assert (claude_server.count, again.trace.model_calls, again.trace.cost_usd) == (1, 0, 0)
     status = await team.desk.memory.status(OPEN)
     assert (status.hit_rate, status.tokens_saved) == (0.5, first.trace.tokens.total)
+
+
+@pytest.mark.parametrize("path", ["leave.md", "other.md"])
+async def test_an_answer_ends_with_a_line_that_it_did_not_cite(team, claude_server, path):
+    line = "Leave days need a signature."
+    before = {"leave.md": f"{RULE}\n", "other.md": "Days of leave are listed here.\n"}
+    await team.change_files({**before, path: f"{before[path]}\n{line}\n"})
+    claude_server.script(Reply(Cite(RULE), f" {line}"))
+    assert [await team.route(LEAVE), await team.route(LEAVE)] == ["sources", "repeat"]
+    await team.change_files({path: before[path]})
+    assert await team.route(LEAVE) == "sources"
+
+
+async def test_an_answer_of_the_first_release_has_an_outcome_and_is_repeated(team):
+    await team.ask(LEAVE)
+    await team.desk.db.execute(
+        "UPDATE traces SET answer = json_remove(answer, '$.declared', '$.trace.rested_on', "
+        "'$.trace.judgements', '$.trace.repairs', '$.trace.marks')"
+    )
+    await team.change_files({"leave.md": f"{DOCUMENTS['leave.md']}\n\n"})
+    again = await team.ask(LEAVE)
+    assert (again.route, again.outcome) == ("repeat", "answered")
+
+
+@pytest.mark.parametrize("outcome", ["not_found", "partial"])
+async def test_only_a_whole_answer_is_remembered(team, claude_server, outcome):
+    claude_server.script(Reply(f"<{outcome}/>", Cite(RULE)))
+    answer = await team.learn(LEAVE)
+    assert Sign.ASK_PERSON in reply_post(Answered(LEAVE, answer, None), "", "owner", []).buttons
+    assert (await team.claims(LEAVE), await team.route(LEAVE)) == ([], "sources")
 
 
 @pytest.mark.parametrize(
