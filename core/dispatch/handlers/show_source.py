@@ -31,16 +31,10 @@ async def show_sources(
         return
     posts = []
     for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
-<<<<<<< Updated upstream
-        posts.append(await _post(library, scope, number, group[0]))
-=======
-        posts += await _posts(library, scope, number, group[0])
-    posts = [
-        replace(p, text=cut(p.text, LONGEST_SOURCE, "The rest is in the file.")) for p in posts
-    ]
+        post = await _post(library, scope, number, group[0])
+        posts.append(replace(post, text=cut(post.text, LONGEST_SOURCE, "The rest is in the file.")))
     if len(sources(exchange.answer.citations)) > MOST_SOURCES:
         posts.append(Post(MORE_SOURCES))
->>>>>>> Stashed changes
     async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
