@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.config.environment import Environment, read_environment
 from bot.config.home_location import check_pair, find_folder, home_of, prepare_home
-from bot.config.settings import Settings, read_settings
+from bot.config.settings import Settings, parse_settings
 from bot.config.templates import GUIDELINES, settings_template
 from bot.errors import UserError
 from core.store.home import Home, write_atomically
@@ -19,6 +19,8 @@ class Setup:
     home: Home
     environment: Environment
     settings: Settings
+    saved: bytes | None = None
+    """The bytes that the settings were read from, by which a service notices a later edit."""
 
 
 def load_setup(given: Path | None) -> Setup:
@@ -41,4 +43,6 @@ def load_setup(given: Path | None) -> Setup:
             f"Cannot use {home.root} as the home: {error.strerror}. "
             "Set THREADLORE_HOME to a folder of your own."
         ) from None
-    return Setup(folder, home, environment, read_settings(home.settings, environment))
+    saved = home.settings.read_bytes()
+    settings = parse_settings(saved, home.settings, environment)
+    return Setup(folder, home, environment, settings, saved)

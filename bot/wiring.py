@@ -1,14 +1,19 @@
 """Builds the core from a set-up."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+from bot.config.environment import read_environment
+from bot.config.settings import Settings, parse_settings
 from bot.config.variables import reveal
+from bot.errors import UserError
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform
+from core.dispatch import served_places
 from core.dispatch.access_gate import Gate
 from core.dispatch.desk import Desk
+from core.learning import erasure
 from core.library.library import open_library
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger
@@ -33,28 +38,50 @@ async def open_desk(
         )
         claude = make_claude(setup, db)
         stack.push_async_callback(claude.close)
-        yield Desk(
+        desk = Desk(
             db=db,
             home=home,
             library=library,
             claude=claude,
             agent=Agent(library, claude, settings.agent),
             memory=Memory(library, claude, home, settings.memory),
-            gate=Gate(settings),
+            gate=Gate(settings, library.restrictions),
             options=settings.chat,
             platforms=platforms or {},
         )
+        await apply_settings(desk, settings)
+        yield desk
+
+
+async def apply_settings(desk: Desk, settings: Settings) -> None:
+    """Put into force the settings that need no restart: access, approvers, channels and budgets."""
+    last_served = await served_places.record(desk.db, served_places.paths_of(settings.served))
+    is_news = await desk.library.restrictions.follow(settings.grants)
+    desk.gate.follow(settings, last_served)
+    desk.claude.ledger.set_limits(settings.budget, settings.questions_per_hour, _caps(settings))
+    if is_news:
+        await erasure.lost(desk.library, desk.home)
+
+
+async def apply_saved_settings(desk: Desk) -> None:
+    """Follow an edit of the settings in a command that stays open. A broken file is passed over."""
+    with suppress(UserError, OSError):
+        saved = desk.home.settings.read_bytes()
+        await apply_settings(desk, parse_settings(saved, desk.home.settings, read_environment()))
 
 
 def make_claude(setup: Setup, db: Database) -> Claude:
     """Make the Claude client, with a ledger that enforces the budgets in the settings."""
     settings, environment = setup.settings, setup.environment
-    caps = {s.place: s.daily_usd for s in settings.served if s.daily_usd is not None}
     return Claude(
         reveal(environment.anthropic_api_key),
         environment.anthropic_base_url,
         settings.query_model,
         settings.index_model,
-        Ledger(db, settings.budget, settings.questions_per_hour, caps),
+        Ledger(db, settings.budget, settings.questions_per_hour, _caps(settings)),
         provider=environment.claude_provider,
     )
+
+
+def _caps(settings: Settings) -> dict[str, float]:
+    return {s.place: s.daily_usd for s in settings.served if s.daily_usd is not None}

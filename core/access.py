@@ -19,6 +19,13 @@ class Scope:
     only: tuple[str, ...] | None = None
     """If set, nothing outside these paths is seen."""
     hidden: tuple[str, ...] = ()
+    lifted: tuple[tuple[str, str], ...] = ()
+    """Pairs of a hidden path and a path inside it that it no longer hides."""
+
+    @property
+    def paths(self) -> "Scope":
+        """This scope with only what decides which documents it sees."""
+        return Scope(only=self.only, hidden=self.hidden, lifted=self.lifted)
 
     def sees(self, path: str, kept_under: str | None = None) -> bool:
         """Whether the document at `path` may be shown here.
@@ -28,7 +35,13 @@ class Scope:
         if self.only is not None and not any(is_under(path, top) for top in self.only):
             return False
         paths = [one for one in (path, kept_under) if one]
-        return not any(is_under(one, top) for top in self.hidden for one in paths)
+        return not any(self.hides(top, one) for top in self.hidden for one in paths)
+
+    def hides(self, top: str, path: str) -> bool:
+        """Whether `path` lies in the hidden path `top`, and in no part of it that is lifted."""
+        return is_under(path, top) and not any(
+            outer == top and is_under(path, inner) for outer, inner in self.lifted
+        )
 
     def hears(self, audience: str) -> bool:
         """Whether something that was said to `audience` may be repeated here."""
@@ -36,7 +49,9 @@ class Scope:
 
     def covers(self, other: "Scope") -> bool:
         """Whether anything at all that was said in `other` may be repeated here."""
-        revealed = any(other._reaches(top) for top in self.hidden)
+        # What a scope sees changes only at the paths that it names, so these stand for all.
+        borders = (*self.hidden, *(other.only or ()), *(inner for _, inner in other.lifted))
+        revealed = any(other.sees(path) and not self.sees(path) for path in borders)
         return self.hears(other.audience) and self._serves_all_of(other) and not revealed
 
     def _serves_all_of(self, other: "Scope") -> bool:
@@ -47,15 +62,15 @@ class Scope:
             return False
         return all(any(is_under(path, top) for top in self.only) for path in other.only)
 
-    def _reaches(self, top: str) -> bool:
-        """Whether any path at or below `top` is seen."""
-        below = [path for path in self.only or () if is_under(path, top)]
-        return any(self.sees(path) for path in (top, *below))
-
 
 def is_under(path: str, top: str) -> bool:
     """Whether `path` is `top` or inside it, ignoring case and accents' encoding as shares do."""
     return f"{_fold(path)}/".startswith(f"{_fold(top)}/")
+
+
+def is_same_path(one: str, other: str) -> bool:
+    """Whether two paths name the same file or folder, as `is_under` compares them."""
+    return _fold(one) == _fold(other)
 
 
 def _fold(path: str) -> str:

@@ -5,10 +5,12 @@ import sqlite3
 import time
 import zipfile
 import zlib
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from bot.backup.newer_access import keep_newer_access
 from bot.config.home_location import prepare_home
 from bot.errors import UserError
 from bot.service import locks
@@ -52,10 +54,12 @@ def back_up(home: Home, file: Path) -> None:
         draft.replace(file)
 
 
-async def restore(file: Path, folder: Path, home: Home, replace: bool) -> Path | None:
+async def restore(
+    file: Path, folder: Path, home: Home, replace: bool, tell: Callable[[str], object] | None = None
+) -> Path | None:
     """Restore a backup into a home, and return where the home's earlier files now are.
 
-    A bad backup changes nothing.
+    A bad backup changes nothing. The home's newer access rules hold, and `tell` is told which.
     """
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -72,8 +76,13 @@ async def restore(file: Path, folder: Path, home: Home, replace: bool) -> Path |
         _unpack(file, staged)
         async with open_database(staged.database) as db:
             await _rejoin(db)
+            kept = await keep_newer_access(home, staged, db)
         prepare_home(folder, home)
-        return _swap(staged, home)
+        aside = _swap(staged, home)
+    if tell:
+        for line in kept:
+            tell(line)
+    return aside
 
 
 def damage_in(database: Path) -> str | None:

@@ -24,9 +24,11 @@ def chat(
     async def converse(desk: "Desk") -> None:
         from bot import operator
         from bot.service.index_sync import sync_index
+        from bot.wiring import apply_saved_settings
 
         await sync_index(desk.library, desk.home)
         await operator.converse(desk, session, is_watching=False)
+        await apply_saved_settings(desk)
         await maintain_memory(desk.home, desk.memory)
 
     with_desk(folder, converse)

@@ -46,7 +46,7 @@ def evaluate(
         if post and not setup.settings.report_channels:
             raise UserError(
                 f"There is nowhere to post. Add a line to {setup.home.settings}, such as "
-                f'report_channels = ["{example_channels()[0]}"], and restart the service.'
+                f'report_channels = ["{example_channels()[0]}"].'
             )
         async with open_desk(setup) as desk:
             report = await review.evaluate(desk, setup.settings, last)

@@ -1,4 +1,4 @@
-"""`threadlore release` shows documents again that left a restricted folder."""
+"""`threadlore release` shows documents again that were restricted and stay hidden."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,12 +18,15 @@ def release(
     path: Annotated[str, typer.Argument(help="Where they are now, or where they were.")],
     folder: Folder = None,
 ) -> None:
-    """Show documents again that left a restricted folder. `status` lists them."""
+    """Show documents again that left a restricted folder, or whose entry has gone."""
 
     async def work(desk: "Desk") -> None:
-        released = await desk.library.restrictions.release(path)
-        if not released:
+        restrictions = desk.library.restrictions
+        before = restrictions.open_scope
+        released = await restrictions.release(path)
+        if not released and restrictions.open_scope == before:
             raise UserError(f"No document under {path} waits to be released.")
-        print_text("\n".join(f"Released {document.path}" for document in released))
+        paths = [document.path for document in released] or [path]
+        print_text("\n".join(f"Released {one}" for one in paths))
 
     with_desk(folder, work)

@@ -29,8 +29,11 @@ def restore(
         if not file.is_file():
             raise UserError(f"{file} is not a file.")
         folder, home = folder_and_home(folder)
-        aside = asyncio.run(archive.restore(file, folder, home, replace))
+        kept: list[str] = []
+        aside = asyncio.run(archive.restore(file, folder, home, replace, kept.append))
     print_text(f"Restored into {home.root}, for {folder}.")
     if aside:
         print_text(f"What was there before is in {aside}.")
+    for line in kept:
+        print_text(line)
     print_text("The next start rebuilds the search index. Keys and tokens are not in a backup.")

@@ -1,6 +1,7 @@
 """Reads `threadlore.toml`, and explains its mistakes in plain words."""
 
 import difflib
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, get_args
@@ -42,13 +43,19 @@ class Settings(LibraryOptions, AccessOptions):
 
 def read_settings(path: Path, environment: Environment) -> Settings:
     """Read the settings, and let the environment win where it sets the same thing."""
+    return parse_settings(path.read_bytes() if path.exists() else b"", path, environment)
+
+
+def parse_settings(saved: bytes, path: Path, environment: Environment) -> Settings:
+    """Make the settings from the bytes of their file, or raise `UserError` with the mistakes."""
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        text = saved.decode("utf-8-sig")
+        values = tomllib.loads(text)
         Settings.model_validate(values)
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f'{path} is not valid TOML: {error}. Text needs "quotes".') from None
+        raise UserError(f"{path} is not valid TOML: {error}.{_toml_advice(text, error)}") from None
     except ValidationError as error:
         raise UserError("\n".join(f"{path}: {_explain(e)}." for e in error.errors())) from None
     models = {
@@ -72,6 +79,39 @@ def _without_none(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
+def _toml_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Say how to mend the line at which the parser stopped, if the line itself shows that."""
+    lines = text.split("\n")
+    position = re.search(r"line (\d+), column \d+\)$", str(error))
+    number = int(position[1]) if position else len(lines)
+    line = lines[number - 1].strip()
+    if not _is_toml(line):
+        key, _, value = line.partition("=")
+        lacks_quotes = not value.strip().startswith(("'", '"')) and _is_toml(f"{key}= 0")
+        return ' Text needs "quotes".' if lacks_quotes else ""
+    if not _is_toml("\n".join(lines[: number - 1])):
+        return ""
+    # The line is sound, and so is all above it. So it says again what an earlier line has said.
+    if not line.startswith("["):
+        return f" {line.partition('=')[0].strip()} is set twice. Keep one of the lines."
+    table = line.partition("]")[0].strip("[ ")
+    for above in map(str.strip, lines[: number - 1]):
+        if above.startswith(f"{table}."):
+            return (
+                f" The table [{table}] is also begun by the line `{above}`. "
+                f"Move that line below [{table}], as `{above.removeprefix(f'{table}.')}`."
+            )
+    return f" {table} is given twice. Merge the two."
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(f"{text}\n")
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
+
+
 def _explain(error: ErrorDetails) -> str:
     names = [part for part in error["loc"] if isinstance(part, str)]
     entry = next((f" (entry {part + 1})" for part in error["loc"] if isinstance(part, int)), "")
@@ -93,6 +133,8 @@ def _suggestion(names: list[str]) -> str:
     model: type[BaseModel] = Settings
     for name in names[:-1]:
         model = group_of(model, name) or model
+    if names[-1] == names[0] and len(names) > 1:
+        return f'Below [{names[0]}], leave out "{names[0]}." at the start of the line'
     if names[-1] in Settings.model_fields:
         return "Move it above the first line in [brackets]"
     if meant := difflib.get_close_matches(names[-1], model.model_fields, 1):

@@ -21,8 +21,9 @@ def _what_is_served() -> str:
 
 
 INTRO = """\
-# Threadlore's settings, each shown with its default. Remove the # before a line to change it,
-# then restart the service. The environment and .env win over this file.
+# Threadlore's settings, each shown with its default. Remove the # before a line to change it.
+# Access, approvers, channels and budgets apply within seconds. For the rest, restart the service:
+# `threadlore status` names what waits for that. The environment and .env win over this file.
 """
 PLACES = f"""\
 # Entries in [[double brackets]] go last: every key below one belongs to it.

@@ -63,6 +63,8 @@ async def _examine_parts(setup: Setup, is_live: bool) -> AsyncIterator[Finding]:
     except UserError as error:
         yield Finding("Tokens", str(error), AGAIN)
     async with open_desk(setup) as desk:
+        for finding in await _guarded("Settings", settings_checks.check_in_force(desk)):
+            yield finding
         library = desk.library
         check = folder_checks.check_folder(
             library.folder, library.db, library.restrictions, settings

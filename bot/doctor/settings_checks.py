@@ -1,12 +1,17 @@
 """Checks that the environment and the settings add up to a bot that can answer."""
 
+import shlex
+
 from bot.config.environment import Environment
 from bot.config.settings import Settings
 from bot.config.variables import DOTENV
 from bot.doctor.findings import Advisory
 from bot.platforms import NO_TOKENS, with_bot_token
+from bot.service.locks import is_served
 from core.chat.platform import Finding
 from core.chat.platform_ids import PlatformIds, platform_of
+from core.dispatch import pending_settings
+from core.dispatch.desk import Desk
 from core.llm.prices import has_price
 
 
@@ -52,6 +57,23 @@ def _unpriced(settings: Settings) -> list[Finding]:
         for model in dict.fromkeys((settings.query_model, settings.index_model))
         if not has_price(model, settings.budget.prices)
     ]
+
+
+async def check_in_force(desk: Desk) -> list[Finding]:
+    """Name each way in which the rules in force differ from what the saved settings say."""
+    found: list[Finding] = []
+    if is_served(desk.home) and (keys := (await pending_settings.load(desk.db)).need_restart):
+        detail = f"saved, but not in force until a restart: {', '.join(keys)}"
+        found.append(Advisory("Settings", detail, "Restart the service."))
+    for former in desk.library.restrictions.former:
+        detail = f'"{former.path}" has no entry, and stays hidden'
+        fix = f"Add its [[restricted]] entry, or run: threadlore release {shlex.quote(former.path)}"
+        found.append(Advisory("Restricted", detail, fix))
+    for place, paths in desk.gate.still_narrowed.items():
+        detail = f"{place} has no entry, and still sees only {', '.join(paths)}"
+        fix = "To show it the whole folder, list it under [[served]] without paths."
+        found.append(Advisory("Served", detail, fix))
+    return found
 
 
 def _nothing_served(ids: PlatformIds) -> Finding:

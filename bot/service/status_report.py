@@ -1,5 +1,8 @@
 """`status` for the operator: all that a chat can be told, and the state of the service."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
+
 from bot.platforms import PLATFORMS, with_bot_token
 from bot.service.heartbeat import last_beat
 from bot.setup import Setup
@@ -7,8 +10,10 @@ from bot.wiring import open_desk
 from core.access import Scope
 from core.chat import inbox
 from core.chat.sending import outbox
+from core.dispatch import pending_settings
 from core.dispatch.commands import status
 from core.dispatch.commands.status import Facts
+from core.dispatch.pending_settings import PendingSettings
 
 
 async def gather(setup: Setup) -> Facts:
@@ -27,6 +32,11 @@ async def gather(setup: Setup) -> Facts:
             "memory": await status.memory_facts(desk.memory, Scope()),
             "models": status.model_facts(desk.claude),
             "service": {"pid": beat.pid, "heartbeat": beat.at} if beat else None,
+            "settings": {
+                **asdict(await pending_settings.load(desk.db) if beat else PendingSettings()),
+                "still_restricted": [one.path for one in desk.library.restrictions.former],
+                "still_narrowed": desk.gate.still_narrowed,
+            },
             "platforms": states,
             "waiting": {"inbox": await inbox.depth(desk.db), "outbox": await outbox.depth(desk.db)},
             "spend": await status.spend_facts(desk.claude.ledger),
@@ -44,7 +54,16 @@ def describe(facts: Facts) -> str:
         *status.model_lines(facts["models"]),
         f"Service: running as process {service['pid']}" if service else "Service: not running",
         *(f"{status.ITEM}{name.title()}: {state}" for name, state in facts["platforms"].items()),
+        *pending_settings.lines(facts["settings"]),
+        *_without_entries(facts["settings"]),
         f"Waiting: {waiting['inbox']:,} in the inbox, {waiting['outbox']:,} in the outbox",
         *status.spend_lines(facts["spend"]),
     ]
     return "\n".join(lines)
+
+
+def _without_entries(facts: Facts) -> Iterator[str]:
+    if paths := facts["still_restricted"]:
+        yield f"Restricted with no entry, until released: {', '.join(paths)}"
+    for place, paths in facts["still_narrowed"].items():
+        yield f"Narrowed with no entry, until listed again: {place} sees {', '.join(paths)}"

@@ -34,7 +34,7 @@ class Reach:
         return (
             scope.hears(self.audience)
             and _serves(scope.only, self.served)
-            and all(map(Scope(hidden=scope.hidden).sees, self.restricted))
+            and all(map(replace(scope, only=None).sees, self.restricted))
         )
 
     def spans(self, other: "Reach") -> bool:
@@ -59,7 +59,7 @@ REACHES = TypeAdapter(Reach)
 
 def reach_of(scope: Scope, person: str, restricted: Iterable[str]) -> Reach:
     """Return the reach of what `person` said in a scope, given all the restricted paths."""
-    seen = filter(Scope(hidden=scope.hidden).sees, sorted(set(restricted)))
+    seen = filter(replace(scope, only=None).sees, sorted(set(restricted)))
     return Reach(scope.audience, scope.audience == person, scope.only, tuple(seen))
 
 

@@ -1,7 +1,8 @@
 """A post, which is something that the bot says, and the file that it may carry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from core.access import Scope
 from core.chat.events import Sign
 
 REMARK_ROOM = 200
@@ -30,3 +31,7 @@ class Post:
     file: File | None = None
     ping: str | None = None
     """The one person to notify. The platform puts the mention before the text."""
+    scope: Scope | None = field(default=None, compare=False, repr=False)
+    """The scope that it was written for. It is sent only while its place may still see that."""
+    quotes: dict[str, tuple[int, ...]] | None = field(default=None, compare=False, repr=False)
+    """In a report, the exchanges that each line rests on. A picture counts as one empty line."""

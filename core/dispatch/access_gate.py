@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.access import OPEN, Scope
+from core.access import OPEN, Scope, is_under
 from core.chat.events import Address
 from core.chat.platform import Channel, Person, Platform
 from core.chat.platform_ids import ALWAYS_SERVED, is_group, platform_of
 from core.dispatch.access_settings import AccessOptions, Served
+from core.dispatch.served_places import PathsByPlace
+from core.library.folder.restrictions import Restrictions
 
 
 class Denied(Exception):
@@ -33,8 +35,20 @@ class Asker:
 class Gate:
     """Applies the access settings to people and channels."""
 
-    def __init__(self, options: AccessOptions) -> None:
+    def __init__(self, options: AccessOptions, restrictions: Restrictions | None = None) -> None:
+        self._restrictions = restrictions
+        self.follow(options, {})
+
+    def follow(self, options: AccessOptions, last_served: PathsByPlace) -> None:
+        """Apply these settings from now on. `last_served` also holds the places that they omit."""
         self.options = options
+        listed = {served.place for served in options.served}
+        self.still_narrowed = {
+            place: paths
+            for place, paths in last_served.items()
+            if paths is not None and place not in listed
+        }
+        """The paths of each place whose entry has gone. They hold until it is listed again."""
         self._served = {served.place: served for served in options.served}
         named = list(options.approvers)
         for restricted in options.restricted:
@@ -104,18 +118,32 @@ class Gate:
         if served is None and address.platform not in ALWAYS_SERVED:
             raise Denied(
                 "I am not set up to answer in this server. My operator must add these lines to "
-                "`threadlore.toml` and restart me:\n"
+                "`threadlore.toml`:\n"
                 f'```toml\n[[served]]\nplace = "{channel.place}"\n```'
             )
         served = served or Served.model_construct(place="")
         if shared and not served.shared:
             raise Denied("I can't answer in a channel that is shared with another organisation.")
-        return served
+        if served.paths is None:
+            served = self._narrowed(served, channel.place or "")
+        return self._narrowed(served, address.channel_id)
+
+    def _narrowed(self, served: Served, place: str) -> Served:
+        """Limit an entry to the paths that a place had when its own entry went."""
+        paths = self.still_narrowed.get(place)
+        if paths is None:
+            return served
+        if served.paths is not None:
+            paths = _intersection(paths, served.paths)
+        return served.model_copy(update={"paths": paths})
 
     def _in_direct_message(self, platform: Platform, places: set[str], guest: bool) -> Served:
         entries = [self._served[place] for place in sorted(places) if place in self._served]
         if not entries and platform.name in ALWAYS_SERVED:
-            entries = [Served.model_construct(place="")]
+            unlisted = Served.model_construct(place="")
+            for place in sorted(places):
+                unlisted = self._narrowed(unlisted, place)
+            entries = [unlisted]
         if not entries:
             raise Denied("I can't answer you, because you are in no server that I serve.")
         if guest:
@@ -135,11 +163,23 @@ class Gate:
         return self._scope(address, served, audience, {address.channel_id})
 
     def _scope(self, address: Address, served: Served, audience: str, names: set[str]) -> Scope:
-        restricted = self.options.restricted
-        granted = {r.path for r in restricted if not names.isdisjoint((*r.channels, *r.people))}
-        hidden = tuple(sorted({r.path for r in restricted} - granted))
+        grants = self.options.grants
+        everyone = Scope(hidden=tuple(grants))
+        if self._restrictions:
+            everyone = self._restrictions.open_scope
+            grants = {one.path: set(one.viewers) for one in self._restrictions.former} | grants
+        granted = {path for path, viewers in grants.items() if not names.isdisjoint(viewers)}
+        hidden = tuple(sorted({*grants, *everyone.hidden} - granted))
+        lifted = tuple((top, inner) for top, inner in everyone.lifted if top in hidden)
         only = None if served.paths is None else tuple(served.paths)
-        return Scope(address.session, audience, only, hidden)
+        return Scope(address.session, audience, only, hidden, lifted)
+
+
+def _intersection(some: Sequence[str], others: Sequence[str]) -> list[str]:
+    """Return the paths that lie within both lists."""
+    pairs = [(one, other) for one in some for other in others]
+    inner = {one for one, other in pairs if is_under(one, other)}
+    return sorted(inner | {other for one, other in pairs if is_under(other, one)})
 
 
 def _union(lists: Sequence[list[str] | None]) -> list[str] | None:

@@ -103,6 +103,14 @@ class AccessOptions(Options):
     served: tuple[Served, ...] = ()
     restricted: tuple[Restricted, ...] = ()
 
+    @property
+    def grants(self) -> dict[str, set[str]]:
+        """For each restricted path, the channels and people that any of its entries names."""
+        grants: dict[str, set[str]] = {}
+        for entry in self.restricted:
+            grants.setdefault(entry.path, set()).update(entry.channels, entry.people)
+        return grants
+
     @model_validator(mode="after")
     def _each_place_once(self) -> Self:
         places = [served.place for served in self.served]

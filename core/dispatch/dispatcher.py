@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import sqlite3
 from collections.abc import AsyncIterator
+from functools import partial
 
 import structlog
 
@@ -19,6 +20,7 @@ from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
+from core.dispatch.access_changes import clear_to_send
 from core.dispatch.commands import registry
 from core.dispatch.desk import Desk
 from core.dispatch.handlers.deletion import on_deletion
@@ -65,7 +67,8 @@ class Dispatcher:
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._working: set[str] = set()
         self._closing = False
-        self.chat = PlatformChat(desk.db, platform, Sender(desk.db, platform), self.accept)
+        sender = Sender(desk.db, platform, partial(clear_to_send, desk.db, desk.gate, platform))
+        self.chat = PlatformChat(desk.db, platform, sender, self.accept)
         self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
         desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
         desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))

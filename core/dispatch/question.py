@@ -14,6 +14,7 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sessions import Session
 from core.dispatch import answering
+from core.dispatch.access_changes import unless_access_narrows
 from core.dispatch.access_gate import Denied
 from core.dispatch.commands import registry, stop
 from core.dispatch.desk import Desk
@@ -66,9 +67,13 @@ async def handle_question(
     # Run the command, or find the answer. Meanwhile the asker sees progress, and can say `stop`.
     attachments = desk.library.attachments
     max_mb = min(desk.options.max_attachment_mb, desk.library.options.reading.max_file_mb)
-    progress = ProgressMessage(chat, message, is_shown=not uninvited)
+    progress = ProgressMessage(chat, message, is_shown=not uninvited, scope=asker.scope)
     try:
-        async with progress, stop.interruptible(chat, event_key, message, registry.is_stop):
+        async with (
+            progress,
+            stop.interruptible(chat, event_key, message, registry.is_stop),
+            unless_access_narrows(desk.gate, chat.platform, message, asker),
+        ):
             notices += await uploads.attach(attachments, chat.platform, message, asker, max_mb)
             request = Request(message.key, await _text_of(chat, message), asker, message.address)
             if uninvited and registry.parse(request.text).word:
@@ -83,6 +88,7 @@ async def handle_question(
 
     # Store the reply and the exchange, and finish the event. One transaction makes it one reply.
     post = answer_post.reply_post(response, desk.options.base_url, asker.owner, notices)
+    post = replace(post, scope=asker.scope)
     async with desk.db.transaction() as tx:
         if uninvited and not _has_evidence(response):
             request = _without_session(request)

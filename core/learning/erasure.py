@@ -1,6 +1,9 @@
 """Takes out of cards and reports what may no longer be kept, once its exchanges have gone."""
 
+from dataclasses import replace
+
 from core.cards import cards, lifecycle
+from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
 from core.learning.mining import duplicate_rules
@@ -8,17 +11,48 @@ from core.learning.proposals import previews
 from core.learning.report import report_files
 from core.library.library import Library
 from core.memory.evidence import open_scope
+from core.memory.history import exchanges
+from core.store.database import Queries
 from core.store.home import Home
 
 
 async def person(library: Library, home: Home, person: str) -> None:
-    """Take a person out of the cards, the mined rules and the reports."""
+    """Take a person out of the cards, the mined rules and the saved reports."""
     async with library.db.transaction() as tx:
         await duplicate_rules.erase(tx, person)
         await lifecycle.erase(tx, person)
-        # Any posted report may quote them. As with answers, the platform keeps its own copy.
-        await outbox.remove_all(tx, PostKind.REPORT)
     await lost(library, home)
+
+
+async def posted_reports(db: Queries, person: str) -> None:
+    """Take the lines that rest on a person's questions out of our copies of posted reports.
+
+    Call this before their exchanges go. A report that waits is still sent, without those lines.
+    """
+    asked = await exchanges.times_asked_by(db, person)
+    for queued in await outbox.of_kind(db, PostKind.REPORT) if asked else ():
+        post = queued.post
+        if post.quotes is None:
+            # Nothing says whom it quotes, so all that is known is when it was written.
+            if min(asked.values()) <= queued.created_at:
+                await outbox.redact(db, queued, Post(""))
+        elif lines := [
+            line for line, ids in post.quotes.items() if not asked.keys().isdisjoint(ids)
+        ]:
+            await outbox.redact(db, queued, _without(post, lines))
+
+
+def _without(post: Post, lines: list[str]) -> Post:
+    """Return a report's post with some lines taken out. A picture is taken out as a whole."""
+    if "" in lines:
+        return Post("", quotes={})
+    text = post.file.data.decode() if post.file else post.text
+    for line in lines:
+        text = text.replace(f"{line}\n", f"{report_files.TAKEN_OUT}\n")
+    quotes = {line: ids for line, ids in (post.quotes or {}).items() if line not in lines}
+    if post.file:
+        return replace(post, file=replace(post.file, data=text.encode()), quotes=quotes)
+    return replace(post, text=text, quotes=quotes)
 
 
 async def older(library: Library, home: Home, before: float) -> None:

@@ -13,12 +13,8 @@ from core.store.database import Queries
 
 async def shown(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) -> list[Exchange]:
     """Return the exchanges that everyone in a scope may be shown."""
-
-    @cache
-    def covers(audience: str, only: tuple[str, ...] | None, hidden: tuple[str, ...]) -> bool:
-        return scope.covers(Scope("", audience, only, hidden))
-
-    covered = [e for e in exchanges if covers(e.scope.audience, e.scope.only, e.scope.hidden)]
+    covers = cache(scope.covers)
+    covered = [e for e in exchanges if covers(replace(e.scope, session=""))]
     return await contained(db, scope, covered)
 
 

@@ -90,7 +90,7 @@ async def are_visible(db: Queries, scope: Scope, places: str) -> bool:
 
 def open_scope(library: Library) -> Scope:
     """Return what everyone may see: the folder with every restricted path hidden."""
-    return Scope(hidden=tuple(sorted(set(library.restrictions.paths))))
+    return library.restrictions.open_scope
 
 
 def narrowed(library: Library, scope: Scope, documents: Collection[Document]) -> Scope:
@@ -108,7 +108,9 @@ def covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
 
 def dump_scope(scope: Scope) -> str:
     """Return a scope as JSON, without its session."""
-    return SCOPES.dump_json(replace(scope, session="")).decode()
+    # Stored scopes are compared as text, so one that lifts nothing is written as it always was.
+    unused = None if scope.lifted else {"lifted"}
+    return SCOPES.dump_json(replace(scope, session=""), exclude=unused).decode()
 
 
 @lru_cache(256)

@@ -5,6 +5,9 @@ from typing import Any
 
 from core.store.database import Queries
 
+EVERY_STATE = "SELECT name, value FROM state"
+"""Reads all values, as JSON, from a database that is not opened as a `Database`."""
+
 
 async def get_state(db: Queries, name: str, default: Any = None) -> Any:
     """Return the value stored under a name, or `default` if there is none."""

@@ -33,7 +33,7 @@ FIXES = {
 }
 NO_APPROVER = (
     "No approver is left, so nobody here can decide on cards or notes. "
-    "Name someone under approvers in threadlore.toml and restart."
+    "Name someone under approvers in threadlore.toml."
 )
 
 log = structlog.get_logger()

@@ -87,6 +87,17 @@ async def edit(db: Queries, queued: QueuedPost, post: Post) -> None:
     )
 
 
+async def withhold(db: Queries, queued: QueuedPost, post: Post) -> bool:
+    """Put a post in place of this version of another. Returns False if a later one is there."""
+    sql = "UPDATE outbox SET post = ?, version = version + 1 WHERE id = ? AND version = ?"
+    return bool(await db.execute(f"{sql} RETURNING 1", _as_json(post), queued.id, queued.version))
+
+
+async def redact(db: Queries, queued: QueuedPost, post: Post) -> None:
+    """Replace our copy of a post. What has been sent of it stays on the platform as it is."""
+    await db.execute("UPDATE outbox SET post = ? WHERE id = ?", _as_json(post), queued.id)
+
+
 async def withdraw_draft(db: Queries, key: PostKey) -> None:
     """Take away a draft that no post will follow."""
     await db.execute(
@@ -125,6 +136,11 @@ async def post_of_message(
 async def about(db: Queries, kind: PostKind, subject: str | int) -> list[QueuedPost]:
     """List the posts of one kind about a subject, oldest first, such as a card in each channel."""
     return await _select(db, "WHERE kind = ? AND subject = ? ORDER BY id", kind, str(subject))
+
+
+async def of_kind(db: Queries, kind: PostKind) -> list[QueuedPost]:
+    """List all posts of one kind, oldest first."""
+    return await _select(db, "WHERE kind = ? ORDER BY id", kind)
 
 
 async def latest_at(db: Queries, kind: PostKind, address: Address) -> QueuedPost | None:
@@ -242,11 +258,6 @@ async def oldest_unsent_reply(db: Queries, platform: str) -> float | None:
 async def erase(db: Queries, person: str) -> None:
     """Drop our copy of what was said to a person. The platform keeps its own."""
     await db.execute("DELETE FROM outbox WHERE person = ?", person)
-
-
-async def remove_all(db: Queries, kind: PostKind) -> None:
-    """Drop our copy of every post of one kind. The platform keeps its own."""
-    await db.execute("DELETE FROM outbox WHERE kind = ?", kind)
 
 
 async def prune(db: Queries, before: float) -> None:

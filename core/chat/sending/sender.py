@@ -5,6 +5,7 @@ import contextlib
 import sqlite3
 import time
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 
 import structlog
 
@@ -38,14 +39,18 @@ NOT_THE_POSTS_FAULT = (sqlite3.OperationalError, *supervision.STOPS)
 MOST_FAILURES = 10
 """A post is given up once it has failed more often than this and is `PATIENCE_SECONDS` old."""
 
+Clear = Callable[[QueuedPost], Awaitable[bool]]
+"""Tells whether a post may be sent now. If not, it has put another version in its place."""
+
 log = structlog.get_logger()
 
 
 class Sender:
     """Delivers posts to one platform. Each channel has its own task, so none holds up another."""
 
-    def __init__(self, db: Database, platform: Platform) -> None:
+    def __init__(self, db: Database, platform: Platform, clear: Clear | None = None) -> None:
         self._db = db
+        self._clear = clear
         self._platform = platform
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._woken: dict[str, asyncio.Event] = defaultdict(asyncio.Event)
@@ -119,6 +124,8 @@ class Sender:
         limits = self._limits[queued.address.channel]
         limits.release(queued.id)
         try:
+            if self._clear and not await self._clear(queued):
+                return
             await Delivery(self._db, self._platform, queued, limits).run()
         except RateLimited as error:
             limits.hold(queued.id, error.kind)

@@ -18,7 +18,7 @@ from core.store.database import Queries
 HOW_TO_DECIDE = "An approver can approve it with ✅ or reject it with ❌."
 NO_APPROVERS = (
     "No approver is named yet, so ✅ and ❌ do nothing. Add a line such as "
-    '`approvers = ["{example}"]` to `threadlore.toml` and restart me, or run '
+    '`approvers = ["{example}"]` to `threadlore.toml`, or run '
     "`threadlore cards approve {card}`."
 )
 NOT_EVERYWHERE = "It will not apply in places that are served fewer paths than it came from."
@@ -60,7 +60,7 @@ async def write_offers(
         how_to_decide = _how_to_decide(access, address, card)
         why_no_preview = report.found.not_previewed.get(card.id, "")
         text = await card_post.offer(db, scope, card, link, how_to_decide, why_no_preview)
-        post = Post(text, reactions=(Sign.APPROVE, Sign.REJECT))
+        post = Post(text, reactions=(Sign.APPROVE, Sign.REJECT), scope=scope)
         offers.append(CardOffer(card.id, key, address, post))
     return offers
 

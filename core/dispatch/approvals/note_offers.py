@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
-from core.access import OPEN
+from core.access import OPEN, Scope
 from core.chat.events import Address, Message, Sign
 from core.chat.platform import Platform
 from core.chat.posts import Post
@@ -41,21 +41,23 @@ async def offer_note(
     owner who only answered did not. Returns whether it went anywhere but its own thread.
     """
     for_approvers = replace(note.scope, audience=OPEN) if was_submitted else note.scope
-    places: list[Address] = []
+    places: dict[Address, Scope] = {}
     for platform in platforms.values():
         is_here = platform.name == thread.platform
         with nullcontext() if is_here else announcements.unless_down(platform):
             channels = await announcements.report_channels(gate, platform)
-            places += [address for address, scope in channels if scope.covers(note.scope)]
+            places |= {address: scope for address, scope in channels if scope.covers(note.scope)}
             directs = await announcements.approver_directs(gate, platform)
-            places += [address for address, scope in directs if scope.covers(for_approvers)]
+            places |= {address: scope for address, scope in directs if scope.covers(for_approvers)}
     post = Post(f"{note_text(note)}\n\n{HOW_TO_DECIDE}", reactions=(Sign.APPROVE, Sign.REJECT))
     async with db.transaction() as tx:
         current = await notes.get(tx, note.id)
         if current and current.status == "waiting":
             for address in (thread, *places):
                 key = PostKey(PostKind.NOTE, note.id, address.session)
-                await outbox.put(tx, key, address, post, note.person)
+                await outbox.put(
+                    tx, key, address, replace(post, scope=places.get(address)), note.person
+                )
     return bool(places)
 
 

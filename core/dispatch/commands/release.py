@@ -1,4 +1,4 @@
-"""`release`: list the documents that stay hidden after leaving a restricted folder, or show one."""
+"""`release`: list the documents that were restricted and stay hidden, or show some again."""
 
 from collections.abc import Sequence
 
@@ -14,8 +14,9 @@ LISTED = 20
 async def release(restrictions: Restrictions, request: Request) -> str:
     """Release the path that is given. Without one, list what waits, but only in private."""
     if request.text:
+        before = restrictions.open_scope
         released = await restrictions.release(request.text.strip("`\"' "))
-        if not released:
+        if not released and restrictions.open_scope == before:
             return "Nothing there waits to be released."
         return f"Released {count_documents(len(released))}."
     hidden = await restrictions.kept(Scope())

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.access import Scope
 from core.chat.rendering.markdown import escape
+from core.dispatch import pending_settings
 from core.dispatch.access_gate import Asker
 from core.library.library import Library
 from core.library.search.engine import SearchEngine
@@ -38,6 +39,10 @@ async def status(
     lines += memory_lines(await memory_facts(memory, asker.scope))
     if asker.is_approver:
         lines += spend_lines(await spend_facts(claude.ledger))
+    if asker.is_approver and not asker.is_operator:
+        pending = asdict(await pending_settings.load(library.db))
+        pending["problem"] = pending["problem"] and "my operator can see why"
+        lines += pending_settings.lines(pending)
     return "\n".join(map(_as_bullet, lines))
 
 

@@ -38,7 +38,7 @@ async def show_sources(
     async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
-            await outbox.put(tx, key, reply.address, post, reply.person)
+            await outbox.put(tx, key, reply.address, replace(post, scope=scope), reply.person)
 
 
 async def _post(library: Library, scope: Scope, number: int, citation: Citation) -> Post:

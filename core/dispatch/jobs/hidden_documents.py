@@ -1,4 +1,4 @@
-"""Tells approvers that documents have left a restricted folder and wait to be released."""
+"""Tells approvers how many documents that were restricted wait to be released."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ log = structlog.get_logger()
 
 async def tell_approvers(library: Library, gate: Gate, platforms: Iterable[Platform]) -> None:
     """Report each newly hidden document once, without its name, which is restricted too."""
-    if not gate.options.restricted or library.indexer.lag:
+    if not library.restrictions.paths or library.indexer.lag:
         return
     hidden = [document.id for document in await library.restrictions.kept(Scope())]
     logged = await get_state(library.db, TOLD, [])
@@ -44,13 +44,21 @@ async def _tell_on(library: Library, gate: Gate, platform: Platform, hidden: lis
     if new := len(set(hidden) - set(told)):
         places += await announcements.approver_directs(gate, platform)
         places += await announcements.report_channels(gate, platform)
-    post = Post(
-        f"{count_documents(new)} left a restricted folder, and will stay hidden until released. "
-        "An approver can send me `release` in a direct message to see which."
-    )
+    post = Post(_notice(new, len(hidden), bool(library.restrictions.former)))
     revision = await library.catalog.revision()
     async with library.db.transaction() as tx:
         for address, _ in places:
             key = PostKey(PostKind.HIDDEN_DOCUMENTS, revision, address.channel_id)
             await outbox.put(tx, key, address, post)
         await set_state(tx, state, hidden)
+
+
+def _notice(new: int, waiting: int, has_entry_gone: bool) -> str:
+    cause = "left a restricted folder"
+    if has_entry_gone:
+        cause += " or lost a `[[restricted]]` entry"
+    in_all = f" That makes {waiting} in all." if waiting > new else ""
+    return (
+        f"{count_documents(new)} {cause}, and will stay hidden until released.{in_all} "
+        "An approver can send me `release` in a direct message to see which."
+    )

@@ -37,6 +37,7 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
     async with library.db.transaction() as tx:
         await inbox.erase(tx, person)
         await outbox.erase(tx, person)
+        await erasure.posted_reports(tx, person)
         await exchanges.erase(tx, person)
         turns = await sessions.erase(tx, person)
     await erasure.person(library, home, person)

@@ -118,22 +118,32 @@ async def _post(
     db = review.library.db
     report = await report_in(review, platforms, scope, found)
     key = _key(found.period, address.channel_id)
-    posts = {key: Post(report_text.text_of(report_text.summary(report)))}
+    summary, full = report_text.summary(report), report_text.full(report)
+    posts = {key: Post(report_text.text_of(summary), quotes=_quotes(summary))}
     if picture := await _chart(review.library.workers, report):
+        charted = tuple({trace for line in full for trace in line.traces})
         file = File(report_files.CHART, picture, CHART_DESCRIPTION)
-        posts[replace(key, part=f"{key.part}:chart")] = Post("", file=file)
+        posts[replace(key, part=f"{key.part}:chart")] = Post("", file=file, quotes={"": charted})
     if found.asked:
-        page = report_text.text_of(report_text.full(report)).encode()
+        page = report_text.text_of(full).encode()
         file = File(report_files.REPORT, page, report_text.title(report))
-        posts[replace(key, part=f"{key.part}:report")] = Post("", file=file)
+        posts[replace(key, part=f"{key.part}:report")] = Post("", file=file, quotes=_quotes(full))
     link_to = partial(link, db, platforms)
     offers = await card_offers.write_offers(db, gate.options, address, scope, report, link_to)
     # One transaction, so that a crash leaves the channel with all of it or none.
     async with db.transaction() as tx:
         for post_key, post in posts.items():
-            await outbox.put(tx, post_key, address, post)
+            await outbox.put(tx, post_key, address, replace(post, scope=scope))
         for offer in offers:
             await card_offers.post_offer(tx, offer)
+
+
+def _quotes(page: report_text.Page) -> dict[str, tuple[int, ...]]:
+    quotes: dict[str, tuple[int, ...]] = {}
+    for line in page:
+        if line.traces:
+            quotes[line.text] = (*quotes.get(line.text, ()), *line.traces)
+    return quotes
 
 
 async def _chart(workers: Workers, report: Report) -> bytes | None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import sqlite3
 
+from core.access import Scope
 from core.chat.events import Message
 from core.chat.posts import Post
 from core.chat.progress import Checked, Progress, ToolCall
@@ -21,7 +22,10 @@ class ProgressMessage:
     It shows only what code has made or checked, and says that it is unfinished.
     """
 
-    def __init__(self, chat: PlatformChat, question: Message, is_shown: bool) -> None:
+    def __init__(
+        self, chat: PlatformChat, question: Message, is_shown: bool, scope: Scope | None = None
+    ) -> None:
+        self._scope = scope
         self._chat = chat
         self._question = question
         self._is_shown = is_shown
@@ -52,5 +56,6 @@ class ProgressMessage:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"
             with contextlib.suppress(sqlite3.OperationalError):
-                await self._chat.reply(self._question, Post(text.strip()), draft=True)
+                draft = Post(text.strip(), scope=self._scope)
+                await self._chat.reply(self._question, draft, draft=True)
             await asyncio.sleep(self._chat.platform.edit_seconds)

@@ -1,19 +1,20 @@
-"""Keeps a document hidden after it has left a restricted path, until someone releases it."""
+"""Keeps a document hidden after it has left a restricted path, or the path has lost its entry."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from core.access import Scope, is_under
+from core.access import Scope, is_same_path, is_under
 from core.library.catalog import Catalog, raise_revision
 from core.library.documents import Document, digest
-from core.library.folder import rename_tracking
+from core.library.folder import rename_tracking, restricted_paths
 from core.library.folder.change_listeners import Listeners
+from core.library.folder.restricted_paths import MATCHED, Grants, RestrictedPath
 from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
 
-MATCHED = "folder.restrictions_matched"
 NEIGHBOURS = 200
 """How many of a folder's documents are asked whether they are kept."""
 
@@ -26,51 +27,125 @@ class Restrictions:
     """Works out which documents stay restricted as files are moved, copied and renamed.
 
     A document that has left a restricted path is "kept under" that path until it is released.
+    A path whose entry has left the settings is a "former" path, and stays restricted until then.
     """
 
     def __init__(
         self, db: Database, folder: Path, paths: Sequence[str], listeners: Listeners
     ) -> None:
         self._db, self._folder, self._listeners = db, folder, listeners
-        self.paths = sorted(paths, key=len, reverse=True)
+        self._changing = asyncio.Lock()
+        self._adopt(list(paths), [])
+
+    def _adopt(self, listed: list[str], record: list[RestrictedPath]) -> None:
+        self._listed = listed
+        self.former = restricted_paths.unlisted(record, listed)
+        self.paths = sorted({*listed, *(one.path for one in self.former)}, key=len, reverse=True)
+        # An entry inside a former path names its documents, so that entry alone decides on them.
+        lifted = {
+            (one.path, inner)
+            for one in self.former
+            for inner in (*one.released, *listed)
+            if is_under(inner, one.path)
+        }
+        self.open_scope = Scope(hidden=tuple(sorted(self.paths)), lifted=tuple(sorted(lifted)))
+        """What everyone may see."""
+
+    async def follow(self, grants: Grants) -> bool:
+        """Takes the settings' entries, and what other processes have recorded or released.
+
+        Returns whether the record had to be changed for them.
+        """
+        async with self._changing:
+            # A misspelt path hid nothing, so nothing has to stay hidden when it is corrected.
+            unmatched = await self._unmatched(list(grants))
+            matched = {path: grants[path] for path in grants if path not in unmatched}
+            stored = await restricted_paths.load(self._db)
+            record = restricted_paths.updated(stored, matched)
+            is_news = record != stored
+            if is_news:
+                async with self._db.transaction() as db:
+                    record = restricted_paths.updated(await restricted_paths.load(db), matched)
+                    await restricted_paths.store(db, record)
+            self._adopt(list(grants), record)
+        return is_news
+
+    async def announce_change(self) -> None:
+        """Has all that is derived from the catalog looked at again, after `open_scope` changed."""
+        async with self._db.transaction() as db:
+            await raise_revision(db)
+        self._listeners.announce()
+
+    async def hold(self, path: str, like: str) -> None:
+        """Restricts a path to the viewers of the restricted path `like`, until it is released."""
+        async with self._changing:
+            async with self._db.transaction() as db:
+                record = await restricted_paths.load(db)
+                if any(is_same_path(one.path, path) for one in record):
+                    return
+                viewers = next((one.viewers for one in record if one.path == like), ())
+                record.append(RestrictedPath(path, viewers))
+                await restricted_paths.store(db, record)
+            self._adopt(self._listed, record)
 
     async def kept(self, scope: Scope) -> list[Document]:
-        """Returns the documents that wait for release."""
-        documents = await Catalog(self._db).kept(scope)
-        return [document for document in documents if self.over(document.kept_under or "")]
+        """Returns the documents that wait for release, each with the path that keeps it hidden."""
+        catalog = Catalog(self._db)
+        waiting = {d.id: d for d in await catalog.kept(scope) if self.over(d.kept_under or "")}
+        tops = await self._in_former_paths(self._db)
+        for document in await catalog.documents_by_id(scope, list(tops)) if tops else ():
+            waiting.setdefault(document.id, replace(document, kept_under=tops[document.id]))
+        return sorted(waiting.values(), key=lambda document: document.path)
 
     async def release(self, path: str) -> list[Document]:
-        """Releases and returns the kept documents at or below `path`, or that came from there."""
+        """Releases and returns the waiting documents at or below `path`, or that came from it."""
         path = path.strip().strip("/")
-        async with self._db.transaction() as db:
+        async with self._changing:
             released = [
                 document
-                for document in await Catalog(db).kept(Scope())
+                for document in await self.kept(Scope())
                 if is_under(document.path, path) or is_under(document.kept_under or "", path)
             ]
-            for document in released:
-                await db.execute("UPDATE documents SET kept_under = NULL WHERE id = ?", document.id)
-                await db.execute(
-                    "DELETE FROM restricted_bytes WHERE digest = ?", digest(document.content)
-                )
-            if released:
+            if not (released or any(is_under(one.path, path) for one in self.former)):
+                return []
+            async with self._db.transaction() as db:
+                for document in released:
+                    sql = "UPDATE documents SET kept_under = NULL WHERE id = ?"
+                    await db.execute(sql, document.id)
+                    sql = "DELETE FROM restricted_bytes WHERE digest = ?"
+                    await db.execute(sql, digest(document.content))
+                record = await restricted_paths.load(db)
+                former = restricted_paths.unlisted(record, self._listed)
+                record = [one for one in record if one not in former]
+                record += restricted_paths.after_release(former, path)
+                await restricted_paths.store(db, record)
                 await raise_revision(db)
-        if released:
-            self._listeners.announce()
+            self._adopt(self._listed, record)
+        self._listeners.announce()
         return released
+
+    async def _in_former_paths(self, db: Queries) -> dict[int, str]:
+        """Returns the former path that hides each document which still lies in one, by id."""
+        if not self.former:
+            return {}
+        scope, tops = self.open_scope, [one.path for one in self.former]
+        rows = await db.rows("SELECT id, path FROM documents")
+        return await asyncio.to_thread(
+            lambda: {id: top for id, path in rows for top in tops if scope.hides(top, path)}
+        )
 
     def over(self, path: str, kept_under: str | None = None) -> str | None:
         """Returns the innermost restricted path that a document counts as in, or None."""
         for location in (kept_under, path):
             for top in self.paths:
-                if location and is_under(location, top):
+                if location and self.open_scope.hides(top, location):
                     return top
         return None
 
     def after_move(self, old: str, kept_under: str | None, new: str) -> str | None:
         """Returns what a document is kept under once it has moved from `old` to `new`."""
         top = self.over(old, kept_under)
-        return None if top is None or is_under(new, top) else top
+        return None if top is None or self.open_scope.hides(top, new) else top
 
     async def on_arrival(
         self, db: Queries, path: str, content: str, previous: str, before: int
@@ -137,23 +212,39 @@ class Restrictions:
         if top := self.over(path, kept_under):
             await db.execute("REPLACE INTO restricted_bytes VALUES (?, ?)", digest(content), top)
 
-    async def check(self) -> None:
-        """Raises `UnknownRestriction` unless each path matches something now or once did."""
+    async def check(self, paths: Sequence[str] | None = None) -> None:
+        """Raises `UnknownRestriction` unless each path matches something now or once did.
+
+        The default is the paths that the settings list.
+        """
+        if unmatched := await self._unmatched(self._listed if paths is None else paths):
+            raise UnknownRestriction(
+                f'The restricted path "{unmatched[0]}" matches nothing in {self._folder} and never '
+                'has. Write it relative to that folder, as in "people/reviews", or create it.'
+            )
+
+    async def _unmatched(self, paths: Sequence[str]) -> list[str]:
+        """Returns the paths that have never matched anything, and notes that the others have."""
         matched = await get_state(self._db, MATCHED, [])
-        new = [top for top in self.paths if top not in matched]
+        new = [top for top in paths if top not in matched]
         if not new:
-            return
+            return []
         rows = await self._db.rows(
             "SELECT path FROM documents UNION SELECT kept_under FROM documents"
         )
-        for top in new:
-            in_catalog = any(is_under(row[0], top) for row in rows if row[0])
-            if not in_catalog and not await asyncio.to_thread(_exists, self._folder, top):
-                raise UnknownRestriction(
-                    f'The restricted path "{top}" matches nothing in {self._folder} and never has. '
-                    'Write it relative to that folder, as in "people/reviews", or create it.'
-                )
-        await set_state(self._db, MATCHED, [*matched, *new])
+
+        def matches(top: str) -> bool:
+            return _exists(self._folder, top) or any(
+                is_under(row[0], top) for row in rows if row[0]
+            )
+
+        found = await asyncio.to_thread(lambda: [top for top in new if matches(top)])
+        if found:
+            async with self._db.transaction() as db:
+                # Stored first, since a home with no record makes one from the matched paths.
+                await restricted_paths.store(db, await restricted_paths.load(db))
+                await set_state(db, MATCHED, [*matched, *found])
+        return [top for top in new if top not in found]
 
 
 def _exists(folder: Path, top: str) -> bool:

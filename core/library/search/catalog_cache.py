@@ -87,7 +87,7 @@ class CatalogCache:
         The most recently used views are kept.
         """
         tops = tuple(top.strip("/") for top in within)
-        key = (scope.only, scope.hidden, tops)
+        key = (scope.paths, tops)
         view = self._views.pop(key, None) or CatalogView(self, scope, tops)
         self._views[key] = view
         if len(self._views) > VIEWS:

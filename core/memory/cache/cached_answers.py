@@ -219,4 +219,4 @@ def _place(hit: Hit) -> tuple[str, str | None]:
 
 
 def _paths(scope: Scope) -> str:
-    return evidence.dump_scope(Scope(only=scope.only, hidden=scope.hidden))
+    return evidence.dump_scope(scope.paths)

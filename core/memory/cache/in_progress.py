@@ -53,4 +53,4 @@ class AnswersInProgress:
 
 
 def _key(scope: Scope, audience: str, question: str, stamp: str) -> tuple[object, ...]:
-    return audience, scope.only, scope.hidden, wording(question), stamp
+    return audience, scope.paths, wording(question), stamp

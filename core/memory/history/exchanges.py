@@ -141,6 +141,12 @@ async def count_asked_by(db: Queries, person: str) -> int:
     return int(await db.value("SELECT count(*) FROM traces WHERE person = ?", person))
 
 
+async def times_asked_by(db: Queries, person: str) -> dict[int, float]:
+    """Return when each of a person's exchanges took place, by id."""
+    rows = await db.rows("SELECT id, at FROM traces WHERE person = ?", person)
+    return {row["id"]: row["at"] for row in rows}
+
+
 async def with_question(db: Queries, ids: Iterable[int]) -> set[int]:
     """Return those of these ids whose question was not deleted, erased or dropped for its age."""
     return set(await sessions_of(db, ids))

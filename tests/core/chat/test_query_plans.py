@@ -41,7 +41,7 @@ async def test_everyday_queries_use_an_index(db):
     await outbox.about(db, PostKind.CARD, 1)
     await outbox.latest_at(db, PostKind.ASK_PERSON, ASKED.address)
     await outbox.edit(db, await outbox.get(db, reply_key("key")), Post("other text"))
-    await outbox.remove_all(db, PostKind.REPORT)
+    await outbox.of_kind(db, PostKind.REPORT)
     await outbox.undecided(db, "slack", 10)
     await sessions.recent(db, "slack", 10)
     await sessions.turns(db, lane)

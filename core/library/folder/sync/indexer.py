@@ -27,6 +27,7 @@ from core.library.folder.sync.ocr_queue import read_scans
 from core.library.folder.sync.parsing import reader_of
 from core.library.folder.sync.sync_pass import Progress, SyncPass, SyncPasses
 from core.library.folder.sync.sync_state import store_checked_at, store_failed_paths
+from core.library.folder.unopened_paths import follow_unopened
 from core.library.search.engine import SearchEngine
 
 if TYPE_CHECKING:
@@ -93,6 +94,7 @@ class Indexer:
             # 4. Write what needs no parsing.
             await write_moves(writer, diff)
             await write_deletions(writer, folder, diff.gone)
+            await follow_unopened(db, writer.restrictions, scan, diff.rename_targets + diff.added)
             await store_failed_paths(db, scan, paths)
         self._note_folder_is_back()
         if diffed:

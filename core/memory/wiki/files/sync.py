@@ -58,7 +58,7 @@ class WikiFiles:
             ),
         }
         for name, (write, follows) in files.items():
-            state = digest(scope.hidden, [ticks[tick] for tick in follows])
+            state = digest(scope.hidden, scope.lifted, [ticks[tick] for tick in follows])
             if shown.get(name) != state or not (home.wiki / name).exists():
                 shown[name] = state if await write(home.wiki / name) else ""
                 await set_state(db, SHOWN, shown)

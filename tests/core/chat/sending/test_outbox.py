@@ -83,11 +83,12 @@ async def test_an_edit_that_changes_nothing_is_not_delivered(db):
     assert await outbox.depth(db) == 0
 
 
-async def test_removing_a_kind_takes_its_message_ids_and_leaves_other_kinds(db):
-    for key in (PostKey(PostKind.REPORT, 1), PostKey(PostKind.REPORT, 2), CARD):
-        await outbox.put(db, key, THREAD, Post(key.kind))
-    await db.execute("INSERT INTO parts SELECT id, 0, key, '' FROM outbox")
-    await outbox.remove_all(db, PostKind.REPORT)
-    assert await outbox.latest_at(db, PostKind.REPORT, THREAD) is None
-    assert texts(await outbox.about(db, PostKind.CARD, 1)) == ["card"]
-    assert [row["message"] for row in await db.rows("SELECT message FROM parts")] == [str(CARD)]
+async def test_redacting_a_post_sends_no_edit_and_withholding_spares_a_later_version(db):
+    await outbox.put(db, CARD, THREAD, Post("First"))
+    first = await deliver(db, CARD)
+    await outbox.redact(db, first, Post("Less"))
+    assert texts(await outbox.of_kind(db, PostKind.CARD)) == ["Less"]
+    assert await outbox.depth(db) == 0
+    await outbox.put(db, CARD, THREAD, Post("Second"))
+    assert not await outbox.withhold(db, first, Post("Withheld"))
+    assert texts(await outbox.of_kind(db, PostKind.CARD)) == ["Second"]

@@ -1,0 +1,140 @@
+"""Holds answers in progress, and posts that wait to be sent, to the access that applies now."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import structlog
+
+from core.access import OPEN, Scope
+from core.chat import sessions
+from core.chat.events import Message
+from core.chat.platform import Platform, PlatformError, Unavailable
+from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.outbox import QueuedPost
+from core.chat.sending.post_keys import PostKind
+from core.dispatch.access_gate import Asker, Denied, Gate
+from core.learning import visibility
+from core.memory.history import exchanges
+from core.memory.history.exchanges import Exchange
+from core.store.database import Database, Queries
+
+POLL_SECONDS = 1
+NO_DOCUMENTS = Scope(only=())
+"""The scope of a notice that may be shown anywhere."""
+REPLY_WITHHELD = "What may be shown here changed before I could send my reply. Please ask again."
+POST_WITHHELD = "I withheld a post, because what may be shown here changed before it was sent."
+
+log = structlog.get_logger()
+
+
+class AccessChanged(Unavailable):
+    """The asker has lost a right. As after an outage, the question is taken up again."""
+
+
+@asynccontextmanager
+async def unless_access_narrows(
+    gate: Gate, platform: Platform, message: Message, asker: Asker
+) -> AsyncIterator[None]:
+    """Cancel the block and raise `AccessChanged` if the asker loses a right before it ends."""
+
+    async def has_narrowed() -> bool:
+        try:
+            now = await gate.authorize(
+                platform, message.address, message.author, message.direct, message.outside
+            )
+        except Denied:
+            return True
+        except PlatformError:
+            return False  # The reply is checked again before it is sent.
+        return (
+            not now.scope.paths.covers(asker.scope.paths)
+            or (asker.scope.audience == OPEN and now.scope.audience != OPEN)
+            or (asker.is_approver and not now.is_approver)
+            or now.capped_place != asker.capped_place
+        )
+
+    async def watch() -> None:
+        await asyncio.sleep(POLL_SECONDS)
+        while not await has_narrowed():
+            await asyncio.sleep(POLL_SECONDS)
+        deadline.reschedule(0)
+
+    deadline = asyncio.timeout(None)
+    watcher = asyncio.create_task(watch())
+    try:
+        async with deadline:
+            yield
+    except TimeoutError:
+        if not deadline.expired():
+            raise
+    finally:
+        watcher.cancel()
+        await asyncio.gather(watcher, return_exceptions=True)
+    if deadline.expired() or await has_narrowed():
+        raise AccessChanged("access changed while the question was being answered")
+
+
+async def clear_to_send(db: Database, gate: Gate, platform: Platform, queued: QueuedPost) -> bool:
+    """Tell whether a post may still be shown. If not, put a notice or nothing in its place."""
+    if queued.is_whole and queued.kind != PostKind.CARD:
+        return True  # Only a card's edits say more than has been shown.
+    exchange = await _exchange_behind(db, queued)
+    written = queued.post.scope or (exchange and exchange.scope)
+    if not written or written == NO_DOCUMENTS:
+        return True
+    present = await _present_scope(gate, platform, queued, written)
+    if present and await _may_show(db, present, written, exchange):
+        return True
+    log.warning("post_withheld", kind=queued.kind, channel=queued.address.channel_id)
+    async with db.transaction() as tx:
+        if await outbox.withhold(tx, queued, _stand_in(queued)) and exchange:
+            # Nobody has read it, so no follow-up may build on it.
+            await sessions.rewrite(tx, queued.key, REPLY_WITHHELD)
+    return False
+
+
+async def _exchange_behind(db: Queries, queued: QueuedPost) -> Exchange | None:
+    if queued.kind == PostKind.REPLY and not queued.is_draft:
+        return await exchanges.of_message(db, queued.subject)
+    return None
+
+
+async def _present_scope(
+    gate: Gate, platform: Platform, queued: QueuedPost, written: Scope
+) -> Scope | None:
+    """Return the scope that the post's place has now, or None if it is no longer served."""
+    address = queued.address
+    is_direct = written.audience not in (OPEN, address.channel_id, address.session)
+    try:
+        if is_direct:
+            return (await gate.authorize(platform, address, written.audience, direct=True)).scope
+        if queued.kind == PostKind.REPLY and queued.person:
+            return (await gate.authorize(platform, address, queued.person, direct=False)).scope
+        return await gate.scope_of(platform, address)
+    except Denied:
+        return None
+
+
+async def _may_show(db: Queries, present: Scope, written: Scope, exchange: Exchange | None) -> bool:
+    has_narrowed = not present.paths.covers(written.paths)
+    if exchange is None:
+        return not has_narrowed
+    answer = exchange.answer
+    if has_narrowed:
+        # An answer is known to rest on certain documents, so another's restriction leaves it be.
+        cites_note = any(citation.note for citation in answer.citations)
+        return not cites_note and bool(await visibility.contained(db, present, [exchange]))
+    cited = {citation.evidence.document for citation in answer.citations if citation.evidence}
+    return not (cited and await visibility.hidden_among(db, present, cited))
+
+
+def _stand_in(queued: QueuedPost) -> Post:
+    if queued.is_draft:
+        return Post("*Searching the folder…*")
+    if queued.kind == PostKind.REPLY:
+        return Post(REPLY_WITHHELD, scope=NO_DOCUMENTS)
+    # A notice under a card's or a note's key could be approved, and a file has its own text post.
+    is_silent = queued.post.file or queued.kind in (PostKind.CARD, PostKind.NOTE)
+    return Post("" if is_silent else POST_WITHHELD)
