@@ -12,10 +12,9 @@ import structlog
 
 from bot.errors import UserError
 from bot.platforms import make_platforms
-from bot.service import heartbeat, index_sync, locks, review_schedule
+from bot.service import heartbeat, index_sync, live_settings, locks, review_schedule
 from bot.service.background_tasks import BackgroundTasks
 from bot.service.health.monitor import Monitor
-from bot.service.live_settings import POLL_SECONDS, LiveSettings
 from bot.service.platform_connection import PlatformConnection
 from bot.setup import Setup
 from bot.wiring import open_desk
@@ -47,8 +46,10 @@ class Service:
         """Start. Questions are accepted at once, and answered when the folder has been synced."""
         with self.supervisor.adopting():
             self.tasks.repeat(self._beat, name="writing the heartbeat")
-            follow = LiveSettings(self.setup, self.desk).follow
-            self.tasks.repeat(follow, every=POLL_SECONDS, name="following the settings")
+            follow = live_settings.LiveSettings(self.setup, self.desk).follow
+            self.tasks.repeat(
+                follow, every=live_settings.POLL_SECONDS, name="following the settings"
+            )
             self.tasks.repeat(self._hold_index_lock, name="reading the folder")
             health = self.setup.settings.health
             Monitor(self.desk, self.connections, health, self.supervisor).start(self.tasks)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bot.config.environment import Environment
-from bot.config.settings import Settings
+from bot.config.settings import Settings, parse_settings
 from bot.config.templates import settings_template
 from bot.errors import UserError
 from bot.platforms import make_platforms
@@ -117,3 +117,23 @@ def test_the_example_dotenv_names_every_variable_and_changes_nothing(folder):
     assert set(re.findall(r"(\w+)=", example)) == {n.upper() for n in Environment.model_fields}
     Path(".env").write_text(example)
     assert load_setup(folder).environment == Environment(_env_file=None)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (
+            "budget.daily_usd = 5\n[budget]\nlearning_usd = 1\n",
+            "below [budget], as `daily_usd = 5`",
+        ),
+        ("[budget]\nbudget.daily_usd = 5\n", 'leave out "budget."'),
+        ("confirm_at = 1\nconfirm_at = 2\n", "confirm_at is set twice"),
+        ("[chat]\n[chat]\n", "chat is given twice"),
+        ("query_model = opus\n", 'Text needs "quotes"'),
+    ],
+)
+def test_a_mistake_in_the_toml_is_given_its_own_cause(text, advice, tmp_path):
+    with pytest.raises(UserError) as raised:
+        parse_settings(text.encode(), tmp_path, Environment())
+    assert advice in str(raised.value)
+    assert ("quotes" in str(raised.value)) == ("quotes" in advice)

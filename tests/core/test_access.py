@@ -6,7 +6,11 @@ from core.access import Scope
 PATHS = ["a", "a/b", "a/b/c", "ab", "d", "d/e"]
 tops = st.lists(st.sampled_from(PATHS), max_size=2).map(tuple)
 scopes = st.builds(
-    Scope, audience=st.sampled_from(["open", "x"]), only=st.none() | tops, hidden=tops
+    Scope,
+    audience=st.sampled_from(["open", "x"]),
+    only=st.none() | tops,
+    hidden=tops,
+    lifted=st.sets(st.sampled_from([("a", "a/b"), ("a", "a/b/c"), ("d", "d/e")])).map(tuple),
 )
 
 

@@ -1,8 +1,12 @@
+import os
+
 import pytest
 
 from core.access import Scope
 from core.library.folder.change_listeners import Listeners
+from core.library.folder.restricted_paths import MATCHED
 from core.library.folder.restrictions import Restrictions, UnknownRestriction
+from core.store.state import set_state
 
 OPEN = Scope(hidden=("hr", "hr/board"))
 PAY = "The zebra band pays seventy thousand a year and is reviewed each spring by the board."
@@ -132,3 +136,57 @@ async def test_one_kept_document_does_not_close_an_open_folder(put_files, docume
     await put_files({"all/bands.md": PAY, "bands.md": PAY, "more.md": PAY})
     await put_files({"all/news.md": "News.", "top.md": "Top."})
     assert set(await documents(OPEN)) == {"all/lunch.md", "all/news.md", "top.md", "welcome.md"}
+
+
+async def test_a_split_entry_frees_only_what_is_named(library, folder, put_files, documents):
+    restrictions = library.restrictions
+    await put_files({f"hr/{name}.md": name for name in ("board/a", "b", "c", "d")})
+    await restrictions.follow({"hr": ["team", "gone"]})
+    (folder / "hr/d.md").rename(folder / "d.md")
+    await put_files({})
+    await restrictions.follow({"hr/board": ["team"]})
+    assert [(one.path, one.viewers) for one in restrictions.former] == [("hr", ("team",))]
+    assert [d.path for d in await restrictions.kept(Scope())] == ["d.md", "hr/b.md", "hr/c.md"]
+    await put_files({"hr/new.md": "New."})
+    await restrictions.release("hr/b.md")
+    assert list(await documents(restrictions.open_scope)) == ["hr/b.md"]
+    await restrictions.release("hr")
+    assert len(await documents(restrictions.open_scope)) == 4
+
+
+async def test_a_home_of_the_first_release_knows_what_its_entries_matched(library, put_files):
+    await put_files(FILES)
+    await set_state(library.db, MATCHED, ["hr"])
+    await library.restrictions.follow({})
+    assert library.restrictions.open_scope == Scope(hidden=("hr",))
+
+
+async def test_a_misspelt_path_is_not_remembered(library):
+    await library.restrictions.follow({"rh": []})
+    await library.restrictions.follow({})
+    assert library.restrictions.paths == []
+
+
+@pytest.mark.parametrize("others", [{}, {"hr/pay.md": PAY}], ids=["alone", "among documents"])
+async def test_what_cannot_be_opened_stays_hidden_when_it_moves(
+    others, library, folder, put_files, documents, monkeypatch
+):
+    listdir = os.listdir
+
+    def refuse_the_locked(path):
+        if str(path).endswith("/layoffs"):
+            raise PermissionError(13, "Permission denied")
+        return listdir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", refuse_the_locked)
+        await put_files({"hr/layoffs/list.md": "List.", "hr/caf\udce9.md": "Odd."} | others)
+        (folder / "hr").rename(folder / "people")
+        await put_files({})
+        assert len((await library.folder_status(Scope())).failed) == 2
+        assert "people" not in repr(await library.folder_status(library.restrictions.open_scope))
+    (folder / "people/caf\udce9.md").rename(folder / "cafe.md")
+    await put_files({})
+    assert await documents(library.restrictions.open_scope) == {}
+    await library.restrictions.release("people")
+    assert "people/layoffs/list.md" in await documents(library.restrictions.open_scope)

@@ -1,0 +1,47 @@
+import pytest
+
+from bot.backup import archive
+from bot.setup import load_setup
+from bot.wiring import open_desk
+from tests.core.conftest import thread_workers
+
+__all__ = ["thread_workers"]
+
+BASE = 'search.embedding_model = ""\n# A remark.\n'
+HR = '[[restricted]]\npath = "hr"\nchannels = ["slack:C0HR"]\n'
+
+
+@pytest.mark.parametrize("last_saved", [BASE + HR, "[[", None], ids=["good", "broken", "lost"])
+async def test_newer_restrictions_outlast_a_restore(
+    last_saved, folder, home, tmp_path, monkeypatch, thread_workers
+):
+    async def open_documents():
+        async with open_desk(load_setup(folder)) as desk:
+            library = desk.library
+            await library.indexer.sync()
+            return [
+                d.path for d in await library.catalog.documents(library.restrictions.open_scope)
+            ]
+
+    monkeypatch.setenv("THREADLORE_HOME", str(home.root))
+    (folder / "hr").mkdir()
+    for path in ("hr/pay.md", "hr/old.md", "open.md"):
+        (folder / path).write_text(f"About {path}")
+    home.settings.write_text(BASE)
+    await open_documents()
+    archive.back_up(home, tmp_path / "backup.zip")
+
+    home.settings.write_text(BASE + HR)
+    (folder / "hr/new.md").write_text("Written since.")
+    await open_documents()
+    for name in ("old.md", "new.md"):
+        (folder / "hr" / name).rename(folder / name)
+    await open_documents()
+    (folder / "new.md").write_text("Rewritten while the service was down.")
+    home.settings.write_text(last_saved) if last_saved else home.settings.unlink()
+
+    told = []
+    await archive.restore(tmp_path / "backup.zip", folder, home, True, told.append)
+    assert told[0].endswith(": hr.") and told[1].startswith("2 documents left")
+    assert "# A remark." in home.settings.read_text()
+    assert await open_documents() == ["open.md"]
