@@ -9,7 +9,7 @@ import structlog
 from core.access import OPEN, Scope
 from core.chat import sessions
 from core.chat.events import Message
-from core.chat.platform import Platform, PlatformError, Unavailable
+from core.chat.platform import Platform, PlatformError, RateLimited, Unavailable
 from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
@@ -115,6 +115,9 @@ async def _present_scope(
         return await gate.scope_of(platform, address)
     except Denied:
         return None
+    except RateLimited as error:
+        # The limit is on a lookup, which the sender does not pace. It backs off as in an outage.
+        raise Unavailable(str(error)) from error
 
 
 async def _may_show(db: Queries, present: Scope, written: Scope, exchange: Exchange | None) -> bool:
