@@ -58,24 +58,6 @@ async def unless_served(home: Home, work: Callable[[], Awaitable[object]]) -> bo
     return True
 
 
-async def unless_served(home: Home, work: Callable[[], Awaitable[object]]) -> bool:
-    """Do slow work, but drop it as soon as a service runs. Returns whether it was finished.
-
-    A service cannot follow the folder until it has the index lock, so a command gives way.
-    """
-    working = asyncio.ensure_future(work())
-    try:
-        while not working.done() and not is_served(home):
-            await asyncio.wait([working], timeout=POLL_SECONDS)
-    finally:
-        working.cancel()
-        await asyncio.wait([working])
-    if working.cancelled():
-        return False
-    working.result()
-    return True
-
-
 async def do_or_queue(
     db: Database,
     home: Home,

@@ -143,14 +143,6 @@ async def oldest_arrival(db: Queries) -> float | None:
     return arrival
 
 
-async def oldest_arrival(db: Queries) -> float | None:
-    """Return when the event arrived that has waited longest, or None if none waits."""
-    arrival: float | None = await db.value(
-        "SELECT min(received_at) FROM inbox WHERE event IS NOT NULL"
-    )
-    return arrival
-
-
 async def erase(db: Queries, person: str) -> None:
     """Drop a person's waiting messages and edits, and the keys of their handled reactions."""
     # A reaction's key can name the person.

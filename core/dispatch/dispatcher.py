@@ -9,8 +9,6 @@ from functools import partial
 import structlog
 
 from core import supervision
-from core import supervision
-from core.dispatch.commands import registry
 from core.backoff import Backoff
 from core.chat import inbox
 from core.chat.events import Deletion, Edit, Event, Message, Reaction
@@ -34,12 +32,6 @@ from core.dispatch.replies.progress_message import QUICK_SECONDS
 SUSPECT_AFTER = 2
 GIVE_UP_AFTER = 4
 LONGEST_PAUSE = 30
-LOOK_AHEAD = 50
-ALWAYS_ANSWERED = ("help", "status")
-"""These wait neither for the folder to be read nor behind other people's questions."""
-ANSWERING = "answering"
-REACTING = "handling reactions and deletions"
-SERVING = "reading the inbox"
 LOOK_AHEAD = 50
 ALWAYS_ANSWERED = ("help", "status")
 """These wait neither for the folder to be read nor behind other people's questions."""
@@ -70,7 +62,6 @@ class Dispatcher:
         sender = Sender(desk.db, platform, partial(clear_to_send, desk.db, desk.gate, platform))
         self.chat = PlatformChat(desk.db, platform, sender, self.accept)
         self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
-        desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
         desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
 
     async def accept(self, event: Event) -> None:
@@ -115,15 +106,9 @@ class Dispatcher:
                         return
                     backoff.reset()
                     supervision.succeeded(SERVING)
-                    supervision.succeeded(SERVING)
                 except TRANSIENT_ERRORS as error:
                     log.warning("lane_waits", lane=lane, cause=str(error))
                     await backoff.wait(error.seconds if isinstance(error, RateLimited) else None)
-                except BaseException as error:
-                    if supervision.is_stop(error):
-                        raise
-                    supervision.failed(SERVING, error)
-                    await backoff.wait()
                 except BaseException as error:
                     if supervision.is_stop(error):
                         raise
@@ -221,7 +206,6 @@ class Dispatcher:
             case Reaction():
                 await on_reaction(self._desk, self.chat, event)
                 supervision.succeeded(REACTING)
-                supervision.succeeded(REACTING)
 
     async def _give_up(self, event: Event) -> None:
         log.error("event_given_up")
@@ -232,14 +216,6 @@ class Dispatcher:
             and not await outbox.is_final(self._db, reply_key(message.key))
         ):
             await self.chat.reply(message, APOLOGY)
-
-
-def _is_always_answered(queued: QueuedEvent) -> bool:
-    message = queued.event
-    # A bare mention may stand for a question about a file, or about the message above it.
-    if not isinstance(message, Message) or not message.text.strip() or message.uploads:
-        return False
-    return registry.parse(message.text).word in ALWAYS_ANSWERED
 
 
 def _is_always_answered(queued: QueuedEvent) -> bool:

@@ -28,8 +28,6 @@ OURS = re.compile(r"##[ \t]+eval insights[ \t#]*(?:<!--.*)?", re.IGNORECASE)
 
 _last_read: dict[Path, bytes] = {}
 
-_last_read: dict[Path, bytes] = {}
-
 
 def read_guidelines(path: Path) -> str:
     """Return the operator's part of the file as it stands now, without HTML comments.

@@ -87,9 +87,7 @@ class Database(Queries):
         readers: list[aiosqlite.Connection],
         loop_reader: _LoopReader,
         path: Path,
-        path: Path,
     ) -> None:
-        self._path, self._inode = path, path.stat().st_ino
         self._path, self._inode = path, path.stat().st_ino
         self._loop_reader = loop_reader
         self._writer = writer

@@ -9,9 +9,6 @@ from pathlib import Path
 from bot.service.platform_connection import PlatformConnection
 from core.chat import inbox
 from core.chat.sending import outbox
-from core.chat import inbox
-from core.chat.sending import outbox
-from core.library.folder.disk_scan import cause_of
 from core.library.folder.mount_check import why_missing
 from core.memory.guidelines import why_unreadable
 from core.store.database import Database
@@ -20,8 +17,6 @@ from core.store.state import set_state
 from core.supervision import Supervisor
 
 LOW_DISK_BYTES = 100 * 2**20
-USUAL_WAIT_SECONDS = 5
-"""A shorter wait for a reply is no problem, however short the grace."""
 USUAL_WAIT_SECONDS = 5
 """A shorter wait for a reply is no problem, however short the grace."""
 
@@ -41,7 +36,6 @@ class Problems:
         self._db, self._home, self._folder = db, home, folder
         self._connections, self._grace = connections, grace_seconds
         self._folder_seen = time.monotonic()
-        self._started = time.time()
         self._started = time.time()
         self.folder_present = True
         self._supervisor = supervisor or Supervisor()
@@ -86,33 +80,6 @@ class Problems:
             found["disk"] = "The home's disk is almost full. Free some space."
         if cause := why_unreadable(home.guidelines):
             found["guidelines"] = f"guidelines.md cannot be read ({cause}). Let the bot read it."
-        return found
-
-    async def _longest_wait(self) -> float:
-        """Return the seconds that a question has waited since the start, in either queue."""
-        now = time.time()
-        since = [await inbox.oldest_arrival(self._db)]
-        for connection in self._connections:
-            since.append(await outbox.oldest_unsent_reply(self._db, connection.platform.name))
-        return now - max(self._started, min(filter(None, since), default=now))
-
-    def _problems_of_home(self) -> dict[str, str]:
-        home, found = self._home, {}
-        if not self._db.is_in_place():
-            found["database"] = (
-                "The home's database was deleted or replaced, so what is stored now will be lost. "
-                "Stop the service, restore a backup and start it again."
-            )
-        if home.root.exists() and shutil.disk_usage(home.root).free < LOW_DISK_BYTES:
-            found["disk"] = "The home's disk is almost full. Free some space."
-        try:
-            home.guidelines.open("rb").close()
-        except FileNotFoundError:
-            pass
-        except OSError as error:
-            found["guidelines"] = (
-                f"{home.guidelines.name} cannot be read ({cause_of(error)}). Let the bot read it."
-            )
         return found
 
     async def _longest_wait(self) -> float:

@@ -244,17 +244,6 @@ async def oldest_unsent_reply(db: Queries, platform: str) -> float | None:
     return begun
 
 
-async def oldest_unsent_reply(db: Queries, platform: str) -> float | None:
-    """Return when the oldest finished reply that nobody has seen yet was begun, if there is one."""
-    begun: float | None = await db.value(
-        "SELECT min(created_at) FROM outbox WHERE delivered < version AND platform = ? "
-        "AND +kind = ? AND NOT is_draft AND NOT is_whole",
-        platform,
-        PostKind.REPLY,
-    )
-    return begun
-
-
 async def erase(db: Queries, person: str) -> None:
     """Drop our copy of what was said to a person. The platform keeps its own."""
     await db.execute("DELETE FROM outbox WHERE person = ?", person)

@@ -17,7 +17,6 @@ from core.memory.memory import Memory
 Facts = dict[str, Any]
 LISTED_IN_CHAT = 10
 STARTING = "Index: I am catching up with the folder, and questions wait until I have"
-STARTING = "Index: I am catching up with the folder, and questions wait until I have"
 ITEM = "  "
 """Marks a line as an item of the list above it."""
 

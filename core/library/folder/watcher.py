@@ -17,7 +17,6 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from core import supervision
-from core import supervision
 from core.library.folder.disk_scan import WHOLE, FolderMissing, identity
 from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.options import FolderOptions
@@ -41,9 +40,6 @@ class Watcher(FileSystemEventHandler):
         self._watched: list[int] | None = None
         self._hints: set[str] = set()
         self._hinted = asyncio.Event()
-        self._heard_from: set[str] = set()
-        """The folders that are surely watched, since an event came from inside them."""
-        self._may_be_blind = False
         self._heard_from: set[str] = set()
         """The folders that are surely watched, since an event came from inside them."""
         self._may_be_blind = False
@@ -100,7 +96,6 @@ class Watcher(FileSystemEventHandler):
         if kind == "events_lost":
             self._hint_from_thread(WHOLE)
         self._note_what_is_watched(event)
-        self._note_what_is_watched(event)
         # Reading a file is an event too, and a folder is "modified" along with each of its files.
         if kind in ("opened", "closed_no_write") or (event.is_directory and kind == "modified"):
             return
@@ -118,18 +113,6 @@ class Watcher(FileSystemEventHandler):
         if event.is_directory and event.event_type == "attrib":
             self._may_be_blind |= not self._heard_from.issuperset(paths)
         elif event.event_type != "modified":
-            self._heard_from.difference_update(paths)
-            self._heard_from.update(path.rpartition("/")[0] for path in paths)
-
-    def _note_what_is_watched(self, event: FileSystemEvent) -> None:
-        """Notices a folder that changed with no event from inside it, as its permissions do.
-
-        The observer silently passes over a folder that it cannot read at first sight.
-        """
-        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if event.is_directory and event.event_type == "modified":
-            self._may_be_blind |= not self._heard_from.issuperset(paths)
-        else:
             self._heard_from.difference_update(paths)
             self._heard_from.update(path.rpartition("/")[0] for path in paths)
 

@@ -188,10 +188,6 @@ class SearchEngine:
         """Rebuilds the keyword index whenever it is damaged, until cancelled."""
         await self._keyword_index.guard()
 
-    async def guard_keywords(self) -> None:
-        """Rebuilds the keyword index whenever it is damaged, until cancelled."""
-        await self._keyword_index.guard()
-
     async def fill_vectors(self, on_progress: Callable[[int, int], None] | None = None) -> None:
         """Embeds the passages that have no vector, downloading the model if need be.
 

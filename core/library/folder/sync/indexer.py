@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import structlog
 
 from core import supervision
-from core import supervision
 from core.backoff import Backoff
 from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
 
 log = structlog.get_logger()
 
-INDEXING = "indexing"
 INDEXING = "indexing"
 ATTEMPTS = 4
 RETRY_SECONDS = 10
@@ -228,18 +226,6 @@ class Indexer:
 
 async def _run_when_due(name: str, work: Callable[[], Awaitable[bool]], due: asyncio.Event) -> None:
     """Runs the work at once and whenever it is due, or after a backoff if it did not finish."""
-    unfinished = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-
-    async def run_and_wait() -> None:
-        due.clear()
-        is_finished = await work()
-        supervision.succeeded(name)
-        if is_finished:
-            unfinished.reset()
-            await due.wait()
-        else:
-            await unfinished.wait()
-
     unfinished = Backoff(RETRY_SECONDS, LONGEST_RETRY_SECONDS)
 
     async def run_and_wait() -> None:

@@ -21,7 +21,6 @@ async def store_failed_paths(db: Queries, scan: DiskScan, scanned: Collection[st
     prefixes = tuple(f"{path}/" if path else "" for path in scanned)
     elsewhere = {path: cause for path, cause in old.items() if not f"{path}/".startswith(prefixes)}
     links = {path: cause for path, cause in scan.skipped.items() if cause == LINK}
-    links = {path: cause for path, cause in scan.skipped.items() if cause == LINK}
-    new = elsewhere | scan.failed | links | links
+    new = elsewhere | scan.failed | links
     if new != old:
         await set_state(db, FAILED, new)

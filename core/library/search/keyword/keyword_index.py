@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import json
 import re
 import shutil
 import sqlite3
@@ -13,14 +12,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import structlog
-from typing import TypeVar
-
-import structlog
 from tantivy import Document, Index, SchemaBuilder, Searcher
 
 from core import supervision
-from core import supervision
-from core.library.search.keyword.checksums import Checksums
 from core.library.search.index_fingerprint import IndexFingerprint
 from core.library.search.indexed_text import in_context
 from core.library.search.keyword.checksums import Checksums
@@ -29,8 +23,6 @@ from core.library.search.keyword.name_tokens import name_tokens
 from core.library.search.keyword.terms import grams, indexed, words
 from core.library.workers import Workers
 from core.store.database import Database
-
-T = TypeVar("T")
 
 T = TypeVar("T")
 
@@ -54,23 +46,11 @@ SLICE = 2000
 """The most passages in one commit of a running service, and so all that an edit waits behind."""
 EVERY_PASSAGE = range(2**62)
 CHECK_SECONDS = 5
-SLICE = 3000
-"""The most passages in one commit of a running service, and so all that an edit waits behind."""
-EVERY_PASSAGE = range(2**62)
-CHECK_SECONDS = 5
 BATCH_SECONDS = 3600
 HEAP_BYTES = 60_000_000
 SAMPLE = 8
 FIRST_PAGE = 1000
 FIGURE_CELL = re.compile(r"\|(?:[^\w|\n]|\d)*+(?=\||$)", re.MULTILINE)
-BACKLOG = """
-    SELECT b.content, max(b.id) AS id, coalesce(c.passage_count, 0) AS passages
-    FROM word_backlog b LEFT JOIN contents c ON c.hash = b.content
-    GROUP BY b.content ORDER BY passages > ?, id DESC LIMIT ?
-"""
-"""What waits to be indexed: the latest change first, and large contents last."""
-
-log = structlog.get_logger()
 BACKLOG = """
     SELECT b.content, max(b.id) AS id, coalesce(c.passage_count, 0) AS passages
     FROM word_backlog b LEFT JOIN contents c ON c.hash = b.content
@@ -163,7 +143,8 @@ class KeywordIndex:
             self._begun[first["id"]] = ordinals.stop
             return
         await self._db.execute(
-            "DELETE FROM word_backlog WHERE id <= ? AND content IN (SELECT value FROM json_each(?))",
+            "DELETE FROM word_backlog WHERE id <= ? "
+            "AND content IN (SELECT value FROM json_each(?))",
             max(row["id"] for row in taken),
             json.dumps(contents),
         )
@@ -186,8 +167,6 @@ class KeywordIndex:
         return True
 
     async def _reset(self) -> None:
-        self._is_rebuilding = True
-        self._begun.clear()
         self._is_rebuilding = True
         self._begun.clear()
         self._fingerprint.void()

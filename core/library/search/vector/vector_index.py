@@ -16,7 +16,6 @@ SHORTLIST = 1000
 FAR = 1 << 14
 CHUNK = 20_000
 NO_FILE = (0, 0, 0)
-NO_FILE = (0, 0, 0)
 
 Records = NDArray[np.void]
 Integers = NDArray[np.int64]
@@ -99,9 +98,6 @@ class VectorIndex:
     def _has_grown_into(self, later: "VectorIndex") -> bool:
         return self._file_state[0] == later._file_state[0] and len(self) < len(later)
 
-    def _has_grown_into(self, later: "VectorIndex") -> bool:
-        return self._file_state[0] == later._file_state[0] and len(self) < len(later)
-
     def covers(self, passages: Sequence[int]) -> list[bool]:
         """Tells for each passage whether it has a vector."""
         if not len(self):
@@ -149,9 +145,6 @@ class VectorIndex:
         if self._is_damaged:
             # Cutting the file short would crash whoever has it mapped.
             self._rewrite(np.arange(len(self)), detached=False)
-        if self._is_damaged:
-            # Cutting the file short would crash whoever has it mapped.
-            self._rewrite(np.arange(len(self)), detached=False)
         with self.file.open("ab") as stream:
             # A crash or a full disk may have left part of a record.
             stream.truncate(self.records.nbytes)
@@ -189,17 +182,6 @@ def _count_sound(records: Records, last_passage: int) -> int:
     in_order = np.diff(records["passage"], prepend=last_passage) >= 0
     zeroed = (records["passage"] == 0) & (records["text"] == 0)
     sound = in_order & ~zeroed & (records["scale"] >= 0) & (records["scale"] <= 1)
-    return len(records) if sound.all() else int(sound.argmin())
-
-
-def _state_of(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _count_sound(records: Records, last_passage: int) -> int:
-    """Counts the records before the first that cannot be as it was written."""
-    in_order = np.diff(records["passage"], prepend=last_passage) >= 0
-    sound = in_order & (records["text"] != 0) & (records["scale"] >= 0) & (records["scale"] <= 1)
     return len(records) if sound.all() else int(sound.argmin())
 
 
