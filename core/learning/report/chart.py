@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MOST_BARS = 14
 UNANSWERED = "Unanswered"
+OTHER = "Asked back or declined"
 KINDS = {
     "repeat": "From memory",
     "wiki": "From memory",
@@ -29,6 +30,7 @@ COLOURS = {
     "From documents": "#6db3e0",
     "Passages only": "#8a929a",
     "Feedback": "#d3d7db",
+    OTHER: "#b9a6d1",
     UNANSWERED: "#e07b1a",
 }
 INK = "#33383d"
@@ -68,6 +70,8 @@ def chart_of(report: Report) -> Chart:
 
 
 def _kind(exchange: Exchange) -> str:
+    if exchange.answer.outcome in ("asked_back", "cannot"):
+        return OTHER
     return UNANSWERED if is_unanswered(exchange) else KINDS[exchange.answer.route]
 
 

@@ -199,7 +199,8 @@ def _checked(filed: Filed, hits: Sequence[Hit], question: str) -> NewClaim | Non
         hit, whole = holder
         quoted.append(Evidence(hit.document.id, hit.document.content, hit.passage.ordinal, whole))
         above = ";\n".join([hit.document.title, *hit.passage.headings])
-        proof += [Source(whole, surroundings=f"{above}\n{hit.passage.text}"), Source(above)]
+        proof.append(Source(whole, surroundings=f"{above}\n{hit.passage.text}"))
+        proof.append(Source(above, is_heading=True))
     if unsupported(text, Grounds(cited=[(0, len(text))], own=proof)):
         return None
     others = (question[:300], " ".join(filed.keywords)[:300], *(one.quote[:500] for one in quoted))
