@@ -45,7 +45,8 @@ async def _renewed(api: DiscordClient, upload: Upload) -> Upload:
     await api.sign_in()
     with translated(READING):
         raw = await api.get_partial_messageable(channel).fetch_message(message)
-    for fresh in incoming_events.uploads(raw):
+    forwarded = [file for snapshot in raw.message_snapshots for file in snapshot.attachments]
+    for fresh in incoming_events.uploads(raw, forwarded):
         if fresh.id == upload.id:
             return fresh
     raise _gone(upload)

@@ -85,7 +85,10 @@ async def _root(
     in_forum = isinstance(await api.channel(address.channel), discord.ForumChannel)
     holder = api.get_partial_messageable(snowflake(address.thread if in_forum else address.channel))
     with contextlib.suppress(Gone), translated(READING):
-        return _said(await holder.fetch_message(snowflake(address.thread)), context)
+        raw = await holder.fetch_message(snowflake(address.thread))
+        if raw.author.id != context.bot and (raw.author.bot or raw.webhook_id):
+            return [incoming_events.app_post(raw, context)]
+        return _said(raw, context)
     return []
 
 

@@ -1,13 +1,14 @@
 """Turns Discord's messages into the core's."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import discord
 
 from adapters.discord import message_payloads
 from adapters.discord.connection.api import NAME, AnyChannel, DiscordClient, qualified
-from core.chat.events import Address, Message, Upload
+from core.chat.events import Address, Message, Quoted, Upload
 
 # Joins, pins and the pointer at the top of a thread are messages too.
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
@@ -83,12 +84,49 @@ def message(raw: discord.Message, context: ChannelContext) -> Message:
         direct=context.direct,
         uploads=uploads(raw),
         from_bot=own,
+        quoted=_quoted(raw, context.bot),
     )
 
 
-def uploads(raw: discord.Message) -> tuple[Upload, ...]:
+def app_post(raw: discord.Message, context: ChannelContext) -> Message:
+    """Convert a webhook's or another bot's post, with all the words that it shows."""
+    name = raw.author.display_name
+    return replace(message(raw, context), author="", text=_whole_text(raw), app=name)
+
+
+def _quoted(raw: discord.Message, bot: int) -> tuple[Quoted, ...]:
+    """Find what a message forwards, and the message that it replies to."""
+    found = [
+        Quoted("forward", _whole_text(snapshot), uploads=_uploads(raw, snapshot.attachments))
+        for snapshot in raw.message_snapshots
+    ]
+    replied = raw.reference and raw.reference.resolved
+    if raw.type == discord.MessageType.reply and isinstance(replied, discord.Message):
+        is_own = replied.author.id == bot
+        text = "\n".join(map(_whole_text, [replied, *replied.message_snapshots])).strip()
+        files = () if is_own else uploads(replied)
+        found.append(Quoted("reply", text, replied.author.display_name, is_own, files))
+    return tuple(found)
+
+
+def _whole_text(raw: discord.Message | discord.MessageSnapshot) -> str:
+    """Return a message's text with that of its embeds, where alerts put theirs."""
+    texts: list[str | None] = [message_payloads.without_hidden_tag(raw.content)]
+    for embed in raw.embeds:
+        fields = [f"{field.name}: {field.value}" for field in embed.fields]
+        texts += [embed.author.name, embed.title, embed.description, *fields, embed.footer.text]
+    return "\n".join(text for text in texts if text)
+
+
+def uploads(
+    raw: discord.Message, forwarded: Sequence[discord.Attachment] = ()
+) -> tuple[Upload, ...]:
     """List a message's files. Their addresses expire, so each id says where to get a new one."""
+    return _uploads(raw, [*raw.attachments, *forwarded])
+
+
+def _uploads(raw: discord.Message, files: list[discord.Attachment]) -> tuple[Upload, ...]:
     return tuple(
         Upload(f"{raw.channel.id}/{raw.id}/{file.id}", file.filename, file.size, file.url)
-        for file in raw.attachments
+        for file in files
     )

@@ -14,10 +14,12 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, bad_token, call
 from core.chat.clock import PlatformClock
 from core.chat.downloads import is_hosted
-from core.chat.platform import RateLimited
+from core.chat.lookup_cache import Cache
+from core.chat.platform import RateLimited, Refused
 
 NAME = "slack"
 PAGE = 200
+DAY = 86400
 
 # Below this level the SDK logs whole payloads, with what people wrote.
 SDK_LOG = logging.getLogger("slack")
@@ -49,6 +51,7 @@ class SlackClient:
         self.app_token = app_token.strip()
         self._url = (url or AsyncWebClient.BASE_URL).rstrip("/") + "/"
         self._identity: Identity | None = None
+        self._is_person = Cache(self._fetch_is_person, DAY)
         self.clock = PlatformClock()
         self.sharing: dict[str, tuple[float, bool]] = {}
         """By key, each upload that is not yet shared: when it ended, and whether it surely did."""
@@ -92,6 +95,23 @@ class SlackClient:
         """Ask for the address of a new Socket Mode connection, which also proves the app token."""
         opened = await call(self.web.apps_connections_open(app_token=self.app_token), APP_TOKEN)
         return str(opened["url"])
+
+    async def as_written(self, message: Json) -> Json:
+        """Take `bot_id` off a message that a person posted through another app.
+
+        Most bots' posts have a `user` beside it too, so only a look-up tells the two apart.
+        """
+        user = message.get("user")
+        if not (user and message.get("bot_id")) or (await self.identity()).wrote(message):
+            return message
+        return {**message, "bot_id": None} if await self._is_person.get(user) else message
+
+    async def _fetch_is_person(self, user: str) -> bool:
+        try:
+            found = (await call(self.web.users_info(user=user)))["user"]
+        except Refused:
+            return False
+        return not (found.get("is_bot") or found.get("is_app_user"))
 
     def trusts(self, url: str, host: str) -> bool:
         """Whether `url` is on that host of Slack's, or on the configured API host."""

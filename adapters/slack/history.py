@@ -75,11 +75,13 @@ async def before(api: SlackClient, address: Address, message: str, limit: int) -
 async def _said(
     api: SlackClient, address: Address, me: Identity, latest: str | None
 ) -> AsyncGenerator[Message, None]:
-    """Yield what people and this bot wrote before `latest`."""
+    """Yield what people and this bot wrote before `latest`, and the root whoever wrote it."""
     async for raw in read(api, address, latest=latest):
         if latest and float(raw["ts"]) >= float(latest):
             continue
         if me.wrote(raw) and raw.get("subtype") in {*incoming_events.SPOKEN, "bot_message"}:
             yield incoming_events.message(raw, address.channel, me)
-        elif found := incoming_events.spoken(raw, address.channel, me):
+        elif found := incoming_events.spoken(await api.as_written(raw), address.channel, me):
             yield found
+        elif raw["ts"] == address.thread and raw.get("bot_id"):
+            yield incoming_events.app_post(raw, address.channel, me)

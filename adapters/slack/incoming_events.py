@@ -2,10 +2,12 @@
 
 import re
 import time
+from dataclasses import replace
 
+from adapters.slack import message_content
 from adapters.slack.api import NAME, Identity, Json, qualified
 from adapters.slack.emoji import sign_of
-from core.chat.events import Address, Deletion, Edit, Event, Message, Reaction, Sign, Upload
+from core.chat.events import Address, Deletion, Edit, Event, Message, Quoted, Reaction, Sign, Upload
 
 # Joins, topic changes and the like also arrive as messages, so subtypes are allowed by name.
 SPOKEN = {None, "file_share", "thread_broadcast", "me_message"}
@@ -64,7 +66,15 @@ def message(raw: Json, channel: str, me: Identity, shared: bool = False) -> Mess
         uploads=_uploads(raw),
         outside=shared or foreign,
         from_bot=me.wrote(raw),
+        quoted=_quoted(raw, me),
     )
+
+
+def app_post(raw: Json, channel: str, me: Identity) -> Message:
+    """Convert a workflow's or another bot's post, with all the words that it shows."""
+    name = (raw.get("bot_profile") or {}).get("name") or raw.get("username") or "An app"
+    text = message_content.whole_text(raw)
+    return replace(message(raw, channel, me), author="", text=text, quoted=(), app=name)
 
 
 def upload(file: Json) -> Upload:
@@ -98,6 +108,22 @@ def _is_direct(channel: str) -> bool:
 def _without_mention(text: str, me: Identity) -> tuple[str, bool]:
     rest, count = re.subn(rf"<@{re.escape(me.user)}(?:\|[^<>]*)?>(?:[,:](?!\S))? ?", "", text)
     return rest.strip(), count > 0
+
+
+def _quoted(raw: Json, me: Identity) -> tuple[Quoted, ...]:
+    """Find a message's forwards and pasted tables. Other attachments are previews of links."""
+    found = [Quoted("table", table) for table in message_content.tables(raw)]
+    for attachment in raw.get("attachments") or ():
+        if attachment.get("is_share") or attachment.get("is_msg_unfurl"):
+            text = message_content.attachment_text(attachment)
+            author, is_own = (
+                attachment.get("author_name") or "",
+                attachment.get("author_id") == me.user,
+            )
+            found.append(Quoted("forward", text, author, is_own, _uploads(attachment)))
+        else:
+            found += [Quoted("table", table) for table in message_content.tables(attachment)]
+    return tuple(found)
 
 
 def _uploads(raw: Json) -> tuple[Upload, ...]:

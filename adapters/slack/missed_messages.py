@@ -84,6 +84,8 @@ class _ChannelReader:
                 earlier += 1
                 if earlier >= MOST_MESSAGES:
                     break
-            elif said := incoming_events.spoken(raw, self.id, me, self.shared):
+            elif said := incoming_events.spoken(
+                await self.api.as_written(raw), self.id, me, self.shared
+            ):
                 self.keep(said)
         return seen

@@ -59,6 +59,10 @@ class Slack:
         if channel := incoming_events.shared_channel(payload):
             self._directory.channels.forget(channel)
         me = await self._api.identity()
+        if raw := payload.get("event"):
+            if raw.get("message"):
+                raw = {**raw, "message": await self._api.as_written(raw["message"])}
+            payload = {**payload, "event": await self._api.as_written(raw)}
         try:
             event = incoming_events.translate(payload, me)
         except (LookupError, TypeError, ValueError) as error:

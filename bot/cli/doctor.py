@@ -16,10 +16,18 @@ app = typer.Typer()
 @app.command()
 def doctor(
     live: Annotated[
-        bool, typer.Option("--live", help="Try the accounts too, with a small call on each model.")
+        bool,
+        typer.Option("--live", help="Try the accounts too, with a few small calls on each model."),
     ] = False,
     folder: Folder = None,
     as_json: AsJson = False,
+    post: Annotated[
+        str,
+        typer.Option(
+            metavar="CHANNEL",
+            help="As --live, and also post, edit, upload, read back and delete tests there.",
+        ),
+    ] = "",
 ) -> None:
     """Check settings, folder, home, disk, models and OCR, and give the fix for each failure."""
     import asyncio
@@ -28,9 +36,10 @@ def doctor(
     from bot.doctor.run_checks import examine
 
     found: list[Finding] = []
+    live = live or bool(post)
 
     async def work() -> None:
-        async for finding in examine(folder, live):
+        async for finding in examine(folder, live, post):
             found.append(finding)
             if not as_json:
                 print_text(as_text(finding))

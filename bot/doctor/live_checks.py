@@ -5,6 +5,7 @@ from collections.abc import Collection
 from bot.doctor.findings import Advisory, grade
 from bot.doctor.request_checks import OTHER_MODEL, UNEXPECTED, check_requests, refusal
 from bot.service.health.alerts import retirement
+from core.chat.clock import skew_of
 from core.chat.events import Address
 from core.chat.platform import Finding, Gone, Platform, PlatformError
 from core.chat.platform_ids import is_group, platform_of, workspaces_in
@@ -53,6 +54,7 @@ async def check_platform(platform: Platform, access: AccessOptions) -> list[Find
     if found[0].fix:  # The bot's token, without which no id can be looked up.
         return found
     places = places_in(found, access.report_channels)
+    found += _clock(platform)
     for person, role in _roles(access).items():
         if platform_of(person) == platform.name:
             found.append(await _person(platform, f"{role} {person}", person))
@@ -67,6 +69,14 @@ async def check_platform(platform: Platform, access: AccessOptions) -> list[Find
         elif platform_of(served.place) == platform.name:
             found.append(await _channel(platform, subject, served.place, places))
     return found
+
+
+def _clock(platform: Platform) -> list[Finding]:
+    if not (skew := skew_of(platform)):
+        return []
+    way = "ahead of" if skew > 0 else "behind"
+    detail = f"this machine's is {abs(skew):.0f} seconds {way} {platform.name.title()}'s"
+    return [Advisory("Clock", detail, "The bot allows for that. Turn on time synchronisation.")]
 
 
 def places_in(findings: list[Finding], report_channels: tuple[str, ...] = ()) -> list[str]:

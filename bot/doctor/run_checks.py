@@ -7,7 +7,14 @@ from tempfile import TemporaryDirectory
 from bot.config.environment import read_environment
 from bot.config.home_location import check_pair, find_folder, home_of
 from bot.config.settings import Settings, read_settings
-from bot.doctor import folder_checks, home_checks, live_checks, model_checks, settings_checks
+from bot.doctor import (
+    folder_checks,
+    home_checks,
+    live_checks,
+    model_checks,
+    post_checks,
+    settings_checks,
+)
 from bot.doctor.findings import Advisory, grade, without_secrets
 from bot.errors import UserError
 from bot.platforms import make_platforms
@@ -19,8 +26,11 @@ from core.store.home import Home
 AGAIN = "Mend that, and run `threadlore doctor` again."
 
 
-async def examine(given: Path | None, is_live: bool) -> AsyncIterator[Finding]:
-    """Yield each finding as it is made. `is_live` adds the checks of the operator's accounts."""
+async def examine(given: Path | None, is_live: bool, post_in: str = "") -> AsyncIterator[Finding]:
+    """Yield each finding as it is made.
+
+    `is_live` adds the checks of the operator's accounts, and `post_in` test messages in a channel.
+    """
     try:
         environment = read_environment()
         folder = find_folder(given, environment.threadlore_home)
@@ -49,11 +59,11 @@ async def examine(given: Path | None, is_live: bool) -> AsyncIterator[Finding]:
     with TemporaryDirectory() as scratch:
         is_usable = grade(database_finding) == "ok" and grade(home_finding) != "fail"
         setup = Setup(folder, home if is_usable else Home(Path(scratch)), environment, settings)
-        async for finding in _examine_parts(setup, is_live):
+        async for finding in _examine_parts(setup, is_live, post_in):
             yield finding
 
 
-async def _examine_parts(setup: Setup, is_live: bool) -> AsyncIterator[Finding]:
+async def _examine_parts(setup: Setup, is_live: bool, post_in: str) -> AsyncIterator[Finding]:
     settings = setup.settings
     platforms: dict[str, Platform] = {}
     for finding in settings_checks.check_choices(setup.environment, settings):
@@ -81,18 +91,28 @@ async def _examine_parts(setup: Setup, is_live: bool) -> AsyncIterator[Finding]:
                 "Models", live_checks.check_models(desk.claude, effort=settings.agent.effort)
             ):
                 yield without_secrets(finding, setup.environment.secrets)
-    if not is_live:
-        return
-    for platform in platforms.values():
-        for finding in await _guarded(platform.name.title(), _platform(platform, settings)):
+    if is_live:
+        async for finding in _examine_platforms(platforms, settings, post_in):
             yield finding
 
 
-async def _platform(platform: Platform, settings: Settings) -> list[Finding]:
-    try:
-        return await live_checks.check_platform(platform, settings)
-    finally:
-        await platform.close()
+async def _examine_platforms(
+    platforms: dict[str, Platform], settings: Settings, post_in: str
+) -> AsyncIterator[Finding]:
+    if post_in and ":" not in post_in and len(platforms) == 1:
+        post_in = f"{next(iter(platforms))}:{post_in}"
+    if post_in and post_in.partition(":")[0] not in platforms:
+        fix = "Give a channel's id, such as slack:C0OPS, and set that platform's tokens."
+        yield Finding(f"Test in {post_in}", "that is no channel of a platform with tokens", fix)
+    for name, platform in platforms.items():
+        try:
+            found = await _guarded(name.title(), live_checks.check_platform(platform, settings))
+            if post_in.partition(":")[0] == name:
+                found += await _guarded(name.title(), post_checks.check_posting(platform, post_in))
+        finally:
+            await platform.close()
+        for finding in found:
+            yield finding
 
 
 async def _guarded(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:

@@ -126,7 +126,9 @@ def _unreadable(context: AnswerContext) -> str:
 
 
 def _searched_turns(history: Sequence[Turn]) -> list[tuple[str, str]]:
-    return [(turn.role, turn.text) for turn in history[-SEARCHED_TURNS:]]
+    # What a question points at says what it is about, as the asker's earlier words do.
+    recent = history[-SEARCHED_TURNS:]
+    return [("user" if turn.role == "quoted" else turn.role, turn.text) for turn in recent]
 
 
 def _history(context: AnswerContext, history: Sequence[Turn]) -> str:
@@ -135,7 +137,7 @@ def _history(context: AnswerContext, history: Sequence[Turn]) -> str:
     context.trace.depends_on.add("history")
     turns = fit(history, context.options.history_tokens)
     for turn in turns.values():
-        if turn.role == "user":
+        if turn.role == "user" or (turn.role == "quoted" and turn.name):
             context.given.append(Source(turn.text))
         elif not turn.outdated:
             context.told.append(turn.text)

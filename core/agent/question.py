@@ -1,12 +1,15 @@
 """What the agent is asked."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 from core.access import Scope
 from core.chat.turns import Turn
+from core.library.attachments import Attachment
 from core.llm.ledger import Charge
 from core.memory.briefing import Briefing
+
+FetchFile = Callable[[str], Awaitable[Attachment]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +26,5 @@ class Question:
     deep: bool = False
     """Whether to research more widely, within higher bounds."""
     briefing: Briefing = field(default_factory=Briefing)
+    fetch_file: FetchFile | None = None
+    """Reads the file that a turn with the role `file` names. Raises Unreadable."""

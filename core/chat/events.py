@@ -42,6 +42,20 @@ class Upload:
 
 
 @dataclass(frozen=True, slots=True)
+class Quoted:
+    """What a message points at. It is data for the model, and never a question or a command."""
+
+    kind: Literal["forward", "table", "reply"]
+    text: str
+    """Ids are still raw, as in `Message.text`."""
+    author: str = ""
+    """The name of whoever wrote it, if the platform tells."""
+    from_bot: bool = False
+    """Whether this bot wrote it."""
+    uploads: tuple[Upload, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     """Something that a person said.
 
@@ -67,6 +81,15 @@ class Message:
     from_bot: bool = False
     """Whether this bot wrote it. Only `Platform.history` returns such messages."""
     kind: Literal["message"] = "message"
+    quoted: tuple[Quoted, ...] = ()
+    app: str = ""
+    """The name of the other bot or workflow that wrote it. Only `Platform.history` returns such a
+    message, and only as a thread's root."""
+
+    @property
+    def all_uploads(self) -> tuple[Upload, ...]:
+        """Its own files, and those of what it quotes."""
+        return (*self.uploads, *(upload for quoted in self.quoted for upload in quoted.uploads))
 
     @property
     def key(self) -> str:

@@ -113,7 +113,8 @@ class Platform(Protocol):
     async def listen(self, accept: Accept, on_connect: Callable[[], None]) -> None:
         """Pass on people's events until cancelled, and reconnect as needed.
 
-        An event is acknowledged only after `accept` returns, and no network call comes before.
+        An event is acknowledged only after `accept` returns, and no network call comes before
+        unless one is needed to tell a person from a bot.
         `on_connect` is called whenever events may have been missed, the first connection included.
         Raises `BadToken` or `Refused` when the platform will not have this bot at all.
         """

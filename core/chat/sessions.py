@@ -115,8 +115,14 @@ async def rewrite(db: Queries, message: str, text: str) -> None:
 
 
 async def remove(db: Queries, message: str) -> None:
-    """Delete a message's turn."""
-    await db.execute("DELETE FROM turns WHERE message = ?", message)
+    """Delete a message's turn, and those of its material."""
+    sql = "DELETE FROM turns WHERE message = ?1 OR (message > ?1 || '#' AND message < ?1 || '$')"
+    await db.execute(sql, message)
+
+
+def material_key(message: str, number: int) -> str:
+    """Name one of the things that a message quotes or carries, so that it goes with the message."""
+    return f"{message}#{number}"
 
 
 async def clear(db: Queries, session: str) -> None:

@@ -8,7 +8,9 @@ from typing import Literal
 class Turn:
     """One thing that a person or the bot said in a session."""
 
-    role: Literal["user", "assistant"]
+    role: Literal["user", "assistant", "quoted", "file"]
+    """`quoted` is what a message points at, or another bot's post. It has no `name` if it quotes
+    this bot. `file` holds the name of a file that was posted, which is read only when needed."""
     text: str
     speaker: str = ""
     name: str = ""
@@ -22,3 +24,8 @@ class Turn:
     outdated: bool = False
     """The text that this answer quoted has since changed. Memory sets it; it is not stored."""
     id: int = 0
+
+    @property
+    def is_material(self) -> bool:
+        """Whether this is something that people point at, and not what one of them said."""
+        return self.role in ("quoted", "file")

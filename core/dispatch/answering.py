@@ -38,6 +38,7 @@ async def answer(
     # Is it remembered? Only a question that means the same to anyone can be.
     stamp = await desk.memory.stamp(scope, text)
     may_reuse = not deep and stands_alone(text, same_subject)
+    may_reuse = may_reuse and not any(turn.is_material for turn in same_subject)
     may_reuse = may_reuse and not await desk.library.attachments.of(scope)
     async with desk.memory.recall(request.key, scope, text, stamp, may_reuse) as recall:
         if recall.answer is None:
@@ -45,7 +46,16 @@ async def answer(
             history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
             briefing = await desk.memory.brief(scope, text, history)
             charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
-            question = Question(text, scope, charge, history, asker.name, deep, briefing)
+            question = Question(
+                text,
+                scope,
+                charge,
+                history,
+                asker.name,
+                deep,
+                briefing,
+                fetch_file=request.fetch_file,
+            )
             recall.answer = await desk.agent.answer(question, on_progress)
             if not (same_subject or deep) and scope.audience == asker.id:
                 # It opens a new subject, and is given again only where those old turns were said.

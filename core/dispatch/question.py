@@ -1,6 +1,7 @@
 """The way of a question, from a message that is meant for the bot to its one reply."""
 
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
@@ -18,7 +19,7 @@ from core.dispatch.access_changes import unless_access_narrows
 from core.dispatch.access_gate import Denied
 from core.dispatch.commands import registry, stop
 from core.dispatch.desk import Desk
-from core.dispatch.handlers import slash_command, thread_context, uploads, when_to_reply
+from core.dispatch.handlers import material, slash_command, thread_context, uploads, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.replies import answer_post
 from core.dispatch.replies.progress_message import ProgressMessage
@@ -28,6 +29,7 @@ from core.llm.ledger import Ledger
 
 MAX_QUESTION = 20_000
 ABOUT_THE_FILE = "What is in the attached file?"
+ABOUT_THE_QUOTED = "What do the documents say about this?"
 
 log = structlog.get_logger()
 
@@ -75,7 +77,12 @@ async def handle_question(
             unless_access_narrows(desk.gate, chat.platform, message, asker),
         ):
             notices += await uploads.attach(attachments, chat.platform, message, asker, max_mb)
-            request = Request(message.key, await _text_of(chat, message), asker, message.address)
+            await material.store_for_question(desk.db, attachments, chat.platform, message, asker)
+            fetch = partial(
+                uploads.attach_earlier, attachments, chat.platform, message, asker, max_mb
+            )
+            text = await _text_of(chat, message)
+            request = Request(message.key, text, asker, message.address, fetch_file=fetch)
             if uninvited and registry.parse(request.text).word:
                 response: Response = ""
             else:
@@ -143,15 +150,17 @@ def _why_denied(error: Denied | Refused) -> Post:
 async def _text_of(chat: PlatformChat, message: Message) -> str:
     """Return what a message asks.
 
-    A bare mention asks about its file, or else about the unanswered message above it.
+    A bare mention asks about its file or what it quotes, or else about the message above it.
     """
     if text := await chat.platform.readable(message.text):
         return text
-    if message.uploads:
+    if message.all_uploads:
         return ABOUT_THE_FILE
     turns = await sessions.turns(chat.db, message.address.session, 1)
     if not turns or turns[-1].addressed:
         return ""
+    if turns[-1].is_material:
+        return ABOUT_THE_FILE if turns[-1].role == "file" else ABOUT_THE_QUOTED
     # Nobody runs a command in another's name.
     return "" if registry.parse(turns[-1].text).word else turns[-1].text
 

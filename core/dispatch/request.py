@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from core.agent.question import FetchFile
 from core.chat.events import Address
 from core.dispatch.access_gate import Asker
 from core.memory.answers import Answer
@@ -16,6 +17,7 @@ class Request:
     text: str
     asker: Asker
     address: Address
+    fetch_file: FetchFile | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from core.agent import prompt, question_cues
 from core.agent.context import AnswerContext
+from core.agent.tools.earlier_files import fetch_if_named
 from core.agent.tools.tool import Images, Results, Tool, ToolError
 from core.llm.messages import Block, text_block, tool_result
 
@@ -53,7 +54,9 @@ async def _attempt(
         return ToolError(f"There is no such tool. Use one of: {', '.join(tools)}.")
     try:
         async with asyncio.timeout(max(seconds, LEAST_SECONDS)):
-            return await tools[call["name"]].model_validate(call["input"]).run(context)
+            tool = tools[call["name"]].model_validate(call["input"])
+            await fetch_if_named(context, call["input"].get("document"))
+            return await tool.run(context)
     except ToolError as error:
         return error
     except ValidationError as error:

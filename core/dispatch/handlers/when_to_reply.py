@@ -45,7 +45,8 @@ def session_after(message: Message, session: Session | None, addressed: bool) ->
 def needs_no_reply(message: Message) -> bool:
     """Whether a message only thanks, acknowledges or shows an emoji."""
     text = message.text
-    if message.uploads or not text or len(text) > LONGEST_THANKS or QUESTION_MARK.search(text):
+    brings_more = message.uploads or any(quoted.kind != "reply" for quoted in message.quoted)
+    if brings_more or not text or len(text) > LONGEST_THANKS or QUESTION_MARK.search(text):
         return False
     words = re.findall(r"\w+", EMOJI.sub(" ", text).casefold())
     return ONLY_THANKS.fullmatch(" ".join(words)) is not None

@@ -155,6 +155,8 @@ def _spoken(asked: Sequence[Exchange], turns: Sequence[Turn]) -> Iterator[tuple[
         if turn.role == "assistant":
             answered = by_id.get(turn.trace or 0)
             continue
+        if turn.is_material:
+            continue
         if answered and turn.said_at - answered.at > SAME_SUBJECT_SECONDS:
             answered = None
         # A preference can come with the first question, before there is any answer to fault.
