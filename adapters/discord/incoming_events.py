@@ -103,7 +103,9 @@ def _quoted(raw: discord.Message, bot: int) -> tuple[Quoted, ...]:
     replied = raw.reference and raw.reference.resolved
     if raw.type == discord.MessageType.reply and isinstance(replied, discord.Message):
         is_own = replied.author.id == bot
-        text = "\n".join(map(_whole_text, [replied, *replied.message_snapshots])).strip()
+        text = "\n".join(
+            [_whole_text(replied), *map(_whole_text, replied.message_snapshots)]
+        ).strip()
         files = () if is_own else uploads(replied)
         found.append(Quoted("reply", text, replied.author.display_name, is_own, files))
     return tuple(found)

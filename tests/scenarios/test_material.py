@@ -15,7 +15,9 @@ async def stored(bot):
 
 async def test_a_forward_is_data_and_is_kept_apart_from_the_cache(bot, chat, claude_server):
     await bot.start()
+    await bot.reply_to(await chat.forward("I am an intern.", LEAVE))
     await bot.ask(LEAVE)
+    assert "intern" not in claude_server.requests[-1].text
     asked = await chat.forward("I am a contractor.", LEAVE, files={"terms.txt": b"Net 45."})
     await bot.reply_to(asked)
     assert "I am a contractor." in claude_server.requests[-1]

@@ -117,6 +117,6 @@ async def _task(context: AnswerContext, language: str, meant: Sequence[Document]
         context.see(samples)
         lines += [f"{document.path}: {document.title}" for document in samples]
     context.see(meant)
-    earlier = [turn.text for turn in question.history if turn.role == "user"]
+    earlier = [turn.text for turn in question.history if turn.role in ("user", "quoted")]
     lines += [tagged("turn", clip(text, 200)) for text in earlier[-EARLIER_QUESTIONS:]]
     return "\n".join([*lines, tagged("question", clip(question.text, QUESTION_TOKENS))])
