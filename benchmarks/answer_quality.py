@@ -12,6 +12,7 @@ from benchmarks.evaluation_sets import HOMES
 from benchmarks.results import Result
 
 SAMPLES = {"filings": None, "help-pages": 40}
+ON_PICTURES = 60
 PLANTED_IN_EACH = 20
 AT_ONCE = 8
 NO_KEY = Result("answer quality", "skipped, because ANTHROPIC_API_KEY is not set", "", "", True)
@@ -32,4 +33,8 @@ async def measure(data: Path) -> list[Result]:
                 await ask(run, sampled_questions(data / name, sample))
                 await grade(run)
                 await plant(run, PLANTED_IN_EACH)
-        return report(outs)
+        out, home = Path(scratch) / "pictures", homes / "pictures-home"
+        async with open_run(data / "pictures", out, home, AT_ONCE, finish=True) as run:
+            await ask(run, sampled_questions(data / "pictures", ON_PICTURES))
+            await grade(run)
+        return [*report(outs), *report([out])]

@@ -24,6 +24,7 @@ def main() -> None:
         step.add_argument("--home", type=Path, help="an existing home of the set's docs/")
         step.add_argument("--at-once", type=int, default=8)
         step.add_argument("--patience", type=float, help="seconds, in place of each time limit")
+        step.add_argument("--finish", action="store_true", help="do OCR and the second pass first")
     steps.choices["ask"].add_argument("--sample", type=int, help="ask a seeded sample")
     steps.choices["plant"].add_argument("--count", type=int, default=20)
     arguments = parser.parse_args()
@@ -46,7 +47,9 @@ def main() -> None:
 async def _run_step(arguments: argparse.Namespace) -> None:
     evaluation_set, out = arguments.set.resolve(), arguments.out.resolve()
     home = (arguments.home or out / "home").resolve()
-    async with open_run(evaluation_set, out, home, arguments.at_once, arguments.patience) as run:
+    async with open_run(
+        evaluation_set, out, home, arguments.at_once, arguments.patience, arguments.finish
+    ) as run:
         if arguments.step == "ask":
             await ask(run, sampled_questions(evaluation_set, arguments.sample))
         elif arguments.step == "grade":

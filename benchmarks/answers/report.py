@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.answers.runs import Row, saved
+from benchmarks.answers.runs import Row, needs_picture, saved
 from benchmarks.results import Result
 
 
@@ -16,11 +16,29 @@ def report(outs: Sequence[Path]) -> list[Result]:
         answers += [row | grades.get(name, {}) for name, row in saved(out, "answers").items()]
     planted = [row for out in outs for row in saved(out, "planted").values() if "is_caught" in row]
     graded = [row for row in answers if "is_right" in row]
+    if any(needs_picture(row["asked"]) for row in answers):
+        return _with_pictures(answers, graded)
     return [
         *(_costs(answers) if answers else []),
         *(_grades(graded) if graded else []),
         *([_caught(planted)] if planted else []),
     ]
+
+
+def _with_pictures(answers: Sequence[Row], graded: Sequence[Row]) -> list[Result]:
+    """Sum up a set that has charts. Looking takes calls, so it has targets of its own."""
+    seen = sum(any(c["kind"] == "picture" for c in row["citations"]) for row in answers)
+    calls = f"{sum(row['model_calls'] for row in answers) / len(answers):.2f} calls an answer"
+    results = [Result("answers that cite a picture", f"{seen} of {len(answers)}", calls, "", True)]
+    on_charts = [row for row in graded if needs_picture(row["asked"])]
+    for name, rows, target in (("pictures", graded, 0.9), ("charts and figures", on_charts, 0.85)):
+        if rows:
+            right = sum(row["is_right"] for row in rows)
+            measured, is_met = f"{right} of {len(rows)}", right >= target * len(rows)
+            results.append(
+                Result(f"{name}: right, model-graded", measured, "", f"{target:.0%}", is_met)
+            )
+    return results
 
 
 def _costs(answers: Sequence[Row]) -> list[Result]:

@@ -58,19 +58,36 @@ def saved(out: Path, step: str) -> dict[str, Row]:
     return {file.stem: json.loads(file.read_bytes()) for file in sorted(out.glob(f"{step}/*.json"))}
 
 
+def needs_picture(question: Row) -> bool:
+    """Tell whether the set says that a chart or a figure holds the answer."""
+    return question["answerable"] and bool({"chart", "figure"} & set(question.get("evidence", ())))
+
+
 def sampled_questions(evaluation_set: Path, sample: int | None) -> dict[str, Row]:
-    """Return all of a set's questions or a seeded sample, named by their line numbers."""
+    """Return all of a set's questions or a seeded sample, named by their line numbers.
+
+    Those on charts and figures are taken first, since few sets have any.
+    """
     lines = (evaluation_set / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     numbers = list(range(len(lines)))
     random.Random(SEED).shuffle(numbers)
+    numbers.sort(key=lambda number: not needs_picture(json.loads(lines[number])))
     return {f"{number + 1:04}": json.loads(lines[number]) for number in sorted(numbers[:sample])}
 
 
 @asynccontextmanager
 async def open_run(
-    evaluation_set: Path, out: Path, home: Path, at_once: int, patience: float | None = None
+    evaluation_set: Path,
+    out: Path,
+    home: Path,
+    at_once: int,
+    patience: float | None = None,
+    finish: bool = False,
 ) -> AsyncIterator[Run]:
-    """Open a set in a home, and index what is missing. `patience` replaces the time limits."""
+    """Open a set in a home, and index what is missing. `patience` replaces the time limits.
+
+    With `finish`, it waits for OCR and the second pass too.
+    """
     with patch.dict(os.environ, THREADLORE_HOME=str(home)):
         setup = load_setup(evaluation_set / "docs")
     if patience:
@@ -79,5 +96,7 @@ async def open_run(
         setup = replace(setup, settings=setup.settings.model_copy(update={"agent": agent}))
     async with open_desk(setup) as desk:
         await desk.library.indexer.sync()
+        if finish:
+            await desk.library.indexer.finish()
         await desk.library.search.fill_vectors()
         yield Run(desk, setup.settings.agent, out, at_once)

@@ -16,10 +16,11 @@ conclude that nothing is there.
 - Do short arithmetic yourself, without a tool. Call calculate only for long work or dates, with \
 all the expressions at once. Total or count a spreadsheet with a query, not from the rows that a \
 search happened to return.
-- ⟦picture⟧ and ⟦chart⟧ mark where one stands. Use look when the answer may be in one, when the \
-question is about how a page looks, and when a table or a chart's labels seem garbled. Never guess \
-which label a chart's number belongs to, and look before you say that such a page lacks the \
-answer. Cite the result that stands for the picture, and say so if you estimated a value by eye.
+- ⟦picture⟧ and ⟦chart⟧ mark where one stands, but a scanned page has no marks, and other pages \
+may lack theirs. Use look when the answer may be in a picture or chart, when the question is \
+about how a page looks, and when a table or a chart's labels seem garbled. Never guess which \
+label a chart's number belongs to, and look before you say that such a page lacks the answer. \
+Cite the result that stands for the picture, and say so if you estimated a value by eye.
 - A result is "dated" when its document states that date. A "file time" only says when the file \
 was made, copied or saved: never give it as the date of the document or of what it says. Prefer \
 the current document to one marked DRAFT, ARCHIVED or EARLIER VERSION unless that one is asked \

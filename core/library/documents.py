@@ -60,8 +60,8 @@ class Section:
     characters: int
     opening: str
     """Its first words."""
-    pictures: tuple[str, ...] = ()
-    """Its pictures and charts, such as `⟦chart⟧ on page 4`."""
+    pictures: tuple[tuple[str, int | None], ...] = ()
+    """The marks of its pictures and charts, each with its page."""
 
 
 @dataclass(frozen=True, slots=True)

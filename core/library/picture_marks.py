@@ -23,18 +23,9 @@ def picture_mark(
     return Paragraph(f"⟦{kind} {number}⟧" if number else f"⟦{kind}⟧", page)
 
 
-def marks_in(text: str) -> list[str]:
-    """Returns the marks in a text, each once."""
-    return list(dict.fromkeys(mark[0] for mark in MARK.finditer(text)))
-
-
-def pictures_in(passages: Iterable[Passage]) -> tuple[str, ...]:
-    """Lists the marks in some passages for an outline, such as `⟦chart⟧ on page 4`."""
-    places = (
-        f"{mark} on {passage.locator}" if passage.page else mark
-        for passage in passages
-        for mark in marks_in(passage.text)
-    )
+def pictures_in(passages: Iterable[Passage]) -> tuple[tuple[str, int | None], ...]:
+    """Lists the marks in some passages, each with its page, for an outline."""
+    places = ((mark[0], p.page) for p in passages for mark in MARK.finditer(p.text))
     return tuple(dict.fromkeys(places))
 
 

@@ -10,7 +10,7 @@ DEPTHS = (3, 2, 1)
 
 
 def brief_outline(sections: Sequence[Section], tokens: int) -> list[str]:
-    """Return a line for each place where new headings begin, as deep as `tokens` allow.
+    """Return a line for each place with new headings or pictures, as deep as `tokens` allow.
 
     If even the top headings are too many, they are thinned evenly, so that the end is covered too.
     """
@@ -32,4 +32,6 @@ def _lines(sections: Sequence[Section], depth: int) -> list[str]:
             if path[:end] not in seen:
                 seen.add(path[:end])
                 places.setdefault(place, []).append(path[end - 1][:LONGEST_HEADING])
+        for mark, page in section.pictures:
+            places.setdefault(f"p{page}" if page else place, []).append(mark)
     return [f"{place}: {'; '.join(headings)}" for place, headings in places.items()]

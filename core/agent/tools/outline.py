@@ -65,6 +65,7 @@ def _entry(run: Sequence[Section], depth: int) -> str:
     if first.pages and last.pages and last.pages[-1] > first.pages[0]:
         place += f"-{last.pages[-1]}"
     size = f"{sum(section.characters for section in run)} characters"
-    pictures = ", ".join(dict.fromkeys(mark for section in run for mark in section.pictures))
+    marks = dict.fromkeys(marked for section in run for marked in section.pictures)
+    pictures = ", ".join(f"{mark} on page {page}" if page else mark for mark, page in marks)
     about = "; ".join(filter(None, (place, size, pictures)))
     return f"part {first.ordinals[0] + 1}: {title or first.opening} ({about})"

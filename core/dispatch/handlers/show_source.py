@@ -67,9 +67,7 @@ async def _post(library: Library, scope: Scope, number: int, citation: Citation)
     return Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")
 
 
-async def _picture_post(
-    library: Library, scope: Scope, label: str, citation: Citation
-) -> Post:
+async def _picture_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:
     """Show the page or picture that something was read from."""
     number = citation.picture or citation.page or 1
     path, view = citation.path or "", None

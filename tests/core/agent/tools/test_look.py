@@ -6,6 +6,7 @@ from PIL import Image
 
 from core.access import Scope
 from core.agent.citations.pictures import STAND_IN
+from core.agent.preparation.outline_text import brief_outline
 from core.library.library import LibraryOptions
 from core.library.picture_views import PICTURE_BYTES, SIDE, encoded
 from core.memory import descriptions
@@ -124,11 +125,13 @@ async def test_the_sentence_check_sees_the_very_picture_that_is_cited(ask, claud
     assert colours(claude_server.judged[-1]) == [RED]
 
 
-async def test_an_outline_says_where_the_pictures_stand(ask, claude_server, put_files):
+async def test_an_outline_says_where_the_pictures_stand(ask, claude_server, put_files, library):
     await put_files({"d.pptx": deck_with(TWO)})
     claude_server.script(Use("outline", document="d.pptx"), "Nothing.")
     await ask("Hello")
-    assert "⟦picture 1⟧ on slide 2, ⟦picture 2⟧ on slide 2" in claude_server.requests[-1]
+    assert "⟦picture 1⟧ on page 2, ⟦picture 2⟧ on page 2" in claude_server.requests[-1]
+    sections = await library.catalog.outline(Scope(), *await library.catalog.documents(Scope()))
+    assert "p2: Slide 2; ⟦picture 1⟧; ⟦picture 2⟧" in brief_outline(sections, 1000)
 
 
 async def test_a_description_finds_a_picture_and_is_never_evidence(
