@@ -61,12 +61,12 @@ def with_headings(
 def _encloses(inner: Label, levels: dict[Style, int], outer: Label) -> bool:
     """Whether a heading's section goes on past another heading.
 
-    Capitals or bold alone are weak signs of rank, so they count only nearby.
+    Capitals or bold alone are weak signs of rank, so they count only on one page.
     """
     if levels[_style(outer)] >= levels[_style(inner)]:
         return False
     is_chapter = outer.size >= 1.15 * inner.size or bool(NUMBERED.match(outer.text))
-    return is_chapter or inner.page - outer.page <= 1
+    return is_chapter or inner.page == outer.page
 
 
 def _contents_pages(pieces: list[Piece]) -> set[int]:

@@ -2,7 +2,7 @@
 
 import re
 
-SAMPLE = 400
+SAMPLE = 300
 LEAST = 30
 """Characters below which nothing can be told."""
 RARE = re.compile("[!\"#&'*+;<=>?@\\[\\\\\\]^`{}~\x80-\x9f\xa1\xa4-\xb6\xb8-\xbf\ue000-\uf8ff]")

@@ -1,5 +1,7 @@
 """Lays out one page: by the places of its lines alone, or by the regions of the second pass."""
 
+from itertools import pairwise
+
 from core.library.layout.columns import regions as find_columns
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
 from core.library.layout.paragraphs import Label, paragraphs
@@ -52,10 +54,35 @@ def lay_out_regions(
             body += _tables(into_rows(held, may_be_justified=False), text, page, region)
         elif region.kind == "margin" and len(held) <= 3 and not any(line.bold for line in held):
             margins += [Paragraph(line.text, page) for line in held]
+        elif region.kind == "picture":
+            body += [part for piece in lay_out(held, page) for part in _as_labels(piece)]
         else:
             for column in find_columns(held):
-                body += _flowing(into_rows(column), text, page)
+                body += _flowing(list(map(_with_spaces_closed, into_rows(column))), text, page)
     return body, margins
+
+
+def _as_labels(piece: Piece) -> list[Piece]:
+    """Lists the labels of a chart as text, since columns would tie its figures to wrong names.
+
+    A table that is full has only been taken for a picture.
+    """
+    if not isinstance(piece, Table):
+        return [piece]
+    rows = [[c.strip() for c in row.split("|") if c.strip()] for row in piece.header + piece.rows]
+    cells = sum(map(len, rows))
+    if len(rows) > 2 and cells >= 0.8 * len(rows) * (len(piece.borders) + 1):
+        return [piece]
+    return [Paragraph("; ".join(row), piece.page) for row in rows]
+
+
+def _with_spaces_closed(row: TextRow) -> TextRow:
+    """Joins the parts of a line of running text that only wide spaces set apart."""
+    if any(b.left - a.right > 1.2 * a.size or FIGURE.match(b.text) for a, b in pairwise(row)):
+        return row
+    for line in row[1:]:
+        row[0].extend(line)
+    return row[:1]
 
 
 def _flowing(rows: list[TextRow], text: str, page: int) -> list[Piece]:

@@ -43,12 +43,13 @@ def paragraphs(lines: list[TextLine], edge: float, text: str, page: int) -> list
 
 def _wraps(above: TextLine, below: TextLine, edge: float, step: float) -> bool:
     size = below.size
-    spacing = max(1.55 * size, min(1.2 * step, 2.6 * size))
-    if below.bottom - above.bottom > spacing or ITEM.match(below.text):
-        return False
-    if FIELD.match(below.text) and FIELD.match(above.text):
-        return False
     mid_sentence = below.text[0].islower() and above.text[-1] not in ".:;!?"
+    drop = below.bottom - above.bottom
+    is_far = drop > (2.1 if mid_sentence else 1.55) * size and drop > min(1.2 * step, 2.6 * size)
+    if is_far or ITEM.match(below.text):
+        return False
+    if not mid_sentence and FIELD.match(below.text) and FIELD.match(above.text):
+        return False
     turns_bold = below.bold and not above.bold
     if not mid_sentence and (abs(above.size - size) > 0.15 * size or turns_bold):
         return False

@@ -1,11 +1,15 @@
 """Tells watermarks and stamps, which lie across a page's text, from that text."""
 
+import re
 from collections import Counter
 
 from core.library.layout.lines import TextLine
 
+WORD = re.compile(r"[^\W\d]{3}")
 TILES = 4
 """How often a text of ordinary size must stand on a page to be taken for a watermark."""
+TRIED = 12
+"""Of so many tiles, some will lie across the text."""
 
 
 def without_stamps(lines: list[TextLine]) -> tuple[list[TextLine], list[str]]:
@@ -14,10 +18,10 @@ def without_stamps(lines: list[TextLine]) -> tuple[list[TextLine], list[str]]:
         return lines, []
     usual = sorted([line.size for line in lines])[len(lines) // 2]
     counts = Counter([line.text for line in lines if len(line.text) > 7])
-    tiled = {text for text, count in counts.items() if count >= TILES}
+    tiled = {text for text, count in counts.items() if count >= TILES and WORD.search(text)}
     suspects = [line for line in lines if line.size > 2.5 * usual or line.text in tiled]
     stamps = {
-        line.text for line in suspects[:20] if len(line.text) > 3 and _covers_text(line, lines)
+        line.text for line in suspects[:TRIED] if len(line.text) > 3 and _covers_text(line, lines)
     }
     return [line for line in lines if line.text not in stamps] if stamps else lines, sorted(stamps)
 

@@ -1,6 +1,7 @@
 """Finds the rows that form a table, and sets their cells under its header."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -147,7 +148,7 @@ def _header_height(rows: list[TextRow], grid: Region | None) -> int:
         begins_body = has_label and is_named and not _wraps(rows[index - 1], row, grid)
         if _has_figures(row) or begins_body:
             # A label such as `Assets`, between the header and the figures, belongs to the body.
-            while index and _is_label(rows[index - 1], row):
+            while index and _is_label(rows[index - 1], row, is_below_names=index - 1 > first):
                 index -= 1
             return index
         is_named |= has_label
@@ -169,28 +170,22 @@ def _wraps(above: TextRow, below: TextRow, grid: Region | None) -> bool:
     return is_unit or all(cell.bold for cell in (*above, *below))
 
 
-def _is_label(row: TextRow, figures: TextRow) -> bool:
-    return len(row) == 1 and row[0].left < figures[0].right and not UNITS.search(row[0].text)
+def _is_label(row: TextRow, figures: TextRow, is_below_names: bool) -> bool:
+    if len(row) > 1 or UNITS.search(row[0].text):
+        return False
+    is_centred = is_below_names and row[0].right < figures[1].left - 4 * row[0].size
+    return is_centred or row[0].left < figures[0].right
 
 
 def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
-    """Stacked words become one name for each column. A line that spans columns stays apart."""
+    """Stacked words become one name for each column. A line that fits no columns stays apart."""
     lines: list[str] = []
     names: list[str] = []
     for row in reversed(rows):
-        texts = place(row, borders)
-        filled = [at for at, text in enumerate(texts) if text and at]
-        stacked = len(filled) > 1 and (
-            filled[-1] - filled[0] < len(filled) or 2 * len(filled) > len(borders)
-        )
-        # Words that differ in each column are wrapped names. Years, or repeats, have a group above.
-        words = [name for name in names[1:] if name[:1].isalpha()]
-        are_names = len(set(words)) == len(names) - 1 and row[-1].bold == rows[-1][-1].bold
-        stacked |= are_names and _over_one_column(row, borders)
         if not lines and not names and len(row) > 1:
-            names = texts
-        elif names and stacked and len(texts) == len(names) and _within(row, borders):
-            names = [f"{above} {name}" for above, name in zip(texts, names, strict=True)]
+            names = place(row, borders)
+        elif names and (above := _groups(row, borders) or _wrapped(row, rows[-1], names, borders)):
+            names = [f"{text} {name}".strip() for text, name in zip(above, names, strict=True)]
         else:
             if names:
                 lines.append(as_row(names))
@@ -199,6 +194,34 @@ def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
     if names:
         lines.append(as_row(names))
     return lines[::-1]
+
+
+def _groups(row: TextRow, borders: list[float]) -> list[str] | None:
+    """Returns the group of each column, if a row names groups that have as many columns each."""
+    cells = [cell for cell in row if borders and cell.right > borders[0]]
+    if len({cell.text for cell in cells}) < 2 or len(borders) % len(cells):
+        return None
+    width = len(borders) // len(cells)
+    for at, cell in enumerate(cells):
+        if (bisect(borders, (cell.left + cell.right) / 2) - 1) // width != at:
+            return None
+    first = " ".join(cell.text for cell in row[: len(row) - len(cells)])
+    return [first, *(cell.text for cell in cells for _ in range(width))]
+
+
+def _wrapped(row: TextRow, last: TextRow, names: list[str], borders: list[float]) -> list[str]:
+    """Returns a row's text for each column, if it is an upper line of these names."""
+    texts = place(row, borders)
+    filled = [at for at, text in enumerate(texts) if text and at]
+    is_full = len(filled) > 1 and (
+        filled[-1] - filled[0] < len(filled) or 2 * len(filled) > len(borders)
+    )
+    # Groups differ from each other, and stand above years or above names that repeat.
+    is_no_group = len(filled) > 1 and len({texts[at] for at in filled}) == 1
+    are_words = len({name for name in names[1:] if name[:1].isalpha()}) == len(names) - 1
+    is_no_group |= are_words and row[-1].bold == last[-1].bold
+    fits = (is_full and _within(row, borders)) or (is_no_group and _over_one_column(row, borders))
+    return texts if fits else []
 
 
 def _over_one_column(row: TextRow, borders: list[float]) -> bool:

@@ -3,20 +3,25 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from core.library.layout.lines import space
+from core.library.layout.paragraphs import ITEM
 from core.library.readers.common import elements
 from core.library.readers.common.decoding import decode
 from core.library.readers.html import html_blocks
-from core.library.readers.text import unwrapped
+from core.library.readers.text import ALIGNED
 from core.library.reading import Block, Paragraph, Reading, ReadingOptions, Table, as_row
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 UNSEEN = re.compile(r"<!--.*?-->|data:\w+/[\w+.-]+;base64,[\w+/=]+", re.DOTALL)
+FIELD = re.compile(r"[*_]*\w+(?: \w+){0,2}[*_]*(?::[*_]* | ?= ?)")
+SHORT_LINE = 40
 # With references off, footnotes and the addresses of links stay in the text.
 BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
 BLOCKS.disable(["reference", "inline", "text_join"])
@@ -52,7 +57,7 @@ def _blocks(node: SyntaxTreeNode) -> list[Block]:
             return elements.heading(elements.flat(shown), int(node.tag[1]))
         case "inline":
             text = UNSEEN.sub("", node.content).strip()
-            return [Paragraph(unwrapped([t.strip() for t in text.split("\n")]))] if text else []
+            return [Paragraph(_unwrapped(text.split("\n")))] if text else []
         case "fence" | "code_block":
             return [Paragraph(node.content.rstrip())]
         case "html_block":
@@ -62,6 +67,22 @@ def _blocks(node: SyntaxTreeNode) -> list[Block]:
             return [Table([header] if header else [], list(filter(None, rows)))]
     blocks = [block for child in node.children for block in _blocks(child)]
     return elements.item(_mark(node), blocks) if node.type == "list_item" else blocks
+
+
+def _unwrapped(lines: list[str]) -> str:
+    """Joins a paragraph's lines, as Markdown shows them, unless they are a list in all but name."""
+    is_list = all(len(line) < SHORT_LINE and not line.strip()[:1].islower() for line in lines)
+    parts = [lines[0].strip()]
+    for above, below in pairwise(lines):
+        before, words = above.strip(), below.strip()
+        is_mid_sentence = words[:1].islower() and not FIELD.match(words)
+        is_own_line = is_list or above.endswith(("  ", "\\", ":")) or FIELD.match(words)
+        is_aligned = ITEM.match(words) or ALIGNED.search(before) or ALIGNED.search(words)
+        if not (before and words) or is_aligned or (is_own_line and not is_mid_sentence):
+            parts.append(f"\n{words}")
+        else:
+            parts.append(space(before, words) + words)
+    return "".join(parts)
 
 
 def _row(row: SyntaxTreeNode) -> str:
