@@ -51,7 +51,14 @@ async def filings(folder: Path) -> list[Result]:
             f"bare PyMuPDF on {usable_cores()} cores: {bare:.1f} s ({ours / bare:.2f}x)",
             "at most 2x",
             ours <= 2 * bare and status.documents == len(files) and bool(found),
-        )
+        ),
+        Result(
+            "Pages of the filings that are left for the second pass",
+            f"{status.layout_pages:,} ({status.layout_pages / pages:.0%})",
+            f"of {pages:,}",
+            "reported",
+            met=0 < status.layout_pages < pages,
+        ),
     ]
 
 

@@ -79,7 +79,8 @@ class _Splitter:
         if page == self.page:
             return
         # A heading at the foot of a page goes with its text on the next.
-        if self.unit == "page" and self.lines and self.page and page == self.page + 1:
+        has_text = self.lines or (self.passages and self.passages[-1].page == self.page)
+        if self.unit == "page" and has_text and self.page and page == self.page + 1:
             self._flush()
         else:
             self.close()

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.library.passage_splitter import SCRAP, SIZE, split_into_passages
+from core.library.passage_splitter import CONTINUED, LIMIT, SCRAP, SIZE, split_into_passages
 from core.library.reading import Cells, Heading, Paragraph, Reading, Table
 
 
@@ -40,3 +40,42 @@ def test_a_passage_with_no_page_or_heading_is_located_by_its_first_words():
         "beginning",
         'from "Visitors park in bay 17"',
     ]
+
+
+TEXTS = st.builds(str.__mul__, st.text("ab |.\n", max_size=5), st.sampled_from([1, 40, 700, 3000]))
+BLOCKS = st.one_of(
+    st.builds(Heading, TEXTS, st.integers(1, 3)),
+    st.builds(Paragraph, TEXTS),
+    st.builds(Table, st.lists(TEXTS, max_size=2), st.lists(TEXTS, max_size=3)),
+)
+
+
+@given(st.lists(BLOCKS, max_size=4))
+def test_no_passage_passes_the_limit(blocks):
+    for passage in split_into_passages(Reading(blocks)):
+        assert len(passage.text) <= LIMIT and len(passage.locator) <= 700
+
+
+def test_a_huge_cell_is_continued_under_its_header():
+    passages = split_into_passages(Reading([Table(["Id | Note"], ["7 | " + "word " * 80_000])]))
+    assert all(p.text.startswith("Id | Note\n") for p in passages)
+    assert all(p.text.endswith(CONTINUED) for p in passages[:-1])
+    assert sum(p.text.count("word") for p in passages) == 80_000
+
+
+def test_each_cell_of_a_wide_table_keeps_its_column_and_its_row():
+    header, row = (" | ".join(f"{kind}{n}" for n in range(600)) for kind in ("name", "cell"))
+    found = {}
+    for passage in split_into_passages(Reading([Table([header], [row])])):
+        names, cells = (line.split(" | ") for line in passage.text.splitlines())
+        assert cells[0] == "cell0"
+        found |= dict(zip(names, cells, strict=True))
+    assert found == {f"name{n}": f"cell{n}" for n in range(600)}
+
+
+def test_headings_and_lead_ins_stay_with_what_follows():
+    filler = Paragraph("Words. " * 120, 1)
+    blocks = [filler, Heading("Rates", 1, 1), Paragraph("Rates rose. " * 70, 2)]
+    blocks += [Paragraph("The following table lists them.", 2), Table(["A | B"], ["1 | 2"] * 30, 2)]
+    starts = [p.text.partition("\n")[0][:19] for p in split_into_passages(Reading(blocks))]
+    assert starts == ["Words. Words. Words", "Rates", "The following table"]

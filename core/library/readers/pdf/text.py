@@ -141,12 +141,14 @@ def _has_raised_digit(figures: list[_Line]) -> bool:
 
 def _cleaned(line: TextLine) -> list[TextLine]:
     """Cleans a line's text, and splits it into the cells that only spaces or dots set apart."""
-    text = line.text
+    text = line.text.replace("\xa0", " ")
     if not text.isascii() and SHAPED.search(text):
         text = SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     if not text.isprintable():
         text = UNPRINTABLE.sub("", re.sub(r"\s", " ", text))
-    if "  " not in text and "$" not in text and ".." not in text and ". ." not in text:
+    # These cheap tests spare most lines the search for `GAP`.
+    has_sign = " $" in text and (" $ " in text or text.endswith(" $"))
+    if not (has_sign or "  " in text or ".." in text or ". ." in text):
         line.text = text.strip()
         return [line] if line.text else []
     cells, start = [], 0

@@ -1,0 +1,84 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.library.layout.lines import TextLine
+from core.library.layout.pages import lay_out, lay_out_regions
+from core.library.layout.regions import Region
+from core.library.reading import as_row
+
+
+def line(x, y, text, bold=False):
+    return TextLine(x, y, x + 5 * len(text), y + 12, text, 10, bold)
+
+
+def grid(rows, top=0):
+    return [
+        line(100 * column, top + 14 * at, text)
+        for at, row in enumerate(rows)
+        for column, text in enumerate(row)
+        if text
+    ]
+
+
+FIGURES = st.one_of(st.just(""), st.integers(1, 999).map(str))
+
+
+@given(st.lists(st.lists(FIGURES, min_size=3, max_size=3).filter(any), min_size=1, max_size=6))
+def test_every_figure_stays_under_its_own_name(figures):
+    header, rows = ["Item", "Out", "In", "Left"], [["Rent", *row] for row in figures]
+    (table,) = lay_out(grid([header, *rows]), 1)
+    assert (table.header, table.rows) == ([as_row(header)], list(map(as_row, rows)))
+
+
+def test_a_second_table_has_its_own_header():
+    first = grid([["", "2023", "2024"], ["Sales", "5", "6"]])
+    second = grid([["", "North", "South"], ["Staff", "7", "8"]], top=45)
+    assert [(table.header, table.rows) for table in lay_out(first + second, 1)] == [
+        ([" | 2023 | 2024"], ["Sales | 5 | 6"]),
+        ([" | North | South"], ["Staff | 7 | 8"]),
+    ]
+
+
+def test_each_column_is_named_with_its_group():
+    groups = [line(150, 0, "2023"), line(350, 0, "2024")]
+    rest = grid([["", "Units", "Price", "Units", "Price"], ["Oak", "1", "2", "3", "4"]], top=14)
+    (table,) = lay_out(groups + rest, 1)
+    assert table.header == [" | 2023 Units | 2023 Price | 2024 Units | 2024 Price"]
+
+
+def test_the_rows_of_a_form_stay_apart():
+    rows = [["Buyer:", "Ann", "Site:", "West"], ["Terms:", "Net", "", ""], ["Boxes:", "4", "", ""]]
+    (table,) = lay_out(grid(rows), 1)
+    assert (table.header, table.rows) == ([], list(map(as_row, rows)))
+
+
+def test_ruled_lines_hold_a_wrapped_row_together():
+    lines = grid(
+        [["Role", "Duty"], ["Head of", "Signs"], ["Finance", "Budgets"], ["Clerk", "Files"]]
+    )
+    ruled = Region("table", 0, 0, 200, 60, (13, 41), (90,), is_ruled=True)
+    (table,), _ = lay_out_regions(lines, [ruled], 1, 1)
+    assert table.rows == ["Head of Finance | Signs Budgets", "Clerk | Files"]
+
+
+def test_the_figures_of_a_chart_neither_fuse_nor_get_columns():
+    lines = [line(0, 0, "Ours"), line(100, 0, "Theirs"), line(100, 20, "36"), line(110, 22, "12")]
+    body, _ = lay_out_regions([*lines, line(0, 40, "7")], [Region("picture", 0, 0, 200, 60)], 1, 1)
+    assert [piece.text for piece in body] == ["⟦chart⟧", "Ours; Theirs", "36; 12", "7"]
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 30), st.integers(0, 12)), max_size=25, unique=True),
+    st.lists(
+        st.tuples(st.sampled_from(["text", "table", "picture", "margin"]), st.integers(0, 150))
+    ),
+    st.randoms(),
+)
+def test_no_word_is_lost_whatever_the_regions(places, boxes, chance):
+    words = [chance.choice(["w{}x", "W{}x:", "7{}7"]).format(100 + n) for n in range(len(places))]
+    lines = [line(15 * x, 9 * y, word) for (x, y), word in zip(places, words, strict=True)]
+    regions = [
+        Region(k, at, at / 2, at + 250, at + 60, (at, at + 30), (at + 90,)) for k, at in boxes
+    ]
+    body, margins = lay_out_regions(lines, regions, 1, 1)
+    assert [word for word in words if word not in repr(body + margins)] == []

@@ -1,0 +1,130 @@
+import pymupdf
+import pytest
+
+from core.library.layout.regions import load_regions
+from core.library.passage_splitter import split_into_passages
+from core.library.readers import registry
+from core.library.readers.pdf.layout_model import analyse
+from core.library.readers.pdf.right_to_left import in_reading_order
+from core.library.reading import ReadingOptions, Table
+from tests.core.library.readers.files import lines, pdf, read, scanned
+from tests.core.library.readers.test_pdf import edited
+
+SENTENCE = "Staff who work on a public holiday earn a day of rest, which they take"
+BODY = [(72, 300, SENTENCE), (72, 314, "within eight weeks."), (72, 350, "Payroll is told.")]
+
+
+def cells(rows, font="helv", top=100):
+    return [
+        (76 + 110 * x, top + 20 * y, text, 11, font)
+        for y, row in enumerate(rows)
+        for x, text in enumerate(row)
+    ]
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_the_second_pass_follows_ruled_lines_and_finds_a_pasted_scan(turn, tmp_path):
+    rows = [["Role", "Duty"], ["Head of", "Signs"], ["Finance", "Budgets"], ["Clerk", "Files"]]
+    rows += [["Porter", "Locks"]]
+
+    def draw(document):
+        page = document[0]
+        for y in (86, 106, 146, 166, 186):
+            page.draw_line((72, y), (292, y))
+        for x in (72, 182, 292):
+            page.draw_line((x, 86), (x, 186))
+        receipt = scanned(pdf([(10, 30, "Soup 4 euros")], size=(100, 60)))
+        page.insert_image((72, 400, 372, 580), stream=receipt)
+        page.set_rotation(turn)
+
+    file = tmp_path / "a.pdf"
+    file.write_bytes(edited(pdf([*cells(rows), *BODY]), draw))
+    assert registry.read(file, ReadingOptions()).provisional == [1]
+    regions = analyse(file, 1)
+    reading = registry.read(file, ReadingOptions(), {1: regions})
+    (table,) = [block for block in reading.blocks if isinstance(block, Table)]
+    assert table.rows == ["Head of Finance | Signs Budgets", "Clerk | Files", "Porter | Locks"]
+    assert [region.kind for region in load_regions(regions)].count("scan") == 1
+    assert (reading.scans, reading.provisional) == ([1], [])
+    text = split_into_passages(reading)[-1].text
+    assert "⟦picture⟧" in text and "has not been read" in text
+
+
+@pytest.mark.parametrize("value", ["12", "Open"])
+def test_a_table_keeps_its_header_on_the_next_page(value):
+    first = [*cells([["Town", "Limit"]], "hebo"), *cells([["Alby", value]], top=120)]
+    reading = read("a.pdf", pdf(first, cells([["Elton", value], ["Fenby", value]])))
+    assert reading.blocks[1] == Table(["Town | Limit"], [f"Elton | {value}", f"Fenby | {value}"], 2)
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 45])
+def test_a_watermark_stands_once_and_apart(degrees):
+    def stamp(document):
+        for page in document:
+            at = pymupdf.Point(100, 322)
+            page.insert_text(at, "SPECIMEN", fontsize=50, morph=(at, pymupdf.Matrix(degrees)))
+
+    page = [f"{SENTENCE} within eight weeks.", "Payroll is told."]
+    assert lines("a.pdf", edited(pdf(BODY, BODY), stamp)) == [*page, "SPECIMEN", *page]
+
+
+def test_a_running_head_stands_once_but_numbers_that_differ_stay():
+    pages = [
+        [(72, 40, "Staff handbook"), (400, 40, f"Invoice {7000 + n}"), *BODY, (300, 810, str(n))]
+        for n in (1, 2, 3)
+    ]
+    found = [line for line in lines("a.pdf", pdf(*pages)) if len(line) < 15]
+    assert found == ["Staff handbook", "Invoice 7001", "Invoice 7002", "Invoice 7003"]
+
+
+def test_a_heading_ends_where_its_section_does():
+    contents = cells([["Risks", "2"], ["Accounts", "3"], ["Notes", "4"], ["Index", "4"]])
+    pages = [
+        [(72, 72, "Contents", 18), *contents],
+        BODY,
+        [(72, 200, "OTHER RISKS", 11, "hebo"), *BODY],
+        [(72, 200, "Balance sheet", 11, "hebo"), *BODY],
+    ]
+    passages = split_into_passages(read("a.pdf", pdf(*pages)))
+    assert [p.headings for p in passages] == [
+        ("Contents",),
+        (),
+        ("OTHER RISKS",),
+        ("Balance sheet",),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shown", "leftwards", "meant"),
+    [
+        ("םוי 25 שי", True, "יש 25 יום"),
+        ("דע Orbit Two בל", True, "לב Orbit Two עד"),
+        ("see םוי שי now", False, "see יש יום now"),
+        ("םוי 1,250.50% שי", True, "יש 1,250.50% יום"),
+    ],
+)
+def test_right_to_left_lines_keep_their_order_around_numbers(shown, leftwards, meant):
+    glyphs = [{"c": letter, "bbox": (at, 0, at + 1, 1)} for at, letter in enumerate(shown)]
+    for drawn in (glyphs, glyphs[::-1]):
+        assert "".join(glyph["c"] for glyph in in_reading_order(drawn, leftwards)) == meant
+
+
+def test_a_date_from_the_properties_is_not_stated():
+    def date(document):
+        document.set_metadata({"creationDate": "D:20200102"})
+
+    made = read("a.pdf", edited(pdf(BODY), date))
+    stated = read("a.pdf", edited(pdf([(72, 200, "3 May 2015"), *BODY]), date))
+    assert [(r.date.year, r.date_is_stated) for r in (made, stated)] == [
+        (2020, False),
+        (2015, True),
+    ]
+
+
+def test_hard_wrapped_markdown_is_joined_however_ragged():
+    source = "Send the form to\nthe\nDepartment of Works.\n\n**Owner:** Ann\n**Due:** May"
+    assert lines("a.md", source.encode()) == [
+        "Send the form to the Department of Works.",
+        "**Owner:** Ann",
+        "**Due:** May",
+    ]
