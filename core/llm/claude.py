@@ -14,6 +14,7 @@ from core.backoff import Backoff
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
+    CALL_SECONDS,
     Block,
     Effort,
     ModelReply,
@@ -117,6 +118,7 @@ class Claude:
         charge: Charge,
         strong: bool = False,
         images: Sequence[Block] = (),
+        seconds: float = CALL_SECONDS,
     ) -> Shape:
         """Get structured output from the cheap model, or the query model if `strong`.
 
@@ -127,7 +129,8 @@ class Claude:
         message = {"role": "user", "content": content}
         effort: Effort = "medium" if strong else "low"
         reply = await self.call(
-            ModelRequest(model, [system], [message], effort=effort, output=shape), charge
+            ModelRequest(model, [system], [message], effort=effort, seconds=seconds, output=shape),
+            charge,
         )
         if reply.stop_reason != "end_turn":
             raise UnusableOutput(f"Claude stopped early ({reply.stop_reason})")

@@ -12,6 +12,7 @@ from core.llm.prices import Usage
 Block = dict[str, Any]
 Effort = Literal["low", "medium", "high"]
 CACHE = {"type": "ephemeral"}
+CALL_SECONDS = 180
 PICTURE_TOKENS = 4800
 
 
@@ -27,7 +28,7 @@ class ModelRequest:
     """Forbids tool calls. The tools stay, because thinking blocks are bound to them."""
     effort: Effort = "medium"
     max_tokens: int = 16_000
-    seconds: float = 180
+    seconds: float = CALL_SECONDS
     output: type[BaseModel] | None = None
     """The shape of a structured reply. Without one, this is a conversation, and is cached."""
 

@@ -14,7 +14,7 @@ from core.library.reading import Unreadable
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 from core.llm.ledger import Charge
-from core.llm.messages import image_block
+from core.llm.messages import CALL_SECONDS, image_block
 from core.memory.summaries import FINAL_ERRORS, LONGEST, may_spend
 
 PROMPT = """\
@@ -31,7 +31,9 @@ class PictureDescription(BaseModel):
     description: str
 
 
-async def make_missing(library: Library, scope: Scope, claude: Claude) -> bool:
+async def make_missing(
+    library: Library, scope: Scope, claude: Claude, seconds: float = CALL_SECONDS
+) -> bool:
     """Describe each picture in the scope that has no description yet.
 
     Return False if some are left, because the budget is spent, Claude is away or a file changed.
@@ -45,7 +47,7 @@ async def make_missing(library: Library, scope: Scope, claude: Claude) -> bool:
                 # A large deck takes minutes, in which it may be moved to a restricted folder.
                 if await library.catalog.document(scope, document.path) is None:
                     raise FileChanged
-                text = await _describe(library, scope, claude, document, number)
+                text = await _describe(library, scope, claude, document, number, seconds)
                 await store.store(document.content, number, text)
         except FileChanged:
             is_done = False
@@ -58,7 +60,7 @@ async def make_missing(library: Library, scope: Scope, claude: Claude) -> bool:
 
 
 async def _describe(
-    library: Library, scope: Scope, claude: Claude, document: Document, number: int
+    library: Library, scope: Scope, claude: Claude, document: Document, number: int, seconds: float
 ) -> str:
     """Ask for one line, which is empty if asking again would not help.
 
@@ -72,6 +74,7 @@ async def _describe(
             f"The document's title: {document.title or 'none'}",
             Charge("summary"),
             images=[image_block(view.data, view.media_type)],
+            seconds=seconds,
         )
     except FileChanged:
         raise

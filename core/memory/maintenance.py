@@ -86,7 +86,8 @@ class Maintenance:
             scope = open_scope(self._library)
             if not await summaries.make_missing(self._db, scope, self._claude):
                 return RETRY_SECONDS
-            if not await descriptions.make_missing(self._library, scope, self._claude):
+            seconds = self._options.description_seconds
+            if not await descriptions.make_missing(self._library, scope, self._claude, seconds):
                 return RETRY_SECONDS
             self._summarised = revision
         return POLL_SECONDS

@@ -1,6 +1,6 @@
 """The settings under `[memory]`."""
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from core.options import Options
 
@@ -12,6 +12,8 @@ class MemoryOptions(Options):
     """The most that approved cards add to a request. The agent looks up the rest on demand."""
     summaries: bool = True
     """Have the cheap model describe each document, and each Office picture, in one line."""
+    description_seconds: PositiveFloat = 180
+    """How long the cheap model may take to describe one picture, before it is tried again later."""
     remark_days: NonNegativeInt = 30
     """Replies up to this old get a line when the text that they quote changes. 0 turns it off."""
     remarks_per_minute: PositiveInt = 20
