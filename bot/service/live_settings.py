@@ -1,6 +1,9 @@
 """Follows `threadlore.toml` while the service runs."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
@@ -21,6 +24,8 @@ from core.library.folder.restrictions import UnknownRestriction
 LIVE = {*AccessOptions.model_fields, "budget", "questions_per_hour"}
 """The settings that `apply_settings` puts into force."""
 POLL_SECONDS = 0.25
+RETRY_SECONDS = 3
+"""How often a refused file is tried again, since the folder that it names may yet be made."""
 SUBJECT = "settings"
 REFUSED = (
     "threadlore.toml has a mistake or cannot be read, so the last good settings still hold and no "
@@ -37,11 +42,18 @@ class LiveSettings:
         self._setup, self._desk = setup, desk
         self._settings = setup.settings
         self._taken = self._seen = setup.saved
+        self._retry_at = 0.0
         self._pending: PendingSettings | None = None
         self._open_scope = desk.library.restrictions.open_scope
 
     async def follow(self) -> None:
         """Look at the file once. Call this every `POLL_SECONDS`."""
+        # Health reports a database that cannot be written. Backing off here as well would let
+        # questions be answered under the old settings for a while once it can be again.
+        with suppress(sqlite3.OperationalError):
+            await self._follow()
+
+    async def _follow(self) -> None:
         pending = self._pending or PendingSettings()
         try:
             if await self._take_file():
@@ -49,6 +61,7 @@ class LiveSettings:
                 pending = PendingSettings([k for k in changed if k.partition(".")[0] not in LIVE])
         except (UserError, UnknownRestriction, OSError) as error:
             pending = replace(pending, problem=str(error))
+            self._retry_at = time.monotonic() + RETRY_SECONDS
         # Also when the file is as it was, since a command may have released something.
         await apply_settings(self._desk, self._settings)
         await self._update_derived()
@@ -66,6 +79,9 @@ class LiveSettings:
         # An editor saves in steps, so the file counts only once it has been the same twice.
         before, self._seen = self._seen, file.read_bytes() if file.exists() else None
         if self._seen != before:
+            self._retry_at = 0.0
+            return False
+        if time.monotonic() < self._retry_at:
             return False
         if self._seen is None:
             raise UserError(f"{file} is gone.")

@@ -1,8 +1,9 @@
 """Holds answers in progress, and posts that wait to be sent, to the access that applies now."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import structlog
 
@@ -14,8 +15,10 @@ from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
+from core.chat.turns import Turn
 from core.dispatch.access_gate import Asker, Denied, Gate
 from core.learning import visibility
+from core.memory.evidence import evidence_of
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Database, Queries
@@ -24,6 +27,7 @@ POLL_SECONDS = 1
 NO_DOCUMENTS = Scope(only=())
 """The scope of a notice that may be shown anywhere."""
 REPLY_WITHHELD = "What may be shown here changed before I could send my reply. Please ask again."
+ANSWER_HIDDEN = "(This answer can no longer be shown here.)"
 POST_WITHHELD = "I withheld a post, because what may be shown here changed before it was sent."
 
 log = structlog.get_logger()
@@ -95,6 +99,28 @@ async def clear_to_send(db: Database, gate: Gate, platform: Platform, queued: Qu
     return False
 
 
+async def without_hidden_answers(db: Queries, scope: Scope, turns: Sequence[Turn]) -> list[Turn]:
+    """Blank the earlier answers in a thread that cite a document which is hidden there now.
+
+    Otherwise the model could repeat them in an answer that is saved or offered elsewhere.
+    """
+    ids = [turn.trace for turn in turns if turn.trace]
+    if not ids or scope.paths == Scope():
+        return list(turns)
+    cited = {exchange.id: _cited(exchange) for exchange in await exchanges.by_id(db, ids)}
+    hidden = await visibility.hidden_among(db, scope, set().union(*cited.values()))
+    return [
+        turn
+        if hidden.isdisjoint(cited.get(turn.trace or 0, ()))
+        else replace(turn, text=ANSWER_HIDDEN, trace=None)
+        for turn in turns
+    ]
+
+
+def _cited(exchange: Exchange) -> set[int]:
+    return {evidence.document for evidence in evidence_of(exchange.answer.citations)}
+
+
 async def _exchange_behind(db: Queries, queued: QueuedPost) -> Exchange | None:
     if queued.kind == PostKind.REPLY and not queued.is_draft:
         return await exchanges.of_message(db, queued.subject)
@@ -129,7 +155,7 @@ async def _may_show(db: Queries, present: Scope, written: Scope, exchange: Excha
         # An answer is known to rest on certain documents, so another's restriction leaves it be.
         cites_note = any(citation.note for citation in answer.citations)
         return not cites_note and bool(await visibility.contained(db, present, [exchange]))
-    cited = {citation.evidence.document for citation in answer.citations if citation.evidence}
+    cited = _cited(exchange)
     return not (cited and await visibility.hidden_among(db, present, cited))
 
 

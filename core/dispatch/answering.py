@@ -10,6 +10,7 @@ from core.chat import sessions
 from core.chat.progress import OnProgress
 from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
+from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.desk import Desk
 from core.dispatch.request import Answered, Request
 from core.learning.mining import feedback_cues
@@ -44,6 +45,7 @@ async def answer(
         if recall.answer is None:
             # The agent searches, writes an answer and checks it.
             history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
+            history = await without_hidden_answers(desk.db, scope, history)
             briefing = await desk.memory.brief(scope, text, history)
             charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
             question = Question(

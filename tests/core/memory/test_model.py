@@ -1,26 +1,16 @@
 """Whatever happens in whichever order, nothing removed is offered and no scope is crossed."""
 
-import asyncio
-import re
-import shutil
-import tempfile
 from collections import Counter
-from contextlib import AsyncExitStack
-from itertools import count
-from pathlib import Path
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import initialize, rule, run_state_machine_as_test
 
-from bot.config.environment import Environment
 from bot.config.settings import Settings
 from bot.setup import Setup
-from bot.wiring import open_desk
 from core.access import Scope
-from core.store.home import Home
-from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE, Team, cheap_model
-from tests.servers.claude import ClaudeServer
+from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE
+from tests.core.memory.world import CODE, Installation
 
 TOPICS = ["badger", "walrus", "falcon"]
 PLACES = ["public", "staff", "hr"]
@@ -28,40 +18,20 @@ SCOPES = [OPEN, DIRECT, HR, WHOLE, Scope(only=("public",), hidden=("hr",))]
 SETTINGS = Settings(
     search={"embedding_model": ""}, ocr={"enabled": False}, restricted=[{"path": "hr"}]
 )
-CODE = re.compile(r"zq[a-j]{4}")
-"""Each fact, note and marked question has one, which shows wherever it turns up."""
 
 topics, places, scopes = map(st.sampled_from, (TOPICS, PLACES, SCOPES))
 seen = Counter()
 
 
-class World(RuleBasedStateMachine):
+class World(Installation):
     def __init__(self):
         super().__init__()
-        self.root = Path(tempfile.mkdtemp())
-        self.folder, self.home = self.root / "share", Home(self.root / "home")
-        self.folder.mkdir()
-        self.home.root.mkdir()
-        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        self.run = self.runner.run
-        self.numbers = count(1000)
         self.facts = {}
         """For each topic: its path, its code, and how many sections stand above it."""
         self.said = {}
         """For the code of each note and marked question, the scope that it was said in."""
         self.asked = []
-        self.server = self.run(ClaudeServer().__aenter__())
-        self.server.structured = cheap_model
         self.restart()
-
-    def teardown(self):
-        self.run(self.stack.aclose())
-        self.run(self.server.__aexit__())
-        self.runner.close()
-        shutil.rmtree(self.root)
-
-    def new_code(self):
-        return "zq" + "".join("abcdefghij"[int(digit)] for digit in str(next(self.numbers)))
 
     def write(self, topic, path, code, above):
         self.facts[topic] = (path, code, above)
@@ -148,10 +118,7 @@ class World(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        self.run(self.stack.aclose())
-        keys = Environment(anthropic_api_key=self.server.key, anthropic_base_url=self.server.url)
-        opening = open_desk(Setup(self.folder, self.home, keys, SETTINGS))
-        self.team = Team(self.run(self.stack.enter_async_context(opening)), self.folder)
+        self.reopen(Setup(self.folder, self.home, self.keys, SETTINGS))
 
     @rule()
     def settle(self):
