@@ -56,6 +56,6 @@ class ProgressMessage:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"
             with contextlib.suppress(sqlite3.OperationalError):
-                draft = Post(text.strip(), scope=self._scope)
-                await self._chat.reply(self._question, draft, draft=True)
+                post = Post(text.strip(), scope=self._scope)
+                await self._chat.reply(self._question, post, draft=True)
             await asyncio.sleep(self._chat.platform.edit_seconds)
