@@ -58,6 +58,7 @@ class World(Installation):
             self.edit(topic, place)
         for topic in TOPICS:
             self.ask(topic, WHOLE, "What is the {} secret?")
+        self.ask(TOPICS[0], Scope(only=("readme.md",)), "{} secret")
         self.settle()
 
     @rule(topic=topics, scope=scopes, form=st.sampled_from(["What is the {} secret?", "{} secret"]))
