@@ -75,6 +75,8 @@ class VariantRunner:
                 # The other tasks have been paid for, and their results must not be lost.
                 log.exception("bench_task_failed", arm=variant)
                 return failed(task, variant, effort, f"an internal error ({type(error).__name__})")
+        # As in `query --json`, these count towards tokens and cost, but not as model calls.
+        effort.model_calls -= len(answer.trace.judgements)
         return answered(task, variant, effort, answer)
 
     async def _first_search(self, task: Task) -> list[Hit]:

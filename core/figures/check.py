@@ -160,6 +160,8 @@ def _passes_uncited(figure: Figure, own: Support, grounds: Grounds) -> bool:
     """Whether a figure outside the cited parts stands in anything that was shown."""
     if grounds.has_pictures or (_is_a_count(figure) and not own.counts(figure.noun)):
         return True
+    if any(amount.value == 1 and not (amount.units or amount.power) for amount in figure.amounts):
+        return True  # What a ratio is held against, as in `below 1.0`.
     if Support([*grounds.own, *grounds.others], grounds.powers).backs(figure):
         return True
     meaning = figure.meanings[0] if figure.meanings else None

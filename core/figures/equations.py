@@ -80,6 +80,9 @@ def _chains(text: str, figures: Sequence[Figure]) -> Iterator[list[_Side]]:
     for figure in figures:
         gap = text[end : figure.start]
         signs = _signs(gap) if len(gap) <= LONGEST_GAP else ""
+        is_bracketed = formula.endswith("({}") and text.startswith(")", figure.end)
+        if gap in ("-", "–") and not is_bracketed:
+            signs = ""  # A range.
         if run and JOINT.fullmatch(signs) and len(WORD.findall(gap)) <= MOST_WORDS:
             formula += signs + "{}"
         else:
@@ -92,14 +95,13 @@ def _chains(text: str, figures: Sequence[Figure]) -> Iterator[list[_Side]]:
 
 def _signs(gap: str) -> str:
     """Reduce what stands between two figures to its operators, brackets and punctuation."""
-    if gap in ("-", "–"):
-        return ""  # A range.
     signs = DECORATION.sub("", re.sub(r"\bx\b(?= .?\s?$)", "*", gap.translate(SIGNS)))
     return "".join(WORD.sub("", signs).split())
 
 
 def _opening(before: str, is_first: bool) -> str:
     """Return the signs that a run begins with. An operator among them spoils its formula."""
+    before = before.rpartition(" – ")[2]
     signs = _signs(before.lstrip("-*> ") if is_first and before[1:2] == " " else before)
     opening = re.split(r"[^-+*/^()]", signs)[-1]
     if opening.startswith("-") and not re.search(r"[-−–][$€£(]*$", before):

@@ -18,6 +18,7 @@ from core.llm.messages import Block
 
 OWN_MARKER = re.compile(r"(`[^`\n]*`)|(?: |(?<![A-Za-z_]))\[\d{1,2}\](?![(\w])")
 ENDED = re.compile(r"[.!?。！？][\"'”’»)*_]*$")
+MOST_STEPS = 6
 
 CitedPart = tuple[Span, list[Quote]]
 """A part of the text that carries citations, with the quotes of those that resolve."""
@@ -77,17 +78,22 @@ class Checker:
         """Return the sentences with what the figure check finds in them."""
         grounds = self._grounds(sentences, cited, has_pictures)
         findings = [self._findings(*pair) for pair in zip(sentences, grounds, strict=True)]
-        # An answer leads with its result, which a later sentence works out.
-        results = dict.fromkeys(result for found in findings for result in found.results)
-        worked_out = Source(";\n".join(results), computed=True)
-        checked = []
-        for sentence, own, found in zip(sentences, grounds, findings, strict=True):
-            if found.unsupported and results:
-                found = check_figures(sentence.text, replace(own, own=[*own.own, worked_out]))
-            checked.append(
-                replace(sentence, figures=found.unsupported, miscalculated=found.miscalculated)
-            )
-        return checked
+        # A step uses the result of an earlier one, and an answer leads with that of the last.
+        known: list[str] = []
+        for _ in range(MOST_STEPS):
+            results = sorted({result for found in findings for result in found.results})
+            if results == known:
+                break
+            known = results
+            worked_out = Source(";\n".join(results), computed=True)
+            for index, own in enumerate(grounds):
+                if findings[index].unsupported:
+                    widened = replace(own, own=[*own.own, worked_out])
+                    findings[index] = check_figures(sentences[index].text, widened)
+        return [
+            replace(sentence, figures=found.unsupported, miscalculated=found.miscalculated)
+            for sentence, found in zip(sentences, findings, strict=True)
+        ]
 
     def _grounds(
         self, sentences: Sequence[Sentence], cited: Sequence[list[Span]], has_pictures: bool

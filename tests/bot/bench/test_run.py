@@ -83,14 +83,16 @@ async def test_it_starts_cold_and_leaves_only_its_calls(threadlore, tasks, model
     await threadlore("query", LEAVE, "--session", "mine")
     assert rows(home, "SELECT count(*) FROM claims, answers") == [(1,)]
     before, earlier = memory(home), model.count
+    booked = earlier + len(model.judged)
     results = (await threadlore("bench", tasks, "--json", "--category", "fact")).json
     [task] = results["tasks"]
     assert task["arms"]["threadlore"]["route"] == "sources"
     assert not any("<claim" in request for request in model.requests[earlier:])
     assert memory(home) == before
-    sql = f"SELECT purpose, count(*), total(usd) FROM calls WHERE id > {earlier} GROUP BY purpose"
+    sql = f"SELECT purpose, count(*), total(usd) FROM calls WHERE id > {booked} GROUP BY purpose"
     spent = sum(part["cost_usd"] for part in [*task["arms"].values(), results["wiki_filing"]])
-    assert rows(home, sql) == [("bench", model.count - earlier, pytest.approx(spent))]
+    calls = model.count + len(model.judged) - booked
+    assert rows(home, sql) == [("bench", calls, pytest.approx(spent))]
     assert results["wiki_filing"]["model_calls"] == 1
 
 

@@ -120,7 +120,8 @@ async def test_the_outcome_is_declared_and_never_shown(ask, handbook, claude_ser
 async def test_arithmetic_needs_no_call_and_a_wrong_sum_is_marked(ask, fees, claude_server):
     right = Cite("It is ($25 + $3.75) × 2 = $57.50.", "Two plates", "Tax is")
     wrong = Cite("It is $25 + $3.75 = $21.25.", "Two plates", "Tax is")
-    claude_server.script(Reply("**$57.50.**\n\n", right), wrong, wrong)
+    steps = Reply("**$690.** ", right, " A year is $57.50 × 12 = $690.")
+    claude_server.script(steps, wrong, wrong)
     assert not (await ask("What does a licence cost?")).trace.repairs
     assert "arithmetic does not give 21.25" in (await ask("What does a licence cost?")).text
 

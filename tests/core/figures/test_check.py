@@ -154,6 +154,7 @@ It is 15% × $200 = $30. <- 15% of $200
 It is 25 + 5 = 30 × 2 = 60. <- 25 and 5
 It is 2 weeks + 3 days = 17 days. <- 2 weeks and 3 days
 It is 2026 − 2023 = 3 years. <- from 2023 to 2026
+**Ratio** – (30-5)/5=5.0 <- 30 and 5
 It is -5 + 30 = 25. <- a loss of 5 and a gain of 30
 Family: 2 adults + 1 child = 4 tokens. <- 2 adults + 1 child = 4 tokens
 """
