@@ -29,6 +29,7 @@ async def test_one_message_shows_the_work_and_then_only_checked_text(bot, chat, 
     await shows(chat, question, "Reading leave.md")
     reading.set()
     await shows(chat, question, "You get 25 days.")
+    await shows(chat, question, "Draft, not yet fully checked")
     writing.set()
     reply = await bot.reply_to(question)
     assert "Sources" in reply.text
