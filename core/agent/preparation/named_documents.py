@@ -13,7 +13,7 @@ from core.llm.messages import Block, estimate_tokens, text_block
 MOST = 2
 TEXT_TOKENS = 6000
 """What whole documents and whole pages may add to the first request."""
-OUTLINE_TOKENS = 2000
+OUTLINE_TOKENS = 2500
 SHORT_PASSAGES = 60
 """A document with more passages than this is not even loaded to see whether it is short."""
 

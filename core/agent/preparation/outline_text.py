@@ -5,33 +5,31 @@ from collections.abc import Sequence
 from core.library.documents import Section
 from core.llm.messages import estimate_tokens
 
-LONGEST_HEADING = 60
-DEPTHS = (3, 2, 1)
+LONGEST_HEADING = 50
+HEADINGS_PER_PLACE = (6, 2, 1)
 
 
 def brief_outline(sections: Sequence[Section], tokens: int) -> list[str]:
-    """Return a line for each place with new headings or pictures, as deep as `tokens` allow.
+    """Return a line for each page or part, with the first headings and the pictures on it.
 
-    If even the top headings are too many, they are thinned evenly, so that the end is covered too.
+    If one heading for each is too much, the lines are thinned evenly, so that the end is covered.
     """
-    for depth in DEPTHS:
-        lines = _lines(sections, depth)
+    places = _headings_by_place(sections)
+    for most in HEADINGS_PER_PLACE:
+        lines = [f"{place}: {'; '.join(headings[:most])}" for place, headings in places.items()]
         size = estimate_tokens("\n".join(lines))
         if size <= tokens:
             return lines
-    return [*lines[:: size // tokens + 1], "(Some headings are left out.)"]
+    return [*lines[:: size // tokens + 1], "(Some pages are left out of this outline.)"]
 
 
-def _lines(sections: Sequence[Section], depth: int) -> list[str]:
-    seen: set[tuple[str, ...]] = set()
+def _headings_by_place(sections: Sequence[Section]) -> dict[str, list[str]]:
+    """Return the innermost heading of each section, by the page or part at which it begins."""
     places: dict[str, list[str]] = {}
     for section in sections:
         place = f"p{section.pages[0]}" if section.pages else f"part {section.ordinals[0] + 1}"
-        path = section.headings[:depth] or (section.opening,)
-        for end in range(1, len(path) + 1):
-            if path[:end] not in seen:
-                seen.add(path[:end])
-                places.setdefault(place, []).append(path[end - 1][:LONGEST_HEADING])
-        for mark, page in section.pictures:
-            places.setdefault(f"p{page}" if page else place, []).append(mark)
-    return [f"{place}: {'; '.join(headings)}" for place, headings in places.items()]
+        heading = (section.headings[-1] if section.headings else section.opening)[:LONGEST_HEADING]
+        if section.pictures:
+            heading += f" ({', '.join(section.pictures[:2])})"
+        places.setdefault(place, []).append(heading)
+    return places

@@ -25,7 +25,10 @@ def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> 
         if any(other is not entry and are_versions(entry, other) for other in same_text):
             continue
         same_text.append(entry)
-        document = entry.version.base_name if candidate.label else entry
+        # Old versions count as one document, and so do the dated files of a series.
+        is_one_of_many = candidate.label or (entry.version.date and not candidate.named)
+        group = entry.version.base_name, candidate.label or entry.version.folder
+        document = group if is_one_of_many else entry
         if not candidate.named:
             score *= weights.same_document ** above[document]
         if passage.page:

@@ -16,7 +16,7 @@ from core.library.search.named.name_words import with_name_words
 from core.library.search.named.named_documents import NamedDocument, find_named
 from core.library.search.passage_selection import PassageSelection
 from core.library.search.vector.vector_search import VectorSearch
-from core.library.search.versions.current_version import are_versions, label_of
+from core.library.search.versions.current_version import are_versions, label_of, present_of_series
 from core.library.search.versions.requested_version import VersionRequest
 from core.library.search.weights import Weights
 
@@ -207,6 +207,12 @@ class Ranking:
 
         for entry, wanted in outranked.items():
             lift(wanted, best[entry])
+        asked = self.mentions()
+        if not asked.years - asked.asides:
+            # With no year named, the present one of a series may be meant, so it stays in sight.
+            for entry in list(best)[:LIFTED]:
+                if present := present_of_series(self.seen, entry):
+                    lift([present], BESIDE * best[entry])
         # Whoever asks for an old version may still need to know what holds now.
         ranked = self._entries(scores)
         first = max(ranked, key=scores.__getitem__, default=None)

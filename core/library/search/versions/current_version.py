@@ -54,6 +54,22 @@ def age(entry: CachedDocument, dated: bool) -> Age:
     return date, version.number or (1,), version.order
 
 
+def present_of_series(view: CatalogView, entry: CachedDocument) -> CachedDocument | None:
+    """Returns the latest in force of a document's series, unless that is the document itself."""
+    version, day = entry.version, today()
+    if not version.date or label_of(view, entry):
+        return None
+    series = [
+        other
+        for other in view.with_base_name(version.base_name)
+        if other.version.folder == version.folder
+        and not other.version.is_set_aside
+        and is_in_force(other, day)
+    ]
+    latest = max(series, key=lambda one: (age(one, True), one.document.path), default=entry)
+    return None if latest is entry else latest
+
+
 def _is_replaced(view: CatalogView, entry: CachedDocument, day: datetime.date) -> bool:
     """Tells whether a later version of the same document is in force."""
     version = entry.version
