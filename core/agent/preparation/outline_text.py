@@ -29,7 +29,7 @@ def _headings_by_place(sections: Sequence[Section]) -> dict[str, list[str]]:
     for section in sections:
         place = f"p{section.pages[0]}" if section.pages else f"part {section.ordinals[0] + 1}"
         heading = (section.headings[-1] if section.headings else section.opening)[:LONGEST_HEADING]
-        if section.pictures:
-            heading += f" ({', '.join(section.pictures[:2])})"
         places.setdefault(place, []).append(heading)
+        for mark, page in section.pictures:
+            places.setdefault(f"p{page}" if page else place, []).append(mark)
     return places

@@ -174,13 +174,14 @@ class Ranking:
         """
         if not self.searcher:
             return
-        entries = with_name_words(self.searcher, self.searched, self.question)
+        entries, is_only_a_name = with_name_words(self.searcher, self.searched, self.question)
         if not entries:
             return
         inside = self._fuse(self.question, _selection(entries), SHALLOW)
         top = max(scores.values(), default=1)
-        for passage, score in inside.items():
-            scores[passage] += score
+        if is_only_a_name:
+            for passage, score in inside.items():
+                scores[passage] += score
         for entry in entries[:LIFTED]:
             best = _best_in(inside, [entry]) or entry.passages[0]
             scores[best] = max(scores[best], self.weights.presence * top)
