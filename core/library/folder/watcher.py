@@ -4,9 +4,9 @@ Events are only hints at which paths to scan: the disk is the truth.
 """
 
 import asyncio
-import errno
 import os
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -37,6 +37,8 @@ class Watcher(FileSystemEventHandler):
         self._folder, self._options = folder, options
         self._loop = asyncio.get_running_loop()
         self._observer: BaseObserver | None = None
+        self._threads: list[threading.Thread] = []
+        """Those on which the observer depends."""
         self._watched: list[int] | None = None
         self._hints: set[str] = set()
         self._hinted = asyncio.Event()
@@ -132,9 +134,7 @@ class Watcher(FileSystemEventHandler):
             current = await asyncio.to_thread(identity, self._folder)
         except FolderMissing:
             current = None
-        stopped = self._observer and not (
-            _events_can_arrive() and all(emitter.is_alive() for emitter in self._observer.emitters)
-        )
+        stopped = self._observer and not all(thread.is_alive() for thread in self._threads)
         if current == self._watched and not stopped and not self._may_be_blind:
             return
         await self.close()
@@ -150,24 +150,23 @@ class Watcher(FileSystemEventHandler):
     def _start(self) -> None:
         observer = Observer()
         try:
-            if not _events_can_arrive():
-                raise OSError(errno.EIO, "the reader of file events has stopped")
+            shared = _shared_threads()
             observer.schedule(self, str(self._folder), recursive=True)
             observer.start()
         except (OSError, RecursionError) as error:
             observer.stop()
             log.warning("polling_instead_of_watching", cause=supervision.cause_of(error))
         else:
-            self._observer = observer
+            self._observer, self._threads = observer, [*shared, *observer.emitters]
 
 
-def _events_can_arrive() -> bool:
-    """Whether the one thread lives that reads file events for all of Linux's observers.
+def _shared_threads() -> list[threading.Thread]:
+    """Returns the one thread that reads file events for all observers, where there is one.
 
-    A new tree of a thousand nested folders ends it for good.
+    A new tree of a thousand nested folders ends it, while the observer's own threads live on.
     """
     if sys.platform != "linux":
-        return True
+        return []
     from watchdog.observers.inotify_c import InotifyFD
 
-    return InotifyFD.get_instance().is_alive()
+    return [InotifyFD.get_instance()]

@@ -163,12 +163,11 @@ async def test_status_lists_a_linked_folder(library, folder, tmp_path):
     assert failed == {"linked": "a link, and links are not followed"}
 
 
-async def test_polling_takes_over_when_file_events_stop_for_good(folder, shows, monkeypatch):
+async def test_watching_goes_on_after_the_reader_of_file_events_has_ended(folder, shows):
     inotify = pytest.importorskip("watchdog.observers.inotify_c").InotifyFD
     (folder / "a.md").write_text("Alpaca.")
     await shows("alpaca", "a.md")
-    monkeypatch.setattr(inotify, "handle_event", lambda *_: None)
-    monkeypatch.setattr(inotify, "is_alive", lambda _: False)
+    inotify.get_instance().stop()
     for word in ("bison", "camel"):
         (folder / "a.md").write_text(word)
         await shows(word, "a.md")
