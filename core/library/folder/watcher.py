@@ -5,7 +5,6 @@ Events are only hints at which paths to scan: the disk is the truth.
 
 import asyncio
 import os
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -150,23 +149,20 @@ class Watcher(FileSystemEventHandler):
     def _start(self) -> None:
         observer = Observer()
         try:
-            shared = _shared_threads()
             observer.schedule(self, str(self._folder), recursive=True)
             observer.start()
         except (OSError, RecursionError) as error:
             observer.stop()
             log.warning("polling_instead_of_watching", cause=supervision.cause_of(error))
         else:
-            self._observer, self._threads = observer, [*shared, *observer.emitters]
+            self._observer, self._threads = observer, _threads_of(observer)
 
 
-def _shared_threads() -> list[threading.Thread]:
-    """Returns the one thread that reads file events for all observers, where there is one.
+def _threads_of(observer: BaseObserver) -> list[threading.Thread]:
+    """Returns the threads without which an observer is blind.
 
-    A new tree of a thousand nested folders ends it, while the observer's own threads live on.
+    On Linux, a new tree of a thousand nested folders ends the one that reads the kernel's events,
+    while all the others live on. Watchdog has no public name for that one.
     """
-    if sys.platform != "linux":
-        return []
-    from watchdog.observers.inotify_c import InotifyFD
-
-    return [InotifyFD.get_instance()]
+    reader = getattr(observer, "_inotify_fd", None)
+    return [*observer.emitters, reader] if reader else [*observer.emitters]

@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+import threading
 
 import pytest
 
@@ -167,7 +168,8 @@ async def test_watching_goes_on_after_the_reader_of_file_events_has_ended(folder
     inotify = pytest.importorskip("watchdog.observers.inotify_c").InotifyFD
     (folder / "a.md").write_text("Alpaca.")
     await shows("alpaca", "a.md")
-    inotify.get_instance().stop()
+    [reader] = [thread for thread in threading.enumerate() if isinstance(thread, inotify)]
+    reader.stop()
     for word in ("bison", "camel"):
         (folder / "a.md").write_text(word)
         await shows(word, "a.md")
