@@ -52,6 +52,7 @@ async def test_the_message_replied_to_arrives(bot, chat, claude_server):
     claim = await chat.say("We get 30 days of leave.", user=chat.add_user("Dana"), mention=False)
     await bot.reply_to(await chat.reply(claim, "Is that right?"))
     assert "We get 30 days of leave." in claude_server.requests[-1]
+    assert "Everyone gets 25 days" in claude_server.requests[-1]
 
 
 async def test_an_alert_at_the_root_arrives_and_is_not_itself_answered(bot, chat, claude_server):
