@@ -8,7 +8,6 @@ from core.library.layout.lines import FIGURE, TextLine, TextRow
 from core.library.layout.paragraphs import join
 from core.library.layout.regions import Region
 
-
 def column_borders(header: TextRow, body: list[TextRow], seen: Sequence[float] = ()) -> list[float]:
     """Returns borders that part every two cells of a row, and that cross as few cells as can be.
 
@@ -71,6 +70,18 @@ def place(row: TextRow, borders: list[float]) -> list[str]:
     return texts
 
 
+def column_extents(rows: list[TextRow], borders: list[float]) -> list[tuple[float, float]]:
+    """Returns where the text of each column starts and ends."""
+    columns: list[list[TextLine]] = [[] for _ in range(len(borders) + 1)]
+    for row in rows:
+        for cell in row if len(row) > 1 else ():
+            columns[_column(cell, borders)].append(cell)
+    return [
+        (min((c.left for c in cells), default=x), max((c.right for c in cells), default=x))
+        for cells, x in zip(columns, [*borders[:1] or [0], *borders], strict=True)
+    ]
+
+
 def band_of(row: TextRow, region: Region) -> int:
     """Returns the number of the grid's row in which a row of text stands."""
     return bisect(region.row_borders, (row[0].top + row[0].bottom) / 2)
@@ -101,8 +112,11 @@ def _are_several_rows(lines: list[list[str]], is_ruled: bool) -> bool:
     for column in zip(*lines, strict=True):
         if sum(bool(FIGURE.match(text)) or text.endswith(":") for text in column) > 1:
             return True
-    starts = [texts for texts in lines if texts[0][:1].isupper() and all(texts)]
-    return not is_ruled and (len(starts) == len(lines) > 1 or lines[0][0].endswith(":"))
+    are_whole = all(t[0][:1].isupper() and any(t[1:]) and (is_ruled or all(t)) for t in lines)
+    # Where only the header is ruled off, all other rows stand between two lines.
+    if is_ruled:
+        return are_whole and len(lines) > 2
+    return are_whole or lines[0][0].endswith(":")
 
 
 def _by_their_text(rows: list[TextRow], borders: list[float]) -> list[list[str]]:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from core.library.layout.columns import regions as find_columns
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
-from core.library.layout.paragraphs import Label, paragraphs
+from core.library.layout.paragraphs import LONGEST_HEADING, Label, join, paragraphs
 from core.library.layout.regions import Region, share_out
 from core.library.layout.tables import as_table, find_tables, stacked_tables
 from core.library.picture_marks import picture_mark
@@ -59,7 +59,21 @@ def lay_out_regions(
         else:
             for column in find_columns(held):
                 body += _flowing(list(map(_with_spaces_closed, into_rows(column))), text, page)
-    return body, margins
+    return _with_sentences_whole(body), margins
+
+
+def _with_sentences_whole(pieces: list[Piece]) -> list[Piece]:
+    """Joins a sentence that runs on from one region into the next, as at the foot of a column."""
+    whole: list[Piece] = []
+    for piece in pieces:
+        last = whole[-1] if whole else None
+        if isinstance(last, Paragraph) and not isinstance(piece, Table):
+            is_open = len(last.text) > LONGEST_HEADING and last.text[-1] not in ".:;!?"
+            if is_open and piece.text[:2].isalpha() and piece.text[0].islower():
+                whole[-1] = Paragraph(join(last.text, piece.text), last.page)
+                continue
+        whole.append(piece)
+    return whole
 
 
 def _as_labels(piece: Piece) -> list[Piece]:

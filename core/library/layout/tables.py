@@ -1,12 +1,12 @@
 """Finds the rows that form a table, and sets their cells under its header."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from core.library.layout.grid import band_of, body_cells, column_borders, place
+from core.library.layout.grid import band_of, body_cells, column_borders
+from core.library.layout.headers import header_lines
 from core.library.layout.lines import FIGURE, TextLine, TextRow
 from core.library.layout.regions import Region
 from core.library.reading import Table, as_row
@@ -114,7 +114,7 @@ def as_table(rows: list[TextRow], page: int, grid: Region | None = None) -> Tabl
     names = next((row for row in reversed(header) if len(row) > 1), [])
     borders = column_borders(names, body, grid.column_borders if grid else ())
     return Table(
-        _header(header, borders),
+        header_lines(header, body, borders),
         [as_row(cells) for cells in body_cells(body, borders, grid)],
         page,
         borders=tuple(borders),
@@ -146,6 +146,7 @@ def _header_height(rows: list[TextRow], grid: Region | None) -> int:
         # The first column has one name, so a second text in it begins the body.
         has_label = len(row) > 1 and row[0].right <= second_column
         begins_body = has_label and is_named and not _wraps(rows[index - 1], row, grid)
+        begins_body |= has_label and rows[first][-1].bold and not row[-1].bold
         if _has_figures(row) or begins_body:
             # A label such as `Assets`, between the header and the figures, belongs to the body.
             while index and _is_label(rows[index - 1], row, is_below_names=index - 1 > first):
@@ -175,60 +176,3 @@ def _is_label(row: TextRow, figures: TextRow, is_below_names: bool) -> bool:
         return False
     is_centred = is_below_names and row[0].right < figures[1].left - 4 * row[0].size
     return is_centred or row[0].left < figures[0].right
-
-
-def _header(rows: list[TextRow], borders: list[float]) -> list[str]:
-    """Stacked words become one name for each column. A line that fits no columns stays apart."""
-    lines: list[str] = []
-    names: list[str] = []
-    for row in reversed(rows):
-        if not lines and not names and len(row) > 1:
-            names = place(row, borders)
-        elif names and (above := _groups(row, borders) or _wrapped(row, rows[-1], names, borders)):
-            names = [f"{text} {name}".strip() for text, name in zip(above, names, strict=True)]
-        else:
-            if names:
-                lines.append(as_row(names))
-            lines.append(as_row([cell.text for cell in row]))
-            names = []
-    if names:
-        lines.append(as_row(names))
-    return lines[::-1]
-
-
-def _groups(row: TextRow, borders: list[float]) -> list[str] | None:
-    """Returns the group of each column, if a row names groups that have as many columns each."""
-    cells = [cell for cell in row if borders and cell.right > borders[0]]
-    if len({cell.text for cell in cells}) < 2 or len(borders) % len(cells):
-        return None
-    width = len(borders) // len(cells)
-    for at, cell in enumerate(cells):
-        if (bisect(borders, (cell.left + cell.right) / 2) - 1) // width != at:
-            return None
-    first = " ".join(cell.text for cell in row[: len(row) - len(cells)])
-    return [first, *(cell.text for cell in cells for _ in range(width))]
-
-
-def _wrapped(row: TextRow, last: TextRow, names: list[str], borders: list[float]) -> list[str]:
-    """Returns a row's text for each column, if it is an upper line of these names."""
-    texts = place(row, borders)
-    filled = [at for at, text in enumerate(texts) if text and at]
-    is_full = len(filled) > 1 and (
-        filled[-1] - filled[0] < len(filled) or 2 * len(filled) > len(borders)
-    )
-    # Groups differ from each other, and stand above years or above names that repeat.
-    is_no_group = len(filled) > 1 and len({texts[at] for at in filled}) == 1
-    are_words = len({name for name in names[1:] if name[:1].isalpha()}) == len(names) - 1
-    is_no_group |= are_words and row[-1].bold == last[-1].bold
-    fits = (is_full and _within(row, borders)) or (is_no_group and _over_one_column(row, borders))
-    return texts if fits else []
-
-
-def _over_one_column(row: TextRow, borders: list[float]) -> bool:
-    is_right = bool(borders) and row[-1].left > borders[0]
-    return is_right and not any(cell.left < x < cell.right for cell in row for x in borders)
-
-
-def _within(row: TextRow, borders: list[float]) -> bool:
-    widest = max((b - a for a, b in pairwise(borders)), default=float("inf"))
-    return all(cell.right - cell.left < 1.2 * widest for cell in row[1:])

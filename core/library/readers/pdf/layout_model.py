@@ -107,11 +107,6 @@ def _with_ruled(regions: list[Region], ruled: Region) -> list[Region]:
     inside = [region for region in regions if ruled.holds(region) or region.holds(ruled)]
     if any(r.area > 1.5 * ruled.area and r.kind in ("table", "picture") for r in inside):
         return regions  # Only a part of it is ruled.
-    if len(ruled.row_borders) < 3:
-        # Lines under the header and above the total do not part the rows between them.
-        seen = {border for region in inside for border in region.row_borders}
-        if len(seen) > len(ruled.row_borders):
-            ruled = replace(ruled, row_borders=tuple(sorted(seen)), is_ruled=False)
     below = [at for at, region in enumerate(regions) if region in inside or region.top > ruled.top]
     at = regions.index(inside[0]) if inside else min(below, default=len(regions))
     # What reaches beyond the table keeps the lines that stand there.

@@ -40,7 +40,7 @@ def test_a_second_table_has_its_own_header():
 
 
 def test_each_column_is_named_with_its_group():
-    groups = [line(150, 0, "2023"), line(350, 0, "2024")]
+    groups = [line(152, 0, "2023"), line(352, 0, "2024")]
     rest = grid([["", "Units", "Price", "Units", "Price"], ["Oak", "1", "2", "3", "4"]], top=14)
     (table,) = lay_out(groups + rest, 1)
     assert table.header == [" | 2023 Units | 2023 Price | 2024 Units | 2024 Price"]
