@@ -17,7 +17,7 @@ app = typer.Typer()
 def index(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
     vectors: Annotated[
-        bool, typer.Option(help="Make vectors, summaries and wiki pages too.")
+        bool, typer.Option(help="Check tables, and make vectors, summaries and wiki pages too.")
     ] = True,
     folder: Folder = None,
     as_json: AsJson = False,

@@ -8,6 +8,7 @@ from core.library.layout.lines import FIGURE, TextLine, TextRow
 from core.library.layout.paragraphs import join
 from core.library.layout.regions import Region
 
+
 def column_borders(header: TextRow, body: list[TextRow], seen: Sequence[float] = ()) -> list[float]:
     """Returns borders that part every two cells of a row, and that cross as few cells as can be.
 
@@ -78,7 +79,7 @@ def column_extents(rows: list[TextRow], borders: list[float]) -> list[tuple[floa
             columns[_column(cell, borders)].append(cell)
     return [
         (min((c.left for c in cells), default=x), max((c.right for c in cells), default=x))
-        for cells, x in zip(columns, [*borders[:1] or [0], *borders], strict=True)
+        for cells, x in zip(columns, [borders[0], *borders], strict=True)
     ]
 
 

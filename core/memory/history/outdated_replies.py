@@ -9,6 +9,7 @@ from core.access import Scope
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
+from core.library.catalog import Catalog
 from core.memory.evidence import evidence_of, locate_all
 from core.memory.history import quote_tracking
 from core.memory.history.exchanges import Exchange
@@ -76,7 +77,12 @@ async def mark_outdated_turns(db: Queries, scope: Scope, turns: Sequence[Turn]) 
         if r["reply"] and not r["standing"]
     ]
     found = await locate_all(db, scope, (one for _, one in quoted))
-    outdated |= {trace for trace, one in quoted if one not in found}
+    lost = [(trace, one) for trace, one in quoted if one not in found]
+    if lost:
+        # The same bytes may have been read again in other words. That is no change.
+        documents = await Catalog(db).documents_by_id(scope, [one.document for _, one in lost])
+        same = {(document.id, document.content) for document in documents}
+        outdated |= {trace for trace, one in lost if (one.document, one.content) not in same}
     return [replace(turn, outdated=turn.trace in outdated) for turn in turns]
 
 

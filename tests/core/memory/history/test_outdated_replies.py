@@ -59,3 +59,22 @@ async def test_an_earlier_turn_is_marked_in_the_very_next_request(team, claude_s
     await team.ask("Are you sure?", thread="a")
     turns = claude_server.requests[-1].text.split("<turn")[1:]
     assert [OUTDATED in turn for turn in turns] == [False, True, False, False]
+
+
+async def test_a_turn_is_not_marked_when_its_file_is_only_read_again(team, db, claude_server):
+    await team.ask(LEAVE, thread="a")
+    await db.execute("UPDATE passages SET text = replace(text, '25 days', '25 | days')")
+    await team.ask("Are you sure?", thread="a")
+    assert not any(OUTDATED in turn for turn in claude_server.requests[-1].text.split("<turn")[1:])
+
+
+async def test_an_edited_file_is_judged_once_its_second_pass_is_done(team, db):
+    await team.learn(LEAVE)
+    await team.change_files(EDITED)
+    await db.execute("INSERT INTO page_layouts (content, page) SELECT hash, 1 FROM contents")
+    await team.settle()
+    assert await team.remark(team.key) == ""
+    await db.execute("UPDATE page_layouts SET is_waiting = 0")
+    await team.change_files({"menu.md": "Soup."})
+    await team.settle()
+    assert "has since changed" in await team.remark(team.key)
