@@ -6,10 +6,12 @@ It works on a seeded sample of the filings' pages, since all of them would take 
 import asyncio
 import random
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
 
+import psutil
 import pymupdf
 
 from benchmarks.load import Load
@@ -76,7 +78,8 @@ async def _during_pass(load: Load, home: Home) -> tuple[int, float, list[float],
         waiting, pages = await count_pages(db)
         while waiting:
             times.append(await load.round_trip())
-            peak = max(peak, load.megabytes())
+            with suppress(psutil.NoSuchProcess):  # A worker may end while it is measured.
+                peak = max(peak, load.megabytes())
             await asyncio.sleep(0.3)
             waiting, pages = await count_pages(db)
     return pages, time.perf_counter() - started, times, peak
