@@ -35,6 +35,8 @@ async def index(library: Library, depth: Depth, show: bool = False) -> None:
     if depth == "vectors":
         with _bar("Checking tables and columns", show) as on_progress:
             await library.indexer.check_layouts(on_progress)
+        with _bar("Reading scans beside typed text", show) as on_progress:
+            await library.indexer.finish(vectors=False, on_progress=on_progress)
         with _bar("Making vectors", show) as on_progress:
             await library.indexer.finish(vectors=True, on_progress=on_progress)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from core.library.reading import Unreadable
-from tests.core.library.folder.test_credentials import LOGINS
+from tests.core.library.folder.test_secret_detection import LOGINS
 
 
 async def test_a_file_is_read_without_an_index(library, folder, db, tmp_path):
