@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,6 +54,7 @@ class SlackClient:
         self._identity: Identity | None = None
         self._is_person = Cache(self._fetch_is_person, DAY)
         self.clock = PlatformClock()
+        self.made_at = time.monotonic()
         self.sharing: dict[str, tuple[float, bool]] = {}
         """By key, each upload that is not yet shared: when it ended, and whether it surely did."""
 

@@ -81,6 +81,16 @@ def end_wait(api: SlackClient, key: str, is_shared: bool) -> None:
         raise Refused("Slack took the file but never shared it. It may not allow that kind here.")
 
 
+def wait_for_earlier_run(api: SlackClient, since: float) -> None:
+    """Raise `Unavailable` while Slack may yet share a file that was sent before a restart.
+
+    Nobody knows whether that upload was completed, so after the wait it is sent again.
+    """
+    age = time.time() - api.clock.skew - since
+    if time.monotonic() - api.made_at < age < SHARE_SECONDS:
+        raise Unavailable(NOT_YET)
+
+
 async def download(api: SlackClient, upload: Upload, max_bytes: int) -> bytes:
     """Fetch an attached file, from Slack's own host only."""
     if not upload.url:

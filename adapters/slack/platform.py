@@ -99,6 +99,8 @@ class Slack:
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
         found = await history.find(self._api, address, key, since)
         files.end_wait(self._api, key, is_shared=found is not None)
+        if post.file and not found:
+            files.wait_for_earlier_run(self._api, since)
         return found
 
     async def edit(self, address: Address, message: str, post: Post) -> None:

@@ -1,5 +1,6 @@
 """A rate limit, a late upload or a wrong clock delays only what it must, and loses nothing."""
 
+import asyncio
 import math
 
 import pytest
@@ -10,6 +11,7 @@ from core.chat.posts import File, Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.store.state import get_state
+from tests.servers.claude_replies import Cite, Reply
 from tests.waiting import eventually
 
 LEAVE = "How many days of leave do I get?"
@@ -118,3 +120,45 @@ async def test_the_thread_of_a_slash_command_has_a_plain_name(bot, chat):
     await chat.slash("Is *leave* in hr_ [25]?")
     [thread] = await eventually(lambda: chat.threads_of(chat.place.partition(":")[2]))
     assert thread["name"] == "Asker asked: Is *leave* in hr_ [25]?"
+
+
+@on_slack
+async def test_a_file_that_is_shared_after_a_restart_arrives_once(bot, chat, monkeypatch):
+    monkeypatch.setattr(files, "POLL_PAUSES", (0,))
+    await bot.start()
+    chat.sharing.clear()
+    key, post = PostKey(PostKind.REPORT, 1), Post("First", file=File("page.png", b"\x89PNG"))
+    await outbox.put(bot.desk.db, key, Address("slack", chat.channel), post)
+
+    async def failures():
+        return (await outbox.get(bot.desk.db, key)).failures
+
+    await eventually(failures)
+    await bot.restart()
+    before = await failures()
+
+    async def was_tried_again():
+        return await failures() > before
+
+    await eventually(was_tried_again)
+    chat.sharing.set()
+    await bot.settle()
+    assert chat.calls["files.completeUploadExternal"] == len(chat.posts()) == 1
+
+
+@on_slack
+async def test_a_crowd_is_not_told_that_a_budget_is_spent_while_it_is_not(bot, chat, claude_server):
+    gate = asyncio.Event()
+    claude_server.respond = lambda _: Reply(Cite("25 days"), gate=gate)
+    await bot.start(budget={"daily_usd": 0.1, "background_usd": 0})
+    asked = [await chat.say(f"How many days of leave does team {n} get?") for n in range(12)]
+
+    async def estimates_fill_the_cap():
+        return not await bot.desk.claude.ledger.left("answers")
+
+    await eventually(estimates_fill_the_cap)
+    gate.set()
+    await bot.settle(asked[-1])
+    for said in asked:
+        [reply] = chat.replies(said)
+        assert "25 days" in reply.text and "is spent" not in reply.text
