@@ -107,7 +107,8 @@ def _quoted(raw: discord.Message, bot: int) -> tuple[Quoted, ...]:
             [_whole_text(replied), *map(_whole_text, replied.message_snapshots)]
         ).strip()
         files = () if is_own else uploads(replied)
-        found.append(Quoted("reply", text, replied.author.display_name, is_own, files))
+        author = replied.author.display_name
+        found.append(Quoted("reply", text, author, is_own, files, original=str(replied.id)))
     return tuple(found)
 
 

@@ -53,6 +53,8 @@ class Quoted:
     from_bot: bool = False
     """Whether this bot wrote it."""
     uploads: tuple[Upload, ...] = ()
+    original: str = ""
+    """The id of the quoted message, if that is in the same channel and the quote goes with it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +95,15 @@ class Message:
 
     @property
     def key(self) -> str:
-        return message_key(self.address.platform, self.address.channel, self.id)
+        return self.key_of("")
+
+    def key_of(self, original: str) -> str:
+        """Return the key of a message that this one quotes, or its own key if there is no id."""
+        return message_key(self.address.platform, self.address.channel, original or self.id)
+
+    def original_of(self, upload: Upload) -> str:
+        """Return the `original` of the quote that a file comes from, if there is one."""
+        return next((quoted.original for quoted in self.quoted if upload in quoted.uploads), "")
 
 
 @dataclass(frozen=True, slots=True)

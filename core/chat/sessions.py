@@ -120,9 +120,19 @@ async def remove(db: Queries, message: str) -> None:
     await db.execute(sql, message)
 
 
-def material_key(message: str, number: int) -> str:
-    """Name one of the things that a message quotes or carries, so that it goes with the message."""
-    return f"{message}#{number}"
+async def remove_quotes(db: Queries, message: str) -> None:
+    """Delete the turns in which other messages of its channel quote a message."""
+    channel, _, original = message.rpartition(":")
+    sql = "DELETE FROM turns WHERE message > ?1 || ':' AND message < ?1 || ';' AND message LIKE ?2"
+    await db.execute(sql, channel, f"%#%@{original}")
+
+
+def material_key(message: str, number: int, original: str = "") -> str:
+    """Name one of the things that a message quotes or carries, so that it goes with the message.
+
+    With the id of the `original` that it comes from, it goes with that message too.
+    """
+    return f"{message}#{number}@{original}" if original else f"{message}#{number}"
 
 
 async def clear(db: Queries, session: str) -> None:

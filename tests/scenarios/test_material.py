@@ -3,6 +3,7 @@
 import pytest
 
 from tests.servers.claude import Cite, Use
+from tests.waiting import eventually
 
 LEAVE = "How many days of leave do I get?"
 on_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
@@ -53,6 +54,20 @@ async def test_the_message_replied_to_arrives(bot, chat, claude_server):
     await bot.reply_to(await chat.reply(claim, "Is that right?"))
     assert "We get 30 days of leave." in claude_server.requests[-1]
     assert "Everyone gets 25 days" in claude_server.requests[-1]
+
+
+@on_discord
+async def test_a_quote_and_its_file_go_when_the_original_is_deleted(bot, chat):
+    await bot.start()
+    dana = chat.add_user("Dana")
+    slip = await chat.say("My pay is 5150.", dana, mention=False, files={"slip.txt": b"Net 4040."})
+    await bot.reply_to(await chat.reply(slip, "Is that right?"))
+    assert "5150" in await stored(bot) and await bot.desk.db.rows("SELECT 1 FROM attachments")
+    await chat.delete(slip)
+    await eventually(lambda: bot.desk.db.row("SELECT 1 FROM inbox WHERE key LIKE '%:deletion'"))
+    await bot.settle()
+    assert "My pay" not in await stored(bot) and "Is that right?" in await stored(bot)
+    assert not await bot.desk.db.rows("SELECT 1 FROM attachments")
 
 
 async def test_an_alert_at_the_root_arrives_and_is_not_itself_answered(bot, chat, claude_server):

@@ -11,12 +11,13 @@ from core.store.database import Database
 
 
 async def on_deletion(db: Database, attachments: Attachments, event: Deletion) -> None:
-    """Delete the message's turn, its files, and whatever memory learned from it."""
+    """Delete the message's turn, its files, its quotes, and whatever memory learned from it."""
     key = message_key(event.platform, event.channel, event.message)
     own_post = await outbox.post_of_message(db, event.platform, event.channel, event.message)
     await attachments.remove_message(key)
     async with db.transaction() as tx:
         await sessions.remove(tx, key)
+        await sessions.remove_quotes(tx, key)
         if own_post and own_post.is_whole:
             await sessions.remove(tx, own_post.key)
         await exchanges.forget_question(tx, key)

@@ -27,7 +27,9 @@ async def store_for_question(
         text, rest = await platform.readable(quoted.text), REST_IN_CHAT
         if len(text) > MOST_CHARACTERS and not quoted.from_bot:
             name, data = f"{quoted.kind}-{number + 1}.md", text.encode(errors="replace")
-            await attachments.add(asker.scope, message.key, asker.id, name, data)
+            await attachments.add(
+                asker.scope, message.key_of(quoted.original), asker.id, name, data
+            )
             rest = f"All of it is in the attachment {name}."
         turn = _quoted_turn(message, number, quoted, asker.name, _cut(text, rest))
         await sessions.add_turn(db, message.address.session, turn)
@@ -40,7 +42,7 @@ async def as_turns(platform: Platform, message: Message, name: str) -> list[Turn
         text = _cut(await platform.readable(quoted.text), REST_IN_CHAT)
         turns.append(_quoted_turn(message, number, quoted, name, text))
     for upload in message.all_uploads:
-        key = sessions.material_key(message.key, len(turns))
+        key = sessions.material_key(message.key, len(turns), message.original_of(upload))
         turns.append(Turn("file", upload.name, message.author, name, key, addressed=False))
     return turns
 
@@ -55,7 +57,7 @@ async def app_post(platform: Platform, message: Message) -> Turn:
 def _quoted_turn(message: Message, number: int, quoted: Quoted, name: str, text: str) -> Turn:
     writer = "you" if quoted.from_bot else " ".join(quoted.author.split())
     heading = HEADINGS[quoted.kind] + (f", written by {writer}" if writer else "")
-    key = sessions.material_key(message.key, number)
+    key = sessions.material_key(message.key, number, quoted.original)
     shown_by = "" if quoted.from_bot else name
     return Turn("quoted", f"{heading}:\n{text}", message.author, shown_by, key, addressed=False)
 

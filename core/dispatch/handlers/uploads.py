@@ -64,4 +64,5 @@ async def _add(
     if upload.size > max_mb * MEGABYTE:
         raise Unreadable(f"larger than {max_mb} MB")
     data = await platform.download(upload, max_mb * MEGABYTE)
-    return await attachments.add(asker.scope, message.key, message.author, upload.name, data)
+    key = message.key_of(message.original_of(upload))
+    return await attachments.add(asker.scope, key, message.author, upload.name, data)

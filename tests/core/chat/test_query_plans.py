@@ -46,6 +46,7 @@ async def test_everyday_queries_use_an_index(db):
     await sessions.recent(db, "slack", 10)
     await sessions.turns(db, lane)
     await sessions.remove(db, ASKED.key)
+    await sessions.remove_quotes(db, ASKED.key)
     for table in (inbox, outbox):
         await table.depth(db)
     for table in (inbox, outbox, sessions):
