@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from bot.config.settings import parse_settings
 from bot.errors import UserError
+from bot.service.health.alerts import forget_alert
 from bot.setup import Setup
 from bot.wiring import apply_settings
 from core import supervision
@@ -102,6 +103,9 @@ class LiveSettings:
             self._open_scope = open_scope
 
     async def _tell(self, pending: PendingSettings) -> None:
+        if pending.problem and not (self._pending and self._pending.problem):
+            # Whoever saved the file may believe that a new restriction holds.
+            await forget_alert(self._desk.db, SUBJECT)
         await pending_settings.store(self._desk.db, pending)
         self._pending = pending
         if pending.problem:

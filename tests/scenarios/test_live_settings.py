@@ -19,7 +19,6 @@ from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.servers.claude_replies import Cite, Reply
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.parametrize("chat", ["slack"], indirect=True)
 HR = [{"path": "hr"}]
 
 
@@ -69,20 +68,22 @@ async def test_a_broken_file_keeps_the_last_good_settings_and_alerts(bot, chat):
     assert "90210" not in (await bot.ask(BONUS)).text
     bot.home.settings.write_text(good)
     await eventually(lambda: problem_is(None))
+    bot.home.settings.write_text("[[")
+    await eventually(lambda: len(chat.posts(ops)) == 2)
 
 
 async def test_removed_entries_free_nothing_until_they_are_named(bot, chat):
     lead, lobby = chat.add_user("Lead"), chat.add_channel("lobby")
     place = {"place": chat.qualified(lobby)}
-    await bot.start(
-        restricted=HR, approvers=[chat.qualified(lead)], served=[place | {"paths": ["travel.md"]}]
-    )
-    await save(bot, restricted=[], served=[])
+    server = {"place": chat.place}
+    served = [server, place | {"paths": ["travel.md"]}]
+    await bot.start(restricted=HR, approvers=[chat.qualified(lead)], served=served)
+    await save(bot, restricted=[], served=[server])
     assert "90210" not in (await bot.ask(BONUS)).text
     assert "25 days" not in (await bot.ask(LEAVE, channel=lobby)).text
     assert "hr/pay.md" in (await bot.ask_directly("release", user=lead)).text
     assert "Released 1 document" in (await bot.ask("release: hr", user=lead)).text
-    await save(bot, served=[place])
+    await save(bot, served=[server, place])
     assert "90210" in (await bot.ask(BONUS, channel=lobby)).text
 
 
@@ -109,7 +110,7 @@ async def test_a_follow_up_is_not_shown_an_answer_that_is_now_restricted(bot, ch
 
 async def test_a_reply_that_waits_is_withheld_only_if_it_tells_of_the_restricted(bot, chat):
     await bot.start()
-    chat.fail(503, on="chat.postMessage", times=1000)
+    chat.fail(503, on="post", times=1000)
     secret, harmless = await chat.say(BONUS), await chat.say(LEAVE)
 
     async def both_wait():
@@ -129,7 +130,7 @@ async def test_erasing_a_person_leaves_the_rest_of_a_report_that_waits(bot, chat
     await bot.start(report_channels=[chat.qualified(ops)])
     await bot.ask("Where do zeppelins moor?", user=ann)
     await bot.ask("Who feeds the axolotl?", user=bob)
-    chat.fail(503, on="chat.postMessage", times=1000)
+    chat.fail(503, on="post", times=1000)
     desk = bot.desk
     await review_schedule.queue(desk.db, period.past_week())
     await eventually(lambda: outbox.depth(desk.db))

@@ -112,6 +112,14 @@ class Alerts:
             return not isinstance(error, Gone)
 
 
+async def forget_alert(db: Database, subject: str) -> None:
+    """Have the next alert on a subject posted, however recent the last one is."""
+    async with db.transaction() as tx:
+        told = await get_state(tx, TOLD, {})
+        if told.pop(subject, None):
+            await set_state(tx, TOLD, told)
+
+
 def retirement(lifecycle: str, retires_on: datetime.date | None) -> str | None:
     """Say that a model is retired or soon will be, or return None if it is neither."""
     is_near = retires_on and (retires_on - _today()).days <= NOTICE_DAYS
