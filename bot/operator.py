@@ -4,7 +4,7 @@ import uuid
 
 from adapters.terminal.chat import Reply, chat
 from bot.answer_output import last_line
-from bot.service.index_sync import sync_index
+from bot.service.index_sync import sync_for_question
 from bot.wiring import apply_saved_settings
 from core.access import Scope
 from core.chat import sessions
@@ -46,7 +46,7 @@ async def converse(desk: Desk, session: str, is_watching: bool) -> None:
             return Reply("This is a new conversation.")
         if not is_watching:
             await apply_saved_settings(desk)
-            await sync_index(desk.library, desk.home)
+            await sync_for_question(desk.library, desk.home)
         asked = request(text, session)
         response = await respond(desk, asked, on_progress)
         if isinstance(response, str):

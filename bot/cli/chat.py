@@ -23,10 +23,10 @@ def chat(
 
     async def converse(desk: "Desk") -> None:
         from bot import operator
-        from bot.service.index_sync import sync_index
+        from bot.service.index_sync import sync_for_question
         from bot.wiring import apply_saved_settings
 
-        await sync_index(desk.library, desk.home)
+        await sync_for_question(desk.library, desk.home)
         await operator.converse(desk, session, is_watching=False)
         await apply_saved_settings(desk)
         await maintain_memory(desk.home, desk.memory)

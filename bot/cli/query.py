@@ -31,12 +31,12 @@ def query(
     async def ask(desk: "Desk") -> None:
         from adapters.terminal.text import Stream
         from bot import answer_output, operator
-        from bot.service.index_sync import sync_index
+        from bot.service.index_sync import sync_for_question
         from core.dispatch import answering
         from core.dispatch.commands.save import research
 
         request = operator.request(read_question(text), session)
-        await sync_index(desk.library, desk.home)
+        await sync_for_question(desk.library, desk.home)
         stream = Stream(sys.stdout)
         follow = _ignore if as_json else stream.follow
         saved_notice = ""

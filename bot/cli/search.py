@@ -30,14 +30,14 @@ def search(
 
     async def find(desk: "Desk") -> None:
         from bot import search_output
-        from bot.service.index_sync import sync_index
+        from bot.service.index_sync import sync_for_question
         from core.access import Scope
 
         if batch:
             requests = search_output.read_batch(batch)
         else:
             requests = [search_output.SearchRequest(question=read_question(text or ""))]
-        await sync_index(desk.library, desk.home)
+        await sync_for_question(desk.library, desk.home)
         for request in requests:
             found = await search_output.search(desk.library, request, limit)
             saved_answers = await search_output.saved_answer_hits(

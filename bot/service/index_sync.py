@@ -1,5 +1,6 @@
 """Brings the index up to date for a command, itself or through the running service."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,12 +18,22 @@ from core.store.home import Home
 JOB = "index"
 Depth = Literal["words", "scans", "vectors"]
 """How far a sync goes: the keyword index, then OCR too, then the second pass and vectors too."""
+PATIENCE_SECONDS = 10
+STILL_READING = "The service is still reading new or changed files, so these may be missing here."
 
 
 async def sync_index(library: Library, home: Home, depth: Depth = "words") -> None:
     """Sync the folder, or wait for the process that holds the index lock to do so."""
     work = partial(index, library, depth, show=True)
     await do_or_queue(library.db, home, f"{JOB}.{depth}", depth, work, is_slow=depth != "words")
+
+
+async def sync_for_question(library: Library, home: Home) -> None:
+    """Sync the words, but do not wait long for a running service that is taking in large files."""
+    work = partial(index, library, "words", show=True)
+    kind = f"{JOB}.words"
+    if not await do_or_queue(library.db, home, kind, "words", work, patience=PATIENCE_SECONDS):
+        print(STILL_READING, file=sys.stderr)
 
 
 async def index(library: Library, depth: Depth, show: bool = False) -> None:

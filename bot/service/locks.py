@@ -4,6 +4,7 @@ A command that cannot get the index lock leaves a job for its holder, and waits.
 """
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -65,10 +66,12 @@ async def do_or_queue(
     payload: object,
     work: Callable[[], Awaitable[None]],
     is_slow: bool = False,
-) -> None:
+    patience: float = math.inf,
+) -> bool:
     """Do `work` under the index lock, or wait until its holder has done a job of this kind.
 
     If it `is_slow`, a service that starts meanwhile takes over the lock and the rest of the work.
+    Returns False if the holder is still at work on such a job after `patience` seconds.
     """
 
     async def finishes() -> bool:
@@ -83,9 +86,14 @@ async def do_or_queue(
             if held and await finishes():
                 if job:
                     await jobs.finish_job(db, job)
-                return
+                return True
         job = job or await jobs.queue_job(db, kind, payload)
+        if await jobs.any_begun(db, kind):
+            patience -= POLL_SECONDS
+        if patience < 0:
+            return False
         await asyncio.sleep(POLL_SECONDS)
+    return True
 
 
 async def take_jobs(db: Database, kind: str, work: Callable[[Any], Awaitable[None]]) -> None:

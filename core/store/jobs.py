@@ -56,6 +56,11 @@ async def any_waiting(db: Queries, kind: str) -> bool:
     return await db.row("SELECT 1 FROM jobs WHERE kind = ? LIMIT 1", kind) is not None
 
 
+async def any_begun(db: Queries, kind: str) -> bool:
+    """Tell whether an unfinished job of this kind has been taken."""
+    return await db.row("SELECT 1 FROM jobs WHERE kind = ? AND attempts", kind) is not None
+
+
 async def cancel_jobs(db: Queries, kind: str, field: str, values: Iterable[int]) -> None:
     """Remove the jobs of one kind whose payload has one of these values in a field."""
     await db.execute(

@@ -123,6 +123,16 @@ async def test_a_command_hands_its_slow_work_to_a_service_that_starts(bot, start
     assert finishers[-1] is bot.desk.library.indexer
 
 
+async def test_a_command_does_not_wait_out_a_large_file(bot, start, monkeypatch, capsys):
+    await start()
+    await index_sync.sync_for_question(bot.desk.library, bot.home)
+    assert index_sync.STILL_READING not in capsys.readouterr().err
+    monkeypatch.setattr(index_sync, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(Indexer, "sync", lambda *_: asyncio.Event().wait())
+    await index_sync.sync_for_question(bot.desk.library, bot.home)
+    assert index_sync.STILL_READING in capsys.readouterr().err
+
+
 async def test_a_huge_answer_is_cut_and_says_so(bot, start, chat, claude_server):
     await start()
     claude_server.respond = lambda _: Reply("Leave is yours to take. " * 4000)
