@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from core.access import is_same_path
 from core.dispatch import served_places
-from core.dispatch.access_settings import AccessOptions
+from core.dispatch.access_settings import AccessOptions, Restricted
 from core.dispatch.commands.release import count_documents
 from core.library.folder.carried_restrictions import Hidden, carry_over, read_hidden
 from core.library.folder.restricted_paths import RestrictedPath, unlisted
@@ -38,7 +38,8 @@ async def keep_newer_access(home: Home, staged: Home, db: Database) -> list[str]
     if older is None:
         # Nothing starts on such a file, and whoever mends it finds the restricted paths closed.
         return list(_about_documents(hidden, AccessOptions()))
-    merged = _merged(present or _as_recorded(older, hidden.record), older, set(known_places))
+    narrowed = older.model_copy(update={"restricted": tuple(_narrowed(older, hidden.record))})
+    merged = _merged(present or AccessOptions(), narrowed, set(known_places))
     changed = [key for key in KEYS if getattr(merged, key) != getattr(older, key)]
     if changed:
         _write(staged.settings, merged, changed)
@@ -54,20 +55,23 @@ def _access_in(file: Path) -> AccessOptions | None:
         return None
 
 
-def _as_recorded(older: AccessOptions, record: list[RestrictedPath]) -> AccessOptions:
-    """Stand in for unreadable settings: the backup's, narrowed to what was last in force."""
-    viewers = {one.path: one.viewers for one in record}
-    restricted = [
-        entry.model_copy(
-            update={
-                key: tuple(name for name in getattr(entry, key) if name in viewers[entry.path])
-                for key in ("channels", "people")
-            }
-        )
-        for entry in older.restricted
-        if entry.path in viewers
-    ]
-    return AccessOptions(restricted=tuple(restricted))
+def _narrowed(older: AccessOptions, record: list[RestrictedPath]) -> Iterator[Restricted]:
+    """Yield the backup's entries without the viewers who have since lost their path.
+
+    An entry that has lost them all is left out. Its path stays hidden, since it is in the record.
+    """
+    for entry in older.restricted:
+        last = next((one for one in record if is_same_path(one.path, entry.path)), None)
+        if last is None:
+            yield entry
+            continue
+        viewers = {
+            key: tuple(name for name in names if name in last.viewers)
+            for key, names in (("channels", entry.channels), ("people", entry.people))
+            if names
+        }
+        if not viewers or any(viewers.values()):
+            yield entry.model_copy(update=viewers)
 
 
 def _merged(present: AccessOptions, older: AccessOptions, known_places: set[str]) -> AccessOptions:

@@ -45,3 +45,26 @@ async def test_newer_restrictions_outlast_a_restore(
     assert told[0].endswith(": hr.") and told[1].startswith("2 documents left")
     assert "# A remark." in home.settings.read_text()
     assert await open_documents() == ["open.md"]
+
+
+@pytest.mark.parametrize("is_split", [True, False], ids=["split", "lost"])
+async def test_a_restore_gives_back_only_the_grants_that_were_last_in_force(
+    is_split, folder, home, tmp_path, monkeypatch, thread_workers
+):
+    async def grants():
+        async with open_desk(load_setup(folder)) as desk:
+            assert not desk.library.restrictions.open_scope.sees("hr/reviews.md")
+            return desk.gate.options.grants
+
+    monkeypatch.setenv("THREADLORE_HOME", str(home.root))
+    (folder / "hr/pay").mkdir(parents=True)
+    home.settings.write_text(BASE + HR)
+    in_force = await grants()
+    archive.back_up(home, tmp_path / "backup.zip")
+    if is_split:
+        home.settings.write_text(BASE + HR.replace('"hr"', '"hr/pay"').replace("C0HR", "C0PAY"))
+        in_force = await grants()
+    else:
+        home.settings.unlink()
+    await archive.restore(tmp_path / "backup.zip", folder, home, True)
+    assert await grants() == in_force
