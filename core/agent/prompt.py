@@ -38,6 +38,8 @@ against what you cite, so cite the lead-in or heading too where a line needs it.
 list or reference numbers: they are added for you.
 - Write out the arithmetic behind a figure that you derive, and cite its inputs: \
 (120 - 100) / 100 = 20%. Code works it out again.
+- If a question is broad or could mean several things, give the main cited facts for its likely \
+meanings, and then ask what is meant. Only ask back, with no facts, if nothing would help yet.
 - Where documents disagree, say so and cite both.
 - If the folder does not answer the question, say so, and cite only text that corrects a false \
 premise. Never fill the gap from general knowledge. If a file that was asked about could not be \
