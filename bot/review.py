@@ -88,6 +88,14 @@ def as_json(home: Home, report: Report) -> dict[str, Any]:
         "judged": report.judged,
         "wrong": report.wrong,
         "in_no_document": [*map(topic, report.missing)],
+        "cannot_do": [*map(topic, report.cannot)],
+        "most_asked": [*map(topic, report.most_asked)],
+        "contradictions": [
+            [{"path": c.path, "page": c.page, "quote": c.quote} for c in (one.first, one.second)]
+            for one in report.contradictions
+        ],
+        "raised_again": [effect.card.id for effect in report.effects if effect.raised_again],
+        "trend": [{"until": week.until, **asdict(figures)} for week, figures in found.trend],
         "not_in_wiki": [*map(topic, report.unfiled)],
         "unreadable": [document.path for document in report.unreadable],
         "candidates": [card.id for card in report.waiting],

@@ -21,7 +21,8 @@ OWNERS = {
     "core/cards": "cards card_changes observations",
     "core/memory": """traces votes answers replies disliked claims claim_terms disagreements
         quotes notes saved summaries removals source_views ticks""",
-    "core/learning": "mined sightings verdicts topics fills previews report_lines",
+    "core/learning": """feedback mined sightings verdicts gap_checks topics fills previews
+        report_lines""",
 }
 OWNER_OF = {table: package for package, tables in OWNERS.items() for table in tables.split()}
 TABLE = re.compile(r"\b(?:FROM|JOIN|INTO|UPDATE|IN)\s+([a-z_]+)\b")

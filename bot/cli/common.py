@@ -77,7 +77,9 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (UserError, NewerHome, OSError) as error:
-        print(error, file=sys.stderr)
+        from adapters.terminal.text import harmless
+
+        print(harmless(str(error)), file=sys.stderr)
         raise typer.Exit(1) from None
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):

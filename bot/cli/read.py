@@ -31,6 +31,7 @@ def read(
     """Print the text that the bot sees in a file, or exit 1 with the cause."""
 
     async def work(desk: "Desk") -> None:
+        from core.chat.rendering.quoting import one_line
         from core.library.reading import Unreadable
 
         is_here = path.exists() and not (desk.library.folder / path).exists()
@@ -43,6 +44,6 @@ def read(
         else:
             print_text(found.text)
         if found.problem:
-            print(f"{found.path}: {found.problem}", file=sys.stderr)
+            print(one_line(f"{found.path}: {found.problem}"), file=sys.stderr)
 
     with_desk(folder, work)

@@ -49,6 +49,10 @@ class Agent:
         self._options = options
         self._method = method or Method()
 
+    @property
+    def options(self) -> AgentOptions:
+        return self._options
+
     async def answer(self, question: Question, on_progress: OnProgress | None = None) -> Answer:
         """Research a question and return an answer whose citations have been checked.
 

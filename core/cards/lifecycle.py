@@ -70,7 +70,7 @@ async def card_for(
         if is_same and stands_for(card, reach):
             return card.id
     for card, relation in found:
-        if card.status in ("confirmed", "candidate") and reach.spans(card.reach):
+        if card.status in ("confirmed", "candidate") and reach.can_retire(card.reach):
             kind: Relation = "opposite" if relation == "opposite" else "supersedes"
             return await cards.add(tx, text, reach, why, card.id, kind)
     return await cards.add(tx, text, reach, why)
@@ -127,7 +127,7 @@ async def rivals(db: Queries, card: Card) -> list[Card]:
     for other in await cards.related_to(db, card):
         is_superseded = card.relation == "supersedes" and other.id == card.other
         must_go = other.status == "confirmed" or (other.status == "candidate" and is_superseded)
-        if must_go and card.reach.spans(other.reach):
+        if must_go and card.reach.can_retire(other.reach):
             found.append(other)
     return found
 

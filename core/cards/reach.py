@@ -45,6 +45,13 @@ class Reach:
             and set(self.restricted) <= set(other.restricted)
         )
 
+    def can_retire(self, other: "Reach") -> bool:
+        """Tell whether a card of this reach may retire one of the other.
+
+        One for all open channels may retire one for everywhere, or both would be obeyed there.
+        """
+        return self.spans(other) or (self == Reach(served=None) and other.audience == OPEN)
+
     @property
     def opened(self) -> "Reach | None":
         """The reach of a rule from direct messages once enough people share it, if it ever may."""

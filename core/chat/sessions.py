@@ -1,7 +1,9 @@
 """Stores sessions: who the bot is talking to in each thread, and what has been said there."""
 
+import json
 import sqlite3
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.chat.events import Address
@@ -89,19 +91,16 @@ async def last_turn_id(db: Queries) -> int:
     return int(await db.value("SELECT coalesce(max(id), 0) FROM turns"))
 
 
-async def followed_up(db: Queries, after: int = 0) -> set[str]:
-    """Return the sessions in which people spoke more than once, and last after this turn id."""
-    sql = (
-        "SELECT session FROM turns WHERE role = 'user' "
-        "GROUP BY session HAVING count(*) > 1 AND max(id) > ?"
-    )
+async def turns_by_id(db: Queries, ids: Iterable[int]) -> list[Turn]:
+    """Return those of these turns that still exist, oldest first."""
+    sql = "SELECT * FROM turns WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return [as_turn(row) for row in await db.rows(sql, json.dumps(list(ids)))]
+
+
+async def spoken_in(db: Queries, after: int) -> set[str]:
+    """Return the sessions in which someone has spoken after this turn id."""
+    sql = "SELECT DISTINCT session FROM turns WHERE role = 'user' AND id > ?"
     return {row["session"] for row in await db.rows(sql, after)}
-
-
-async def said_after(db: Queries, after: int, characters: int) -> list[tuple[str, str]]:
-    """Return the session and the first characters of all that people said after this turn id."""
-    sql = "SELECT session, substr(text, 1, ?) AS text FROM turns WHERE role = 'user' AND id > ?"
-    return [(row["session"], row["text"]) for row in await db.rows(sql, characters, after)]
 
 
 async def holds(db: Queries, message: str) -> bool:

@@ -13,7 +13,6 @@ from core.chat.turns import Turn
 from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.desk import Desk
 from core.dispatch.request import Answered, Request
-from core.learning.mining import feedback_cues
 from core.llm.ledger import Charge
 from core.memory.cache.same_question import goes_on, stands_alone
 from core.memory.history import exchanges, outdated_replies
@@ -59,6 +58,7 @@ async def answer(
                 fetch_file=request.fetch_file,
             )
             recall.answer = await desk.agent.answer(question, on_progress)
+            recall.answer.trace.memory_tokens = briefing.tokens * recall.answer.trace.model_calls
             if not (same_subject or deep) and scope.audience == asker.id:
                 # It opens a new subject, and is given again only where those old turns were said.
                 recall.answer.trace.depends_on.discard("history")
@@ -96,13 +96,9 @@ async def last_answer(db: Queries, scope: Scope) -> Exchange | None:
     """
     latest = await exchanges.latest_in_session(db, scope.session, LOOKED_BACK)
     for exchange in latest:
-        if exchange.answer.citations or not _is_small_talk_or_feedback(exchange):
+        if exchange.answer.citations or exchange.answer.declared not in (None, "chat"):
             return exchange
     return latest[0] if latest else None
-
-
-def _is_small_talk_or_feedback(exchange: Exchange) -> bool:
-    return exchange.answer.trace.small_talk or feedback_cues.is_feedback(exchange.question)
 
 
 def _turns_on_same_subject(request: Request, turns: list[Turn]) -> list[Turn]:

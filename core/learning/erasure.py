@@ -6,7 +6,7 @@ from core.cards import cards, lifecycle
 from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
-from core.learning.mining import duplicate_rules
+from core.learning.mining import duplicate_rules, feedback
 from core.learning.proposals import previews
 from core.learning.report import report_files
 from core.library.library import Library
@@ -30,15 +30,14 @@ async def posted_reports(db: Queries, person: str) -> None:
     Call this before their exchanges go. A report that waits is still sent, without those lines.
     """
     asked = await exchanges.times_asked_by(db, person)
-    for queued in await outbox.of_kind(db, PostKind.REPORT) if asked else ():
+    quoted = {*asked, *await feedback.spoken_of_by(db, person)}
+    for queued in await outbox.of_kind(db, PostKind.REPORT) if quoted else ():
         post = queued.post
         if post.quotes is None:
             # Nothing says whom it quotes, so all that is known is when it was written.
-            if min(asked.values()) <= queued.created_at:
+            if asked and min(asked.values()) <= queued.created_at:
                 await outbox.redact(db, queued, Post(""))
-        elif lines := [
-            line for line, ids in post.quotes.items() if not asked.keys().isdisjoint(ids)
-        ]:
+        elif lines := [line for line, ids in post.quotes.items() if not quoted.isdisjoint(ids)]:
             await outbox.redact(db, queued, _without(post, lines))
 
 
@@ -64,5 +63,15 @@ async def older(library: Library, home: Home, before: float) -> None:
 async def lost(library: Library, home: Home) -> None:
     """Take out all that rests on a question which is gone, or on a document which is hidden now."""
     await previews.withdraw_lost(library.db)
+    await _withdraw_retraction_offers(library.db)
     await report_files.take_out_lost(library.db, home, open_scope(library))
     await report_files.show_insights(library.db, home)
+
+
+async def _withdraw_retraction_offers(db: Queries) -> None:
+    """Edit the posts that show a wrong answer whose question is gone."""
+    offers = await outbox.of_kind(db, PostKind.RETRACTION)
+    standing = await exchanges.with_question(db, [int(queued.subject) for queued in offers])
+    for queued in offers:
+        if int(queued.subject) not in standing:
+            await outbox.edit(db, queued, Post("The question behind this post was deleted."))

@@ -9,7 +9,6 @@ from core.cards.reach import CROWD, PARTICULAR
 from core.chat.normalized_text import plain
 from core.chat.rendering.quoting import clipped
 from core.learning import visibility
-from core.learning.mining import feedback_cues
 from core.library.search.keyword.terms import words
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
@@ -17,7 +16,7 @@ from core.store.database import Queries
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """A topic that people asked about and that the documents or the wiki lack."""
+    """A topic that people asked about, such as one that the documents or the wiki lack."""
 
     name: str
     exchanges: tuple[Exchange, ...]
@@ -30,9 +29,8 @@ class Gap:
 
 
 def is_unanswered(exchange: Exchange) -> bool:
-    """Tell whether a real question, not a complaint or a wish, found no answer."""
-    is_missing = exchange.answer.outcome == "not_found"
-    return is_missing and not feedback_cues.is_feedback(exchange.question)
+    """Tell whether the bot said that it found no answer."""
+    return exchange.answer.outcome == "not_found"
 
 
 def grouped(exchanges: Sequence[Exchange], names: Mapping[int, str]) -> list[list[Exchange]]:

@@ -4,8 +4,9 @@ import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import NonNegativeInt, PositiveInt, field_validator
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
+from core.llm.messages import CALL_SECONDS
 from core.options import Options
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -21,7 +22,7 @@ class ReviewOptions(Options):
     timezone: str = ""
     """Such as "Europe/Berlin". Empty for the machine's own."""
     sample: NonNegativeInt = 30
-    """How many answers are judged besides those that were disliked or corrected."""
+    """How many answers are judged besides those that were disliked or followed up."""
     often: PositiveInt = 3
     """How many questions on a topic make it a gap in the wiki."""
     previews: NonNegativeInt = 5
@@ -32,6 +33,8 @@ class ReviewOptions(Options):
     """A candidate that is neither decided nor observed again for this long is retired."""
     dormant_days: PositiveInt = 90
     """An approved card that has not been observed for this long is pointed out."""
+    call_seconds: PositiveFloat = CALL_SECONDS
+    """How long the review waits for each call of the cheap model."""
 
     @property
     def zone(self) -> ZoneInfo | None:

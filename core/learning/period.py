@@ -41,3 +41,9 @@ def before(period: Period, asked: list[Exchange]) -> Period:
     if period.last:
         return Period(0, min((exchange.at for exchange in asked), default=0), period.last)
     return Period(2 * period.since - period.until, period.since)
+
+
+def weeks_before(period: Period, weeks: int) -> list[Period]:
+    """Return so many weeks before a period, oldest first."""
+    starts = (period.since - back * WEEK for back in range(weeks, 0, -1))
+    return [Period(start, start + WEEK) for start in starts]

@@ -1,6 +1,9 @@
 """Makes the review's structured calls to the model."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import structlog
@@ -9,9 +12,21 @@ from pydantic import BaseModel
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeUnavailable, UnusableOutput
 from core.llm.ledger import Charge, Purpose
+from core.llm.messages import CALL_SECONDS
 
 Shape = TypeVar("Shape", bound=BaseModel)
 log = structlog.get_logger()
+_seconds = ContextVar[float]("review_call_seconds", default=CALL_SECONDS)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Give each call that `ask` makes inside the block this long."""
+    token = _seconds.set(seconds)
+    try:
+        yield
+    finally:
+        _seconds.reset(token)
 
 
 async def ask(
@@ -28,7 +43,9 @@ async def ask(
     """
     try:
         text = json.dumps(data, ensure_ascii=False)
-        return await claude.extract(shape, prompt, text, Charge(purpose), strong)
+        return await claude.extract(
+            shape, prompt, text, Charge(purpose), strong, seconds=_seconds.get()
+        )
     except (UnusableOutput, ClaudeUnavailable) as error:
         if error.kind not in ("unusable", "too_long", "rejected"):
             raise

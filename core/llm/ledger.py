@@ -15,7 +15,7 @@ from core.llm import hourly_limit
 from core.llm.errors import OverBudget
 from core.llm.prices import Price, Usage
 from core.options import Options
-from core.store.database import Database
+from core.store.database import Database, Queries
 
 Budget = Literal["answers", "background", "learning"]
 Purpose = Literal["answer", "save", "bench", "doctor", "summary", "wiki", "judge", "miner", "trial"]
@@ -67,6 +67,15 @@ class Spend:
     cached: int
     output: int
     usd: float
+
+
+async def tokens_spent(db: Queries, purpose: Purpose, since: float, until: float) -> int:
+    """Total the tokens of one purpose's calls in a time span."""
+    sql = (
+        "SELECT total(input_tokens + cached_tokens + output_tokens) FROM calls "
+        "WHERE purpose = ? AND at >= ? AND at < ?"
+    )
+    return int(await db.value(sql, purpose, since, until))
 
 
 class Ledger:

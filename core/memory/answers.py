@@ -9,6 +9,8 @@ from core.llm.prices import Usage
 
 Route = Literal["repeat", "wiki", "sources", "quotes", "none"]
 Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
+FROM_MEMORY = ("repeat", "reworded")
+"""The routes that take no call of the answering model."""
 Dependency = Literal["history", "asker", "attachment", "today"]
 
 
@@ -93,6 +95,8 @@ class Trace:
     """Calls of the cheap model. `tokens` and `cost_usd` include them."""
     tool_calls: int = 0
     tokens: Tokens = field(default_factory=Tokens)
+    memory_tokens: int = 0
+    """An estimate of how many of them were wiki claims and saved answers."""
     cost_usd: float = 0
     seconds: float = 0
     failed_checks: list[str] = field(default_factory=list)
@@ -143,6 +147,11 @@ class Answer:
         if self.trace.small_talk:
             return "chat"
         return "answered" if self.citations else "not_found"
+
+    @property
+    def is_from_memory(self) -> bool:
+        """Whether it is an earlier answer, given again."""
+        return self.route in FROM_MEMORY
 
     @property
     def is_memorable(self) -> bool:

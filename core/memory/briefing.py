@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from core.library.documents import Document
 from core.library.search.engine import keywords
+from core.llm.messages import estimate_tokens
 from core.memory.answers import Citation
 from core.memory.keyword_ranking import best
 
@@ -48,6 +49,13 @@ class Briefing:
     """One line for each of these documents that has one, by document id."""
     stamp: str = ""
     """Differs once the guidelines, any approved card or these notes do."""
+
+    @property
+    def tokens(self) -> int:
+        """An estimate of what its claims and leads add to each request."""
+        texts = [lead.question + lead.text for lead in self.leads]
+        texts += [claim.text + "".join(c.quote for c in claim.citations) for claim in self.claims]
+        return sum(map(estimate_tokens, texts))
 
 
 def rules_about(rules: Sequence[str], topic: str) -> list[str]:

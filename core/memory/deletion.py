@@ -14,10 +14,15 @@ from core.memory.wiki import claim_extraction, claims
 from core.store.database import Database, Queries, Transaction
 
 
-async def answer(db: Queries, exchange: Exchange) -> None:
-    """Delete what came from an answer or led to it: its cached and saved copy, and its claims."""
+async def own(db: Queries, exchange: Exchange) -> None:
+    """Delete what came from an answer: its cached and saved copy, and the claims filed from it."""
     await origin(db, await outdated_replies.origin_of(db, exchange))
     await origin(db, exchange.message)
+
+
+async def answer(db: Queries, exchange: Exchange) -> None:
+    """Delete what came from an answer, and the claims that led to it."""
+    await own(db, exchange)
     await some_claims(db, [c.claim for c in exchange.answer.citations if c.claim])
 
 

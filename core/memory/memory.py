@@ -12,7 +12,7 @@ from core.chat.normalized_text import digest
 from core.chat.turns import Turn
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import deletion, notes, saved_answers, summaries
+from core.memory import deletion, notes, saved_answers, savings, summaries
 from core.memory.answers import Answer
 from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
 from core.memory.cache import cached_answers
@@ -67,9 +67,10 @@ class MemoryStatus:
     questions: int
     """This and the rest count every conversation within the retention period."""
     hits: int
-    """Answers by the routes `repeat` and `wiki`."""
+    """Answers that took no call of the answering model."""
     hit_rate: float
     tokens_saved: int
+    """Net of what memory cost, so it may be negative."""
 
 
 class Memory:
@@ -182,14 +183,8 @@ class Memory:
         Call this in the transaction that stores the exchange.
         """
         answer = exchange.answer
-        origin = exchange.message
-        tokens_saved = 0
-        if basis.repeat:
-            origin = basis.repeat.origin
-            tokens_saved = basis.repeat.tokens
-        elif answer.route == "wiki":
-            first = await claims.first_cost(tx, (c.claim for c in answer.citations if c.claim))
-            tokens_saved = max(first - answer.trace.tokens.total, 0)
+        origin = basis.repeat.origin if basis.repeat else exchange.message
+        tokens_saved = savings.of_answer(answer, basis.repeat.tokens if basis.repeat else None)
         await outdated_replies.add(tx, exchange, origin, tokens_saved)
         if basis.stamp:
             await cached_answers.store(tx, exchange, basis.stamp, basis.revision)
@@ -198,10 +193,10 @@ class Memory:
             await claim_extraction.queue(tx, exchange.id)
 
     async def drop(self, trace: int) -> None:
-        """Delete all that came from an answer that was found wrong, and the claims it cited."""
+        """Delete all that came from an answer that was found wrong. Other answers' claims stay."""
         async with self._db.transaction() as tx:
             if exchange := await exchanges.get(tx, trace):
-                await deletion.answer(tx, exchange)
+                await deletion.own(tx, exchange)
 
     async def erase(self, person: str) -> None:
         """Delete what came from a person. The files follow with `maintain` or `show`."""
@@ -219,8 +214,8 @@ class Memory:
             await saved_answers.current(self._db, scope, one)
             for one in await saved_answers.every(self._db)
         ]
-        sql = "SELECT count(is_hit), total(is_hit), total(tokens_saved) FROM replies"
-        questions, hits, tokens_saved = map(int, (await self._db.rows(sql))[0])
+        sql = "SELECT count(is_hit), total(is_hit) FROM replies"
+        questions, hits = map(int, (await self._db.rows(sql))[0])
         return MemoryStatus(
             concepts=len({claim.concept for claim in held}),
             claims=len(held),
@@ -229,7 +224,7 @@ class Memory:
             questions=questions,
             hits=hits,
             hit_rate=round(hits / max(questions, 1), 4),
-            tokens_saved=tokens_saved,
+            tokens_saved=await savings.net_tokens(self._db),
         )
 
     async def maintain(self) -> None:

@@ -73,6 +73,7 @@ async def test_the_whole_circle(bot, chat, team, ops, lead, model, claude_server
     claude_server.script(Cite("Only managers get 25 days of leave.", "25 days"))
     wrong = await bot.ask(LEAVE)
     await bot.ask("No, that is wrong. Always give the date of the policy.", thread=wrong)
+    model.sorts({"No, that is wrong. Always give the date of the policy.": "correction"})
     model.teaches(DATE_RULE)
     model.says["Judgement"] = lambda case: {
         "verdict": "contradiction" if "managers" in case["answer"] else "sound",
@@ -82,9 +83,9 @@ async def test_the_whole_circle(bot, chat, team, ops, lead, model, claude_server
     await bot.stop()
     await miss_a_review(home)
     await bot.start()
-    await eventually(lambda: len(chat.posts(ops)) == 4)
+    await eventually(lambda: len(chat.posts(ops)) == 5)
     await bot.settle()
-    summary, chart, report, card = chat.posts(ops)
+    summary, chart, report, offer, card = chat.posts(ops)
     assert "2 questions" in summary.text
     assert "1 wrong" in summary.text
     assert chart.files["eval-chart.png"].startswith(b"\x89PNG")
@@ -95,16 +96,21 @@ async def test_the_whole_circle(bot, chat, team, ops, lead, model, claude_server
     assert card.reactions == {"✅": [chat.bot], "❌": [chat.bot]}
 
     await chat.react(card, "✅")
+    await chat.react(offer, "✅")
     await bot.ask(HOTELS)
+    assert "Only managers" in offer.text
+    assert "retracted" not in wrong.text
     assert DATE_RULE not in last_question(claude_server)
 
     await bot.restart()
     await chat.react(card, "✅", user=lead)
     await eventually(lambda: "Approved by Lead" in card.text)
+    await chat.react(offer, "✅", user=lead)
+    await eventually(lambda: "Retracted by Lead" in offer.text and "retracted" in wrong.text)
     await bot.ask(LEAVE)
     assert DATE_RULE in last_question(claude_server).system
     assert DATE_RULE in home.guidelines.read_text().partition("## Eval Insights")[2]
-    assert len(chat.posts(ops)) == 4
+    assert len(chat.posts(ops)) == 5
     assert not chat.pings
 
 
@@ -136,7 +142,8 @@ async def test_a_decision_made_while_down_counts_and_a_reopened_card_starts_afre
     assert not chat.pings
 
 
-async def test_with_no_approver_the_card_says_how_to_name_one(bot, chat, ops):
+async def test_with_no_approver_the_card_says_how_to_name_one(bot, chat, ops, model):
+    model.says["RuleSubject"] = lambda data: {"is_general": "short" in data["rule"]}
     await bot.start(report_channels=[chat.qualified(ops)])
     assert "applies only here" in (await bot.ask_directly("rule Hide Zanzibar")).text
     await bot.ask_directly("rule Keep answers short.")

@@ -1,8 +1,12 @@
 """Shows someone else's text safely inside a card or a report."""
 
+import re
 import unicodedata
 
 from core.chat.rendering.markdown import escape
+
+TAG = re.compile(r"(?<!\\)((?:\\\\)*)(?=<[A-Za-z/!?])")
+"""Where a viewer of a Markdown file would take text for HTML, as no chat does."""
 
 
 def one_line(text: str) -> str:
@@ -23,4 +27,4 @@ def clipped(text: str, most: int) -> str:
 
 def quoted(text: str, most: int = 200) -> str:
     """Return Markdown that shows the beginning of someone else's text as it is, on one line."""
-    return escape(clipped(text, most)).replace("[", r"\[")
+    return TAG.sub(r"\1\\", escape(clipped(text, most)).replace("[", r"\["))

@@ -19,6 +19,8 @@ class PostKind(StrEnum):
     """A note that is offered for approval. The subject is the note's id."""
     CARD = "card"
     """A card that is offered for approval. The subject is the card's id."""
+    RETRACTION = "wrong"
+    """An answer that a review found wrong, offered for retraction. The subject is its exchange."""
     REPORT = "review"
     """A part of a weekly report. The subject is the time at which its period ends."""
     HIDDEN_DOCUMENTS = "kept"

@@ -14,6 +14,7 @@ from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
 from core.dispatch.access_gate import Gate
+from core.dispatch.approvals import retraction_offers
 from core.dispatch.approvals.note_offers import note_text
 from core.learning.report import report_files
 from core.memory import notes
@@ -24,7 +25,7 @@ from core.store.home import Home
 async def handle_decision(
     db: Database, home: Home, gate: Gate, platform: Platform, post: QueuedPost, reaction: Reaction
 ) -> None:
-    """Approve or reject the card or the note that a post offers."""
+    """Approve or reject the card, the note or the retraction that a post offers."""
     # Is it a decision? Taking an emoji away again undoes nothing.
     if not reaction.added or reaction.sign not in (Sign.APPROVE, Sign.REJECT):
         return
@@ -38,6 +39,8 @@ async def handle_decision(
     # Store the decision, and edit every post that offers it. Only the first decision counts.
     if post.kind == PostKind.NOTE:
         await decide_note(db, int(post.subject), approver.name, is_approved)
+    elif post.kind == PostKind.RETRACTION:
+        await retraction_offers.decide(db, int(post.subject), approver.name, is_approved)
     else:
         status: Status = "confirmed" if is_approved else "rejected"
         await decide_card(db, home, int(post.subject), status, Actor(approver.id, approver.name))

@@ -120,7 +120,9 @@ COMMANDS: dict[str, Command] = {
         takes=Takes.TEXT,
     ),
     "rule": Command(
-        lambda desk, request, _: rule(desk.db, desk.gate.options, request),
+        lambda desk, request, _: rule(
+            desk.db, desk.claude, desk.gate.options, request, desk.agent.options.judgement_seconds
+        ),
         "rule TEXT",
         "propose a rule for how I behave, for an approver to decide",
         takes=Takes.TEXT,

@@ -4,13 +4,15 @@ import re
 
 from core.access import OPEN
 from core.cards import cards, lifecycle, posted_cards
-from core.cards.cards import Actor, Card
+from core.cards.cards import LONGEST_RULE, Actor, Card
 from core.cards.lifecycle import NoRule
 from core.cards.reach import EVERYWHERE, Reach, reach_of
 from core.dispatch import answering
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.request import Request
-from core.learning.mining import generic_words
+from core.learning.mining import general_rules
+from core.llm.claude import Claude
+from core.llm.ledger import Charge
 from core.store.database import Database
 
 MOST_WAITING = 10
@@ -23,7 +25,9 @@ PRIVATE = (
 )
 
 
-async def rule(db: Database, access: AccessOptions, request: Request) -> str:
+async def rule(
+    db: Database, claude: Claude, access: AccessOptions, request: Request, seconds: float
+) -> str:
     """Make a card of a rule. One from a private place stays there, unless it names no subject."""
     asker = request.asker
     for_everyone = FOR_EVERYONE.match(request.text)
@@ -33,8 +37,10 @@ async def rule(db: Database, access: AccessOptions, request: Request) -> str:
     if not asker.is_approver and await cards.proposed_by(db, asker.id) >= MOST_WAITING:
         return f"{MOST_WAITING} of your rules already wait for an approver. Try again after that."
     reach = EVERYWHERE
-    if asker.scope.audience != OPEN and not (for_everyone or generic_words.is_general(text)):
-        reach = reach_of(asker.scope, asker.id, [entry.path for entry in access.restricted])
+    if asker.scope.audience != OPEN and not for_everyone:
+        charge = Charge("answer", asker.id, asker.capped_place, request.key)
+        if not await general_rules.is_general_within(claude, text[:LONGEST_RULE], charge, seconds):
+            reach = reach_of(asker.scope, asker.id, [entry.path for entry in access.restricted])
     latest = await answering.last_answer(db, asker.scope)
     try:
         by = Actor(asker.id, asker.name)

@@ -116,7 +116,7 @@ def memory_lines(facts: Facts) -> Iterator[str]:
     yield f"Concepts: {facts['concepts']:,}, claims: {facts['claims']:,}"
     yield f"Saved answers: {facts['saved_answers']:,}, notes: {facts['notes']:,}"
     yield f"Hit rate: {facts['hit_rate']:.0%} ({facts['hits']:,} of {facts['questions']:,})"
-    yield f"Tokens saved: {facts['tokens_saved']:,}"
+    yield f"Tokens saved: {facts['tokens_saved']:,}, net of what memory cost"
 
 
 def spend_lines(facts: Facts) -> Iterator[str]:

@@ -27,7 +27,7 @@ async def on_reaction(desk: Desk, chat: PlatformChat, reaction: Reaction) -> Non
     if post is None:
         return
     try:
-        if post.kind in (PostKind.CARD, PostKind.NOTE):
+        if post.kind in (PostKind.CARD, PostKind.NOTE, PostKind.RETRACTION):
             await handle_decision(desk.db, desk.home, desk.gate, chat.platform, post, reaction)
         elif post.kind == PostKind.REPLY:
             await _on_reply(desk, chat.platform, post, reaction)

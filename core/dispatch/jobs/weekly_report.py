@@ -14,7 +14,7 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
 from core.dispatch import announcements
 from core.dispatch.access_gate import Denied, Gate
-from core.dispatch.approvals import card_offers
+from core.dispatch.approvals import card_offers, retraction_offers
 from core.dispatch.desk import Desk
 from core.learning.options import ReviewOptions
 from core.learning.period import Period
@@ -114,7 +114,7 @@ async def _post(
     scope: Scope,
     found: Findings,
 ) -> None:
-    """Post the summary, the chart, the full report and the waiting cards in one channel."""
+    """Post the summary, the chart, the full report, wrong answers and cards in one channel."""
     db = review.library.db
     report = await report_in(review, platforms, scope, found)
     key = _key(found.period, address.channel_id)
@@ -134,6 +134,7 @@ async def _post(
     async with db.transaction() as tx:
         for post_key, post in posts.items():
             await outbox.put(tx, post_key, address, replace(post, scope=scope))
+        await retraction_offers.post_offers(tx, address, scope, report)
         for offer in offers:
             await card_offers.post_offer(tx, offer)
 

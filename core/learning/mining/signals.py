@@ -1,26 +1,22 @@
-"""Finds the places in a session where something can be learned. No model is involved."""
+"""Gathers the places in a session where something can be learned, for the miner."""
 
-import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from core.chat import sessions
-from core.chat.turns import Turn
-from core.learning.mining import feedback_cues
+from core.learning.mining import feedback
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
-Kind = Literal["correction", "thumbs-down", "preference", "rephrasing", "failed check"]
+Kind = Literal["correction", "thumbs-down", "preference", "rephrasing", "follow-up", "failed check"]
 CURSOR = "review.mined"
 """The last turn and exchange before which no signal is unread, votes apart."""
-MOST_TURNS = 400
-SAME_SITTING_SECONDS = 900
-SAME_SUBJECT_SECONDS = 3 * 86400
+SPOKEN: tuple[Kind, ...] = ("correction", "preference", "rephrasing", "follow-up")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +52,16 @@ async def advance(db: Queries, position: list[int]) -> None:
     await set_state(db, CURSOR, position)
 
 
+async def unread_messages(db: Queries) -> list[feedback.Said]:
+    """Return what people have said that the model has yet to read."""
+    turn, _ = await get_state(db, CURSOR, [0, 0])
+    return await feedback.unread(db, turn)
+
+
 async def unread(db: Queries) -> list[list[Window]]:
     """Return the unmined windows of each session that has any, sessions with a complaint first."""
-    turn, trace = await get_state(db, CURSOR, [0, 0])
-    # Most sessions are one question and its answer, and need not be read at all.
-    spoken = await sessions.followed_up(db, turn) | await _with_preference(db, turn)
-    active = await exchanges.ids_in_sessions(db, spoken)
+    _, trace = await get_state(db, CURSOR, [0, 0])
+    active = await _newly_spoken_of(db)
     active |= await exchanges.ids_with_failed_checks(db, trace)
     active |= await _newly_disliked(db)
     by_session: dict[str | int, list[int]] = defaultdict(list)
@@ -86,16 +86,7 @@ async def mark_read(db: Queries, windows: Sequence[Window]) -> None:
 
 async def corrected(db: Queries, asked: Sequence[Exchange]) -> set[int]:
     """Return the ids of the answers that someone contradicted, whether mined yet or not."""
-    by_session = defaultdict(list)
-    followed_up = await sessions.followed_up(db)
-    for exchange in asked:
-        if exchange.scope.session in followed_up:
-            by_session[exchange.scope.session].append(exchange)
-    found = set()
-    for session, own in by_session.items():
-        turns = await sessions.turns(db, session, MOST_TURNS)
-        found |= {e.id for e, signal in _spoken(own, turns) if signal.kind == "correction"}
-    return found
+    return set(await feedback.said_about(db, asked, ["correction"]))
 
 
 async def _newly_disliked(db: Queries) -> set[int]:
@@ -105,79 +96,32 @@ async def _newly_disliked(db: Queries) -> set[int]:
     return disliked - {row["trace"] for row in rows}
 
 
-async def _with_preference(db: Queries, after: int) -> set[str]:
-    """Return the sessions in which someone stated a preference after this turn."""
-    said = await sessions.said_after(db, after, feedback_cues.LONGEST)
-    return await asyncio.to_thread(
-        lambda: {session for session, text in said if feedback_cues.prefers(text)}
+async def _newly_spoken_of(db: Queries) -> set[int]:
+    """Return the ids of the answers with a complaint or a wish that has not been mined."""
+    rows = await db.rows(
+        "SELECT trace FROM feedback f WHERE kind IN (SELECT value FROM json_each(?)) "
+        "AND NOT EXISTS (SELECT 1 FROM mined WHERE trace = f.trace AND mark = f.message)",
+        json.dumps(SPOKEN),
     )
+    return {row["trace"] for row in rows}
 
 
 async def _in_session(db: Queries, asked: Sequence[Exchange]) -> list[Window]:
-    if not asked:
-        return []
     ids = [exchange.id for exchange in asked]
-    turns = await sessions.turns(db, asked[0].scope.session, MOST_TURNS)
-    votes = await exchanges.votes_on(db, ids)
-    disliked_by = {vote.trace: vote.person for vote in votes if not vote.is_up}
+    signals: dict[int, list[Signal]] = defaultdict(list)
+    for kind in SPOKEN:
+        for trace, turns in (await feedback.said_about(db, asked, [kind])).items():
+            signals[trace] += [Signal(kind, t.speaker, t.message, t.text) for t in turns]
+    disliked_by = {v.trace: v.person for v in await exchanges.votes_on(db, ids) if not v.is_up}
     sql = "SELECT trace, mark FROM mined WHERE trace IN (SELECT value FROM json_each(?))"
     read = {(row["trace"], row["mark"]) for row in await db.rows(sql, json.dumps(ids))}
-    return await asyncio.to_thread(_windows, asked, turns, disliked_by, read)
-
-
-def _windows(
-    asked: Sequence[Exchange],
-    turns: Sequence[Turn],
-    disliked_by: dict[int, str],
-    read: Collection[tuple[int, str]],
-) -> list[Window]:
-    signals = defaultdict(list)
-    for exchange, signal in _spoken(asked, turns):
-        signals[exchange.id].append(signal)
     found = []
     for exchange in asked:
         own = signals[exchange.id]
         if exchange.id in disliked_by:
             own.append(Signal("thumbs-down", disliked_by[exchange.id], "thumbs-down"))
-        if exchange.answer.trace.failed_checks and exchange.answer.route != "repeat":
+        if exchange.answer.trace.failed_checks and not exchange.answer.is_from_memory:
             own.append(Signal("failed check", exchange.person, "failed check"))
         if new := tuple(signal for signal in own if (exchange.id, signal.mark) not in read):
             found.append(Window(exchange, new))
     return found
-
-
-def _spoken(asked: Sequence[Exchange], turns: Sequence[Turn]) -> Iterator[tuple[Exchange, Signal]]:
-    """Yield each signal in what people said, with the exchange that it is about."""
-    by_id = {e.id: e for e in asked}
-    by_message = {e.message: e for e in asked}
-    answered = None
-    for turn in turns:
-        if turn.role == "assistant":
-            answered = by_id.get(turn.trace or 0)
-            continue
-        if turn.is_material:
-            continue
-        if answered and turn.said_at - answered.at > SAME_SUBJECT_SECONDS:
-            answered = None
-        # A preference can come with the first question, before there is any answer to fault.
-        about = answered or by_message.get(turn.message)
-        if about is None:
-            continue
-        if kind := _kind(turn, answered):
-            yield about, Signal(kind, turn.speaker, turn.message, turn.text)
-
-
-def _kind(turn: Turn, answered: Exchange | None) -> Kind | None:
-    if answered and feedback_cues.corrects(turn.text):
-        return "correction"
-    if feedback_cues.prefers(turn.text):
-        return "preference"
-    if (
-        answered
-        and turn.addressed
-        and turn.speaker == answered.person
-        and turn.said_at - answered.at < SAME_SITTING_SECONDS
-        and feedback_cues.rephrases(answered.question, turn.text, bool(answered.answer.citations))
-    ):
-        return "rephrasing"
-    return None

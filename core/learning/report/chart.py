@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from core.chat.rendering.quoting import clipped
-from core.learning.knowledge_gaps import is_unanswered
 from core.learning.report import report_text
 from core.learning.report.report import Report
+from core.memory.answers import Outcome
 from core.memory.history.exchanges import Exchange
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ MOST_BARS = 14
 UNANSWERED = "Unanswered"
 OTHER = "Asked back or declined"
 KINDS = {
-    "repeat": "From memory",
-    "wiki": "From memory",
-    "sources": "From documents",
-    "quotes": "Passages only",
-    "none": "Feedback",
+    "partial": "In part",
+    "not_found": UNANSWERED,
+    "asked_back": OTHER,
+    "cannot": OTHER,
+    "chat": "Feedback",
 }
 COLOURS = {
     "From memory": "#0b5c8f",
@@ -31,6 +31,7 @@ COLOURS = {
     "Passages only": "#8a929a",
     "Feedback": "#d3d7db",
     OTHER: "#b9a6d1",
+    "In part": "#f2c48d",
     UNANSWERED: "#e07b1a",
 }
 INK = "#33383d"
@@ -56,7 +57,8 @@ def chart_of(report: Report) -> Chart:
     width = (last - first).days // MOST_BARS + 1
     starts = [first + datetime.timedelta(n) for n in range(0, (last - first).days + 1, width)]
     counts = Counter(
-        ((d - first).days // width, _kind(e)) for d, e in zip(days, asked, strict=True)
+        ((d - first).days // width, _kind(e, report.found.outcomes[e.id]))
+        for d, e in zip(days, asked, strict=True)
     )
     series = {kind: [counts[bar, kind] for bar in range(len(starts))] for kind in COLOURS}
     return Chart(
@@ -69,10 +71,12 @@ def chart_of(report: Report) -> Chart:
     )
 
 
-def _kind(exchange: Exchange) -> str:
-    if exchange.answer.outcome in ("asked_back", "cannot"):
-        return OTHER
-    return UNANSWERED if is_unanswered(exchange) else KINDS[exchange.answer.route]
+def _kind(exchange: Exchange, outcome: Outcome) -> str:
+    if outcome in KINDS:
+        return KINDS[outcome]
+    if exchange.answer.is_from_memory:
+        return "From memory"
+    return "Passages only" if exchange.answer.route == "quotes" else "From documents"
 
 
 def draw(chart: Chart) -> bytes:

@@ -3,20 +3,25 @@
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import Card
+from core.chat.turns import Turn
 from core.learning import judge, knowledge_gaps, topics, visibility
 from core.learning.judge import AnswerVerdict
 from core.learning.knowledge_gaps import Gap
+from core.learning.mining import feedback
 from core.learning.options import ReviewOptions
 from core.learning.period import DAY
+from core.learning.report import card_effects, contradictions
+from core.learning.report.card_effects import CardEffect
+from core.learning.report.contradictions import Contradiction
 from core.learning.review import Findings
 from core.library.documents import Document
 from core.library.library import Library
-from core.memory.history import exchanges
+from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 
@@ -34,6 +39,7 @@ class Fault:
     """If the judge found it wrong."""
     votes_down: int
     is_corrected: bool
+    is_retracted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +72,19 @@ class Report:
     """Approved cards that have not been observed for a long time."""
     links: Mapping[int, str]
     """The address of each listed answer, by exchange id."""
+    most_asked: list[Gap] = field(default_factory=list)
+    cannot: list[Gap] = field(default_factory=list)
+    """Asked, and beyond what the bot can do."""
+    colleagues: Mapping[int, Turn] = field(default_factory=dict)
+    """What a colleague answered where the documents could not, by exchange id."""
+    contradictions: list[Contradiction] = field(default_factory=list)
+    effects: list[CardEffect] = field(default_factory=list)
+    """One for each approved card, those whose complaint goes on first."""
+
+    @property
+    def to_retract(self) -> list[Fault]:
+        """The answers that were found wrong and still stand."""
+        return [fault for fault in self.faults if fault.verdict and not fault.is_retracted]
 
 
 async def report_for(
@@ -81,14 +100,24 @@ async def report_for(
     wrong = {trace: verdict for trace, verdict in verdicts.items() if verdict.is_wrong}
     faulted = await exchanges.by_id(db, {*wrong, *(e.id for e in found.complained_of)})
     faults = [
-        Fault(e, wrong.get(e.id), found.disliked[e.id], e.id in found.corrected)
+        Fault(
+            e,
+            wrong.get(e.id),
+            found.disliked[e.id],
+            e.id in found.corrected,
+            await outdated_replies.is_retracted(db, e.id),
+        )
         for e in await visibility.shown(db, scope, faulted)
     ]
     faults.sort(key=lambda fault: (not fault.verdict, not fault.is_corrected, -fault.votes_down))
-    missing = await knowledge_gaps.named_in(
-        db, scope, await _still_there(db, found.unanswered), names
-    )
-    unfiled = await knowledge_gaps.named_in(db, scope, await _still_there(db, found.unfiled), names)
+
+    async def by_topic(asked: Sequence[Exchange]) -> list[Gap]:
+        return await knowledge_gaps.named_in(db, scope, await _still_there(db, asked), names)
+
+    missing = await by_topic(found.unanswered)
+    unfiled = await by_topic(found.unfiled)
+    asked = await by_topic([e for e in found.asked if found.outcomes.get(e.id) != "chat"])
+    cannot = await by_topic([e for e in found.asked if found.outcomes.get(e.id) == "cannot"])
     linked = [f.exchange for f in faults[:LISTED]] + [g.example for g in missing[:LISTED]]
     everything = await library.catalog.documents(Scope())
     documents = [d for d in everything if scope.sees(d.path, d.kept_under)]
@@ -98,6 +127,7 @@ async def report_for(
     waiting = [card for card in candidates if card.reach.includes(scope)]
     approved = [card for card in await cards.approved(db) if card.reach.includes(scope)]
     changes = [(card, await cards.last_change(db, card.id)) for card in approved]
+    effects = [await card_effects.of(db, card, found.period.since) for card in approved]
     return Report(
         found=found,
         options=options,
@@ -120,7 +150,20 @@ async def report_for(
         ],
         dormant=[c for c in approved if c.seen_at < time.time() - options.dormant_days * DAY],
         links={exchange.id: await link(exchange) for exchange in linked if exchange},
+        most_asked=sorted(
+            (topic for topic in asked if len(topic.exchanges) > 1), key=lambda t: -len(t.exchanges)
+        ),
+        cannot=cannot,
+        colleagues=await _colleagues(db, shown),
+        contradictions=await contradictions.seen_in(library, scope),
+        effects=sorted(effects, key=lambda effect: (-effect.raised_again, -effect.approved_at)),
     )
+
+
+async def _colleagues(db: Queries, shown: Sequence[Exchange]) -> dict[int, Turn]:
+    """Return the last thing that someone other than the asker gave as each question's answer."""
+    said = await feedback.said_about(db, shown, ["answer", "correction"])
+    return {e.id: turn for e in shown for turn in said.get(e.id, ()) if turn.speaker != e.person}
 
 
 async def _still_there(db: Queries, asked: Sequence[Exchange]) -> list[Exchange]:

@@ -9,6 +9,7 @@ import structlog
 from core.access import Scope
 from core.cards import cards
 from core.cards.cards import LONGEST_RULE
+from core.chat import sessions
 from core.chat.normalized_text import digest
 from core.chat.rendering.quoting import quoted
 from core.learning import visibility
@@ -84,11 +85,14 @@ async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:
     standing = {exchange.id for exchange in await visibility.contained(db, scope, cited)}
     named = {id for row in rows for id in json.loads(row["documents"])}
     hidden = await visibility.hidden_among(db, scope, named)
+    quoted_turns = {id for row in rows for id in json.loads(row["turns"])}
+    said = {turn.id for turn in await sessions.turns_by_id(db, quoted_turns)}
     lost = defaultdict(set)
     for row in rows:
         traces = json.loads(row["traces"])
         documents = json.loads(row["documents"])
-        if not (standing.issuperset(traces) and hidden.isdisjoint(documents)):
+        is_said = said.issuperset(json.loads(row["turns"]))
+        if not (is_said and standing.issuperset(traces) and hidden.isdisjoint(documents)):
             lost[row["file"]].add(row["line"])
     for name, digests in lost.items():
         await _take_out(db, home, name, digests)
@@ -116,9 +120,13 @@ async def _store_sources(db: Database, name: str, page: Page) -> None:
     async with db.transaction() as tx:
         await tx.execute("DELETE FROM report_lines WHERE file = ?", name)
         await tx.execute_many(
-            "REPLACE INTO report_lines VALUES (?, ?, ?, ?)",
+            "REPLACE INTO report_lines VALUES (?, ?, ?, ?, ?)",
             (
-                (name, digest(line.text), json.dumps(line.traces), json.dumps(line.documents))
+                (
+                    name,
+                    digest(line.text),
+                    *map(json.dumps, (line.traces, line.documents, line.turns)),
+                )
                 for line in page
                 if line.traces or line.documents
             ),

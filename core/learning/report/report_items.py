@@ -7,12 +7,20 @@ from core.cards.cards import LONGEST_RULE, Card
 from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
 from core.learning.knowledge_gaps import Gap
+from core.learning.period import WEEK
+from core.learning.report.card_effects import CardEffect
+from core.learning.report.contradictions import Contradiction
 from core.learning.report.report import Fault, Report
 from core.library.documents import Document
+from core.memory.answers import Citation
 from core.memory.history.exchanges import Exchange
 
 NAMED = 3
-FAULTS = {"contradiction": "Contradicts its source", "wrong_citation": "Wrong citation"}
+FAULTS = {
+    "contradiction": "Contradicts its source",
+    "wrong_citation": "Wrong citation",
+    "unsupported": "Says what no source does",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +34,8 @@ class ReportItem:
     """Markdown."""
     traces: tuple[int, ...] = ()
     documents: tuple[int, ...] = ()
+    turns: tuple[int, ...] = ()
+    """The messages that it quotes, other than questions."""
 
 
 def topic(gap: Gap, more: str = "") -> ReportItem:
@@ -43,6 +53,46 @@ def missing(report: Report, gap: Gap) -> ReportItem:
     is_its_name = quoted(gap.example.question) == quoted(gap.name)
     example = "" if is_its_name else f". “{quoted(gap.example.question, 120)}”"
     return topic(gap, example + _link(report, gap.example))
+
+
+def colleague(report: Report, gap: Gap) -> list[ReportItem]:
+    """List what a colleague last answered on a topic, to stand under that topic."""
+    answered = [exchange.id for exchange in gap.exchanges if exchange.id in report.colleagues]
+    if not answered:
+        return []
+    turn = report.colleagues[answered[-1]]
+    text = f"  - {quoted(turn.name, 80) or 'A colleague'} said: “{quoted(turn.text, 300)}”"
+    return [ReportItem(text, (answered[-1],), turns=(turn.id,))]
+
+
+def contradiction(one: Contradiction) -> ReportItem:
+    """List two quotes that cannot both be true."""
+    return ReportItem(f"- {_says(one.first)}, but {_says(one.second)}", one.traces, one.documents)
+
+
+def effect(report: Report, effect: CardEffect) -> ReportItem:
+    """List an approved card, and say whether its complaint has stopped."""
+    if effect.raised_again:
+        result = f"**Not stopped:** raised again in {count(effect.raised_again, 'conversation')}."
+    elif report.found.stopped:
+        result = "Not known, as this review did not finish."
+    elif report.found.period.until - effect.approved_at < WEEK / 2:
+        result = "Too early to tell."
+    elif effect.raised_since:
+        result = f"Quiet now, after {count(effect.raised_since, 'complaint')} since its approval."
+    else:
+        result = "**Stopped:** not raised since its approval."
+    rule = quoted(effect.card.text, LONGEST_RULE)
+    return ReportItem(f"- **Card {effect.card.id}**: “{rule}” {result}")
+
+
+def wrong_answer(report: Report, fault: Fault) -> str:
+    """Write the Markdown that shows an approver an answer which was found wrong."""
+    exchange = fault.exchange
+    return (
+        f"**Wrong answer** to “{quoted(exchange.question, 120)}”{_link(report, exchange)}\n\n"
+        f"> {quoted(exchange.answer.text, 400)}\n\n{_finding(fault)}"
+    )
 
 
 def unfiled(report: Report, gap: Gap) -> ReportItem:
@@ -74,8 +124,10 @@ def fault(report: Report, fault: Fault) -> ReportItem:
         symptoms.append(f"👎 {fault.votes_down}")
     text = f"- “{quoted(exchange.question, 120)}”{_link(report, exchange)}"
     text += f": {', '.join(symptoms)}." if symptoms else ":"
-    if verdict := fault.verdict:
-        text += f" **{FAULTS[verdict.verdict]}.** {quoted(verdict.reason, 300)}"
+    if fault.verdict:
+        text += f" {_finding(fault)}"
+    if fault.is_retracted:
+        text += " *Retracted.*"
     return ReportItem(text, (exchange.id,))
 
 
@@ -92,10 +144,31 @@ def card(card: Card) -> ReportItem:
 
 def actions(report: Report) -> Iterator[ReportItem]:
     """List what only a person can do, most useful first."""
-    if top := [gap for gap in report.missing if len(gap.exchanges) > 1][:NAMED]:
+    yield from _on_content(report)
+    yield from _on_cards(report)
+    yield from _on_files(report)
+
+
+def _on_content(report: Report) -> Iterator[ReportItem]:
+    if wrong := len(report.to_retract):
+        yield ReportItem(
+            f"- Look at {count(wrong, 'answer')} that I got wrong. An approver can retract each "
+            "with ✅ on its post in the report channel."
+        )
+    if report.contradictions:
+        places = count(len(report.contradictions), "contradiction")
+        yield ReportItem(f"- Settle {places} in the documents, quoted below.")
+    told = [gap for gap in report.missing if colleague(report, gap)][:NAMED]
+    if told:
+        names = _joined([f"**{quoted(gap.name)}**" for gap in told])
+        yield ReportItem(f"- Write down what colleagues said about {names}.", _traces(told))
+    if top := [gap for gap in report.missing if len(gap.exchanges) > 1 and gap not in told][:NAMED]:
         names = _joined([f"**{quoted(gap.name)}**" for gap in top])
         asked = count(sum(len(gap.exchanges) for gap in top), "question")
         yield ReportItem(f"- Write about {names}. That would have answered {asked}.", _traces(top))
+
+
+def _on_cards(report: Report) -> Iterator[ReportItem]:
     if report.waiting:
         more = f", of {len(report.waiting)} waiting" if len(report.waiting) > 10 else ""
         yield ReportItem(f"- Decide on {_numbered(report.waiting[:10])}{more}.")
@@ -109,10 +182,17 @@ def actions(report: Report) -> Iterator[ReportItem]:
         yield ReportItem(
             f"- Look over card {card.id}, which `confirm_at` has put in force: “{rule}”"
         )
-    if wrong := len([fault for fault in report.faults if fault.verdict]):
+    for effect in report.effects:
+        if effect.raised_again:
+            yield ReportItem(f"- Reword card {effect.card.id}: its complaint has not stopped.")
+    if report.dormant:
         yield ReportItem(
-            f"- Follow up on {count(wrong, 'answer')} that I got wrong. See the full report."
+            f"- See whether {_numbered(report.dormant)} can be retired: nobody has "
+            f"raised the matter for {count(report.options.dormant_days, 'day')}."
         )
+
+
+def _on_files(report: Report) -> Iterator[ReportItem]:
     cited = [fault for fault in report.faults if fault.exchange.answer.citations]
     if corrected := len([fault for fault in cited if fault.is_corrected and not fault.verdict]):
         yield ReportItem(
@@ -126,11 +206,16 @@ def actions(report: Report) -> Iterator[ReportItem]:
         if others:
             what += f" and {count(others, 'other file')}"
         yield ReportItem(f"- Replace or remove {what}, which I cannot read.", documents=(first.id,))
-    if report.dormant:
-        yield ReportItem(
-            f"- See whether {_numbered(report.dormant)} can be retired: nobody has "
-            f"raised the matter for {count(report.options.dormant_days, 'day')}."
-        )
+
+
+def _finding(fault: Fault) -> str:
+    verdict = fault.verdict
+    return f"**{FAULTS[verdict.verdict]}.** {quoted(verdict.reason, 300)}" if verdict else ""
+
+
+def _says(citation: Citation) -> str:
+    page = f", page {citation.page}," if citation.page else ""
+    return f"**{quoted(citation.path or '')}**{page} says “{quoted(citation.quote, 300)}”"
 
 
 def _is_filled(report: Report, gap: Gap) -> bool:

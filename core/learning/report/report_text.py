@@ -15,19 +15,31 @@ Page = list[ReportItem]
 IN_POST = 5
 MOST_READ = 5
 MISSING = "Asked, but in no document"
+CANNOT = "Asked, but beyond what I can do"
+MOST_ASKED = "Asked most"
+CONTRADICTIONS = "Documents that contradict each other"
+WRONG = "Answers that went wrong"
+EFFECTS = "Rules in force, and whether they work"
 UNFILED = "Asked often, but not in the wiki"
+OUTCOMES = {
+    "partial": "answered in part",
+    "not_found": "with nothing found",
+    "asked_back": "asked back",
+    "cannot": "beyond what I can do",
+}
 ROWS: dict[str, Callable[[Statistics], str]] = {
     "Questions": lambda f: f"{f.questions:,}",
     "People": lambda f: f"{f.people:,}",
-    "Answered from memory (hit rate)": lambda f: f"{f.hit_rate:.0%}",
-    "… a cached answer (`repeat`)": lambda f: f"{f.routes.get('repeat', 0):,}",
-    "… wiki claims (`wiki`)": lambda f: f"{f.routes.get('wiki', 0):,}",
-    "Answered from documents (`sources`)": lambda f: f"{f.routes.get('sources', 0):,}",
-    "Passages only, with no model (`quotes`)": lambda f: f"{f.routes.get('quotes', 0):,}",
-    "Unanswered (`none`)": lambda f: f"{f.unanswered:,}",
-    "Corrections and wishes that needed no source (`none`)": lambda f: (
-        f"{f.routes.get('none', 0) - f.unanswered:,}"
-    ),
+    "Answered": lambda f: f"{f.outcomes.get('answered', 0):,}",
+    "… with passages only, and no model": lambda f: f"{f.routes.get('quotes', 0):,}",
+    "Answered in part": lambda f: f"{f.outcomes.get('partial', 0):,}",
+    "Nothing found": lambda f: f"{f.unanswered:,}",
+    "Asked back": lambda f: f"{f.outcomes.get('asked_back', 0):,}",
+    "Beyond what I can do": lambda f: f"{f.outcomes.get('cannot', 0):,}",
+    "No question after all": lambda f: f"{f.outcomes.get('chat', 0):,}",
+    "From memory, with no answering call (hit rate)": lambda f: f"{f.hit_rate:.0%}",
+    "Tokens that memory saved, net of its cost": lambda f: f"{f.tokens_saved:,}",
+    "Answers that drew a complaint or a wish": lambda f: f"{f.complaints:,}",
     "Answers with a failed figure check": lambda f: f"{f.failed_checks:,}",
     "Thumbs up": lambda f: f"{f.votes_up:,}",
     "Thumbs down": lambda f: f"{f.votes_down:,}",
@@ -65,7 +77,20 @@ def summary(report: Report) -> Page:
         *_plain(f"**{title(report)}**", ""),
         *_headlines(report),
         *_section("**What to do**", list(report_items.actions(report))),
-        *_section(f"**{MISSING}**", _missing(report, IN_POST, report_items.topic)),
+        *_section(
+            f"**{MISSING}**", _missing(report, IN_POST, report_items.topic, with_colleagues=True)
+        ),
+        *_section(f"**{CONTRADICTIONS}**", _contradictions(report, report_items.NAMED)),
+        *_section(
+            f"**{WRONG}**",
+            _first(
+                [report_items.fault(report, f) for f in report.faults if f.verdict],
+                report_items.NAMED,
+            ),
+        ),
+        *_section(f"**{EFFECTS}**", _effects(report, IN_POST)),
+        *_section(f"**{MOST_ASKED}**", _topics(report.most_asked[: report_items.NAMED])),
+        *_section(f"**{CANNOT}**", _topics(report.cannot[: report_items.NAMED])),
     ]
     if report.unfiled:
         page += [ReportItem(""), report_items.all_unfiled(report, f"**{UNFILED}**")]
@@ -76,16 +101,22 @@ def full(report: Report) -> Page:
     """Write the whole report, which is kept as a file and attached to the post."""
     if not report.found.asked:
         return [_quiet(report)]
-    missing = _missing(report, LISTED, lambda gap: report_items.missing(report, gap))
+    missing = _missing(
+        report, LISTED, lambda gap: report_items.missing(report, gap), with_colleagues=True
+    )
     page = [
         *_plain(f"# {title(report)}", ""),
         *_headlines(report),
         *_section("## What to do", list(report_items.actions(report)) or _plain("Nothing.")),
-        *_section(f"## {MISSING}", missing or _plain("Every question found a document.")),
+        *_section(f"## {MISSING}", missing or _plain("Nothing is missing.")),
+        *_section(f"## {CONTRADICTIONS}", _contradictions(report, LISTED)),
+        *_section(f"## {MOST_ASKED}", _topics(report.most_asked[:LISTED])),
+        *_section(f"## {CANNOT}", _topics(report.cannot[:LISTED])),
         *_section(f"## {UNFILED}", _unfiled(report)),
-        *_section("## Answers that went wrong", _faults(report)),
+        *_section(f"## {WRONG}", _faults(report)),
         *_section("## Cards that wait for an approver", [*map(report_items.card, report.waiting)]),
-        *_section("## Rules in force", [*map(report_items.card, report.approved)]),
+        *_section(f"## {EFFECTS}", _effects(report, len(report.effects))),
+        *_section("## Week by week", _trend(report)),
         *_section("## Figures", _table(report)),
         *_documents(report),
     ]
@@ -125,7 +156,7 @@ def _headlines(report: Report) -> Iterator[ReportItem]:
         return f" ({'up' if change > 0 else 'down'} {amount}{against})"
 
     def answered(counts: Statistics) -> float:
-        return 100 - 100 * counts.unanswered / counts.questions
+        return 100 * counts.answered_rate
 
     asked = f"**{count(now.questions, 'question')}**"
     if then.questions and not report.found.period.last:
@@ -139,11 +170,19 @@ def _headlines(report: Report) -> Iterator[ReportItem]:
         f"- 👍 {now.votes_up}{since(lambda f: f.votes_up)}, "
         f"👎 {now.votes_down}{since(lambda f: f.votes_down)}",
     )
+    yield from _plain(*_other_outcomes(now))
+    if len(report.found.trend) > 2:
+        rates = " → ".join(f"{week.answered_rate:.0%}" for _, week in report.found.trend)
+        yield ReportItem(f"- Answered, week by week: {rates}")
+    if now.complaints:
+        drew = count(now.complaints, "answer")
+        yield ReportItem(f"- {drew} drew a complaint or a wish{since(lambda f: f.complaints)}")
     if report.judged:
         yield ReportItem(f"- {judged}")
     yield from _plain(
         f"- {now.median_seconds:.1f} s for a typical answer, ${now.cost_usd:,.2f} for all of them",
     )
+    yield from _plain(*_savings(now.tokens_saved))
     if stopped := report.found.stopped:
         what = "Counts only" if stopped.kind == "no_key" else "The review stopped early"
         yield ReportItem(
@@ -151,16 +190,65 @@ def _headlines(report: Report) -> Iterator[ReportItem]:
         )
 
 
-def _missing(report: Report, most: int, line: Callable[[Gap], ReportItem]) -> Page:
+def _savings(tokens: int) -> list[str]:
+    if tokens < 0:
+        return [f"- Memory cost {count(-tokens, 'token')} more than it saved"]
+    return [f"- Memory saved {count(tokens, 'token')} more than it cost"] if tokens else []
+
+
+def _other_outcomes(figures: Statistics) -> list[str]:
+    """Say in one line what became of the questions that got no whole answer, if there are any."""
+    others = [f"{n:,} {what}" for key, what in OUTCOMES.items() if (n := figures.outcomes.get(key))]
+    return [f"- The others: {', '.join(others)}"] if others else []
+
+
+def _missing(
+    report: Report, most: int, line: Callable[[Gap], ReportItem], with_colleagues: bool = False
+) -> Page:
     """List the topics in no document. The rest is one count, whether private or over `most`."""
     listed = report.missing[:most]
-    others = report.found.figures.unanswered - sum(len(gap.exchanges) for gap in listed)
-    page = [line(gap) for gap in listed]
+    others = len(report.found.unanswered) - sum(len(gap.exchanges) for gap in listed)
+    page = []
+    for gap in listed:
+        page.append(line(gap))
+        if with_colleagues:
+            page += report_items.colleague(report, gap)
     if others:
         what = count(others, "other question" if listed else "question")
         where = "on rarer or private topics" if len(report.missing) > most else "asked in private"
         page += _plain(f"- {what}, {where}")
+    if report.found.settled:
+        settled = count(report.found.settled, "question")
+        page += _plain(f"- Not listed: {settled} that a document or note can answer today")
     return page
+
+
+def _topics(topics: Sequence[Gap]) -> Page:
+    return [report_items.topic(topic) for topic in topics]
+
+
+def _contradictions(report: Report, most: int) -> Page:
+    return _first([report_items.contradiction(one) for one in report.contradictions], most)
+
+
+def _effects(report: Report, most: int) -> Page:
+    return _first([report_items.effect(report, effect) for effect in report.effects], most)
+
+
+def _trend(report: Report) -> Page:
+    if len(report.found.trend) < 2:
+        return []
+    rows = (
+        f"| {day(report, week.until)} | {f.questions:,} | {f.answered_rate:.0%} | {f.unanswered:,} "
+        f"| {f.hit_rate:.0%} | {f.complaints:,} | {f.votes_down:,} |"
+        for week, f in report.found.trend
+    )
+    heads = "| Week to | Questions | Answered | Nothing found | From memory | Complaints | 👎 |"
+    return _plain(heads, "|---|--:|--:|--:|--:|--:|--:|", *rows)
+
+
+def _first(items: Page, most: int) -> Page:
+    return items[:most] + _more(len(items) - most)
 
 
 def _unfiled(report: Report) -> Page:

@@ -29,7 +29,7 @@ PAGE = 200
 async def add(db: Queries, exchange: Exchange, origin: str, tokens_saved: int) -> None:
     """Start tracking a reply. `origin` is the key of the question that it was written for."""
     answer = exchange.answer
-    is_hit = None if answer.trace.small_talk else answer.route in ("repeat", "wiki")
+    is_hit = None if answer.trace.small_talk else answer.is_from_memory
     await db.execute(
         "INSERT INTO replies (trace, origin, is_hit, tokens_saved) VALUES (?, ?, ?, ?)",
         exchange.id,
@@ -92,6 +92,11 @@ async def retract(db: Queries, exchange: Exchange) -> None:
     await db.execute(sql, await origin_of(db, exchange))
     await db.execute("UPDATE replies SET remarked = standing WHERE trace = ?", exchange.id)
     await outbox.remark(db, reply_key(exchange.message), REMARKS["retracted"])
+
+
+async def is_retracted(db: Queries, exchange_id: int) -> bool:
+    sql = "SELECT 1 FROM replies WHERE trace = ? AND standing = 'retracted'"
+    return await db.row(sql, exchange_id) is not None
 
 
 async def lose_note(db: Queries, note: int) -> None:

@@ -180,11 +180,6 @@ async def remove(db: Queries, ids: Iterable[int]) -> None:
     await db.execute(f"DELETE FROM claims WHERE {AMONG}", json.dumps(list(ids)))
 
 
-async def first_cost(db: Queries, ids: Iterable[int]) -> int:
-    """Return the tokens of the dearest question that any of these claims was learned from."""
-    return await db.value(f"SELECT max(tokens) FROM claims WHERE {AMONG}", json.dumps([*ids])) or 0
-
-
 async def _rows(db: Queries, scope: Scope, where: str, *values: object) -> list[sqlite3.Row]:
     return evidence.covered(scope, await db.rows(f"{CLAIMS} AND {where}", *values))
 

@@ -95,6 +95,7 @@ async def test_read_gives_the_text_or_the_cause(threadlore, folder, tmp_path):
         result = await threadlore("read", path)
         assert (result.status, result.out) == (1, "")
         assert cause in result.err
+    assert "\x1b" not in (await threadlore("read", "\x1b[2Jnope.md")).err
 
 
 async def test_status_shows_what_an_operator_needs(threadlore, with_key, folder):

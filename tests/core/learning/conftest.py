@@ -8,7 +8,9 @@ import pytest
 
 from core.access import OPEN, Scope
 from core.cards import cards
+from core.chat import sessions
 from core.chat.events import Address
+from core.chat.turns import Turn
 from core.dispatch import answering
 from core.dispatch.access_gate import Asker
 from core.dispatch.jobs import weekly_report
@@ -28,6 +30,7 @@ LEAVE = "How many days of leave does everyone get?"
 HOTELS = "Up to how much are hotels refunded?"
 BONUS = "How large is the bonus pool?"
 DATE_RULE = "Give the effective date of each policy."
+CORRECTIONS = ["No, it is 30.", "That is wrong.", "No, that is the old one."]
 DOCUMENTS = {
     "leave.md": "# Leave\n\nEveryone gets 25 days of leave a year.\n",
     "travel.md": "# Travel\n\nHotels are refunded up to 140 euros a night.\n",
@@ -40,11 +43,28 @@ class Model:
 
     def __init__(self, server):
         self.server, self.says = server, {}
+        self.sorts(dict.fromkeys(CORRECTIONS, "correction"))
+        self.says["NoGaps"] = lambda data: {
+            "no_gaps": [
+                {"message": m["message"], "kind": "no_question"}
+                for m in data["messages"]
+                if m["said"] in CORRECTIONS
+            ]
+        }
+        self.says["RuleSubject"] = lambda data: {"is_general": data["rule"] == DATE_RULE}
         server.structured = self._answer
 
     def teaches(self, *rules, kind="rule"):
         self.says["Lessons"] = {
             "lessons": [{"kind": kind, "text": r, "windows": [1]} for r in rules]
+        }
+
+    def sorts(self, kinds):
+        self.says["MessageKinds"] = lambda data: {
+            "messages": [
+                {"message": m["message"], "kind": kinds.get(m["said"], "none")}
+                for m in data["messages"]
+            ]
         }
 
     def relates(self, card, relation):
@@ -81,6 +101,13 @@ class Team:
 
     async def ask_directly(self, text, person="ada", **how):
         return await self.ask(text, person, audience=person, **how)
+
+    async def say(self, text, after, person="bo"):
+        """To colleagues, in the thread of the exchange `after`."""
+        key = f"said:{next(self._numbers)}"
+        turn = Turn("user", text, person, person.title(), key, addressed=False)
+        await sessions.add_turn(self.db, after.scope.session, turn)
+        return key
 
     async def dislike(self, exchange, person=None):
         await exchanges.vote(self.db, exchange.id, person or exchange.person, is_up=False)

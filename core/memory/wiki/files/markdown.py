@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from core.chat.normalized_text import digest
 from core.chat.rendering.markdown import escape
+from core.chat.rendering.quoting import one_line
 from core.library.documents import Document, Passage
 from core.memory.answers import Citation, day_of, sources
 from core.memory.saved_answers import SavedAnswer
@@ -17,7 +18,7 @@ WITHDRAWN = (
     "> What this answer rested on has changed or gone, or it was marked as wrong. "
     "It is kept as a record only."
 )
-BREAKS_LINKS = re.compile(r"[#|^\[\]\\:%\x00-\x1f]")
+BREAKS_LINKS = re.compile(r"[#|^\[\]\\:%<>\x00-\x1f\x7f-\x9f]")
 LOADS = re.compile(r"(?<!\\)((?:\\\\)*)(?=!\[|<[A-Za-z])")
 LONGEST_NAME = 200
 LONGEST_QUESTION = 300
@@ -97,12 +98,17 @@ def place_of(citation: Citation) -> str:
 
 
 def _source_link(path: str) -> str:
-    return f"[[sources/{source_name(path)}|{BREAKS_LINKS.sub('_', path)}]]"
+    return f"[[sources/{source_name(path)}|{_inert_name(path)}]]"
+
+
+def _inert_name(path: str) -> str:
+    """Return a path as a link's label, where a backslash escapes nothing."""
+    return BREAKS_LINKS.sub("_", one_line(path))
 
 
 def as_line(text: str) -> str:
     """Return Markdown that shows any text as it is, on one line."""
-    return _inert(escape(" ".join(text.split())))
+    return _inert(escape(one_line(text)))
 
 
 def _inert(markdown: str) -> str:

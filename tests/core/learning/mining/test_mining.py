@@ -169,6 +169,7 @@ async def test_the_cap_stops_the_work_and_keeps_it(team, model):
         return {"lessons": [{"kind": "rule", "text": DATE_RULE, "windows": [1]}]}
 
     model.says["Lessons"] = teach_and_run_out
+    model.says["RuleSubject"] = {"is_general": False}
     await complain(team)
     await complain(team, "bo")
     report = await team.review()

@@ -48,7 +48,7 @@ async def test_code_counts_the_week_beside_the_one_before(team, claude_server, f
     assert figures.cost_usd > 0
     page = (team.desk.home.outputs / "eval-report.md").read_text()
     assert "**5 questions** (up 4 on the week before) from 3 people" in page
-    assert "**80% answered** (up 80 points)" in page
+    assert "**75% answered** (up 75 points)" in page
     assert "## Most read\n\n- leave.md: 3 questions" in page
     assert "misnamed.\n\n- travel.md: 1 question" in page
     assert "## Files that I cannot read\n\n- broken.pdf: damaged" in page
@@ -76,10 +76,10 @@ async def test_complaints_are_judged_first_then_a_sample_and_each_once(team, mod
     await team.dislike(await team.ask(LEAVE, "cy"))
     for _ in range(2):
         report = await team.review(sample=2)
-    first, second, *sample = model.asked("Judgement")
-    assert "What leave is there?" in first
-    assert LEAVE in second
-    assert "Everyone gets 25 days of leave a year." in second
+    disliked, corrected, *sample = model.asked("Judgement")
+    assert "What leave is there?" in corrected
+    assert LEAVE in disliked
+    assert "Everyone gets 25 days of leave a year." in disliked
     assert 1 <= len(sample) <= 2
     assert report.judged == 2 + len(sample)
 
@@ -124,3 +124,12 @@ def test_the_chart_takes_any_name_as_text():
     topics = [(r"$\frac{1$ or $5^{", 3), ("育児休暇", 2), ("W" * 38, 1)]
     png = draw(chart.Chart("Questions", ["Mon"], {"Unanswered": [6]}, topics))
     assert Image.open(io.BytesIO(png)).size == (1430, 598)
+
+
+async def test_a_file_s_name_stays_text(team, folder):
+    (folder / "<img src=x>\x1b[2J.pdf").write_bytes(b"%PDF-1.4 broken")
+    await team.desk.library.indexer.sync()
+    await team.ask(LEAVE)
+    await team.review()
+    assert team.kept().count("<img") == team.kept().count(r"\<img") > 0
+    assert "\x1b" not in team.kept()

@@ -36,7 +36,7 @@ async def test_a_paraphrase_is_answered_from_claims_and_cites_the_document(team,
     assert len(requests_for("Filing", claude_server)) == 1
     assert await team.claims(HOTELS) == []
     status = await team.desk.memory.status(OPEN)
-    assert (status.concepts, status.claims, status.hits, status.questions) == (1, 1, 1, 2)
+    assert (status.concepts, status.claims, status.hits, status.questions) == (1, 1, 0, 2)
 
 
 @pytest.mark.parametrize(

@@ -77,3 +77,10 @@ async def test_the_wiki_looks_up_only_the_claims_that_a_change_touches(team, mon
     assert RULE in team.wiki_file("wiki.md")
     assert "[[sources/trips.md.md|trips.md]]" in team.wiki_file("wiki.md")
     assert [one.quote[:6] for one in looked_up] == ["Hotels"]
+
+
+async def test_a_file_s_name_stays_text(team):
+    await team.move("leave.md", "<img src=x onerror=y>\x1b[2J\x9b.md")
+    await team.learn(LEAVE)
+    assert "img src=x" in team.wiki_file("index.md")
+    assert not re.search(r"(?<!\\)<img|[\x1b\x9b]", team.wiki_files())

@@ -1,0 +1,1 @@
+"""Measures which complaints the review notices, and which gaps it lists."""
