@@ -1,8 +1,10 @@
 """Compares what a review found with what was planted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from benchmarks.results import Result
+from core.learning.judge import AnswerVerdict
 from core.learning.knowledge_gaps import Gap
 
 LEAST_NOTICED = 0.9
@@ -29,3 +31,16 @@ def gap_results(gaps: Sequence[Gap], planted: Collection[str]) -> list[Result]:
     measured = f"{len(planted) - len(missed)} of {len(planted)} planted, missed: {missed}"
     baseline = f"{len(extra)} others: {extra}"
     return [Result("Gaps listed", measured, baseline, "all, and no other", not missed + extra)]
+
+
+def verdict_results(
+    verdicts: Mapping[str, AnswerVerdict], planted: Sequence[Mapping[str, Any]]
+) -> list[Result]:
+    """Compare the judge's verdicts, by question, with those that the planted answers deserve."""
+    found = {question: (v.verdict, bool(v.conflicts)) for question, v in verdicts.items()}
+    deserved = {row["question"]: (row["verdict"], "has_conflict" in row) for row in planted}
+    missed = [question for question in deserved if found.get(question) != deserved[question]]
+    faulted = [q for q, verdict in verdicts.items() if verdict.is_wrong and q not in deserved]
+    measured = f"{len(deserved) - len(missed)} of {len(deserved)} planted, missed: {missed}"
+    baseline = f"{len(faulted)} sound answers faulted"
+    return [Result("Faults judged", measured, baseline, "all, and no other", not missed + faulted)]

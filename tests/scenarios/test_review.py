@@ -193,6 +193,7 @@ async def test_each_channel_gets_what_it_may_see(bot, chat, ops, model):
 async def test_a_card_says_that_it_keeps_out_of_a_place_with_few_paths(bot, chat, team, ops, model):
     await bot.start(**team, served=[{"place": "discord:1", "paths": ["travel.md"]}])
     model.teaches("For questions on holidays, mention carry-over.")
+    model.sorts({"You forgot the days left over.": "correction"})
     await bot.ask("You forgot the days left over.", thread=await bot.ask(LEAVE))
     await review_now(bot)
     assert "mention carry-over" in chat.posts(ops)[-1].text
@@ -220,6 +221,7 @@ async def test_a_killed_review_finishes_once_and_one_decision_reaches_every_copy
         f"approvers = {[chat.qualified(lead) for chat, (_, lead) in places.items()]}\n"
         f'{QUICK}[[served]]\nplace = "{discord.place}"\n'
     )
+    model.sorts({"No, that is the old leave policy.": "correction"})
     await installed.start()
     for chat in chats:
         await chat.connected()

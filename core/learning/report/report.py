@@ -77,6 +77,8 @@ class Report:
     """Asked, and beyond what the bot can do."""
     colleagues: Mapping[int, Turn] = field(default_factory=dict)
     """What a colleague answered where the documents could not, by exchange id."""
+    corrections: Mapping[int, list[Turn]] = field(default_factory=dict)
+    """What people said against each listed answer, by exchange id."""
     contradictions: list[Contradiction] = field(default_factory=list)
     effects: list[CardEffect] = field(default_factory=list)
     """One for each approved card, those whose complaint goes on first."""
@@ -155,6 +157,7 @@ async def report_for(
         ),
         cannot=cannot,
         colleagues=await _colleagues(db, shown),
+        corrections=await feedback.said_about(db, [f.exchange for f in faults], ["correction"]),
         contradictions=await contradictions.seen_in(library, scope),
         effects=sorted(effects, key=lambda effect: (-effect.raised_again, -effect.approved_at)),
     )

@@ -118,8 +118,9 @@ def fault(report: Report, fault: Fault) -> ReportItem:
     symptoms = []
     if exchange.answer.outcome == "not_found":
         symptoms.append("I found nothing")
-    if fault.is_corrected:
-        symptoms.append("corrected in the thread")
+    said = report.corrections.get(exchange.id, [])[:1]
+    if said:
+        symptoms.append(f"corrected in the thread (“{quoted(said[0].text, 120)}”)")
     if fault.votes_down:
         symptoms.append(f"👎 {fault.votes_down}")
     text = f"- “{quoted(exchange.question, 120)}”{_link(report, exchange)}"
@@ -128,7 +129,7 @@ def fault(report: Report, fault: Fault) -> ReportItem:
         text += f" {_finding(fault)}"
     if fault.is_retracted:
         text += " *Retracted.*"
-    return ReportItem(text, (exchange.id,))
+    return ReportItem(text, (exchange.id,), turns=tuple(turn.id for turn in said))
 
 
 def document(document: Document, remark: str) -> ReportItem:
