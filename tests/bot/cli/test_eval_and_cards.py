@@ -32,7 +32,7 @@ async def test_eval_with_no_key_counts_and_says_so(threadlore, home):
 
 async def test_eval_mines_the_terminals_sessions_and_shows_progress(threadlore, with_key):
     Model(with_key).teaches(DATE_RULE)
-    for text in (LEAVE, "No, that is the old policy."):
+    for text in (LEAVE, "No, that is the old one."):
         await threadlore("query", text, "--session", "a")
     assert "Mining sessions" in (await threadlore("eval")).err
     assert (await threadlore("cards", "list", "--json")).json == [
