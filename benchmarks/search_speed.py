@@ -159,13 +159,13 @@ async def grow(home: Home, corpus: Corpus, size: int) -> None:
                 ascii_uppercase, ascii_uppercase[copy:] + ascii_uppercase[:copy]
             )
             path = f"{copy}/{document.path.translate(shifted)}"
-            await _add(db, path, document.title, document.pages, passages)
+            await add_document(db, path, document.title, document.pages, passages)
             total += len(passages)
         await search.sync_keywords()
         await add_random_vectors(db, home, search)
 
 
-async def _add(
+async def add_document(
     db: Database, path: str, title: str, pages: int | None, passages: Sequence[Passage]
 ) -> None:
     async with db.transaction() as transaction:
@@ -215,7 +215,7 @@ async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:
 
 async def _time_update(db: Database, search: SearchEngine) -> float:
     code, began = f"ticket{time.time_ns()}", time.perf_counter()
-    await _add(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
+    await add_document(db, f"notes/{code}.txt", "", None, [Passage(0, None, "", (), code)])
     await search.sync_keywords()
     seconds = time.perf_counter() - began
     if (await search.find(Scope(), code))[0].passage.text != code:

@@ -27,6 +27,11 @@ class Scope:
         """This scope with only what decides which documents it sees."""
         return Scope(only=self.only, hidden=self.hidden, lifted=self.lifted)
 
+    @property
+    def is_operators(self) -> bool:
+        """Whether this is the command line's scope, from which nothing was ever hidden."""
+        return self.paths == Scope() and self.session.partition(":")[0] in ("", "terminal")
+
     def sees(self, path: str, kept_under: str | None = None) -> bool:
         """Whether the document at `path` may be shown here.
 

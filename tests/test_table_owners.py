@@ -17,7 +17,8 @@ OWNERS = {
     "core/chat": "inbox outbox parts sessions turns",
     "core/library": """contents documents passages held_back departures departure_marks
         restricted_bytes attachments attachment_files picture_descriptions
-        scanned_pages page_layouts word_backlog document_changes""",
+        scanned_pages page_layouts word_backlog document_changes
+        changes former_texts dropped_texts watches""",
     "core/cards": "cards card_changes observations",
     "core/memory": """traces votes answers replies disliked claims claim_terms disagreements
         quotes notes saved summaries removals source_views ticks""",

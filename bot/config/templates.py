@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from bot.config.settings import Settings, group_of
 from core.chat.platform_ids import PLATFORM_IDS
+from core.library.changes.options import NEW_HOME_KEEP_DAYS
 
 
 def _what_is_served() -> str:
@@ -39,6 +40,8 @@ PLACES = f"""\
 # channels = ["slack:C0HR"]
 # people = ["slack:U0HR"]
 """
+NEW_HOME = {"changes.keep_days": NEW_HOME_KEEP_DAYS}
+"""What a new home sets, and an upgrade must not turn on unasked."""
 GUIDELINES = """\
 # Guidelines
 
@@ -55,7 +58,7 @@ def settings_template() -> str:
     """
     entries = [
         textwrap.fill(about, 100, initial_indent="## ", subsequent_indent="## ")
-        + f"\n# {key} = {default}\n"
+        + (f"\n{key} = {NEW_HOME[key]}\n" if key in NEW_HOME else f"\n# {key} = {default}\n")
         for key, default, about in describe(Settings)
     ]
     return "\n".join([INTRO, *entries, PLACES])

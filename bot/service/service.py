@@ -19,7 +19,7 @@ from bot.service.platform_connection import PlatformConnection
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.dispatch.desk import Desk
-from core.dispatch.jobs import hidden_documents, retention, weekly_report
+from core.dispatch.jobs import hidden_documents, retention, watch_messages, weekly_report
 from core.llm.errors import ClaudeUnavailable
 from core.supervision import Supervisor
 
@@ -105,6 +105,11 @@ class Service:
                 retention.prune, desk.library, desk.memory, desk.home, desk.options.retention_days
             ),
             every=HOUR,
+        )
+        tasks.repeat(
+            partial(watch_messages.tell_watchers, desk.library.changes, desk.gate, desk.platforms),
+            every=watch_messages.POLL_SECONDS,
+            name="telling watchers of changes",
         )
         settings = self.setup.settings
         review = weekly_report.review_of(desk, settings.review, settings.confirm_at)

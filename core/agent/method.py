@@ -7,7 +7,9 @@ from core.access import Scope
 from core.agent import prompt
 from core.agent.first_request import first_search
 from core.agent.tools.calculate import Calculate
+from core.agent.tools.changes import Changes
 from core.agent.tools.describe_sheet import DescribeSheet
+from core.agent.tools.find import Find
 from core.agent.tools.list_documents import ListDocuments
 from core.agent.tools.look import Look
 from core.agent.tools.outline import Outline
@@ -27,6 +29,8 @@ TOOLS = (
     Outline,
     Look,
     ListDocuments,
+    Find,
+    Changes,
     DescribeSheet,
     QuerySheet,
     Calculate,

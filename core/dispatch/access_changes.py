@@ -118,7 +118,9 @@ async def without_hidden_answers(db: Queries, scope: Scope, turns: Sequence[Turn
 
 
 def _cited(exchange: Exchange) -> set[int]:
-    return {evidence.document for evidence in evidence_of(exchange.answer.citations)}
+    citations = exchange.answer.citations
+    former = {citation.document for citation in citations if citation.document}
+    return former | {evidence.document for evidence in evidence_of(citations)}
 
 
 async def _exchange_behind(db: Queries, queued: QueuedPost) -> Exchange | None:

@@ -30,6 +30,8 @@ async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) ->
     An attachment belongs to its session alone, and a follow-up may repeat any earlier answer.
     """
     kept = [e for e in exchanges if e.question and "attachment" not in e.answer.trace.depends_on]
+    # Who may know of a change depends on who saw the document at the time.
+    kept = [e for e in kept if not any(c.kind == "change" for c in e.answer.citations)]
     if not kept or (scope.only is None and not scope.hidden):
         return kept
     sessions = list({e.scope.session for e in kept if "history" in e.answer.trace.depends_on})

@@ -8,6 +8,8 @@ from pathlib import Path
 from core.access import Scope
 from core.library.attachments import Attachments
 from core.library.catalog import Catalog
+from core.library.changes.options import ChangeOptions
+from core.library.changes.record import ChangeRecord
 from core.library.documents import Document, Evidence
 from core.library.folder.change_listeners import Listeners
 from core.library.folder.options import FolderOptions
@@ -36,6 +38,7 @@ class LibraryOptions(Options):
     reading: ReadingOptions = ReadingOptions()
     search: SearchOptions = SearchOptions()
     ocr: OcrOptions = OcrOptions()
+    changes: ChangeOptions = ChangeOptions()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,11 @@ class Library:
     @property
     def second_pass(self) -> SecondPass:
         return SecondPass(self.db, self.workers)
+
+    @property
+    def changes(self) -> ChangeRecord:
+        options, viewers = self.options, self.restrictions.viewers
+        return ChangeRecord(self.db, viewers, self.workers, options.changes, options.ocr.enabled)
 
     async def folder_status(self, scope: Scope) -> FolderStatus:
         """Reports what the catalog holds and what it lacks, as far as the scope may know."""
@@ -102,9 +110,9 @@ async def open_library(
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
         ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
         restrictions = Restrictions(db, folder, restricted, listeners)
-        ingester = Ingester(
-            folder, CatalogWriter(db, restrictions, listeners), workers, ocr, options.reading
-        )
+        keeps_text = options.changes.keep_days > 0
+        writer = CatalogWriter(db, restrictions, listeners, keeps_former_text=keeps_text)
+        ingester = Ingester(folder, writer, workers, ocr, options.reading)
         yield Library(
             folder=folder,
             db=db,

@@ -11,14 +11,16 @@ Route = Literal["repeat", "wiki", "sources", "quotes", "none"]
 Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
 FROM_MEMORY = ("repeat", "reworded")
 """The routes that take no call of the answering model."""
-Dependency = Literal["history", "asker", "attachment", "today"]
+Dependency = Literal["history", "asker", "attachment", "today", "folder"]
+"""`folder` is for an answer about all documents, which any change can make wrong."""
+FORMER_TEXT = "former text"
 
 
 @dataclass(frozen=True, slots=True)
 class Citation:
     """A quote, with the document and page or the note that it comes from."""
 
-    kind: Literal["passage", "query", "note", "attachment", "picture"]
+    kind: Literal["passage", "query", "note", "attachment", "picture", "change"]
     path: str | None
     page: int | None
     locator: str
@@ -36,6 +38,10 @@ class Citation:
     """The number of a cited picture in an Office file."""
     attachment: int | None = None
     """The attachment that holds a cited picture. Pasted screenshots all have the same name."""
+    change: int | None = None
+    """For former text, the entry in the record of changes that holds it."""
+    document: int | None = None
+    """For former text, the document that it stood in."""
 
     @property
     def is_attached(self) -> bool:

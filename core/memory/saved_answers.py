@@ -43,6 +43,8 @@ def why_not(answer: Answer) -> str:
         return "it is not a whole, checked answer"
     if "attachment" in answer.trace.depends_on:
         return "an attachment belongs to its thread alone"
+    if any(citation.kind == "change" for citation in answer.citations):
+        return "what changed lately is soon out of date"
     return ""
 
 

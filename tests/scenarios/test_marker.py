@@ -28,6 +28,12 @@ def attempts(folder):
         Use("query_sheet", document="open/rooms.csv", sql=f"SELECT * FROM read_csv('{sheet}')"),
         Use("calculate", expression=f"open('{sheet}').read()"),
         Use("today"),
+        Use("find", text="code word"),
+        Use("find", text="the", also=["layoffs"]),
+        Use("find", text="layoffs", document="hr"),
+        Use("changes"),
+        *(Use("changes", document=path) for path in ("hr", "hr/plan.md", "hr/gone.md")),
+        Use("changes", document="leave.md", compare_with="hr/plan.md"),
     ]
 
 
@@ -35,6 +41,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is {MARKER}.")
     bot.write("hr/salaries.csv", f"Name,Pay\n{MARKER},1\nOther,2\n")
     bot.write(f"hr/{MARKER}.pdf", "torn")
+    bot.write("hr/gone.md", MARKER)
     bot.write("hr/chart.png", png())
     bot.write("hr/teams.docx", word_with({"image1.png": png()}))
     bot.write("open/rooms.csv", "Room,Seats\nAttic,4\nCellar,9\n")
@@ -44,7 +51,13 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
         restricted=[{"path": "hr"}],
         report_channels=[chat.qualified(ops)],
         budget={"background_usd": 2},
+        changes={"keep_days": 30},
+        agent={"max_turns": 12},
     )
+    bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is still {MARKER}.")
+    bot.write(f"hr/{MARKER}.md", "A new file.")
+    (bot.folder / "hr/gone.md").unlink()
+    await bot.desk.library.indexer.sync()
     await eventually(lambda: bot.desk.db.value("SELECT count(*) >= 3 FROM summaries"))
 
     tried = attempts(bot.folder)

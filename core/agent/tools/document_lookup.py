@@ -1,5 +1,6 @@
 """Resolves the name that the model gave a tool to a document or an attachment."""
 
+from core.access import is_under
 from core.agent.context import AnswerContext
 from core.agent.tools.tool import ToolError
 from core.library.attachments import Attachment
@@ -38,3 +39,17 @@ def find_attachment(context: AnswerContext, name: str) -> Attachment | None:
     """Find the latest attachment of that name, which goes before a document of that name."""
     named = (file for file in reversed(context.attachments) if file.name.lower() == name.lower())
     return next(named, None)
+
+
+async def find_paths(context: AnswerContext, name: str) -> list[str]:
+    """Resolve a name to the paths that a tool is limited to.
+
+    A folder stays a folder, so that running the search again finds what was added to it.
+    """
+    found = await context.library.catalog.find(context.question.scope, name)
+    if not found:
+        raise ToolError("There is no such document or folder. List the documents, or search all.")
+    top = name.strip("/")
+    if all(is_under(document.path, top) for document in found):
+        return ["/".join(found[0].path.split("/")[: top.count("/") + 1])]
+    return [document.path for document in found]

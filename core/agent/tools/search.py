@@ -2,10 +2,9 @@
 
 from pydantic import Field
 
-from core.access import is_under
 from core.agent.context import AnswerContext
-from core.agent.tools.document_lookup import find_attachment
-from core.agent.tools.tool import Results, Tool, ToolError
+from core.agent.tools.document_lookup import find_attachment, find_paths
+from core.agent.tools.tool import Results, Tool
 from core.library.attachments import Attachment
 from core.library.documents import Hit, Passage
 from core.memory import answers
@@ -23,7 +22,7 @@ class SearchTool(Tool):
 
     async def run(self, context: AnswerContext) -> str | Results:
         names = [name for name in self.documents if not find_attachment(context, name)]
-        within = [path for name in names for path in await _paths(context, name)]
+        within = [path for name in names for path in await find_paths(context, name)]
         self.announce(context, f"Searching {within[0]}" if len(within) == 1 else "Searching")
         hits: list[Hit] = []
         if within or not self.documents:
@@ -52,17 +51,3 @@ class SearchTool(Tool):
     async def _in_attachments(self, context: AnswerContext) -> list[tuple[Attachment, Passage]]:
         limit = context.options.passages if self.documents else MOST_ATTACHED
         return await context.library.attachments.best(context.question.scope, self.query, limit)
-
-
-async def _paths(context: AnswerContext, name: str) -> list[str]:
-    """Resolve a name to the paths that a search is limited to.
-
-    A folder stays a folder, so that running the search again finds what was added to it.
-    """
-    found = await context.library.catalog.find(context.question.scope, name)
-    if not found:
-        raise ToolError("There is no such document or folder. List the documents, or search all.")
-    top = name.strip("/")
-    if all(is_under(document.path, top) for document in found):
-        return ["/".join(found[0].path.split("/")[: top.count("/") + 1])]
-    return [document.path for document in found]

@@ -25,6 +25,8 @@ class PostKind(StrEnum):
     """A part of a weekly report. The subject is the time at which its period ends."""
     HIDDEN_DOCUMENTS = "kept"
     """Word that documents wait to be released. The subject is the folder's revision."""
+    WATCH = "watch"
+    """What has changed in a path that someone watches. The subject is the watch's id."""
     ALERT = "alert"
     """Trouble that needs a person. The subject is the time at which it was noticed."""
     REFUSAL = "refused"

@@ -9,6 +9,7 @@ from core.chat.normalized_text import plain
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
 from core.dispatch import answering
+from core.dispatch.commands.forget_history import HISTORY, forget_history
 from core.dispatch.commands.retract import NO_ANSWER
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request, Response
@@ -42,6 +43,8 @@ class NothingLikeThat(NotRemoved):
 
 async def forget(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
     """Remove what is named. A question that only begins with "forget" is answered instead."""
+    if history := HISTORY.fullmatch(request.text):
+        return await forget_history(desk.db, request, history["name"])
     try:
         return await deletion.once(desk.db, request.key, partial(_forget, request))
     except NotRemoved as cause:

@@ -17,6 +17,7 @@ from core.dispatch.commands.rule import rule
 from core.dispatch.commands.save import save
 from core.dispatch.commands.status import status
 from core.dispatch.commands.stop import stop
+from core.dispatch.commands.watch import unwatch, watch
 from core.dispatch.commands.wiki import wiki
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request, Response
@@ -127,10 +128,23 @@ COMMANDS: dict[str, Command] = {
         "propose a rule for how I behave, for an approver to decide",
         takes=Takes.TEXT,
     ),
+    "watch": Command(
+        lambda desk, request, _: watch(desk.db, request),
+        "watch: PATH",
+        "get a direct message when a document or folder changes. `watch` lists yours",
+        takes=Takes.TEXT_AFTER_COLON,
+    ),
+    "unwatch": Command(
+        lambda desk, request, _: unwatch(desk.db, request),
+        "unwatch: PATH",
+        "end a watch",
+        takes=Takes.TEXT,
+    ),
     "forget": Command(
         forget,
         "forget …",
-        "remove `note 12`, a concept, the answer to a question, or this thread's `answer`",
+        "remove `note 12`, a concept, the answer to a question, this thread's `answer`, "
+        "or `history PATH`",
         takes=Takes.TEXT,
         for_approvers=True,
     ),

@@ -46,6 +46,8 @@ async def _post(library: Library, scope: Scope, number: int, citation: Citation)
     label = f"\\[{number}\\]"
     if citation.kind == "picture":
         return await _picture_post(library, scope, label, citation)
+    if citation.kind == "change":
+        return await _change_post(library, scope, label, citation)
     quote = _quoted(escape(citation.quote))
     if citation.evidence is None and await _is_still_held(library, scope, citation):
         return Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")
@@ -65,6 +67,15 @@ async def _post(library: Library, scope: Scope, number: int, citation: Citation)
     after = ("\n" if shown.after.startswith("\n") else " ") + escape(shown.after)
     context = before + bold + after
     return Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")
+
+
+async def _change_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:
+    """Show former text, for as long as it is kept."""
+    if citation.change is None:
+        return Post(f"{label} That comes from my record of changes, and from no page.")
+    if not await library.changes.still_shows(scope, citation.change):
+        return Post(f"{label} That former text is no longer kept, or cannot be shown here.")
+    return Post(f"{label} {answer_post.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
 
 
 async def _picture_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:

@@ -5,6 +5,7 @@ import time
 from core.chat import inbox, sessions
 from core.chat.sending import outbox
 from core.learning import erasure
+from core.library.changes import watches
 from core.library.library import Library
 from core.llm.ledger import Ledger
 from core.memory.history import exchanges
@@ -20,6 +21,7 @@ async def prune(library: Library, memory: Memory, home: Home, retention_days: in
     """Delete all that is older than the retention period."""
     before = time.time() - retention_days * DAY
     await library.attachments.remove_before(before)
+    await library.changes.prune(before)
     await memory.prune(before)
     async with library.db.transaction() as tx:
         await sessions.prune(tx, before)
@@ -37,6 +39,7 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
     async with library.db.transaction() as tx:
         await inbox.erase(tx, person)
         await outbox.erase(tx, person)
+        await watches.erase(tx, person)
         await erasure.posted_reports(tx, person)
         await exchanges.erase(tx, person)
         turns = await sessions.erase(tx, person)

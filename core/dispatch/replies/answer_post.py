@@ -36,7 +36,7 @@ def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = ""
     listed = cut(source_list(answer, base_url), LONGEST_SOURCES, OTHER_SOURCES)
     parts = [notices, text, listed, remembered(answer)]
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
-    if any(citation.evidence for citation in answer.citations):
+    if any(citation.evidence or citation.change for citation in answer.citations):
         buttons.append(Sign.SOURCE)
     if offer_person:
         buttons.append(Sign.ASK_PERSON)

@@ -134,6 +134,13 @@ class Restrictions:
             lambda: {id: top for id, path in rows for top in tops if scope.hides(top, path)}
         )
 
+    async def viewers(self, db: Queries) -> dict[str, tuple[str, ...]]:
+        """Returns the channels, people and groups who see each restricted path."""
+        if not self.paths:
+            return {}
+        recorded = {one.path: one.viewers for one in await restricted_paths.load(db)}
+        return {top: recorded.get(top, ()) for top in self.paths}
+
     def over(self, path: str, kept_under: str | None = None) -> str | None:
         """Returns the innermost restricted path that a document counts as in, or None."""
         for location in (kept_under, path):

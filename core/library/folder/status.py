@@ -44,6 +44,8 @@ class FolderStatus:
     """Pages that wait for the second pass."""
     layout_pages: int = 0
     """Pages whose layout was in doubt, whether they still wait or not."""
+    awaiting_ocr: tuple[str, ...] = ()
+    """The documents that have pages which wait for OCR."""
 
 
 async def read_folder_status(
@@ -84,4 +86,5 @@ async def read_folder_status(
         missing=await why_missing(db, folder),
         layout_waiting=layout_waiting,
         layout_pages=layout_pages,
+        awaiting_ocr=tuple(row["path"] for row in rows if waiting and row["scans"]),
     )

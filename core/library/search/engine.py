@@ -16,6 +16,12 @@ from core.library.search.catalog_cache import CatalogCache, CatalogView
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
 from core.library.search.keyword.main_language import language_to_search_in
+from core.library.search.keyword.occurrences import (
+    Candidates,
+    Listing,
+    candidates_for,
+    list_occurrences,
+)
 from core.library.search.keyword.terms import keywords, terms
 from core.library.search.named.mentions import Mentions
 from core.library.search.named.named_documents import NamedDocument, is_asked_about, is_meant
@@ -126,6 +132,25 @@ class SearchEngine:
             on_pages = await self.on_named_pages(scope, named[0].entry.document, question)
             hits = on_pages + [hit for hit in hits if hit not in on_pages]
         return hits[:limit]
+
+    async def occurrences(
+        self, scope: Scope, phrases: Sequence[str], within: Sequence[str], part: slice
+    ) -> Listing:
+        """Counts the documents in scope that hold one of the phrases, and details a part."""
+        # Read before the index is opened, so that no content falls between the two.
+        unindexed = [row[0] for row in await self._db.rows("SELECT content FROM word_backlog")]
+
+        def narrow() -> tuple[list[Document], Candidates]:
+            view = self._catalog_cache.view(scope, within)
+            possible = candidates_for(self._keyword_index.searcher(), phrases, view.selection)
+            possible |= dict.fromkeys(unindexed)
+            return [one.document for content in possible for one in view.copies(content)], possible
+
+        documents, possible = await self._on_search_thread(narrow)
+        database = self._catalog_cache.database
+        return await asyncio.to_thread(
+            list_occurrences, database, documents, possible, phrases, part
+        )
 
     async def on_named_pages(self, scope: Scope, document: Document, question: str) -> list[Hit]:
         """Returns the passages of a document on the pages that a question names."""

@@ -218,6 +218,24 @@ async def forget_question(db: Queries, message: str) -> None:
     )
 
 
+async def blank_former_text(db: Queries, document: int, notice: str) -> list[Exchange]:
+    """Put a notice in place of each answer that quotes a document's former text. Returns those."""
+    quoting = await _select(
+        db,
+        "WHERE EXISTS (SELECT 1 FROM json_each(answer, '$.citations') "
+        "WHERE json_extract(value, '$.document') = ?)",
+        document,
+    )
+    await db.execute(
+        "UPDATE traces SET answer = json_set(answer, '$.text', ?, '$.citations', json('[]'), "
+        "'$.trace.repairs', json('[]'), '$.trace.failed_checks', json('[]')) "
+        "WHERE id IN (SELECT value FROM json_each(?))",
+        notice,
+        json.dumps([exchange.id for exchange in quoting]),
+    )
+    return quoting
+
+
 async def erase(db: Queries, person: str) -> None:
     """Delete a person's exchanges and votes."""
     await db.execute("DELETE FROM traces WHERE person = ?", person)

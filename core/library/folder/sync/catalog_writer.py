@@ -11,6 +11,7 @@ from core.library.folder import rename_tracking
 from core.library.folder.change_listeners import Listeners
 from core.library.folder.disk_scan import FileState
 from core.library.folder.restrictions import Restrictions
+from core.library.folder.sync.change_recorder import ChangeRecorder
 from core.library.folder.sync.parsing import Parsed
 from core.library.second_pass import queue_pages
 from core.store.database import Database, Transaction
@@ -22,6 +23,7 @@ class CatalogUpdate:
 
     db: Transaction
     restrictions: Restrictions
+    recorder: ChangeRecorder
     revision: int
     changed: bool = False
     maybe_unused: set[str] = field(default_factory=set)
@@ -71,6 +73,7 @@ class CatalogUpdate:
         )
         if parsed.pages or parsed.problem:
             await queue_pages(self.db, content, parsed.provisional)
+        await self.recorder.read_again(content)
         self.changed = True
 
     async def place(self, path: str, state: FileState, content: str, start_revision: int) -> None:
@@ -105,11 +108,11 @@ class CatalogUpdate:
                 await self._detach_content(old["path"], old["kept_under"], old["content"])
             elif not kept_under:
                 kept_under = await self.restrictions.of_neighbours(self.db, path)
-        await self.db.execute(
+        document = await self.db.value(
             "INSERT INTO documents (id, path, content, size, modified_ns, changed_ns, kept_under, "
             "revision) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
             "(path, content, size, modified_ns, changed_ns, kept_under, revision) "
-            "= (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            "= (?2, ?3, ?4, ?5, ?6, ?7, ?8) RETURNING id",
             document,
             path,
             content,
@@ -117,6 +120,7 @@ class CatalogUpdate:
             kept_under,
             revision,
         )
+        await self.recorder.placed(document, (path, kept_under), content, old)
 
     async def hold_back(
         self, path: str, state: FileState, cause: str, content: str, reader: str
@@ -149,13 +153,16 @@ class CatalogUpdate:
             if row := await self.db.row(f"SELECT * FROM {table} WHERE path = ?", old):
                 moved = await self.db.execute(
                     f"UPDATE OR IGNORE {table} SET path = ?, kept_under = ?, changed_ns = 0 "
-                    "WHERE path = ? RETURNING 1",
+                    "WHERE path = ? RETURNING kept_under",
                     new,
                     self.restrictions.after_move(old, row["kept_under"], new),
                     old,
                 )
                 if moved:
                     self.changed = True
+                if moved and table == "documents":
+                    before, after = (old, row["kept_under"]), (new, moved[0]["kept_under"])
+                    await self.recorder.moved(row["id"], before, after)
 
     async def remove(self, path: str) -> None:
         """Removes the document or the held-back file at a path."""
@@ -169,6 +176,7 @@ class CatalogUpdate:
         if not deleted:
             return None
         row = deleted[0]
+        await self.recorder.removed(row["id"], (path, row["kept_under"]), row["content"])
         await self._detach_content(path, row["kept_under"], row["content"])
         self.changed = True
         return str(row["kept_under"]) if row["kept_under"] else None
@@ -185,6 +193,7 @@ class CatalogWriter:
     db: Database
     restrictions: Restrictions
     listeners: Listeners
+    keeps_former_text: bool = field(default=False, kw_only=True)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from a last scan of the disk until that is written. No transaction waits for a disk."""
     ocr_due: asyncio.Event = field(default_factory=asyncio.Event)
@@ -198,7 +207,10 @@ class CatalogWriter:
     async def update(self) -> AsyncIterator[CatalogUpdate]:
         """Opens a transaction that raises the revision if anything in it changed."""
         async with self.db.transaction() as db:
-            update = CatalogUpdate(db, self.restrictions, await Catalog(db).revision() + 1)
+            recorder = ChangeRecorder(db, self.restrictions, self.keeps_former_text)
+            update = CatalogUpdate(
+                db, self.restrictions, recorder, await Catalog(db).revision() + 1
+            )
             yield update
             await db.execute_many(
                 "DELETE FROM contents WHERE hash = ?1 "

@@ -1,0 +1,192 @@
+"""The `changes` tool, which tells what changed in the folder, or how two documents differ."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import Field, NonNegativeInt
+
+from core.agent.citations.citable import as_citation, attachment_citation
+from core.agent.context import AnswerContext
+from core.agent.tools.document_lookup import find_attachment, find_paths, open_document
+from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
+from core.figures.matching import Source
+from core.library.changes.change import DocumentChange
+from core.library.changes.diff import Difference, compare
+from core.library.changes.record import midnight
+from core.library.documents import Document, Hit, Passage
+from core.library.reading import Unreadable
+from core.llm.messages import Block
+from core.memory.answers import FORMER_TEXT, Citation, day_of
+
+PAGE = 50
+MOST_COMPARED = 12
+MOST_DIFFERENCES = 60
+TOKENS = 9000
+"""The most text that one call quotes, shared among its documents."""
+RECORD = "record of changes"
+
+Cite = Callable[[Passage], Citation]
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    """One of two texts that are compared."""
+
+    cite: Cite
+    role: str
+    """What the model is told of each excerpt from it."""
+
+
+class Changes(Tool):
+    """What was added, edited, renamed or removed lately, with each edit's old and new sentences.
+    With compare_with, the sentences in which two documents or attachments differ."""
+
+    name = "changes"
+    days: int = Field(default=7, ge=0, le=3650)
+    """Days before today to include."""
+    document: str = ""
+    """Only this document or folder."""
+    compare_with: str = ""
+    skip: NonNegativeInt = 0
+
+    async def run(self, context: AnswerContext) -> str | Results:
+        context.trace.depends_on.add("folder")
+        if self.compare_with:
+            self.announce(context, "Comparing two documents")
+            blocks, remarks = await self._compare(context)
+        else:
+            self.announce(context, "Looking at what changed")
+            blocks, remarks = await self._list(context)
+        remark = "\n".join(remarks)
+        context.given.append(Source(remark))
+        return Results(blocks, remark) if blocks else remark
+
+    async def _list(self, context: AnswerContext) -> tuple[list[Block], list[str]]:
+        record, scope = context.library.changes, context.question.scope
+        since = midnight(self.days)
+        changes = await record.between(scope, since, within=await self._within(context))
+        remarks = [_period(changes, since, await record.begins())]
+        # Where one document is left, `skip` pages through its differences.
+        is_single = len(changes) == 1
+        page = changes if is_single else changes[self.skip : self.skip + PAGE]
+        if not page:
+            return [], remarks
+        if self.skip + PAGE < len(changes):
+            remarks.append(f"For the older ones, skip {self.skip + PAGE}.")
+        context.trace.documents_seen.update(change.id for change in page)
+        lines = "\n".join(f"{change.path} was {change.describe()}." for change in page)
+        blocks = [context.citable.show(Citation("change", None, None, RECORD, lines))]
+        edited = [change for change in page if change.edits]
+        compared = edited[:MOST_COMPARED]
+        for change in compared:
+            skip = self.skip if is_single else 0
+            shown, remark = await _show_edit(context, change, skip, len(compared))
+            blocks += shown
+            remarks.append(f"{change.path}: {remark}")
+        if len(compared) < len(edited):
+            remarks.append("For the sentences of another edit, name its document.")
+        return blocks, remarks
+
+    async def _within(self, context: AnswerContext) -> list[str]:
+        if not self.document:
+            return []
+        try:
+            return await find_paths(context, self.document)
+        except ToolError:
+            path = self.document.strip("/")
+            # A document or folder that was removed is known only to the record.
+            if await context.library.changes.between(context.question.scope, 0, within=[path]):
+                return [path]
+            raise
+
+    async def _compare(self, context: AnswerContext) -> tuple[list[Block], list[str]]:
+        if not self.document:
+            raise ToolError("Name the first of the two as document.")
+        first, cite_first = await _open(context, self.document)
+        second, cite_second = await _open(context, self.compare_with)
+        try:
+            differences = (await compare(context.library.workers, first, second)).differences
+        except Unreadable as cause:
+            raise ToolError(f"They could not be compared: {cause}. Read both.") from None
+        sides = _Side(cite_first, "only in the first"), _Side(cite_second, "only in the second")
+        blocks, remark = _show(context, differences, sides, self.skip, shared_by=1)
+        names = " and ".join(
+            cite(text[0]).path or "" for cite, text in ((cite_first, first), (cite_second, second))
+        )
+        return blocks, [f"{names}: {remark} All other text is the same in both."]
+
+
+def _period(changes: Sequence[DocumentChange], since: float, begins: float) -> str:
+    counts = Counter(change.kind for change in changes)
+    found = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items())) or "none"
+    text = f"Documents changed from {day_of(since)} to today, {day_of(time.time())}: {found}."
+    if begins > since:
+        text += f" Say that the record only goes back to {day_of(begins)}."
+    return text
+
+
+async def _open(context: AnswerContext, name: str) -> tuple[Sequence[Passage], Cite]:
+    """Return the passages of an attachment or a document, and the way to cite them."""
+    passages: Sequence[Passage]
+    if attachment := find_attachment(context, name):
+        passages, problem = attachment.passages, attachment.problem
+        cite: Cite = partial(attachment_citation, attachment)
+    else:
+        document = await open_document(context, name)
+        passages = await context.library.catalog.passages(context.question.scope, document)
+        problem, cite = document.problem, await _citing(context, document)
+    if not passages:
+        raise ToolError(f"{name} has no text to compare: {problem or 'it is empty'}.")
+    return passages, cite
+
+
+async def _citing(context: AnswerContext, document: Document) -> Cite:
+    label = await context.library.search.label(context.question.scope, document)
+    return lambda passage: as_citation(Hit(document, passage, label))
+
+
+async def _show_edit(
+    context: AnswerContext, change: DocumentChange, skip: int, shared_by: int
+) -> tuple[list[Block], str]:
+    edit = await context.library.changes.edit(context.question.scope, change)
+    caveat = edit.comparison.caveat
+    if edit.entry is None or change.document is None:
+        return [], f"no sentences can be shown, because {caveat}."
+
+    def cite_former(passage: Passage) -> Citation:
+        place = (change.path, passage.page, passage.locator)
+        return Citation(
+            "change", *place, passage.text, label=FORMER_TEXT, change=edit.entry, document=change.id
+        )
+
+    cite_present = await _citing(context, change.document)
+    sides = _Side(cite_former, "no longer there"), _Side(cite_present, "new text")
+    blocks, remark = _show(context, edit.comparison.differences, sides, skip, shared_by)
+    return blocks, f"{remark} Note: {caveat}." if caveat else remark
+
+
+def _show(
+    context: AnswerContext,
+    differences: Sequence[Difference],
+    sides: tuple[_Side, _Side],
+    skip: int,
+    shared_by: int,
+) -> tuple[list[Block], str]:
+    """Make as many differences citable as there is room for, and say how many there are."""
+    rest = differences[skip : skip + MOST_DIFFERENCES // shared_by]
+    shown = rest[: count_fitting((one.text for one in rest), TOKENS // shared_by)]
+    blocks = []
+    for number, difference in enumerate(shown, skip + 1):
+        for excerpt, side in zip((difference.old, difference.new), sides, strict=True):
+            if excerpt:
+                about = f"difference {number}, {side.role}"
+                if excerpt.header:
+                    about += f"; columns: {excerpt.header}"
+                blocks.append(context.citable.show(side.cite(excerpt.passage), about))
+    remark = f"Differences: {len(differences)}."
+    if (end := skip + len(shown)) < len(differences):
+        remark += f" Those after number {end} are not shown. For more, name it and skip {end}."
+    return blocks, remark

@@ -1,0 +1,192 @@
+"""Finds every place at which a word or phrase stands.
+
+The index holds stems and no stop words, so it only narrows the passages down. Their text decides.
+"""
+
+import json
+import re
+import sqlite3
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tantivy import Occur, Query, Searcher
+
+from core.figures.sentences import sentences
+from core.library.catalog import as_passage
+from core.library.documents import Document, Passage
+from core.library.picture_marks import without_marks
+from core.library.search.keyword.keyword_index import SCHEMA
+from core.library.search.keyword.languages import common_in
+from core.library.search.keyword.terms import (
+    FOOTNOTE,
+    RUN,
+    THOUSANDS,
+    UNSPACED,
+    fold,
+    terms_of,
+    words,
+)
+from core.library.search.passage_selection import PassageSelection
+
+GAP = r"[\s\-‐-―]+"
+QUOTES = str.maketrans("‘’“”", "''\"\"")
+LETTER = f"[^\\W\\d_{UNSPACED}]"
+"""A letter of a script that puts spaces between its words."""
+FIELDS = ("text", "figures")
+LONGEST_LINE = 400
+
+Candidates = Mapping[str, Sequence[int] | None]
+"""For each content, the passages that may hold a phrase. None stands for all of them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrences:
+    """Where one document holds a phrase."""
+
+    document: Document
+    count: int
+    places: tuple[str, ...]
+    """The locators of the passages that hold it, each once."""
+    line: Passage
+    """The first of those passages, cut down to the sentence that holds it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """Some of the documents that hold a phrase, in the order of their paths."""
+
+    total: int
+    documents: list[Occurrences]
+
+
+class Phrases:
+    """Matches whole words, whatever their case and accents, and a space or hyphen between them."""
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        split = [re.sub(GAP, " ", _plain(phrase)).split() for phrase in phrases]
+        split = sorted(filter(None, split), key=lambda parts: -len("".join(parts)))
+        self._clues = [max(parts, key=len) for parts in split]
+        self._pattern = re.compile("|".join(map(_pattern, split)))
+
+    def count(self, text: str) -> int:
+        text = _plain(text)
+        # Looking for a substring is many times quicker than the pattern.
+        return len(self._pattern.findall(text)) if any(c in text for c in self._clues) else 0
+
+
+def candidates_for(
+    searcher: Searcher | None, phrases: Sequence[str], among: PassageSelection
+) -> dict[str, list[int] | None]:
+    """Returns the passages that have all indexed words of one of the phrases."""
+    languages = [name for name, _ in searcher.terms_with_prefix("language", "")] if searcher else []
+    wanted = {_terms(phrase, language) for phrase in phrases for language in languages}
+    if searcher is None or not (wanted and all(wanted)):
+        return dict.fromkeys(among.contents)
+    query = Query.boolean_query([(Occur.Should, _with_all(terms)) for terms in wanted])
+    hits = searcher.search(query, _most_hits(searcher, wanted) + 1, count=False).hits
+    values = searcher.fast_field_values("id", [address for _, address in hits])
+    ids = [int(value or 0) for value in values]
+    found = defaultdict(list)
+    for passage, content in zip(ids, among.contents_of(ids), strict=True):
+        if content:
+            found[content].append(passage)
+    return dict(found)
+
+
+def list_occurrences(
+    database: Path,
+    documents: Collection[Document],
+    possible: Candidates,
+    phrases: Sequence[str],
+    part: slice,
+) -> Listing:
+    """Counts the documents that hold a phrase, and details a part of them. This blocks."""
+    matcher = Phrases(phrases)
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
+        db.row_factory = sqlite3.Row
+
+        def matches(document: Document) -> Iterator[tuple[sqlite3.Row, int]]:
+            for row in _passages(db, document.content, possible[document.content]):
+                if count := matcher.count(row["text"]):
+                    yield row, count
+
+        db.execute("BEGIN")  # Both readings below must see the same passages.
+        holders = [d for d in documents if d.content in possible and any(matches(d))]
+        holders.sort(key=lambda document: document.path)
+        return Listing(len(holders), [_sum_up(d, list(matches(d)), matcher) for d in holders[part]])
+
+
+def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
+    if ids is None:
+        return db.execute("SELECT * FROM passages WHERE content = ? ORDER BY ordinal", [content])
+    sql = "SELECT p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
+    return db.execute(sql, [json.dumps(sorted(ids))])
+
+
+def _sum_up(
+    document: Document, found: Sequence[tuple[sqlite3.Row, int]], matcher: Phrases
+) -> Occurrences:
+    passage = as_passage(found[0][0])
+    lines = (passage.text[start:end] for start, end in sentences(passage.text))
+    line = next(filter(matcher.count, lines), passage.text)
+    places = tuple(dict.fromkeys(row["locator"] for row, _ in found if row["locator"]))
+    count = sum(count for _, count in found)
+    return Occurrences(document, count, places, replace(passage, text=_shortened(line, matcher)))
+
+
+def _shortened(line: str, matcher: Phrases) -> str:
+    """Cuts a very long line down to whole words around the phrase."""
+    if len(line) <= LONGEST_LINE:
+        return line
+    starts = [0, *(space.end() for space in re.finditer(" ", line))]
+    for start in starts[::20]:
+        end = line.find(" ", start + LONGEST_LINE)
+        piece = line[start:] if end < 0 else line[start:end]
+        if matcher.count(piece):
+            return piece
+    return line
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = FOOTNOTE.sub(r" \g<0>", without_marks(text))
+        text = unicodedata.normalize("NFKC", text).translate(QUOTES)
+    return THOUSANDS.sub("", fold(text)) if "," in text else fold(text)
+
+
+def _pattern(parts: Sequence[str]) -> str:
+    first, last = _same_kind(parts[0][0]), _same_kind(parts[-1][-1])
+    before, after = f"(?<!{first})" if first else "", f"(?!{last})" if last else ""
+    return before + GAP.join(map(re.escape, parts)) + after
+
+
+def _same_kind(character: str) -> str:
+    """Returns a pattern for what would make a character the middle of a longer word or number."""
+    if character.isdigit():
+        return r"\d"
+    return LETTER if character.isalpha() and not RUN.match(character) else ""
+
+
+def _terms(phrase: str, language: str) -> frozenset[str]:
+    telling = [word for word in words(phrase) if language not in common_in(word)]
+    return frozenset(term for word in telling for term in terms_of(word, language))
+
+
+def _most_hits(searcher: Searcher, wanted: Collection[frozenset[str]]) -> int:
+    """Returns a bound on the hits: no phrase stands in more passages than its rarest term."""
+    return sum(
+        min(sum(searcher.doc_freq(field, term) for field in FIELDS) for term in terms)
+        for terms in wanted
+    )
+
+
+def _with_all(terms: Collection[str]) -> Query:
+    def anywhere(term: str) -> Query:
+        queries = [Query.term_query(SCHEMA, field, term, "basic") for field in FIELDS]
+        return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+    return Query.boolean_query([(Occur.Must, anywhere(term)) for term in terms])
