@@ -5,6 +5,7 @@ import pytest
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
 from core.dispatch.jobs import retention, watch_messages
+from tests.scenarios.test_review import review_now
 from tests.servers.claude import Cite, Reply, Use
 
 LEAVE = "# Leave\n\nEveryone gets {} days of leave a year.\n"
@@ -43,6 +44,15 @@ async def test_former_text_is_cited_until_an_approver_drops_it(bot, chat, claude
     assert "deleted the former text" in (await bot.ask("forget history leave.md")).text
     stored = b"".join(file.read_bytes() for file in bot.home.root.glob("threadlore.db*"))
     assert b"25 days" not in stored
+
+
+async def test_the_weekly_report_has_the_changes_that_its_channel_may_see(bot, chat, edit):
+    ops = chat.add_channel("ops")
+    await bot.start(restricted=[{"path": "hr"}], report_channels=[chat.qualified(ops)])
+    await edit({"leave.md": LEAVE.format(280), "hr/pay.md": "The bonus pool is empty."})
+    await review_now(bot)
+    report = chat.posts(ops)[0].text
+    assert ("edited on" in report, "leave" in report, "pay" in report) == (True, True, False)
 
 
 async def test_a_watch_gathers_changes_within_the_scope_until_it_ends(bot, chat, edit):

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.access import Scope
 from core.cards import cards
@@ -14,11 +14,12 @@ from core.learning.judge import AnswerVerdict
 from core.learning.knowledge_gaps import Gap
 from core.learning.mining import feedback
 from core.learning.options import ReviewOptions
-from core.learning.period import DAY
+from core.learning.period import DAY, Period
 from core.learning.report import card_effects, contradictions
 from core.learning.report.card_effects import CardEffect
 from core.learning.report.contradictions import Contradiction
 from core.learning.review import Findings
+from core.library.changes.change import DocumentChange
 from core.library.documents import Document
 from core.library.library import Library
 from core.memory.history import exchanges, outdated_replies
@@ -82,6 +83,8 @@ class Report:
     contradictions: list[Contradiction] = field(default_factory=list)
     effects: list[CardEffect] = field(default_factory=list)
     """One for each approved card, those whose complaint goes on first."""
+    changes: list[DocumentChange] = field(default_factory=list)
+    """What happened to the documents in the period, the most important first."""
 
     @property
     def to_retract(self) -> list[Fault]:
@@ -160,7 +163,21 @@ async def report_for(
         corrections=await feedback.said_about(db, [f.exchange for f in faults], ["correction"]),
         contradictions=await contradictions.seen_in(library, scope),
         effects=sorted(effects, key=lambda effect: (-effect.raised_again, -effect.approved_at)),
+        changes=await _main_changes(library, scope, found.period, most_read),
     )
+
+
+async def _main_changes(
+    library: Library, scope: Scope, period: Period, most_read: Sequence[tuple[Document, int]]
+) -> list[DocumentChange]:
+    """Return a week's changes. Those to documents that people asked about lead, renames trail."""
+    if period.last:
+        return []
+    # A report is for others to read, so it never has the operator's view of the past.
+    readers = replace(scope, session=scope.session or "report")
+    changes = await library.changes.between(readers, period.since, period.until)
+    questions = {document.id: times for document, times in most_read}
+    return sorted(changes, key=lambda one: (one.kind == "renamed", -questions.get(one.id, 0)))
 
 
 async def _colleagues(db: Queries, shown: Sequence[Exchange]) -> dict[int, Turn]:

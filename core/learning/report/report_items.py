@@ -11,6 +11,7 @@ from core.learning.period import WEEK
 from core.learning.report.card_effects import CardEffect
 from core.learning.report.contradictions import Contradiction
 from core.learning.report.report import Fault, Report
+from core.library.changes.change import DocumentChange
 from core.library.documents import Document
 from core.memory.answers import Citation
 from core.memory.history.exchanges import Exchange
@@ -135,6 +136,12 @@ def fault(report: Report, fault: Fault) -> ReportItem:
 def document(document: Document, remark: str) -> ReportItem:
     """List a document with a remark about it."""
     return ReportItem(f"- {quoted(document.path)}: {quoted(remark)}", documents=(document.id,))
+
+
+def change(change: DocumentChange) -> ReportItem:
+    """List a document with what happened to it."""
+    text = f"- {quoted(change.path)}: {quoted(change.describe())}"
+    return ReportItem(text, documents=(change.id,) if change.document else ())
 
 
 def card(card: Card) -> ReportItem:

@@ -18,6 +18,7 @@ MISSING = "Asked, but in no document"
 CANNOT = "Asked, but beyond what I can do"
 MOST_ASKED = "Asked most"
 CONTRADICTIONS = "Documents that contradict each other"
+CHANGES = "What changed in the folder"
 WRONG = "Answers that went wrong"
 EFFECTS = "Rules in force, and whether they work"
 UNFILED = "Asked often, but not in the wiki"
@@ -72,7 +73,7 @@ def day(report: Report, at: float) -> datetime.date:
 def summary(report: Report) -> Page:
     """Write the short report that is posted in a channel."""
     if not report.found.asked:
-        return [_quiet(report)]
+        return [_quiet(report), *_section(f"**{CHANGES}**", _changes(report, IN_POST))]
     page = [
         *_plain(f"**{title(report)}**", ""),
         *_headlines(report),
@@ -89,6 +90,7 @@ def summary(report: Report) -> Page:
             ),
         ),
         *_section(f"**{EFFECTS}**", _effects(report, IN_POST)),
+        *_section(f"**{CHANGES}**", _changes(report, IN_POST)),
         *_section(f"**{MOST_ASKED}**", _topics(report.most_asked[: report_items.NAMED])),
         *_section(f"**{CANNOT}**", _topics(report.cannot[: report_items.NAMED])),
     ]
@@ -100,7 +102,7 @@ def summary(report: Report) -> Page:
 def full(report: Report) -> Page:
     """Write the whole report, which is kept as a file and attached to the post."""
     if not report.found.asked:
-        return [_quiet(report)]
+        return [_quiet(report), *_section(f"## {CHANGES}", _changes(report, LISTED))]
     missing = _missing(
         report, LISTED, lambda gap: report_items.missing(report, gap), with_colleagues=True
     )
@@ -110,6 +112,7 @@ def full(report: Report) -> Page:
         *_section("## What to do", list(report_items.actions(report)) or _plain("Nothing.")),
         *_section(f"## {MISSING}", missing or _plain("Nothing is missing.")),
         *_section(f"## {CONTRADICTIONS}", _contradictions(report, LISTED)),
+        *_section(f"## {CHANGES}", _changes(report, LISTED)),
         *_section(f"## {MOST_ASKED}", _topics(report.most_asked[:LISTED])),
         *_section(f"## {CANNOT}", _topics(report.cannot[:LISTED])),
         *_section(f"## {UNFILED}", _unfiled(report)),
@@ -229,6 +232,10 @@ def _topics(topics: Sequence[Gap]) -> Page:
 
 def _contradictions(report: Report, most: int) -> Page:
     return _first([report_items.contradiction(one) for one in report.contradictions], most)
+
+
+def _changes(report: Report, most: int) -> Page:
+    return _first([report_items.change(one) for one in report.changes], most)
 
 
 def _effects(report: Report, most: int) -> Page:
