@@ -1,6 +1,7 @@
 """Asks questions for the operator, at the command line and in the terminal's chat."""
 
 import uuid
+from dataclasses import replace
 
 from adapters.terminal.chat import Reply, chat
 from bot.answer_output import last_line
@@ -13,6 +14,7 @@ from core.chat.progress import OnProgress
 from core.dispatch import answering
 from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk
+from core.dispatch.jobs import watch_messages
 from core.dispatch.question import respond
 from core.dispatch.replies import answer_post
 from core.dispatch.request import Answered, Request
@@ -48,6 +50,11 @@ async def converse(desk: Desk, session: str, is_watching: bool) -> None:
             await apply_saved_settings(desk)
             await sync_for_question(desk.library, desk.home)
         asked = request(text, session)
+        reply = await reply_to(asked, on_progress)
+        news = await watch_messages.news_for(desk.library.changes, OPERATOR, asked.asker.scope)
+        return replace(reply, markdown="\n\n---\n\n".join([*news, reply.markdown]))
+
+    async def reply_to(asked: Request, on_progress: OnProgress) -> Reply:
         response = await respond(desk, asked, on_progress)
         if isinstance(response, str):
             return Reply(response)

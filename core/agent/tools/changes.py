@@ -32,8 +32,18 @@ Cite = Callable[[Passage], Citation]
 
 
 @dataclass(frozen=True, slots=True)
+class _Text:
+    """A document or an attachment, opened to be compared."""
+
+    name: str
+    passages: Sequence[Passage]
+    problem: str | None
+    cite: Cite
+
+
+@dataclass(frozen=True, slots=True)
 class _Side:
-    """One of two texts that are compared."""
+    """How the excerpts from one side of a comparison are shown."""
 
     cite: Cite
     role: str
@@ -105,18 +115,16 @@ class Changes(Tool):
     async def _compare(self, context: AnswerContext) -> tuple[list[Block], list[str]]:
         if not self.document:
             raise ToolError("Name the first of the two as document.")
-        first, cite_first = await _open(context, self.document)
-        second, cite_second = await _open(context, self.compare_with)
+        first, second = await _open(context, self.document), await _open(context, self.compare_with)
         try:
-            differences = (await compare(context.library.workers, first, second)).differences
+            comparison = await compare(context.library.workers, first.passages, second.passages)
         except Unreadable as cause:
             raise ToolError(f"They could not be compared: {cause}. Read both.") from None
-        sides = _Side(cite_first, "only in the first"), _Side(cite_second, "only in the second")
-        blocks, remark = _show(context, differences, sides, self.skip, shared_by=1)
-        names = " and ".join(
-            cite(text[0]).path or "" for cite, text in ((cite_first, first), (cite_second, second))
-        )
-        return blocks, [f"{names}: {remark} All other text is the same in both."]
+        sides = _Side(first.cite, "only in the first"), _Side(second.cite, "only in the second")
+        blocks, remark = _show(context, comparison.differences, sides, self.skip, shared_by=1)
+        remarks = [f"{first.name} and {second.name}: {remark} All other text is the same in both."]
+        partly_read = (text for text in (first, second) if text.problem)
+        return blocks, remarks + [f"{t.name} was read in part: {t.problem}." for t in partly_read]
 
 
 def _period(changes: Sequence[DocumentChange], since: float, begins: float) -> str:
@@ -128,19 +136,16 @@ def _period(changes: Sequence[DocumentChange], since: float, begins: float) -> s
     return text
 
 
-async def _open(context: AnswerContext, name: str) -> tuple[Sequence[Passage], Cite]:
-    """Return the passages of an attachment or a document, and the way to cite them."""
-    passages: Sequence[Passage]
-    if attachment := find_attachment(context, name):
-        passages, problem = attachment.passages, attachment.problem
-        cite: Cite = partial(attachment_citation, attachment)
+async def _open(context: AnswerContext, name: str) -> _Text:
+    if file := find_attachment(context, name):
+        text = _Text(file.name, file.passages, file.problem, partial(attachment_citation, file))
     else:
         document = await open_document(context, name)
         passages = await context.library.catalog.passages(context.question.scope, document)
-        problem, cite = document.problem, await _citing(context, document)
-    if not passages:
-        raise ToolError(f"{name} has no text to compare: {problem or 'it is empty'}.")
-    return passages, cite
+        text = _Text(document.path, passages, document.problem, await _citing(context, document))
+    if not text.passages:
+        raise ToolError(f"{text.name} has no text to compare: {text.problem or 'it is empty'}.")
+    return text
 
 
 async def _citing(context: AnswerContext, document: Document) -> Cite:

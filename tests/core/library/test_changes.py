@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.access import Scope
+from core.dispatch.jobs.watch_messages import news_for
+from core.library.changes import watches
 from core.library.changes.diff import differences
 from core.library.changes.record import DAY, drop_history
 from core.library.documents import Passage
@@ -163,6 +165,18 @@ async def test_a_change_is_seen_only_where_it_was_then_and_is_now(
     await restrictions.release("hr")
     assert await changed(Scope("slack:ALL:1")) == {"hr/open.md": "edited"}
     assert await sentences("hr/leave.md") == EDIT
+
+
+async def test_a_watch_follows_its_document_and_tells_once(put_files, library, folder, db):
+    await put_files({"leave.md": LEAVE, "other.md": "Other."})
+    document = await library.catalog.document(Scope(), "leave.md")
+    await watches.add(db, "terminal:operator", document.path, document.id)
+    (folder / "leave.md").rename(folder / "holidays.md")
+    await put_files({})
+    await put_files({"holidays.md": EDITED + "\n", "other.md": "Another text."})
+    [news] = await news_for(library.changes, "terminal:operator", Scope())
+    assert ("renamed from" in news, "25 days" in news, "other" in news) == (True, True, False)
+    assert not await news_for(library.changes, "terminal:operator", Scope())
 
 
 async def test_a_new_row_is_the_only_difference_in_a_long_table(put_files, sentences):
