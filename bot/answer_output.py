@@ -7,6 +7,9 @@ from markdown_it.common.utils import unescapeAll
 
 from core.dispatch.replies import answer_post
 from core.memory.answers import Answer, sources
+from core.memory.cache import first_question
+
+AFRESH = "For a new answer, add --afresh to `query`, or type `afresh` in `chat`."
 
 
 def last_line(answer: Answer) -> str:
@@ -23,9 +26,10 @@ def as_text(answer: Answer) -> str:
         for number, group in enumerate(sources(answer.citations), 1)
     ]
     listed = "\n".join(["Sources:", *lines]) if lines else ""
-    return "\n\n".join(
-        filter(None, (_plain(answer), listed, answer_post.remembered(answer).strip("*")))
-    )
+    remembered = [answer_post.remembered(answer).strip("*")]
+    if answer.route == "reworded":
+        remembered += [first_question.as_text(answer.first_question), AFRESH]
+    return "\n\n".join(filter(None, (_plain(answer), listed, "\n".join(filter(None, remembered)))))
 
 
 def as_json(answer: Answer) -> dict[str, Any]:
@@ -47,6 +51,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
         "cost_usd": round(trace.cost_usd, 6),
         "seconds": round(trace.seconds, 3),
         "remembered_from": answer.remembered_from,
+        "first_question": answer.first_question or None,
     }
 
 

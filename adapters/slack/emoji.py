@@ -19,6 +19,7 @@ CHARACTERS = {
     "no_entry_sign": "🚫",
     "mag": "🔍",
     "mag_right": "🔎",
+    "arrows_counterclockwise": "🔄",
     "raising_hand": "🙋",
     "man-raising-hand": "🙋",
     "woman-raising-hand": "🙋",

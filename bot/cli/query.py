@@ -23,6 +23,9 @@ def query(
     save: Annotated[
         bool, typer.Option("--save", help="Research more deeply, and keep the answer.")
     ] = False,
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Write a new answer, even if one is remembered.")
+    ] = False,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
@@ -43,7 +46,7 @@ def query(
         if save:
             answered, saved_notice = await research(desk, request, follow, request.asker.id)
         else:
-            answered = await answering.answer(desk, request, follow)
+            answered = await answering.answer(desk, request, follow, afresh=afresh)
         await operator.store(desk, request, answered)
         if as_json:
             print_json(answer_output.as_json(answered.answer))

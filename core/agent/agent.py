@@ -15,7 +15,7 @@ from core.agent.first_request import first_message, first_search, prepare
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions
-from core.agent.question import Question
+from core.agent.question import Question, Searched
 from core.agent.tools.find_rules import FindRules
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
@@ -52,6 +52,18 @@ class Agent:
     @property
     def options(self) -> AgentOptions:
         return self._options
+
+    async def search(self, question: Question) -> Searched:
+        """Run a question's first search, unless it brings one that is still current."""
+        library, search = self._library, self._method.first_search
+        revision = await library.catalog.revision()
+        if question.searched and question.searched.revision == revision:
+            return question.searched
+        if search is None or question_cues.is_greeting(question.text):
+            return Searched([], revision)
+        limit = (self._options.deepened() if question.deep else self._options).passages
+        hits = await search(library, question.scope, question.text, question.history, limit)
+        return Searched(hits, revision)
 
     async def answer(self, question: Question, on_progress: OnProgress | None = None) -> Answer:
         """Research a question and return an answer whose citations have been checked.
@@ -118,14 +130,13 @@ class Agent:
         return Answer(text, _route(citations, trace), citations, trace, declared=declared)
 
     async def _first_search(self, context: AnswerContext) -> list[Hit]:
-        question, search = context.question, self._method.first_search
-        if search is None or question_cues.is_greeting(question.text):
+        question = context.question
+        if self._method.first_search is None or question_cues.is_greeting(question.text):
             return []
         named = await self._library.search.asked_about(question.scope, question.text)
         context.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
         context.searched(answers.SearchQuery(question.text))
-        limit = context.options.passages
-        return await search(self._library, question.scope, question.text, question.history, limit)
+        return list((await self.search(question)).hits)
 
     async def _relocate_citations(
         self, scope: Scope, checked: CheckedAnswer

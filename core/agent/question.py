@@ -6,10 +6,19 @@ from dataclasses import dataclass, field
 from core.access import Scope
 from core.chat.turns import Turn
 from core.library.attachments import Attachment
+from core.library.documents import Hit
 from core.llm.ledger import Charge
 from core.memory.briefing import Briefing
 
 FetchFile = Callable[[str], Awaitable[Attachment]]
+
+
+@dataclass(frozen=True, slots=True)
+class Searched:
+    """What a question's first search found, and the folder's revision before it."""
+
+    hits: Sequence[Hit]
+    revision: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +37,5 @@ class Question:
     briefing: Briefing = field(default_factory=Briefing)
     fetch_file: FetchFile | None = None
     """Reads the file that a turn with the role `file` names. Raises Unreadable."""
+    searched: Searched | None = None
+    """The result of `Agent.search`, if it has run. It is used unless the folder has changed."""

@@ -18,6 +18,12 @@ async def in_force(db: Queries, scope: Scope) -> list[str]:
     return [row["text"] for row in await db.rows(sql) if load_reach(row["reach"]).includes(scope)]
 
 
+async def retired(db: Queries, scope: Scope) -> list[str]:
+    """Return the rules that would apply in a scope if their cards were not retired."""
+    sql = "SELECT text, reach FROM cards WHERE status = 'retired'"
+    return [row["text"] for row in await db.rows(sql) if load_reach(row["reach"]).includes(scope)]
+
+
 def newest_within(rules: Sequence[str], tokens: int) -> Sequence[str]:
     """Return the newest rules that fit in this many tokens, and always the last to be approved."""
     totals = accumulate(estimate_tokens(rule) for rule in reversed(rules))

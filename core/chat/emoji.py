@@ -12,6 +12,7 @@ EMOJI = {
     Sign.REJECT: "❌✖❎⛔🚫",
     Sign.SOURCE: "🔍🔎",
     Sign.ASK_PERSON: "🙋",
+    Sign.AFRESH: "🔄",
 }
 LABELS = {
     Sign.UP: "👍",
@@ -20,6 +21,7 @@ LABELS = {
     Sign.REJECT: "Reject",
     Sign.SOURCE: "Show source",
     Sign.ASK_PERSON: "Ask a person",
+    Sign.AFRESH: "Answer afresh",
 }
 _SIGNS = {emoji: sign for sign, synonyms in EMOJI.items() for emoji in synonyms}
 _VARIATION = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|\u200d[♀♂]")

@@ -135,6 +135,7 @@ class Sign(StrEnum):
     REJECT = "reject"
     SOURCE = "source"
     ASK_PERSON = "ask_person"
+    AFRESH = "afresh"
 
 
 @dataclass(frozen=True, slots=True)

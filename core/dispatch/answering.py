@@ -1,10 +1,12 @@
 """Finds the answer to a question, in memory or through the agent, and stores the exchange."""
 
 import time
+from dataclasses import replace
 
 import structlog
 
 from core.access import Scope
+from core.agent import question_cues
 from core.agent.question import Question
 from core.chat import sessions
 from core.chat.progress import OnProgress
@@ -14,9 +16,12 @@ from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.desk import Desk
 from core.dispatch.request import Answered, Request
 from core.llm.ledger import Charge
+from core.memory.cache import declined
 from core.memory.cache.same_question import goes_on, stands_alone
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
+from core.memory.judge import Judge
+from core.memory.memory import Basis
 from core.store.database import Queries, Transaction
 
 NEW_SUBJECT_SECONDS = 6 * 3600
@@ -27,41 +32,55 @@ log = structlog.get_logger()
 
 
 async def answer(
-    desk: Desk, request: Request, on_progress: OnProgress, deep: bool = False
+    desk: Desk, request: Request, on_progress: OnProgress, deep: bool = False, afresh: bool = False
 ) -> Answered:
-    """Answer a question. `deep` researches it more widely, for an answer that will be saved."""
-    started = time.monotonic()
-    asker, scope, text = request.asker, request.asker.scope, request.text
-    turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
-    same_subject = _turns_on_same_subject(request, turns)
+    """Answer a question.
 
-    # Is it remembered? Only a question that means the same to anyone can be.
-    stamp = await desk.memory.stamp(scope, text)
-    may_reuse = not deep and stands_alone(text, same_subject)
+    `deep` researches it more widely, for an answer that will be saved. `afresh` answers it as a new
+    question, in place of a remembered answer.
+    """
+    started = time.monotonic()
+    memory, asker, scope, text = desk.memory, request.asker, request.asker.scope, request.text
+    turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
+    if afresh:
+        await declined.decline(desk.db, scope, text)
+        turns = []
+    same_subject = _turns_on_same_subject(request, turns)
+    charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
+    judge = Judge(desk.claude, charge, desk.agent.options.judgement_seconds)
+
+    # Is it remembered in these words? Only a question that means the same to anyone can be.
+    stamp = await memory.stamp(scope, text)
+    may_reuse = not (deep or afresh) and stands_alone(text, same_subject)
     may_reuse = may_reuse and not any(turn.is_material for turn in same_subject)
     may_reuse = may_reuse and not await desk.library.attachments.of(scope)
-    async with desk.memory.recall(request.key, scope, text, stamp, may_reuse) as recall:
+    async with memory.recall(request.key, scope, text, stamp, may_reuse, judge) as recall:
         if recall.answer is None:
-            # The agent searches, writes an answer and checks it.
+            # Search. Is it remembered in other words?
             history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
             history = await without_hidden_answers(desk.db, scope, history)
-            briefing = await desk.memory.brief(scope, text, history)
-            charge = Charge("save" if deep else "answer", asker.id, asker.capped_place, request.key)
             question = Question(
-                text,
-                scope,
-                charge,
-                history,
-                asker.name,
-                deep,
-                briefing,
-                fetch_file=request.fetch_file,
+                text, scope, charge, history, asker.name, deep, fetch_file=request.fetch_file
             )
-            recall.answer = await desk.agent.answer(question, on_progress)
-            recall.answer.trace.memory_tokens = briefing.tokens * recall.answer.trace.model_calls
-            if not (same_subject or deep) and scope.audience == asker.id:
-                # It opens a new subject, and is given again only where those old turns were said.
-                recall.answer.trace.depends_on.discard("history")
+            searched = await desk.agent.search(question)
+            repeat = None
+            if may_reuse and not question_cues.depends_on_today(text):
+                repeat = await memory.recall_reworded(judge, scope, text, stamp, searched.hits)
+            if repeat:
+                recall.answer, recall.basis = repeat.answer, Basis(repeat=repeat)
+            else:
+                # The agent writes an answer and checks it.
+                briefing = await memory.brief_after_search(
+                    judge, scope, text, history, searched.hits
+                )
+                question = replace(question, briefing=briefing, searched=searched)
+                recall.answer = await desk.agent.answer(question, on_progress)
+                trace = recall.answer.trace
+                trace.memory_tokens = briefing.tokens * trace.model_calls
+                if not (same_subject or deep) and scope.audience == asker.id:
+                    # It opens a new subject, and is given again only where the old turns were said.
+                    trace.depends_on.discard("history")
+    judge.add_costs_to(recall.answer.trace)
     recall.answer.trace.seconds = time.monotonic() - started
     return Answered(text, recall.answer, recall.basis)
 

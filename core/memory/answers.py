@@ -2,12 +2,14 @@
 
 import datetime
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from core.library.documents import Evidence
 from core.llm.prices import Usage
 
-Route = Literal["repeat", "wiki", "sources", "quotes", "none"]
+Route = Literal["repeat", "reworded", "wiki", "sources", "quotes", "none"]
 Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
 FROM_MEMORY = ("repeat", "reworded")
 """The routes that take no call of the answering model."""
@@ -144,6 +146,9 @@ class Answer:
     """For a repeat, the day on which it was first written."""
     declared: Outcome | None = None
     """The outcome that the answering model declared, if it did."""
+    first_question: Annotated[str, Field(exclude=True)] = ""
+    """For a reworded answer, what it first answered, if this audience may see that. It is another
+    person's, so it is not stored with this answer."""
 
     @property
     def outcome(self) -> Outcome:

@@ -8,6 +8,7 @@ from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
 from core.memory import notes
+from core.memory.cache import first_question
 from core.memory.history import outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.wiki import claim_extraction, claims
@@ -60,12 +61,14 @@ async def origin(db: Queries, message: str) -> None:
 async def message(db: Queries, key: str) -> None:
     """Delete what came from a deleted message. An approved note is the team's, and stays."""
     await origin(db, key)
+    await first_question.withdraw_message(db, key)
     await _show_removed(db, await notes.remove_unapproved_of_message(db, key))
 
 
 async def person(db: Queries, person: str) -> None:
     """Delete the cached answers, claims, saved answers and notes that came from a person."""
     await _drop_answers(db, "person = ?", person)
+    await first_question.withdraw_person(db, person)
     await db.execute("DELETE FROM claims WHERE person = ?", person)
     await db.execute("DELETE FROM saved WHERE ? IN (person, asker)", person)
     await _show_removed(db, await notes.remove_of_person(db, person))

@@ -15,7 +15,7 @@ from core.memory import descriptions, summaries
 from core.memory.evidence import open_scope
 from core.memory.history import outdated_replies, quote_tracking
 from core.memory.options import MemoryOptions
-from core.memory.wiki import claim_extraction
+from core.memory.wiki import claim_extraction, corrections
 from core.memory.wiki.files.sync import WikiFiles
 
 POLL_SECONDS = 0.5
@@ -67,7 +67,7 @@ class Maintenance:
         await self._wiki_files.settle(math.inf if thorough else SOURCE_SECONDS)
 
     async def _file(self, most: float = math.inf) -> float:
-        """File the claims of at most this many queued answers."""
+        """File the claims of at most this many queued answers, and apply new notes to them."""
         while most > 0 and await claim_extraction.is_waiting(self._db):
             if await self._claude.ledger.left("background") <= 0:
                 return RETRY_SECONDS
@@ -76,7 +76,8 @@ class Maintenance:
             most -= 1
             if await inbox.depth(self._db):
                 await asyncio.sleep(POLL_SECONDS)
-        return POLL_SECONDS
+        is_done = await corrections.apply_new_notes(self._db, self._claude)
+        return POLL_SECONDS if is_done else RETRY_SECONDS
 
     async def _summarise(self) -> float:
         """Summarise the open documents that are new, and describe their pictures."""

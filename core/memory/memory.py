@@ -3,28 +3,29 @@
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from core.access import Scope
 from core.cards import approved_rules
-from core.chat.normalized_text import digest
 from core.chat.turns import Turn
+from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import deletion, notes, saved_answers, savings, summaries
 from core.memory.answers import Answer
 from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
-from core.memory.cache import cached_answers
+from core.memory.cache import cached_answers, reworded, steering
 from core.memory.cache.cached_answers import Repeat
 from core.memory.cache.in_progress import AnswersInProgress
 from core.memory.guidelines import read_guidelines
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
+from core.memory.judge import Judge
 from core.memory.keyword_ranking import asked_terms
 from core.memory.maintenance import Maintenance
 from core.memory.options import MemoryOptions
-from core.memory.wiki import claim_extraction, claims
+from core.memory.wiki import claim_extraction, claims, useful_claims
 from core.memory.wiki.files.sync import WikiFiles
 from core.store.database import Queries
 from core.store.home import Home
@@ -32,6 +33,8 @@ from core.store.home import Home
 __all__ = ["Basis", "Memory", "MemoryOptions", "MemoryStatus", "Recall"]
 
 LEADS = 2
+SHARED_TERMS = 3
+"""A claim must share this many keywords with a question, or half of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,25 +117,32 @@ class Memory:
         )
 
     async def stamp(self, scope: Scope, question: str) -> str:
-        """Return a hash of the guidelines, rules and notes that would steer an answer.
+        """Return a record of the guidelines, rules and notes that would steer an answer.
 
         It equals the stamp of the question's briefing, without the work of finding claims and
-        leads. A cached answer is repeated only under the stamp that it was written under.
+        leads. Under another stamp, a cached answer is repeated only if no change bears on it.
         """
         return _stamp(*await self._steering(scope, _terms(question, ())))
 
     @asynccontextmanager
     async def recall(
-        self, message: str, scope: Scope, question: str, stamp: str, reuse: bool = True
+        self,
+        message: str,
+        scope: Scope,
+        question: str,
+        stamp: str,
+        reuse: bool = True,
+        judge: Judge | None = None,
     ) -> AsyncIterator[Recall]:
         """Look for a cached answer, or wait for one that is being written for someone else.
 
         If there is neither, the caller writes an answer inside the block and sets `answer`.
         Whoever asks the same meanwhile waits until the block ends. `message` is the question's
-        key. With `reuse` off, nothing is looked up and nobody waits.
+        key. With `reuse` off, nothing is looked up and nobody waits. Without a `judge`, any new
+        note or card ends a cached answer.
         """
         while reuse:
-            if repeat := await cached_answers.recall(self._library, scope, question, stamp):
+            if repeat := await cached_answers.recall(self._library, scope, question, stamp, judge):
                 yield Recall(Basis(repeat=repeat), repeat.answer)
                 return
             other = self._in_progress.find(scope, question, stamp)
@@ -152,6 +162,28 @@ class Memory:
             # The next answer may be no more reusable, so all who waited go on side by side.
             break
         yield Recall(await self._basis(stamp))
+
+    async def recall_reworded(
+        self, judge: Judge, scope: Scope, question: str, stamp: str, hits: Sequence[Hit]
+    ) -> Repeat | None:
+        """Look for a cached answer to the same need in other words, given the first search."""
+        if not (self._options.reworded and hits):
+            return None
+        return await reworded.recall(self._library, judge, scope, question, stamp, hits)
+
+    async def brief_after_search(
+        self,
+        judge: Judge,
+        scope: Scope,
+        question: str,
+        history: Sequence[Turn],
+        hits: Sequence[Hit],
+    ) -> Briefing:
+        """Return the briefing with only the claims that add something useful to these hits."""
+        briefing = await self.brief(scope, question, history)
+        before = "".join([turn.text for turn in history if turn.role == "user"][-1:])
+        useful = await useful_claims.choose(judge, question, before, briefing.claims, hits)
+        return replace(briefing, claims=useful)
 
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
@@ -264,7 +296,7 @@ class Memory:
         )
 
     async def _claims(self, scope: Scope, terms: set[str]) -> list[KnownClaim]:
-        best = await claims.about(self._db, scope, terms, self._options.claims)
+        best = await claims.about(self._db, scope, terms, self._options.claims, SHARED_TERMS)
         best = await claims.labelled(self._library, scope, best)
         return [KnownClaim(claim.title, claim.text, claim.citations) for claim in best]
 
@@ -276,4 +308,4 @@ def _terms(question: str, history: Sequence[Turn]) -> set[str]:
 
 
 def _stamp(guidelines: str, rules: Sequence[str], noted: Sequence[notes.Note]) -> str:
-    return digest(guidelines, rules, sorted(note.id for note in noted))
+    return steering.stamp_of(guidelines, rules, [note.id for note in noted])

@@ -6,8 +6,10 @@ from core.options import Options
 
 
 class MemoryOptions(Options):
+    reworded: bool = True
+    """Give a cached answer to a question that asks the same in other words."""
     claims: NonNegativeInt = 6
-    """How many wiki claims come with a question."""
+    """The most wiki claims that come with a question."""
     rule_tokens: PositiveInt = 2000
     """The most that approved cards add to a request. The agent looks up the rest on demand."""
     summaries: bool = True

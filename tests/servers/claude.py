@@ -36,6 +36,10 @@ ERROR_TYPES = {
 }
 DELTA_SIZE = 40
 JUDGEMENTS = [
+    "Corrected",
+    "HarmlessChanges",
+    "SameNeed",
+    "UnusedFacts",
     "Searches",
     "SentenceFindings",
 ]

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from core.chat.progress import OnProgress
+from core.dispatch.commands.afresh import afresh
 from core.dispatch.commands.forget import forget
 from core.dispatch.commands.help import help_text
 from core.dispatch.commands.mute import mute
@@ -107,6 +108,12 @@ COMMANDS: dict[str, Command] = {
         "wiki TOPIC",
         "what I have learned about it",
         takes=Takes.TEXT,
+    ),
+    "afresh": Command(
+        afresh,
+        "afresh",
+        "write a new answer in place of the remembered one",
+        takes=Takes.TEXT_AFTER_COLON,
     ),
     "save": Command(
         save,

@@ -10,6 +10,7 @@ from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
 from core.dispatch.request import Answered, Response
 from core.memory.answers import Answer, Citation, sources
+from core.memory.cache import first_question
 
 LONGEST_QUERY = 600
 LONGEST_TEXT = 10_000
@@ -35,9 +36,12 @@ def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = ""
     text = cut(answer.text, LONGEST_TEXT, IN_THE_SOURCES if answer.citations else ASK_FOR_IT)
     listed = cut(source_list(answer, base_url), LONGEST_SOURCES, OTHER_SOURCES)
     parts = [notices, text, listed, remembered(answer)]
+    parts.append(first_question.as_markdown(answer.first_question))
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
     if any(citation.evidence or citation.change for citation in answer.citations):
         buttons.append(Sign.SOURCE)
+    if answer.route == "reworded":
+        buttons.append(Sign.AFRESH)
     if offer_person:
         buttons.append(Sign.ASK_PERSON)
     return Post("\n\n".join(filter(None, parts)), tuple(buttons))

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
@@ -14,8 +14,12 @@ from core.library.documents import Hit
 from core.library.library import Library
 from core.memory import evidence
 from core.memory.answers import Answer, Citation, Trace, day_of, sources
+from core.memory.cache import declined, steering
 from core.memory.cache.rested_on import checksum, still_stands
-from core.memory.history.exchanges import ANSWERS, Exchange
+from core.memory.history import exchanges
+from core.memory.history.exchanges import Exchange
+from core.memory.judge import Judge
+from core.memory.keyword_ranking import asked_terms
 from core.store.database import Queries
 
 CITATIONS = TypeAdapter(tuple[Citation, ...])
@@ -23,10 +27,13 @@ TOP_HITS = 8
 NEARBY = 8
 """How many passages on each side of a quote are recognised after an edit."""
 NEVER = -1
-CANDIDATES = """
-    SELECT a.*, t.message, t.at, t.answer FROM answers a JOIN traces t ON t.id = a.trace
-    WHERE wording = ? AND a.audience IN ('open', ?) AND stamp = ? AND message NOT IN disliked
-    ORDER BY paths = ? DESC, trace DESC LIMIT 4
+SAME_WORDING = """
+    SELECT trace FROM answers WHERE wording = ? AND audience IN ('open', ?)
+    ORDER BY paths = ? DESC, trace DESC LIMIT 8
+"""
+CACHED = """
+    SELECT a.* FROM answers a JOIN traces t ON t.id = a.trace
+    WHERE trace = ? AND a.audience IN ('open', ?) AND message NOT IN disliked
 """
 
 
@@ -39,6 +46,16 @@ class Repeat:
     """The key of the question that it was written for."""
     tokens: int
     """What it cost then."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A cached answer against which code has found nothing."""
+
+    first: Exchange
+    repeat: Repeat
+    changes: Sequence[steering.Change]
+    """The notes and cards that may yet turn out to bear on it."""
 
 
 def is_reusable(answer: Answer) -> bool:
@@ -96,17 +113,70 @@ async def store(db: Queries, exchange: Exchange, stamp: str, revision: int) -> N
         CITATIONS.dump_json(answer.citations).decode(),
         revision,
     )
-
-
-async def recall(library: Library, scope: Scope, question: str, stamp: str) -> Repeat | None:
-    """Return a cached answer to this question that still holds and that the scope may see."""
-    rows = await library.db.rows(
-        CANDIDATES, wording(question), scope.audience, stamp, _paths(scope)
+    await db.execute(
+        "INSERT OR IGNORE INTO answer_keys SELECT value, ?, ? FROM json_each(?)",
+        scope.audience,
+        exchange.id,
+        keys_of(asked_terms(exchange.question), (one.document for one in quoted)),
     )
+
+
+def keys_of(terms: Iterable[str], documents: Iterable[int]) -> str:
+    """Return, as JSON, the keys in `answer_keys` of some keywords and document ids."""
+    return json.dumps([*terms, *{f"#{document}" for document in documents}])
+
+
+async def recall(
+    library: Library, scope: Scope, question: str, stamp: str, judge: Judge | None = None
+) -> Repeat | None:
+    """Return a cached answer to this question that still holds and that the scope may see.
+
+    Without a `judge`, any new note or card ends it.
+    """
+    rows = await library.db.rows(SAME_WORDING, wording(question), scope.audience, _paths(scope))
     for row in rows:
-        if repeat := await _checked(library, scope, row):
-            return repeat
+        if found := await candidate(library, scope, stamp, row["trace"]):
+            if not found.changes:
+                return found.repeat
+            if repeat := await confirm(library, judge, scope, stamp, found):
+                return repeat
     return None
+
+
+async def candidate(
+    library: Library, scope: Scope, stamp: str, exchange_id: int, hits: Sequence[Hit] = ()
+) -> Candidate | None:
+    """Return an exchange's cached answer, if it passes each check that code can make.
+
+    `hits` are what search found for the question, if that is in other words.
+    """
+    row = await library.db.row(CACHED, exchange_id, scope.audience)
+    first = await exchanges.get(library.db, exchange_id)
+    if row is None or first is None:
+        return None
+    changes = await steering.changes_since(library.db, scope, first, row["stamp"], stamp)
+    if changes is None or await _were_out_of_reach(library.db, hits, first):
+        return None
+    repeat = await _checked(library, scope, row, first)
+    return Candidate(first, repeat, changes) if repeat else None
+
+
+async def confirm(
+    library: Library,
+    judge: Judge | None,
+    scope: Scope,
+    stamp: str,
+    found: Candidate,
+    hits: Sequence[Hit] = (),
+) -> Repeat | None:
+    """Return a candidate's answer, unless a new note or card bears on it.
+
+    Code checks it once more, since it may have been retracted or outdated while a model read it.
+    """
+    if not await steering.outlives(library.db, judge, found.first, found.changes):
+        return None
+    current = await candidate(library, scope, stamp, found.first.id, hits)
+    return current.repeat if current and not current.changes else None
 
 
 async def origins(db: Queries, scope: Scope, question: str) -> list[str]:
@@ -117,16 +187,31 @@ async def origins(db: Queries, scope: Scope, question: str) -> list[str]:
         wording(question),
         scope.audience,
     )
-    return [row["message"] for row in rows if await evidence.are_visible(db, scope, row["seen"])]
+    same = [row["message"] for row in rows if await evidence.are_visible(db, scope, row["seen"])]
+    return same + [row["origin"] for row in await declined.matches(db, scope, question)]
 
 
-async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat | None:
+async def _were_out_of_reach(db: Queries, hits: Sequence[Hit], first: Exchange) -> bool:
+    """Tell whether a hit is one that the first asker could not see, or has come since."""
+    if not hits:
+        return False
+    if not all(first.scope.sees(*_place(hit)) for hit in hits[:TOP_HITS]):
+        return True
+    trace = first.answer.trace
+    later = [hit for hit in hits[:TOP_HITS] if hit.document.revision > trace.revision]
+    lines = await db.value("SELECT lines FROM answers WHERE trace = ?", first.id)
+    return await _any_new(db, later, trace, set(json.loads(lines or "[]")))
+
+
+async def _checked(
+    library: Library, scope: Scope, row: sqlite3.Row, first: Exchange
+) -> Repeat | None:
     """Return a cached answer as a repeat, unless its quotes are gone or search finds more now."""
     db = library.db
     revision = await searchable_revision(db)
     if revision == NEVER or not await evidence.are_visible(db, scope, row["seen"]):
         return None
-    answer = ANSWERS.validate_json(row["answer"])
+    answer = first.answer
     stored = CITATIONS.validate_json(row["citations"])
     found = await evidence.locate_all(db, scope, evidence.evidence_of(stored))
     citations = evidence.moved(stored, found)
@@ -151,7 +236,7 @@ async def _checked(library: Library, scope: Scope, row: sqlite3.Row) -> Repeat |
             await _note_check(library, row["trace"], revision, citations)
     if await library.catalog.revision() != revision:
         return None
-    return again(replace(answer, citations=citations), row["message"], row["at"], revision)
+    return again(replace(answer, citations=citations), first.message, first.at, revision)
 
 
 async def _rests_on_same(

@@ -18,6 +18,8 @@ from core.llm.claude import Claude
 from core.llm.errors import ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge
 from core.memory import evidence
+from core.memory.answers import Citation
+from core.memory.cache.rested_on import checksums_by_document
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.keyword_ranking import asked_terms, stored_terms
@@ -120,6 +122,8 @@ async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Excha
     scope = evidence.narrowed(library, exchange.scope, [hit.document for hit in hits])
     if job.payload["is_for_all"]:
         scope = replace(scope, audience=OPEN)
+    if await _adds_nothing(db, scope, found):
+        return
     question = exchange.question[:2000] if scope.covers(exchange.scope) else ""
     terms = asked_terms(" ".join([question[:200], *(one.quote[:300] for one in found)]))
     known = await claims.about(db, scope, terms, MOST_KNOWN, least=1)
@@ -148,6 +152,16 @@ async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Excha
             await _store(tx, scope, exchange, known, checked)
             await jobs.finish_job(tx, job.id)
     log.info("filed", claims=len(checked), refused=sum(new is None for _, new in checked))
+
+
+async def _adds_nothing(db: Queries, scope: Scope, found: evidence.Found) -> bool:
+    """Tell whether a claim that this scope may see already quotes each cited sentence."""
+    held = await claims.quoting(db, scope, {hit.document.id for hit in found.values()})
+    filed = checksums_by_document(citation for claim in held for citation in claim.citations)
+    cited = checksums_by_document(
+        Citation("passage", None, None, "", one.quote, evidence=one) for one in found
+    )
+    return all(checksums <= filed.get(document, set()) for document, checksums in cited.items())
 
 
 async def _store(

@@ -38,7 +38,7 @@ CLAIMS = """
         (SELECT json_group_array(json_array(document, content, ordinal, quote))
             FROM quotes WHERE claim = c.id) AS quotes,
         (SELECT json_group_array(other) FROM disagreements WHERE claim = c.id) AS disagrees
-    FROM claims c WHERE origin NOT IN disliked
+    FROM claims c WHERE origin NOT IN disliked AND id NOT IN (SELECT claim FROM corrections)
 """
 AMONG = "id IN (SELECT value FROM json_each(?))"
 
@@ -174,6 +174,12 @@ async def labelled(library: Library, scope: Scope, claims: Sequence[Claim]) -> l
     if not any(labels.values()):
         return list(claims)
     return [replace(one, citations=evidence.labelled(one.citations, labels)) for one in claims]
+
+
+async def scope_of(db: Queries, claim: int) -> Scope:
+    """Return the scope that every reader of a claim covers."""
+    stored = await db.value("SELECT scope FROM claims WHERE id = ?", claim)
+    return evidence.load_scope(stored) if stored else Scope()
 
 
 async def remove(db: Queries, ids: Iterable[int]) -> None:

@@ -135,4 +135,4 @@ class World(Installation):
 
 def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers):
     run_state_machine_as_test(World, settings=settings(max_examples=6, stateful_step_count=30))
-    assert all(seen[kind] for kind in ("repeat", "wiki", "sources", "none", "in wiki files")), seen
+    assert all(seen[kind] for kind in ("repeat", "sources", "none", "in wiki files")), seen

@@ -1,4 +1,4 @@
-"""Renders `wiki/wiki.md`, which lists the open claims under their concepts."""
+"""Renders `wiki/wiki.md`, which has a short article for each concept of the open claims."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from core.access import Scope
 from core.library.library import Library
@@ -20,7 +21,12 @@ STATES = """
         (SELECT json_group_array(document) FROM quotes WHERE claim = claims.id) AS documents,
         (SELECT total(other) FROM disagreements WHERE claim = claims.id) AS disagreements
     FROM claims WHERE audience = 'open' AND origin NOT IN disliked
+        AND id NOT IN (SELECT claim FROM corrections)
 """
+PARAGRAPH = 5
+"""The most sentences in a paragraph."""
+FOLDED = "> [!quote]- Quotes"
+"""Opens a callout that Obsidian shows folded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +36,7 @@ class RenderedClaim:
     claim: Claim
     concept: str
     text: str
+    proof: str
 
 
 class WikiPage:
@@ -93,39 +100,61 @@ def _states(
 
 
 def _entry(claim: Claim) -> RenderedClaim:
-    quotes = (f"    - “{as_line(c.quote)}” {place_of(c)}" for c in claim.citations)
-    said = f"- {as_line(claim.text)} *(filed {day_of(claim.at)})*"
-    return RenderedClaim(claim, claim.concept, "\n".join([said, *quotes]))
+    quotes = (f"“{as_line(c.quote)}” {place_of(c)}" for c in claim.citations)
+    proof = f"{'; '.join(quotes)} *(filed {day_of(claim.at)})*"
+    return RenderedClaim(claim, claim.concept, as_line(claim.text), proof)
 
 
 def _page(entries: Mapping[int, RenderedClaim]) -> str:
     concepts = defaultdict(list)
     links = defaultdict(set)
-    for _, entry in sorted(entries.items()):
+    for entry in sorted(entries.values(), key=_reading_order):
         concepts[entry.concept].append(entry)
     for entry in entries.values():
         for other in entry.claim.links:
             if other in concepts and other != entry.concept:
                 links[entry.concept].add(other)
                 links[other].add(entry.concept)
-    lines = ["# Wiki", "", GENERATED]
+    blocks = ["# Wiki", GENERATED]
     for concept, held in sorted(concepts.items()):
-        lines += ["", f"## {as_line(held[0].claim.title)}", ""]
+        blocks += [f"## {as_line(_title(held))}", *_paragraphs(held)]
         for entry in held:
             rivals = [entries[other] for other in entry.claim.disagrees if other in entries]
-            lines += [entry.text, *(_disagreement(concept, rival) for rival in rivals)]
+            blocks += [_disagreement(entry, rival) for rival in rivals]
         if concept in links:
-            related = ", ".join(_link(concepts[other][0]) for other in sorted(links[concept]))
-            lines += ["", f"See also: {related}"]
-    return "\n".join([*lines, ""])
+            related = ", ".join(_link(_title(concepts[other])) for other in sorted(links[concept]))
+            blocks.append(f"See also: {related}")
+        quotes = (f"> {number}. {entry.proof}" for number, entry in enumerate(held, 1))
+        blocks.append("\n".join([FOLDED, *quotes]))
+    return "\n\n".join(blocks) + "\n"
 
 
-def _disagreement(concept: str, rival: RenderedClaim) -> str:
+def _reading_order(entry: RenderedClaim) -> tuple[str, int, int]:
+    """Order claims as their documents do, whenever each was learned."""
+    first = entry.claim.citations[0]
+    return first.path or "", first.evidence.ordinal if first.evidence else 0, entry.claim.id
+
+
+def _title(held: Sequence[RenderedClaim]) -> str:
+    return min(held, key=lambda entry: entry.claim.id).claim.title
+
+
+def _paragraphs(held: Sequence[RenderedClaim]) -> list[str]:
+    """Run the claims together as prose, each with its number. A new document opens a paragraph."""
+    paragraphs = []
+    for _, group in groupby(enumerate(held, 1), lambda pair: pair[1].claim.citations[0].path):
+        sentences = [f"{entry.text} \\[{number}\\]" for number, entry in group]
+        for start in range(0, len(sentences), PARAGRAPH):
+            paragraphs.append(" ".join(sentences[start : start + PARAGRAPH]))
+    return paragraphs
+
+
+def _disagreement(entry: RenderedClaim, rival: RenderedClaim) -> str:
     where = place_of(rival.claim.citations[0])
-    if rival.concept != concept:
-        where += f", under {_link(rival)}"
-    return f"    - ⚠️ **Disagrees** with {where}: {as_line(rival.claim.text)}"
+    if rival.concept != entry.concept:
+        where += f", under {_link(rival.claim.title)}"
+    return f"> [!warning] {entry.text}\n> **Disagrees** with {where}: {rival.text}"
 
 
-def _link(entry: RenderedClaim) -> str:
-    return f"[[#{' '.join(BREAKS_LINKS.sub(' ', entry.claim.title).split())}]]"
+def _link(title: str) -> str:
+    return f"[[#{' '.join(BREAKS_LINKS.sub(' ', title).split())}]]"

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from core.agent.method import Method
 from core.llm.ledger import Charge
 from core.memory.wiki import claim_extraction, claims
 from tests.core.memory.team import (
@@ -26,10 +27,65 @@ def requests_for(shape, server):
     return [r for r in server.requests if r.schema and r.schema["title"] == shape]
 
 
-async def test_a_paraphrase_is_answered_from_claims_and_cites_the_document(team, claude_server):
+def miss_in_search(team, monkeypatch):
+    """From now on the first search finds nothing, as for a question that needs research."""
+
+    async def nothing(*_):
+        return []
+
+    monkeypatch.setattr(team.desk.agent, "_method", Method(first_search=nothing))
+
+
+async def test_a_claim_that_search_also_finds_is_not_shown_or_filed_again(team, claude_server):
+    await team.learn(LEAVE)
+    assert (await team.learn(PARAPHRASE)).route == "sources"
+    assert "<claim" not in claude_server.requests[-1]
+    assert "UnusedFacts" not in [request.schema["title"] for request in claude_server.judged]
+    assert len(requests_for("Filing", claude_server)) == 1
+
+
+@pytest.mark.parametrize("judged", [{"unused": [1]}, Reply("not JSON")])
+async def test_a_claim_stays_out_unless_it_bears_on_the_question(
+    team, claude_server, monkeypatch, judged
+):
+    await team.learn(LEAVE)
+    miss_in_search(team, monkeypatch)
+    claude_server.judges["UnusedFacts"] = judged
+    assert (await team.ask(PARAPHRASE)).route == "none"
+    assert RULE not in claude_server.requests[-1]
+
+
+async def test_a_note_hides_only_the_claims_that_it_corrects_while_it_stands(team, claude_server):
+    await team.learn(LEAVE)
+    await team.learn(HOTELS)
+    claude_server.judges["Corrected"] = {"corrected": [1]}
+    await team.learn("remember: Leave is now 30 days.", DIRECT)
+    assert await team.claims(LEAVE) == [RULE], "a private note corrects nothing for others"
+    await team.learn("remember: Leave is now 31 days.")
+    assert await team.claims(LEAVE) == []
+    assert RULE not in team.wiki_file("wiki.md")
+    assert await team.claims(HOTELS)
+    await team.learn("forget note 2")
+    assert RULE in team.wiki_file("wiki.md")
+
+
+async def test_a_concept_reads_as_prose_with_its_quotes_folded_away(team, claude_server):
+    await team.ask(LEAVE)
+    texts = ["Leave is 25 days.", "It is for everyone."]
+    claude_server.script({"claims": [filed(RULE, text=text) for text in texts]})
+    await team.settle()
+    heading, prose, quotes = team.wiki_file("wiki.md").split("\n\n")[2:]
+    assert (heading, prose) == ("## Leave", r"Leave is 25 days. \[1\] It is for everyone. \[2\]")
+    assert quotes.startswith(f"> [!quote]- Quotes\n> 1. “{RULE}” [[sources/leave.md")
+
+
+async def test_a_claim_brings_what_search_missed_and_cites_the_document(
+    team, claude_server, monkeypatch
+):
     await team.ask(LEAVE)
     assert claude_server.count == 1
     await team.settle()
+    miss_in_search(team, monkeypatch)
     answer = await team.learn(PARAPHRASE)
     assert (answer.route, answer.trace.model_calls, answer.trace.files_read) == ("wiki", 1, [])
     assert [(c.path, c.quote) for c in answer.citations] == [("leave.md", RULE)]
@@ -125,7 +181,7 @@ async def test_filing_the_same_answer_again_adds_nothing(team, claude_server):
     await team.learn(LEAVE)
     await claim_extraction.queue(team.desk.db, await team.trace())
     await team.settle()
-    assert len(requests_for("Filing", claude_server)) == 2
+    assert len(requests_for("Filing", claude_server)) == 1
     assert await team.claims(LEAVE) == [RULE]
 
 
@@ -152,11 +208,12 @@ async def test_unusable_output_is_given_up_and_blocks_nothing(team, db, claude_s
     assert await team.ask("wiki") == "Say `wiki` and a topic. The newest are: Travel."
 
 
-async def test_an_edit_withdraws_claims_at_once_and_a_move_keeps_them(team, db):
+async def test_an_edit_withdraws_claims_at_once_and_a_move_keeps_them(team, db, monkeypatch):
     await team.learn(LEAVE)
     await team.change_files({"leave.md": "# Foreword\n\nHello.\n\n" + DOCUMENTS["leave.md"]})
     await team.move("leave.md", "staff/leave.md")
     await team.settle()
+    miss_in_search(team, monkeypatch)
     answer = await team.ask(PARAPHRASE)
     assert (answer.route, answer.citations[0].path) == ("wiki", "staff/leave.md")
     await team.change_files({"staff/leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
