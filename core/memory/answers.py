@@ -83,6 +83,7 @@ class Judgement:
 
     purpose: str
     tokens: Tokens
+    cost_usd: float = 0
 
 
 @dataclass(slots=True)
@@ -127,7 +128,7 @@ class Trace:
 
     def add_judgement(self, purpose: str, usage: Usage, usd: float) -> None:
         """Count what a call of the cheap model used, and note what it was for."""
-        judgement = Judgement(purpose, Tokens())
+        judgement = Judgement(purpose, Tokens(), usd)
         judgement.tokens.add(usage)
         self.judgements.append(judgement)
         self.add_cost(usage, usd)

@@ -68,15 +68,16 @@ class Maintenance:
 
     async def _file(self, most: float = math.inf) -> float:
         """File the claims of at most this many queued answers, and apply new notes to them."""
+        seconds = self._options.filing_seconds
         while most > 0 and await claim_extraction.is_waiting(self._db):
             if await self._claude.ledger.left("background") <= 0:
                 return RETRY_SECONDS
-            if not await claim_extraction.file_next(self._library, self._claude):
+            if not await claim_extraction.file_next(self._library, self._claude, seconds):
                 return RETRY_SECONDS
             most -= 1
             if await inbox.depth(self._db):
                 await asyncio.sleep(POLL_SECONDS)
-        is_done = await corrections.apply_new_notes(self._db, self._claude)
+        is_done = await corrections.apply_new_notes(self._db, self._claude, seconds)
         return POLL_SECONDS if is_done else RETRY_SECONDS
 
     async def _summarise(self) -> float:

@@ -16,6 +16,8 @@ class MemoryOptions(Options):
     """Have the cheap model describe each document, and each Office picture, in one line."""
     description_seconds: PositiveFloat = 180
     """How long the cheap model may take to describe one picture, before it is tried again later."""
+    filing_seconds: PositiveFloat = 180
+    """How long the cheap model may take to file an answer in the wiki, or to apply a note to it."""
     remark_days: NonNegativeInt = 30
     """Replies up to this old get a line when the text that they quote changes. 0 turns it off."""
     remarks_per_minute: PositiveInt = 20

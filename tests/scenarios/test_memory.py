@@ -43,6 +43,24 @@ async def test_an_answer_is_repeated_filed_and_marked_when_its_source_changes(bo
     assert "28 days" in (await bot.ask(LEAVE)).text
 
 
+async def test_a_reworded_answer_has_a_button_that_answers_afresh_once(
+    bot, chat, lead, claude_server
+):
+    claude_server.judges["SameNeed"] = {"need": "leave", "wholly_answered_by": [1]}
+    await bot.ask(LEAVE)
+    question = await chat.say("Days of leave per year?")
+    remembered = await bot.reply_to(question)
+    assert "First asked as" in remembered.text
+    await chat.click(remembered, "afresh")
+    await chat.react(remembered, "🔄", user=lead)
+    await eventually(lambda: len([r for r in chat.replies(question) if r.buttons]) == 2)
+    await bot.settle()
+    _, fresh = chat.replies(question)
+    assert "25 days" in fresh.text
+    assert "Remembered" not in fresh.text
+    assert await bot.desk.db.value("SELECT count(*) FROM declined") == 1
+
+
 async def test_a_note_is_cited_once_an_approver_approves_any_copy(bot, chat, lead):
     await bot.settle(await chat.say(f"remember {FACT}"))
     thread, report, direct = await copies(bot)

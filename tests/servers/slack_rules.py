@@ -43,6 +43,7 @@ EMOJI = {
     "⛔": "no_entry",
     "🚫": "no_entry_sign",
     "🔍": "mag",
+    "🔄": "arrows_counterclockwise",
     "🔎": "mag_right",
     "🙋": "raising_hand",
     "🙋\u200d♀": "woman-raising-hand",

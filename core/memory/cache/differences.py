@@ -46,10 +46,22 @@ def _have_same_figures(one: str, other: str) -> bool:
     """Compare numbers, dates, times and weekdays by what they mean: `two` is `2`."""
     if set(WEEKDAY.findall(one.lower())) != set(WEEKDAY.findall(other.lower())):
         return False
-    ours, theirs = find_figures(one), find_figures(other)
+    ours, theirs = _figures(one), _figures(other)
     return all(any(_agree(a, b) for b in theirs) for a in ours) and all(
         any(_agree(a, b) for a in ours) for b in theirs
     )
+
+
+def _figures(text: str) -> list[Figure]:
+    """Leave out a bare `one` or `once`, which seldom counts anything."""
+    return [
+        figure
+        for figure in find_figures(text)
+        if not (
+            figure.in_words
+            and all(a.value == 1 and not (a.units or a.power) for a in figure.amounts)
+        )
+    ]
 
 
 def _agree(one: Figure, other: Figure) -> bool:

@@ -17,6 +17,7 @@ from core.library.passage_splitter import SENTENCE_END
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeUnavailable, OverBudget, UnusableOutput
 from core.llm.ledger import Charge
+from core.llm.messages import CALL_SECONDS
 from core.memory import evidence
 from core.memory.answers import Citation
 from core.memory.cache.rested_on import checksums_by_document
@@ -87,18 +88,19 @@ async def is_waiting(db: Queries) -> bool:
     return await jobs.any_waiting(db, JOB)
 
 
-async def file_next(library: Library, claude: Claude) -> bool:
+async def file_next(library: Library, claude: Claude, seconds: float = CALL_SECONDS) -> bool:
     """File the claims of the next queued exchange. Return False if none could be done now."""
+    job = await jobs.take_job(library.db, JOB) if claude.available else None
+    return job is not None and await do_job(library, claude, job, seconds)
+
+
+async def do_job(library: Library, claude: Claude, job: jobs.Job, seconds: float) -> bool:
+    """File the claims of one queued exchange. Return False if that must wait."""
     db = library.db
-    if not claude.available:
-        return False
-    job = await jobs.take_job(db, JOB)
-    if job is None:
-        return False
     exchange = await exchanges.get(db, job.payload["trace"])
     try:
         if exchange and exchange.question and job.attempts <= ATTEMPTS:
-            await _file(library, claude, job, exchange)
+            await _file(library, claude, job, exchange, seconds)
     except UnusableOutput as error:
         log.warning("filing_unusable", cause=str(error), attempt=job.attempts)
         return True
@@ -111,7 +113,9 @@ async def file_next(library: Library, claude: Claude) -> bool:
     return True
 
 
-async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Exchange) -> None:
+async def _file(
+    library: Library, claude: Claude, job: jobs.Job, exchange: Exchange, seconds: float
+) -> None:
     db = library.db
     cited = evidence.evidence_of(c for c in exchange.answer.citations if c.kind == "passage")
     found = await evidence.locate_all(db, exchange.scope, cited)
@@ -144,7 +148,9 @@ async def _file(library: Library, claude: Claude, job: jobs.Job, exchange: Excha
         ],
     }
     charge = Charge("wiki", question=exchange.message)
-    filing = await claude.extract(Filing, PROMPT, json.dumps(shown, ensure_ascii=False), charge)
+    filing = await claude.extract(
+        Filing, PROMPT, json.dumps(shown, ensure_ascii=False), charge, seconds=seconds
+    )
     checked = [(f, _checked(f, hits, question)) for f in filing.claims[:MOST_CLAIMS]]
     async with db.transaction() as tx:
         # Meanwhile the answer may have been retracted, or its question deleted.

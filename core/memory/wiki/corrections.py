@@ -30,13 +30,13 @@ class Corrected(BaseModel):
     corrected: list[int]
 
 
-async def apply_new_notes(db: Queries, claude: Claude) -> bool:
+async def apply_new_notes(db: Queries, claude: Claude, seconds: float) -> bool:
     """Compare each newly approved note with the claims near it. Return False if some must wait."""
     for row in await db.rows(UNCHECKED):
         note = await notes.get(db, row["id"])
         try:
             if note:
-                await _apply(db, claude, note)
+                await _apply(db, claude, note, seconds)
         except ClaudeError as error:
             log.warning("note_not_compared", cause=str(error))
             if not isinstance(error, UnusableOutput) and error.kind not in ("too_long", "rejected"):
@@ -46,7 +46,7 @@ async def apply_new_notes(db: Queries, claude: Claude) -> bool:
     return True
 
 
-async def _apply(db: Queries, claude: Claude, note: Note) -> None:
+async def _apply(db: Queries, claude: Claude, note: Note, seconds: float) -> None:
     near = await claims.about(db, note.scope, asked_terms(note.text), MOST_CLAIMS, least=1)
     # A note that only some of a claim's readers may see leaves the claim to the others.
     near = [claim for claim in near if (await claims.scope_of(db, claim.id)).covers(note.scope)]
@@ -54,7 +54,7 @@ async def _apply(db: Queries, claude: Claude, note: Note) -> None:
         return
     listed = [{"number": n, "on": c.title, "claim": c.text} for n, c in enumerate(near, 1)]
     shown = json.dumps({"note": note.text, "claims": listed}, ensure_ascii=False)
-    found = await claude.extract(Corrected, PROMPT, shown, Charge("wiki"))
+    found = await claude.extract(Corrected, PROMPT, shown, Charge("wiki"), seconds=seconds)
     for number, claim in enumerate(near, 1):
         if number in found.corrected:
             await db.execute(

@@ -68,7 +68,7 @@ async def test_each_task_runs_in_three_arms(threadlore, tasks, model, tmp_path):
         ("warm", "repeat", 0),
     ]
     assert leave["warm"]["against_baseline"]["cost"] == -1
-    assert hotel["warm"]["route"] == "wiki"
+    assert hotel["warm"]["route"] == "sources"
     cold = hotel["threadlore"]
     assert (cold["correct"], cold["missing"]) == (["travel.txt"], ["leave.md"])
     assert (cold["verdict"], cold["missing_phrases"]) == ("MODERATE", ["breakfast"])
