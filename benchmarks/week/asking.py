@@ -23,6 +23,7 @@ from core.memory.cache import cached_answers
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
+from core.memory.savings import RECALL
 from core.memory.wiki import claim_extraction, claims, corrections
 from core.store import jobs
 
@@ -78,7 +79,7 @@ async def _ask(run: Run, row: Row) -> Row:
         "origin": await outdated_replies.origin_of(run.desk.db, exchange),
         "is_cached": bool(await cached_answers.origins(run.desk.db, Scope(), row["question"])),
         "memory_tokens": trace.memory_tokens,
-        "recall_usd": sum(one.cost_usd for one in trace.judgements if one.purpose == "recall"),
+        "recall_usd": sum(one.cost_usd for one in trace.judgements if one.purpose == RECALL),
     }
 
 
