@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from core.figures.extraction import find_figures
 from core.figures.figure import Amount, Figure
-from core.figures.sentences import sentences
 
 WORD = re.compile(r"[^\W_]+(?:[+#]+|(?:[.&][^\W_](?![^\W_]))+)?")
 NEGATION = re.compile(
@@ -21,6 +20,8 @@ WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)days?\b", re.IGNOR
 FROM = frozenset({"from", "von", "aus", "depuis", "desde", "из"})
 TO = frozenset({"to", "into", "nach", "vers", "hacia", "naar"})
 ARTICLES = frozenset({"the", "a", "an", "my", "our", "der", "die", "das", "dem", "den"})
+NO_NAMES = frozenset({"I", "OK"})
+SENTENCE_BREAK = re.compile(r"(?<=\w\w)[.?!]\s|\n")
 FEWEST_PASSAGES = 3
 
 
@@ -53,7 +54,7 @@ def _have_same_figures(one: str, other: str) -> bool:
 
 
 def _figures(text: str) -> list[Figure]:
-    """Leave out a bare `one` or `once`, which seldom counts anything."""
+    """Leave out a bare `one`, which seldom counts anything."""
     return [
         figure
         for figure in find_figures(text)
@@ -80,8 +81,8 @@ def _agree(one: Figure, other: Figure) -> bool:
 def _differ_in_names(asked: str, earlier: str, answer: str, passages: Sequence[str]) -> bool:
     """Tell whether either question names something that the other does not.
 
-    One of them may leave out a name that goes without saying: it stands in the earlier answer's
-    sources and in most of the passages.
+    The new one may add a name that the earlier answer speaks of. It may leave one out only if that
+    goes without saying, because it stands in most of the passages too.
     """
     known = _always_capitalised([answer, *passages])
     ordinary = {word for text in passages for word in _words(text) if word.islower()} - known
@@ -93,7 +94,8 @@ def _differ_in_names(asked: str, earlier: str, answer: str, passages: Sequence[s
     usual = {word for word in _folded(answer) if counts[word] > len(passages) / 2}
     if len(passages) < FEWEST_PASSAGES:
         usual = set()
-    return bool((only_asked | only_earlier) & _capitalised(f"{asked}\n{earlier}") - usual)
+    unexplained = (only_asked - _folded(answer)) | (only_earlier - usual)
+    return bool(unexplained & _capitalised(f"{asked}\n{earlier}"))
 
 
 def _unmatched(text: str, other: str, known: set[str], ordinary: set[str]) -> set[str]:
@@ -145,10 +147,10 @@ def _in_order(text: str, wanted: set[str]) -> list[str]:
 def _capitalised(text: str) -> set[str]:
     """Return the words that have a capital for another reason than opening a sentence."""
     found = set()
-    for start, end in sentences(text):
-        for place, word in enumerate(_words(text[start:end])):
+    for sentence in SENTENCE_BREAK.split(text):
+        for place, word in enumerate(_words(sentence)):
             rest = word if place else word[1:]
-            if word != "I" and rest != rest.lower():
+            if word not in NO_NAMES and rest != rest.lower():
                 found.add(word.casefold())
     return found
 

@@ -25,6 +25,7 @@ PER_KEY = 100
 """How many answers one word or document brings up, so that a common one costs no more."""
 LOOKED_AT = 24
 SHORTLIST = 3
+CLOSE = 0.5
 LONGEST_QUESTION = 1000
 MOST_DECLINES = 2
 """Once this many people have declined an answer, it is given only to its own wording."""
@@ -95,16 +96,17 @@ async def shortlist(
 ) -> list[Candidate]:
     """Return the few cached answers that may fit a question, and that code has nothing against."""
     db = library.db
-    terms = asked_terms(question)
-    nearby = await exchanges.by_id(db, await _sharing_keys(db, scope, terms, hits))
-    closeness = {first.id: _closeness(first, terms, hits) for first in nearby}
+    nearby = await exchanges.by_id(db, await _sharing_keys(db, scope, asked_terms(question), hits))
+    nearby = [first for first in nearby if len(first.question) <= LONGEST_QUESTION]
+    alike = await _similarities(library, question, [first.question for first in nearby])
+    closeness = {e.id: _closeness(e, s, hits) for e, s in zip(nearby, alike, strict=True)}
     close = sorted((e for e in nearby if closeness[e.id]), key=lambda e: (-closeness[e.id], -e.id))
     passages = [f"{_heading(hit)}\n{hit.passage.text}" for hit in hits]
     listed: list[Candidate] = []
     for first in close:
         if len(listed) == SHORTLIST:
             break
-        if len(first.question) > LONGEST_QUESTION or await _is_declined(db, first, question):
+        if await _is_declined(db, first, question):
             continue
         if difference(question, first.question, _with_sources(first.answer), passages):
             continue
@@ -126,8 +128,21 @@ async def _sharing_keys(
     return [answer for answer, _ in scores.most_common(LOOKED_AT)]
 
 
-def _closeness(first: Exchange, terms: set[str], hits: Sequence[Hit]) -> float:
-    """Score an earlier question. It is 0 unless a hit holds its quote or the words are close."""
+async def _similarities(library: Library, question: str, others: Sequence[str]) -> list[float]:
+    """Compare a question with others by their keywords or their vectors, whichever is closer."""
+    terms = asked_terms(question)
+    by_words = [
+        2 * len(terms & theirs) / max(len(terms) + len(theirs), 1)
+        for theirs in map(asked_terms, others)
+    ]
+    vectors = await library.search.embed([question, *others]) if others else None
+    if vectors is None:
+        return by_words
+    return list(map(max, by_words, (vectors[1:] @ vectors[0]).tolist()))
+
+
+def _closeness(first: Exchange, similarity: float, hits: Sequence[Hit]) -> float:
+    """Score an earlier question. It is 0 unless a hit holds its quote or it is similar."""
     quotes = [c.evidence for c in first.answer.citations if c.evidence]
     by_quote = max(
         (
@@ -137,9 +152,7 @@ def _closeness(first: Exchange, terms: set[str], hits: Sequence[Hit]) -> float:
         ),
         default=0,
     )
-    theirs = asked_terms(first.question)
-    by_words = 2 * len(terms & theirs) / max(len(terms) + len(theirs), 1)
-    return by_quote + 2 * by_words if by_quote or by_words >= 0.5 else 0
+    return by_quote + 4 * max(similarity, 0) if by_quote or similarity >= CLOSE else 0
 
 
 async def _is_declined(db: Queries, first: Exchange, question: str) -> bool:
