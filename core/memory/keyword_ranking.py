@@ -1,7 +1,7 @@
 """Orders small sets of remembered things by the words that they share with a question."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 
 from core.library.search.engine import keywords
@@ -18,6 +18,15 @@ def asked_terms(text: str) -> set[str]:
 def stored_terms(*texts: str) -> str:
     """Return the keywords of some texts as one string, to store beside them."""
     return " ".join(sorted({term for text in texts for term in keywords(text)}))
+
+
+def most_listed(postings: Iterable[Sequence[int]], longest: int, limit: int) -> list[int]:
+    """Return the ids that stand in the most lists. A short list weighs more."""
+    scores = Counter[int]()
+    for ids in postings:
+        for one in ids:
+            scores[one] += 1 + longest // len(ids)
+    return [one for one, _ in scores.most_common(limit)]
 
 
 def best(asked: AbstractSet[str], held: Sequence[AbstractSet[str]], least: int = 2) -> list[int]:

@@ -27,7 +27,7 @@ TOP_HITS = 8
 NEARBY = 8
 """How many passages on each side of a quote are recognised after an edit."""
 NEVER = -1
-SAME_WORDING = """
+CANDIDATES = """
     SELECT trace FROM answers WHERE wording = ? AND audience IN ('open', ?)
     ORDER BY paths = ? DESC, trace DESC LIMIT 8
 """
@@ -133,7 +133,7 @@ async def recall(
 
     Without a `judge`, any new note or card ends it.
     """
-    rows = await library.db.rows(SAME_WORDING, wording(question), scope.audience, _paths(scope))
+    rows = await library.db.rows(CANDIDATES, wording(question), scope.audience, _paths(scope))
     for row in rows:
         if found := await candidate(library, scope, stamp, row["trace"]):
             if not found.changes:

@@ -1,13 +1,12 @@
 """Finds a cached answer for a question that asks the same in other words."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import BaseModel
 
-from core.access import Scope
+from core.access import OPEN, Scope
 from core.chat.normalized_text import plain
 from core.library.documents import Hit
 from core.library.library import Library
@@ -18,7 +17,7 @@ from core.memory.cache.differences import difference
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
-from core.memory.keyword_ranking import asked_terms
+from core.memory.keyword_ranking import asked_terms, most_listed
 from core.store.database import Queries
 
 PER_KEY = 100
@@ -120,12 +119,8 @@ async def _sharing_keys(
 ) -> list[int]:
     """Return the ids of the answers that share the most, and the rarest, words and documents."""
     keys = cached_answers.keys_of(terms, (hit.document.id for hit in hits))
-    scores = Counter[int]()
-    for row in await db.rows(POSTINGS, keys, json.dumps(sorted({"open", scope.audience}))):
-        ids = json.loads(row[0])
-        for answer in ids:
-            scores[answer] += 1 + PER_KEY // len(ids)
-    return [answer for answer, _ in scores.most_common(LOOKED_AT)]
+    rows = await db.rows(POSTINGS, keys, json.dumps(sorted({OPEN, scope.audience})))
+    return most_listed((json.loads(row[0]) for row in rows), PER_KEY, LOOKED_AT)
 
 
 async def _similarities(library: Library, question: str, others: Sequence[str]) -> list[float]:

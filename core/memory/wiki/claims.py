@@ -8,7 +8,6 @@ import json
 import re
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,7 +19,7 @@ from core.memory import evidence
 from core.memory.answers import Citation
 from core.memory.history import quote_tracking
 from core.memory.history.exchanges import Exchange
-from core.memory.keyword_ranking import best
+from core.memory.keyword_ranking import best, most_listed
 from core.store.database import Queries
 
 PER_TERM = 100
@@ -116,15 +115,11 @@ async def about(
     db: Queries, scope: Scope, terms: set[str], limit: int, least: int = 2
 ) -> list[Claim]:
     """Return the best claims for these terms, then those that disagree with them."""
-    scores = Counter[int]()
     audiences = json.dumps(list({OPEN, scope.audience}))
-    for row in await db.rows(POSTINGS, json.dumps(list(terms)), audiences):
-        ids = json.loads(row[0])
-        for claim in ids:
-            scores[claim] += 1 + PER_TERM // len(ids)
-    if not scores:
+    postings = await db.rows(POSTINGS, json.dumps(list(terms)), audiences)
+    candidates = most_listed((json.loads(row[0]) for row in postings), PER_TERM, CANDIDATES)
+    if not candidates:
         return []
-    candidates = [claim for claim, _ in scores.most_common(CANDIDATES)]
     rows = await _rows(db, scope, f"{AMONG} ORDER BY id DESC", json.dumps(candidates))
     ranked = best(terms, [set(row["terms"].split()) for row in rows], least)
     claims: list[Claim] = []
