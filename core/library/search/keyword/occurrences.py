@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from tantivy import Occur, Query, Searcher
@@ -24,7 +25,6 @@ from core.library.search.keyword.languages import common_in
 from core.library.search.keyword.terms import (
     FOOTNOTE,
     RUN,
-    THOUSANDS,
     UNSPACED,
     fold,
     terms_of,
@@ -33,6 +33,8 @@ from core.library.search.keyword.terms import (
 from core.library.search.passage_selection import PassageSelection
 
 GAP = r"[\s\-‐-―]+"
+NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
+THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 QUOTES = str.maketrans("‘’“”", "''\"\"")
 LETTER = f"[^\\W\\d_{UNSPACED}]"
 """A letter of a script that puts spaces between its words."""
@@ -69,13 +71,10 @@ class Phrases:
     def __init__(self, phrases: Sequence[str]) -> None:
         split = [re.sub(GAP, " ", _plain(phrase)).split() for phrase in phrases]
         split = sorted(filter(None, split), key=lambda parts: -len("".join(parts)))
-        self._clues = [max(parts, key=len) for parts in split]
         self._pattern = re.compile("|".join(map(_pattern, split)))
 
     def count(self, text: str) -> int:
-        text = _plain(text)
-        # Looking for a substring is many times quicker than the pattern.
-        return len(self._pattern.findall(text)) if any(c in text for c in self._clues) else 0
+        return len(self._pattern.findall(_plain(text)))
 
 
 def candidates_for(
@@ -152,16 +151,23 @@ def _shortened(line: str, matcher: Phrases) -> str:
 
 
 def _plain(text: str) -> str:
+    """Returns a text as it is matched. Only what is not ASCII takes the slow way."""
     if not text.isascii():
-        text = FOOTNOTE.sub(r" \g<0>", without_marks(text))
-        text = unicodedata.normalize("NFKC", text).translate(QUOTES)
-    return THOUSANDS.sub("", fold(text)) if "," in text else fold(text)
+        text = NOT_ASCII.sub(lambda run: _plain_run(run[0]), without_marks(text))
+    return THOUSANDS.sub("", text.lower())
+
+
+@lru_cache(10_000)
+def _plain_run(run: str) -> str:
+    return fold(unicodedata.normalize("NFKC", FOOTNOTE.sub(r" \g<0>", run)).translate(QUOTES))
 
 
 def _pattern(parts: Sequence[str]) -> str:
     first, last = _same_kind(parts[0][0]), _same_kind(parts[-1][-1])
-    before, after = f"(?<!{first})" if first else "", f"(?!{last})" if last else ""
-    return before + GAP.join(map(re.escape, parts)) + after
+    opening, *rest = map(re.escape, parts)
+    # Looking back only after the first word lets the search skip ahead to that word.
+    opening += f"(?<!{first}{opening})" if first else ""
+    return GAP.join([opening, *rest]) + (f"(?!{last})" if last else "")
 
 
 def _same_kind(character: str) -> str:

@@ -19,7 +19,7 @@ async def test_opening_writes_nothing(library, folder, home, db):
     status = await library.folder_status(Scope())
     assert (status.documents, status.age, status.missing) == (0, None, None)
     assert not home.index.exists() and not list(folder.iterdir())
-    assert await db.rows("SELECT * FROM state") == []
+    assert await db.rows("SELECT * FROM state WHERE name != 'changes.begins'") == []
 
 
 async def test_added_edited_and_deleted_files_show_in_search(put_files, finds, db):
