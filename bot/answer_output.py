@@ -1,6 +1,8 @@
 """Writes an answer for the command line, as text or as JSON."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from markdown_it.common.utils import unescapeAll
@@ -19,7 +21,12 @@ def last_line(answer: Answer) -> str:
     return f"{trace.seconds:.1f} s · {files} read · ${trace.cost_usd:.4f}"
 
 
-def as_text(answer: Answer) -> str:
+def file_lines(files: Sequence[Path]) -> list[str]:
+    """Write a line with the path of each file that goes with an answer."""
+    return [f"File: {path}" for path in files]
+
+
+def as_text(answer: Answer, files: Sequence[Path] = ()) -> str:
     """Write what `threadlore query` prints."""
     lines = [
         f"[{number}] {answer_post.place(group[0])} {answer_post.details(group[0])}".strip()
@@ -29,10 +36,11 @@ def as_text(answer: Answer) -> str:
     remembered = [answer_post.remembered(answer).strip("*")]
     if answer.route == "reworded":
         remembered += [first_question.as_text(answer.first_question), AFRESH]
-    return "\n\n".join(filter(None, (_plain(answer), listed, "\n".join(filter(None, remembered)))))
+    notes = "\n".join(filter(None, [*file_lines(files), *remembered]))
+    return "\n\n".join(filter(None, (_plain(answer), listed, notes)))
 
 
-def as_json(answer: Answer) -> dict[str, Any]:
+def as_json(answer: Answer, files: Sequence[Path] = ()) -> dict[str, Any]:
     """Build what `threadlore query --json` prints."""
     shown = ("kind", "path", "page", "locator", "quote", "date", "label")
     trace = answer.trace
@@ -45,6 +53,7 @@ def as_json(answer: Answer) -> dict[str, Any]:
             for number, group in enumerate(sources(answer.citations), 1)
             for citation in group
         ],
+        "files": [str(path) for path in files],
         "model_calls": trace.model_calls,
         "files_read": trace.files_read,
         "tokens": asdict(trace.tokens),

@@ -4,10 +4,11 @@ import uuid
 from dataclasses import replace
 
 from adapters.terminal.chat import Reply, chat
-from bot.answer_output import last_line
+from bot.answer_output import file_lines, last_line
 from bot.service.index_sync import sync_for_question
 from bot.wiring import apply_saved_settings
 from core.access import Scope
+from core.agent.question import FileRules
 from core.chat import sessions
 from core.chat.events import Address
 from core.chat.progress import OnProgress
@@ -16,7 +17,7 @@ from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import watch_messages
 from core.dispatch.question import respond
-from core.dispatch.replies import answer_post
+from core.dispatch.replies import answer_post, local_files
 from core.dispatch.request import Answered, Request
 
 OPERATOR = "terminal:operator"
@@ -27,7 +28,9 @@ def request(text: str, session: str | None) -> Request:
     address = Address("terminal", session or "")
     scope = Scope(address.session if session else "")
     asker = Asker(OPERATOR, "Operator", scope, is_approver=True, is_operator=True)
-    return Request(f"terminal:{uuid.uuid4().hex}", text, asker, address)
+    return Request(
+        f"terminal:{uuid.uuid4().hex}", text, asker, address, file_rules=FileRules(is_local=True)
+    )
 
 
 async def store(desk: Desk, asked: Request, answered: Answered) -> None:
@@ -60,7 +63,8 @@ async def converse(desk: Desk, session: str, is_watching: bool) -> None:
             return Reply(response)
         await store(desk, asked, response)
         post = answer_post.as_post(response.answer, desk.options.base_url, offer_person=False)
-        return Reply(post.text, last_line(response.answer))
+        files = local_files.save(desk.home, desk.library.folder, response.answer)
+        return Reply(post.text, "\n".join([*file_lines(files), last_line(response.answer)]))
 
     model = desk.claude.query_model if desk.claude.available else "no API key: passages only"
     heading = f"Threadlore · {desk.library.folder.name} · {model}"

@@ -32,6 +32,7 @@ class Discord:
 
     name = NAME
     edit_seconds = 1.5
+    max_file_bytes = 10 * 2**20
 
     def __init__(
         self, token: str, api_url: str | None = None, gateway_url: str | None = None

@@ -34,6 +34,7 @@ class Slack:
 
     name = NAME
     edit_seconds = 3.0
+    max_file_bytes = 10**9
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._api = SlackClient(bot_token, app_token, api_url)

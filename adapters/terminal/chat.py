@@ -24,7 +24,7 @@ LEAVE = ("exit", "quit", "/exit", "/quit")
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """What the terminal shows for a question: the answer, and a dim line below it."""
+    """What the terminal shows for a question: the answer, and dim lines below it."""
 
     markdown: str
     last_line: str = ""
@@ -80,7 +80,7 @@ async def _answer(console: Console, ask: Ask, question: str) -> None:
     reply = Reply("Stopped.") if asking.cancelled() else asking.result()
     console.print(Markdown(harmless(reply.markdown)))
     if reply.last_line:
-        console.print(f"\n{reply.last_line}", style="dim")
+        console.print(f"\n{harmless(reply.last_line)}", style="dim", soft_wrap=True)
 
 
 class _ProgressDisplay:

@@ -37,6 +37,7 @@ def init(
             steps.choose_platforms,
             steps.choose_approvers,
             steps.choose_report_channels,
+            steps.choose_send_files,
         ):
             step(load_setup(setup.folder))
     quoted = shlex.quote(str(setup.folder))

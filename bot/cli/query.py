@@ -37,6 +37,7 @@ def query(
         from bot.service.index_sync import sync_for_question
         from core.dispatch import answering
         from core.dispatch.commands.save import research
+        from core.dispatch.replies import local_files
 
         request = operator.request(read_question(text), session)
         await sync_for_question(desk.library, desk.home)
@@ -48,10 +49,11 @@ def query(
         else:
             answered = await answering.answer(desk, request, follow, afresh=afresh)
         await operator.store(desk, request, answered)
+        files = local_files.save(desk.home, desk.library.folder, answered.answer)
         if as_json:
-            print_json(answer_output.as_json(answered.answer))
+            print_json(answer_output.as_json(answered.answer, files))
         else:
-            stream.finish(answer_output.as_text(answered.answer))
+            stream.finish(answer_output.as_text(answered.answer, files))
         if saved_notice:
             print(saved_notice, file=sys.stderr)
         await maintain_memory(desk.home, desk.memory)

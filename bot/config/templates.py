@@ -33,6 +33,7 @@ PLACES = f"""\
 # [[served]]
 # place = "discord:2001"
 # paths = ["public"]
+# send_files = true
 
 ## A path that is hidden everywhere except in these channels and these people's direct messages.
 # [[restricted]]

@@ -42,3 +42,13 @@ def save_served(home: Home, place: str) -> None:
     document = tomlkit.parse(home.settings.read_text(encoding="utf-8-sig"))
     document.setdefault("served", tomlkit.aot()).append({"place": place})
     write_atomically(home.settings, document.as_string().encode())
+
+
+def save_send_files(home: Home, place: str) -> None:
+    """Turn `send_files` on for a place, which gets a `[[served]]` entry if it has none."""
+    document = tomlkit.parse(home.settings.read_text(encoding="utf-8-sig"))
+    entries = document.setdefault("served", tomlkit.aot())
+    if all(entry["place"] != place for entry in entries):
+        entries.append({"place": place})
+    next(entry for entry in entries if entry["place"] == place)["send_files"] = True
+    write_atomically(home.settings, document.as_string().encode())

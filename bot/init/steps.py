@@ -7,6 +7,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from bot.config.variables import DOTENV
 from bot.doctor import live_checks
 from bot.doctor.findings import Advisory, as_text, grade
 from bot.errors import UserError
-from bot.init.config_writer import save_list, save_secrets, save_served
+from bot.init.config_writer import save_list, save_secrets, save_send_files, save_served
 from bot.init.forecast import forecast
 from bot.platforms import PLATFORMS, PlatformSetup, UnusableTokens, with_bot_token
 from bot.setup import Setup, load_setup
@@ -92,6 +93,30 @@ def choose_report_channels(setup: Setup) -> None:
     """Ask for the report channels' ids, and check that the bot can post in each."""
     about = "The weekly report and warnings go to a report channel. Invite the bot there first."
     _choose_ids(setup, "report_channels", about, example_channels())
+
+
+def choose_send_files(setup: Setup) -> None:
+    """Offer to send documents in each server and workspace whose settings leave that open."""
+    entries = {entry.place: entry for entry in setup.settings.served}
+    for platform in with_bot_token(setup.environment):
+        for finding in _check(platform, setup.environment, AccessOptions()):
+            for place in live_checks.places_in([finding]):
+                entry = entries.get(place)
+                is_open = entry is not None and "send_files" not in entry.model_fields_set
+                if is_open or (entry is None and platform.ids.always_served):
+                    _offer_send_files(
+                        setup,
+                        place,
+                        f"{platform.name.title()} {platform.ids.workspace_word} {place}",
+                    )
+
+
+def _offer_send_files(setup: Setup, place: str, name: str) -> None:
+    print_text("\nA file can hold more than the bot reads, such as tracked changes and authors.")
+    # This question comes last and is optional, so input that ends before it means no.
+    with suppress(typer.Abort):
+        if typer.confirm(f"Send documents to those who ask for them in the {name}?"):
+            save_send_files(setup.home, place)
 
 
 def _choose_platform(setup: Setup, platform: PlatformSetup) -> None:

@@ -24,7 +24,7 @@ from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError
 from core.memory import answers
-from core.memory.answers import Answer, Citation, Route, Trace
+from core.memory.answers import Answer, AnswerFile, Citation, Route, Trace
 from core.memory.cache.rested_on import checksums_by_document
 
 __all__ = ["Agent", "AgentOptions", "Method", "first_search"]
@@ -113,9 +113,10 @@ class Agent:
         message = await first_message(context, hits, named)
         checked = await Loop(self._claude, context, method, message).run()
         current = await self._relocate_citations(question.scope, checked)
-        if current is None:
+        files = tuple(context.files.values())
+        if current is None or not await self._are_unchanged(question.scope, files):
             return None
-        text, citations = current.markdown(), current.citations
+        text, citations = current.markdown(), _with_queries_of(files, current.citations)
         said = "\n".join([text, *(citation.quote for citation in citations)])
         names_asker = question_cues.mentions(said, question.name)
         if names_asker or question_cues.is_about_asker(question.text):
@@ -124,10 +125,12 @@ class Agent:
             checksums_by_document, _rested_on(context, checked)
         )
         # A reply that cites the folder is no small talk, whatever it calls itself.
-        declared = None if checked.declared == "chat" and citations else checked.declared
+        declared = None if checked.declared == "chat" and (citations or files) else checked.declared
         is_greeting = question_cues.is_greeting(question.text) and not (declared or citations)
         trace.small_talk = declared == "chat" or is_greeting
-        return Answer(text, _route(citations, trace), citations, trace, declared=declared)
+        return Answer(
+            text, _route(citations, trace), citations, trace, declared=declared, files=files
+        )
 
     async def _first_search(self, context: AnswerContext) -> list[Hit]:
         question = context.question
@@ -155,6 +158,10 @@ class Agent:
             sentences.append(replace(sentence, citations=citations))
         return replace(checked, sentences=sentences)
 
+    async def _are_unchanged(self, scope: Scope, files: Sequence[AnswerFile]) -> bool:
+        evidence = [one for file in files for one in file.rests_on]
+        return all([await self._library.catalog.locate(scope, one) for one in evidence])
+
     async def _passages_only(self, context: AnswerContext, cause: str) -> Answer:
         question, trace = context.question, context.trace
         trace.flawed = True
@@ -174,6 +181,15 @@ class Agent:
         return Answer(
             passages_reply(citations, cause), "quotes" if citations else "none", citations, trace
         )
+
+
+def _with_queries_of(
+    files: Sequence[AnswerFile], cited: Sequence[Citation]
+) -> tuple[Citation, ...]:
+    """Add the query behind each table or chart to the citations, if the text does not cite it."""
+    quotes = {citation.quote for citation in cited}
+    added = (citation for file in files for citation in file.query if citation.quote not in quotes)
+    return (*cited, *dict.fromkeys(added))
 
 
 def _rested_on(context: AnswerContext, answer: CheckedAnswer) -> list[Citation]:

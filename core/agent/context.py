@@ -15,7 +15,7 @@ from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
 from core.llm.messages import Block
-from core.memory.answers import Citation, SearchQuery, Trace
+from core.memory.answers import AnswerFile, Citation, SearchQuery, Trace
 
 PROVISIONAL = "layout not checked yet, so cells and columns may be out of place"
 
@@ -47,6 +47,8 @@ class AnswerContext:
     """The images that the model has been shown, by the citation that stands for them."""
     looks: int = 0
     """How many pictures the model has asked for."""
+    files: dict[str, AnswerFile] = field(default_factory=dict)
+    """The files that will go with the answer, by path or name."""
 
     def report(self, progress: Progress) -> None:
         """Tell whoever follows the answer's progress."""

@@ -57,7 +57,10 @@ async def first_message(
     blocks = [
         *await _memory(context),
         *await show_with_documents(context, [*hits, *earlier.hits], named),
-        *(context.citable.show(query, "run for an earlier answer") for query in earlier.queries),
+        *(
+            context.citable.show_query(query, "run for an earlier answer")
+            for query in earlier.queries
+        ),
         *await _attachments(context),
     ]
     texts = [_unreadable(context), _history(context, earlier.turns)]

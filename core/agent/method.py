@@ -16,6 +16,7 @@ from core.agent.tools.outline import Outline
 from core.agent.tools.query_sheet import QuerySheet
 from core.agent.tools.read import Read
 from core.agent.tools.search import SearchTool
+from core.agent.tools.send_file import SendFile
 from core.agent.tools.today import Today
 from core.agent.tools.tool import Tool
 from core.chat.turns import Turn
@@ -33,6 +34,7 @@ TOOLS = (
     Changes,
     DescribeSheet,
     QuerySheet,
+    SendFile,
     Calculate,
     Today,
 )

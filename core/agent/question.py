@@ -22,6 +22,17 @@ class Searched:
 
 
 @dataclass(frozen=True, slots=True)
+class FileRules:
+    """Which files may go with an answer where it is asked for."""
+
+    originals: bool = False
+    """Whether documents may be sent. A query's result always may."""
+    max_bytes: int = 10 * 2**20
+    is_local: bool = False
+    """Whether the asker is at this machine, where a file's path is as good as the file."""
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     """A question with its scope, who pays for it, and what is already known."""
 
@@ -39,3 +50,4 @@ class Question:
     """Reads the file that a turn with the role `file` names. Raises Unreadable."""
     searched: Searched | None = None
     """The result of `Agent.search`, if it has run. It is used unless the folder has changed."""
+    file_rules: FileRules = field(default_factory=FileRules)

@@ -17,8 +17,9 @@ from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
 from core.chat.turns import Turn
 from core.dispatch.access_gate import Asker, Denied, Gate
+from core.dispatch.replies import file_posts
 from core.learning import visibility
-from core.memory.evidence import evidence_of
+from core.memory.evidence import evidence_of, locate_all
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Database, Queries
@@ -28,6 +29,7 @@ NO_DOCUMENTS = Scope(only=())
 """The scope of a notice that may be shown anywhere."""
 REPLY_WITHHELD = "What may be shown here changed before I could send my reply. Please ask again."
 ANSWER_HIDDEN = "(This answer can no longer be shown here.)"
+FILE_WITHHELD = "I withheld a file, because it or the access to it has changed. Please ask again."
 POST_WITHHELD = "I withheld a post, because what may be shown here changed before it was sent."
 
 log = structlog.get_logger()
@@ -56,6 +58,7 @@ async def unless_access_narrows(
             not now.scope.paths.covers(asker.scope.paths)
             or (asker.scope.audience == OPEN and now.scope.audience != OPEN)
             or (asker.is_approver and not now.is_approver)
+            or (asker.may_get_files and not now.may_get_files)
             or now.capped_place != asker.capped_place
         )
 
@@ -89,7 +92,10 @@ async def clear_to_send(db: Database, gate: Gate, platform: Platform, queued: Qu
     if not written or written == NO_DOCUMENTS:
         return True
     present = await _present_scope(gate, platform, queued, written)
-    if present and await _may_show(db, present, written, exchange):
+    if queued.kind == PostKind.FILE:
+        if present and await _may_send_file(db, gate, platform, queued, written):
+            return True
+    elif present and await _may_show(db, present, written, exchange):
         return True
     log.warning("post_withheld", kind=queued.kind, channel=queued.address.channel_id)
     async with db.transaction() as tx:
@@ -118,9 +124,10 @@ async def without_hidden_answers(db: Queries, scope: Scope, turns: Sequence[Turn
 
 
 def _cited(exchange: Exchange) -> set[int]:
+    sent = {evidence.document for file in exchange.answer.files for evidence in file.rests_on}
     citations = exchange.answer.citations
     former = {citation.document for citation in citations if citation.document}
-    return former | {evidence.document for evidence in evidence_of(citations)}
+    return sent | former | {evidence.document for evidence in evidence_of(citations)}
 
 
 async def _exchange_behind(db: Queries, queued: QueuedPost) -> Exchange | None:
@@ -134,11 +141,10 @@ async def _present_scope(
 ) -> Scope | None:
     """Return the scope that the post's place has now, or None if it is no longer served."""
     address = queued.address
-    is_direct = written.audience not in (OPEN, address.channel_id, address.session)
     try:
-        if is_direct:
+        if _is_direct(queued, written):
             return (await gate.authorize(platform, address, written.audience, direct=True)).scope
-        if queued.kind == PostKind.REPLY and queued.person:
+        if queued.kind in (PostKind.REPLY, PostKind.FILE) and queued.person:
             return (await gate.authorize(platform, address, queued.person, direct=False)).scope
         return await gate.scope_of(platform, address)
     except Denied:
@@ -146,6 +152,26 @@ async def _present_scope(
     except RateLimited as error:
         # The limit is on a lookup, which the sender does not pace. It backs off as in an outage.
         raise Unavailable(str(error)) from error
+
+
+def _is_direct(queued: QueuedPost, written: Scope) -> bool:
+    return written.audience not in (OPEN, queued.address.channel_id, queued.address.session)
+
+
+async def _may_send_file(
+    db: Queries, gate: Gate, platform: Platform, queued: QueuedPost, written: Scope
+) -> bool:
+    """Tell whether a file's sources are unchanged and in scope, and its place still takes it."""
+    exchange = await exchanges.of_message(db, queued.subject)
+    if exchange is None:
+        return False
+    files = enumerate(exchange.answer.files)
+    [file] = [f for n, f in files if str(file_posts.key_of(queued.subject, n)) == queued.key]
+    asker = await gate.authorize(
+        platform, queued.address, queued.person, _is_direct(queued, written)
+    )
+    found = await locate_all(db, asker.scope, file.rests_on)
+    return all(one in found for one in file.rests_on) and (asker.may_get_files or not file.path)
 
 
 async def _may_show(db: Queries, present: Scope, written: Scope, exchange: Exchange | None) -> bool:
@@ -166,6 +192,8 @@ def _stand_in(queued: QueuedPost) -> Post:
         return Post("*Searching the folder…*")
     if queued.kind == PostKind.REPLY:
         return Post(REPLY_WITHHELD, scope=NO_DOCUMENTS)
+    if queued.kind == PostKind.FILE:
+        return Post(FILE_WITHHELD)
     # A notice under a card's or a note's key could be approved, and a file has its own text post.
     is_silent = queued.post.file or queued.kind in (PostKind.CARD, PostKind.NOTE)
     return Post("" if is_silent else POST_WITHHELD)

@@ -30,6 +30,8 @@ class Asker:
     """The served place whose cap their questions count against."""
     is_operator: bool = False
     """Whether they run the bot and ask at its command line. Nobody on a platform is."""
+    may_get_files: bool = False
+    """Whether a document's own file may be sent to them here."""
 
 
 class Gate:
@@ -75,7 +77,15 @@ class Gate:
             scope = self._channel_scope(address, channel, served)
         capped = "" if served.daily_usd is None else served.place
         owner = None if direct else served.owner
-        return Asker(person.id, person.name, scope, self._is_approver(person), owner, capped)
+        return Asker(
+            person.id,
+            person.name,
+            scope,
+            self._is_approver(person),
+            owner,
+            capped,
+            may_get_files=served.send_files,
+        )
 
     async def scope_of(self, platform: Platform, address: Address) -> Scope:
         """Return the scope for a post that nobody asked for in a channel, or raise `Denied`."""
@@ -152,7 +162,10 @@ class Gate:
             raise Denied("I can't answer guests. Please ask a member of the team.")
         # Someone in several places sees what any of them does, and an uncapped one pays.
         payer = min(entries, key=lambda served: served.daily_usd is not None)
-        return payer.model_copy(update={"paths": _union([served.paths for served in entries])})
+        paths = _union([served.paths for served in entries])
+        # A place that sends files says nothing about the paths that only another one shows.
+        sends = all(served.send_files for served in entries)
+        return payer.model_copy(update={"paths": paths, "send_files": sends})
 
     def _channel_scope(self, address: Address, channel: Channel, served: Served) -> Scope:
         listed = any(address.channel_id in entry.channels for entry in self.options.restricted)

@@ -73,6 +73,8 @@ class Served(Options):
     """The person whom "Ask a person" notifies."""
     answer_all: bool = False
     """Answer every question without a mention, and stay silent when there is no evidence."""
+    send_files: bool = False
+    """Send a document's own file to whoever asks. It can hold more than its indexed text."""
 
     @model_validator(mode="after")
     def _owner_is_there(self) -> Self:

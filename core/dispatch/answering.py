@@ -60,7 +60,14 @@ async def answer(
             history = await outdated_replies.mark_outdated_turns(desk.db, scope, turns)
             history = await without_hidden_answers(desk.db, scope, history)
             question = Question(
-                text, scope, charge, history, asker.name, deep, fetch_file=request.fetch_file
+                text,
+                scope,
+                charge,
+                history,
+                asker.name,
+                deep,
+                fetch_file=request.fetch_file,
+                file_rules=request.file_rules,
             )
             searched = await desk.agent.search(question)
             repeat = None

@@ -15,4 +15,4 @@ class ChatOptions(Options):
     retention_days: PositiveInt = 90
     """Transcripts, traces and attachments are deleted after this long."""
     max_attachment_mb: PositiveInt = 50
-    """Larger attachments are not downloaded."""
+    """Larger attachments are not downloaded, and larger files are not sent."""

@@ -21,7 +21,7 @@ from core.dispatch.commands import registry, stop
 from core.dispatch.desk import Desk
 from core.dispatch.handlers import material, slash_command, thread_context, uploads, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
-from core.dispatch.replies import answer_post
+from core.dispatch.replies import answer_post, file_posts
 from core.dispatch.replies.progress_message import ProgressMessage
 from core.dispatch.request import Answered, Request, Response
 from core.llm.errors import OverRate
@@ -82,7 +82,10 @@ async def handle_question(
                 uploads.attach_earlier, attachments, chat.platform, message, asker, max_mb
             )
             text = await _text_of(chat, message)
-            request = Request(message.key, text, asker, message.address, fetch_file=fetch)
+            file_rules = file_posts.rules_for(chat.platform, asker, desk.options.max_attachment_mb)
+            request = Request(
+                message.key, text, asker, message.address, fetch_file=fetch, file_rules=file_rules
+            )
             if uninvited and registry.parse(request.text).word:
                 response: Response = ""
             else:
@@ -101,6 +104,8 @@ async def handle_question(
             request = _without_session(request)
         else:
             await outbox.put(tx, reply_key(message.key), message.address, post, asker.id)
+            if isinstance(response, Answered):
+                await file_posts.put(tx, request, response.answer)
             if uninvited:
                 await sessions.save(tx, Session(message.address, asker=asker.id))
         if isinstance(response, Answered):
@@ -170,7 +175,7 @@ def _has_evidence(response: Response) -> bool:
     if not isinstance(response, Answered):
         return False
     answer = response.answer
-    is_cited = bool(answer.citations) and answer.route != "quotes"
+    is_cited = bool(answer.citations or answer.files) and answer.route != "quotes"
     return is_cited and answer.outcome in ("answered", "partial")
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from core.agent.question import FetchFile
+from core.agent.question import FetchFile, FileRules
 from core.chat.events import Address
 from core.dispatch.access_gate import Asker
 from core.memory.answers import Answer
@@ -18,6 +18,7 @@ class Request:
     asker: Asker
     address: Address
     fetch_file: FetchFile | None = None
+    file_rules: FileRules = field(default_factory=FileRules)
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,7 +66,7 @@ class Attachments:
     ) -> Attachment:
         """Reads an attached file, and stores its text or picture.
 
-        The file itself is kept only if it has pages or pictures to look at. Adding it again changes
+        The file itself is kept only if it has pages, pictures or sheets. Adding it again changes
         nothing.
         """
         name = name.encode(errors="replace").decode()
@@ -114,6 +114,12 @@ class Attachments:
         """Renders a page, or that picture of an Office file. Raises `Unreadable` with the cause."""
         if attachment.picture and number > 1:
             raise Unreadable("it ends on page 1")
+        async with self.opened(scope, attachment) as file:
+            return await self.workers.run(view_of, file, number, part)
+
+    @asynccontextmanager
+    async def opened(self, scope: Scope, attachment: Attachment) -> AsyncIterator[Path]:
+        """Puts a kept file on the disk while the block runs, or raises `Unreadable`."""
         data = await self.db.value(
             "SELECT coalesce(data, picture) FROM attachments LEFT JOIN attachment_files "
             "ON attachment = id WHERE id = ? AND session = ?",
@@ -123,7 +129,7 @@ class Attachments:
         if data is None:
             raise Unreadable(attachment.problem or "only its text was kept, so attach it again")
         async with self._on_disk(attachment.name, data) as file:
-            return await self.workers.run(view_of, file, number, part)
+            yield file
 
     async def remove_message(self, message: str) -> int:
         """Removes the attachments of one message, and returns their number."""
@@ -196,8 +202,15 @@ class Attachments:
         return len(await self.db.execute(sql, *values))
 
 
+def is_spreadsheet(name: str) -> bool:
+    """Tells whether a file of this name is a workbook or a CSV file."""
+    return FILE_TYPE_OF.get(extension(name)) in ("workbook", "delimited")
+
+
 def _has_more_to_see(name: str, parsed: Parsed) -> bool:
-    """Tells whether a file that was read has pages or pictures. A credential has neither."""
+    """Tells whether a file that was read has pages, pictures or sheets. A credential has none."""
+    if is_spreadsheet(name):
+        return bool(parsed.passages)
     if has_pages(name):
         return bool(parsed.pages)
     return may_hold_pictures(name) and any(picture_numbers(p.text) for p in parsed.passages)

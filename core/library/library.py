@@ -86,16 +86,19 @@ class Library:
 
     async def describe_sheets(self, scope: Scope, document: Document, sheet: str = "") -> str:
         """Describes the tables of a spreadsheet, or raises `SheetError`."""
-        return await self._sheets().describe(scope, document, sheet)
+        return await self.sheets.describe(scope, document, sheet)
 
     async def query_sheet(
         self, scope: Scope, document: Document, sheet: str, select: str
     ) -> SheetResult:
         """Runs one SELECT over a sheet, or raises `SheetError`."""
-        return await self._sheets().query(scope, document, sheet, select)
+        return await self.sheets.query(scope, document, sheet, select)
 
-    def _sheets(self) -> SheetQueries:
-        return SheetQueries(self.folder, self.catalog, self.workers, self.options.reading)
+    @property
+    def sheets(self) -> SheetQueries:
+        return SheetQueries(
+            self.folder, self.catalog, self.workers, self.options.reading, self.attachments
+        )
 
 
 @asynccontextmanager

@@ -13,7 +13,7 @@ Route = Literal["repeat", "reworded", "wiki", "sources", "quotes", "none"]
 Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
 FROM_MEMORY = ("repeat", "reworded")
 """The routes that take no call of the answering model."""
-Dependency = Literal["history", "asker", "attachment", "today", "folder"]
+Dependency = Literal["history", "asker", "attachment", "today", "files", "folder"]
 """`folder` is for an answer about all documents, which any change can make wrong."""
 FORMER_TEXT = "former text"
 
@@ -39,7 +39,7 @@ class Citation:
     picture: int | None = None
     """The number of a cited picture in an Office file."""
     attachment: int | None = None
-    """The attachment that holds a cited picture. Pasted screenshots all have the same name."""
+    """The attachment behind a picture or a query. Pasted screenshots all have the same name."""
     change: int | None = None
     """For former text, the entry in the record of changes that holds it."""
     document: int | None = None
@@ -49,6 +49,29 @@ class Citation:
     def is_attached(self) -> bool:
         """Whether it comes from a file that was attached to a message."""
         return self.kind == "attachment" or self.attachment is not None
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerFile:
+    """A file that goes with an answer: a document, or a query's result as a table or a chart."""
+
+    name: str
+    title: str
+    path: str = ""
+    """For a document, where it lies in the folder."""
+    evidence: Evidence | None = None
+    """For a document, the content that was sent."""
+    query: tuple[Citation, ...] = ()
+    """For a result, the query's citation for each file that it read."""
+    why_not_sent: str = ""
+    """Why the reply gives only the document's path."""
+    data: Annotated[bytes, Field(exclude=True)] = field(default=b"", repr=False)
+    """It is never stored with the answer, so an answer with files is never repeated."""
+
+    @property
+    def rests_on(self) -> list[Evidence]:
+        """The contents in the folder that it was made of."""
+        return list(filter(None, (self.evidence, *(citation.evidence for citation in self.query))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +173,7 @@ class Answer:
     first_question: Annotated[str, Field(exclude=True)] = ""
     """For a reworded answer, what it first answered, if this audience may see that. It is another
     person's, so it is not stored with this answer."""
+    files: tuple[AnswerFile, ...] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -158,7 +182,7 @@ class Answer:
             return self.declared
         if self.trace.small_talk:
             return "chat"
-        return "answered" if self.citations else "not_found"
+        return "answered" if self.citations or self.files else "not_found"
 
     @property
     def is_from_memory(self) -> bool:

@@ -32,6 +32,10 @@ class Home:
         return self.wiki / "outputs"
 
     @property
+    def files(self) -> Path:
+        return self.root / "files"
+
+    @property
     def index(self) -> Path:
         return self.root / "index"
 

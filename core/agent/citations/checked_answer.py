@@ -1,12 +1,14 @@
 """An answer as sentences with what the checks found in them, and how that is shown to a reader."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from core.agent.citations.citable import Quote
 from core.chat.rendering.markdown import escape
-from core.figures.sentences import FENCED
+from core.chat.rendering.quoting import clipped, code_block
+from core.figures.sentences import FENCED, Span
 from core.memory.answers import Citation, Outcome, sources
 
 Verdict = Literal["unsupported", "contradicted"]
@@ -14,6 +16,7 @@ VERDICT_MARKS: dict[Verdict, str] = {
     "unsupported": "unsupported: I could not confirm this in the sources",
     "contradicted": "unsupported: the sources say otherwise",
 }
+NAMED_WORDS = 60
 UNCITED_MARK = "*(⚠ unsupported: this answer cites no source, so I could not check it)*"
 
 
@@ -42,6 +45,8 @@ class Sentence:
     """The results that do not follow from the arithmetic that it writes out."""
     quotes: tuple[Quote, ...] = ()
     objection: Objection | None = None
+    pasted: Span | None = None
+    """The text for pasting that it is a part of, if any."""
 
     @property
     def passed(self) -> bool:
@@ -90,24 +95,50 @@ class CheckedAnswer:
         """Write the answer with source numbers, and a mark after each sentence that failed."""
         groups = enumerate(sources(self.citations), 1)
         numbers = {citation: number for number, group in groups for citation in group}
-        cited = [sorted({numbers[c] for c in sentence.citations}) for sentence in self.sentences]
-        parts = []
-        for index, sentence in enumerate(self.sentences):
-            following = index + 1
-            # A run of sentences from one source is marked once, at its end.
-            runs_on = (
-                following < len(self.sentences)
-                and cited[following] == cited[index]
-                and "\n" not in self.sentences[following].gap
-            )
-            marker = "" if runs_on else "".join(f"[{number}]" for number in cited[index])
-            tail = " ".join(filter(None, (marker, _mark(sentence))))
-            parts += [sentence.gap, _ending_with(sentence.text, tail)]
+        runs = []
+        for pasted, run in groupby(self.sentences, lambda sentence: sentence.pasted):
+            write = _for_pasting if pasted else _with_marks
+            runs.append(write(list(run), numbers).strip())
+        parts = ["\n\n".join(runs)]
         if self.is_uncited and len(self.faults) < len(self.sentences):
             parts.append(f"\n\n{UNCITED_MARK}")
         if self.is_cut_short:
             parts.append("\n\n*(The answer was cut short.)*")
         return "".join(parts).strip()
+
+
+def _with_marks(sentences: Sequence[Sentence], numbers: Mapping[Citation, int]) -> str:
+    markers = [_marker([sentence], numbers) for sentence in sentences]
+    parts = []
+    for index, sentence in enumerate(sentences):
+        following = index + 1
+        # A run of sentences from one source is marked once, at its end.
+        runs_on = (
+            following < len(sentences)
+            and markers[following] == markers[index]
+            and "\n" not in sentences[following].gap
+        )
+        tail = " ".join(filter(None, ("" if runs_on else markers[index], _mark(sentence))))
+        parts += [sentence.gap, _ending_with(sentence.text, tail)]
+    return "".join(parts)
+
+
+def _for_pasting(sentences: Sequence[Sentence], numbers: Mapping[Citation, int]) -> str:
+    """Write text as a block that is copied as it stands. Its sources and marks follow it."""
+    text = "".join(sentence.gap + sentence.text for sentence in sentences).strip()
+    if not FENCED.fullmatch(text):
+        text = code_block(text)
+    marks = [
+        f"“{escape(clipped(sentence.text, NAMED_WORDS))}” {_mark(sentence)}"
+        for sentence in sentences
+        if not sentence.passed
+    ]
+    return "\n\n".join([f"{text}\n{_marker(sentences, numbers)}".strip(), *marks])
+
+
+def _marker(sentences: Sequence[Sentence], numbers: Mapping[Citation, int]) -> str:
+    cited = {numbers[citation] for sentence in sentences for citation in sentence.citations}
+    return "".join(f"[{number}]" for number in sorted(cited))
 
 
 def _mark(sentence: Sentence) -> str:

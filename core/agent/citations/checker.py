@@ -7,7 +7,11 @@ from dataclasses import replace
 
 from core.agent.citations.checked_answer import CheckedAnswer, Sentence
 from core.agent.citations.citable import Quote
-from core.agent.citations.markup import with_recovered_citations, without_declaration
+from core.agent.citations.markup import (
+    with_recovered_citations,
+    without_declaration,
+    without_paste_tags,
+)
 from core.agent.context import AnswerContext
 from core.agent.sent_blocks import nested_blocks, tool_texts
 from core.figures.check import FigureFindings, Grounds, check_figures
@@ -46,6 +50,7 @@ class Checker:
         blocks, declared = without_declaration(blocks)
         results = nested_blocks(messages, "search_result")
         text, cited = self._join(with_recovered_citations(blocks, results))
+        text, to_paste = without_paste_tags(text)
         spans = list(markdown_sentences(text))
         if spans and not complete and not _has_ended(text[spans[-1][0] :]):
             spans.pop()
@@ -54,10 +59,13 @@ class Checker:
             words = text[start:end]
             own = _cited_within(cited, start, end) if re.search(r"\w", words) else []
             quotes = tuple(dict.fromkeys(quote for _, found in own for quote in found))
-            citations = tuple(dict.fromkeys(quote.citation for quote in quotes))
+            citations = tuple(dict.fromkeys(c for q in quotes for c in (q.citation, *q.joined)))
             miscited = bool(own) and not quotes
             gap = text[previous:start]
-            sentences.append(Sentence(gap, words, citations, (), miscited, quotes=quotes))
+            pasted = next((part for part in to_paste if part[0] <= start < part[1]), None)
+            sentences.append(
+                Sentence(gap, words, citations, (), miscited, quotes=quotes, pasted=pasted)
+            )
             cited_spans.append([span for span, found in own if found])
             previous = end
         if not self._checks_figures:
@@ -66,7 +74,9 @@ class Checker:
         answer = CheckedAnswer(self._with_figures(sentences, cited_spans, has_pictures), declared)
         # A list of files or the date can answer a question, and cannot be cited.
         listed = tool_texts(messages, apart_from=("search", "read"))
-        needs_citations = not (listed or "today" in self._context.trace.depends_on)
+        needs_citations = not (
+            listed or self._context.files or "today" in self._context.trace.depends_on
+        )
         claims_to_answer = declared in ("answered", "partial")
         return replace(
             answer, is_uncited=claims_to_answer and needs_citations and not answer.citations

@@ -1,6 +1,7 @@
 """What the model may cite, and the way back from its citations to document, place and quote."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -26,6 +27,8 @@ class Quote:
     """Its own text, then what a reader takes in with it: title, headings and table header."""
     heading: str = ""
     """Its document, place and table header, as the sentence check reads them."""
+    joined: tuple[Citation, ...] = ()
+    """For a query, the same citation for each further file that it read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +39,14 @@ class CitableText:
     title: str
     spans: list[Span]
     nearby_text: str
+    joined: tuple[Citation, ...] = ()
 
     def quote(self, first: int, last: int) -> Quote:
         """Quote the spans from `first` to `last`, both included. A query is quoted whole."""
         text = self.whole.quote
         if self.whole.kind == "query":
-            return Quote(self.whole, (Source(text, computed=True), Source(self.title)), self.title)
+            sources = (Source(text, computed=True), Source(self.title))
+            return Quote(self.whole, sources, self.title, self.joined)
         if self.whole.kind == "picture":
             return Quote(self.whole, (Source(self.title),), self.title)
         start, end = self.spans[first][0], self.spans[last][1]
@@ -81,6 +86,15 @@ class CitableTexts:
         starts = [start for start, _ in spans]
         blocks = (whole.quote[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
         return search_result(source, f"{title}; {hint}" if hint else title, blocks)
+
+    def show_query(self, citations: Sequence[Citation], about: str = "") -> Block:
+        """Register a query's result, given a citation for each file. Citing it cites them all."""
+        first, *joined = citations
+        others = [f"joined with {citation.path}, {citation.locator}" for citation in joined]
+        result = self.show(first, "; ".join(filter(None, (about, *others))))
+        source = result["source"]
+        self._by_source[source] = replace(self._by_source[source], joined=tuple(joined))
+        return result
 
     def resolve(self, pointer: Block) -> Quote | None:
         """Turn one of the API's citations into a quote.

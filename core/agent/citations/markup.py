@@ -1,15 +1,17 @@
-"""Takes markup out of the model's text: its declared outcome, and citations written as raw tags."""
+"""Takes markup out of the model's text: its outcome, text to paste, and citations as raw tags."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import cast, get_args
 
+from core.figures.sentences import Span
 from core.llm.messages import Block
 from core.memory.answers import Outcome
 
 CODE = r"(?P<code>```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
 DECLARATION = re.compile(rf"{CODE}|</?(?P<outcome>{'|'.join(get_args(Outcome))}) ?/?> ?", re.I)
+PASTE_TAG = re.compile(rf"{CODE}|<(?P<slash>/?)paste>", re.I)
 CITE_TAG = re.compile(
     r"""[<(](?:\w{1,10}:)?cite\s+index=\\?["'“]?(?P<index>[\d\s,:-]{0,200}+)[^<>()\n]{0,80}[>)]?"""
     r"|[<(]/(?:\w{1,10}:)?cite[>)]"
@@ -31,6 +33,16 @@ def without_declaration(blocks: Sequence[Block]) -> tuple[list[Block], Outcome |
         kept.append({**block, "text": "".join(letters[start:end])})
         start = end
     return kept, cast(Outcome, tags[0]["outcome"].lower()) if tags else None
+
+
+def without_paste_tags(text: str) -> tuple[str, list[Span]]:
+    """Find the parts that are meant to be pasted. Their tags become as many line breaks."""
+    tags = [tag for tag in PASTE_TAG.finditer(text) if not tag["code"]]
+    starts = [tag.start() for tag in tags] + [len(text)]
+    parts = [
+        (tag.end(), end) for tag, end in zip(tags, starts[1:], strict=True) if not tag["slash"]
+    ]
+    return PASTE_TAG.sub(lambda tag: tag["code"] or "\n" * len(tag[0]), text), parts
 
 
 def with_recovered_citations(blocks: Sequence[Block], results: Sequence[Block]) -> list[Block]:

@@ -8,7 +8,7 @@ from core.agent.thread_history import clip
 from core.chat.turns import Turn
 from core.library.documents import Hit
 from core.memory.answers import Citation, sources
-from core.memory.evidence import Found, evidence_of, locate_all
+from core.memory.evidence import Found, evidence_of, locate_all, moved
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 
@@ -23,7 +23,8 @@ class EarlierSources:
 
     turns: Sequence[Turn]
     hits: list[Hit] = field(default_factory=list)
-    queries: list[Citation] = field(default_factory=list)
+    queries: list[list[Citation]] = field(default_factory=list)
+    """Each has a citation for every file that it read."""
 
 
 async def earlier_sources(context: AnswerContext) -> EarlierSources:
@@ -42,15 +43,30 @@ async def earlier_sources(context: AnswerContext) -> EarlierSources:
         else turn
         for turn in history
     ]
-    earlier = EarlierSources(turns)
-    for citation, *_ in sources(cited[max(cited)].answer.citations)[:MOST_SHOWN]:
+    last = cited[max(cited)].answer.citations
+    earlier = EarlierSources(turns, queries=_standing_queries(context, last, places))
+    for citation, *_ in sources(last)[:MOST_SHOWN]:
         hit = places.get(citation.evidence) if citation.evidence else None
-        if hit and citation.kind == "query":
-            earlier.queries.append(replace(citation, path=hit.document.path))
-        elif hit and citation.kind == "passage":
+        if hit and citation.kind == "passage":
             label = await context.library.search.label(context.question.scope, hit.document)
             earlier.hits.append(replace(hit, label=label))
     return earlier
+
+
+def _standing_queries(
+    context: AnswerContext, citations: Sequence[Citation], places: Found
+) -> list[list[Citation]]:
+    """Find the cited queries whose files are all still there, unchanged."""
+    queries: dict[str, list[Citation]] = {}
+    for citation in citations:
+        if citation.kind == "query":
+            queries.setdefault(citation.quote, []).append(citation)
+    attached = {None, *(file.id for file in context.attachments)}
+    return [
+        list(present)
+        for query in list(queries.values())[:MOST_SHOWN]
+        if all(c.attachment in attached for c in query) and (present := moved(query, places))
+    ]
 
 
 def _source_lines(exchange: Exchange, places: Found) -> list[str]:

@@ -16,7 +16,7 @@ async def find_document(context: AnswerContext, name: str) -> Document:
     """
     found = await context.library.catalog.find(context.question.scope, name)
     if find_attachment(context, name) and [document.path for document in found] != [name]:
-        raise ToolError("That is an attachment. Use read, and calculate for its sums.")
+        raise ToolError("That is an attachment. Use read, look or query_sheet.")
     context.see(found[:MOST_CANDIDATES])
     if not found:
         raise ToolError("There is no such document. List the documents, or search.")
@@ -33,6 +33,20 @@ async def open_document(context: AnswerContext, name: str) -> Document:
     if document.problem and document not in context.unreadable:
         context.unreadable.append(document)
     return document
+
+
+async def find_spreadsheet(context: AnswerContext, name: str) -> Document | Attachment:
+    """Find the attachment of that name, or else the document, which is noted as read."""
+    if attachment := find_attachment(context, name):
+        return attachment
+    document = await find_document(context, name)
+    context.open(document)
+    return document
+
+
+def name_of(source: Document | Attachment) -> str:
+    """Return a document's path, or an attachment's name."""
+    return source.name if isinstance(source, Attachment) else source.path
 
 
 def find_attachment(context: AnswerContext, name: str) -> Attachment | None:

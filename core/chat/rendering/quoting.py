@@ -28,3 +28,9 @@ def clipped(text: str, most: int) -> str:
 def quoted(text: str, most: int = 200) -> str:
     """Return Markdown that shows the beginning of someone else's text as it is, on one line."""
     return TAG.sub(r"\1\\", escape(clipped(text, most)).replace("[", r"\["))
+
+
+def code_block(text: str) -> str:
+    """Return Markdown that shows text exactly as it is, line by line."""
+    fence = "`" + max(["``", *re.findall("`+", text)], key=len)
+    return f"{fence}\n{text}\n{fence}"

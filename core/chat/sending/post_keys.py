@@ -9,6 +9,8 @@ class PostKind(StrEnum):
 
     REPLY = "reply"
     """The one reply to a message. The subject is that message's key."""
+    FILE = "file"
+    """A file that goes with a reply. The subject is the key of the message that it answers."""
     QUESTION = "asked"
     """A question from `/ask`, which the bot posts to open a thread. The subject is its key."""
     SOURCE = "source"

@@ -27,6 +27,8 @@ async def explain_refusal(
     person = queued.person if queued.person.startswith(f"{platform.name}:") else ""
     if queued.kind != PostKind.REFUSAL:
         what = "post my reply" if person else "finish a post here"
+        if queued.kind == PostKind.FILE:
+            what = "post a file"
         post = Post(f"I could not {what}. {escape(str(error))}")
         if not person:
             # A report is many posts, and its channel needs to hear the cause only once an hour.

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 import structlog
 
@@ -161,6 +162,9 @@ class Sender:
 
     async def _mark_done(self, queued: QueuedPost, shown: bool) -> None:
         await outbox.mark_done(self._db, queued, shown)
+        if queued.kind == PostKind.FILE:
+            # It is never sent again, so the home need not keep a copy of every file.
+            await outbox.redact(self._db, queued, replace(queued.post, file=None))
         if shown and not queued.is_draft:
             supervision.succeeded(SENDING)
             log.info("outbox.delivered")

@@ -8,6 +8,7 @@ from core.access import Scope
 from core.chat.posts import File, Post
 from core.chat.rendering.bounds import cut
 from core.chat.rendering.markdown import escape
+from core.chat.rendering.quoting import code_block
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
@@ -20,6 +21,8 @@ from core.memory.history.exchanges import Exchange
 
 MOST_SOURCES = 4
 LONGEST_SOURCE = 3000
+LONGEST_QUERY = 5000
+"""Room for the longest query that the model may send, and the start of its result."""
 MORE_SOURCES = f"*These are the first {MOST_SOURCES} sources. The answer lists the others.*"
 
 
@@ -29,11 +32,22 @@ async def show_sources(
     """Post an answer's sources in its thread, once however many people ask."""
     if await outbox.about(library.db, PostKind.SOURCE, exchange.id):
         return
+    # A query over several files is a source for each, and is shown once.
+    shown: dict[int | str, dict[int, Citation]] = {}
+    for number, (citation, *_) in enumerate(sources(exchange.answer.citations), 1):
+        shown.setdefault(citation.quote if citation.kind == "query" else number, {})[number] = (
+            citation
+        )
     posts = []
-    for number, group in enumerate(sources(exchange.answer.citations)[:MOST_SOURCES], 1):
-        post = await _post(library, scope, number, group[0])
-        posts.append(replace(post, text=cut(post.text, LONGEST_SOURCE, "The rest is in the file.")))
-    if len(sources(exchange.answer.citations)) > MOST_SOURCES:
+    for numbered in list(shown.values())[:MOST_SOURCES]:
+        (number, citation), *_ = numbered.items()
+        if citation.kind == "query":
+            posts.append(await _query_post(library, scope, numbered))
+        else:
+            post = await _post(library, scope, number, citation)
+            text = cut(post.text, LONGEST_SOURCE, "The rest is in the file.")
+            posts.append(replace(post, text=text))
+    if len(shown) > MOST_SOURCES:
         posts.append(Post(MORE_SOURCES))
     async with library.db.transaction() as tx:
         for number, post in enumerate(posts):
@@ -55,8 +69,6 @@ async def _post(library: Library, scope: Scope, number: int, citation: Citation)
     if shown is None:
         return Post(f"{label} That text has changed, or can no longer be shown here.")
     document, passage = shown.hit.document, shown.hit.passage
-    if citation.kind == "query":
-        return Post(f"{label} {escape(document.path)}\n\n{quote}")
     place = ", ".join(filter(None, (document.path, passage.locator)))
     if shown.picture:
         name = f"{PurePosixPath(document.path).stem}-page-{passage.page or 1}.png"
@@ -76,6 +88,18 @@ async def _change_post(library: Library, scope: Scope, label: str, citation: Cit
     if not await library.changes.still_shows(scope, citation.change):
         return Post(f"{label} That former text is no longer kept, or cannot be shown here.")
     return Post(f"{label} {answer_post.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
+
+
+async def _query_post(library: Library, scope: Scope, numbered: dict[int, Citation]) -> Post:
+    """Show a query with its result, if every file that it read is unchanged and in scope."""
+    lines = []
+    for number, citation in numbered.items():
+        if citation.evidence and (hit := await library.catalog.locate(scope, citation.evidence)):
+            citation = replace(citation, path=hit.document.path)
+        elif citation.evidence or not await _is_still_held(library, scope, citation):
+            return Post(f"\\[{number}\\] That text has changed, or can no longer be shown here.")
+        lines.append(f"\\[{number}\\] {escape(answer_post.place(citation))}")
+    return Post("  \n".join(lines) + "\n\n" + cut(code_block(citation.quote), LONGEST_QUERY))
 
 
 async def _picture_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:
@@ -101,7 +125,8 @@ async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> 
     """Whether a cited note or attachment still exists. Either can be deleted."""
     if citation.note:
         return any(note.id == citation.note for note in await notes.visible(library.db, scope))
-    return any(file.name == citation.path for file in await library.attachments.of(scope))
+    files = await library.attachments.of(scope)
+    return any(f.name == citation.path and citation.attachment in (None, f.id) for f in files)
 
 
 def _quoted(markdown: str) -> str:

@@ -4,6 +4,7 @@ import time
 
 from core.chat import inbox, sessions
 from core.chat.sending import outbox
+from core.dispatch.replies import local_files
 from core.learning import erasure
 from core.library.changes import watches
 from core.library.library import Library
@@ -22,6 +23,7 @@ async def prune(library: Library, memory: Memory, home: Home, retention_days: in
     before = time.time() - retention_days * DAY
     await library.attachments.remove_before(before)
     await library.changes.prune(before)
+    local_files.prune(home, before)
     await memory.prune(before)
     async with library.db.transaction() as tx:
         await sessions.prune(tx, before)
@@ -35,6 +37,7 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
     """Delete all that is stored of one person. Returns how many turns they had."""
     await memory.erase(person)
     await library.attachments.remove_person(person)
+    local_files.erase(home, person)
     await ledger.forget(person)
     async with library.db.transaction() as tx:
         await inbox.erase(tx, person)

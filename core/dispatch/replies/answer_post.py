@@ -9,14 +9,15 @@ from core.chat.rendering.bounds import ASK_FOR_IT, cut
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
 from core.dispatch.request import Answered, Response
-from core.memory.answers import Answer, Citation, sources
+from core.library.sheets.table_names import stem_of
+from core.memory.answers import Answer, AnswerFile, Citation, sources
 from core.memory.cache import first_question
 
-LONGEST_QUERY = 600
 LONGEST_TEXT = 10_000
 LONGEST_SOURCES = 6000
 LONGEST_NOTICE = 2000
 IN_THE_SOURCES = "The rest is in the sources below, or ask me for the part that you need."
+HOW_READ = {"picture": "read from the picture", "query": "SQL query"}
 OTHER_SOURCES = "Ask me for the other sources."
 
 
@@ -35,10 +36,10 @@ def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = ""
     """Write an answer with its sources and buttons. With `base_url`, sources are links."""
     text = cut(answer.text, LONGEST_TEXT, IN_THE_SOURCES if answer.citations else ASK_FOR_IT)
     listed = cut(source_list(answer, base_url), LONGEST_SOURCES, OTHER_SOURCES)
-    parts = [notices, text, listed, remembered(answer)]
+    parts = [notices, text, _not_sent(answer.files, base_url), listed, remembered(answer)]
     parts.append(first_question.as_markdown(answer.first_question))
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
-    if any(citation.evidence or citation.change for citation in answer.citations):
+    if any(c.evidence or c.change or c.kind == "query" for c in answer.citations):
         buttons.append(Sign.SOURCE)
     if answer.route == "reworded":
         buttons.append(Sign.AFRESH)
@@ -64,7 +65,7 @@ def source_line(citation: Citation, base_url: str = "") -> str:
     """Write one source in Markdown, such as `leave.pdf, page 3 (2026-01-01)`."""
     line = escape(place(citation))
     if base_url and citation.path and not citation.is_attached:
-        url = f"{base_url.rstrip('/')}/{quote(citation.path)}"
+        url = _url(base_url, citation.path)
         if citation.page and citation.path.lower().endswith(".pdf"):
             url += f"#page={citation.page}"
         line = f"[{line}]({url})"
@@ -73,20 +74,37 @@ def source_line(citation: Citation, base_url: str = "") -> str:
 
 def place(citation: Citation) -> str:
     """Name a citation's file and its page or section, on one line."""
-    return " ".join(", ".join(filter(None, (citation.path, citation.locator))).split())
+    # The one table of a CSV file is named after the file.
+    is_only_table = citation.kind == "query" and citation.locator == stem_of(citation.path or "")
+    locator = "" if is_only_table else citation.locator
+    return " ".join(", ".join(filter(None, (citation.path, locator))).split())
 
 
 def details(citation: Citation) -> str:
-    """Write what follows the place: its label and date, and for a sum the query behind it."""
+    """Write what follows the place: how it was read, its label and its date."""
     attached = "attached" if citation.is_attached else ""
-    seen = "read from the picture" if citation.kind == "picture" else ""
+    seen = HOW_READ.get(citation.kind, "")
     facts = ", ".join(filter(None, (seen, attached, citation.label, str(citation.date or ""))))
-    query = " ".join(citation.quote.split()) if citation.kind == "query" else ""
-    if len(query) > LONGEST_QUERY:
-        query = query[:LONGEST_QUERY] + "…"
-    return f"({facts}) {query}".strip() if facts else query
+    return f"({facts})" if facts else ""
 
 
 def remembered(answer: Answer) -> str:
     """Write the line that marks a repeat, or nothing for a new answer."""
     return f"*Remembered from {answer.remembered_from}.*" if answer.remembered_from else ""
+
+
+def _not_sent(files: Sequence[AnswerFile], base_url: str) -> str:
+    """Say where each document is that was asked for and cannot be sent."""
+    lines = []
+    for file in files:
+        if file.why_not_sent:
+            path = escape(" ".join(file.path.split()))
+            where = f"[{path}]({_url(base_url, file.path)})" if base_url else path
+            lines.append(
+                f"📎 {where} is in the shared folder. I can't send it: {file.why_not_sent}."
+            )
+    return "  \n".join(lines)
+
+
+def _url(base_url: str, path: str) -> str:
+    return f"{base_url.rstrip('/')}/{quote(path)}"

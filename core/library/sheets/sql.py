@@ -1,19 +1,23 @@
-"""Runs one SELECT over one table, in a DuckDB that can reach nothing else."""
+"""Runs one SELECT over some tables, in a DuckDB that can reach nothing else."""
 
 import json
 import re
-from decimal import Decimal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import duckdb
 
 from core.library.reading import as_row
 from core.library.sheets.column_types import Field
+from core.library.sheets.result_files import Rows, as_text
 from core.library.sheets.tables import TABLE, SheetError, TypedTable, quoted
 
 QUERY_SECONDS = 10
 MAX_ROWS = 50
 MAX_CHARACTERS = 6000
 MAX_CELL = 300
+MAX_FILE_CELLS = 1_000_000
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -25,40 +29,104 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Selected:
+    """The columns and rows that a query gave, and any doubt about what they rest on."""
+
+    names: list[str]
+    rows: Rows
+    doubts: list[str]
+
+    def text(self) -> str:
+        """Writes the first rows and the doubts, for the model."""
+        cautions = [f"Caution: {doubt}" for doubt in self.doubts]
+        return "\n".join(_lines(self.names, self.rows) + cautions)
+
+
 def run_query(table: TypedTable, sql: str, seconds: float = QUERY_SECONDS) -> str:
-    """Returns the result as lines of text, then any doubt about the columns that it rests on."""
-    used = [field for field in table.fields if _mentions(sql, field)]
+    """Runs a query over one table, and returns the result as lines of text."""
+    return select({TABLE: table}, sql, seconds=seconds).text()
+
+
+def select(
+    tables: Mapping[str, TypedTable], sql: str, whole: bool = False, seconds: float = QUERY_SECONDS
+) -> Selected:
+    """Runs a query over tables, given by name. Only a `whole` result has all of its rows."""
+    distinct = list({id(table): table for table in tables.values()}.values())
+    used = [field for table in distinct for field in table.fields if _mentions(sql, field)]
+    try:
+        with _executed(tables, sql, seconds) as result:
+            names = [column[0] for column in result.description]
+            most = MAX_FILE_CELLS // len(names) if whole else MAX_ROWS
+            rows = result.fetchmany(most + 1)
+    except duckdb.InterruptException:
+        raise SheetError(f"The query was stopped after {seconds:g} seconds.") from None
+    except duckdb.Error as error:
+        raise SheetError(_explain(error, tables, used)) from None
+    if whole and len(rows) > most:
+        raise SheetError(f"A file holds at most {MAX_FILE_CELLS:,} cells. Select less.")
+    doubts = [
+        f"In {table.name}: {doubt}" if len(distinct) > 1 else doubt
+        for table in distinct
+        for doubt in table.doubts[:3] + [d for f in table.fields if f in used for d in f.doubts]
+    ]
+    return Selected(names, rows, doubts)
+
+
+def rows_without_data(tables: Mapping[str, TypedTable], sql: str, most: int) -> Rows:
+    """Returns what a query gives when its tables are empty, which is what it made up itself."""
+    try:
+        with _executed(tables, sql, QUERY_SECONDS, are_empty=True) as result:
+            return result.fetchmany(most)
+    except duckdb.Error:
+        return []
+
+
+def tables_in(sql: str) -> set[str]:
+    """Returns the names, in lower case, of the tables that a query reads. It runs nothing."""
+    names = set()
+
+    def note(node: dict[str, object]) -> None:
+        if name := node.get("table_name"):
+            names.add(str(name).lower())
+
+    with duckdb.connect(config={**CONFIG, "enable_external_access": False}) as db:
+        [(tree,)] = db.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()
+    json.loads(tree, object_hook=note)
+    return names
+
+
+@contextmanager
+def _executed(
+    tables: Mapping[str, TypedTable], sql: str, seconds: float, are_empty: bool = False
+) -> Iterator[duckdb.DuckDBPyConnection]:
     with duckdb.connect(config=CONFIG) as db:
-        try:
-            _load(db, table)
-            db.execute(f"SET max_execution_time = {int(seconds * 1000)}")
-            db.execute("SET enable_external_access = false")
-            db.execute("SET lock_configuration = true")
-            statements = db.extract_statements(sql)
-            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise SheetError("Send exactly one SELECT statement.")
-            # A DELETE inside a WITH clause passes for a SELECT.
-            db.execute("BEGIN TRANSACTION READ ONLY")
-            result = db.execute(sql)
-            lines = _lines(
-                [column[0] for column in result.description], result.fetchmany(MAX_ROWS + 1)
-            )
-        except duckdb.InterruptException:
-            raise SheetError(f"The query was stopped after {seconds:g} seconds.") from None
-        except duckdb.Error as error:
-            raise SheetError(_explain(error, table, used)) from None
-    doubts = table.doubts[:3] + [doubt for field in used for doubt in field.doubts]
-    return "\n".join(lines + [f"Caution: {doubt}" for doubt in doubts])
+        loaded: dict[int, str] = {}
+        for name, table in tables.items():
+            if first := loaded.get(id(table)):
+                db.execute(f"CREATE VIEW {quoted(name)} AS FROM {quoted(first)}")
+            else:
+                _load(db, name, table, are_empty)
+                loaded[id(table)] = name
+        db.execute(f"SET max_execution_time = {int(seconds * 1000)}")
+        db.execute("SET enable_external_access = false")
+        db.execute("SET lock_configuration = true")
+        statements = db.extract_statements(sql)
+        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+            raise SheetError("Send exactly one SELECT statement.")
+        # A DELETE inside a WITH clause passes for a SELECT.
+        db.execute("BEGIN TRANSACTION READ ONLY")
+        yield db.execute(sql)
 
 
-def _load(db: duckdb.DuckDBPyConnection, table: TypedTable) -> None:
+def _load(db: duckdb.DuckDBPyConnection, name: str, table: TypedTable, is_empty: bool) -> None:
     # One JSON text for each column: binding Python lists is many times slower.
     casts = ", ".join(
         f"""unnest(from_json(?, '["VARCHAR"]'))::{column.type} AS {quoted(column.name)}"""
         for column in table.columns
     )
-    values = [json.dumps(column.values) for column in table.columns]
-    db.execute(f"CREATE TABLE {TABLE} AS SELECT {casts}", values)
+    values = [json.dumps([] if is_empty else column.values) for column in table.columns]
+    db.execute(f"CREATE TABLE {quoted(name)} AS SELECT {casts}", values)
 
 
 def _mentions(sql: str, field: Field) -> bool:
@@ -67,7 +135,7 @@ def _mentions(sql: str, field: Field) -> bool:
     return bool(re.search(rf"(?<!\w){name}(?!\w)|{every_column}", sql, re.IGNORECASE))
 
 
-def _explain(error: duckdb.Error, table: TypedTable, used: list[Field]) -> str:
+def _explain(error: duckdb.Error, tables: Mapping[str, TypedTable], used: list[Field]) -> str:
     for field in used:
         names = [column.name for column in field.columns]
         if isinstance(error, duckdb.BinderException) and field.name not in names:
@@ -75,11 +143,16 @@ def _explain(error: duckdb.Error, table: TypedTable, used: list[Field]) -> str:
                 f"{' '.join(field.doubts)} Use {' or '.join(map(quoted, names))}, and say in "
                 f"the answer what you took, or give each result.\n{str(error)[:300]}"
             )
-    columns = ", ".join(f"{quoted(column.name)} {column.type}" for column in table.columns)
-    return f"{str(error)[:600]}\nThe table is {TABLE}({columns[:MAX_CHARACTERS]})."
+    lines = [str(error)[:600]]
+    for table in {id(table): table for table in tables.values()}.values():
+        names = [name for name in reversed(list(tables)) if tables[name] is table]
+        called = " or ".join(name if name == TABLE else quoted(name) for name in names)
+        columns = ", ".join(f"{quoted(column.name)} {column.type}" for column in table.columns)
+        lines.append(f"The table is {called}({columns[:MAX_CHARACTERS]}).")
+    return "\n".join(lines)
 
 
-def _lines(names: list[str], rows: list[tuple[object, ...]]) -> list[str]:
+def _lines(names: list[str], rows: Rows) -> list[str]:
     lines = [as_row(names)[:MAX_CHARACTERS]]
     room = MAX_CHARACTERS
     for row in rows[:MAX_ROWS]:
@@ -94,12 +167,5 @@ def _lines(names: list[str], rows: list[tuple[object, ...]]) -> list[str]:
 
 
 def _shown(value: object) -> str:
-    match value:
-        case None:
-            return "NULL"
-        case float():
-            return f"{value:.15g}"
-        case Decimal():
-            return f"{value:f}"
-    text = str(value)
+    text = "NULL" if value is None else as_text(value)
     return text if len(text) <= MAX_CELL else f"{text[:MAX_CELL]}…"

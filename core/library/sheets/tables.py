@@ -101,10 +101,10 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def describe(table: TypedTable) -> str:
+def describe(table: TypedTable, called: str = TABLE) -> str:
     """Lists a table's columns, sample values, left-out rows and cautions for the model."""
     count = len(table.columns[0].values)
-    lines = [f'Sheet "{table.name}": {count} rows. In SQL its table is called {TABLE}. Columns:']
+    lines = [f'Sheet "{table.name}": {count} rows. In SQL its table is called {called}. Columns:']
     lines += [f"- {_column(column)}" for column in table.columns]
     if table.left_out:
         lines.append(f"Left out of the table ({len(table.left_out)}):")

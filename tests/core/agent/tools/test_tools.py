@@ -197,11 +197,16 @@ async def test_no_tool_tells_a_hidden_file_from_none(use, ask, put_files, claude
             Use("list_documents", matching=name),
             Use("describe_sheet", document=name),
             Use("query_sheet", document=name, sql="SELECT * FROM sheet"),
+            Use("query_sheet", document="leave", join=[name], sql="SELECT 1"),
+            Use("send_file", document=name),
+            Use("find", text="salary", document=name),
+            Use("changes", document=name),
         ]
 
     async def told():
         names = ("hr/pay.csv", "HR", "pay", "people/../hr/pay.csv", "hr/bonus.pdf")
-        return [await use(*calls(name), scope=scope) for name in names]
+        batches = [batch for name in names for batch in (calls(name)[:7], calls(name)[7:])]
+        return [await use(*batch, scope=scope) for batch in batches]
 
     assert {tool.name for tool in TOOLS} - {c.tool for c in calls("")} == {"calculate", "today"}
     scope = Scope(hidden=("hr",))
