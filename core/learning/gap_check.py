@@ -1,7 +1,7 @@
 """Has the cheap model say which unanswered questions are no gap in the documents today.
 
-It is shown the whole folder's best passages, restricted ones too, and returns only a kind for each
-question. So nothing of a passage can reach a report.
+It is shown only passages that the asker may see. Other text must not go to the model, so code looks
+for a clear match there, and a question that has one is not reported as a gap.
 """
 
 import json
@@ -12,11 +12,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from core.access import Scope
+from core.agent.fallback.passages_only import best_quotes
+from core.agent.question import Question
 from core.chat.normalized_text import digest
 from core.learning import judge
 from core.learning.structured_calls import ask
 from core.library.library import Library
 from core.llm.claude import Claude
+from core.llm.ledger import Charge
 from core.memory import notes
 from core.memory.answers import Outcome
 from core.memory.history import exchanges
@@ -57,10 +60,12 @@ class Case:
 
     exchange: Exchange
     shown: dict[str, object]
+    has_hidden_match: bool = False
+    """Whether its best match is in a document that the asker may not see."""
 
     @property
     def basis(self) -> str:
-        return digest(json.dumps(self.shown))
+        return digest(json.dumps(self.shown), self.has_hidden_match)
 
 
 def is_lacking(exchange: Exchange) -> bool:
@@ -91,7 +96,8 @@ async def check(db: Database, claude: Claude, cases: Sequence[Case]) -> None:
         for number, case in enumerate(cases, 1):
             if await exchanges.exists(tx, case.exchange.id):
                 sql = "REPLACE INTO gap_checks VALUES (?, ?, ?)"
-                await tx.execute(sql, case.exchange.id, case.basis, found.get(number, ""))
+                kind = found.get(number, SETTLED if case.has_hidden_match else "")
+                await tx.execute(sql, case.exchange.id, case.basis, kind)
 
 
 async def settled(db: Queries) -> set[int]:
@@ -111,9 +117,9 @@ async def _case(library: Library, exchange: Exchange) -> Case:
     question = exchange.question[:LONGEST_TEXT]
     thread = await judge.thread_before(library.db, exchange)
     history = [(turn.role, turn.text) for turn in thread]
-    hits = await library.search.find(Scope(), question, history, limit=PASSAGES)
-    heard = Scope(audience=exchange.scope.audience)
-    noted = await notes.for_question(library.db, heard, asked_terms(question))
+    scope = exchange.scope
+    hits = await library.search.find(scope, question, history, limit=PASSAGES)
+    noted = await notes.for_question(library.db, scope, asked_terms(question))
     shown: dict[str, object] = {
         "thread": judge.shown_thread(thread),
         "said": question,
@@ -121,4 +127,17 @@ async def _case(library: Library, exchange: Exchange) -> Case:
         "passages": [f"{hit.document.title}: {hit.passage.text[:LONGEST_TEXT]}" for hit in hits],
         "notes": [note.text[:LONGEST_TEXT] for note in noted],
     }
-    return Case(exchange, shown)
+    return Case(exchange, shown, await _has_hidden_match(library, scope, question))
+
+
+async def _has_hidden_match(library: Library, scope: Scope, text: str) -> bool:
+    """Tell whether the passage that a reply without a model would quote first is out of scope."""
+    hits = await library.search.find(Scope(), text, limit=PASSAGES)
+    documents = [hit.document for hit in hits]
+    hidden = {d.path for d in documents if not scope.sees(d.path, d.kept_under)}
+    if not hidden:
+        return False
+    question = Question(text, Scope(), Charge("judge"))
+    multilingual = bool(library.options.search.multilingual_model)
+    quotes = await best_quotes(library.search, library.attachments, question, hits, multilingual)
+    return bool(quotes) and quotes[0].path in hidden
