@@ -21,7 +21,7 @@ OWNERS = {
         changes former_texts dropped_texts watches""",
     "core/cards": "cards card_changes observations",
     "core/memory": """traces votes answers replies disliked claims claim_terms disagreements
-        quotes notes saved summaries removals source_views ticks
+        quotes notes open_questions saved summaries removals source_views ticks
         answer_keys bearings declined checked_notes corrections""",
     "core/learning": """feedback mined sightings verdicts gap_checks topics fills previews
         report_lines""",

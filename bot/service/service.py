@@ -19,7 +19,13 @@ from bot.service.platform_connection import PlatformConnection
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.dispatch.desk import Desk
-from core.dispatch.jobs import hidden_documents, retention, watch_messages, weekly_report
+from core.dispatch.jobs import (
+    hidden_documents,
+    late_answers,
+    retention,
+    watch_messages,
+    weekly_report,
+)
 from core.llm.errors import ClaudeUnavailable
 from core.supervision import Supervisor
 
@@ -91,6 +97,11 @@ class Service:
         desk = self.desk
         tasks.repeat(desk.library.indexer.watch, name="watching the folder")
         tasks.repeat(desk.memory.maintain, name="the upkeep of memory")
+        tasks.repeat(
+            partial(late_answers.answer_settled, desk),
+            every=late_answers.POLL_SECONDS,
+            name="answering late",
+        )
         index = partial(index_sync.index, desk.library)
         for depth in get_args(index_sync.Depth):
             tasks.repeat(partial(locks.take_jobs, desk.db, f"{index_sync.JOB}.{depth}", index))

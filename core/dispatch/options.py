@@ -1,6 +1,6 @@
 """The settings under `[chat]`."""
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from core.options import Options
 
@@ -16,3 +16,7 @@ class ChatOptions(Options):
     """Transcripts, traces and attachments are deleted after this long."""
     max_attachment_mb: PositiveInt = 50
     """Larger attachments are not downloaded, and larger files are not sent."""
+    late_answers_per_day: NonNegativeInt = 10
+    """How many unanswered questions are answered late in 24 hours, at most. 0 turns that off."""
+    reading_seconds: PositiveFloat = 20
+    """How long the cheap model may take to word a note, or to see whether a question is settled."""

@@ -17,7 +17,7 @@ from core.chat.sessions import Session
 from core.dispatch import answering
 from core.dispatch.access_changes import unless_access_narrows
 from core.dispatch.access_gate import Denied
-from core.dispatch.commands import registry, stop
+from core.dispatch.commands import doubtful, registry, stop
 from core.dispatch.desk import Desk
 from core.dispatch.handlers import material, slash_command, thread_context, uploads, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
@@ -26,6 +26,8 @@ from core.dispatch.replies.progress_message import ProgressMessage
 from core.dispatch.request import Answered, Request, Response
 from core.llm.errors import OverRate
 from core.llm.ledger import Ledger
+from core.memory.history import open_questions
+from core.store.database import Transaction
 
 MAX_QUESTION = 20_000
 ABOUT_THE_FILE = "What is in the attached file?"
@@ -103,13 +105,12 @@ async def handle_question(
         if uninvited and not _has_evidence(response):
             request = _without_session(request)
         else:
-            await outbox.put(tx, reply_key(message.key), message.address, post, asker.id)
-            if isinstance(response, Answered):
-                await file_posts.put(tx, request, response.answer)
+            await _put_reply(tx, request, response, post)
             if uninvited:
                 await sessions.save(tx, Session(message.address, asker=asker.id))
         if isinstance(response, Answered):
             await answering.store(desk, tx, request, response)
+            await open_questions.add(tx, message.key)
         await inbox.finish(tx, event_key)
 
     # Send the reply.
@@ -121,11 +122,28 @@ async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Resp
     typed = registry.parse(request.text, request.asker.is_approver)
     if refusal := await _refusal(desk.claude.ledger, request, typed.word):
         return refusal
+    if typed.word and registry.is_doubtful(request.text):
+        seconds = desk.agent.options.judgement_seconds
+        typed = await doubtful.read(desk.db, desk.claude, request, typed, seconds)
+        request = replace(request, is_doubtful=True)
     request = replace(request, text=typed.rest)
     if typed.word:
-        return await registry.COMMANDS[typed.word].run(desk, request, on_progress)
+        command = registry.COMMANDS[typed.word]
+        if command.for_approvers and not request.asker.is_approver:
+            return f"Only an approver can use `{typed.word}`."
+        return await command.run(desk, request, on_progress)
     # Is it remembered? If not, the agent searches, writes an answer and checks it.
     return await answering.answer(desk, request, on_progress)
+
+
+async def _put_reply(tx: Transaction, request: Request, response: Response, post: Post) -> None:
+    """Queue a reply with its files. A command that offers a decision has queued its own."""
+    key = reply_key(request.key)
+    if isinstance(response, Answered):
+        await outbox.put(tx, key, request.address, post, request.asker.id)
+        await file_posts.put(tx, request, response.answer)
+    elif not await outbox.is_final(tx, key):
+        await outbox.put(tx, key, request.address, post, request.asker.id)
 
 
 async def _refusal(ledger: Ledger, request: Request, word: str) -> str | None:
@@ -135,8 +153,6 @@ async def _refusal(ledger: Ledger, request: Request, word: str) -> str | None:
         return (
             f"That is longer than the {MAX_QUESTION:,} characters that I take. Attach it as a file."
         )
-    if word and registry.COMMANDS[word].for_approvers and not asker.is_approver:
-        return f"Only an approver can use `{word}`."
     if asker.is_operator or word in registry.UNLIMITED:
         return None
     try:

@@ -19,6 +19,8 @@ class Request:
     address: Address
     fetch_file: FetchFile | None = None
     file_rules: FileRules = field(default_factory=FileRules)
+    is_doubtful: bool = False
+    """Whether it is taken for a command, although it could also be an ordinary sentence."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,12 +18,26 @@ from core.options import Options
 from core.store.database import Database, Queries
 
 Budget = Literal["answers", "background", "learning"]
-Purpose = Literal["answer", "save", "bench", "doctor", "summary", "wiki", "judge", "miner", "trial"]
+Purpose = Literal[
+    "answer",
+    "save",
+    "bench",
+    "doctor",
+    "summary",
+    "wiki",
+    "judge",
+    "miner",
+    "trial",
+    "note",
+    "late",
+]
 BUDGETS: dict[Purpose, Budget] = {
     "answer": "answers",
     "save": "answers",
     "bench": "answers",
     "doctor": "answers",
+    "note": "answers",
+    "late": "background",
     "summary": "background",
     "wiki": "background",
     "judge": "learning",
@@ -38,7 +52,7 @@ class LedgerOptions(Options):
     daily_usd: NonNegativeFloat = 20
     """The most that answers may cost in a day. Past it the bot replies with passages only."""
     background_usd: NonNegativeFloat = 2
-    """The most that summaries and the wiki may cost in a day, apart from answers."""
+    """The most that summaries, the wiki and late answers may cost in a day."""
     learning_usd: NonNegativeFloat = 5
     """The most that the weekly review may cost in a day, apart from answers."""
     prices: tuple[Price, ...] = ()

@@ -143,6 +143,8 @@ class Trace:
     """Cut short, not fully checked, or marked as unsupported. Never remembered."""
     small_talk: bool = False
     """A greeting or the like: it cites nothing, and nothing was missing."""
+    is_late: bool = False
+    """Given unasked, once an earlier question was settled. It counts as no further question."""
 
     def add_cost(self, usage: Usage, usd: float) -> None:
         """Count what a call used."""

@@ -29,6 +29,9 @@ class Note:
     """`waiting`, `rejected`, or `accepted` once it is approved."""
     at: float
     terms: str
+    link: str = ""
+    """The web address of the message that it was worded from, if it was."""
+    approved_at: float = 0
 
     @property
     def citation(self) -> Citation:
@@ -44,14 +47,16 @@ async def propose(
     name: str,
     text: str,
     asked: Exchange | None = None,
+    link: str = "",
 ) -> Note:
     """Store a note that waits for approval. `asked` is the question that it answers.
 
     A message gives one note, however often it is delivered.
     """
     await db.execute(
-        "INSERT INTO notes (message, text, terms, person, name, trace, asker, audience, scope, at) "
-        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE ?1 NOT IN (SELECT message FROM notes)",
+        "INSERT INTO notes "
+        "(message, text, terms, person, name, trace, asker, audience, scope, at, link) "
+        "SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE ?1 NOT IN (SELECT message FROM notes)",
         message,
         text,
         stored_terms(text),
@@ -62,6 +67,7 @@ async def propose(
         scope.audience,
         dump_scope(scope),
         time.time(),
+        link,
     )
     return _as_note((await db.rows("SELECT * FROM notes WHERE message = ?", message))[0])
 
@@ -69,6 +75,17 @@ async def propose(
 async def get(db: Queries, note: int) -> Note | None:
     row = await db.row("SELECT * FROM notes WHERE id = ?", note)
     return _as_note(row) if row else None
+
+
+async def of_message(db: Queries, message: str) -> Note | None:
+    """Return the note that was made of the message with this key."""
+    row = await db.row("SELECT * FROM notes WHERE message = ?", message)
+    return _as_note(row) if row else None
+
+
+async def last_approval(db: Queries) -> float:
+    """Return when a note was last approved, or 0 if that is not known of any."""
+    return float(await db.value("SELECT coalesce(max(approved_at), 0) FROM notes"))
 
 
 async def answering(db: Queries, exchange_id: int) -> list[Note]:
@@ -81,8 +98,10 @@ async def answering(db: Queries, exchange_id: int) -> list[Note]:
 async def decide(db: Queries, note: int, is_approved: bool) -> Note | None:
     """Approve or reject a note. Return None if it was already decided."""
     rows = await db.execute(
-        "UPDATE notes SET status = ? WHERE id = ? AND status = 'waiting' RETURNING *",
+        "UPDATE notes SET status = ?, approved_at = ? "
+        "WHERE id = ? AND status = 'waiting' RETURNING *",
         "accepted" if is_approved else "rejected",
+        time.time() if is_approved else 0,
         note,
     )
     return _as_note(rows[0]) if rows else None
@@ -113,7 +132,9 @@ async def remove(db: Queries, note: int) -> list[int]:
 
 
 async def remove_unapproved_of_message(db: Queries, message: str) -> list[int]:
-    return await _remove(db, "message = ? AND status != 'accepted'", message)
+    """Delete the waiting or rejected notes of a message, or of what it quotes."""
+    where = "(message = ?1 OR (message > ?1 || '#' AND message < ?1 || '$'))"
+    return await _remove(db, f"{where} AND status != 'accepted'", message)
 
 
 async def remove_unapproved_before(db: Queries, before: float) -> list[int]:
@@ -143,4 +164,6 @@ def _as_note(row: sqlite3.Row) -> Note:
         status=row["status"],
         at=row["at"],
         terms=row["terms"],
+        link=row["link"],
+        approved_at=row["approved_at"],
     )

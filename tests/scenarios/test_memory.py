@@ -1,5 +1,7 @@
 import pytest
 
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKind
 from tests.core.memory.team import cheap_model
 from tests.scenarios.test_conversations import LEAVE
 from tests.waiting import eventually
@@ -23,8 +25,8 @@ async def lead(bot, chat, claude_server):
 
 
 async def copies(bot, note=1):
-    rows = await bot.desk.db.rows("SELECT channel FROM outbox WHERE key LIKE ?", f"note:{note}:%")
-    posts = [post for row in rows for post in bot.chat.posts(row["channel"])]
+    offers = await outbox.about(bot.desk.db, PostKind.NOTE, note)
+    posts = [post for offer in offers for post in bot.chat.posts(offer.address.channel)]
     return [post for post in posts if f"Note {note}" in post.text and " from " in post.text]
 
 
@@ -98,25 +100,6 @@ async def test_a_rejected_or_deleted_note_is_never_cited(bot, chat, lead):
     await chat.react(deleted, "✅", user=lead)
     await bot.settle()
     assert "4711" not in (await bot.ask(GARAGE)).text
-
-
-async def test_the_owners_answer_can_be_kept_as_a_note(bot, chat, lead):
-    question = await chat.say(GARAGE)
-    await chat.click(await bot.reply_to(question), "ask_person")
-    await eventually(lambda: chat.pings)
-    other = chat.add_user("Other")
-    for user, text in (
-        (other, "I would guess 1234."),
-        (lead, "ok"),
-        (lead, "It is 4711 since May."),
-    ):
-        await bot.settle(await chat.say(text, user=user, thread=question, mention=False))
-    offer = (await copies(bot))[0]
-    assert "4711" in offer.text
-    await chat.react(offer, "✅", user=lead)
-    await eventually(lambda: "Approved" in offer.text)
-    assert "Note 1 from Lead" in (await bot.ask(GARAGE)).text
-    assert not await copies(bot, 2)
 
 
 async def test_retract_marks_the_reply(bot, chat, lead):

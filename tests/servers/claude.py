@@ -40,6 +40,9 @@ JUDGEMENTS = [
     "HarmlessChanges",
     "SameNeed",
     "UnusedFacts",
+    "CommandReading",
+    "GivenFacts",
+    "StillMissing",
     "Searches",
     "SentenceFindings",
 ]
@@ -59,6 +62,7 @@ class ClaudeServer:
         self.respond = cite_best
         self.structured = lambda request: emptiest(request.schema)
         self.judges = dict.fromkeys(JUDGEMENTS)
+        self.judges["CommandReading"] = {"readings": ["command"]}
         self.judged = []
         self.lifecycle = {"lifecycle": "active"}
         self.workspace = None

@@ -77,6 +77,16 @@ async def put(
     )
 
 
+async def put_as_reply(
+    db: Queries, question: str, about: PostKey, address: Address, post: Post, person: str
+) -> None:
+    """Queue a post of another kind, such as a note's offer, as the one reply to a message."""
+    key = reply_key(question)
+    await put(db, key, address, post, person)
+    sql = "UPDATE outbox SET kind = ?, subject = ?, person = ? WHERE key = ?"
+    await db.execute(sql, about.kind, str(about.subject), person, str(key))
+
+
 async def edit(db: Queries, queued: QueuedPost, post: Post) -> None:
     """Replace a finished post. Its messages on the platform are edited to match."""
     await db.execute(
@@ -116,6 +126,10 @@ async def remark(db: Queries, key: PostKey, line: str) -> None:
 
 async def get(db: Queries, key: PostKey) -> QueuedPost | None:
     return await _first(db, "WHERE key = ?", str(key))
+
+
+async def post_by_id(db: Queries, post: int) -> QueuedPost | None:
+    return await _first(db, "WHERE id = ?", post)
 
 
 async def is_final(db: Queries, key: PostKey) -> bool:
@@ -250,8 +264,9 @@ async def erase(db: Queries, person: str) -> None:
 
 
 async def prune(db: Queries, before: float) -> None:
-    """Delete the posts from before a time, except those that still offer emoji to click."""
-    await db.execute(f"DELETE FROM outbox WHERE created_at < ? AND NOT {OFFERS_EMOJI}", before)
+    """Delete the posts from before a time, except offers that still wait for a decision."""
+    sql = f"DELETE FROM outbox WHERE created_at < ? AND (NOT {OFFERS_EMOJI} OR kind = ?)"
+    await db.execute(sql, before, PostKind.REMOVAL)
 
 
 async def _select(db: Queries, where: str, *values: object) -> list[QueuedPost]:

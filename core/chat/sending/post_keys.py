@@ -19,6 +19,8 @@ class PostKind(StrEnum):
     """A call for the channel's owner to answer. The subject is the exchange's id."""
     NOTE = "note"
     """A note that is offered for approval. The subject is the note's id."""
+    REMOVAL = "removal"
+    """The question whether `forget` was meant. The subject is what it would remove, as JSON."""
     CARD = "card"
     """A card that is offered for approval. The subject is the card's id."""
     RETRACTION = "wrong"

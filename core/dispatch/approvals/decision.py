@@ -16,6 +16,7 @@ from core.chat.sending.post_keys import PostKind
 from core.dispatch.access_gate import Gate
 from core.dispatch.approvals import retraction_offers
 from core.dispatch.approvals.note_offers import note_text
+from core.dispatch.commands.forget import decide_removal
 from core.learning.report import report_files
 from core.memory import notes
 from core.store.database import Database
@@ -25,7 +26,7 @@ from core.store.home import Home
 async def handle_decision(
     db: Database, home: Home, gate: Gate, platform: Platform, post: QueuedPost, reaction: Reaction
 ) -> None:
-    """Approve or reject the card, the note or the retraction that a post offers."""
+    """Approve or reject what a post offers, such as a card or a note."""
     # Is it a decision? Taking an emoji away again undoes nothing.
     if not reaction.added or reaction.sign not in (Sign.APPROVE, Sign.REJECT):
         return
@@ -41,6 +42,8 @@ async def handle_decision(
         await decide_note(db, int(post.subject), approver.name, is_approved)
     elif post.kind == PostKind.RETRACTION:
         await retraction_offers.decide(db, int(post.subject), approver.name, is_approved)
+    elif post.kind == PostKind.REMOVAL:
+        await decide_removal(db, post, approver.name, is_approved)
     else:
         status: Status = "confirmed" if is_approved else "rejected"
         await decide_card(db, home, int(post.subject), status, Actor(approver.id, approver.name))

@@ -5,8 +5,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from core.access import OPEN, Scope
-from core.chat.events import Address, Message, Sign
-from core.chat.platform import Platform
+from core.chat.events import Address, Sign
+from core.chat.platform import Platform, Refused
 from core.chat.posts import Post
 from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
@@ -14,33 +14,73 @@ from core.chat.sending.post_keys import PostKey, PostKind
 from core.chat.turns import Turn
 from core.dispatch import announcements
 from core.dispatch.access_gate import Gate
-from core.dispatch.handlers import when_to_reply
+from core.dispatch.request import Request
 from core.memory import notes
-from core.memory.history import exchanges
 from core.memory.notes import Note
-from core.store.database import Database
+from core.store.database import Database, Queries
 
-SHORTEST_ANSWER = 12
-MOST_OFFERS = 3
-"""How many of an owner's messages are offered. The first may only say that they will find out."""
-LONGEST_QUESTION = 300
 HOW_TO_DECIDE = "An approver can approve this with ✅ or reject it with ❌."
+SENT = "I have sent note {note} to the approvers, and will cite it once one approves."
+WAITS = "Note {note} waits here for an approver. I could reach none elsewhere."
 
 
 async def offer_note(
-    db: Database,
-    gate: Gate,
-    platforms: Mapping[str, Platform],
-    note: Note,
-    thread: Address,
-    was_submitted: bool,
-) -> bool:
-    """Post a note in its thread, in the report channels and to approvers, as its scope allows.
+    db: Database, gate: Gate, platforms: Mapping[str, Platform], note: Note, thread: Address
+) -> None:
+    """Offer a note that nobody asked for: in its thread, and wherever its audience allows."""
+    places = await _other_places(gate, platforms, note, thread, note.scope)
+    async with db.transaction() as tx:
+        if await _is_waiting(tx, note):
+            await _put_offers(tx, note, {thread: note.scope} | places)
 
-    Whoever submits a note with `remember` asks for an approver to read it, even in private. An
-    owner who only answered did not. Returns whether it went anywhere but its own thread.
+
+async def offer_as_reply(
+    db: Database, gate: Gate, platforms: Mapping[str, Platform], note: Note, request: Request
+) -> str:
+    """Offer a note in the reply to `remember`, and elsewhere. Returns that reply's text.
+
+    Whoever says `remember` asks for an approver to read the note, even in private.
     """
-    for_approvers = replace(note.scope, audience=OPEN) if was_submitted else note.scope
+    for_approvers = replace(note.scope, audience=OPEN)
+    places = await _other_places(gate, platforms, note, request.address, for_approvers)
+    reply = _offer(note, (SENT if places else WAITS).format(note=note.id))
+    async with db.transaction() as tx:
+        if not await _is_waiting(tx, note):
+            return f"Note {note.id} no longer waits for an approver."
+        about = PostKey(PostKind.NOTE, note.id)
+        await outbox.put_as_reply(tx, request.key, about, request.address, reply, note.person)
+        await _put_offers(tx, note, places)
+    return reply.text
+
+
+async def is_offered(db: Queries, note: Note) -> bool:
+    return bool(await outbox.about(db, PostKind.NOTE, note.id))
+
+
+async def link_to(platform: Platform, thread: Address, said: Turn) -> str:
+    """Return the web address of a turn's message, or "" if the platform will not tell."""
+    key = said.message.partition("#")[0]  # What a message quotes is linked by that message.
+    try:
+        return await platform.link(thread, key.removeprefix(f"{thread.channel_id}:"))
+    except Refused:
+        return ""
+
+
+def note_text(note: Note) -> str:
+    """Write a note as its posts show it, in Markdown."""
+    heading = f"**Note {note.id}** from {escape(note.name)}"
+    if note.link:
+        heading += f", based on [this message]({note.link})"
+    if note.scope.audience != OPEN:
+        heading += ", only for the private place where it was given"
+    quoted = "\n".join(f"> {line}" for line in escape(note.text).splitlines())
+    return f"{heading}:\n\n{quoted}"
+
+
+async def _other_places(
+    gate: Gate, platforms: Mapping[str, Platform], note: Note, thread: Address, for_approvers: Scope
+) -> dict[Address, Scope]:
+    """Find the report channels and the approvers that may see a note, apart from its thread."""
     places: dict[Address, Scope] = {}
     for platform in platforms.values():
         is_here = platform.name == thread.platform
@@ -49,51 +89,21 @@ async def offer_note(
             places |= {address: scope for address, scope in channels if scope.covers(note.scope)}
             directs = await announcements.approver_directs(gate, platform)
             places |= {address: scope for address, scope in directs if scope.covers(for_approvers)}
-    post = Post(f"{note_text(note)}\n\n{HOW_TO_DECIDE}", reactions=(Sign.APPROVE, Sign.REJECT))
-    async with db.transaction() as tx:
-        current = await notes.get(tx, note.id)
-        if current and current.status == "waiting":
-            for address in (thread, *places):
-                key = PostKey(PostKind.NOTE, note.id, address.session)
-                await outbox.put(
-                    tx, key, address, replace(post, scope=places.get(address)), note.person
-                )
-    return bool(places)
+    places.pop(thread, None)
+    return places
 
 
-async def offer_owners_answer(
-    db: Database, gate: Gate, platforms: Mapping[str, Platform], message: Message, turn: Turn
-) -> None:
-    """Offer as a note what the owner says in a thread after "Ask a person" has called them."""
-    call = await outbox.latest_at(db, PostKind.ASK_PERSON, message.address)
-    if call is None or call.post.ping != message.author or not gate.options.approvers:
-        return
-    if when_to_reply.needs_no_reply(message) or not _could_be_answer(turn.text):
-        return
-    exchange = await exchanges.get(db, int(call.subject))
-    if exchange is None or not exchange.question:
-        return
-    earlier = await notes.answering(db, exchange.id)
-    if len(earlier) >= MOST_OFFERS or any(note.status == "accepted" for note in earlier):
-        return
-    question = " ".join(exchange.question.split())[:LONGEST_QUESTION]
-    text = f"In answer to “{question}”: {turn.text}"
-    note = await notes.propose(
-        db, message.key, exchange.scope, message.author, turn.name, text, exchange
-    )
-    await offer_note(db, gate, platforms, note, message.address, was_submitted=False)
+async def _is_waiting(db: Queries, note: Note) -> bool:
+    current = await notes.get(db, note.id)
+    return current is not None and current.status == "waiting"
 
 
-def note_text(note: Note) -> str:
-    """Write a note as its posts show it, in Markdown."""
-    heading = f"**Note {note.id}** from {escape(note.name)}"
-    if note.scope.audience != OPEN:
-        heading += ", only for the private place where it was given"
-    quoted = "\n".join(f"> {line}" for line in escape(note.text).splitlines())
-    return f"{heading}:\n\n{quoted}"
+async def _put_offers(db: Queries, note: Note, places: Mapping[Address, Scope]) -> None:
+    for address, scope in places.items():
+        key = PostKey(PostKind.NOTE, note.id, address.session)
+        await outbox.put(db, key, address, replace(_offer(note), scope=scope), note.person)
 
 
-def _could_be_answer(text: str) -> bool:
-    if text.rstrip().endswith(("?", "？")):
-        return False
-    return len(text.encode()) >= SHORTEST_ANSWER and len(text) <= notes.LONGEST
+def _offer(note: Note, opening: str = "") -> Post:
+    closing = f"{opening} {HOW_TO_DECIDE}".strip()
+    return Post(f"{note_text(note)}\n\n{closing}", reactions=(Sign.APPROVE, Sign.REJECT))

@@ -1,13 +1,21 @@
 """`forget …`: an approver removes a note, a concept of the wiki or an answer from memory."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
+from pydantic import TypeAdapter
+
 from core.access import OPEN, Scope
+from core.chat.events import Sign
 from core.chat.normalized_text import plain
+from core.chat.posts import Post
 from core.chat.progress import OnProgress
 from core.chat.rendering.markdown import escape
+from core.chat.rendering.quoting import quoted
+from core.chat.sending import outbox
+from core.chat.sending.outbox import QueuedPost
+from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch import answering
 from core.dispatch.commands.forget_history import HISTORY, forget_history
 from core.dispatch.commands.retract import NO_ANSWER
@@ -19,13 +27,14 @@ from core.memory.cache.same_question import QUESTION_MARKS
 from core.memory.history import exchanges
 from core.memory.notes import Note
 from core.memory.wiki import claims
-from core.store.database import Queries
+from core.store.database import Database, Queries
 
 KIND = re.compile(r"(?:the )?(?:(note|answer|concept)\b[\s:#]*)?(.*)", re.DOTALL)
 THIS = ("", "this", "that", "it", "this answer", "that answer")
 LISTED = 10
+SAY_IT_AGAIN = "To confirm, say it again with a colon after `forget`."
 NOTHING = (
-    "I remember nothing like that here. Say `forget note 12`, `forget` and a concept's name or "
+    "I remember nothing like that here. Say `forget note 12`, `forget:` and a concept's name or "
     "a question, or `forget answer` in the answer's thread."
 )
 
@@ -41,55 +50,115 @@ class NothingLikeThat(NotRemoved):
         super().__init__(NOTHING)
 
 
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """What `forget` found to remove. It holds only ids, so that it can wait to be confirmed."""
+
+    name: str
+    note: int | None = None
+    claims: tuple[int, ...] = ()
+    answers: tuple[str, ...] = ()
+    """The keys of their questions."""
+
+
+REMOVALS = TypeAdapter(Removal)
+
+
 async def forget(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
-    """Remove what is named. A question that only begins with "forget" is answered instead."""
+    """Remove what is named, or ask first if the words may have been meant otherwise."""
     if history := HISTORY.fullmatch(request.text):
+        if request.is_doubtful:
+            return f"Shall I delete a document's former text? {SAY_IT_AGAIN}"
         return await forget_history(desk.db, request, history["name"])
     try:
+        if request.is_doubtful:
+            return await _ask_first(desk.db, request)
         return await deletion.once(desk.db, request.key, partial(_forget, request))
     except NotRemoved as cause:
-        if isinstance(cause, NothingLikeThat) and request.text.endswith(QUESTION_MARKS):
+        is_question = request.is_doubtful and request.text.endswith(QUESTION_MARKS)
+        if isinstance(cause, NothingLikeThat) and is_question:
             # As in "Forget the UK, what about Germany?"
             asked = replace(request, text=f"Forget {request.text}")
             return await answering.answer(desk, asked, on_progress)
         return str(cause)
 
 
+async def decide_removal(db: Database, post: QueuedPost, by: str, is_approved: bool) -> None:
+    """Carry out or drop the removal that a post asks about. Only the first decision counts."""
+    removal = REMOVALS.validate_json(post.subject)
+    async with db.transaction() as tx:
+        current = await outbox.post_by_id(tx, post.id)
+        if current is None or not current.post.reactions:
+            return
+        if is_approved:
+            decision = f"{await _remove(tx, removal)} ✅ Confirmed by {escape(by)}."
+        else:
+            decision = f"I have kept {removal.name}. ❌ Declined by {escape(by)}."
+        await outbox.edit(tx, current, Post(decision))
+
+
+async def _ask_first(db: Database, request: Request) -> str:
+    """Say what would be removed. On a platform, an approver's emoji on that reply decides."""
+    asker = request.asker
+    removal = await _find(db, asker.scope, request.text)
+    question = f"Shall I forget {removal.name}?"
+    if removal.note and (note := await notes.get(db, removal.note)):
+        question += f"\n\n> {quoted(note.text)}"
+    if asker.is_operator:
+        return f"{question}\n\n{SAY_IT_AGAIN}"
+    text = f"{question}\n\nAn approver can confirm with ✅ or decline with ❌."
+    post = Post(text, reactions=(Sign.APPROVE, Sign.REJECT))
+    about = PostKey(PostKind.REMOVAL, REMOVALS.dump_json(removal).decode())
+    async with db.transaction() as tx:
+        await outbox.put_as_reply(tx, request.key, about, request.address, post, asker.id)
+    return text
+
+
 async def _forget(request: Request, tx: Queries) -> str:
-    """Remove what the request names. The reply is stored, so it does not repeat what that was."""
-    scope, whole = request.asker.scope, plain(request.text)
+    return await _remove(tx, await _find(tx, request.asker.scope, request.text))
+
+
+async def _remove(tx: Queries, removal: Removal) -> str:
+    """Remove what was found. The reply is stored, so it does not repeat what that said."""
+    for key in removal.answers:
+        await deletion.origin(tx, key)
+        if exchange := await exchanges.of_message(tx, key):
+            await deletion.answer(tx, exchange)
+    await deletion.some_claims(tx, removal.claims)
+    if removal.note:
+        await deletion.note(tx, removal.note)
+    return f"I have forgotten {removal.name}."
+
+
+async def _find(db: Queries, scope: Scope, text: str) -> Removal:
+    """Find what the words after `forget` name, or raise `NotRemoved`."""
+    whole = plain(text)
     match = KIND.fullmatch(whole)
     kind, name = match.groups() if match else (None, whole)
     if name in THIS and kind in (None, "answer"):
-        if not (exchange := await answering.last_answer(tx, scope)):
+        if not (exchange := await answering.last_answer(db, scope)):
             raise NotRemoved(f"{NO_ANSWER} Name the note, concept or question to forget.")
-        await deletion.answer(tx, exchange)
-        return "I have forgotten my last answer here, and what came from it."
+        return Removal("my last answer here, and what came from it", answers=(exchange.message,))
     # A name can itself begin with one of the kinds, as "note taking" does.
     for wanted, words in ((None, whole), (kind, name)):
-        if wanted in (None, "answer") and await _forget_answers(tx, scope, words):
-            return "I have forgotten the answer to that question, and what came from it."
-        if wanted in (None, "concept") and (held := await claims.under(tx, scope, [words])):
-            await deletion.some_claims(tx, [claim.id for claim in held])
-            return f"I have forgotten that concept. Claims removed: {len(held)}."
+        if wanted in (None, "answer") and (keys := await _find_answers(db, scope, words)):
+            return Removal("the answer to that question, and what came from it", answers=keys)
+        if wanted in (None, "concept") and (held := await claims.under(db, scope, [words])):
+            ids = tuple(claim.id for claim in held)
+            return Removal(f"that concept (claims: {len(ids)})", claims=ids)
     if kind not in (None, "note"):
         raise NothingLikeThat
-    note = await _find_note(tx, scope, name, is_named=kind == "note")
-    await deletion.note(tx, note)
-    return f"I have forgotten note {note}."
+    note = await _find_note(db, scope, name, is_named=kind == "note")
+    return Removal(f"note {note}", note=note)
 
 
-async def _forget_answers(tx: Queries, scope: Scope, question: str) -> bool:
-    """Forget the cached and saved answers to a question. Returns whether there were any."""
-    origins = await cached_answers.origins(tx, scope, question)
-    for one in await saved_answers.every(tx):
-        if plain(one.question) == question and await saved_answers.is_visible(tx, scope, one):
+async def _find_answers(db: Queries, scope: Scope, question: str) -> tuple[str, ...]:
+    """Return the keys under which a question's cached and saved answers were written."""
+    origins = await cached_answers.origins(db, scope, question)
+    for one in await saved_answers.every(db):
+        if plain(one.question) == question and await saved_answers.is_visible(db, scope, one):
             origins.append(one.message)
-    for origin in origins:
-        await deletion.origin(tx, origin)
-        if exchange := await exchanges.of_message(tx, origin):
-            await deletion.answer(tx, exchange)
-    return bool(origins)
+    return tuple(origins)
 
 
 async def _find_note(tx: Queries, scope: Scope, words: str, is_named: bool) -> int:

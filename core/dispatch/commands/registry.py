@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from core.chat.normalized_text import plain
 from core.chat.progress import OnProgress
 from core.dispatch.commands.afresh import afresh
 from core.dispatch.commands.forget import forget
@@ -23,7 +24,9 @@ from core.dispatch.commands.wiki import wiki
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request, Response
 
-WORD = re.compile(r"/?(?P<word>[a-z]+)(?:[.!]*$|(?P<colon>\s*:)?\s+(?P<rest>.+))", re.I | re.S)
+WORD = re.compile(
+    r"/?(?P<word>[a-z]+)(?:[.!]*$|(?:(?P<colon>\s*[:：])\s*|\s+)(?P<rest>.*))", re.I | re.S
+)
 Run = Callable[[Desk, Request, OnProgress], Awaitable[Response]]
 
 
@@ -46,6 +49,9 @@ class Command:
     help: str
     takes: Takes = Takes.NOTHING
     for_approvers: bool = False
+    sure_forms: str | None = None
+    """For a word that also begins ordinary sentences: a pattern of what else than a colon leaves
+    no doubt after it."""
 
 
 class Typed(NamedTuple):
@@ -72,6 +78,17 @@ def parse(text: str, is_approver: bool = False) -> Typed:
     if command.takes == Takes.TEXT and not is_question:
         return Typed(word, rest)
     return Typed("", text)
+
+
+def is_doubtful(text: str) -> bool:
+    """Whether a message that `parse` takes for a command could also be an ordinary sentence."""
+    match = WORD.fullmatch(text.strip())
+    if not match or match["colon"]:
+        return False
+    command = COMMANDS.get(match["word"].lower())
+    if command is None or command.sure_forms is None:
+        return False
+    return not re.fullmatch(command.sure_forms, plain(match["rest"] or ""))
 
 
 def is_stop(text: str) -> bool:
@@ -122,18 +139,21 @@ COMMANDS: dict[str, Command] = {
         takes=Takes.TEXT_AFTER_COLON,
     ),
     "remember": Command(
-        lambda desk, request, _: remember(desk.db, desk.gate, desk.platforms, request),
-        "remember FACT",
-        "keep a fact that no document holds, once it is approved",
+        lambda desk, request, _: remember(desk, request),
+        "remember: FACT",
+        "keep a fact that no document holds, once it is approved. `remember this` keeps the "
+        "message above",
         takes=Takes.TEXT,
+        sure_forms=r"|this",
     ),
     "rule": Command(
         lambda desk, request, _: rule(
             desk.db, desk.claude, desk.gate.options, request, desk.agent.options.judgement_seconds
         ),
-        "rule TEXT",
+        "rule: TEXT",
         "propose a rule for how I behave, for an approver to decide",
         takes=Takes.TEXT,
+        sure_forms=r"|for everyone ?:.*",
     ),
     "watch": Command(
         lambda desk, request, _: watch(desk.db, request),
@@ -149,11 +169,12 @@ COMMANDS: dict[str, Command] = {
     ),
     "forget": Command(
         forget,
-        "forget …",
+        "forget: …",
         "remove `note 12`, a concept, the answer to a question, this thread's `answer`, "
         "or `history PATH`",
         takes=Takes.TEXT,
         for_approvers=True,
+        sure_forms=r"note ?#?[0-9]+|answer|(?:note|answer|concept|history) ?:.*|history .+\.\w+",
     ),
     "retract": Command(
         lambda desk, request, _: retract(desk.db, request),

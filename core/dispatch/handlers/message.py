@@ -9,9 +9,8 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sessions import Session
 from core.dispatch.access_gate import Gate
-from core.dispatch.approvals import note_offers
 from core.dispatch.desk import Desk
-from core.dispatch.handlers import thread_context, when_to_reply
+from core.dispatch.handlers import colleague_answer, thread_context, when_to_reply
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.question import handle_question
 from core.store.database import Queries
@@ -31,8 +30,11 @@ async def on_message(desk: Desk, chat: PlatformChat, event_key: str, message: Me
         if not addressed and await _is_question_for_anyone(desk.gate, chat.platform, message):
             await handle_question(desk, chat, event_key, message, None, uninvited=True)
     elif addressed or await sessions.get(desk.db, message.address):
-        turn = await thread_context.keep(desk.db, chat.platform, message, session, addressed)
-        await note_offers.offer_owners_answer(desk.db, desk.gate, desk.platforms, message, turn)
+        await thread_context.keep(desk.db, chat.platform, message, session, addressed)
+    if session and not when_to_reply.needs_no_reply(message):
+        await colleague_answer.notice(
+            desk, chat.platform, message.address, message.key, message.outside
+        )
 
 
 async def expects_reply(db: Queries, message: Message) -> bool:

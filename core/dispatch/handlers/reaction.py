@@ -12,6 +12,7 @@ from core.dispatch.approvals.decision import handle_decision
 from core.dispatch.desk import Desk
 from core.dispatch.handlers.answer_afresh import ask_afresh
 from core.dispatch.handlers.ask_person import call_owner
+from core.dispatch.handlers.colleague_answer import notice_after_dislike
 from core.dispatch.handlers.show_source import show_sources
 from core.dispatch.handlers.vote import count_vote
 from core.dispatch.platform_chat import PlatformChat
@@ -28,7 +29,7 @@ async def on_reaction(desk: Desk, chat: PlatformChat, reaction: Reaction) -> Non
     if post is None:
         return
     try:
-        if post.kind in (PostKind.CARD, PostKind.NOTE, PostKind.RETRACTION):
+        if post.kind in (PostKind.CARD, PostKind.NOTE, PostKind.RETRACTION, PostKind.REMOVAL):
             await handle_decision(desk.db, desk.home, desk.gate, chat.platform, post, reaction)
         elif post.kind == PostKind.REPLY:
             await _on_reply(desk, chat, post, reaction)
@@ -45,6 +46,8 @@ async def _on_reply(desk: Desk, chat: PlatformChat, reply: QueuedPost, reaction:
     person = await desk.gate.authorize(chat.platform, reply.address, reaction.person, is_direct)
     if reaction.sign in (Sign.UP, Sign.DOWN):
         await count_vote(desk.db, reply, exchange, reaction, person)
+        if reaction.sign == Sign.DOWN and reaction.added:
+            await notice_after_dislike(desk, chat.platform, reply.address, exchange)
     elif reaction.sign == Sign.SOURCE and reaction.added:
         await show_sources(desk.library, reply, exchange, person.scope)
     elif reaction.sign == Sign.ASK_PERSON and reaction.added:

@@ -120,6 +120,7 @@ async def asked_between(db: Queries, since: float, until: float, last: int = 0) 
     """Return the exchanges of a time span without small talk, oldest first: all, or the `last`."""
     rows = await db.rows(
         "SELECT id FROM traces WHERE at >= ? AND at < ? "
+        "AND json_extract(answer, '$.trace.is_late') IS NOT 1 "
         "AND NOT json_extract(answer, '$.trace.small_talk') ORDER BY at DESC LIMIT ?",
         since,
         until,

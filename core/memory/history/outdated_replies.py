@@ -29,7 +29,8 @@ PAGE = 200
 async def add(db: Queries, exchange: Exchange, origin: str, tokens_saved: int) -> None:
     """Start tracking a reply. `origin` is the key of the question that it was written for."""
     answer = exchange.answer
-    is_hit = None if answer.trace.small_talk else answer.is_from_memory
+    is_counted = not (answer.trace.small_talk or answer.trace.is_late)
+    is_hit = answer.is_from_memory if is_counted else None
     await db.execute(
         "INSERT INTO replies (trace, origin, is_hit, tokens_saved) VALUES (?, ?, ?, ?)",
         exchange.id,

@@ -116,7 +116,7 @@ async def test_of_many_notes_only_those_on_the_subject_come_along(team):
         await team.ask(f"remember Locker {number} sticks.")
     assert [n.quote for n in (await team.desk.memory.brief(OPEN, LEAVE)).notes] == [CORRECTION]
     assert "Several notes match" in await team.ask("forget locker")
-    assert await team.ask("forget the note about locker 3") == "I have forgotten note 5."
+    assert await team.ask("forget: the note about locker 3") == "I have forgotten note 5."
 
 
 async def test_remember_refuses_nothing_and_too_much_and_acts_once(team):
@@ -133,10 +133,10 @@ async def test_remember_refuses_nothing_and_too_much_and_acts_once(team):
 async def test_forget_removes_an_answer_or_a_concept_once(team, words):
     await team.learn(HOTELS)
     await team.learn(LEAVE, thread="a")
-    reply = await team.ask(f"forget {words}", thread="a", key="same")
+    reply = await team.ask(f"forget: {words}", thread="a", key="same")
     assert "I have forgotten" in reply
     assert (await team.learn(LEAVE)).route == "sources"
-    assert await team.ask(f"forget {words}", thread="a", key="same") == reply
+    assert await team.ask(f"forget: {words}", thread="a", key="same") == reply
     assert [await team.route(LEAVE), await team.route(HOTELS)] == ["repeat", "repeat"]
 
 
