@@ -1,6 +1,7 @@
 """Documents, tables, charts and text to paste, from the request to what stands in the thread."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -60,13 +61,18 @@ async def test_a_document_that_cannot_be_sent_is_linked(bot, chat, claude_server
 
 
 @on_discord
-async def test_a_document_that_changes_while_it_waits_is_withheld(bot, chat, claude_server):
+@pytest.mark.parametrize("change", ["document", "setting"])
+async def test_a_waiting_document_is_withheld_after_a_change(bot, chat, claude_server, change):
     await start_sending(bot)
     chat.fail(429, on="upload", times=float("inf"), retry_after=0.2)
     claude_server.script(SEND, "Here it is.")
     await chat.say("Send me the expense form")
     await eventually(lambda: outbox.of_kind(bot.desk.db, PostKind.FILE))
-    bot.write("form.md", "# Expense form\n\nA new one.\n")
+    if change == "document":
+        bot.write("form.md", "# Expense form\n\nA new one.\n")
+    else:
+        settings = bot.home.settings
+        settings.write_text(settings.read_text().replace("files = true", "files = false"))
     await eventually(lambda: any("I withheld a file" in post.text for post in chat.posts()))
     assert not files(chat)
 
@@ -92,6 +98,16 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
 
     bot.write("cities.csv", CITIES.replace("Oslo", "Bergen"))
     await eventually(lambda: "changed" in reply.text)
+
+
+@on_discord
+async def test_an_archive_with_a_credential_is_not_sent(bot, chat, claude_server):
+    with zipfile.ZipFile(bot.folder / "kit.zip", "w") as archive:
+        archive.writestr("form.md", FORM)
+        archive.writestr("id_rsa", "not for the bot")
+    await start_sending(bot)
+    claude_server.script(Use("send_file", document="kit.zip"), "This is it.")
+    assert "a file inside it is held back" in (await bot.ask("Send me the kit")).text
 
 
 @on_discord

@@ -49,6 +49,7 @@ async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
         *("y", "not-a-token", "y", discord.token, "", "y"),
         *("@lead", "slack:U0NOBODY", "y", f"{slack.user}, discord:{discord.user}"),
         *(unjoined, "y", slack.channel),
+        *("y", "y"),
         folder=None,
     )
     assert finished.status == 0, finished.out
@@ -78,7 +79,8 @@ async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
     settings = read_settings(home.settings, environment)
     assert settings.approvers == (f"slack:{slack.user}", f"discord:{discord.user}")
     assert settings.report_channels == (f"slack:{slack.channel}",)
-    assert [served.place for served in settings.served] == [discord.place]
+    served = {entry.place: entry.send_files for entry in settings.served}
+    assert served == {discord.place: True, slack.place: True}
 
     before = home.settings.read_text(), (tmp_path / ".env").read_text()
     assert (await init(*[""] * 7)).status == 0
