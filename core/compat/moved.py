@@ -253,7 +253,7 @@ MOVED = {
     "core.dispatch.releasing:tell_approvers": "core.dispatch.jobs.hidden_documents:tell_approvers",
     "core.dispatch.removing": "core.dispatch.commands.forget",
     "core.dispatch.removing:retract": "core.dispatch.commands.retract:retract",
-    "core.dispatch.replies:LONGEST_QUERY": "core.dispatch.replies.answer_post:LONGEST_QUERY",
+    "core.dispatch.replies:LONGEST_QUERY": "core.dispatch.handlers.show_source:LONGEST_QUERY",
     "core.dispatch.replies:as_post": "core.dispatch.replies.answer_post:as_post",
     "core.dispatch.replies:details": "core.dispatch.replies.answer_post:details",
     "core.dispatch.replies:found_nothing": "core.dispatch.replies.answer_post:found_nothing",

@@ -70,6 +70,7 @@ async def test_a_waiting_document_is_withheld_after_a_change(bot, chat, claude_s
     await eventually(lambda: outbox.of_kind(bot.desk.db, PostKind.FILE))
     if change == "document":
         bot.write("form.md", "# Expense form\n\nA new one.\n")
+        await bot.desk.library.indexer.sync()
     else:
         settings = bot.home.settings
         settings.write_text(settings.read_text().replace("files = true", "files = false"))

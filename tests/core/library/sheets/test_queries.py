@@ -8,7 +8,6 @@ from core.library.documents import content_hash
 from core.library.readers import csv_tsv
 from core.library.readers.grids.dates import parse_date
 from core.library.reading import ReadingOptions
-from core.library.sheets.queries import SheetQueries
 from core.library.sheets.tables import SheetError
 from core.library.sheets.worker import SheetFile, describe_file, query_file
 from tests.core.library.readers.files import sample
@@ -127,7 +126,7 @@ async def test_only_an_unchanged_sheet_in_scope_is_asked(library, folder):
     (folder / "spend.csv").write_text(spend())
     await library.indexer.sync()
     document = await library.catalog.document(Scope(), "spend.csv")
-    sheets = SheetQueries(library.folder, library.catalog, library.workers, ReadingOptions())
+    sheets = library.sheets
     result = await sheets.query(Scope(), document, "", MARCH)
     assert (result.sheet, result.sql, result.text[-11:]) == ("spend", MARCH, "1155.40 | 2")
     with pytest.raises(SheetError, match="no such document"):
