@@ -22,7 +22,7 @@ CONTINUED = " ⟦continued in the next passage⟧"
 CELL_BORDER = " | "
 SCRAP = 120
 """A closing line as short as this joins the passage before it."""
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]")
 
 
 def split_into_passages(reading: Reading) -> list[Passage]:
@@ -40,10 +40,12 @@ def split_into_passages(reading: Reading) -> list[Passage]:
     splitter.close()
     provisional = set(reading.provisional)
     return [
-        replace(
-            passage,
-            locator=passage.locator or _opening(passage),
-            text=_with_doubt(passage.text, reading.doubts.get(passage.page or 0)),
+        Passage(
+            passage.ordinal,
+            passage.page,
+            passage.locator or _opening(passage),
+            passage.headings,
+            _with_doubt(passage.text, reading.doubts.get(passage.page or 0)),
             is_provisional=passage.page in provisional,
         )
         for passage in splitter.passages

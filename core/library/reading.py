@@ -129,7 +129,7 @@ Reader = Callable[[Path, ReadingOptions], Reading]
 
 def as_row(cells: list[str]) -> str:
     """Joins cells into one line of text, with ` | ` between them."""
-    return " | ".join(" ".join(cell.split()) for cell in cells).rstrip("| ")
+    return " | ".join([" ".join(cell.split()) for cell in cells]).rstrip("| ")
 
 
 def check_pages(count: int, options: ReadingOptions) -> None:

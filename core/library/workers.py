@@ -1,6 +1,7 @@
 """Runs heavy work in other processes, which may hang, crash or swell without harm to this one."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import resource
@@ -190,6 +191,8 @@ def _prepare(niceness: int, memory_mb: int) -> None:
     """Sets a new worker's priority and limits, and ties its life to its parent's."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     os.nice(niceness)
+    # A reader keeps an object for each line, which the collector would go through time and again.
+    gc.set_threshold(50_000)
     # A handler in Python would not run while a parser hangs in C.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

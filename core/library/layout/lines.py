@@ -1,8 +1,9 @@
 """Groups runs of text into rows and cells, by where their boxes stand."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+
+import msgspec
 
 CURRENCIES = frozenset({"$", "€", "£", "¥", "₹", "US$", "($", "$(", "("})
 CLOSERS = frozenset({")", "%", ")%", "%)"})
@@ -14,8 +15,7 @@ FIGURE = re.compile(
 IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 
-@dataclass(slots=True)
-class TextLine:
+class TextLine(msgspec.Struct, gc=False):
     """A run of text with its box on the page.
 
     Text runs from `left` to `right`: a turned or right-to-left page is mapped so first.
@@ -51,6 +51,8 @@ def into_rows(lines: list[TextLine], may_be_justified: bool = True) -> list[Text
             reach = middle + 0.55 * min(line.size, line.bottom - line.top)
         else:
             rows[-1].append(line)
+    if len(rows) == len(lines):
+        return rows
     rows = [_cells(row) if len(row) > 1 else row for row in rows]
     if not may_be_justified:
         return rows
@@ -126,7 +128,8 @@ def _are_two_figures(before: TextLine, after: TextLine) -> bool:
 
 def space(before: str, after: str) -> str:
     """Returns what joins two pieces of a sentence: a space, or nothing in Chinese and Japanese."""
-    return "" if IDEOGRAPH.match(before[-1]) and IDEOGRAPH.match(after) else " "
+    is_ideograph = before[-1] >= "\u2e80" and IDEOGRAPH.match(before[-1])
+    return "" if is_ideograph and IDEOGRAPH.match(after) else " "
 
 
 def reads_leftwards(text: str) -> bool:

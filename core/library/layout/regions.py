@@ -1,5 +1,6 @@
 """The regions that the second pass sees on a page, and the lines that belong to each."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -134,7 +135,7 @@ def _keep_headers_with_tables(parts: list[Part]) -> None:
             if not (is_above and table.is_in_line_with(region)):
                 continue
             is_short = len(lines) <= 3 and all(len(line.text) < 50 for line in lines)
-            has_cells = all(len(row) > 1 for row in into_rows(list(map(replace, lines))))
+            has_cells = all(len(row) > 1 for row in into_rows(list(map(copy, lines))))
             if has_cells or (is_short and region.left > second_column and not table.is_ruled):
                 cells += lines
                 lines.clear()

@@ -16,9 +16,12 @@ def without_stamps(lines: list[TextLine]) -> tuple[list[TextLine], list[str]]:
     """Returns a page's own lines, and the texts that are large or tiled and lie across them."""
     if len(lines) < 3:
         return lines, []
-    usual = sorted([line.size for line in lines])[len(lines) // 2]
+    sizes = sorted([line.size for line in lines])
+    usual = sizes[len(lines) // 2]
     counts = Counter([line.text for line in lines if len(line.text) > 7])
     tiled = {text for text, count in counts.items() if count >= TILES and WORD.search(text)}
+    if not tiled and sizes[-1] <= 2.5 * usual:
+        return lines, []
     suspects = [line for line in lines if line.size > 2.5 * usual or line.text in tiled]
     stamps = {
         line.text for line in suspects[:TRIED] if len(line.text) > 3 and _covers_text(line, lines)

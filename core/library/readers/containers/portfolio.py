@@ -7,8 +7,8 @@ from pathlib import Path
 import pymupdf
 
 from core.library.readers.containers.sections import Sections
-from core.library.readers.pdf.document import MUPDF_ERRORS, open_pdf, read_pdf
-from core.library.reading import Layouts, Reading, ReadingOptions, Unreadable
+from core.library.readers.pdf.document import MUPDF_ERRORS, open_pdf, read_open_pdf
+from core.library.reading import Block, Layouts, Reading, ReadingOptions, Unreadable
 
 
 def read_pdf_with_files(
@@ -16,23 +16,28 @@ def read_pdf_with_files(
 ) -> Reading:
     """Reads a PDF's pages, and then each file inside it as a section."""
     sections = Sections(options, "Attachment")
-    with open_pdf(path) as document:
-        try:
-            _add_embedded(document, sections)
-            if document.page_count <= options.max_pages:
-                _add_pinned(document, sections)
-        except MUPDF_ERRORS:
-            if not document.is_repaired:  # Otherwise the pages' reader names the damage.
-                sections.problems.append("damaged: the files inside it could not be read")
-    inside = sections.take_blocks()
+    inside: list[Block] = []
     try:
-        reading = read_pdf(path, options, layouts)
+        with open_pdf(path) as document:
+            _add_files(document, sections, options)
+            inside = sections.take_blocks()
+            reading = read_open_pdf(document, path, options, layouts)
     except Unreadable as cause:
         if not inside:
             raise
         reading = Reading([], problem=str(cause))
     problem = "; ".join(filter(None, (reading.problem, sections.problem))) or None
     return replace(reading, blocks=reading.blocks + inside, problem=problem)
+
+
+def _add_files(document: pymupdf.Document, sections: Sections, options: ReadingOptions) -> None:
+    try:
+        _add_embedded(document, sections)
+        if document.page_count <= options.max_pages:
+            _add_pinned(document, sections)
+    except MUPDF_ERRORS:
+        if not document.is_repaired:  # Otherwise the pages' reader names the damage.
+            sections.problems.append("damaged: the files inside it could not be read")
 
 
 def _add_embedded(document: pymupdf.Document, sections: Sections) -> None:

@@ -58,38 +58,44 @@ def read_pdf(path: Path, options: ReadingOptions, layouts: Layouts | None = None
 
     `layouts` is what the second pass has seen so far.
     """
-    regions = {number: load_regions(stored) for number, stored in (layouts or {}).items()}
     with open_pdf(path) as document:
-        count = document.page_count
-        check_pages(count, options)
-        pages, lost = _read_pages(document, regions)
-        scans = [page.number for page in pages if page.is_scan]
-        sizes: Counter[float] = Counter()
-        count_sizes((line for page in pages for line in page.lines), sizes)
-        body_size = max(sizes, key=sizes.__getitem__, default=11)
-        heads = find_running_heads({p.number: (p.lines, p.height) for p in pages}, body_size)
-        pieces, in_doubt = _lay_out(pages, heads)
-        damage = _damage(path, document, lost)
-        if not pieces and not scans:
-            raise Unreadable(damage or "no text: its pages are blank")
-        unchecked = [number for number in in_doubt if number in regions and regions[number] is None]
-        first_page = [piece for piece in pieces if piece.page == 1]
-        opening = [piece.text for piece in first_page if not isinstance(piece, Table)]
-        stated = document.metadata or {}
-        return Reading(
-            with_headings(pieces, body_size, _bookmarks(document)),
-            title=trusted_title(stated.get("title", ""), opening)
-            or _largest(first_page, body_size),
-            date=stated_date(opening, stated.get("creationDate", "")),
-            pages=count,
-            scans=scans,
-            problem="; ".join(filter(None, (damage, on_pages(unchecked, UNCHECKED)))) or None,
-            date_is_stated=bool(stated_date(opening)),
-            printed_numbers=heads.printed_numbers | _labels(document),
-            typed={page.number: page.typed for page in pages if page.typed},
-            provisional=[number for number in in_doubt if number not in regions],
-            doubts=dict.fromkeys(unchecked, UNCHECKED) | dict.fromkeys(scans, NOT_YET_SCANNED),
-        )
+        return read_open_pdf(document, path, options, layouts)
+
+
+def read_open_pdf(
+    document: pymupdf.Document, path: Path, options: ReadingOptions, layouts: Layouts | None
+) -> Reading:
+    """Does what `read_pdf` does, inside `open_pdf`."""
+    regions = {number: load_regions(stored) for number, stored in (layouts or {}).items()}
+    count = document.page_count
+    check_pages(count, options)
+    pages, lost = _read_pages(document, regions)
+    scans = [page.number for page in pages if page.is_scan]
+    sizes: Counter[float] = Counter()
+    count_sizes((line for page in pages for line in page.lines), sizes)
+    body_size = max(sizes, key=sizes.__getitem__, default=11)
+    heads = find_running_heads({p.number: (p.lines, p.height) for p in pages}, body_size)
+    pieces, in_doubt = _lay_out(pages, heads)
+    damage = _damage(path, document, lost)
+    if not pieces and not scans:
+        raise Unreadable(damage or "no text: its pages are blank")
+    unchecked = [number for number in in_doubt if number in regions and regions[number] is None]
+    first_page = [piece for piece in pieces if piece.page == 1]
+    opening = [piece.text for piece in first_page if not isinstance(piece, Table)]
+    stated = document.metadata or {}
+    return Reading(
+        with_headings(pieces, body_size, _bookmarks(document)),
+        title=trusted_title(stated.get("title", ""), opening) or _largest(first_page, body_size),
+        date=stated_date(opening, stated.get("creationDate", "")),
+        pages=count,
+        scans=scans,
+        problem="; ".join(filter(None, (damage, on_pages(unchecked, UNCHECKED)))) or None,
+        date_is_stated=bool(stated_date(opening)),
+        printed_numbers=heads.printed_numbers | _labels(document),
+        typed={page.number: page.typed for page in pages if page.typed},
+        provisional=[number for number in in_doubt if number not in regions],
+        doubts=dict.fromkeys(unchecked, UNCHECKED) | dict.fromkeys(scans, NOT_YET_SCANNED),
+    )
 
 
 def _read_pages(
@@ -99,12 +105,12 @@ def _read_pages(
     pages, lost = [], []
     for number in range(1, document.page_count + 1):
         try:
-            page = read_page(document[number - 1], number, regions.get(number))
+            page = read_page(document.load_page(number - 1), number, regions.get(number))
         except MUPDF_ERRORS:
             lost.append(number)
             continue
         pages.append(page)
-        if document.is_repaired and not (page.lines or page.additions or page.is_scan):
+        if not (page.lines or page.additions or page.is_scan) and document.is_repaired:
             lost.append(number)
     return pages, lost
 

@@ -15,13 +15,15 @@ DRAWN = (mupdf.PDF_ANNOT_FREE_TEXT, mupdf.PDF_ANNOT_POPUP)
 
 def forms_and_comments(page: pymupdf.Page, number: int) -> list[Paragraph]:
     """Returns a paragraph for each filled field and each comment on a page."""
+    # Most pages have neither, and PyMuPDF's own way to tell is slow.
+    own = mupdf.ll_pdf_page_from_fz_page(page.this.m_internal)
+    if not (own and (mupdf.ll_pdf_first_widget(own) or mupdf.ll_pdf_first_annot(own))):
+        return []
     texts = (*_fields(page), *_comments(page))
     return [Paragraph(" ".join(text.split()), number) for text in texts]
 
 
 def _fields(page: pymupdf.Page) -> Iterator[str]:
-    if not page.first_widget:
-        return
     for field in page.widgets():
         name, value = field.field_label or field.field_name or "Field", field.field_value
         if field.field_type in SILENT or not value:
@@ -33,8 +35,6 @@ def _fields(page: pymupdf.Page) -> Iterator[str]:
 
 
 def _comments(page: pymupdf.Page) -> Iterator[str]:
-    if not page.first_annot:
-        return
     for note in page.annots():
         if note.type[0] in DRAWN:
             continue

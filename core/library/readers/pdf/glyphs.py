@@ -32,6 +32,8 @@ class PageText:
     """That of the first group, before it was turned."""
     is_mirrored: bool = False
     pictures: list[Region] = field(default_factory=list)
+    width: float = 0
+    height: float = 0
 
 
 @functools.lru_cache(maxsize=256)

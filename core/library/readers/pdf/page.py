@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import pymupdf
-from pymupdf import mupdf
 
 from core.library.layout.legibility import is_gibberish
 from core.library.layout.lines import TextLine
@@ -74,12 +73,9 @@ class PdfPage:
 def read_page(page: pymupdf.Page, number: int, regions: list[Region] | None) -> PdfPage:
     """Takes a page's lines, bar watermarks and gibberish, and sees whether it needs OCR."""
     text = page_text(page, regions or ())
-    box = mupdf.fz_bound_page(page.this)  # `page.rect` costs as much as a paragraph's layout.
-    width, height = box.x1 - box.x0, box.y1 - box.y0
-    if bool(page.rotation % 180) != bool(text.direction[1]):
-        width, height = height, width
+    area = text.width * text.height
     additions = forms_and_comments(page, number)
-    read = PdfPage(number, text, height, width * height, regions, text.slanted, additions)
+    read = PdfPage(number, text, text.height, area, regions, text.slanted, additions)
     lines = [line for group in text.groups for line in group]
     words = " ".join([line.text for line in lines])
     # A font that does not say which letters it draws leaves only the picture to read.

@@ -71,13 +71,16 @@ def page_text(page: pymupdf.Page, regions: Sequence[Region] = ()) -> PageText:
         found = oriented_text(text, regions)
     else:
         found = PageText([lines])
-    found.groups = [[cell for line in group for cell in _cleaned(line)] for group in found.groups]
+    box = text.this.m_internal.mediabox  # `page.rect` costs as much as a paragraph's layout.
+    size = box.x1 - box.x0, box.y1 - box.y0
+    found.width, found.height = size[::-1] if found.direction[1] else size
+    found.groups = list(map(_cleaned, found.groups))
     found.slanted = [" ".join(UNPRINTABLE.sub(" ", words).split()) for words in found.slanted]
     for block in described.blocks if described else ():
         if block.type == "image":
             x, y, width, height = block.bbox.x, block.bbox.y, block.bbox.w, block.bbox.h
-            box = pymupdf.Rect(x, y, x + width, y + height) / SCALE * turning(found.direction)
-            found.pictures.append(Region("picture", box.x0, box.y0, box.x1, box.y1))
+            at = pymupdf.Rect(x, y, x + width, y + height) / SCALE * turning(found.direction)
+            found.pictures.append(Region("picture", at.x0, at.y0, at.x1, at.y1))
     return found
 
 
@@ -103,9 +106,10 @@ def _plain_lines(page: _Page) -> list[TextLine] | None:
     figures: list[_Line] = []
     for block in page.blocks:
         for line in block.lines:
-            words, box, font = line.text, line.bbox, line.font
+            words = line.text
             if not words or words.isspace():
                 continue
+            box, font = line.bbox, line.font
             x, y, width, height, rise = box.x, box.y, box.w, box.h, line.y - box.y
             # Upright text starts at the left of its box, on a baseline well below the top.
             if line.wmode or line.x - x > width / 2 + 1 or rise < height / 4:
@@ -139,18 +143,30 @@ def _has_raised_digit(figures: list[_Line]) -> bool:
     return False
 
 
-def _cleaned(line: TextLine) -> list[TextLine]:
-    """Cleans a line's text, and splits it into the cells that only spaces or dots set apart."""
-    text = line.text.replace("\xa0", " ")
-    if not text.isascii() and SHAPED.search(text):
-        text = SHAPED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
-    if not text.isprintable():
-        text = UNPRINTABLE.sub("", re.sub(r"\s", " ", text))
-    # These cheap tests spare most lines the search for `GAP`.
-    has_sign = " $" in text and (" $ " in text or text.endswith(" $"))
-    if not (has_sign or "  " in text or ".." in text or ". ." in text):
-        line.text = text.strip()
-        return [line] if line.text else []
+def _cleaned(lines: list[TextLine]) -> list[TextLine]:
+    """Cleans the text of lines, and splits them into the cells that spaces or dots set apart."""
+    cleaned: list[TextLine] = []
+    for line in lines:
+        text = line.text
+        if not text.isascii():
+            text = SHAPED.sub(_unshaped, text.replace("\xa0", " "))
+        if not text.isprintable():
+            text = UNPRINTABLE.sub("", re.sub(r"\s", " ", text))
+        # These cheap tests spare most lines the search for `GAP`.
+        has_sign = "$" in text and (" $ " in text or text.endswith(" $"))
+        if has_sign or "   " in text or ("." in text and (".." in text or ". ." in text)):
+            cleaned += _cells(line, text)
+        elif text := text.strip():
+            line.text = text.replace("  ", " ")
+            cleaned.append(line)
+    return cleaned
+
+
+def _unshaped(run: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", run[0])
+
+
+def _cells(line: TextLine, text: str) -> list[TextLine]:
     cells, start = [], 0
     gaps = [gap.span() for gap in GAP.finditer(text)]
     gaps.append((len(text), len(text)))
