@@ -100,10 +100,9 @@ async def _update(
     """Store what became of one quote. `hit` is where it stands now, if anywhere."""
     if hit is None and present and row["claim"]:
         await db.execute("DELETE FROM claims WHERE id = ?", row["claim"])
-    elif hit is None and present and present.content == row["content"]:
-        # A new parser words the same bytes differently. That is no change, but tracking ends.
-        await db.execute("DELETE FROM quotes WHERE id = ?", row["id"])
     else:
+        # A new parser may word the same bytes differently. That is no change.
+        is_same = present is not None and present.content == row["content"]
         # A document that is gone may be on its way to another path, so its claims stay for now.
         content = row["content"]
         ordinal = row["ordinal"]
@@ -115,6 +114,6 @@ async def _update(
             content,
             ordinal,
             _reading(present),
-            hit is None,
+            hit is None and not is_same,
             row["id"],
         )
