@@ -22,7 +22,10 @@ CONTINUED = " ⟦continued in the next passage⟧"
 CELL_BORDER = " | "
 SCRAP = 120
 """A closing line as short as this joins the passage before it."""
-SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]")
+SENTENCE_END = re.compile(r"[.!]\s+(?![\sa-z])|[。！]")
+"""A question mark is none, so that a question stays with its answer."""
+CLAUSE_ENDS = ("? ", "？", "; ", ". ", ", ", " ")
+"""Where to split a sentence that is too long for a passage, the best first."""
 
 
 def split_into_passages(reading: Reading) -> list[Passage]:
@@ -103,9 +106,13 @@ class _Splitter:
 
     def add_paragraph(self, paragraph: Paragraph) -> None:
         for line in paragraph.text.splitlines():
-            for piece in _pieces(line, SIZE):
-                if self.size and self.size + len(piece) > SIZE:
-                    self._flush_before(_is_title)
+            if self.size + len(line) > SIZE and self.size > 2 * SCRAP:
+                self._flush_before(_introduces)
+            # What is left is too little for a passage of its own, so the line begins beside it.
+            taken = max(0, self.size - SCRAP)
+            for index, piece in enumerate(_pieces(line, SIZE, taken)):
+                if index:
+                    self._flush()
                 self._add([piece])
 
     def add_table(self, table: Table) -> None:
@@ -153,21 +160,25 @@ class _Splitter:
         headings = tuple(_shortened(" ".join(heading.text.split())) for heading in self.headings)
         if not locator:
             locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
-        for text in _wrapped("\n".join(self.lines), LIMIT - 2 * LONGEST_NAME):
+        for text in _pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
             self._keep(Passage(len(self.passages), self.page, locator, headings, text))
         self.lines, self.size, self.settled = [], 0, 0
 
     def _keep(self, passage: Passage) -> None:
         last = self.passages[-1] if self.passages else None
-        if last and len(passage.text) <= SCRAP and _continues(last, passage):
+        # The last rows of a table would bring its header along a second time.
+        if last and len(passage.text) <= SCRAP and not self.settled and _continues(last, passage):
             self.passages[-1] = replace(last, text=f"{last.text}\n{passage.text}")
         else:
             self.passages.append(passage)
 
 
-def _is_title(lines: list[str]) -> bool:
-    """Tells whether lines are one short line that does not end a sentence, or ends in a colon."""
-    return len(lines) == 1 and len(lines[0]) <= SCRAP and lines[0][-1:] not in ".!?。;⟧"
+def _introduces(lines: list[str]) -> bool:
+    """Tells whether lines are titles, questions or the opening of a list."""
+    if sum(map(len, lines)) > 2 * SCRAP:
+        return False
+    end = lines[0].rstrip("*_ ")[-1:]
+    return end in ":?：？" or (len(lines[0]) <= SCRAP and end not in ".!。;⟧")
 
 
 def _may_lead_in(lines: list[str]) -> bool:
@@ -185,33 +196,33 @@ def _continues(last: Passage, passage: Passage) -> bool:
     return same_place and len(last.text) < TABLE_SIZE + SIZE
 
 
-def _pieces(line: str, most: int) -> Iterator[str]:
-    """Splits a long line at the ends of sentences, into pieces of at most `most` characters."""
-    if len(line) <= most:
-        if line.strip():
-            yield line
+def _pieces(text: str, most: int, taken: int = 0) -> Iterator[str]:
+    """Splits a text into pieces of at most `most` characters. The first has `taken` fewer."""
+    if len(text) <= most - taken:
+        if text.strip():
+            yield text
         return
-    start = end = 0
-    sentence_ends = [gap.end() for gap in SENTENCE_END.finditer(line)]
-    for stop in [*sentence_ends, len(line)]:
-        if stop - start > most:
-            yield from _wrapped(line[start:end], most)
-            start = end
-        end = stop
-    yield from _wrapped(line[start:], most)
-
-
-def _wrapped(text: str, most: int) -> Iterator[str]:
-    """Splits a text at the end of a line, or else at a space, or else anywhere."""
     start = 0
     while start < len(text):
-        end = start + most
+        end = start + most - taken
         if end < len(text):
-            gaps = (text.rfind(gap, start + 1, end + 1) for gap in "\n ")
-            end = next((at for at in gaps if at > 0), end)
+            end = _best_break(text, start, end)
         if piece := text[start:end].strip():
             yield piece
-        start = end
+        start, taken = end, 0
+
+
+def _best_break(text: str, start: int, end: int) -> int:
+    """Returns the last end of a line or sentence in a span, or else that of a clause or word."""
+    if (line_end := text.rfind("\n", start + 1, end + 1)) > 0:
+        return line_end
+    # A piece must hold more than a title.
+    start += SCRAP
+    ends = [gap.end() for gap in SENTENCE_END.finditer(text, start, end + 2) if gap.start() < end]
+    if ends:
+        return ends[-1]
+    gaps = (text.rfind(gap, start, end) for gap in CLAUSE_ENDS)
+    return next((at + 1 for at in gaps if at > 0), end)
 
 
 def _column_groups(table: Table) -> Iterator[tuple[list[str], list[str]]]:

@@ -2,7 +2,10 @@
 
 from bisect import bisect, bisect_left
 from collections.abc import Sequence
+from functools import reduce
 from itertools import groupby, pairwise
+
+from msgspec.structs import replace
 
 from core.library.layout.lines import FIGURE, TextLine, TextRow
 from core.library.layout.paragraphs import join
@@ -81,6 +84,28 @@ def column_extents(rows: list[TextRow], borders: list[float]) -> list[tuple[floa
         (min((c.left for c in cells), default=x), max((c.right for c in cells), default=x))
         for cells, x in zip(columns, [borders[0], *borders], strict=True)
     ]
+
+
+def with_merged_cells_repeated(lines: list[TextLine], grid: Region) -> list[TextLine]:
+    """Repeats the label of a cell that spans several rows in each of them."""
+    for cell in grid.merged:
+        label = sorted((line for line in lines if cell.holds(line, 0)), key=lambda line: line.top)
+        edges = [y for y in grid.row_borders if cell.top + 1 < y < cell.bottom - 1]
+        is_one_text = all(b.top - a.bottom < 0.3 * a.size for a, b in pairwise(label))
+        # A header names its column once, and an amount that is repeated would be counted twice.
+        is_header = cell.top < grid.top + 1
+        if is_header or not (0 < len(label) <= len(edges) and is_one_text):
+            continue
+        text, first = reduce(join, [line.text for line in label]), label[0]
+        if FIGURE.match(text):
+            continue
+        lines = [line for line in lines if line not in label]
+        for top, bottom in pairwise([cell.top, *edges, cell.bottom]):
+            beside = [line for line in lines if top < (line.top + line.bottom) / 2 < bottom]
+            if beside:
+                level = min(beside, key=lambda line: line.top)
+                lines.append(replace(first, text=text, top=level.top, bottom=level.bottom))
+    return lines
 
 
 def band_of(row: TextRow, region: Region) -> int:

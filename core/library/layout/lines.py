@@ -105,6 +105,8 @@ def _cells(row: TextRow) -> TextRow:
             continue  # Drawn twice, to look bold.
         elif gap < 0.45 * last.size and _are_two_figures(last, line):
             cells.append(line)
+        elif gap < 0.45 * last.size and line.size < 0.8 * last.size and line.text[0] == "(":
+            last.extend(line)  # A footnote mark, and no negative figure.
         elif gap < 0.45 * last.size and line.text[0] not in CURRENCIES:
             last.extend(line, "" if abs(gap) < 0.1 * last.size else space(last.text, line.text))
         else:

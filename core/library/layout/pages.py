@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from core.library.layout.columns import regions as find_columns
+from core.library.layout.grid import with_merged_cells_repeated
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
 from core.library.layout.paragraphs import LONGEST_HEADING, Label, join, paragraphs
 from core.library.layout.regions import Region, share_out
@@ -51,11 +52,12 @@ def lay_out_regions(
         if not held:
             continue
         if region.kind == "table":
-            body += _tables(into_rows(held, may_be_justified=False), text, page, region)
+            cells = with_merged_cells_repeated(held, region)
+            body += _tables(into_rows(cells, may_be_justified=False), text, page, region)
         elif region.kind == "margin" and len(held) <= 3 and not any(line.bold for line in held):
             margins += [Paragraph(line.text, page) for line in held]
         elif region.kind == "picture":
-            body += [part for piece in lay_out(held, page) for part in _as_labels(piece)]
+            body += [part for piece in lay_out(held, page) for part in as_labels(piece)]
         else:
             for column in find_columns(held):
                 body += _flowing(list(map(_with_spaces_closed, into_rows(column))), text, page)
@@ -76,7 +78,7 @@ def _with_sentences_whole(pieces: list[Piece]) -> list[Piece]:
     return whole
 
 
-def _as_labels(piece: Piece) -> list[Piece]:
+def as_labels(piece: Piece) -> list[Piece]:
     """Lists the labels of a chart as text, since columns would tie its figures to wrong names.
 
     A table that is full has only been taken for a picture.

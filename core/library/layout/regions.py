@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 import msgspec
@@ -10,6 +11,8 @@ from core.library.layout.lines import FIGURE, TextLine, into_rows
 
 Kind = Literal["text", "table", "picture", "margin", "scan"]
 """A `scan` is a picture that may hold text, and is left for OCR."""
+GUTTER = 5
+"""Points by which the edges of regions may differ and still be in line."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,8 @@ class Region:
     column_borders: tuple[float, ...] = ()
     is_ruled: bool = False
     """Whether lines are drawn between its rows."""
+    merged: tuple["Region", ...] = ()
+    """The cells of a ruled table that span several rows."""
 
     @property
     def area(self) -> float:
@@ -43,7 +48,10 @@ class Region:
     def mirrored(self) -> "Region":
         """Flips it as `mirror` does the lines of a right-to-left page."""
         borders = tuple(-border for border in reversed(self.column_borders))
-        return replace(self, left=-self.right, right=-self.left, column_borders=borders)
+        merged = tuple(cell.mirrored() for cell in self.merged)
+        return replace(
+            self, left=-self.right, right=-self.left, column_borders=borders, merged=merged
+        )
 
 
 Part = tuple[Region, list[TextLine]]
@@ -71,7 +79,36 @@ def share_out(lines: list[TextLine], regions: list[Region]) -> list[Part]:
     parts = _with_missed(parts, missed)
     _keep_values_with_labels(parts)
     _keep_headers_with_tables(parts)
-    return parts
+    return _column_by_column([part for part in parts if part[1] or part[0].kind != "text"])
+
+
+def _column_by_column(parts: list[Part]) -> list[Part]:
+    """Reads one column of text before the next, where the model goes to and fro between them."""
+    ordered: list[Part] = []
+    while len(ordered) < len(parts):
+        ordered += _columns(parts[len(ordered) :]) or [parts[len(ordered)]]
+    return ordered
+
+
+def _columns(parts: list[Part]) -> list[Part]:
+    """Returns the parts of two columns, the left one's first, if `parts` begin with their tops."""
+    texts = list(takewhile(lambda part: part[0].kind == "text", parts))
+    if len(texts) < 3 or texts[1][0].left < texts[0][0].right:
+        return []
+    gutter = texts[1][0].left - GUTTER
+    texts = list(takewhile(lambda part: not part[0].left < gutter < part[0].right, texts))
+    left = [part for part in texts if part[0].left < gutter]
+    right = [part for part in texts if part[0].left >= gutter]
+    if not (left and right):
+        return []
+    narrow, wide = sorted(max(r.right - r.left for r, _ in side) for side in (left, right))
+    level = sum(any(abs(a.top - b.top) < GUTTER for a, _ in left) for b, _ in right)
+    # Side headings are narrow, and the rows of a table without lines begin level.
+    if narrow < 0.6 * wide or level > 2 or level == len(right):
+        return []
+    bottom = max(region.bottom for region, _ in right)
+    below = [part for part in left if part[0].top >= bottom]
+    return [*(part for part in left if part[0].top < bottom), *right, *below]
 
 
 def _with_missed(parts: list[Part], missed: list[TextLine]) -> list[Part]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from core.library.layout.grid import band_of, body_cells, column_borders
+from core.library.layout.grid import band_of, body_cells, column_borders, place
 from core.library.layout.headers import header_lines
 from core.library.layout.lines import FIGURE, TextLine, TextRow
 from core.library.layout.regions import Region
@@ -113,13 +113,27 @@ def as_table(rows: list[TextRow], page: int, grid: Region | None = None) -> Tabl
     header, body = rows[:height], rows[height:]
     names = next((row for row in reversed(header) if len(row) > 1), [])
     borders = column_borders(names, body, grid.column_borders if grid else ())
+    if grid and _is_one_ruled_row(header, grid) and len(grid.column_borders) == len(borders):
+        columns = zip(*(place(row, borders) for row in header), strict=True)
+        lines = [as_row([" ".join(texts) for texts in columns])]
+    else:
+        lines = header_lines(header, body, borders)
     return Table(
-        header_lines(header, body, borders),
+        lines,
         [as_row(cells) for cells in body_cells(body, borders, grid)],
         page,
         borders=tuple(borders),
         is_header_bold=bool(names) and all(cell.bold for cell in names),
     )
+
+
+def _is_one_ruled_row(header: list[TextRow], grid: Region) -> bool:
+    """Tells whether drawn lines show that each cell of a header is part of one column's name."""
+    if not grid.is_ruled or len({band_of(row, grid) for row in header}) != 1:
+        return False
+    cells = [cell for row in header for cell in row]
+    is_spanning = any(c.left < x < c.right for c in cells for x in grid.column_borders)
+    return not is_spanning and all(map(grid.holds, cells))
 
 
 def continued(table: Table, before: Table) -> Table:

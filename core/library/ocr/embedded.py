@@ -3,11 +3,11 @@
 from dataclasses import replace
 from itertools import groupby
 
-from core.library.ocr.text import with_scans
+from core.library.ocr.text import UNSURE, unsure_pages, with_scans
 from core.library.picture_marks import picture_numbers
 from core.library.readers.common import elements
 from core.library.readers.common.pasted_scans import text_of
-from core.library.reading import Block, Reading, Table
+from core.library.reading import Block, Paragraph, Reading, Table
 
 
 def with_picture_text(reading: Reading, scans: dict[int, str]) -> list[Block]:
@@ -18,9 +18,12 @@ def with_picture_text(reading: Reading, scans: dict[int, str]) -> list[Block]:
         for number in picture_numbers(text_of(block)):
             if number not in waiting:
                 continue
-            found = with_scans([], {number: waiting.pop(number)})
+            scan = {number: waiting.pop(number)}
+            found = with_scans([], scan)
             is_page = reading.unit == "picture" and block.page == number
             found = found if is_page else _labelled(found, number)
+            if unsure_pages(scan):
+                found.append(Paragraph(f"⟦in picture {number}, {UNSURE}⟧"))
             blocks += [replace(one, page=block.page) for one in found]
     return blocks
 

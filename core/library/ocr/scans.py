@@ -9,7 +9,7 @@ from pydantic import Field
 from core.library.ocr.embedded import unread_pictures, with_picture_text
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.stored_pages import store_page, stored_pages
-from core.library.ocr.text import unsure_pages, with_scans
+from core.library.ocr.text import UNSURE, unsure_pages, with_scans
 from core.library.reading import Block, Reading, Unreadable, on_pages
 from core.library.workers import Workers
 from core.options import Options
@@ -20,7 +20,6 @@ __all__ = ["Ocr", "OcrOptions", "OcrUnavailable"]
 PAGE_SECONDS = 600
 """Generous, since background workers yield to everything else on the machine."""
 PAGES_AT_ONCE = 4
-UNSURE = "OCR is unsure of the text, so words and figures may be wrong or missing"
 TURNED_OFF = "OCR is turned off"
 
 
@@ -79,12 +78,14 @@ class Ocr:
             blocks = await self._workers.run(
                 with_scans, blocks, done, reading.typed, seconds=PAGE_SECONDS, background=background
             )
-        unsure = await asyncio.to_thread(unsure_pages, done) if done and reading.pages else []
-        doubts = {page: doubt for page, doubt in reading.doubts.items() if page not in done}
-        doubts |= dict.fromkeys(unsure, UNSURE)
-        # The labels of a chart beside typed text are seldom all legible, and no cause for alarm.
-        scanned = [page for page in unsure if page not in reading.typed]
-        problems = [reading.problem, missing, on_pages(scanned, UNSURE)]
+        unsure = await asyncio.to_thread(unsure_pages, done) if done else []
+        if reading.scans_are_pictures:
+            doubts, doubt = reading.doubts, on_pages(unsure, UNSURE, "in picture")
+        else:
+            doubts = {page: doubt for page, doubt in reading.doubts.items() if page not in done}
+            doubts |= dict.fromkeys(unsure, UNSURE)
+            doubt = on_pages(unsure, UNSURE)
+        problems = [reading.problem, missing, doubt]
         problem = "; ".join(filter(None, problems)) or None
         if not problem and not blocks:
             problem = "OCR found no text"

@@ -6,14 +6,18 @@ from statistics import median
 from core.library.layout.headings import with_headings
 from core.library.layout.legibility import is_gibberish
 from core.library.layout.lines import TextLine, mirror, reads_leftwards
-from core.library.layout.pages import Piece, lay_out
+from core.library.layout.pages import Piece, as_labels, lay_out
 from core.library.layout.paragraphs import Label
 from core.library.ocr.words import Phrase, Word, direction, load
+from core.library.picture_marks import picture_mark
 from core.library.reading import Block, Box, Paragraph, Table
 
+UNSURE = "OCR is unsure of the text, so words and figures may be wrong or missing"
 SURE = 0.85
 UNSURE_SHARE = 0.2
 """A page is in doubt if more of its text than this has a confidence below `SURE`."""
+POSTER = 0.1
+"""A page is a poster if a larger share of its lines has twice the usual size."""
 BODY_SIZE = 11
 """Each page is scaled as if its usual text had this size, in points."""
 
@@ -30,7 +34,7 @@ def with_scans(
     pieces: list[Piece] = []
     for page in sorted(scans):
         phrases = [p for p in load(scans[page]) if p[0].text and not _is_in(p, typed.get(page, []))]
-        for piece in lay_out(_lines(phrases), page):
+        for piece in _laid_out(_lines(phrases), page):
             # Large letters in a picture do not begin a section of the text around it.
             if page in typed and isinstance(piece, Label):
                 pieces.append(Paragraph(piece.text, page))
@@ -45,6 +49,15 @@ def with_scans(
     # The files inside a PDF have no page, and follow its last.
     last = max((block.page or 0 for block in blocks), default=0) and math.inf
     return sorted([*kept, *scanned], key=lambda block: block.page or last)
+
+
+def _laid_out(lines: list[TextLine], page: int) -> list[Piece]:
+    """Lays out a scan. What stands side by side on a poster is no table, and it is marked."""
+    is_poster = sum(line.size >= 2 * BODY_SIZE for line in lines) > max(2, POSTER * len(lines))
+    pieces = lay_out(lines, page)
+    if not (is_poster and any(isinstance(piece, Table) for piece in pieces)):
+        return pieces
+    return [picture_mark("picture", page), *(part for piece in pieces for part in as_labels(piece))]
 
 
 def unsure_pages(scans: dict[int, str]) -> list[int]:

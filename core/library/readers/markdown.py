@@ -22,6 +22,7 @@ FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w -]*:.*?\n)(?:---|\.\.\.)[ \t]*(?:\
 UNSEEN = re.compile(r"<!--.*?-->|data:\w+/[\w+.-]+;base64,[\w+/=]+", re.DOTALL)
 FIELD = re.compile(r"[*_]*\w+(?: \w+){0,2}[*_]*(?::[*_]* | ?= ?)")
 SHORT_LINE = 40
+WIDEST_WRAP = 120
 # With references off, footnotes and the addresses of links stay in the text.
 BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
 BLOCKS.disable(["reference", "inline", "text_join"])
@@ -76,7 +77,9 @@ def _unwrapped(lines: list[str]) -> str:
     for above, below in pairwise(lines):
         before, words = above.strip(), below.strip()
         is_mid_sentence = words[:1].islower() and not FIELD.match(words)
-        is_own_line = is_list or above.endswith(("  ", "\\", ":")) or FIELD.match(words)
+        # Above a line that nobody has wrapped, a short one is a title or a question.
+        is_title = len(words) > max(WIDEST_WRAP, 2 * len(before))
+        is_own_line = is_list or is_title or above.endswith(("  ", "\\", ":")) or FIELD.match(words)
         is_aligned = ITEM.match(words) or ALIGNED.search(before) or ALIGNED.search(words)
         if not (before and words) or is_aligned or (is_own_line and not is_mid_sentence):
             parts.append(f"\n{words}")

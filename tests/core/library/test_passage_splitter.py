@@ -79,3 +79,33 @@ def test_headings_and_lead_ins_stay_with_what_follows():
     blocks += [Paragraph("The following table lists them.", 2), Table(["A | B"], ["1 | 2"] * 30, 2)]
     starts = [p.text.partition("\n")[0][:19] for p in split_into_passages(Reading(blocks))]
     assert starts == ["Words. Words. Words", "Rates", "The following table"]
+
+
+def texts_of(*blocks):
+    return [passage.text for passage in split_into_passages(Reading(list(blocks)))]
+
+
+@given(st.integers(100, 330))
+def test_a_header_stands_once_in_each_passage(count):
+    table = Table(["Name | Cost"], [f"Trip number {n} | {n * 7}" for n in range(count)])
+    assert {text.count("Name | Cost") for text in texts_of(table)} == {1}
+
+
+@given(st.integers(20, 130), st.sampled_from([" ", "\n"]))
+def test_a_question_stays_with_its_answer(count, gap):
+    parts = [
+        "Words go on. " * count + "End.",
+        "Who pays?",
+        "The firm pays " + "all " * 70 + "costs.",
+    ]
+    assert any(gap.join(parts[1:]) in text for text in texts_of(Paragraph(gap.join(parts))))
+
+
+def test_no_passage_is_only_a_title():
+    first, _ = texts_of(Paragraph("Travel"), Paragraph("Who pays?"), Paragraph("We do. " * 200))
+    assert first.startswith("Travel\nWho pays?\nWe do.")
+
+
+def test_a_long_list_in_one_sentence_is_split_between_its_items():
+    first, second = texts_of(Paragraph("Bring " + "a copy of the U.S. form; " * 60))
+    assert first.endswith("form;") and second.startswith("a copy")

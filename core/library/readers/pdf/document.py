@@ -33,6 +33,7 @@ from core.library.reading import (
 
 MUPDF_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
 NOT_YET_SCANNED = "part of this page is a picture, whose text has not been read"
+RECOGNISED = "this page is a scan, so check exact figures against its picture"
 UNCHECKED = "the layout could not be checked, so cells and columns may be out of place"
 
 
@@ -94,7 +95,9 @@ def read_open_pdf(
         printed_numbers=heads.printed_numbers | _labels(document),
         typed={page.number: page.typed for page in pages if page.typed},
         provisional=[number for number in in_doubt if number not in regions],
-        doubts=dict.fromkeys(unchecked, UNCHECKED) | dict.fromkeys(scans, NOT_YET_SCANNED),
+        doubts={page.number: RECOGNISED for page in pages if page.is_recognised}
+        | dict.fromkeys(unchecked, UNCHECKED)
+        | dict.fromkeys(scans, NOT_YET_SCANNED),
     )
 
 

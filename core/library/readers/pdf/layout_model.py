@@ -99,7 +99,10 @@ def _ruled_tables(page: pymupdf.Page) -> Iterator[Region]:
             and 2 * sum(count > 1 for count in filled) >= sum(map(bool, filled)) > 1
         ):
             left, top, right, bottom = table.bbox
-            yield Region("table", left, top, right, bottom, tuple(rows), tuple(columns), True)
+            boxes = (Region("text", *cell) for cell in cells)
+            merged = tuple(b for b in boxes if any(b.top + 1 < y < b.bottom - 1 for y in rows))
+            grid = tuple(rows), tuple(columns)
+            yield Region("table", left, top, right, bottom, *grid, is_ruled=True, merged=merged)
 
 
 def _with_ruled(regions: list[Region], ruled: Region) -> list[Region]:
@@ -130,4 +133,5 @@ def _moved(region: Region, x: float, y: float) -> Region:
         bottom=round(region.bottom + y, 1),
         row_borders=tuple(round(border + y, 1) for border in region.row_borders),
         column_borders=tuple(round(border + x, 1) for border in region.column_borders),
+        merged=tuple(_moved(cell, x, y) for cell in region.merged),
     )

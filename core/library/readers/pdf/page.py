@@ -38,6 +38,8 @@ class PdfPage:
     is_scan: bool = False
     typed: list[Box] = field(default_factory=list)
     """Where its own text stands, if only the rest of it is left for OCR."""
+    is_recognised: bool = False
+    """Whether it is a scan, with the hidden text that another program's OCR made of it."""
 
     @property
     def lines(self) -> list[TextLine]:
@@ -87,6 +89,9 @@ def read_page(page: pymupdf.Page, number: int, regions: list[Region] | None) -> 
     elif words.count("\ufffd") > STAMP or any(region.kind == "scan" for region in regions or ()):
         text.groups = [[li for li in group if not is_gibberish(li.text)] for group in text.groups]
         read.is_scan, read.typed = True, _as_pictured(page, read)
+    else:
+        is_covered = sum(picture.area for picture in text.pictures) > area / 2
+        read.is_recognised = is_covered and _has_hidden_text(page)
     if text.groups:
         text.groups[0], stamps = without_stamps(text.groups[0])
         read.stamps += stamps
@@ -117,6 +122,11 @@ def _as_pictured(page: pymupdf.Page, read: PdfPage) -> list[Box]:
         for line in read.lines
     ]
     return [(box.x0, box.y0, box.x1, box.y1) for box in boxes]
+
+
+def _has_hidden_text(page: pymupdf.Page) -> bool:
+    kinds = [kind for kind, _ in page.get_bboxlog()]
+    return kinds.count("ignore-text") >= max(1, kinds.count("fill-text"))
 
 
 def _is_scan(page: pymupdf.Page, lines: list[TextLine]) -> bool:

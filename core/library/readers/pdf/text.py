@@ -15,6 +15,8 @@ from core.library.readers.pdf.glyphs import PageText, is_bold, oriented_text, tu
 SCALE = 10
 """MuPDF's JSON has whole numbers only, so it is asked for tenths of a point."""
 GAP = re.compile(r" {3,}|(?: ?\.){5,} ?|(?<=[\d)%—]) +(?=\$ |\$$)")
+RUNNING_TEXT = 60
+"""A part of a line that has more characters is seldom a cell."""
 OVERLONG = re.compile(r"\d,\d{4}$")
 SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 UNPRINTABLE = re.compile("[\x00-\x1f\u200b\ufeff\ud800-\udfff]")
@@ -167,7 +169,8 @@ def _unshaped(run: re.Match[str]) -> str:
 
 
 def _cells(line: TextLine, text: str) -> list[TextLine]:
-    cells, start = [], 0
+    cells: list[TextLine] = []
+    start = 0
     gaps = [gap.span() for gap in GAP.finditer(text)]
     gaps.append((len(text), len(text)))
     for end, resume in gaps:
@@ -179,6 +182,9 @@ def _cells(line: TextLine, text: str) -> list[TextLine]:
                 )
             )
         start = resume
+    # Spaces after the number or title of a paragraph, or after a sentence, make no column.
+    if len(cells) == 2 and cells[0].text[-1] in ".)" and len(cells[1].text) > RUNNING_TEXT:
+        cells[0].extend(cells.pop())
     return cells
 
 

@@ -1,7 +1,8 @@
 import pymupdf
 import pytest
 
-from core.library.layout.regions import load_regions
+from core.library.layout.lines import TextLine
+from core.library.layout.regions import Region, load_regions, share_out
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.readers.pdf.layout_model import analyse
@@ -128,3 +129,47 @@ def test_hard_wrapped_markdown_is_joined_however_ragged():
         "**Owner:** Ann",
         "**Due:** May",
     ]
+
+
+def test_a_title_above_a_long_line_of_markdown_keeps_its_own_line():
+    assert lines("a.md", f"Holidays\n{SENTENCE * 2}".encode()) == ["Holidays", SENTENCE * 2]
+
+
+def test_a_merged_cell_names_each_of_its_rows(tmp_path):
+    rows = [["Town", "Day"], ["", "Mon"], ["Alby", "Tue"], ["", "Wed"], ["Elton", "Thu"]]
+
+    def draw(document):
+        for y in range(86, 187, 20):
+            document[0].draw_line((182 if y in (126, 146) else 72, y), (292, y))
+        for x in (72, 182, 292):
+            document[0].draw_line((x, 86), (x, 186))
+
+    file = tmp_path / "a.pdf"
+    file.write_bytes(edited(pdf([*cells(rows), *BODY]), draw))
+    table = registry.read(file, ReadingOptions(), {1: analyse(file, 1)}).blocks[0]
+    assert table.rows == ["Alby | Mon", "Alby | Tue", "Alby | Wed", "Elton | Thu"]
+
+
+@pytest.mark.parametrize(("right_top", "order"), [(150, "ACBD"), (130, "ABCD")])
+def test_columns_are_read_one_by_one_unless_their_parts_form_rows(right_top, order):
+    places = {"A": (72, 100), "B": (320, 100), "C": (72, 130), "D": (320, right_top)}
+    regions = [Region("text", x, y, x + 200, y + 12) for x, y in places.values()]
+    texts = [TextLine(x, y, x + 200, y + 12, name, 11) for name, (x, y) in places.items()]
+    assert "".join(held[0].text for _, held in share_out(texts, regions)) == order
+
+
+def test_a_footnote_mark_and_the_number_of_a_paragraph_are_no_cells():
+    table = [*cells([["Site", "Area"], ["Other", "12"], ["Total", "40"]]), (104, 116, "(2)", 7)]
+    found = lines("a.pdf", pdf([*table, (72, 300, f"2.      {SENTENCE}"), BODY[1]]))
+    assert {"Other (2) | 12", f"2. {SENTENCE} within eight weeks."} <= set(found)
+
+
+@pytest.mark.parametrize("is_hidden", [True, False])
+def test_a_scan_with_a_text_layer_says_that_it_is_one(is_hidden):
+    def draw(document):
+        page = document[0]
+        page.insert_image(page.rect, stream=scanned(pdf([], size=(60, 84))))
+        page.insert_text((72, 300), SENTENCE, render_mode=3 if is_hidden else 0)
+
+    [passage] = split_into_passages(read("a.pdf", edited(pdf([]), draw)))
+    assert ("this page is a scan" in passage.text) == is_hidden
