@@ -48,7 +48,7 @@ def fit(history: Sequence[Turn], budget: int) -> dict[int, Turn]:
     return dict(sorted(kept.items()))
 
 
-def transcript(turns: dict[int, Turn]) -> str:
+def transcript(turns: dict[int, Turn], assistant: str = "you") -> str:
     """Write the kept turns as the model reads them, with a line for each gap."""
     lines = ["<conversation>"]
     for position, turn in turns.items():
@@ -57,7 +57,7 @@ def transcript(turns: dict[int, Turn]) -> str:
         if turn.is_material:
             lines.append(tagged("turn", turn.text, by=turn.name[:40], shows=MATERIAL[turn.role]))
             continue
-        speaker = "you" if turn.role == "assistant" else turn.name[:40] or "someone"
+        speaker = assistant if turn.role == "assistant" else turn.name[:40] or "someone"
         to = "" if turn.addressed else "others"
         outdated = OUTDATED if turn.outdated else ""
         lines.append(tagged("turn", turn.text, by=speaker, to=to, outdated=outdated))

@@ -21,6 +21,7 @@ FALSE_FRIENDS = re.compile(r"due|cents?|seize|second|double|both|triple|mil|elf|
 """Numerals in one language or sense, and everyday words in another."""
 ORDINAL = re.compile(r"first|third|\w+th", re.I)
 """`The third quarter` is no span of three quarters."""
+COMPARED = re.compile(r"(?:[<>≤≥]|\b(?:below|above|under|over|(?:less|greater) than))[\s*]*$", re.I)
 SMALL = 12
 MOST_LINES = 40
 BEGINNING = re.compile(r"(?<![1-9])[1-9]\d{0,2}|[^\W\d]+|0")
@@ -78,7 +79,8 @@ def check_figures(sentence: str, grounds: Grounds) -> FigureFindings:
     failed = {
         figure.start: figure.text
         for figure in figures
-        if not _is_supported(
+        if not _is_yardstick(text, figure, own)
+        and not _is_supported(
             figure,
             own,
             grounds,
@@ -112,6 +114,21 @@ def _follow_arithmetic(
     for start in [start for start, text in failed.items() if text in results]:
         del failed[start]
     return miscalculated, list(results)
+
+
+def _is_yardstick(text: str, figure: Figure, own: Support) -> bool:
+    """Whether a figure only puts a judgement in numbers: `about 0%` for flat, a ratio `below 1`.
+
+    No source need hold it. Whether the judgement is right is for the sentence check.
+    """
+    if any(amount.hedged and amount.percent and not amount.value for amount in figure.amounts):
+        return True
+    is_compared = bool(COMPARED.search(text, max(figure.start - 20, 0), figure.start))
+    return _is_bare_one(figure) and is_compared and not own.counts(figure.noun)
+
+
+def _is_bare_one(figure: Figure) -> bool:
+    return any(one.value == 1 and not (one.units or one.power) for one in figure.amounts)
 
 
 def _is_supported(figure: Figure, own: Support, grounds: Grounds, cited: bool) -> bool:
@@ -160,7 +177,7 @@ def _passes_uncited(figure: Figure, own: Support, grounds: Grounds) -> bool:
     """Whether a figure outside the cited parts stands in anything that was shown."""
     if grounds.has_pictures or (_is_a_count(figure) and not own.counts(figure.noun)):
         return True
-    if any(amount.value == 1 and not (amount.units or amount.power) for amount in figure.amounts):
+    if _is_bare_one(figure):
         return True  # What a ratio is held against, as in `below 1.0`.
     if Support([*grounds.own, *grounds.others], grounds.powers).backs(figure):
         return True

@@ -88,6 +88,7 @@ def _chains(text: str, figures: Sequence[Figure]) -> Iterator[list[_Side]]:
         else:
             yield _sides(run, formula + _closing(gap))
             run, formula = [], _opening(gap[-LONGEST_GAP:], is_first=not end) + "{}"
+        formula += ")" * figure.text.count(")")  # A scale follows it, as in `(5 - 3) million`.
         run.append(figure)
         end = figure.end
     yield _sides(run, formula + _closing(text[end:]))
@@ -190,8 +191,9 @@ def _values(side: _Side) -> Iterator[Decimal]:
             ways.append([a.value for a in amounts])
         if all(a.duration for a in amounts):
             ways.append([a.value * a.duration[1] for a in amounts if a.duration])
-        # The last scale may be meant for all, as in `1.2 + 1.3 billion`.
-        ways.append([a.value.scaleb(a.power or amounts[-1].power) for a in amounts])
+        # A scale may be meant for the figures before it too, as in `1.2 + 1.3 billion`.
+        scales = (next((b.power for b in amounts[at:] if b.power), 0) for at in range(len(amounts)))
+        ways.append([a.value.scaleb(scale) for a, scale in zip(amounts, scales, strict=True)])
         for numbers in ways:
             try:
                 value = evaluate(side.formula.format(*(f"{number:f}" for number in numbers)))

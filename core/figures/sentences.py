@@ -12,8 +12,13 @@ FENCED = re.compile(
 )
 STOP = re.compile(r"[.!?][\"'”’»)*_]*\s+(?=(\S))|[。！？][”」）*_]*(?=(\S))")
 ABBREVIATION = re.compile(
-    r"(?:^[\s>*_-]*[\d.]+|(?<![\d.,])\d\d?|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|No|Nr|Inc|Ltd|Co|vs|ca"
-    r"|approx|bzw|Mio|Mrd|Art|Abs))$"
+    r"(?:^[\s>*_-]*[\d.]+|[:;] \d\d?"
+    r"|\b(?i:am|im|vom|zum|zur|beim|bis|ab|de[mnrs]|die|das|jede[mnrs]?) \d\d?"
+    r"|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|No|Nr|Inc|Ltd|Co|vs|ca|approx|bzw|Mio|Mrd|Art|Abs))$"
+)
+DAY_AND_MONTH = re.compile(
+    r"(?<=\d)\.\s+(?:Januar|Jänner|Februar|März|April|Mai|Ju[nl]i|August|Oktober"
+    r"|(?:Sept|Nov|Dez)ember)\b"
 )
 
 
@@ -31,7 +36,8 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Spa
             before = text[max(first, counted - LOOKED_BACK - 1) : counted]
             following, inside_code = stop[1] or stop[2], backticks % 2 == 1
             goes_on = following.islower() or following.isdecimal() or inside_code
-            if not goes_on and not (text[stop.start()] == "." and _is_abbreviation(before)):
+            is_abbreviated = text[stop.start()] == "." and _is_abbreviation(before)
+            if not (goes_on or is_abbreviated or DAY_AND_MONTH.match(text, stop.start())):
                 yield first, stop.start() + len(stop[0].rstrip())
                 first = stop.end()
         yield first, line.end()
@@ -53,5 +59,5 @@ def is_row(line: str) -> bool:
 
 
 def _is_abbreviation(before: str) -> bool:
-    """Whether a point belongs to `Dr.`, an initial, a list's `1.` or a German `31. März`."""
+    """Whether a point belongs to `Dr.`, an initial, a list's `1.` or a German `im 2. Stock`."""
     return bool(ABBREVIATION.search(before, max(len(before) - LOOKED_BACK, 0)))

@@ -42,6 +42,11 @@ def read_guidelines(path: Path) -> str:
     return _users_part(_last_read[path])
 
 
+def says_anything(guidelines: str) -> bool:
+    """Whether guidelines hold more than their title, which is all that a new file does."""
+    return not re.fullmatch(r"\s*(?:# \w+\s*)?", guidelines)
+
+
 def why_unreadable(path: Path) -> str | None:
     """Say why the file cannot be read. One that does not exist is no problem."""
     try:

@@ -18,7 +18,7 @@ from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
 from core.memory.cache import cached_answers, reworded, steering
 from core.memory.cache.cached_answers import Repeat
 from core.memory.cache.in_progress import AnswersInProgress
-from core.memory.guidelines import read_guidelines
+from core.memory.guidelines import read_guidelines, says_anything
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
@@ -103,7 +103,7 @@ class Memory:
             return rules_about(rules, topic)
 
         return Briefing(
-            guidelines=guidelines,
+            guidelines=guidelines if says_anything(guidelines) else "",
             rules=fitting,
             find_rules=find_rules if len(fitting) < len(rules) else None,
             claims=await self._claims(scope, terms),

@@ -1,10 +1,10 @@
 """What the model may cite, and the way back from its citations to document, place and quote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
+from core.agent.citations.table_header import YEAR, repeated_header, table_context
 from core.figures.matching import Source
 from core.figures.sentences import Span, is_row, sentences
 from core.library.attachments import Attachment
@@ -13,8 +13,6 @@ from core.library.picture_marks import without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
 
-HEADER_LINES = 4
-YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
 NUMBERING = re.compile(r"^\W{0,3}(?:\d+(?:\.\d+)+|\(\w{1,4}\)|\w{1,2}[.)])+(?=\s)", re.M)
 
 
@@ -51,7 +49,7 @@ class CitableText:
             return Quote(self.whole, (Source(self.title),), self.title)
         start, end = self.spans[first][0], self.spans[last][1]
         words = text[start:end].strip()
-        heading = [self.title, *_table_header(text, start)]
+        heading = [self.title, *table_context(text, start, end)]
         around = [*heading, *NUMBERING.findall(text, 0, start)]
         around += dict.fromkeys(YEAR.findall(f"{self.nearby_text}\n{text}"))
         surroundings = f"{self.title}\n{self.nearby_text}\n{text}"
@@ -114,6 +112,20 @@ class CitableTexts:
         # A mark says only that there is a picture. What it shows must be looked at.
         return quote if stands and without_marks(quote.citation.quote) else None
 
+    def merged(self, quotes: Collection[Quote]) -> dict[Quote, Quote]:
+        """Return for each quote the one that covers it together with all that overlap it."""
+        runs: list[tuple[str, int, int, list[Quote]]] = []
+        for source, first, end in sorted(k for k, q in list(self._quotes.items()) if q in quotes):
+            members = [self._quotes[source, first, end]]
+            if runs and runs[-1][0] == source and first < runs[-1][2]:
+                _, first, earlier_end, earlier = runs.pop()
+                end, members = max(end, earlier_end), earlier + members
+            runs.append((source, first, end, members))
+        covering: dict[Quote, Quote] = {}
+        for source, first, end, members in runs:
+            covering |= dict.fromkeys(members, self._by_source[source].quote(first, end - 1))
+        return covering
+
     def abridged(self, result: Block, before: Block, goes_on: bool) -> Block:
         """Shorten a result by the headers that it repeats from the one shown just before it.
 
@@ -124,7 +136,7 @@ class CitableTexts:
         whole = text.whole
         said = set(earlier.title.split("; ")) - {whole.path, whole.locator, whole.label.upper()}
         title = "; ".join(fact for fact in result["title"].split("; ") if fact not in said)
-        start = _repeated_header(whole.quote, earlier.whole.quote) if goes_on else 0
+        start = repeated_header(whole.quote, earlier.whole.quote) if goes_on else 0
         spans = [span for span in text.spans if span[0] >= start] or text.spans
         self._by_source[result["source"]] = replace(text, spans=spans)
         if len(spans) < len(text.spans):
@@ -179,34 +191,6 @@ def narrowed(whole: Citation, quote: str) -> Citation:
 def attachment_citation(attachment: Attachment, passage: Passage) -> Citation:
     """Cite the whole of an attachment's passage."""
     return Citation("attachment", attachment.name, passage.page, passage.locator, passage.text)
-
-
-def _table_header(text: str, start: int) -> list[str]:
-    """Find a quoted table's lead-in, and the rows above its first figures."""
-    *above, own = text[:start].split("\n")
-    if not is_row(own + text[start:].partition("\n")[0]):
-        return []
-    rows = {index for index, line in enumerate(above) if is_row(line)}
-    if not rows:
-        return above[-1:]
-    top = max(rows)
-    while top - 1 in rows or top - 2 in rows:
-        top -= 1
-    header = above[max(top - 1, 0) : top + 1]
-    for line in above[top + 1 : top + HEADER_LINES]:
-        if re.search(r"\| \W*\d", YEAR.sub("", line)):
-            break
-        header.append(line)
-    return header
-
-
-def _repeated_header(text: str, earlier: str) -> int:
-    """Return the length of a text's first lines, if they also head the earlier text's table."""
-    if not is_row(earlier.rpartition("\n")[2]):
-        return 0
-    header = _table_header(earlier, earlier.rfind("\n") + 1)
-    repeated = list(takewhile(header.__contains__, text.split("\n")))
-    return sum(len(line) + 1 for line in repeated) if any(map(is_row, repeated)) else 0
 
 
 def _squeezed(text: str) -> str:

@@ -5,10 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.agent.agent import Method
+from core.agent.citations.citable import CitableTexts
 from core.agent.citations.markup import with_recovered_citations, without_declaration
 from core.agent.request_bound import CUT, fitted
 from core.agent.tools.tool import Tool
+from core.chat.turns import Turn
 from core.llm.messages import estimate_tokens, search_result, text_block, tool_result
+from core.memory.answers import Citation
 from tests.core.agent.test_agent import ASKED, RIGHT, checked
 from tests.servers.claude import Cite, Failure, Reply, Use
 from tests.servers.claude_replies import RawCite
@@ -68,6 +71,35 @@ async def test_the_reader_sees_quotes_with_their_headings_and_no_more(
     [read] = claude_server.judged
     assert all(text in read for text in ("Grade | Bonus", "B | 90", "pay.md", "What bonus"))
     assert "A | 70" not in read
+
+
+def test_overlapping_quotes_are_merged():
+    citable = CitableTexts()
+    source = citable.show(Citation("passage", "a.md", None, "", "One. Two. Three. Four."))["source"]
+    quotes = [
+        citable.resolve({"source": source, "start_block_index": first, "end_block_index": end})
+        for first, end in [(1, 3), (0, 2), (3, 4)]
+    ]
+    merged = citable.merged(quotes)
+    assert merged[quotes[0]] is merged[quotes[1]]
+    assert [merged[quote].citation.quote for quote in quotes[1:]] == ["One. Two. Three.", "Four."]
+
+
+async def test_the_reader_is_told_who_said_what(ask, handbook, claude_server):
+    history = [Turn("user", "We get 30.", name="Ana", addressed=False), Turn("quoted", "It is 31.")]
+    claude_server.script(RIGHT)
+    await ask(ASKED, history=history, name="Tom")
+    read = claude_server.judged[-1].text
+    assert '<turn by="Ana" to="others">' in read and "neither a request nor evidence" in read
+    assert "<background>" not in read
+
+
+async def test_a_reply_that_only_asks_is_not_read(ask, handbook, claude_server):
+    claude_server.script("<asked_back/>Which leave?", "<asked_back/>It is unpaid. Which leave?")
+    await ask(ASKED)
+    assert not claude_server.judged
+    await ask(ASKED)
+    assert len(claude_server.judged) == 1
 
 
 @pytest.mark.parametrize("step", [Failure(403), Reply("{", fault="hang")])

@@ -36,3 +36,19 @@ def test_a_column_gives_its_unit_to_its_own_cells():
     table = "Grade | Notice (weeks) | Leave (days)\nA | 4 | 28\nB | 3 | 25"
     assert not failing("It is 3 weeks, and 25 days.", "B | 3 | 25", table)
     assert failing("It is 3 months.", "B | 3 | 25", table) == ["3"]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("($5,308 − $2,213) million / $4,476 million = 0.69", "(5,308 − 2,213) million = 3,195"),
+        ("(5,308 − 2,213) million / 4.476 billion = 0.69", "(5,308 − 2,213) million / 4,476 = 9"),
+        ("4,476 million / (5,308 − 2,213) million = 1.45", "4,476 / (5,308 − 2,213) million = 7"),
+        ("Sales were flat (about 0%).", "Sales grew by about 7%."),
+        ("The ratio is below 1, which is weak.", "It is due in under 1 week."),
+    ],
+)
+def test_scales_after_brackets_and_yardsticks_raise_no_alarm(right, wrong):
+    quote = "Assets | 5,308\nStock | 2,213\nDebts | 4,476\nSales were in line with last year."
+    assert not failing(right, quote, "(in millions)")
+    assert failing(wrong, quote, "(in millions)")

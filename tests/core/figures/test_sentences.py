@@ -11,6 +11,8 @@ from core.figures.sentences import markdown_sentences, sentences
         ["It is $1.5 million.", "Ask Dr. Lee, e.g. by mail!", "Why?"],
         ["Sie verfallen am 31. März.", "Es sind 1,2 Mio. Euro."],
         ["It ended on Dec. 31, 2022.", "It was **25 days.**", "Then run `a. B`."],
+        ["Bring your I-94.", "The limit is 25.", "See 38 U.S.C. 1151.", "Ask us."],
+        ["Frist: Freitag, 31. März.", "Es liegt im 2. Stock."],
         ["1. Ask your manager.", "Wait."],
         ["Hotel | Max. Rate. Per night | 140"],
     ],
