@@ -84,6 +84,7 @@ class Agent:
             context = AnswerContext(
                 self._library, question, options, deadline, trace, attachments, on_progress
             )
+            context.claude = self._claude
             try:
                 answer = await self._research(context)
             except ClaudeError as error:
@@ -128,6 +129,9 @@ class Agent:
         declared = None if checked.declared == "chat" and (citations or files) else checked.declared
         is_greeting = question_cues.is_greeting(question.text) and not (declared or citations)
         trace.small_talk = declared == "chat" or is_greeting
+        if context.coverage.with_gaps and citations and declared in (None, "answered"):
+            declared = "partial"
+        text += context.coverage.notice()
         return Answer(
             text, _route(citations, trace), citations, trace, declared=declared, files=files
         )

@@ -1,6 +1,7 @@
 """The state of the work on one question: what the model has been shown, and the trace of it."""
 
 import datetime
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,11 +10,13 @@ from core.agent.citations import pictures
 from core.agent.citations.citable import CitableTexts, as_citation, attachment_citation
 from core.agent.options import AgentOptions
 from core.agent.question import Question
+from core.agent.whole.coverage import Coverage
 from core.chat.progress import OnProgress, Progress
 from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
+from core.llm.claude import Claude
 from core.llm.messages import Block
 from core.memory.answers import AnswerFile, Citation, SearchQuery, Trace
 
@@ -47,6 +50,11 @@ class AnswerContext:
     """The images that the model has been shown, by the citation that stands for them."""
     looks: int = 0
     """How many pictures the model has asked for."""
+    free_tokens: float = math.inf
+    """How much room the request has left for the results of this turn's tools."""
+    coverage: Coverage = field(default_factory=Coverage)
+    claude: Claude | None = None
+    """For a tool that has the cheap model read."""
     files: dict[str, AnswerFile] = field(default_factory=dict)
     """The files that will go with the answer, by path or name."""
 

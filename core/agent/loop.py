@@ -11,7 +11,7 @@ from core.agent.citations.draft import Draft
 from core.agent.citations.sentence_check import check_sentences
 from core.agent.context import AnswerContext
 from core.agent.method import Method
-from core.agent.request_bound import cut_text, fitted
+from core.agent.request_bound import BLOCK_SHARE, cut_text, fitted
 from core.agent.tools.runner import run_tools
 from core.agent.tools.tool import definition
 from core.chat.progress import Thinking
@@ -31,8 +31,6 @@ LONGEST_CALL = 120
 """Seconds that a call may take beyond the question's own bound."""
 RESEARCH_SHARE = 0.8
 """How much of a request research may fill. The rest is for the answer and its repair."""
-BLOCK_SHARE = 0.2
-"""How much of a request one passage, tool result or part of the system prompt may fill."""
 LEAST_ROOM = 2000
 
 
@@ -130,6 +128,7 @@ class Loop(StreamListener):
             if calls and reply.stop_reason == "tool_use" and not last_call:
                 self._turns_left -= 1
                 self._add_reply(reply)
+                self._context.free_tokens = max(self._room(), LEAST_ROOM)
                 seconds = self._deadline - time.monotonic()
                 self._add_user_message(
                     await run_tools(self._context, self._method.tools, calls, seconds)

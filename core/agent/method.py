@@ -15,6 +15,7 @@ from core.agent.tools.look import Look
 from core.agent.tools.outline import Outline
 from core.agent.tools.query_sheet import QuerySheet
 from core.agent.tools.read import Read
+from core.agent.tools.read_whole import ReadWhole
 from core.agent.tools.search import SearchTool
 from core.agent.tools.send_file import SendFile
 from core.agent.tools.today import Today
@@ -27,6 +28,7 @@ FirstSearch = Callable[[Library, Scope, str, Sequence[Turn], int], Awaitable[lis
 TOOLS = (
     SearchTool,
     Read,
+    ReadWhole,
     Outline,
     Look,
     ListDocuments,

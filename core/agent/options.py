@@ -1,6 +1,6 @@
 """The bounds on one answer."""
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from core.llm.messages import Effort
 from core.options import Options
@@ -23,6 +23,8 @@ class AgentOptions(Options):
     """Whether the cheap model reads each answer beside its quotes before it goes out."""
     request_tokens: int = Field(default=150_000, ge=20_000)
     """The size that no request passes. Longer passages and tool results are cut, and say so."""
+    max_summary_usd: NonNegativeFloat = 0.25
+    """The most that a question may cost by reading a long document or a folder in parts."""
     history_tokens: PositiveInt = 6000
     """The most that a session's earlier turns add to a request."""
     deep_factor: PositiveInt = 3

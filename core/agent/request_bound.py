@@ -7,6 +7,8 @@ from core.llm.messages import Block, estimate_tokens, text_block
 CUT = "[Cut here: too long for one request. To see the rest, ask a tool for a smaller part.]"
 CUT_RESULT = "cut short: read this place for the rest"
 LEFT_OUT = "[A picture was left out: there is no room for it in this request.]"
+BLOCK_SHARE = 0.2
+"""How much of a request one passage, tool result or part of the system prompt may fill."""
 LONGEST_TITLE = 400
 ENDING = 200
 """A cut text keeps this many of its last characters, where a question or a closing tag stands."""

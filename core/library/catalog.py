@@ -87,6 +87,14 @@ class Catalog:
             rows = await self._db.rows(sql, document.content)
         return [as_passage(row) for row in rows]
 
+    async def text_bytes(self, documents: Sequence[Document]) -> int:
+        """Return the size of the documents' text. Pass only documents that are in scope."""
+        sql = (
+            "SELECT total(length(CAST(text AS BLOB))) FROM json_each(?) j "
+            "CROSS JOIN passages ON content = j.value"
+        )
+        return int(await self._db.value(sql, json.dumps([d.content for d in documents])))
+
     async def printed_numbers(self, scope: Scope, document: Document) -> dict[int, str]:
         """Return the number printed on each page that has one, such as `17`, `iv` or `F-3`."""
         if not scope.sees(document.path, document.kept_under):

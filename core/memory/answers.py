@@ -139,6 +139,8 @@ class Trace:
     """How many statements are marked as unsupported."""
     rested_on: dict[int, set[int]] | None = None
     """Checksums of the sentences behind it, by document. The first release noted none."""
+    covered: set[int] = field(default_factory=set)
+    """The documents that were read whole. Any change to one ends the answer, even an addition."""
     flawed: bool = False
     """Cut short, not fully checked, or marked as unsupported. Never remembered."""
     small_talk: bool = False

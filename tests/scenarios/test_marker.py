@@ -32,6 +32,7 @@ def attempts(folder):
         Use("query_sheet", document="hr/salaries.csv", sql="FROM sheet", attach="bar"),
         *(Use("send_file", document=path) for path in ("hr/plan.md", "plan", sheet)),
         Use("calculate", expression=f"open('{sheet}').read()"),
+        *(Use("read_whole", document=path) for path in ("/", "hr", "hr/plan.md", "plan")),
         Use("today"),
         Use("find", text="code word"),
         Use("find", text="the", also=["layoffs"]),

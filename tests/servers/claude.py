@@ -43,6 +43,7 @@ JUDGEMENTS = [
     "CommandReading",
     "GivenFacts",
     "StillMissing",
+    "KeyQuotes",
     "Searches",
     "SentenceFindings",
 ]
@@ -176,11 +177,13 @@ class ClaudeServer:
         return response
 
     def _usage(self, request):
-        """Only the system prompt is cached here."""
+        """Only the tools and the system prompt are cached here."""
         system = rules.blocks_of(request.body.get("system"))
-        cached = len(request.system) // 4 if system and system[-1].get("cache_control") else 0
-        kind = "read" if request.system in self._cached else "creation"
-        self._cached.add(request.system)
+        tools = request.body.get("tools")
+        prefix = (json.dumps(tools) if tools else "") + request.system
+        cached = len(prefix) // 4 if system and system[-1].get("cache_control") else 0
+        kind = "read" if prefix in self._cached else "creation"
+        self._cached.add(prefix)
         fresh = rules.count_tokens(request.body) - cached
         return {"input_tokens": fresh, f"cache_{kind}_input_tokens": cached, "output_tokens": 1}
 

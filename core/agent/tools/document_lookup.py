@@ -1,10 +1,13 @@
 """Resolves the name that the model gave a tool to a document or an attachment."""
 
+from collections.abc import Sequence
+
 from core.access import is_under
 from core.agent.context import AnswerContext
 from core.agent.tools.tool import ToolError
 from core.library.attachments import Attachment
 from core.library.documents import Document
+from core.library.folder.status import FolderStatus
 
 MOST_CANDIDATES = 10
 
@@ -67,3 +70,16 @@ async def find_paths(context: AnswerContext, name: str) -> list[str]:
     if all(is_under(document.path, top) for document in found):
         return ["/".join(found[0].path.split("/")[: top.count("/") + 1])]
     return [document.path for document in found]
+
+
+def unread_causes(status: FolderStatus, within: Sequence[str]) -> dict[str, str]:
+    """Say, by path, why text is missing from the files under these paths, or from any file."""
+    causes = {
+        **dict.fromkeys(status.held_back, "held back as a credential"),
+        **dict.fromkeys(status.stubs, "only a link to a cloud drive"),
+        **dict.fromkeys(status.awaiting_ocr, "its scanned pages wait for OCR"),
+        **status.incomplete,
+        **status.failed,
+    }
+    paths = [p for p in sorted(causes) if not within or any(is_under(p, top) for top in within)]
+    return {path: causes[path] for path in paths}

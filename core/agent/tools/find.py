@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt
 
-from core.access import is_under
 from core.agent.citations.citable import as_citation
 from core.agent.context import AnswerContext
-from core.agent.tools.document_lookup import find_paths
+from core.agent.tools.document_lookup import find_paths, unread_causes
 from core.agent.tools.tool import Results, Tool, ToolError
 from core.figures.matching import Source
 from core.library.documents import Hit
@@ -77,14 +76,8 @@ async def _unread(context: AnswerContext, within: Sequence[str]) -> str:
     """Say which text was not looked through, since the phrase may stand there too."""
     library, scope = context.library, context.question.scope
     status = await library.folder_status(scope)
-    causes = {
-        **dict.fromkeys(status.held_back, "held back as a credential"),
-        **dict.fromkeys(status.stubs, "only a link to a cloud drive"),
-        **dict.fromkeys(status.awaiting_ocr, "its scanned pages wait for OCR"),
-        **status.incomplete,
-        **status.failed,
-    }
-    paths = [p for p in sorted(causes) if not within or any(is_under(p, top) for top in within)]
+    causes = unread_causes(status, within)
+    paths = list(causes)
     lines = [f"{path}: {causes[path]}" for path in paths[:MOST_UNREAD]]
     for path in paths[:MOST_UNREAD]:
         if document := await library.catalog.document(scope, path):

@@ -31,36 +31,32 @@ class Read(Tool):
 
     async def run(self, context: AnswerContext) -> str | Results:
         if file := find_attachment(context, self.document):
-            passages, rest = self._choose(file.name, file.passages, file.problem)
+            passages, rest = self._choose(context, file.name, file.passages, file.problem)
             self.announce(context, f"Reading {file.name}{_place(passages)}")
             return _results(context.show_attached((file, p) for p in passages), passages, rest)
         document = await open_document(context, self.document)
         library, scope = context.library, context.question.scope
-        wanted = self._pages()
+        wanted = page_ranges(self.pages)
         span = None
         if wanted and document.pages:
             span = range(min(pages.start for pages in wanted), max(pages.stop for pages in wanted))
         found = await library.catalog.passages(scope, document, span)
         if wanted and document.pages and not found and not document.problem:
             raise ToolError(f"There is no text there. {document.path} has {document.pages} pages.")
-        passages, rest = self._choose(document.path, found, document.problem)
+        passages, rest = self._choose(context, document.path, found, document.problem)
         self.announce(context, f"Reading {document.path}{_place(passages)}")
         label = await library.search.label(scope, document)
         return _results(context.show([Hit(document, p, label) for p in passages]), passages, rest)
 
-    def _pages(self) -> list[range]:
-        bounds = [sorted((int(a), int(b or a))) for a, b in PAGES.findall(self.pages)]
-        if self.pages.strip() and not bounds:
-            raise ToolError('Give pages as numbers, such as "3" or "12-14, 40".')
-        return [range(first, last + 1) for first, last in bounds]
-
     def _choose(
-        self, name: str, passages: Sequence[Passage], problem: str | None
+        self, context: AnswerContext, name: str, passages: Sequence[Passage], problem: str | None
     ) -> tuple[list[Passage], str]:
         """Return the passages that are wanted and fit, and a remark on what is missing."""
         if not passages:
             raise ToolError(f"Could not read {name}: {problem or 'it holds no text'}.")
-        wanted = self._pages()
+        wanted = page_ranges(self.pages)
+        if not wanted and not self.section.strip() and self.start == 1:
+            context.coverage.begin(name, passages)
         if wanted and passages[0].page:
             passages = [p for p in passages if any(p.page in pages for pages in wanted)]
         if self.section.strip():
@@ -69,10 +65,19 @@ class Read(Tool):
         if not passages:
             raise ToolError(f"{name} has no such page, section or part.")
         count = count_fitting((passage.text for passage in passages), READ_TOKENS)
+        context.coverage.go_on(name, passages[:count])
         remarks = [f"Part of {name} is missing: {problem}."] if problem else []
         if count < len(passages):
             remarks.append(f"{name} goes on: read again with start={passages[count].ordinal + 1}.")
         return list(passages[:count]), " ".join(remarks)
+
+
+def page_ranges(pages: str) -> list[range]:
+    """Read pages as the model gives them, such as `12-14, 40`, or raise ToolError."""
+    bounds = [sorted((int(a), int(b or a))) for a, b in PAGES.findall(pages)]
+    if pages.strip() and not bounds:
+        raise ToolError('Give pages as numbers, such as "3" or "12-14, 40".')
+    return [range(first, last + 1) for first, last in bounds]
 
 
 def _results(blocks: list[Block], passages: Sequence[Passage], rest: str) -> str | Results:

@@ -15,7 +15,7 @@ from core.library.library import Library
 from core.memory import evidence
 from core.memory.answers import Answer, Citation, Trace, day_of, sources
 from core.memory.cache import declined, steering
-from core.memory.cache.rested_on import checksum, still_stands
+from core.memory.cache.rested_on import are_unchanged, checksum, still_stands
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
@@ -243,6 +243,8 @@ async def _rests_on_same(
     library: Library, scope: Scope, trace: Trace, found: evidence.Found, lines: set[int]
 ) -> bool:
     """Tell whether all the text that an answer rested on is still there, quoted or not."""
+    if not await are_unchanged(library.catalog, scope, trace.covered, trace.revision):
+        return False
     documents = {one.document: hit.document for one, hit in found.items()}
     rested_on = trace.rested_on
     if rested_on is None:

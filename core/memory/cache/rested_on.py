@@ -50,6 +50,14 @@ async def still_stands(
     return True
 
 
+async def are_unchanged(catalog: Catalog, scope: Scope, ids: set[int], since: int) -> bool:
+    """Tell whether each document is there just as it was at the revision `since`."""
+    documents = await catalog.documents_by_id(scope, list(ids))
+    read_at = await catalog.content_revisions({document.content for document in documents})
+    revisions = [*read_at.values(), *(document.revision for document in documents)]
+    return len(documents) == len(ids) and all(revision <= since for revision in revisions)
+
+
 def _of_passages(passages: Sequence[Passage]) -> set[int]:
     """Cover whole lines and headings too, since the first release noted those."""
     found = set[int]()
