@@ -191,6 +191,7 @@ async def test_no_tool_tells_a_hidden_file_from_none(use, ask, put_files, claude
             Use("search", query="salary bonus"),
             Use("search", query="salary", documents=[name]),
             Use("read", document=name),
+            Use("read_whole", document=name),
             Use("outline", document=name),
             Use("look", document=name),
             Use("list_documents"),
