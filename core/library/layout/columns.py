@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
 
 from core.library.layout.lines import TextLine
@@ -31,16 +32,16 @@ def regions(lines: list[TextLine]) -> list[list[TextLine]]:
 
 def _gutters(lines: list[TextLine]) -> list[float]:
     """Places well inside the page where several long lines start."""
-    margin = min(line.left for line in lines) + 70
+    margin = min([line.left for line in lines]) + 70
     starts = Counter(
-        line.left // SLACK for line in lines if line.left > margin and len(line.text) >= PROSE
+        [line.left // SLACK for line in lines if line.left > margin and len(line.text) >= PROSE]
     )
     return [(at - 1) * SLACK for at in sorted(starts) if starts[at] + starts[at + 1] >= 3]
 
 
 def _bands(lines: list[TextLine], gutter: float) -> Iterator[list[TextLine]]:
     """The page cut across, wherever text starts or stops crossing the gutter."""
-    downwards = sorted(lines, key=lambda line: line.top)
+    downwards = sorted(lines, key=attrgetter("top"))
     for _, band in groupby(downwards, key=lambda line: line.left < gutter < line.right - SLACK):
         yield list(band)
 

@@ -18,8 +18,8 @@ def column_borders(header: TextRow, body: list[TextRow], seen: Sequence[float] =
     `seen` are the borders that are drawn, or that the layout model found.
     """
     rows = [row for row in (header, *body) if len(row) > 1]
-    lefts = sorted(cell.left for row in rows for cell in row)
-    rights = sorted(cell.right for row in rows for cell in row)
+    lefts = sorted([cell.left for row in rows for cell in row])
+    rights = sorted([cell.right for row in rows for cell in row])
 
     def crossed(x: float) -> int:
         return bisect_left(lefts, x) - bisect_left(rights, x)

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from operator import attrgetter
 
 import msgspec
 
@@ -90,7 +91,7 @@ def _is_justified(row: TextRow, neighbours: list[TextRow]) -> bool:
 
 
 def _cells(row: TextRow) -> TextRow:
-    row.sort(key=lambda line: line.left)
+    row.sort(key=attrgetter("left"))
     cells = row[:1]
     for line in row[1:]:
         last = cells[-1]

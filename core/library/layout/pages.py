@@ -102,7 +102,7 @@ def _with_spaces_closed(row: TextRow) -> TextRow:
 
 
 def _flowing(rows: list[TextRow], text: str, page: int) -> list[Piece]:
-    edge = max(row[-1].right for row in rows)
+    edge = max([row[-1].right for row in rows])
     pieces: list[Piece] = []
     done = 0
     for start, stop in find_tables(rows):

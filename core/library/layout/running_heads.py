@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from core.library.layout.lines import TextLine
 
@@ -60,7 +61,7 @@ def _outer_rows(lines: list[TextLine], height: float, body_size: float) -> Itera
     """Yields the lines at the top of a page, and those at its bottom, that stand apart."""
     if not lines:
         return
-    downwards = sorted(lines, key=lambda line: line.top)
+    downwards = sorted(lines, key=attrgetter("top"))
     for inwards in (downwards[:7], downwards[:-8:-1]):
         for count, inner in enumerate(inwards[1:], 1):
             last, row = inwards[count - 1], inwards[:count]

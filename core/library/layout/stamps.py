@@ -33,12 +33,11 @@ def _covers_text(stamp: TextLine, lines: list[TextLine]) -> bool:
     # The box of a line is taller than its letters, so that those of a tight title overlap.
     margin = 0.3 * (stamp.bottom - stamp.top)
     top, bottom = stamp.top + margin, stamp.bottom - margin
+    level = [line for line in lines if line.top < bottom and line.bottom > top]
     return any(
-        line.top < bottom
-        and line.bottom > top
-        and min(line.bottom, bottom) - max(line.top, top) > 0.4 * line.size
+        min(line.bottom, bottom) - max(line.top, top) > 0.4 * line.size
         and min(line.right, stamp.right) - max(line.left, stamp.left) > 3 * line.size
         and stamp.text not in line.text
         and line.size <= 1.5 * stamp.size
-        for line in lines
+        for line in level
     )

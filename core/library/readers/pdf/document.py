@@ -73,7 +73,7 @@ def read_open_pdf(
     pages, lost = _read_pages(document, regions)
     scans = [page.number for page in pages if page.is_scan]
     sizes: Counter[float] = Counter()
-    count_sizes((line for page in pages for line in page.lines), sizes)
+    count_sizes([line for page in pages for line in page.lines], sizes)
     body_size = max(sizes, key=sizes.__getitem__, default=11)
     heads = find_running_heads({p.number: (p.lines, p.height) for p in pages}, body_size)
     pieces, in_doubt = _lay_out(pages, heads)
