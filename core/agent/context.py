@@ -13,6 +13,7 @@ from core.agent.question import Question
 from core.agent.whole.coverage import Coverage
 from core.chat.progress import OnProgress, Progress
 from core.figures.matching import Source
+from core.figures.sentences import is_row
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
@@ -20,7 +21,7 @@ from core.llm.claude import Claude
 from core.llm.messages import Block
 from core.memory.answers import AnswerFile, Citation, SearchQuery, Trace
 
-PROVISIONAL = "layout not checked yet, so cells and columns may be out of place"
+PROVISIONAL = "rough layout"
 
 
 @dataclass
@@ -44,6 +45,8 @@ class AnswerContext:
     """Where a figure may come from without a quote: the asker's words, and calculations."""
     told: list[str] = field(default_factory=list)
     """What else the model has read and cannot cite, such as lists and earlier answers."""
+    outlines: dict[str, list[str]] = field(default_factory=dict)
+    """The lines of the outlines that came with the question, by path."""
     unreadable: list[Document] = field(default_factory=list)
     """Documents that were asked about, and whose text is missing."""
     images: dict[Citation, list[Block]] = field(default_factory=dict)
@@ -87,7 +90,7 @@ class AnswerContext:
         for hit in hits:
             passage = hit.passage
             headings = " > ".join(passage.headings) if passage.page else ""
-            doubt = PROVISIONAL if passage.is_provisional else ""
+            doubt = PROVISIONAL if passage.is_provisional and is_row(passage.text) else ""
             about = "; ".join(filter(None, (hit.document.title, headings, doubt)))
             # A long table says "in millions" only once, at the top of its page.
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]

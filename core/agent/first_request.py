@@ -54,9 +54,13 @@ async def first_message(
     if not named and page_numbers(question.text):
         # "And page 17?" means the document that was last cited, or else the one that fits best.
         named = [hit.document for hit in (*earlier.hits, *hits) if hit.document.pages][:1]
+    sure = named
+    if named and not page_numbers(question.text):
+        turns = _searched_turns(question.history)
+        sure = await context.library.search.surely_meant(question.scope, question.text, turns)
     blocks = [
         *await _memory(context),
-        *await show_with_documents(context, [*hits, *earlier.hits], named),
+        *await show_with_documents(context, [*hits, *earlier.hits], named, sure),
         *(
             context.citable.show_query(query, "run for an earlier answer")
             for query in earlier.queries

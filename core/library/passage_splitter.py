@@ -22,7 +22,7 @@ CONTINUED = " ⟦continued in the next passage⟧"
 CELL_BORDER = " | "
 SCRAP = 120
 """A closing line as short as this joins the passage before it."""
-SENTENCE_END = re.compile(r"[.!]\s+(?![\sa-z])|[。！]")
+SENTENCE_END = re.compile(r"[.!]\s+(?![\sa-z\d§])|[。！]")
 """A question mark is none, so that a question stays with its answer."""
 CLAUSE_ENDS = ("? ", "？", "; ", ". ", ", ", " ")
 """Where to split a sentence that is too long for a passage, the best first."""

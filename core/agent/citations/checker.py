@@ -112,13 +112,15 @@ class Checker:
         context = self._context
         quotes = list(dict.fromkeys(quote for sentence in sentences for quote in sentence.quotes))
         everywhere = [source for quote in quotes for source in quote.sources]
+        told = [*context.told, *map("\n".join, context.outlines.values())]
         if quotes:
-            shown_uncited = context.told + context.citable.texts()
+            shown_uncited = told + context.citable.texts()
         else:
             # With no quote at all, a figure that merely stands somewhere proves nothing.
             earlier = {turn.text for turn in context.question.history}
-            told = [text for text in context.told if text not in earlier]
-            shown_uncited = told + context.citable.titles()
+            shown_uncited = [
+                text for text in told if text not in earlier
+            ] + context.citable.titles()
         asked = [Source(context.question.text), *(s for s in context.given if s.computed)]
         from_all = Derivations([*(quote.sources[0] for quote in quotes), *asked])
         grounds, powers = [], frozenset[int]()
@@ -131,7 +133,7 @@ class Checker:
                     cited=spans,
                     own=[*(source for quote in own for source in quote.sources), *context.given],
                     others=everywhere,
-                    shown=context.told if own else shown_uncited,
+                    shown=told if own else shown_uncited,
                     powers=powers,
                     has_pictures=has_pictures,
                     derivations=from_own if own else from_all,

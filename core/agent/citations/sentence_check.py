@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from core.agent.citations.checked_answer import CheckedAnswer, Objection, Verdict
 from core.agent.citations.citable import Quote
 from core.agent.context import AnswerContext
+from core.agent.preparation.outline_text import lines_mentioned
 from core.agent.prompt import tagged
 from core.agent.request_bound import cut_text, fitted
 from core.agent.thread_history import fit, transcript
@@ -113,7 +114,7 @@ def _message(context: AnswerContext, answer: CheckedAnswer) -> str:
     current = {position: turn for position, turn in turns.items() if not turn.outdated}
     parts = [transcript(current, assistant="the assistant")] if current else []
     said = {question.text, question.name, *(turn.text for turn in turns.values())}
-    if background := _background(context, said):
+    if background := _background(context, answer, said):
         parts.append(tagged("background", background))
     parts += [tagged("quote", _with_heading(quote), id=name) for quote, name in names.items()]
     parts.append(tagged("question", cut_text(question.text, QUESTION_TOKENS), by=question.name))
@@ -124,10 +125,15 @@ def _message(context: AnswerContext, answer: CheckedAnswer) -> str:
     return "\n".join(parts)
 
 
-def _background(context: AnswerContext, said: set[str]) -> str:
+def _background(context: AnswerContext, answer: CheckedAnswer, said: set[str]) -> str:
     """Write down what the answering model was told and could not cite, such as a list of files."""
     told = dict.fromkeys([*context.told, *(source.text for source in context.given)])
     texts = [text for text in told if text.strip() and text not in said]
+    uncited = "\n".join(sentence.text for sentence in answer.sentences if not sentence.citations)
+    for path, outline in context.outlines.items():
+        # An answer that cites nothing may be a retelling of the outline.
+        if lines := lines_mentioned(outline, uncited) if answer.citations else outline:
+            texts.append("\n".join([f"From the outline of {path}:", *lines]))
     blocks = fitted(list(map(text_block, texts)), BACKGROUND_TOKENS, BACKGROUND_TOKENS)
     return "\n\n".join(block["text"] for block in blocks)
 

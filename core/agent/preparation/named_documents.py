@@ -13,6 +13,9 @@ from core.llm.messages import Block, estimate_tokens, text_block
 MOST = 2
 TEXT_TOKENS = 6000
 """What whole documents and whole pages may add to the first request."""
+SUBJECT_TOKENS = 600
+"""The same for a document whose name may be no more than the question's subject."""
+TABLE_PAGES = 3
 OUTLINE_TOKENS = 2500
 SHORT_PASSAGES = 60
 """A document with more passages than this is not even loaded to see whether it is short."""
@@ -31,9 +34,15 @@ def to_show(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
 
 
 async def show_with_documents(
-    context: AnswerContext, hits: Sequence[Hit], documents: Sequence[Document]
+    context: AnswerContext,
+    hits: Sequence[Hit],
+    documents: Sequence[Document],
+    sure: Sequence[Document],
 ) -> list[Block]:
-    """Show the hits, with more of the named documents' text and a description of each."""
+    """Show the hits, with more of the named documents' text and a description of each.
+
+    `sure` are the documents that are named beyond doubt.
+    """
     library, question = context.library, context.question
     room = min(TEXT_TOKENS, context.options.max_tokens // 8)
     groups: list[list[Hit]] = []
@@ -43,7 +52,9 @@ async def show_with_documents(
         passages = await library.catalog.passages(question.scope, document)
         whole = [Hit(document, passage, label) for passage in passages]
         named = await library.search.on_named_pages(question.scope, document, question.text)
-        is_short = len(whole) <= SHORT_PASSAGES and _tokens(whole) <= room
+        rest = _tokens([hit for hit in whole[:SHORT_PASSAGES] if hit not in hits])
+        is_wanted = document in sure or rest <= SUBJECT_TOKENS
+        is_short = is_wanted and len(whole) <= SHORT_PASSAGES and _tokens(whole) <= room
         for group in [whole] if is_short else _pages(whole, named, hits):
             added = _tokens([hit for hit in group if hit not in hits])
             if added <= room:
@@ -51,21 +62,33 @@ async def show_with_documents(
                 groups.append(group)
         outline_tokens = 0 if is_short else OUTLINE_TOKENS // len(documents)
         descriptions.append(await _describe(context, document, named, outline_tokens))
-    context.told += descriptions
-    blocks = context.show([*(hit for group in groups for hit in group), *hits])
+    shown = [*(hit for group in groups for hit in group), *hits]
+    blocks = context.show(_in_reading_order(shown))
     return blocks + [text_block(description) for description in descriptions]
 
 
+def _in_reading_order(hits: Sequence[Hit]) -> list[Hit]:
+    """Put each document's passages together and in order, where the first of them stood."""
+    documents = list(dict.fromkeys(hit.document for hit in hits))
+    return sorted(hits, key=lambda hit: (documents.index(hit.document), hit.passage.ordinal))
+
+
 def _pages(whole: Sequence[Hit], named: Sequence[Hit], hits: Sequence[Hit]) -> list[list[Hit]]:
-    """Return the named pages, then those where a hit is part of a table, the best first.
+    """Return the named pages, then the tables of the best pages where a hit is part of one.
 
     A table is cut into several passages, and a question on one row often needs another.
     """
-    tables = [
-        hit for hit in hits if hit in whole and any(map(is_row, hit.passage.text.split("\n")))
+    asked = dict.fromkeys(hit.passage.page for hit in named)
+    found = dict.fromkeys(hit.passage.page for hit in hits if hit in whole and _has_rows(hit))
+    return [
+        [hit for hit in whole if hit.passage.page == page and (page in asked or _has_rows(hit))]
+        for page in [*asked, *list(found)[:TABLE_PAGES]]
+        if page
     ]
-    pages = dict.fromkeys(hit.passage.page for hit in (*named, *tables) if hit.passage.page)
-    return [[hit for hit in whole if hit.passage.page == page] for page in pages]
+
+
+def _has_rows(hit: Hit) -> bool:
+    return any(map(is_row, hit.passage.text.split("\n")))
 
 
 async def _describe(
@@ -76,11 +99,13 @@ async def _describe(
     lines = [f"It has {document.pages} pages."] if document.pages else []
     printed = await catalog.printed_numbers(scope, document)
     lines += _numbering(printed, {hit.passage.page or 0 for hit in named})
+    context.told += [f"{document.path}: {line}" for line in lines]
     if outline_tokens:
-        lines.append("Only parts of it are among the search results. Its outline:")
-        lines += brief_outline(await catalog.outline(scope, document), outline_tokens)
+        outline = brief_outline(await catalog.outline(scope, document), outline_tokens)
+        context.outlines[document.path] = outline
+        lines += ["Only parts of it are among the search results. Its outline:", *outline]
     else:
-        lines.append("All of its text is among the search results.")
+        lines.append("All of its text is among the search results, so there is no more to read.")
     return tagged("document", "\n".join(lines), path=document.path)
 
 

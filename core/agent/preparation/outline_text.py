@@ -1,5 +1,6 @@
 """Writes an outline that covers a whole document in few tokens."""
 
+import re
 from collections.abc import Sequence
 
 from core.library.documents import Section
@@ -20,7 +21,20 @@ def brief_outline(sections: Sequence[Section], tokens: int) -> list[str]:
         size = estimate_tokens("\n".join(lines))
         if size <= tokens:
             return lines
-    return [*lines[:: size // tokens + 1], "(Some pages are left out of this outline.)"]
+    kept = lines[:-1][:: size // tokens + 1] + lines[-1:]
+    return [*kept, "(Some pages are left out of this outline.)"]
+
+
+def lines_mentioned(outline: Sequence[str], text: str) -> list[str]:
+    """Return the lines of an outline whose page number, or one of whose headings, a text has."""
+    numbers, folded = set(re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", text)), text.casefold()
+    mentioned = []
+    for line in outline:
+        place, _, headings = line.casefold().partition(": ")
+        has_heading = any(heading and heading in folded for heading in headings.split("; "))
+        if has_heading or place.removeprefix("p") in numbers:
+            mentioned.append(line)
+    return mentioned
 
 
 def _headings_by_place(sections: Sequence[Section]) -> dict[str, list[str]]:

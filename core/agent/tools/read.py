@@ -33,7 +33,8 @@ class Read(Tool):
         if file := find_attachment(context, self.document):
             passages, rest = self._choose(context, file.name, file.passages, file.problem)
             self.announce(context, f"Reading {file.name}{_place(passages)}")
-            return _results(context.show_attached((file, p) for p in passages), passages, rest)
+            blocks = context.show_attached((file, p) for p in passages)
+            return _results(file.name, blocks, passages, rest)
         document = await open_document(context, self.document)
         library, scope = context.library, context.question.scope
         wanted = page_ranges(self.pages)
@@ -46,7 +47,8 @@ class Read(Tool):
         passages, rest = self._choose(context, document.path, found, document.problem)
         self.announce(context, f"Reading {document.path}{_place(passages)}")
         label = await library.search.label(scope, document)
-        return _results(context.show([Hit(document, p, label) for p in passages]), passages, rest)
+        blocks = context.show([Hit(document, p, label) for p in passages])
+        return _results(document.path, blocks, passages, rest)
 
     def _choose(
         self, context: AnswerContext, name: str, passages: Sequence[Passage], problem: str | None
@@ -80,11 +82,14 @@ def page_ranges(pages: str) -> list[range]:
     return [range(first, last + 1) for first, last in bounds]
 
 
-def _results(blocks: list[Block], passages: Sequence[Passage], rest: str) -> str | Results:
+def _results(
+    name: str, blocks: list[Block], passages: Sequence[Passage], rest: str
+) -> str | Results:
     """Return what is new to the model, and say so if it has seen some or all of it."""
+    what = f"{name}{_place(passages)}"
     if not blocks:
-        return f"All of that is already above. {rest}".strip()
-    seen = "The other parts of that are already above." if len(blocks) < len(passages) else ""
+        return f"All that you asked for of {what} is already above. {rest}".strip()
+    seen = f"The other parts of {what} are already above." if len(blocks) < len(passages) else ""
     return Results(blocks, f"{seen} {rest}".strip())
 
 

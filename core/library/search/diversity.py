@@ -9,9 +9,13 @@ from core.library.search.ranking import Candidate
 from core.library.search.versions.current_version import are_versions
 from core.library.search.weights import Weights
 
+MOST_REPEATS = 2
+LONG_TEXT = 200
+"""A shorter passage may well be a different fact in each file, as `Notice: 3 months` is."""
+
 
 def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> list[Hit]:
-    """Turns ranked passages into hits, lowering those whose page or document ranks above.
+    """Turns ranked passages into hits, lowering those whose text, page or document ranks above.
 
     A passage that another version of its document has already given word for word is dropped.
     """
@@ -29,11 +33,15 @@ def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> 
         is_one_of_many = candidate.label or (entry.version.date and not candidate.named)
         group = entry.version.base_name, candidate.label or entry.version.folder
         document = group if is_one_of_many else entry
+        body = "\n".join(line for line in passage.text.split("\n") if line not in passage.headings)
         if not candidate.named:
             score *= weights.same_document ** above[document]
+            if len(body) >= LONG_TEXT and above[body] >= MOST_REPEATS:
+                score *= weights.same_text
         if passage.page:
             score *= weights.same_page ** above[entry, passage.page]
         above[document] += 1
+        above[body] += 1
         above[entry, passage.page] += 1
         scored.append((score, Hit(entry.document, passage, candidate.label)))
     return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]

@@ -174,6 +174,12 @@ class SearchEngine:
         """Returns the documents that the question or its thread names best, and not by chance."""
         return await self._named(scope, question, history, lambda view, named: is_meant(named))
 
+    async def surely_meant(
+        self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
+    ) -> list[Document]:
+        """Returns the documents that are named by more than words which are also their subject."""
+        return await self._named(scope, question, history, lambda view, named: named.sure)
+
     async def asked_about(self, scope: Scope, question: str) -> list[Document]:
         """Returns the documents whose own file names the question uses."""
         return await self._named(scope, question, (), is_asked_about)

@@ -34,3 +34,5 @@ class Weights:
     same_document: float = 0.75
     """What a passage keeps for each one of its document that ranks above it."""
     same_page: float = 0.3
+    same_text: float = 0.5
+    """What a passage keeps once two that rank above it have the same text."""

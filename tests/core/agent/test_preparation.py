@@ -4,10 +4,12 @@ import pymupdf
 import pytest
 
 from core.access import Scope
+from core.agent.preparation.outline_text import brief_outline
 from core.chat.turns import Turn
+from core.library.documents import Section
 from core.memory.history import exchanges
 from tests.core.agent.conftest import pdf
-from tests.servers.claude import Cite, Failure, Use
+from tests.servers.claude import Cite, Failure, Reply, Use
 
 pytestmark = pytest.mark.usefixtures("handbook")
 GERMAN = "Wie viel wird für die Übernachtung erstattet?"
@@ -40,7 +42,7 @@ async def test_a_named_page_comes_by_both_numbers_with_the_outline(ask, claude_s
     await put_files({"9f3ac01b.pdf": manual(70)})
     await ask("What is on page 17 of 9f3ac01b.pdf?", options={"passages": 2})
     request = claude_server.requests[0]
-    assert shown(request) == ["Step 19 turns valve 133.", "Step 17 turns valve 119."]
+    assert shown(request) == ["Step 17 turns valve 119.", "Step 19 turns valve 133."]
     for fact in ("It has 70 pages.", "Page 19 of the file is printed as page 17.", "p70: Step 70"):
         assert fact in request
 
@@ -101,5 +103,38 @@ async def test_no_passage_and_no_table_header_is_shown_twice(ask, claude_server,
     request = claude_server.requests[1]
     rows_shown = [text for text in shown(request) if "Item" in text]
     assert len(rows_shown) == len(set(rows_shown)) == 301
-    assert request.tool_results == ["All of that is already above."]
+    assert request.tool_results == ["All that you asked for of costs.md, Costs is already above."]
     assert (answer.trace.failed_checks, answer.citations[0].path) == ([], "costs.md")
+
+
+async def test_a_name_that_is_only_the_subject_brings_no_whole_document(
+    ask, claude_server, put_files
+):
+    steps = "".join(f"## Step {n}\n\nFill in box {n}. {'Then wait. ' * 40}\n\n" for n in range(12))
+    await put_files({"direct-deposit.md": f"# Direct deposit\n\n{steps}"})
+    for question in ("How do I set up direct deposit?", "What is in direct-deposit.md?"):
+        await ask(question, options={"passages": 2})
+    few, whole = ([t for t in shown(request) if "box" in t] for request in claude_server.requests)
+    assert len(few) <= 2 and whole == [f"Fill in box {n}." for n in range(12)]
+
+
+async def test_text_that_many_files_share_leaves_room_for_other_text(ask, claude_server, put_files):
+    footer = "Parking permits are issued by the front desk. " * 6
+    files = {f"{name}.md": f"# {name}\n\n{footer}" for name in ("north", "south", "east", "west")}
+    await put_files({**files, "cars.md": "Parking permits cost 9 euros."})
+    await ask("parking permits", options={"passages": 3})
+    assert "Parking permits cost 9 euros." in shown(claude_server.requests[0])
+
+
+async def test_the_sentence_check_gets_only_the_outline_that_is_used(ask, claude_server, put_files):
+    await put_files({"9f3ac01b.pdf": manual(70)})
+    claude_server.script(Reply(Cite("It turns valve 133.", "133"), " There is more on page 64."))
+    answer = await ask("What is on page 17 of 9f3ac01b.pdf?", options={"passages": 2})
+    read = claude_server.judged[-1].text
+    assert "p64: Step 64" in read and "p65" not in read and not answer.trace.repairs
+
+
+@pytest.mark.parametrize("tokens", [60, 100, 150])
+def test_a_thinned_outline_reaches_the_last_page(tokens):
+    sections = [Section(("Part",), "", range(n, n + 1), None, 9, "", ()) for n in range(300)]
+    assert brief_outline(sections, tokens)[-2] == "part 300: Part"
