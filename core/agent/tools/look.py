@@ -32,7 +32,8 @@ class _Place:
 
 class Look(Tool):
     """Shows you a page of a PDF, a scan or an image file, or the pictures of a Word file, deck or
-    workbook, in the folder or attached. Use it for charts, diagrams, photos and layout."""
+    workbook, in the folder or attached. Use it for charts, diagrams, photos and layout. You get
+    at most 10 calls in a turn and 16 pictures for an answer, so choose the pages first."""
 
     name = "look"
     document: str

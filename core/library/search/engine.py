@@ -25,7 +25,7 @@ from core.library.search.keyword.occurrences import (
 from core.library.search.keyword.terms import keywords, terms
 from core.library.search.named.mentions import Mentions
 from core.library.search.named.named_documents import NamedDocument, is_asked_about, is_meant
-from core.library.search.named.named_pages import page_numbers, pages_meant
+from core.library.search.named.named_pages import end_pages, page_numbers, pages_meant
 from core.library.search.options import SearchOptions
 from core.library.search.ranking import Candidate, Ranking
 from core.library.search.vector.embedding import VectorIndexer
@@ -154,13 +154,16 @@ class SearchEngine:
 
     async def on_named_pages(self, scope: Scope, document: Document, question: str) -> list[Hit]:
         """Returns the passages of a document on the pages that a question names."""
-        numbers = page_numbers(question)
-        if not (numbers and document.pages):
+        if not document.pages:
             return []
-        catalog, label = Catalog(self._db), await self.label(scope, document)
+        catalog = Catalog(self._db)
+        pages = end_pages(question, document.pages)
+        if numbers := page_numbers(question):
+            pages += pages_meant(numbers, await catalog.printed_numbers(scope, document))
+        label = await self.label(scope, document) if pages else ""
         return [
             Hit(document, passage, label)
-            for page in pages_meant(numbers, await catalog.printed_numbers(scope, document))
+            for page in dict.fromkeys(pages)
             for passage in await catalog.passages(scope, document, range(page, page + 1))
         ]
 

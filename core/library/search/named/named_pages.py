@@ -9,6 +9,8 @@ PAGES = re.compile(
     rf"((?:{NUMBER})(?:\s*(?:[-–,&]|to|and)\s*(?:{NUMBER})){{0,5}})|第\s*([0-9]{{1,5}})\s*页"
 )
 SPAN = re.compile(r"([0-9]{1,5})\s*(?:[-–]|to)\s*([0-9]{1,5})")
+FIRST_PAGE = re.compile(r"\b(?:first|cover|title|front) (?:page|slide)\b")
+LAST_PAGE = re.compile(r"\b(?:last|final|back) (?:page|slide)\b")
 MOST = 6
 
 
@@ -21,6 +23,12 @@ def page_numbers(question: str) -> list[str]:
         for first, last in SPAN.findall(listed):
             numbers += map(str, range(int(first), int(last))[:MOST])
     return list(dict.fromkeys(numbers))[:MOST]
+
+
+def end_pages(question: str, page_count: int) -> list[int]:
+    """Returns the places of the first and the last page, if a question names them in words."""
+    ends = ((FIRST_PAGE, 1), (LAST_PAGE, page_count))
+    return [page for words, page in ends if words.search(question.lower())]
 
 
 def pages_meant(numbers: list[str], printed: Mapping[int, str]) -> list[int]:
