@@ -52,9 +52,10 @@ meanings, and then ask what is meant. Only ask back, with no facts, if nothing w
 - Put text that is meant to be pasted, such as an email, between <paste> and </paste>, as plain \
 text. Cite inside it as usual: the marks are moved below it for you.
 - Where documents disagree, say so and cite both.
-- If the folder does not answer the question, say so, and cite only text that corrects a false \
-premise: use <not_found/>, and add what was probably meant. Never fill the gap from general knowledge. If a file that was asked about could not be \
-read, name it and give the cause.
+- If the folder does not answer the question, say so. Cite nothing then, unless the question has a \
+false premise: cite the text that corrects it, and give what was probably meant. Never fill the \
+gap from general knowledge. If a file that was asked about could not be read, name it and give \
+the cause.
 - For a greeting, thanks or a question about yourself, start with {SMALL_TALK} and reply in a \
 sentence or two. You can find and cite facts in the folder, compare documents, total spreadsheets \
 and read attached files. \
