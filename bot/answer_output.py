@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it.common.utils import unescapeAll
 
 from core.dispatch.replies import answer_post
-from core.memory.answers import Answer, sources
+from core.memory.answers import Answer, files_of, sources
 from core.memory.cache import first_question
 
 AFRESH = "For a new answer, add --afresh to `query`, or type `afresh` in `chat`."
@@ -29,7 +29,7 @@ def file_lines(files: Sequence[Path]) -> list[str]:
 def as_text(answer: Answer, files: Sequence[Path] = ()) -> str:
     """Write what `threadlore query` prints."""
     lines = [
-        f"[{number}] {answer_post.place(group[0])} {answer_post.details(group[0])}".strip()
+        f"[{number}] {' '.join(map(answer_post.plain_source_line, files_of(group)))}"
         for number, group in enumerate(sources(answer.citations), 1)
     ]
     listed = "\n".join(["Sources:", *lines]) if lines else ""

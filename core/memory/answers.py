@@ -1,6 +1,7 @@
 """An answer, what it cites and how it came about."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -44,6 +45,8 @@ class Citation:
     """For former text, the entry in the record of changes that holds it."""
     document: int | None = None
     """For former text, the document that it stood in."""
+    is_joined: bool = False
+    """For a query, whether this is a further file that it read, and not its first."""
 
     @property
     def is_attached(self) -> bool:
@@ -200,11 +203,15 @@ class Answer:
 
 
 def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citation]]:
-    """Group citations by place, in order of first use. Each group is one numbered source."""
+    """Group citations by place, in order of first use. Each group is one numbered source.
+
+    A query is one source, with a citation for each file that it read.
+    """
     places: dict[tuple[object, ...], list[Citation]] = {}
+    queries: dict[str, tuple[object, ...]] = {}
     for citation in citations:
         sql = citation.quote if citation.kind == "query" else ""
-        place = (
+        place: tuple[object, ...] = (
             citation.kind,
             citation.path,
             citation.locator,
@@ -212,8 +219,18 @@ def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citat
             citation.attachment,
             sql,
         )
+        if citation.is_joined:
+            place = queries.get(sql, place)
+        elif sql:
+            queries[sql] = place
         places.setdefault(place, []).append(citation)
     return list(places.values())
+
+
+def files_of(source: Sequence[Citation]) -> list[Citation]:
+    """Return a citation for each file of one numbered source. Only a join has several."""
+    first, *others = source
+    return [first, *(citation for citation in others if citation.is_joined)]
 
 
 def day_of(at: float) -> datetime.date:

@@ -83,8 +83,8 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
     await bot.start()
     claude_server.script(Use("query_sheet", **JOIN), Cite("Oslo brought 42.", "Oslo | 42"))
     reply = await bot.ask("Revenue by customer's city?", files={"orders.csv": ORDERS})
-    assert "orders.csv (SQL query, attached)" in reply.text
-    assert "cities.csv (SQL query, " in reply.text
+    assert "orders.csv (SQL query, attached) joined with cities.csv (" in reply.text
+    assert "[2" not in reply.text
     assert "SELECT" not in reply.text
     await chat.react(reply, "🔍")
     [shown] = await eventually(lambda: [post for post in chat.posts() if SQL in post.text])
@@ -95,10 +95,24 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
     assert "joined with cities.csv" in claude_server.requests[-2]
     [(name, picture)] = files(chat)
     assert (name, picture[:4]) == ("by-city.png", b"\x89PNG")
-    assert "cities.csv (SQL query, " in chat.posts()[-2].text
+    assert "joined with cities.csv (" in chat.posts()[-2].text
 
     bot.write("cities.csv", CITIES.replace("Oslo", "Bergen"))
     await eventually(lambda: "changed" in reply.text)
+
+
+@on_discord
+async def test_a_query_is_one_quote_and_holds_its_files_row_count(bot, chat, claude_server):
+    bot.write("cities.csv", CITIES)
+    bot.write("orders.csv", "Customer,Amount\n" + "Ann,7001\nBo,7002\n" * 81)
+    await bot.start()
+    query = JOIN | {"sql": "FROM orders JOIN cities USING (Customer) ORDER BY 1"}
+    draft = Reply(Cite("It has 162 rows.", "Customer | Amount | City"), " ", Cite("Oslo.", "Oslo"))
+    claude_server.script(Use("query_sheet", **query, attach="csv"), draft)
+    await bot.settle(await chat.say("Every order with its city, as a file"))
+    assert "It has 162 rows. Oslo." in chat.posts()[-2].text
+    assert "⚠" not in chat.posts()[-2].text
+    assert "cut after" not in claude_server.requests[-1]
 
 
 @on_discord

@@ -104,6 +104,8 @@ class CitableTexts:
         citable = self._by_source.get(source)
         if citable is None or not 0 <= first < end <= len(citable.spans):
             return None
+        if citable.whole.kind == "query":
+            first, end = 0, len(citable.spans)  # Whichever rows are cited, it is one quote.
         key = (source, first, end)
         if key not in self._quotes:
             self._quotes[key] = self._with_claim(citable.quote(first, end - 1))

@@ -7,7 +7,7 @@ from core.agent.context import AnswerContext
 from core.agent.thread_history import clip
 from core.chat.turns import Turn
 from core.library.documents import Hit
-from core.memory.answers import Citation, sources
+from core.memory.answers import Citation, files_of, sources
 from core.memory.evidence import Found, evidence_of, locate_all, moved
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
@@ -57,14 +57,11 @@ def _standing_queries(
     context: AnswerContext, citations: Sequence[Citation], places: Found
 ) -> list[list[Citation]]:
     """Find the cited queries whose files are all still there, unchanged."""
-    queries: dict[str, list[Citation]] = {}
-    for citation in citations:
-        if citation.kind == "query":
-            queries.setdefault(citation.quote, []).append(citation)
+    queries = [files_of(one) for one in sources(list(citations)) if one[0].kind == "query"]
     attached = {None, *(file.id for file in context.attachments)}
     return [
         list(present)
-        for query in list(queries.values())[:MOST_SHOWN]
+        for query in queries[:MOST_SHOWN]
         if all(c.attachment in attached for c in query) and (present := moved(query, places))
     ]
 
@@ -72,12 +69,13 @@ def _standing_queries(
 def _source_lines(exchange: Exchange, places: Found) -> list[str]:
     """Say what each number in an answer stands for, and what was searched for to find it."""
     lines = []
-    for number, (citation, *_) in enumerate(sources(exchange.answer.citations), 1):
-        if citation.evidence and citation.evidence not in places:
+    for number, source in enumerate(sources(exchange.answer.citations), 1):
+        if not (files := moved(files_of(source), places)):
             continue
-        path = places[citation.evidence].document.path if citation.evidence else citation.path
+        citation = files[0]
+        paths = " joined with ".join(file.path or file.kind for file in files)
         query = clip(citation.quote, QUERY_TOKENS) if citation.kind == "query" else ""
-        facts = (path or citation.kind, citation.locator, query)
+        facts = (paths, citation.locator, query)
         lines.append(f"[{number}] {', '.join(filter(None, facts))}")
     searches = [s.text for s in exchange.answer.trace.searches if s.text != exchange.question]
     if searches:

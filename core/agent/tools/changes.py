@@ -8,11 +8,13 @@ from functools import partial
 
 from pydantic import Field, NonNegativeInt
 
-from core.agent.citations.citable import as_citation, attachment_citation
+from core.agent.citations.citable import as_citation, attachment_citation, narrowed
 from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_attachment, find_paths, open_document
+from core.agent.tools.earlier_files import fetch_if_named
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.figures.matching import Source
+from core.figures.sentences import sentences
 from core.library.changes.change import DocumentChange
 from core.library.changes.diff import Difference, compare
 from core.library.changes.record import midnight
@@ -24,6 +26,8 @@ from core.memory.answers import FORMER_TEXT, Citation, day_of
 PAGE = 50
 MOST_COMPARED = 12
 MOST_DIFFERENCES = 60
+MOST_OPENINGS = 12
+OPENING_SENTENCES = 4
 TOKENS = 9000
 """The most text that one call quotes, shared among its documents."""
 RECORD = "record of changes"
@@ -96,6 +100,11 @@ class Changes(Tool):
             shown, remark = await _show_edit(context, change, skip, len(compared))
             blocks += shown
             remarks.append(f"{change.path}: {remark}")
+        added = [c.document for c in page if c.kind == "added" and c.document]
+        for document in added[:MOST_OPENINGS]:
+            blocks += await _show_opening(context, document)
+        if any(change.kind == "removed" for change in page):
+            remarks.append("A removed document's text is gone, and no tool can show it.")
         if len(compared) < len(edited):
             remarks.append("For the sentences of another edit, name its document.")
         return blocks, remarks
@@ -115,6 +124,7 @@ class Changes(Tool):
     async def _compare(self, context: AnswerContext) -> tuple[list[Block], list[str]]:
         if not self.document:
             raise ToolError("Name the first of the two as document.")
+        await fetch_if_named(context, self.compare_with)
         first, second = await _open(context, self.document), await _open(context, self.compare_with)
         try:
             comparison = await compare(context.library.workers, first.passages, second.passages)
@@ -151,6 +161,16 @@ async def _open(context: AnswerContext, name: str) -> _Text:
 async def _citing(context: AnswerContext, document: Document) -> Cite:
     label = await context.library.search.label(context.question.scope, document)
     return lambda passage: as_citation(Hit(document, passage, label))
+
+
+async def _show_opening(context: AnswerContext, document: Document) -> list[Block]:
+    """Make a new document's first sentences citable, if it has any."""
+    passages = await context.library.catalog.passages(context.question.scope, document)
+    if not passages or not (spans := list(sentences(passages[0].text))):
+        return []
+    opening = passages[0].text[: spans[:OPENING_SENTENCES][-1][1]]
+    cite = await _citing(context, document)
+    return [context.citable.show(narrowed(cite(passages[0]), opening), "added; its opening")]
 
 
 async def _show_edit(

@@ -45,8 +45,11 @@ class Find(Tool):
             context.question.scope, phrases, within, slice(self.skip, self.skip + PAGE)
         )
         most_places = PLACES // max(len(listing.documents), 1)
-        blocks = [await _show(context, one, most_places) for one in listing.documents]
-        summary = f"{self._count(phrases, within, listing)}\n{await _unread(context, within)}"
+        blocks = [block for one in listing.documents for block in await _show(context, one)]
+        counts = (_mentions(one, most_places) for one in listing.documents)
+        unread = await _unread(context, within)
+        summary = "\n".join([self._count(phrases, within, listing), *counts, unread])
+        # Code made these counts, so both checks accept them beside any quote.
         context.given.append(Source(summary))
         return Results(blocks, summary) if blocks else summary
 
@@ -60,16 +63,22 @@ class Find(Tool):
         return text
 
 
-async def _show(context: AnswerContext, found: Occurrences, most_places: int) -> Block:
-    """Make one document's line citable, with its count and its places in the title."""
+async def _show(context: AnswerContext, found: Occurrences) -> list[Block]:
+    """Make one document's lines citable."""
     context.see([found.document])
     label = await context.library.search.label(context.question.scope, found.document)
+    hits = (Hit(found.document, line, label) for line in found.lines)
+    return [context.citable.show(as_citation(hit)) for hit in hits]
+
+
+def _mentions(found: Occurrences, most_places: int) -> str:
+    """Give one document's count and places."""
     about = "1 mention" if found.count == 1 else f"{found.count} mentions"
     if len(found.places) > 1:
         about += f", at: {', '.join(found.places[:most_places])}"
     if rest := found.places[most_places:]:
         about += f" and {len(rest)} more places"
-    return context.citable.show(as_citation(Hit(found.document, found.line, label)), about)
+    return f"{found.document.path}: {about}"
 
 
 async def _unread(context: AnswerContext, within: Sequence[str]) -> str:

@@ -27,13 +27,16 @@ class ListDocuments(Tool):
         self.announce(context, "Listing the documents")
         library, question = context.library, context.question
         documents = await library.catalog.documents(question.scope)
+        count = f"Documents: {len(documents)}"
         for word in fold(self.matching).split():
             documents = [d for d in documents if word in fold(f"{d.path} {d.title}")]
+        if self.matching.strip():
+            count = f"{count}. With those words in the path or title: {len(documents)}"
         page = documents[self.skip : self.skip + PAGE]
         context.see(page)
         summarise = question.briefing.summaries
         summaries = await summarise(page) if summarise and page else {}
-        lines = [f"Documents: {len(documents)}"]
+        lines = [count]
         for document in page:
             label = await library.search.label(question.scope, document)
             lines.append(_line(document, label, summaries.get(document.id, "")))

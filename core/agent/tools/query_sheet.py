@@ -1,6 +1,7 @@
 """The `query_sheet` tool, for questions that need a sum over rows and not a search."""
 
 import re
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -66,6 +67,7 @@ class QuerySheet(Tool):
             await _citation(context, source, sheet, quote)
             for source, sheet in zip(sources, result.sheets, strict=True)
         ]
+        citations[1:] = [replace(citation, is_joined=True) for citation in citations[1:]]
         remark = _attach(context, output, result, citations) if output else ""
         about = "attached" if isinstance(sources[0], Attachment) else sources[0].title
         return Results([context.citable.show_query(citations, about)], remark)
@@ -103,6 +105,6 @@ def _attach(
         f"{stem}.{output.extension}", output.title, query=tuple(citations), data=result.file
     )
     add_file(context, file)
-    told = f"{file.name} goes with your reply, made of all {result.file_rows} rows."
+    told = f"{file.name} goes with your reply, made of all the rows."
     context.told.append(told)
     return f"{told} Do not list them again. Another file of the same title would replace it."

@@ -15,8 +15,8 @@ from core.memory.answers import AnswerFile
 
 
 class SendFile(Tool):
-    """Sends a document's original file with your reply. Use it when someone wants the file itself,
-    such as a form or a template."""
+    """Sends a document's original file with your reply, or its link where it may not be sent.
+    Use it when someone wants the file itself, such as a form or a template."""
 
     name = "send_file"
     document: str
@@ -37,7 +37,8 @@ class SendFile(Tool):
         if file.why_not_sent:
             return (
                 f"{file.title} is NOT sent: {file.why_not_sent}. Its path and this cause are added "
-                "below your reply, so say only which file it is."
+                "below your reply, so do not repeat them or say that it is attached. Say which "
+                "document it is, and what the search results tell of its use, with citations."
             )
         return f"{file.title} goes with your reply. Saying so needs no citation."
 

@@ -16,7 +16,7 @@ from core.dispatch.replies import answer_post
 from core.library.library import Library
 from core.library.reading import Unreadable
 from core.memory import notes
-from core.memory.answers import Citation, sources
+from core.memory.answers import Citation, files_of, sources
 from core.memory.history.exchanges import Exchange
 
 MOST_SOURCES = 4
@@ -32,19 +32,13 @@ async def show_sources(
     """Post an answer's sources in its thread, once however many people ask."""
     if await outbox.about(library.db, PostKind.SOURCE, exchange.id):
         return
-    # A query over several files is a source for each, and is shown once.
-    shown: dict[int | str, dict[int, Citation]] = {}
-    for number, (citation, *_) in enumerate(sources(exchange.answer.citations), 1):
-        shown.setdefault(citation.quote if citation.kind == "query" else number, {})[number] = (
-            citation
-        )
+    shown = sources(exchange.answer.citations)
     posts = []
-    for numbered in list(shown.values())[:MOST_SOURCES]:
-        (number, citation), *_ = numbered.items()
-        if citation.kind == "query":
-            posts.append(await _query_post(library, scope, numbered))
+    for number, source in enumerate(shown[:MOST_SOURCES], 1):
+        if source[0].kind == "query":
+            posts.append(await _query_post(library, scope, number, files_of(source)))
         else:
-            post = await _post(library, scope, number, citation)
+            post = await _post(library, scope, number, source[0])
             text = cut(post.text, LONGEST_SOURCE, "The rest is in the file.")
             posts.append(replace(post, text=text))
     if len(shown) > MOST_SOURCES:
@@ -90,16 +84,17 @@ async def _change_post(library: Library, scope: Scope, label: str, citation: Cit
     return Post(f"{label} {answer_post.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
 
 
-async def _query_post(library: Library, scope: Scope, numbered: dict[int, Citation]) -> Post:
+async def _query_post(library: Library, scope: Scope, number: int, files: list[Citation]) -> Post:
     """Show a query with its result, if every file that it read is unchanged and in scope."""
-    lines = []
-    for number, citation in numbered.items():
+    label, places = f"\\[{number}\\]", []
+    for citation in files:
         if citation.evidence and (hit := await library.catalog.locate(scope, citation.evidence)):
             citation = replace(citation, path=hit.document.path)
         elif citation.evidence or not await _is_still_held(library, scope, citation):
-            return Post(f"\\[{number}\\] That text has changed, or can no longer be shown here.")
-        lines.append(f"\\[{number}\\] {escape(answer_post.place(citation))}")
-    return Post("  \n".join(lines) + "\n\n" + cut(code_block(citation.quote), LONGEST_QUERY))
+            return Post(f"{label} That text has changed, or can no longer be shown here.")
+        places.append(escape(answer_post.place(citation)))
+    query = cut(code_block(files[0].quote), LONGEST_QUERY)
+    return Post(f"{label} {' joined with '.join(places)}\n\n{query}")
 
 
 async def _picture_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:

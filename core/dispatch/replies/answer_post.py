@@ -10,7 +10,7 @@ from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
 from core.dispatch.request import Answered, Response
 from core.library.sheets.table_names import stem_of
-from core.memory.answers import Answer, AnswerFile, Citation, sources
+from core.memory.answers import Answer, AnswerFile, Citation, files_of, sources
 from core.memory.cache import first_question
 
 LONGEST_TEXT = 10_000
@@ -55,7 +55,7 @@ def found_nothing(answer: Answer) -> bool:
 
 def source_list(answer: Answer, base_url: str = "") -> str:
     lines = [
-        f"\\[{number}\\] {source_line(group[0], base_url)}"
+        f"\\[{number}\\] {' '.join(source_line(one, base_url) for one in files_of(group))}"
         for number, group in enumerate(sources(answer.citations), 1)
     ]
     return "  \n".join(["**Sources**", *lines]) if lines else ""
@@ -69,7 +69,17 @@ def source_line(citation: Citation, base_url: str = "") -> str:
         if citation.page and citation.path.lower().endswith(".pdf"):
             url += f"#page={citation.page}"
         line = f"[{line}]({url})"
-    return f"{line} {escape(details(citation))}".strip()
+    return _line(citation, line, escape(details(citation)))
+
+
+def plain_source_line(citation: Citation) -> str:
+    """Write the same as plain text."""
+    return _line(citation, place(citation), details(citation))
+
+
+def _line(citation: Citation, where: str, facts: str) -> str:
+    joined = "joined with" if citation.is_joined else ""
+    return " ".join(filter(None, (joined, where, facts)))
 
 
 def place(citation: Citation) -> str:
@@ -83,7 +93,7 @@ def place(citation: Citation) -> str:
 def details(citation: Citation) -> str:
     """Write what follows the place: how it was read, its label and its date."""
     attached = "attached" if citation.is_attached else ""
-    seen = HOW_READ.get(citation.kind, "")
+    seen = "" if citation.is_joined else HOW_READ.get(citation.kind, "")
     facts = ", ".join(filter(None, (seen, attached, citation.label, str(citation.date or ""))))
     return f"({facts})" if facts else ""
 

@@ -36,11 +36,13 @@ class Selected:
     names: list[str]
     rows: Rows
     doubts: list[str]
+    is_whole: bool = False
+    """Whether `rows` are all of them, however many."""
 
     def text(self) -> str:
         """Writes the first rows and the doubts, for the model."""
         cautions = [f"Caution: {doubt}" for doubt in self.doubts]
-        return "\n".join(_lines(self.names, self.rows) + cautions)
+        return "\n".join(_lines(self.names, self.rows, self.is_whole) + cautions)
 
 
 def run_query(table: TypedTable, sql: str, seconds: float = QUERY_SECONDS) -> str:
@@ -70,7 +72,7 @@ def select(
         for table in distinct
         for doubt in table.doubts[:3] + [d for f in table.fields if f in used for d in f.doubts]
     ]
-    return Selected(names, rows, doubts)
+    return Selected(names, rows, doubts, whole)
 
 
 def rows_without_data(tables: Mapping[str, TypedTable], sql: str, most: int) -> Rows:
@@ -152,7 +154,7 @@ def _explain(error: duckdb.Error, tables: Mapping[str, TypedTable], used: list[F
     return "\n".join(lines)
 
 
-def _lines(names: list[str], rows: Rows) -> list[str]:
+def _lines(names: list[str], rows: Rows, is_whole: bool) -> list[str]:
     lines = [as_row(names)[:MAX_CHARACTERS]]
     room = MAX_CHARACTERS
     for row in rows[:MAX_ROWS]:
@@ -161,9 +163,14 @@ def _lines(names: list[str], rows: Rows) -> list[str]:
         if room < 0:
             lines.pop()
             break
-    if len(lines) <= len(rows):
-        lines.append(f"(cut after {len(lines) - 1} rows; aggregate or select less to see the rest)")
-    return lines if rows else [*lines, "(no rows)"]
+    shown = len(lines) - 1
+    if not rows:
+        lines.append("(no rows)")
+    elif is_whole:
+        lines.append(f"(rows in the file: {len(rows)}; shown here: {shown})")
+    elif shown < len(rows):
+        lines.append(f"(cut after {shown} rows; aggregate or select less to see the rest)")
+    return lines
 
 
 def _shown(value: object) -> str:

@@ -52,7 +52,6 @@ class QueryResult:
     text: str
     file: bytes = b""
     """The whole result as a table or a chart, if that was asked for."""
-    file_rows: int = 0
 
 
 def describe_file(file: SheetFile, sheet: str) -> str:
@@ -104,9 +103,7 @@ def query_files(
         return QueryResult(used, selected.text())
     _check_not_typed(tables, sql, selected, output)
     source = ", ".join(Path(file.name).name for file in files)
-    return QueryResult(
-        used, selected.text(), _written(selected, output, source), len(selected.rows)
-    )
+    return QueryResult(used, selected.text(), _written(selected, output, source))
 
 
 def _main_sheet(files: Sequence[SheetFile], parsed: Sequence[Tables], at: int, sheet: str) -> str:

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from tantivy import Occur, Query, Searcher
@@ -40,6 +41,8 @@ LETTER = f"[^\\W\\d_{UNSPACED}]"
 """A letter of a script that puts spaces between its words."""
 FIELDS = ("text", "figures")
 LONGEST_LINE = 400
+MOST_LINES = 50
+"""Shared among the documents of a listing. Each has at least one."""
 
 Candidates = Mapping[str, Sequence[int] | None]
 """For each content, the passages that may hold a phrase. None stands for all of them."""
@@ -53,8 +56,8 @@ class Occurrences:
     count: int
     places: tuple[str, ...]
     """The locators of the passages that hold it, each once."""
-    line: Passage
-    """The first of those passages, cut down to the sentence that holds it."""
+    lines: tuple[Passage, ...]
+    """The first of those places, each cut down to the first sentence that holds it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +119,9 @@ def list_occurrences(
         db.execute("BEGIN")  # Both readings below must see the same passages.
         holders = [d for d in documents if d.content in possible and any(matches(d))]
         holders.sort(key=lambda document: document.path)
-        return Listing(len(holders), [_sum_up(d, list(matches(d)), matcher) for d in holders[part]])
+        listed = holders[part]
+        lines = MOST_LINES // max(len(listed), 1) or 1
+        return Listing(len(holders), [_sum_up(d, list(matches(d)), matcher, lines) for d in listed])
 
 
 def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
@@ -127,14 +132,20 @@ def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -
 
 
 def _sum_up(
-    document: Document, found: Sequence[tuple[sqlite3.Row, int]], matcher: Phrases
+    document: Document, found: Sequence[tuple[sqlite3.Row, int]], matcher: Phrases, most_lines: int
 ) -> Occurrences:
-    passage = as_passage(found[0][0])
+    first_at: dict[str, sqlite3.Row] = {}
+    for row, _ in found:
+        first_at.setdefault(row["locator"], row)
+    lines = tuple(_line(as_passage(row), matcher) for row in islice(first_at.values(), most_lines))
+    count = sum(count for _, count in found)
+    return Occurrences(document, count, tuple(filter(None, first_at)), lines)
+
+
+def _line(passage: Passage, matcher: Phrases) -> Passage:
     lines = (passage.text[start:end] for start, end in sentences(passage.text))
     line = next(filter(matcher.count, lines), passage.text)
-    places = tuple(dict.fromkeys(row["locator"] for row, _ in found if row["locator"]))
-    count = sum(count for _, count in found)
-    return Occurrences(document, count, places, replace(passage, text=_shortened(line, matcher)))
+    return replace(passage, text=_shortened(line, matcher))
 
 
 def _shortened(line: str, matcher: Phrases) -> str:

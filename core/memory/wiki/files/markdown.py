@@ -9,7 +9,7 @@ from core.chat.normalized_text import digest
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import one_line
 from core.library.documents import Document, Passage
-from core.memory.answers import Citation, day_of, sources
+from core.memory.answers import Citation, day_of, files_of, sources
 from core.memory.saved_answers import SavedAnswer
 
 GENERATED = "*Threadlore rewrites this page. Edits here are lost.*"
@@ -85,8 +85,9 @@ def saved_answer(saved: SavedAnswer, is_withdrawn: bool) -> str:
         blocks.append(WITHDRAWN)
     blocks += [f"*Saved on {day_of(saved.at)}.*", _inert(saved.answer.text), "## Sources"]
     for number, group in enumerate(sources(saved.answer.citations), 1):
-        quotes = (f"    - “{as_line(citation.quote)}”" for citation in group)
-        blocks.append("\n".join([f"{number}. {place_of(group[0])}", *quotes]))
+        places = " joined with ".join(map(place_of, files_of(group)))
+        quotes = (f"    - “{as_line(c.quote)}”" for c in group if not c.is_joined)
+        blocks.append("\n".join([f"{number}. {places}", *quotes]))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

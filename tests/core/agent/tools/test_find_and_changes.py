@@ -4,7 +4,7 @@ from core.access import Scope
 from core.library.library import LibraryOptions
 from core.memory.cache.cached_answers import is_reusable
 from tests.core.agent.conftest import LEAVE, pdf
-from tests.servers.claude import Cite, Use
+from tests.servers.claude import Cite, Reply, Use
 
 
 @pytest.fixture
@@ -84,3 +84,38 @@ async def test_two_documents_are_compared(ask, put_files, claude_server):
     assert [(c.path, c.quote) for c in answer.citations] == [
         ("us.md", "Staff get 15 days of annual leave.")
     ]
+
+
+async def test_find_quotes_each_page_and_its_counts_pass_the_check(ask, put_files, claude_server):
+    guide = pdf("Open Concur.", "Nothing.", "Close Concur.")
+    await put_files({"guide.pdf": guide, "a.md": "Use Concur. " * 37})
+    claude_server.script(
+        Use("find", text="Concur"),
+        Reply(Cite("It is said 37 times.", "Use Concur"), " ", Cite("Close it.", "Close Concur")),
+    )
+    answer = await ask("Hello")
+    assert [(c.path, c.page) for c in answer.citations] == [("a.md", None), ("guide.pdf", 3)]
+    assert not answer.trace.failed_checks
+
+
+async def test_changes_opens_a_new_document_and_quotes_only_what_differs(
+    ask, put_files, library, claude_server
+):
+    parking = "Visitors park on level 2. Motorbikes are free."
+    await put_files({"parking.md": parking, "fax.md": "Dial nine first."})
+    (library.folder / "fax.md").unlink()
+    await put_files({"parking.md": parking.replace("free", "banned"), "new.md": "Come on Fridays."})
+    claude_server.script(Use("changes"), Cite("Come on Fridays.", "Fridays"))
+    answer = await ask("Hello")
+    request = claude_server.requests[-1]
+    assert [(c.path, c.quote) for c in answer.citations] == [("new.md", "Come on Fridays.")]
+    assert ("Motorbikes are free" in request, "Visitors" in request) == (True, False)
+    assert ("text is gone" in request, "Dial nine" in request) == (True, False)
+
+
+async def test_a_list_with_no_match_does_not_read_as_an_empty_folder(ask, put_files, claude_server):
+    await put_files({"uk.md": LEAVE})
+    claude_server.script(Use("list_documents", matching="salaries"), "<not_found/>None.")
+    await ask("Hello")
+    [told] = claude_server.requests[-1].tool_results
+    assert told == "Documents: 1. With those words in the path or title: 0"

@@ -114,7 +114,7 @@ async def test_the_list_has_summaries_labels_and_causes(use, put_files):
     everything, some = await use(*calls, briefing=Briefing(summaries=summaries))
     assert re.search(r"travel.md;.* \d{4}-\d\d-\d\d; What trips may cost", everything)
     assert re.search(r"broken.pdf;.*COULD NOT BE READ: damaged", everything)
-    assert some.startswith("Documents: 1\npeople/leave.md")
+    assert some.splitlines()[1].startswith("people/leave.md")
 
 
 async def test_a_long_list_comes_in_pages(use, put_files):

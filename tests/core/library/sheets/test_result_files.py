@@ -73,7 +73,7 @@ def test_the_sheets_of_one_workbook_are_joined_by_name(file, tmp_path):
 def test_a_file_holds_the_whole_result_or_is_refused(file, monkeypatch):
     arguments = ([file("orders.csv", ORDERS)], "", "FROM orders", Output("xlsx", "Orders"))
     result = query_files(*arguments)
-    assert "cut after 50 rows" in result.text
+    assert "shown here: 50" in result.text
     assert cells(result.file) == [["Customer", "Amount"], *[["Ann", 10], ["Bo", 1]] * 40]
     monkeypatch.setattr(sql, "MAX_FILE_CELLS", 159)
     with pytest.raises(SheetError, match="at most 159 cells"):
