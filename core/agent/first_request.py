@@ -8,6 +8,7 @@ from core.agent import prompt, question_cues
 from core.agent.citations.pictures import picture_citation
 from core.agent.context import AnswerContext
 from core.agent.preparation.earlier_sources import earlier_sources
+from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.named_documents import show_with_documents, to_show, without_outdated
 from core.agent.preparation.search_rewrite import search_better
 from core.agent.thread_history import clip, fit, transcript
@@ -109,11 +110,16 @@ async def _attachments(context: AnswerContext) -> list[Block]:
         return []
     question, limit = context.question, context.options.passages
     best = await context.library.attachments.best(question.scope, question.text, limit)
+    long = {file.id: LongTables.of(file.name, file.passages) for file in context.attachments}
+    for id, tables in long.items():
+        surplus = tables.surplus(passage for file, passage in best if file.id == id)
+        best = [(file, p) for file, p in best if file.id != id or p.ordinal not in surplus]
     blocks = context.show_attached(sorted(best, key=lambda pair: (pair[0].id, pair[1].ordinal)))
     pictured = [file for file in context.attachments if file.picture][-MOST_PICTURES:]
     for file in context.attachments:
         shown = len([passage for attachment, passage in best if attachment.id == file.id])
         state = f"{shown} of its {len(file.passages)} parts are among the search results."
+        state = " ".join([state, *long[file.id].describe()])
         if file.picture:
             state = "The picture follows." if file in pictured else "An earlier picture: use look."
         problem = f" Could not be read: {file.problem}." if file.problem else ""

@@ -107,7 +107,8 @@ async def test_a_query_is_one_quote_and_holds_its_files_row_count(bot, chat, cla
     bot.write("orders.csv", "Customer,Amount\n" + "Ann,7001\nBo,7002\n" * 81)
     await bot.start()
     query = JOIN | {"sql": "FROM orders JOIN cities USING (Customer) ORDER BY 1"}
-    draft = Reply(Cite("It has 162 rows.", "Customer | Amount | City"), " ", Cite("Oslo.", "Oslo"))
+    header, row = "Customer | Amount | City", "Ann | 7001 | Oslo"
+    draft = Reply(Cite("It has 162 rows.", header), " ", Cite("Oslo.", row))
     claude_server.script(Use("query_sheet", **query, attach="csv"), draft)
     await bot.settle(await chat.say("Every order with its city, as a file"))
     assert "It has 162 rows. Oslo." in chat.posts()[-2].text

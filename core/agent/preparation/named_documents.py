@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from core.agent.context import AnswerContext
+from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.outline_text import brief_outline
 from core.agent.prompt import tagged
 from core.figures.sentences import is_row
@@ -52,8 +53,11 @@ async def show_with_documents(
         passages = await library.catalog.passages(question.scope, document)
         whole = [Hit(document, passage, label) for passage in passages]
         named = await library.search.on_named_pages(question.scope, document, question.text)
+        long = LongTables.of(document.path, passages)
+        surplus = long.surplus(hit.passage for hit in hits if hit.document == document)
+        hits = [h for h in hits if h.document != document or h.passage.ordinal not in surplus]
         rest = _tokens([hit for hit in whole[:SHORT_PASSAGES] if hit not in hits])
-        is_wanted = document in sure or rest <= SUBJECT_TOKENS
+        is_wanted = not long.tables and (document in sure or rest <= SUBJECT_TOKENS)
         is_short = is_wanted and len(whole) <= SHORT_PASSAGES and _tokens(whole) <= room
         for group in [whole] if is_short else _pages(whole, named, hits):
             added = _tokens([hit for hit in group if hit not in hits])
@@ -61,7 +65,7 @@ async def show_with_documents(
                 room -= added
                 groups.append(group)
         outline_tokens = 0 if is_short else OUTLINE_TOKENS // len(documents)
-        descriptions.append(await _describe(context, document, named, outline_tokens))
+        descriptions.append(await _describe(context, document, named, outline_tokens, long))
     shown = [*(hit for group in groups for hit in group), *hits]
     blocks = context.show(_in_reading_order(shown))
     return blocks + [text_block(description) for description in descriptions]
@@ -92,18 +96,26 @@ def _has_rows(hit: Hit) -> bool:
 
 
 async def _describe(
-    context: AnswerContext, document: Document, named: Sequence[Hit], outline_tokens: int
+    context: AnswerContext,
+    document: Document,
+    named: Sequence[Hit],
+    outline_tokens: int,
+    long: LongTables,
 ) -> str:
     """Give a document's size, how its pages are numbered, and its outline if there is room."""
     catalog, scope = context.library.catalog, context.question.scope
-    lines = [f"It has {document.pages} pages."] if document.pages else []
+    lines = [f"It has {document.pages} pages."] if document.pages else long.describe()
     printed = await catalog.printed_numbers(scope, document)
     lines += _numbering(printed, {hit.passage.page or 0 for hit in named})
     context.told += [f"{document.path}: {line}" for line in lines]
     if outline_tokens:
-        outline = brief_outline(await catalog.outline(scope, document), outline_tokens)
+        # With no heading, a part of a long table would be listed by its first cells.
+        sections = await catalog.outline(scope, document)
+        sections = [s for s in sections if s.headings or not long.tables]
+        outline = brief_outline(sections, outline_tokens)
         context.outlines[document.path] = outline
-        lines += ["Only parts of it are among the search results. Its outline:", *outline]
+        if outline:
+            lines += ["Only parts of it are among the search results. Its outline:", *outline]
     else:
         lines.append("All of its text is among the search results, so there is no more to read.")
     return tagged("document", "\n".join(lines), path=document.path)

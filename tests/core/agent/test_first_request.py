@@ -218,3 +218,21 @@ async def test_a_spent_budget_makes_no_call(ask, claude_server, ledger):
     answer = await ask("annual leave", briefing=Briefing(notes=[NOTE]))
     assert "budget is spent" in answer.text
     assert (answer.citations[0], claude_server.count) == (NOTE, 0)
+
+
+@pytest.mark.parametrize("is_attached", [False, True])
+async def test_a_long_sheet_comes_with_only_its_best_rows(
+    ask, library, put_files, claude_server, is_attached
+):
+    rows = (f"2026-01-01,{'Juniper' if n == 200 else 'Elm'},{n}.25" for n in range(400))
+    orders = "\n".join(["Date,Customer,Amount", *rows])
+    if is_attached:
+        await library.attachments.add(THREAD, "m1", "tom", "orders.csv", orders.encode())
+    else:
+        await put_files({"orders.csv": orders})
+    claude_server.script("<not_found/>Nothing.")
+    await ask("What amount did Juniper pay in orders.csv?", scope=THREAD)
+    request = claude_server.requests[-1]
+    assert "Juniper | 200.25" in request
+    assert ("Elm | 0.25" in request, "Elm | 399.25" in request) == (False, False)
+    assert "C401. Most of its rows are not shown" in request

@@ -1,0 +1,46 @@
+"""Keeps a spreadsheet's long tables out of the first request, since a query reads them better."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from core.library.attachments import is_spreadsheet
+from core.library.documents import Passage
+
+LEAST_PASSAGES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class LongTables:
+    """The tables of one file that take several passages each."""
+
+    tables: list[list[Passage]]
+
+    @classmethod
+    def of(cls, name: str, passages: Sequence[Passage]) -> "LongTables":
+        """Find them by the header that their passages repeat. Only a spreadsheet has any."""
+        if not is_spreadsheet(name):
+            return cls([])
+        runs = groupby(passages, lambda p: (p.headings, p.text.partition("\n")[0]))
+        tables = (list(run) for _, run in runs)
+        return cls([table for table in tables if len(table) >= LEAST_PASSAGES])
+
+    def surplus(self, best_first: Iterable[Passage]) -> set[int]:
+        """Return the ordinals to leave out: all but each table's best passage.
+
+        That one shows the columns, and is the likeliest to hold a row that is asked for.
+        """
+        ranked = [passage.ordinal for passage in best_first]
+        left_out = set()
+        for table in self.tables:
+            ordinals = {passage.ordinal for passage in table}
+            left_out.update([ordinal for ordinal in ranked if ordinal in ordinals][1:])
+        return left_out
+
+    def describe(self) -> list[str]:
+        """Say how far each table runs, and how to read all of it."""
+        return [
+            f"A table runs from {table[0].locator} to {table[-1].locator}. Most of its rows are "
+            "not shown, so use query_sheet."
+            for table in self.tables
+        ]
