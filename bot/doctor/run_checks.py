@@ -21,6 +21,7 @@ from bot.platforms import make_platforms
 from bot.setup import Setup
 from bot.wiring import open_desk
 from core.chat.platform import Finding, Platform
+from core.chat.platform_ids import example_channels
 from core.store.home import Home
 
 AGAIN = "Mend that, and run `threadlore doctor` again."
@@ -102,7 +103,9 @@ async def _examine_platforms(
     if post_in and ":" not in post_in and len(platforms) == 1:
         post_in = f"{next(iter(platforms))}:{post_in}"
     if post_in and post_in.partition(":")[0] not in platforms:
-        fix = "Give a channel's id, such as slack:C0OPS, and set that platform's tokens."
+        fix = (
+            f"Give a channel's id, such as {example_channels()[0]}, and set that platform's tokens."
+        )
         yield Finding(f"Test in {post_in}", "that is no channel of a platform with tokens", fix)
     for name, platform in platforms.items():
         try:

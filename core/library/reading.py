@@ -138,10 +138,10 @@ def check_pages(count: int, options: ReadingOptions) -> None:
         raise Unreadable(f"too large: has more than {options.max_pages:,} pages (max_pages)")
 
 
-def on_pages(pages: list[int], doubt: str, where: str = "on page") -> str | None:
+def on_pages(pages: list[int], doubt: str, lead_in: str = "on page") -> str | None:
     """Says on which pages a doubt holds, for a reading's `problem`. None if there are none."""
     if not pages:
         return None
     more = f" and {len(pages) - 5} more" if len(pages) > 5 else ""
     listed = ", ".join(map(str, pages[:5]))
-    return f"{where}{'s' if len(pages) > 1 else ''} {listed}{more}, {doubt}"
+    return f"{lead_in}{'s' if len(pages) > 1 else ''} {listed}{more}, {doubt}"

@@ -93,7 +93,8 @@ async def test_it_starts_cold_and_leaves_only_its_calls(threadlore, tasks, model
     spent = sum(part["cost_usd"] for part in [*task["arms"].values(), results["wiki_filing"]])
     calls = model.count + len(model.judged) - booked
     assert rows(home, sql) == [("bench", calls, pytest.approx(spent))]
-    assert results["wiki_filing"]["model_calls"] == 1
+    # The wiki holds this fact already, so nothing is filed.
+    assert results["wiki_filing"]["model_calls"] == 0
 
 
 async def test_an_outage_fails_the_task_although_passages_match(threadlore, tasks, model):

@@ -1,6 +1,6 @@
 from core.access import Scope
 from core.library.folder.preview import preview_folder
-from tests.core.library.folder.test_credentials import LOGINS
+from tests.core.library.folder.test_secret_detection import LOGINS
 
 
 async def test_a_preview_says_what_indexing_then_does(library, folder, put_files):
