@@ -41,7 +41,12 @@ async def test_former_text_is_cited_until_an_approver_drops_it(bot, chat, claude
     await bot.settle()
     assert "Everyone gets 25 days" in chat.posts()[-1].text
 
-    assert "deleted the former text" in (await bot.ask("forget history leave.md")).text
+    asked = await bot.ask("forget history leave.md")
+    assert "Shall I forget the former text" in asked.text
+    assert await bot.desk.db.row("SELECT 1 FROM traces WHERE answer LIKE '%25 days%'")
+    await chat.react(asked, "✅")
+    await bot.settle()
+    assert any("deleted the former text" in post.text for post in chat.posts())
     stored = b"".join(file.read_bytes() for file in bot.home.root.glob("threadlore.db*"))
     assert b"25 days" not in stored
 

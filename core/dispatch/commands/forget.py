@@ -1,4 +1,4 @@
-"""`forget …`: an approver removes a note, a concept of the wiki or an answer from memory."""
+"""`forget …`: an approver removes a note, a concept, an answer or a document's former text."""
 
 import re
 from dataclasses import dataclass, replace
@@ -17,8 +17,9 @@ from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch import answering
-from core.dispatch.commands.forget_history import HISTORY, forget_history
+from core.dispatch.commands.forget_history import HISTORY, forget_history, named_document
 from core.dispatch.commands.retract import NO_ANSWER
+from core.dispatch.commands.watch import NotNamed
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request, Response
 from core.memory import deletion, notes, saved_answers
@@ -59,6 +60,8 @@ class Removal:
     claims: tuple[int, ...] = ()
     answers: tuple[str, ...] = ()
     """The keys of their questions."""
+    history: int | None = None
+    """The id of the document whose former text goes."""
 
 
 REMOVALS = TypeAdapter(Removal)
@@ -66,21 +69,19 @@ REMOVALS = TypeAdapter(Removal)
 
 async def forget(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
     """Remove what is named, or ask first if the words may have been meant otherwise."""
-    if history := HISTORY.fullmatch(request.text):
-        if request.is_doubtful:
-            return f"Shall I delete a document's former text? {SAY_IT_AGAIN}"
-        return await forget_history(desk.db, request, history["name"])
     try:
         if request.is_doubtful:
             return await _ask_first(desk.db, request)
-        return await deletion.once(desk.db, request.key, partial(_forget, request))
-    except NotRemoved as cause:
+        reply = await deletion.once(desk.db, request.key, partial(_forget, request))
+    except (NotRemoved, NotNamed) as cause:
         is_question = request.is_doubtful and request.text.endswith(QUESTION_MARKS)
         if isinstance(cause, NothingLikeThat) and is_question:
             # As in "Forget the UK, what about Germany?"
             asked = replace(request, text=f"Forget {request.text}")
             return await answering.answer(desk, asked, on_progress)
         return str(cause)
+    await _empty_log(desk.db)
+    return reply
 
 
 async def decide_removal(db: Database, post: QueuedPost, by: str, is_approved: bool) -> None:
@@ -95,6 +96,12 @@ async def decide_removal(db: Database, post: QueuedPost, by: str, is_approved: b
         else:
             decision = f"I have kept {removal.name}. ❌ Declined by {escape(by)}."
         await outbox.edit(tx, current, Post(decision))
+    await _empty_log(db)
+
+
+async def _empty_log(db: Database) -> None:
+    """Empty the write-ahead log, whose earlier versions of the pages hold what was removed."""
+    await db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 async def _ask_first(db: Database, request: Request) -> str:
@@ -102,12 +109,14 @@ async def _ask_first(db: Database, request: Request) -> str:
     asker = request.asker
     removal = await _find(db, asker.scope, request.text)
     question = f"Shall I forget {removal.name}?"
-    if removal.note and (note := await notes.get(db, removal.note)):
+    note = await notes.get(db, removal.note) if removal.note else None
+    # A number also reaches a private note, whose text is not for those who read here.
+    if note and asker.scope.covers(note.scope):
         question += f"\n\n> {quoted(note.text)}"
     if asker.is_operator:
         return f"{question}\n\n{SAY_IT_AGAIN}"
     text = f"{question}\n\nAn approver can confirm with ✅ or decline with ❌."
-    post = Post(text, reactions=(Sign.APPROVE, Sign.REJECT))
+    post = Post(text, reactions=(Sign.APPROVE, Sign.REJECT), scope=asker.scope)
     about = PostKey(PostKind.REMOVAL, REMOVALS.dump_json(removal).decode())
     async with db.transaction() as tx:
         await outbox.put_as_reply(tx, request.key, about, request.address, post, asker.id)
@@ -127,11 +136,20 @@ async def _remove(tx: Queries, removal: Removal) -> str:
     await deletion.some_claims(tx, removal.claims)
     if removal.note:
         await deletion.note(tx, removal.note)
+    if removal.history:
+        await forget_history(tx, removal.history)
+        return (
+            f"I have deleted {removal.name}, and will not keep its present text when it is next "
+            "edited. Backups, and messages that I have already sent, keep what they hold."
+        )
     return f"I have forgotten {removal.name}."
 
 
 async def _find(db: Queries, scope: Scope, text: str) -> Removal:
-    """Find what the words after `forget` name, or raise `NotRemoved`."""
+    """Find what the words after `forget` name, or raise `NotRemoved` or `NotNamed`."""
+    if history := HISTORY.fullmatch(text):
+        document = await named_document(db, scope, history["name"])
+        return Removal(f"the former text of {escape(document.path)}", history=document.id)
     whole = plain(text)
     match = KIND.fullmatch(whole)
     kind, name = match.groups() if match else (None, whole)

@@ -174,7 +174,7 @@ COMMANDS: dict[str, Command] = {
         "or `history PATH`",
         takes=Takes.TEXT,
         for_approvers=True,
-        sure_forms=r"note ?#?[0-9]+|answer|(?:note|answer|concept|history) ?:.*|history .+\.\w+",
+        sure_forms=r"note ?#?[0-9]+|answer|(?:note|answer|concept|history) ?:.*",
     ),
     "retract": Command(
         lambda desk, request, _: retract(desk.db, request),

@@ -7,7 +7,7 @@ from core.library.catalog import Catalog
 from core.library.changes import watches
 from core.library.changes.watches import Watch
 from core.library.documents import Document
-from core.store.database import Database
+from core.store.database import Database, Queries
 
 MOST_WATCHES = 25
 LISTED = 10
@@ -55,7 +55,7 @@ async def unwatch(db: Database, request: Request) -> str:
     return f"I no longer watch {name_of(ended[0].path)} for you."
 
 
-async def resolve(db: Database, scope: Scope, text: str) -> tuple[str, Document | None]:
+async def resolve(db: Queries, scope: Scope, text: str) -> tuple[str, Document | None]:
     """Find the folder or the document that a person typed, or raise `NotNamed`."""
     name = _bare(text)
     if not name:

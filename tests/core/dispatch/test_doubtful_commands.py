@@ -22,7 +22,8 @@ from tests.core.dispatch.test_question import from_unconnected_platform, say
         ("Remember to include Spain too", "remember", True),
         ("remember the time: noon", "remember", True),
         ("Rule 4 of the code of conduct", "rule", True),
-        ("forget history it/accounts.md", "forget", False),
+        ("forget history: it/accounts.md", "forget", False),
+        ("forget history it/accounts.md", "forget", True),
         ("forget the history of it", "forget", True),
         ("Forget it", "forget", True),
         ("forget", "forget", True),
@@ -49,3 +50,11 @@ async def test_the_terminal_confirms_a_removal_with_a_colon(desk):
     assert await notes.visible(desk.db, Scope())
     await say(desk, operator.request("forget: lunch", "chat"))
     assert not await notes.visible(desk.db, Scope())
+
+
+async def test_the_confirmation_does_not_quote_a_private_note(desk):
+    private = Scope(audience="slack:U0BO")
+    await notes.propose(desk.db, "slack:D0:1", private, "slack:U0BO", "Bo", "Bo leaves in May.")
+    reply = await say(desk, operator.request("forget the note 1", "chat"))
+    assert reply.startswith("Shall I forget note 1?")
+    assert "May" not in reply
