@@ -16,8 +16,8 @@ from core.dispatch.question import MAX_QUESTION
 from core.library.library import Library
 from core.memory import saved_answers
 from core.memory.answers import day_of
+from core.memory.briefer import LEADS
 from core.memory.keyword_ranking import asked_terms
-from core.memory.memory import LEADS
 from core.memory.wiki.files import saved_answer_files
 from core.store.home import Home
 

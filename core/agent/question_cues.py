@@ -14,7 +14,8 @@ TODAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|now|ago|so far|to date|ytd|overdue|upcoming"
     r"|(?:this|next|last|current|past|coming) (?:\d+ )?(?:(?:week|month|quarter|year|day)s?"
     r"|weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day)|when is the next"
-    r"|(?:days|weeks|months|long) (?:until|till|since)"
+    # "How long until they can try again?" asks for a waiting period, which is the same on any day.
+    r"|(?:days|weeks|months|long) (?:since|(?:until|till)(?! (?:an?|someone|\w+ (?:can|may))\b))"
     r"|heute|gestern|jetzt|(?:diese|nächste|letzte)[nmsr]? (?:woche|monat|jahr)"
     r"|aujourd.hui|demain|hoy|ayer|oggi|domani|hoje|vandaag|сегодня|завтра|вчера|сейчас)\b"
     r"|今天|明天|昨天|今年|今日|明日|本周|本月",

@@ -3,38 +3,31 @@
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from core.access import Scope
-from core.cards import approved_rules
 from core.chat.turns import Turn
 from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import deletion, notes, saved_answers, savings, summaries
+from core.memory import deletion, notes, saved_answers, savings
 from core.memory.answers import Answer
-from core.memory.briefing import Briefing, KnownClaim, Lead, rules_about
-from core.memory.cache import cached_answers, reworded, steering
+from core.memory.briefer import Briefer
+from core.memory.briefing import Briefing
+from core.memory.cache import cached_answers, freshness, reworded
 from core.memory.cache.cached_answers import Repeat
 from core.memory.cache.in_progress import AnswersInProgress
-from core.memory.guidelines import read_guidelines, says_anything
 from core.memory.history import exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
-from core.memory.keyword_ranking import asked_terms
 from core.memory.maintenance import Maintenance
 from core.memory.options import MemoryOptions
-from core.memory.wiki import claim_extraction, claims, useful_claims
+from core.memory.wiki import claim_extraction, claims
 from core.memory.wiki.files.sync import WikiFiles
 from core.store.database import Queries
 from core.store.home import Home
 
 __all__ = ["Basis", "Memory", "MemoryOptions", "MemoryStatus", "Recall"]
-
-LEADS = 2
-SHARED_TERMS = 3
-"""A claim must share this many keywords with a question, or half of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +36,7 @@ class Basis:
 
     stamp: str = ""
     """The question's stamp from before it was briefed. Without one the answer is not cached."""
-    revision: int = cached_answers.NEVER
+    revision: int = freshness.NEVER
     """The folder's revision that search had taken in before the answer was begun."""
     repeat: Repeat | None = None
     """Set if the answer was not written for this question."""
@@ -84,8 +77,8 @@ class Memory:
     ) -> None:
         self._library = library
         self._db = library.db
-        self._home = home
         self._options = options
+        self._briefer = Briefer(library, home, options)
         self._in_progress = AnswersInProgress()
         self._wiki_files = WikiFiles(library, home)
         self._maintenance = Maintenance(library, claude, self._wiki_files, options)
@@ -95,26 +88,7 @@ class Memory:
 
         It writes nothing, so a preview or a benchmark can use it too.
         """
-        terms = _terms(question, history)
-        guidelines, rules, noted = await self._steering(scope, terms)
-        fitting = approved_rules.newest_within(rules, self._options.rule_tokens)
-
-        async def find_rules(topic: str) -> list[str]:
-            return rules_about(rules, topic)
-
-        return Briefing(
-            guidelines=guidelines if says_anything(guidelines) else "",
-            rules=fitting,
-            find_rules=find_rules if len(fitting) < len(rules) else None,
-            claims=await self._claims(scope, terms),
-            notes=[note.citation for note in noted],
-            leads=[
-                Lead(one.question, one.answer.text, one.answer.citations)
-                for one in await saved_answers.about(self._db, scope, terms, LEADS)
-            ],
-            summaries=partial(summaries.of, self._db, scope),
-            stamp=_stamp(guidelines, rules, noted),
-        )
+        return await self._briefer.brief(scope, question, history)
 
     async def stamp(self, scope: Scope, question: str) -> str:
         """Return a record of the guidelines, rules and notes that would steer an answer.
@@ -122,7 +96,7 @@ class Memory:
         It equals the stamp of the question's briefing, without the work of finding claims and
         leads. Under another stamp, a cached answer is repeated only if no change bears on it.
         """
-        return _stamp(*await self._steering(scope, _terms(question, ())))
+        return await self._briefer.stamp(scope, question)
 
     @asynccontextmanager
     async def recall(
@@ -180,10 +154,7 @@ class Memory:
         hits: Sequence[Hit],
     ) -> Briefing:
         """Return the briefing with only the claims that add something useful to these hits."""
-        briefing = await self.brief(scope, question, history)
-        before = "".join([turn.text for turn in history if turn.role == "user"][-1:])
-        useful = await useful_claims.choose(judge, question, before, briefing.claims, hits)
-        return replace(briefing, claims=useful)
+        return await self._briefer.after_search(judge, scope, question, history, hits)
 
     async def afresh(
         self, stamp: str, write: Callable[[], Awaitable[Answer]]
@@ -276,7 +247,7 @@ class Memory:
 
     async def _basis(self, stamp: str) -> Basis:
         """Note what a new answer will rest on. Call this before its first search."""
-        return Basis(stamp, await cached_answers.searchable_revision(self._db))
+        return Basis(stamp, await freshness.searchable_revision(self._db))
 
     async def _as_repeat(self, answer: Answer, origin: str) -> Repeat | None:
         """Turn an answer that was just written for someone else into a repeat, if it may be one."""
@@ -284,28 +255,3 @@ class Memory:
         if cached_answers.is_reusable(answer) and answer.trace.revision == revision:
             return cached_answers.again(answer, origin, time.time(), revision)
         return None
-
-    async def _steering(
-        self, scope: Scope, terms: set[str]
-    ) -> tuple[str, list[str], list[notes.Note]]:
-        """Return what people have told the bot: the guidelines, the rules and the notes."""
-        return (
-            read_guidelines(self._home.guidelines),
-            await approved_rules.in_force(self._db, scope),
-            await notes.for_question(self._db, scope, terms),
-        )
-
-    async def _claims(self, scope: Scope, terms: set[str]) -> list[KnownClaim]:
-        best = await claims.about(self._db, scope, terms, self._options.claims, SHARED_TERMS)
-        best = await claims.labelled(self._library, scope, best)
-        return [KnownClaim(claim.title, claim.text, claim.citations) for claim in best]
-
-
-def _terms(question: str, history: Sequence[Turn]) -> set[str]:
-    """Return the terms of a question and of the turn before, which may name its subject."""
-    earlier = [turn.text[:300] for turn in history if turn.role == "user"][-1:]
-    return asked_terms(" ".join([question, *earlier]))
-
-
-def _stamp(guidelines: str, rules: Sequence[str], noted: Sequence[notes.Note]) -> str:
-    return steering.stamp_of(guidelines, rules, [note.id for note in noted])

@@ -53,10 +53,12 @@ async def problems_become(home, *subjects):
     await eventually(is_so)
 
 
-async def test_health_and_figures_follow_the_service(bot, start, home):
+async def test_health_and_figures_follow_the_service(bot, start, home, claude_server):
     await start()
     await bot.ask(LEAVE)
     await bot.ask(LEAVE)
+    claude_server.judges["SameNeed"] = {"need": "leave", "wholly_answered_by": [1]}
+    await bot.ask("Days of leave per year?")
     health = {"status": "ok", "problems": {}, "platforms": {"slack": "connected"}}
     assert await fetch(home) == (200, health)
     figures = {
@@ -66,6 +68,7 @@ async def test_health_and_figures_follow_the_service(bot, start, home):
     }
     assert figures["answer_seconds_count", "sources"] == 1
     assert figures["answer_seconds_count", "repeat"] == 1
+    assert figures["answer_seconds_count", "reworded"] == 1
     assert figures["answer_seconds_sum", "sources"] > 0
     spent = figures["spend_today_usd", "answer"]
     assert spent > 0

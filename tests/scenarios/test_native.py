@@ -66,7 +66,7 @@ async def test_ask_posts_the_question_and_answers_in_its_thread(bot, chat):
     assert "140" in (await bot.ask(HOTELS, thread=root, mention=False)).text
 
 
-async def test_a_channel_that_answers_all_is_silent_without_evidence(bot, chat):
+async def test_a_channel_that_answers_all_is_silent_without_evidence(bot, chat, claude_server):
     helpdesk = chat.add_channel("helpdesk")
     await bot.start(
         served=[{"place": chat.place}, {"place": chat.qualified(helpdesk), "answer_all": True}]
@@ -77,6 +77,9 @@ async def test_a_channel_that_answers_all_is_silent_without_evidence(bot, chat):
     assert not chat.posts(helpdesk)
     assert not chat.posts()
     assert "25 days" in (await bot.ask(LEAVE, channel=helpdesk, mention=False)).text
+    claude_server.judges["SameNeed"] = {"need": "leave", "wholly_answered_by": [1]}
+    reworded = await bot.ask("Days of leave per year?", channel=helpdesk, mention=False)
+    assert "First asked as" in reworded.text
 
 
 async def test_nothing_from_a_document_or_the_model_pings_or_unfurls(bot, chat, claude_server):

@@ -32,7 +32,7 @@ from core.llm.judgement import judge
 from core.llm.ledger import Charge
 from core.memory import notes
 from core.memory.answers import Answer, Citation
-from core.memory.cache import cached_answers
+from core.memory.cache import freshness
 from core.memory.history import exchanges, open_questions, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.history.open_questions import OpenQuestion
@@ -66,8 +66,8 @@ async def answer_settled(desk: Desk) -> None:
     db, most = desk.db, desk.options.late_answers_per_day
     if not (most and desk.claude.available):
         return
-    revision = await cached_answers.searchable_revision(db)
-    if revision == cached_answers.NEVER:
+    revision = await freshness.searchable_revision(db)
+    if revision == freshness.NEVER:
         return
     basis = digest(revision, await notes.last_approval(db))
     for question in await open_questions.due(db, basis, AT_ONCE):

@@ -23,13 +23,13 @@ KINDS = {
     "not_found": UNANSWERED,
     "asked_back": OTHER,
     "cannot": OTHER,
-    "chat": "Feedback",
+    "chat": "No question",
 }
 COLOURS = {
     "From memory": "#0b5c8f",
     "From documents": "#6db3e0",
     "Passages only": "#8a929a",
-    "Feedback": "#d3d7db",
+    "No question": "#d3d7db",
     OTHER: "#b9a6d1",
     "In part": "#f2c48d",
     UNANSWERED: "#e07b1a",
@@ -118,7 +118,7 @@ def _draw_days(axes: "Axes", chart: Chart) -> None:
         borderaxespad=0,
     )
     _bare(axes, chart.title)
-    axes.spines["bottom"].set(visible=True, color=COLOURS["Feedback"])
+    axes.spines["bottom"].set(visible=True, color=COLOURS["No question"])
 
 
 def _draw_topics(axes: "Axes", topics: list[tuple[str, int]]) -> None:

@@ -1,5 +1,6 @@
 """Writes the entries of a report's lists."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -160,8 +161,8 @@ def actions(report: Report) -> Iterator[ReportItem]:
 def _on_content(report: Report) -> Iterator[ReportItem]:
     if wrong := len(report.to_retract):
         yield ReportItem(
-            f"- Look at {count(wrong, 'answer')} that I got wrong. An approver can retract each "
-            "with ✅ on its post in the report channel."
+            f"- Look at {count(wrong, 'answer')} that I got wrong. An approver can retract "
+            f"{'each' if wrong > 1 else 'it'} with ✅ on its post in the report channel."
         )
     if report.contradictions:
         places = count(len(report.contradictions), "contradiction")
@@ -201,12 +202,9 @@ def _on_cards(report: Report) -> Iterator[ReportItem]:
 
 
 def _on_files(report: Report) -> Iterator[ReportItem]:
-    cited = [fault for fault in report.faults if fault.exchange.answer.citations]
-    if corrected := len([fault for fault in cited if fault.is_corrected and not fault.verdict]):
-        yield ReportItem(
-            f"- Check the documents behind {count(corrected, 'answer')} that people corrected. "
-            "If the correction is right, a document is out of date."
-        )
+    yield from _on_corrected(
+        [f.exchange for f in report.faults if f.is_corrected and not f.verdict]
+    )
     if unreadable := report.unreadable:
         first = unreadable[0]
         others = len(unreadable) - 1
@@ -214,6 +212,24 @@ def _on_files(report: Report) -> Iterator[ReportItem]:
         if others:
             what += f" and {count(others, 'other file')}"
         yield ReportItem(f"- Replace or remove {what}, which I cannot read.", documents=(first.id,))
+
+
+def _on_corrected(corrected: Sequence[Exchange]) -> Iterator[ReportItem]:
+    """Name the documents that the most corrected answers cite."""
+    cited = {
+        exchange.id: {c.evidence.document: c.path for c in citations if c.evidence and c.path}
+        for exchange in corrected
+        if (citations := exchange.answer.citations)
+    }
+    times = Counter(document for documents in cited.values() for document in documents.items())
+    if top := dict(document for document, _ in times.most_common(NAMED)):
+        names = _joined([f"**{quoted(path)}**" for path in top.values()])
+        yield ReportItem(
+            f"- Check the documents behind {count(len(cited), 'answer')} that people corrected, "
+            f"starting with {names}. A document may be out of date, or I missed the point.",
+            tuple(cited),
+            tuple(top),
+        )
 
 
 def _finding(fault: Fault) -> str:

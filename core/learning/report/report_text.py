@@ -1,15 +1,14 @@
 """Writes a report in three lengths: the post, the full page, and the part for `guidelines.md`."""
 
 import datetime
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from core.chat.rendering.quoting import quoted
 from core.learning.formatting import count
 from core.learning.knowledge_gaps import Gap
 from core.learning.report import report_items
 from core.learning.report.report import LISTED, Report
+from core.learning.report.report_figures import headlines, table
 from core.learning.report.report_items import ReportItem
-from core.learning.statistics import Statistics
 
 Page = list[ReportItem]
 IN_POST = 5
@@ -22,32 +21,6 @@ CHANGES = "What changed in the folder"
 WRONG = "Answers that went wrong"
 EFFECTS = "Rules in force, and whether they work"
 UNFILED = "Asked often, but not in the wiki"
-OUTCOMES = {
-    "partial": "answered in part",
-    "not_found": "with nothing found",
-    "asked_back": "asked back",
-    "cannot": "beyond what I can do",
-}
-ROWS: dict[str, Callable[[Statistics], str]] = {
-    "Questions": lambda f: f"{f.questions:,}",
-    "People": lambda f: f"{f.people:,}",
-    "Answered": lambda f: f"{f.outcomes.get('answered', 0):,}",
-    "… with passages only, and no model": lambda f: f"{f.routes.get('quotes', 0):,}",
-    "Answered in part": lambda f: f"{f.outcomes.get('partial', 0):,}",
-    "Nothing found": lambda f: f"{f.unanswered:,}",
-    "Asked back": lambda f: f"{f.outcomes.get('asked_back', 0):,}",
-    "Beyond what I can do": lambda f: f"{f.outcomes.get('cannot', 0):,}",
-    "No question after all": lambda f: f"{f.outcomes.get('chat', 0):,}",
-    "From memory, with no answering call (hit rate)": lambda f: f"{f.hit_rate:.0%}",
-    "Tokens that memory saved, net of its cost": lambda f: f"{f.tokens_saved:,}",
-    "Answers that drew a complaint or a wish": lambda f: f"{f.complaints:,}",
-    "Answers with a failed figure check": lambda f: f"{f.failed_checks:,}",
-    "Thumbs up": lambda f: f"{f.votes_up:,}",
-    "Thumbs down": lambda f: f"{f.votes_down:,}",
-    "Time, median": lambda f: f"{f.median_seconds:.1f} s",
-    "Time, 95th percentile": lambda f: f"{f.slow_seconds:.1f} s",
-    "Cost of answers": lambda f: f"${f.cost_usd:,.2f}",
-}
 
 
 def text_of(page: Page) -> str:
@@ -76,7 +49,7 @@ def summary(report: Report) -> Page:
         return [_quiet(report), *_section(f"**{CHANGES}**", _changes(report, IN_POST))]
     page = [
         *_plain(f"**{title(report)}**", ""),
-        *_headlines(report),
+        *_plain(*headlines(report)),
         *_section("**What to do**", list(report_items.actions(report))),
         *_section(
             f"**{MISSING}**", _missing(report, IN_POST, report_items.topic, with_colleagues=True)
@@ -108,7 +81,7 @@ def full(report: Report) -> Page:
     )
     page = [
         *_plain(f"# {title(report)}", ""),
-        *_headlines(report),
+        *_plain(*headlines(report)),
         *_section("## What to do", list(report_items.actions(report)) or _plain("Nothing.")),
         *_section(f"## {MISSING}", missing or _plain("Nothing is missing.")),
         *_section(f"## {CONTRADICTIONS}", _contradictions(report, LISTED)),
@@ -120,7 +93,7 @@ def full(report: Report) -> Page:
         *_section("## Cards that wait for an approver", [*map(report_items.card, report.waiting)]),
         *_section(f"## {EFFECTS}", _effects(report, len(report.effects))),
         *_section("## Week by week", _trend(report)),
-        *_section("## Figures", _table(report)),
+        *_section("## Figures", _plain(*table(report))),
         *_documents(report),
     ]
     if report.private:
@@ -131,7 +104,7 @@ def full(report: Report) -> Page:
 def insights(report: Report) -> Page:
     """Write the review's part of the bot's section in `guidelines.md`."""
     return [
-        *_section(f"### {title(report)}", [*_headlines(report)] or [_quiet(report)]),
+        *_section(f"### {title(report)}", _plain(*headlines(report)) or [_quiet(report)]),
         *_section(f"### {MISSING}", _missing(report, LISTED, report_items.topic)),
         *_section(f"### {UNFILED}", _unfiled(report)),
     ]
@@ -141,68 +114,6 @@ def _quiet(report: Report) -> ReportItem:
     if report.found.period.last:
         return ReportItem("Nobody has asked a question yet, so there is nothing to review.")
     return ReportItem(f"{title(report)}: a quiet week, with no questions.")
-
-
-def _headlines(report: Report) -> Iterator[ReportItem]:
-    now = report.found.figures
-    then = report.found.earlier
-    if not now.questions:
-        return
-
-    def since(value: Callable[[Statistics], float], unit: str = "", against: str = "") -> str:
-        if not then.questions:
-            return ""
-        change = round(value(now)) - round(value(then))
-        if not change:
-            return f" (no change{against})"
-        amount = count(abs(change), unit) if unit else f"{abs(change):,}"
-        return f" ({'up' if change > 0 else 'down'} {amount}{against})"
-
-    def answered(counts: Statistics) -> float:
-        return 100 * counts.answered_rate
-
-    asked = f"**{count(now.questions, 'question')}**"
-    if then.questions and not report.found.period.last:
-        asked += since(lambda f: f.questions, against=" on the week before")
-    judged = f"I checked {count(report.judged, 'answer')} against their quotes"
-    judged += f" and found **{report.wrong} wrong**" if report.wrong else " and found no fault"
-    yield from _plain(
-        f"- {asked} from {count(now.people, 'person', 'people')}",
-        f"- **{answered(now):.0f}% answered**{since(answered, 'point')}, {now.hit_rate:.0%} from "
-        f"memory{since(lambda f: 100 * f.hit_rate, 'point')}",
-        f"- 👍 {now.votes_up}{since(lambda f: f.votes_up)}, "
-        f"👎 {now.votes_down}{since(lambda f: f.votes_down)}",
-    )
-    yield from _plain(*_other_outcomes(now))
-    if len(report.found.trend) > 2:
-        rates = " → ".join(f"{week.answered_rate:.0%}" for _, week in report.found.trend)
-        yield ReportItem(f"- Answered, week by week: {rates}")
-    if now.complaints:
-        drew = count(now.complaints, "answer")
-        yield ReportItem(f"- {drew} drew a complaint or a wish{since(lambda f: f.complaints)}")
-    if report.judged:
-        yield ReportItem(f"- {judged}")
-    yield from _plain(
-        f"- {now.median_seconds:.1f} s for a typical answer, ${now.cost_usd:,.2f} for all of them",
-    )
-    yield from _plain(*_savings(now.tokens_saved))
-    if stopped := report.found.stopped:
-        what = "Counts only" if stopped.kind == "no_key" else "The review stopped early"
-        yield ReportItem(
-            f"- ⚠️ **{what}**, because {quoted(str(stopped))}. A later review goes on from here."
-        )
-
-
-def _savings(tokens: int) -> list[str]:
-    if tokens < 0:
-        return [f"- Memory cost {count(-tokens, 'token')} more than it saved"]
-    return [f"- Memory saved {count(tokens, 'token')} more than it cost"] if tokens else []
-
-
-def _other_outcomes(figures: Statistics) -> list[str]:
-    """Say in one line what became of the questions that got no whole answer, if there are any."""
-    others = [f"{n:,} {what}" for key, what in OUTCOMES.items() if (n := figures.outcomes.get(key))]
-    return [f"- The others: {', '.join(others)}"] if others else []
 
 
 def _missing(
@@ -272,17 +183,6 @@ def _faults(report: Report) -> Page:
             "", "I have forgotten the answers that I found wrong, and what came from them."
         )
     return listed
-
-
-def _table(report: Report) -> Page:
-    now = report.found.figures
-    then = report.found.earlier
-    heads = "These | Those before" if report.found.period.last else "This week | The week before"
-    rows = (
-        f"| {name} | {cell(now)} | {cell(then) if then.questions else '–'} |"
-        for name, cell in ROWS.items()
-    )
-    return _plain(f"| | {heads} |", "|---|--:|--:|", *rows)
 
 
 def _documents(report: Report) -> Page:

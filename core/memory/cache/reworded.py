@@ -10,6 +10,7 @@ from core.access import OPEN, Scope
 from core.chat.normalized_text import plain
 from core.library.documents import Hit
 from core.library.library import Library
+from core.library.search.engine import keywords
 from core.memory.answers import Answer
 from core.memory.cache import cached_answers, declined
 from core.memory.cache.cached_answers import Candidate, Repeat
@@ -83,8 +84,7 @@ async def recall(
             continue
         candidate = listed[number - 1]
         if repeat := await cached_answers.confirm(library, judge, scope, stamp, candidate, hits):
-            first = candidate.first
-            shown = first.question if scope.covers(first.scope) else ""
+            shown = candidate.first.question
             answer = replace(repeat.answer, route="reworded", first_question=shown)
             return replace(repeat, answer=answer)
     return None
@@ -93,7 +93,10 @@ async def recall(
 async def shortlist(
     library: Library, scope: Scope, question: str, stamp: str, hits: Sequence[Hit]
 ) -> list[Candidate]:
-    """Return the few cached answers that may fit a question, and that code has nothing against."""
+    """Return the few cached answers that may fit a question, and that code has nothing against.
+
+    Each comes without its first question where this scope may not see that.
+    """
     db = library.db
     nearby = await exchanges.by_id(db, await _sharing_keys(db, scope, asked_terms(question), hits))
     nearby = [first for first in nearby if len(first.question) <= LONGEST_QUESTION]
@@ -109,8 +112,12 @@ async def shortlist(
             continue
         if difference(question, first.question, _with_sources(first.answer), passages):
             continue
+        may_see_question = scope.covers(first.scope)
+        if not may_see_question and _echoes_question(first, [question, *passages]):
+            continue
         if candidate := await cached_answers.candidate(library, scope, stamp, first.id, hits):
-            listed.append(candidate)
+            shown = first if may_see_question else replace(first, question="")
+            listed.append(replace(candidate, first=shown))
     return listed
 
 
@@ -154,6 +161,13 @@ async def _is_declined(db: Queries, first: Exchange, question: str) -> bool:
     replies = await declined.of(db, first.message)
     is_known = any(plain(reply.question) == plain(question) for reply in replies)
     return is_known or len({reply.person for reply in replies}) >= MOST_DECLINES
+
+
+def _echoes_question(first: Exchange, known: Sequence[str]) -> bool:
+    """Tell whether an answer has a word from its question that no quote or `known` text has."""
+    echoed = set(keywords(first.question)) & set(keywords(first.answer.text))
+    quotes = [citation.quote for citation in first.answer.citations]
+    return bool(echoed.difference(*map(keywords, [*known, *quotes])))
 
 
 def _heading(hit: Hit) -> str:

@@ -56,6 +56,10 @@ class Claim:
     disagrees: tuple[int, ...]
     """The ids of the claims that cannot be true together with this one."""
     at: float
+    terms: frozenset[str] = frozenset()
+    """The keywords by which it is found."""
+    origin: str = ""
+    """The key of the question whose answer it was filed from."""
 
     @property
     def concept(self) -> str:
@@ -196,9 +200,19 @@ async def _standing(db: Queries, scope: Scope, rows: Sequence[sqlite3.Row]) -> l
             for one in each
         ]
         if citations := evidence.moved(cited, found):
-            links = tuple(json.loads(row["links"]))
-            disagrees = tuple(json.loads(row["disagrees"]))
-            claims.append(
-                Claim(row["id"], row["title"], row["text"], citations, links, disagrees, row["at"])
-            )
+            claims.append(_claim(row, citations))
     return claims
+
+
+def _claim(row: sqlite3.Row, citations: tuple[Citation, ...]) -> Claim:
+    return Claim(
+        row["id"],
+        row["title"],
+        row["text"],
+        citations,
+        links=tuple(json.loads(row["links"])),
+        disagrees=tuple(json.loads(row["disagrees"])),
+        at=row["at"],
+        terms=frozenset(row["terms"].split()),
+        origin=row["origin"],
+    )

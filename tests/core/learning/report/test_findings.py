@@ -15,6 +15,7 @@ from core.memory.keyword_ranking import stored_terms
 from core.memory.wiki import claims
 from core.memory.wiki.claims import NewClaim
 from tests.core.learning.conftest import BONUS, DATE_RULE, HOTELS, LEAVE
+from tests.core.memory.wiki.test_claims import miss_in_search
 
 PENSION = "Is there a pension?"
 HR = {"audience": "slack:C0HR", "hidden": ()}
@@ -95,9 +96,12 @@ async def test_a_colleague_s_answer_stands_beside_its_gap_until_it_is_deleted(te
     assert "Nest" not in team.kept()
 
 
-async def test_the_judge_sees_the_thread_and_only_a_wrong_answer_s_own_claims_go(team, model):
+async def test_the_judge_sees_the_thread_and_only_a_wrong_answer_s_own_claims_go(
+    team, model, monkeypatch
+):
     first = await team.ask(LEAVE)
     right = await claim(team, first, first.answer.citations[0])
+    miss_in_search(team, monkeypatch)
     second = await team.ask("And how many days of leave for interns?", after=first)
     assert second.answer.citations[0].claim == right
     await claim(team, second, second.answer.citations[0])
@@ -157,13 +161,15 @@ async def test_later_weeks_show_the_trend_and_the_topics_asked_most(team, model)
     assert "**Asked most**\n\n- **Benefits**: 2 questions" in post
 
 
-async def test_memory_that_only_cost_something_shows_a_loss(team):
+async def test_memory_that_only_cost_something_shows_a_loss(team, monkeypatch):
     first = await team.ask(LEAVE)
     await team.desk.memory.maintain_once()
     await claim(team, first, first.answer.citations[0])
+    miss_in_search(team, monkeypatch)
     second = await team.ask("How many days of leave a year?")
     [upkeep] = [s for s in await team.desk.claude.ledger.spend() if s.purpose == "wiki"]
     cost = upkeep.input + upkeep.cached + upkeep.output + second.answer.trace.memory_tokens
+    cost += sum(j.tokens.total for j in second.answer.trace.judgements if j.purpose == "recall")
     assert (second.answer.route, second.answer.trace.memory_tokens > 0) == ("wiki", True)
     status = await team.desk.memory.status(team.open)
     assert (status.hits, status.tokens_saved) == (0, -cost)

@@ -50,6 +50,7 @@ async def test_code_counts_the_week_beside_the_one_before(team, claude_server, f
     assert "**5 questions** (up 4 on the week before) from 3 people" in page
     assert "**75% answered** (up 75 points)" in page
     assert "corrected in the thread (“That is wrong.”)" in page
+    assert "that people corrected, starting with **leave.md**" in page
     assert "## Most read\n\n- leave.md: 3 questions" in page
     assert "misnamed.\n\n- travel.md: 1 question" in page
     assert "## Files that I cannot read\n\n- broken.pdf: damaged" in page

@@ -6,9 +6,9 @@ from bot.answer_output import as_text
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.memory.history import exchanges
-from tests.core.memory.team import DIRECT, DOCUMENTS, HOTELS, HR, LEAVE, PARAPHRASE, WHOLE
+from tests.core.memory.team import DIRECT, DOCUMENTS, HOTELS, HR, LEAVE, PARAPHRASE, RULE, WHOLE
 from tests.core.memory.test_guidelines import add_card
-from tests.servers.claude import Reply
+from tests.servers.claude import Cite, Reply
 
 MATCH = {"need": "leave", "wholly_answered_by": [1]}
 
@@ -69,16 +69,38 @@ async def test_code_keeps_these_from_the_judge(team, claude_server):
     assert await team.route(PARAPHRASE, thread="a") == "sources"
 
 
+async def test_a_waiting_period_does_not_depend_on_today(team):
+    await team.ask(LEAVE)
+    assert await team.route("How long until they can take days of leave?") == "reworded"
+    assert await team.route("How many days until leave?") == "sources"
+
+
 async def test_a_private_answer_is_not_given_or_shown_to_the_judge(team, claude_server):
     await team.ask(LEAVE, DIRECT)
     assert await team.route(PARAPHRASE) == "sources"
     assert judged(claude_server, "SameNeed") == []
 
 
-async def test_the_first_question_is_shown_only_where_it_may_be_seen(team):
+async def test_the_first_question_is_shown_only_where_it_may_be_seen(team, claude_server):
     await team.ask(LEAVE, WHOLE)
     answer = await team.ask(PARAPHRASE)
     assert (answer.route, answer.first_question) == ("reworded", "")
+    assert judged(claude_server, "SameNeed")[0]["earlier"][0]["question"] == ""
+
+
+async def test_an_answer_that_echoes_a_hidden_question_stays_with_its_readers(team, claude_server):
+    claude_server.script(Cite("Despite the layoffs, everyone gets 25 days.", RULE))
+    await team.ask("After the layoffs, how many days of leave?", WHOLE)
+    assert await team.route(PARAPHRASE, WHOLE) == "reworded"
+    assert "layoffs" not in (await team.ask(PARAPHRASE)).text
+
+
+async def test_a_reworded_reply_is_remarked_on_when_its_quote_changes(team):
+    await team.ask(LEAVE)
+    assert await team.route(PARAPHRASE) == "reworded"
+    await team.change_files({"leave.md": DOCUMENTS["leave.md"].replace("25", "28")})
+    await team.settle()
+    assert "has since changed" in await team.remark(team.key)
 
 
 async def test_a_hit_that_the_first_asker_could_not_see_ends_the_match(team):

@@ -4,6 +4,7 @@ import pytest
 
 from core.agent.method import Method
 from core.llm.ledger import Charge
+from core.memory.judge import Judge
 from core.memory.wiki import claim_extraction, claims
 from tests.core.memory.team import (
     BONUS,
@@ -20,7 +21,7 @@ from tests.core.memory.team import (
     cheap_model,
     filed,
 )
-from tests.servers.claude import Cite, Failure, Reply
+from tests.servers.claude import Cite, Failure, Reply, Use
 
 
 def requests_for(shape, server):
@@ -53,6 +54,36 @@ async def test_a_claim_stays_out_unless_it_bears_on_the_question(
     claude_server.judges["UnusedFacts"] = judged
     assert (await team.ask(PARAPHRASE)).route == "none"
     assert RULE not in claude_server.requests[-1]
+
+
+@pytest.mark.parametrize("research", [[], [Use("search", query="leave")]])
+async def test_a_claim_that_fits_no_better_than_a_hit_is_judged_only_if_it_took_research(
+    team, claude_server, research
+):
+    claude_server.script(*research, Cite(RULE))
+    await team.learn(LEAVE)
+    await team.change_files({"sick.md": "Days of sick leave are paid."})
+    hits = await team.desk.library.search.find(OPEN, "sick")
+    judge = Judge(team.desk.claude, Charge("answer"), 60)
+    briefing = await team.desk.memory.brief_after_search(
+        judge, OPEN, "Days of sick leave?", (), [h for h in hits if h.document.path == "sick.md"]
+    )
+    checks = [r for r in claude_server.judged if r.schema["title"] == "UnusedFacts"]
+    assert len(checks) == len(briefing.claims) == len(research)
+
+
+async def test_filing_shows_only_alike_claims_with_all_their_quotes(team, claude_server):
+    sentences = ["Lost badges are replaced free.", "That needs a police report."]
+    rival, other = "Lost badges are never replaced.", "Visitors wear yellow badges in the lobby."
+    await team.change_files({"badges.md": " ".join(sentences), "old.md": rival, "lobby.md": other})
+    claude_server.script(Cite(sentences[0]), {"claims": [filed(sentences[0], quotes=sentences)]})
+    await team.learn("Are lost badges free?")
+    for quote, known in ((other, []), (rival, [sentences])):
+        claude_server.script(Cite(quote))
+        await team.learn(f"Is it true? {quote}")
+        shown = json.loads(requests_for("Filing", claude_server)[-1].text)
+        assert [claim["quotes"] for claim in shown["known"]] == known
+        assert "Leave" in shown["concepts"]
 
 
 async def test_a_note_hides_only_the_claims_that_it_corrects_while_it_stands(team, claude_server):
