@@ -13,13 +13,13 @@ from core.agent.question import Question
 from core.agent.whole.coverage import Coverage
 from core.chat.progress import OnProgress, Progress
 from core.figures.matching import Source
-from core.figures.sentences import is_row
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.messages import Block
 from core.memory.answers import AnswerFile, Citation, SearchQuery, Trace
+from core.sentences import is_row
 
 PROVISIONAL = "rough layout"
 

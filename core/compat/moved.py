@@ -159,7 +159,7 @@ MOVED = {
     "core.agent.opening:opening": "core.agent.first_request:first_message",
     "core.agent.passages_only": "core.agent.fallback.passages_only",
     "core.agent.passages_only:quoted": "core.agent.fallback.passages_only:passages_reply",
-    "core.agent.sentences": "core.figures.sentences",
+    "core.agent.sentences": "core.sentences",
     "core.agent.tools.facts": "core.agent.tools.calculate",
     "core.agent.tools.facts:FindRules": "core.agent.tools.find_rules:FindRules",
     "core.agent.tools.facts:Today": "core.agent.tools.today:Today",

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from core.figures.figure import Amount, Figure
-from core.figures.sentences import is_row
 from core.figures.vocabulary import CURRENCIES, DURATIONS
+from core.sentences import is_row
 
 UNIT = re.compile(
     rf"(?:\((?:in )?|\bin )({DURATIONS.pattern}|{CURRENCIES.pattern})\)?[\s*:]{{0,4}}$", re.I

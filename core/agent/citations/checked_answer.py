@@ -8,8 +8,8 @@ from typing import Literal
 from core.agent.citations.citable import Quote
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped, code_block
-from core.figures.sentences import FENCED, Span
 from core.memory.answers import Citation, Outcome, sources
+from core.sentences import FENCED, Span
 
 Verdict = Literal["unsupported", "contradicted"]
 VERDICT_MARKS: dict[Verdict, str] = {

@@ -17,8 +17,8 @@ from core.agent.sent_blocks import nested_blocks, tool_texts
 from core.figures.check import FigureFindings, Grounds, check_figures
 from core.figures.derived import Derivations
 from core.figures.matching import Source, stated_powers
-from core.figures.sentences import FENCED, Span, markdown_sentences
 from core.llm.messages import Block
+from core.sentences import FENCED, Span, markdown_sentences
 
 OWN_MARKER = re.compile(r"(`[^`\n]*`)|(?: |(?<![A-Za-z_]))\[\d{1,2}\](?![(\w])")
 ENDED = re.compile(r"[.!?。！？][\"'”’»)*_]*$")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from core.agent.citations.table_header import YEAR, repeated_header, table_context
 from core.figures.matching import Source
-from core.figures.sentences import Span, is_row, sentences
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage, describe_date
 from core.library.picture_marks import without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
+from core.sentences import Span, is_row, sentences
 
 NUMBERING = re.compile(r"^\W{0,3}(?:\d+(?:\.\d+)+|\(\w{1,4}\)|\w{1,2}[.)])+(?=\s)", re.M)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import cast, get_args
 
-from core.figures.sentences import Span
 from core.llm.messages import Block
 from core.memory.answers import Outcome
+from core.sentences import Span
 
 CODE = r"(?P<code>```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
 DECLARATION = re.compile(rf"{CODE}|</?(?P<outcome>{'|'.join(get_args(Outcome))}) ?/?> ?", re.I)

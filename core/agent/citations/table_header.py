@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from core.figures.sentences import is_row
+from core.sentences import is_row
 
 HEADER_LINES = 4
 MOST_LABELS = 3

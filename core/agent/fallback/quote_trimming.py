@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from core.agent.citations.citable import narrowed
 from core.agent.fallback.question_words import QuestionWords
-from core.figures.sentences import is_row, sentences
 from core.memory.answers import Citation
+from core.sentences import is_row, sentences
 
 LONGEST = 500
 MOST_ROWS = 6

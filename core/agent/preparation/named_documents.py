@@ -7,9 +7,9 @@ from core.agent.context import AnswerContext
 from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.outline_text import brief_outline
 from core.agent.prompt import tagged
-from core.figures.sentences import is_row
 from core.library.documents import Document, Hit
 from core.llm.messages import Block, estimate_tokens, text_block
+from core.sentences import is_row
 
 MOST = 2
 TEXT_TOKENS = 6000

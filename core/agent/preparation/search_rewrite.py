@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from core.agent.context import AnswerContext
 from core.agent.prompt import tagged
 from core.agent.thread_history import clip
-from core.figures.sentences import sentences
 from core.library.documents import Document, Hit
 from core.library.search.indexed_text import in_context
 from core.library.search.keyword.main_language import UNLISTED
@@ -18,6 +17,7 @@ from core.library.search.keyword.name_tokens import name_tokens, respell
 from core.llm.claude import Claude
 from core.llm.judgement import judge
 from core.memory.answers import SearchQuery
+from core.sentences import sentences
 
 SYSTEM = """\
 You write searches for a keyword and vector index of a team's documents. You are given a question \

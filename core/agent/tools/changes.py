@@ -14,7 +14,6 @@ from core.agent.tools.document_lookup import find_attachment, find_paths, open_d
 from core.agent.tools.earlier_files import fetch_if_named
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.figures.matching import Source
-from core.figures.sentences import sentences
 from core.library.changes.change import DocumentChange
 from core.library.changes.diff import Difference, compare
 from core.library.changes.record import midnight
@@ -22,6 +21,7 @@ from core.library.documents import Document, Hit, Passage
 from core.library.reading import Unreadable
 from core.llm.messages import Block
 from core.memory.answers import FORMER_TEXT, Citation, day_of
+from core.sentences import sentences
 
 PAGE = 50
 MOST_COMPARED = 12

@@ -13,10 +13,10 @@ from core.agent.context import AnswerContext
 from core.agent.prompt import tagged
 from core.agent.request_bound import cut_text
 from core.agent.whole.parts import Piece
-from core.figures.sentences import Span, is_row, sentences
 from core.llm.claude import Claude
 from core.llm.judgement import judge
 from core.llm.prices import Usage, price
+from core.sentences import Span, is_row, sentences
 
 INSTRUCTIONS = """\
 You read one part of a long document, or of a folder of documents. A writer will answer the \

@@ -7,11 +7,11 @@ from itertools import groupby, takewhile, zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
-from core.figures.sentences import is_row, sentences
 from core.library.documents import Passage
 from core.library.passage_splitter import CONTINUED
 from core.library.picture_marks import without_marks
 from core.library.workers import Workers
+from core.sentences import is_row, sentences
 
 SECONDS = 20
 

@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
 from core.access import Scope
-from core.figures.sentences import sentences
 from core.library.catalog import Catalog
 from core.library.documents import Document, Passage
 from core.memory.answers import Citation
+from core.sentences import sentences
 
 
 def checksum(text: str) -> int:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from core.figures.check import Grounds, unsupported
 from core.figures.derived import Derivations
 from core.figures.matching import Source
-from core.figures.sentences import markdown_sentences
+from core.sentences import markdown_sentences
 from tests.core.figures.test_check_properties import PIECES
 
 ODD = st.lists(st.sampled_from([*PIECES.split(), *"=+×|`~\\\n 9", "(weeks)"]), max_size=5)

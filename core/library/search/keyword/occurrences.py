@@ -17,7 +17,6 @@ from pathlib import Path
 
 from tantivy import Occur, Query, Searcher
 
-from core.figures.sentences import sentences
 from core.library.catalog import as_passage
 from core.library.documents import Document, Passage
 from core.library.picture_marks import without_marks
@@ -32,6 +31,7 @@ from core.library.search.keyword.terms import (
     words,
 )
 from core.library.search.passage_selection import PassageSelection
+from core.sentences import sentences
 
 GAP = r"[\s\-‐-―]+"
 NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")

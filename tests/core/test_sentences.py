@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.figures.sentences import markdown_sentences, sentences
+from core.sentences import markdown_sentences, sentences
 
 
 @pytest.mark.parametrize(
