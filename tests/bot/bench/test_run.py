@@ -69,6 +69,7 @@ async def test_each_task_runs_in_three_arms(threadlore, tasks, model, tmp_path):
     ]
     assert leave["warm"]["against_baseline"]["cost"] == -1
     assert hotel["warm"]["route"] == "sources"
+    assert finished.json["wiki_filing"]["model_calls"] == 2
     cold = hotel["threadlore"]
     assert (cold["correct"], cold["missing"]) == (["travel.txt"], ["leave.md"])
     assert (cold["verdict"], cold["missing_phrases"]) == ("MODERATE", ["breakfast"])
