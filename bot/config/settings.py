@@ -32,7 +32,7 @@ class Settings(LibraryOptions, AccessOptions):
     query_model: str = QUERY_MODEL
     """The model that answers."""
     index_model: str = INDEX_MODEL
-    """The cheap model: summaries, wiki, judge and miner."""
+    """The cheap model: checks, judgements, summaries, the wiki and the weekly review."""
     budget: LedgerOptions = LedgerOptions()
     agent: AgentOptions = AgentOptions()
     memory: MemoryOptions = MemoryOptions()

@@ -32,7 +32,7 @@ class ReadingOptions(Options):
     max_file_mb: int = 500
     """Larger files are refused."""
     max_unpacked_mb: int = 2000
-    """Office files that unpack to more are refused."""
+    """Office files, archives and mail that unpack to more are refused."""
     max_pages: int = 10_000
     """Files with more pages or slides are refused."""
     max_cells: int = 10_000_000

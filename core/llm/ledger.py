@@ -52,7 +52,7 @@ class LedgerOptions(Options):
     daily_usd: NonNegativeFloat = 20
     """The most that answers may cost in a day. Past it the bot replies with passages only."""
     background_usd: NonNegativeFloat = 2
-    """The most that summaries, the wiki and late answers may cost in a day."""
+    """The most that one-line summaries, descriptions, the wiki and late answers may cost a day."""
     learning_usd: NonNegativeFloat = 5
     """The most that the weekly review may cost in a day, apart from answers."""
     prices: tuple[Price, ...] = ()
