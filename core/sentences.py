@@ -14,7 +14,7 @@ STOP = re.compile(r"[.!?][\"'”’»)*_]*\s+(?=(\S))|[。！？][”」）*_]*(
 ABBREVIATION = re.compile(
     r"(?:^[\s>*_-]*[\d.]+|[:;] \d\d?"
     r"|\b(?i:am|im|vom|zum|zur|beim|bis|ab|de[mnrs]|die|das|jede[mnrs]?) \d\d?"
-    r"|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|No|Nr|Inc|Ltd|Co|vs|ca|approx|bzw|Mio|Mrd|Art|Abs))$"
+    r"|\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Mt|No|Nr|Inc|Ltd|Co|vs|ca|approx|bzw|Mio|Mrd|Art|Abs))$"
 )
 DAY_AND_MONTH = re.compile(
     r"(?<=\d)\.\s+(?:Januar|Jänner|Februar|März|April|Mai|Ju[nl]i|August|Oktober"
