@@ -144,6 +144,7 @@ MOVED = {
     "core.agent.exhibits": "core.agent.citations.citable",
     "core.agent.exhibits:Exhibit": "core.agent.citations.citable:CitableText",
     "core.agent.exhibits:Exhibits": "core.agent.citations.citable:CitableTexts",
+    "core.agent.exhibits:HEADER_LINES": "core.agent.citations.table_header:HEADER_LINES",
     "core.agent.figures": "core.figures",
     "core.agent.figures.check": "core.figures.check",
     "core.agent.figures.figure": "core.figures.figure",

@@ -102,16 +102,17 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
 
 
 @on_discord
-async def test_a_query_is_one_quote_and_holds_its_files_row_count(bot, chat, claude_server):
+@pytest.mark.parametrize("rows", [38, 162])
+async def test_a_query_is_one_source_and_holds_its_files_row_count(bot, chat, claude_server, rows):
     bot.write("cities.csv", CITIES)
-    bot.write("orders.csv", "Customer,Amount\n" + "Ann,7001\nBo,7002\n" * 81)
+    bot.write("orders.csv", "Customer,Amount\n" + "Ann,7001\nBo,7002\n" * (rows // 2))
     await bot.start()
     query = JOIN | {"sql": "FROM orders JOIN cities USING (Customer) ORDER BY 1"}
     header, row = "Customer | Amount | City", "Ann | 7001 | Oslo"
-    draft = Reply(Cite("It has 162 rows.", header), " ", Cite("Oslo.", row))
+    draft = Reply(Cite(f"It has {rows} rows.", header), " ", Cite("Oslo.", row))
     claude_server.script(Use("query_sheet", **query, attach="csv"), draft)
     await bot.settle(await chat.say("Every order with its city, as a file"))
-    assert "It has 162 rows. Oslo." in chat.posts()[-2].text
+    assert f"It has {rows} rows. Oslo." in chat.posts()[-2].text
     assert "⚠" not in chat.posts()[-2].text
     assert "cut after" not in claude_server.requests[-1]
 

@@ -70,6 +70,9 @@ class QuerySheet(Tool):
         citations[1:] = [replace(citation, is_joined=True) for citation in citations[1:]]
         remark = _attach(context, output, result, citations) if output else ""
         about = "attached" if isinstance(sources[0], Attachment) else sources[0].title
+        if result.file:
+            # In the title the count can be cited, and the quote stays that of a run with no file.
+            about = "; ".join(filter(None, (about, f"{result.file_rows} rows in all")))
         return Results([context.citable.show_query(citations, about)], remark)
 
 

@@ -166,7 +166,7 @@ def _lines(names: list[str], rows: Rows, is_whole: bool) -> list[str]:
     shown = len(lines) - 1
     if not rows:
         lines.append("(no rows)")
-    elif is_whole:
+    elif shown < len(rows) and is_whole:
         lines.append(f"(rows in the file: {len(rows)}; shown here: {shown})")
     elif shown < len(rows):
         lines.append(f"(cut after {shown} rows; aggregate or select less to see the rest)")

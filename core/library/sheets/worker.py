@@ -52,6 +52,7 @@ class QueryResult:
     text: str
     file: bytes = b""
     """The whole result as a table or a chart, if that was asked for."""
+    file_rows: int = 0
 
 
 def describe_file(file: SheetFile, sheet: str) -> str:
@@ -103,7 +104,8 @@ def query_files(
         return QueryResult(used, selected.text())
     _check_not_typed(tables, sql, selected, output)
     source = ", ".join(Path(file.name).name for file in files)
-    return QueryResult(used, selected.text(), _written(selected, output, source))
+    written = _written(selected, output, source)
+    return QueryResult(used, selected.text(), written, len(selected.rows))
 
 
 def _main_sheet(files: Sequence[SheetFile], parsed: Sequence[Tables], at: int, sheet: str) -> str:
