@@ -54,6 +54,7 @@ def _cost(found: FolderPreview, settings: Settings) -> Iterator[str]:
         amount = "under $0.01" if usd < 0.01 else f"about ${usd:,.2f}"
         yield f"Estimated cost of the first run: {amount}"
         yield f"  {settings.index_model} is sent each document's opening, to sum it up in a line."
+        yield "  It is also sent the pictures of Office files to describe, which costs extra."
         if usd > daily:
             yield f"  At most ${daily:.2f} a day goes to that, so {math.ceil(usd / daily)} days."
         yield "  memory.summaries = false turns that off. Indexing itself is free."

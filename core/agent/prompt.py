@@ -105,7 +105,7 @@ def repair(faults: Sequence[str], is_uncited: bool = False) -> str:
     lines = [UNCITED] if is_uncited else []
     if faults:
         lines += [
-            "The check found no support for these:",
+            "The check found no support for these sentences, or for the figures named before them:",
             tagged("remark", "\n".join(f"- {fault}" for fault in faults)),
             "For each, correct it, cite the text that holds it, write out its arithmetic, or "
             "leave it out.",
