@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import duckdb
 
@@ -86,16 +87,38 @@ def rows_without_data(tables: Mapping[str, TypedTable], sql: str, most: int) -> 
 
 def tables_in(sql: str) -> set[str]:
     """Returns the names, in lower case, of the tables that a query reads. It runs nothing."""
-    names = set()
+    return {str(node["table_name"]).lower() for node in _nodes(sql) if node.get("table_name")}
 
-    def note(node: dict[str, object]) -> None:
-        if name := node.get("table_name"):
-            names.add(str(name).lower())
+
+def typed_numbers(sql: str) -> set[float]:
+    """Returns the numbers that a query selects just as they are written in it."""
+    selected = (item for node in _nodes(sql) for item in node.get("select_list", ()))
+    return {number for item in selected for number in _constant_results(item)}
+
+
+def _constant_results(expression: dict[str, Any]) -> Iterator[float]:
+    match expression:
+        case {"class": "CONSTANT", "literal": {"kind": "INTEGER" | "NUMERIC", "text": text}}:
+            yield float(text)
+        case {"class": "CAST", "child": child}:
+            yield from _constant_results(child)
+        case {"class": "CASE", "case_checks": checks, "else_expr": otherwise}:
+            for result in [*(check["then_expr"] for check in checks), otherwise]:
+                yield from _constant_results(result)
+
+
+def _nodes(sql: str) -> list[dict[str, Any]]:
+    """Parses a query, and returns every node of its tree."""
+    nodes = []
+
+    def note(node: dict[str, Any]) -> dict[str, Any]:
+        nodes.append(node)
+        return node
 
     with duckdb.connect(config={**CONFIG, "enable_external_access": False}) as db:
         [(tree,)] = db.execute("SELECT json_serialize_sql(?)", [sql]).fetchall()
     json.loads(tree, object_hook=note)
-    return names
+    return nodes
 
 
 @contextmanager

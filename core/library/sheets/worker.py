@@ -12,7 +12,7 @@ from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
 from core.library.readers.grids.grid import HIDDEN_LABEL, Grid
 from core.library.readers.grids.table_regions import regions
 from core.library.reading import ReadingOptions
-from core.library.sheets.result_files import CHARTS, Output, as_csv, as_xlsx, is_number
+from core.library.sheets.result_files import CHARTS, Output, Rows, as_csv, as_xlsx, is_number
 from core.library.sheets.table_names import TablePlace, stem_of, table_names
 from core.library.sheets.tables import SheetError, TypedTable, describe, quoted, typed_table
 
@@ -123,12 +123,18 @@ def _check_not_typed(
     tables: Mapping[str, TypedTable], sql: str, selected: "Selected", output: Output
 ) -> None:
     """Refuses a file whose figures stand in the query, and do not come from the tables."""
-    from core.library.sheets.sql import rows_without_data
+    from core.library.sheets.sql import rows_without_data, typed_numbers
 
     rows = rows_without_data(tables, sql, len(selected.rows) + 1)
-    is_plotted = output.form in CHARTS and any(is_number(v) and v for r in rows for v in r[1:])
+    made_up = _figures(rows) | (_figures(selected.rows) & typed_numbers(sql))
+    is_plotted = output.form in CHARTS and bool(made_up)
     if is_plotted or rows == selected.rows:
         raise SheetError("A file's figures must come from the tables, not be typed into the query.")
+
+
+def _figures(rows: Rows) -> set[float]:
+    """Returns the numbers that a chart of these rows would draw, apart from zero."""
+    return {float(value) for row in rows for value in row[1:] if is_number(value) and value}
 
 
 def _written(selected: "Selected", output: Output, source: str) -> bytes:

@@ -112,6 +112,8 @@ def test_numbers_and_dates_keep_their_values():
     [
         ("csv", "FROM (VALUES ('Ann', 7))", "must come from the tables"),
         ("bar", "SELECT 'a', sum(Amount) FROM sheet UNION SELECT 'b', 7", "must come from"),
+        ("bar", "SELECT 'Oslo', 999.5 FROM sheet LIMIT 1", "must come from"),
+        ("bar", "SELECT DISTINCT 'a', CASE WHEN Amount > 0 THEN 7 END FROM sheet", "must come"),
         ("bar", "SELECT Amount, Customer FROM sheet", "columns of numbers"),
         ("line", "FROM sheet", "stands twice"),
         ("bar", "SELECT '東京', sum(Amount) FROM sheet", "font lacks 東京"),
