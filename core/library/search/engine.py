@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from core.access import Scope
 from core.library.catalog import Catalog, as_passage
 from core.library.documents import Document, Hit
@@ -231,9 +233,15 @@ class SearchEngine:
             await self._vector_indexer.fill(encoder, on_progress)
 
     async def embed(self, texts: Sequence[str]) -> Floats | None:
-        """Returns a unit vector for each text, one a row, or None if no model is loaded."""
+        """Returns a unit vector for each text, one a row, or None if no model is loaded.
+
+        Recent vectors are kept, since each question is compared with many earlier ones.
+        """
         encoder = await self._model.load()
-        return await asyncio.to_thread(encoder.encode, texts) if encoder else None
+        if not encoder:
+            return None
+        vectors = await asyncio.to_thread(list, map(encoder.encode_question, texts))
+        return np.array(vectors, np.float32).reshape(-1, encoder.size)
 
     async def status(self) -> SearchStatus:
         passages = int(await self._db.value("SELECT total(passage_count) FROM contents"))

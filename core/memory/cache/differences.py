@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from core.figures.extraction import find_figures
@@ -31,15 +32,22 @@ def difference(asked: str, earlier: str, answer: str, passages: Sequence[str]) -
     `answer` is the earlier answer with its sources, and `passages` are what search found for the
     new question. They show which words are names.
     """
-    if not _have_same_figures(asked, earlier):
-        return "figure"
-    if len(NEGATION.findall(asked)) != len(NEGATION.findall(earlier)):
-        return "negation"
+    if found := plain_difference(asked, earlier):
+        return found
     if _differ_in_names(asked, earlier, answer, passages):
         return "name"
     written = _capitalised("\n".join([asked, earlier])) | _always_capitalised(passages)
     if _is_reversed(asked, earlier, written):
         return "direction"
+    return None
+
+
+def plain_difference(asked: str, earlier: str) -> str | None:
+    """Name a difference that shows in the two questions alone, or return None."""
+    if not _have_same_figures(asked, earlier):
+        return "figure"
+    if len(NEGATION.findall(asked)) != len(NEGATION.findall(earlier)):
+        return "negation"
     return None
 
 
@@ -53,6 +61,7 @@ def _have_same_figures(one: str, other: str) -> bool:
     )
 
 
+@lru_cache(500)
 def _figures(text: str) -> list[Figure]:
     """Leave out a bare `one`, which seldom counts anything."""
     return [

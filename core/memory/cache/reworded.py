@@ -14,7 +14,7 @@ from core.library.search.engine import keywords
 from core.memory.answers import Answer
 from core.memory.cache import cached_answers, declined
 from core.memory.cache.cached_answers import Candidate, Repeat
-from core.memory.cache.differences import difference
+from core.memory.cache.differences import difference, plain_difference
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
@@ -100,6 +100,8 @@ async def shortlist(
     db = library.db
     nearby = await exchanges.by_id(db, await _sharing_keys(db, scope, asked_terms(question), hits))
     nearby = [first for first in nearby if len(first.question) <= LONGEST_QUESTION]
+    # Embedding is the dearest step, so what can be ruled out without it goes first.
+    nearby = [first for first in nearby if not plain_difference(question, first.question)]
     alike = await _similarities(library, question, [first.question for first in nearby])
     closeness = {e.id: _closeness(e, s, hits) for e, s in zip(nearby, alike, strict=True)}
     close = sorted((e for e in nearby if closeness[e.id]), key=lambda e: (-closeness[e.id], -e.id))
