@@ -23,8 +23,8 @@ CHANNELS = 10
 class Load:
     """No question is asked twice, so none is answered from memory."""
 
-    def __init__(self, stage: Stage, texts: Sequence[str]) -> None:
-        self._stage, self._texts, self._chance = stage, texts, random.Random(0)
+    def __init__(self, stage: Stage, texts: Sequence[str], seed: int = 0) -> None:
+        self._stage, self._texts, self._chance = stage, texts, random.Random(seed)
         self._places = [(c, c.add_channel(f"t{n}")) for n in range(CHANNELS) for c in stage.chats]
         self._asked = 0
         stage.claude.respond = _cite_first

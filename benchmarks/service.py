@@ -35,20 +35,21 @@ async def measure(data: Path) -> list[Result]:
     with TemporaryDirectory() as scratch:
         folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
         await grow(folder, home, texts, SMALL)
-        async with serving(folder, home, texts) as (_, small):
+        async with serving(folder, home, texts, seed=SMALL) as (_, small):
             pass
         await grow(folder, home, texts, LARGE)
-        async with serving(folder, home, texts) as (load, large):
+        async with serving(folder, home, texts, seed=LARGE) as (load, large):
             importing = await during_import(load, data / "filings" / "docs", folder, home)
     return compare(large, small, importing)
 
 
 @asynccontextmanager
 async def serving(
-    folder: Path, home: Home, texts: Sequence[str]
+    folder: Path, home: Home, texts: Sequence[str], seed: int
 ) -> AsyncIterator[tuple[Load, Run]]:
+    """Each run on one home needs its own `seed`, or it repeats the questions of the last."""
     async with open_stage(folder, home.root, settings=WITH_VECTORS) as stage:
-        load, starts = Load(stage, texts), []
+        load, starts = Load(stage, texts, seed), []
         await stage.start()
         await load.quiet()
         for _ in range(3):
