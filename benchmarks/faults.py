@@ -21,6 +21,7 @@ FACT = "Every parcel leaves from the north dock."
 TICKET = re.compile(r"ticket-[a-j]+")
 WRONG = ("lost", "twice", "out of order", "leaked")
 SECRET = "zq90210"
+PATIENCE_SECONDS = 90
 
 
 @dataclass(slots=True)
@@ -94,12 +95,19 @@ async def fault_run(
             meddling.cancel()
         for chat in stage.chats:
             chat.heal()
-        deadline = time.monotonic() + 120
-        while _tally(threads)["lost"] and time.monotonic() < deadline:
-            await asyncio.sleep(0.2)
+        await _wait_for_replies(threads)
         # Stopping delivers all that is left, so a second reply would show by then.
         await stage.bot.stop()
         return count + _tally(threads)
+
+
+async def _wait_for_replies(threads: list[Thread]) -> None:
+    """Wait until every question has its reply, or no further one has come for a while."""
+    missing, last_reply_at = _tally(threads)["lost"], time.monotonic()
+    while missing and time.monotonic() - last_reply_at < PATIENCE_SECONDS:
+        await asyncio.sleep(0.2)
+        if (now_missing := _tally(threads)["lost"]) < missing:
+            missing, last_reply_at = now_missing, time.monotonic()
 
 
 async def _direct(chat: ChatServer) -> Thread:
