@@ -23,6 +23,7 @@ ORDINAL = re.compile(r"first|third|\w+th", re.I)
 """`The third quarter` is no span of three quarters."""
 COMPARED = re.compile(r"(?:[<>≤≥]|\b(?:below|above|under|over|(?:less|greater) than))[\s*]*$", re.I)
 SMALL = 12
+SCALES = (3, 6, 9, 12)
 MOST_LINES = 40
 BEGINNING = re.compile(r"(?<![1-9])[1-9]\d{0,2}|[^\W\d]+|0")
 
@@ -87,12 +88,23 @@ def check_figures(sentence: str, grounds: Grounds) -> FigureFindings:
             cited=any(in_citation[figure.start : figure.end]) and figure.start not in operands,
         )
     }
+    for equation in equations:
+        bare = [operand for operand in equation.operands if operand.start in failed]
+        if bare and _share_a_scale(bare, grounds):
+            for operand in bare:
+                failed.pop(operand.start, None)
     miscalculated, results = _follow_arithmetic(equations, failed, own)
     return FigureFindings(
         tuple(dict.fromkeys(failed.values())),
         tuple(dict.fromkeys(miscalculated)),
         tuple(dict.fromkeys(results)),
     )
+
+
+def _share_a_scale(operands: Sequence[Figure], grounds: Grounds) -> bool:
+    """Whether these operands only leave out one scale, as `3.2 / 9` does for sums in millions."""
+    sources = [*grounds.own, *grounds.others]
+    return any(all(map(Support(sources, frozenset({power})).backs, operands)) for power in SCALES)
 
 
 def _follow_arithmetic(

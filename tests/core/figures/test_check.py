@@ -149,6 +149,7 @@ It is $28.75 = $25 + $3.75. <- The fee is $25, and the tax $3.75.
 Margin = 1,577 / 32,765 × 100 = 4.8%. <- Capex 1,577 of the sales of 32,765
 The mean is (1,577 in 2018 + 1,373 in 2017) / 2 = 1,475. <- 2018 | 1,577 | 2017 | 1,373
 It is $1.2 billion + $300 million = $1.5 billion. <- $1.2 billion and $300 million
+The share is 328.1 / 900.0 = 36.5%. <- It paid $328.1 million of $900.0 million.
 It is 3 nights x €140/night = €420. <- 3 nights at €140
 It is 15% × $200 = $30. <- 15% of $200
 It is 25 + 5 = 30 × 2 = 60. <- 25 and 5
@@ -255,3 +256,8 @@ def test_a_right_figure_passes_in_any_spelling(case):
 def test_a_wrong_figure_is_named(case):
     figure, _, pair = case.partition(" in ")
     assert failing(*pair.split(" <- ")) == [figure]
+
+
+def test_operands_may_not_leave_out_different_scales():
+    source = "It paid $300 thousand of $900 million."
+    assert {"300", "900"} <= set(failing("The share is 300 / 900 = 33%.", source))
