@@ -15,7 +15,9 @@ install: .venv/installed
 run: install
 	$(BIN)/threadlore run "$(FOLDER)"
 
+# Compiled first, because many tests start the program as a process of its own.
 test: install
+	$(BIN)/python -m compileall -q adapters bot core
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
 lint: install

@@ -59,8 +59,10 @@ async def waiting(db: Queries, lane: str, limit: int = 1) -> list[QueuedEvent]:
 
     That is not always the order of arrival, since a missed message is stored late.
     """
+    # The key breaks a tie, because a platform's ids are finer than its times.
     rows = await db.rows(
-        "SELECT * FROM inbox WHERE event IS NOT NULL AND lane = ? ORDER BY happened_at, id LIMIT ?",
+        "SELECT * FROM inbox WHERE event IS NOT NULL AND lane = ? "
+        "ORDER BY happened_at, key LIMIT ?",
         lane,
         limit,
     )

@@ -100,10 +100,12 @@ class Dispatcher:
             while not self._closing:
                 try:
                     arrived.clear()
-                    if waiting := await inbox.waiting(self._db, lane):
-                        await self._take(lane, waiting[0])
-                    elif not arrived.is_set():
+                    waiting = await inbox.waiting(self._db, lane)
+                    if arrived.is_set():
+                        continue  # A catch-up may just have stored an earlier message.
+                    if not waiting:
                         return
+                    await self._take(lane, waiting[0])
                     backoff.reset()
                     supervision.succeeded(SERVING)
                 except TRANSIENT_ERRORS as error:

@@ -72,8 +72,9 @@ async def test_a_backup_of_a_running_service_comes_back_elsewhere(
 
 @pytest.mark.parametrize("is_answered_since", [True, False])
 async def test_a_question_that_waited_at_the_backup_ends_with_one_reply(
-    bot, chat, threadlore, move, claude_server, is_answered_since
+    bot, chat, threadlore, move, claude_server, is_answered_since, monkeypatch
 ):
+    monkeypatch.setattr("core.dispatch.dispatcher.QUICK_SECONDS", 60)  # No draft meanwhile.
     await bot.start()
     bot.desk.is_ready.clear()
     said = await chat.say(LEAVE)
