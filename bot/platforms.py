@@ -133,7 +133,7 @@ PLATFORMS = [
     ),
 ]
 TOKENS = {platform.name: platform.tokens for platform in PLATFORMS}
-_TOKEN_CHOICES = ", or ".join(" and ".join(tokens).upper() for tokens in TOKENS.values())
+_TOKEN_CHOICES = ", or ".join(" and ".join(map(str.upper, tokens)) for tokens in TOKENS.values())
 NO_TOKENS = f"set {_TOKEN_CHOICES}; `threadlore init` helps"
 
 
