@@ -62,8 +62,8 @@ async def converse(desk: Desk, session: str, is_watching: bool) -> None:
         if isinstance(response, str):
             return Reply(response)
         await store(desk, asked, response)
-        post = answer_post.as_post(response.answer, desk.options.base_url, offer_person=False)
-        files = local_files.save(desk.home, desk.library.folder, response.answer)
+        post = answer_post.as_post(response.answer, desk.library.sources, offer_person=False)
+        files = local_files.save(desk.home, desk.library.sources, response.answer)
         return Reply(post.text, "\n".join([*file_lines(files), last_line(response.answer)]))
 
     model = desk.claude.query_model if desk.claude.available else "no API key: passages only"

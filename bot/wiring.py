@@ -34,7 +34,7 @@ async def open_desk(
         db = await stack.enter_async_context(open_database(home.database))
         restricted = [entry.path for entry in settings.restricted]
         library = await stack.enter_async_context(
-            open_library(setup.folder, home, db, settings, restricted)
+            open_library(setup.folder, home, db, settings, restricted, settings.chat.base_url)
         )
         claude = make_claude(setup, db)
         stack.push_async_callback(claude.close)

@@ -49,7 +49,7 @@ def query(
         else:
             answered = await answering.answer(desk, request, follow, afresh=afresh)
         await operator.store(desk, request, answered)
-        files = local_files.save(desk.home, desk.library.folder, answered.answer)
+        files = local_files.save(desk.home, desk.library.sources, answered.answer)
         if as_json:
             print_json(answer_output.as_json(answered.answer, files))
         else:

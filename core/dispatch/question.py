@@ -99,7 +99,7 @@ async def handle_question(
         notices.insert(0, f"{asker.name} asked: {' '.join(request.text.split())}")
 
     # Store the reply and the exchange, and finish the event. One transaction makes it one reply.
-    post = answer_post.reply_post(response, desk.options.base_url, asker.owner, notices)
+    post = answer_post.reply_post(response, desk.library.sources, asker.owner, notices)
     post = replace(post, scope=asker.scope)
     async with desk.db.transaction() as tx:
         if uninvited and not _has_evidence(response):

@@ -12,6 +12,7 @@ from core.library.ocr.stored_pages import stored_pages
 from core.library.picture_marks import without_marks
 from core.library.picture_views import has_pages
 from core.library.reading import Unreadable
+from core.library.sources import Sources
 from core.library.workers import Workers
 from core.store.database import Queries
 
@@ -34,9 +35,9 @@ class Highlight:
 
 @dataclass(frozen=True, slots=True)
 class Highlighter:
-    """Highlights quotes in the documents of one folder."""
+    """Highlights quotes in the library's documents."""
 
-    folder: Path
+    sources: Sources
     db: Queries
     catalog: Catalog
     workers: Workers
@@ -49,9 +50,9 @@ class Highlighter:
         document, page = hit.document, hit.passage.page
         parts = _around(evidence.quote, hit.passage.text)
         picture = None
-        if page and has_pages(document.path):
+        file = self.sources.file(document.path)
+        if file and page and has_pages(document.path):
             scan = (await stored_pages(self.db, document.content)).get(page)
-            file = self.folder / document.path
             with suppress(Unreadable, OSError):
                 picture = await self.workers.run(_draw, file, document.content, page, scan, parts)
         return Highlight(hit, picture, *parts)

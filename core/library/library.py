@@ -27,6 +27,7 @@ from core.library.reading import ReadingOptions
 from core.library.search.engine import SearchEngine, SearchOptions, open_search
 from core.library.second_pass import SecondPass
 from core.library.sheets.queries import SheetQueries, SheetResult
+from core.library.sources import Folder, Sources
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Database
@@ -45,7 +46,7 @@ class LibraryOptions(Options):
 class Library:
     """The parts of an open library, for the layers above it."""
 
-    folder: Path
+    sources: Sources
     db: Database
     options: LibraryOptions
     catalog: Catalog
@@ -57,6 +58,11 @@ class Library:
     attachments: Attachments
     pictures: PictureViewer
     descriptions: PictureDescriptions
+
+    @property
+    def folder(self) -> Path:
+        """The main folder. `sources` knows where a document's file lies."""
+        return self.sources.main.root
 
     @property
     def second_pass(self) -> SecondPass:
@@ -79,9 +85,16 @@ class Library:
             self.folder, path, self.workers, self.ocr, self.options.reading
         )
 
+    async def linked_document(self, scope: Scope, url: str) -> Document | None:
+        """Returns the document that a pasted link names, if the scope sees it."""
+        for path in self.sources.paths_named_by(url):
+            if document := await self.catalog.document(scope, path):
+                return document
+        return None
+
     async def highlight(self, scope: Scope, evidence: Evidence) -> Highlight | None:
         """Shows a quote where it stands, or returns None if it is gone or hidden."""
-        highlighter = Highlighter(self.folder, self.db, self.catalog, self.workers)
+        highlighter = Highlighter(self.sources, self.db, self.catalog, self.workers)
         return await highlighter.highlight(scope, evidence)
 
     async def describe_sheets(self, scope: Scope, document: Document, sheet: str = "") -> str:
@@ -97,19 +110,25 @@ class Library:
     @property
     def sheets(self) -> SheetQueries:
         return SheetQueries(
-            self.folder, self.catalog, self.workers, self.options.reading, self.attachments
+            self.sources, self.catalog, self.workers, self.options.reading, self.attachments
         )
 
 
 @asynccontextmanager
 async def open_library(
-    folder: Path, home: Home, db: Database, options: LibraryOptions, restricted: Sequence[str] = ()
+    folder: Path,
+    home: Home,
+    db: Database,
+    options: LibraryOptions,
+    restricted: Sequence[str] = (),
+    base_url: str = "",
 ) -> AsyncIterator[Library]:
     """Opens the library of a folder, and stops its workers on leaving.
 
     Opening writes nothing and starts no process, so a command can do it beside a running service.
     """
     folder = folder.resolve()
+    sources = Sources(Folder("", folder, base_url))
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
         ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
         restrictions = Restrictions(db, folder, restricted, listeners)
@@ -117,7 +136,7 @@ async def open_library(
         writer = CatalogWriter(db, restrictions, listeners, keeps_former_text=keeps_text)
         ingester = Ingester(folder, writer, workers, ocr, options.reading)
         yield Library(
-            folder=folder,
+            sources=sources,
             db=db,
             options=options,
             catalog=Catalog(db),
@@ -127,6 +146,6 @@ async def open_library(
             workers=workers,
             ocr=ocr,
             attachments=Attachments(db, home.root, workers, ocr, options.reading),
-            pictures=PictureViewer(folder, workers),
+            pictures=PictureViewer(sources, workers),
             descriptions=PictureDescriptions(ingester.writer, search, options.ocr.enabled),
         )

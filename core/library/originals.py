@@ -1,24 +1,27 @@
 """Reads a document's own file, to be handed to a person."""
 
 import hashlib
-from pathlib import Path
 
 from core.library.documents import Document, digest, extension
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import Unreadable
+from core.library.sources import Sources
 
 CONTAINERS = ("zip", "mail", "outlook", "mailbox")
 CHANGED = "it has changed or gone since it was indexed"
 
 
-def read_original(folder: Path, document: Document, max_bytes: int) -> bytes | None:
+def read_original(sources: Sources, document: Document, max_bytes: int) -> bytes | None:
     """Returns a file's bytes, or None if it has more than `max_bytes`.
 
     Raises `Unreadable` unless they are the bytes that were indexed, and checked for credentials.
     """
+    folder = sources.folder_of(document.path)
+    if folder is None:
+        raise Unreadable("it is not a file")
     try:
-        path = (folder / document.path).resolve()
-        if not (path.is_relative_to(folder.resolve()) and path.is_file()):
+        path = (folder.root / folder.inner(document.path)).resolve()
+        if not (path.is_relative_to(folder.root.resolve()) and path.is_file()):
             raise Unreadable(CHANGED)
         if path.stat().st_size > max_bytes:
             return None

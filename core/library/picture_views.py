@@ -9,6 +9,7 @@ from core.access import Scope
 from core.library.documents import Document, content_hash, extension
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import Unreadable
+from core.library.sources import Sources
 from core.library.workers import Workers
 
 if TYPE_CHECKING:
@@ -37,9 +38,9 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PictureViewer:
-    """Renders the pages and pictures of the documents in one folder."""
+    """Renders the pages and pictures of the library's documents."""
 
-    folder: Path
+    sources: Sources
     workers: Workers
 
     async def view(
@@ -53,7 +54,9 @@ class PictureViewer:
         """Renders a page, or that picture of an Office file. Raises `Unreadable` with the cause."""
         if not scope.sees(document.path, document.kept_under):
             raise Unreadable("no such file in the folder")
-        file = self.folder / document.path
+        file = self.sources.file(document.path)
+        if file is None:
+            raise Unreadable("it is not a file")
         return await self.workers.run(
             _view_unchanged, file, document.content, number, part, background=background
         )

@@ -153,7 +153,7 @@ async def test_the_operator_gets_paths_and_can_erase_the_files(bot, claude_serve
     desk = bot.desk
     claude_server.script(SEND, Use("query_sheet", **JOIN, attach="csv"), "Here they are.")
     answered = await answering.answer(desk, operator.request("Both, please", None), lambda _: None)
-    paths = local_files.save(home, desk.library.folder, answered.answer)
+    paths = local_files.save(home, desk.library.sources, answered.answer)
     printed = json.dumps(answer_output.as_json(answered.answer, paths), default=str)
     form, table = map(Path, json.loads(printed)["files"])
     assert table.read_text("utf-8-sig") == '"City","Revenue"\n"Oslo",42\n"Rome",1\n'

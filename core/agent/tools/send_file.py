@@ -45,7 +45,9 @@ class SendFile(Tool):
 
 async def _with_data(context: AnswerContext, document: Document, file: AnswerFile) -> AnswerFile:
     """Give a file its bytes, or else the reason why only its path is given."""
-    rules, folder = context.question.file_rules, context.library.folder
+    rules, sources = context.question.file_rules, context.library.sources
+    if sources.file(document.path) is None:
+        raise ToolError(f"{document.path} is not a file. Quote it instead.")
     if rules.is_local:
         return file
     if not rules.originals:
@@ -53,7 +55,7 @@ async def _with_data(context: AnswerContext, document: Document, file: AnswerFil
     if may_hide_credential(document):
         return replace(file, why_not_sent="a file inside it is held back or could not be checked")
     try:
-        data = await asyncio.to_thread(read_original, folder, document, rules.max_bytes)
+        data = await asyncio.to_thread(read_original, sources, document, rules.max_bytes)
     except Unreadable as cause:
         raise ToolError(f"Could not send {document.path}: {cause}. Try again soon.") from None
     if data is None:

@@ -121,7 +121,7 @@ COMMANDS: dict[str, Command] = {
         "stay quiet in this thread until mentioned",
     ),
     "wiki": Command(
-        lambda desk, request, _: wiki(desk.library, request, desk.options.base_url),
+        lambda desk, request, _: wiki(desk.library, request),
         "wiki TOPIC",
         "what I have learned about it",
         takes=Takes.TEXT,

@@ -6,6 +6,7 @@ from core.chat.rendering.markdown import escape
 from core.dispatch.replies.answer_post import source_line
 from core.dispatch.request import Request
 from core.library.library import Library
+from core.library.sources import Sources
 from core.memory.keyword_ranking import asked_terms
 from core.memory.wiki import claims
 from core.memory.wiki.claims import Claim
@@ -14,7 +15,7 @@ MOST_CLAIMS = 15
 MOST_CONCEPTS = 40
 
 
-async def wiki(library: Library, request: Request, base_url: str) -> str:
+async def wiki(library: Library, request: Request) -> str:
     """Show the concept of that name, or else the nearest. Without a topic, list the concepts."""
     db, scope, topic = library.db, request.asker.scope, request.text
     if not topic:
@@ -31,10 +32,10 @@ async def wiki(library: Library, request: Request, base_url: str) -> str:
     rivals = {claim.id: claim for claim in await claims.labelled(library, scope, opposed)}
     lines = [f"**{escape(concept[0].title)}**", ""]
     for claim in shown:
-        lines.append(f"- {_with_sources(claim, base_url)}")
+        lines.append(f"- {_with_sources(claim, library.sources)}")
         for other in claim.disagrees:
             if other in rivals:
-                lines.append(f"  - ⚠️ Disagrees: {_with_sources(rivals[other], base_url)}")
+                lines.append(f"  - ⚠️ Disagrees: {_with_sources(rivals[other], library.sources)}")
     if len(concept) > len(shown):
         lines.append(f"- and {len(concept) - len(shown)} earlier claims")
 
@@ -60,6 +61,6 @@ def _titles(some_claims: Sequence[Claim]) -> list[str]:
     return [escape(title) for title in by_concept.values()]
 
 
-def _with_sources(claim: Claim, base_url: str) -> str:
-    places = dict.fromkeys(source_line(citation, base_url) for citation in claim.citations)
+def _with_sources(claim: Claim, sources: Sources) -> str:
+    places = dict.fromkeys(source_line(citation, sources) for citation in claim.citations)
     return f"{escape(claim.text)} — {'; '.join(places)}"

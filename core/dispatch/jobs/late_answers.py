@@ -184,7 +184,7 @@ async def _post(
     key, scope = f"late:{asked.message}", asker.scope
     answer.trace.is_late = True
     opening = f"I can now answer “{quoted(asked.question)}”"
-    post = answer_post.as_post(answer, desk.options.base_url, offer_person=False, notices=opening)
+    post = answer_post.as_post(answer, desk.library.sources, offer_person=False, notices=opening)
     async with desk.db.transaction() as tx:
         if not await open_questions.close(tx, asked.id):
             return

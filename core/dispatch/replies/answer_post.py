@@ -1,7 +1,6 @@
 """Formats an answer as people read it: its text, its numbered sources and its buttons."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from core.chat.events import Sign
 from core.chat.posts import Post
@@ -10,7 +9,9 @@ from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
 from core.dispatch.request import Answered, Response
 from core.library.sheets.table_names import stem_of
-from core.memory.answers import Answer, AnswerFile, Citation, files_of, sources
+from core.library.sources import Sources
+from core.memory.answers import Answer, AnswerFile, Citation, files_of
+from core.memory.answers import sources as grouped_by_place
 from core.memory.cache import first_question
 
 LONGEST_TEXT = 10_000
@@ -22,21 +23,21 @@ OTHER_SOURCES = "Ask me for the other sources."
 
 
 def reply_post(
-    response: Response, base_url: str, owner: str | None, notices: Sequence[str]
+    response: Response, sources: Sources | None, owner: str | None, notices: Sequence[str]
 ) -> Post:
     """Write the reply on a platform. If nothing was found, it offers to ask the `owner`."""
     above = "\n\n".join(f"*{escape(clipped(notice, LONGEST_NOTICE))}*" for notice in notices)
     if not isinstance(response, Answered):
         return Post(f"{above}\n\n{cut(response, LONGEST_TEXT)}".strip())
     offer_person = bool(owner) and found_nothing(response.answer)
-    return as_post(response.answer, base_url, offer_person, above)
+    return as_post(response.answer, sources, offer_person, above)
 
 
-def as_post(answer: Answer, base_url: str, offer_person: bool, notices: str = "") -> Post:
-    """Write an answer with its sources and buttons. With `base_url`, sources are links."""
+def as_post(answer: Answer, sources: Sources | None, offer_person: bool, notices: str = "") -> Post:
+    """Write an answer with its sources and buttons. `sources` gives them their links."""
     text = cut(answer.text, LONGEST_TEXT, IN_THE_SOURCES if answer.citations else ASK_FOR_IT)
-    listed = cut(source_list(answer, base_url), LONGEST_SOURCES, OTHER_SOURCES)
-    parts = [notices, text, _not_sent(answer.files, base_url), listed, remembered(answer)]
+    listed = cut(source_list(answer, sources), LONGEST_SOURCES, OTHER_SOURCES)
+    parts = [notices, text, _not_sent(answer.files, sources), listed, remembered(answer)]
     parts.append(first_question.as_markdown(answer.first_question))
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
     if any(c.evidence or c.change or c.kind == "query" for c in answer.citations):
@@ -53,19 +54,18 @@ def found_nothing(answer: Answer) -> bool:
     return answer.outcome in ("partial", "not_found", "cannot")
 
 
-def source_list(answer: Answer, base_url: str = "") -> str:
+def source_list(answer: Answer, sources: Sources | None = None) -> str:
     lines = [
-        f"\\[{number}\\] {' '.join(source_line(one, base_url) for one in files_of(group))}"
-        for number, group in enumerate(sources(answer.citations), 1)
+        f"\\[{number}\\] {' '.join(source_line(one, sources) for one in files_of(group))}"
+        for number, group in enumerate(grouped_by_place(answer.citations), 1)
     ]
     return "  \n".join(["**Sources**", *lines]) if lines else ""
 
 
-def source_line(citation: Citation, base_url: str = "") -> str:
+def source_line(citation: Citation, sources: Sources | None = None) -> str:
     """Write one source in Markdown, such as `leave.pdf, page 3 (2026-01-01)`."""
     line = escape(place(citation))
-    if base_url and citation.path and not citation.is_attached:
-        url = _url(base_url, citation.path)
+    if citation.path and not citation.is_attached and (url := _url(sources, citation.path)):
         if citation.page and citation.path.lower().endswith(".pdf"):
             url += f"#page={citation.page}"
         line = f"[{line}]({url})"
@@ -103,18 +103,19 @@ def remembered(answer: Answer) -> str:
     return f"*Remembered from {answer.remembered_from}.*" if answer.remembered_from else ""
 
 
-def _not_sent(files: Sequence[AnswerFile], base_url: str) -> str:
+def _not_sent(files: Sequence[AnswerFile], sources: Sources | None) -> str:
     """Say where each document is that was asked for and cannot be sent."""
     lines = []
     for file in files:
         if file.why_not_sent:
             path = escape(" ".join(file.path.split()))
-            where = f"[{path}]({_url(base_url, file.path)})" if base_url else path
+            url = _url(sources, file.path)
+            where = f"[{path}]({url})" if url else path
             lines.append(
                 f"📎 {where} is in the shared folder. I can't send it: {file.why_not_sent}."
             )
     return "  \n".join(lines)
 
 
-def _url(base_url: str, path: str) -> str:
-    return f"{base_url.rstrip('/')}/{quote(path)}"
+def _url(sources: Sources | None, path: str) -> str:
+    return sources.link(path) if sources else ""

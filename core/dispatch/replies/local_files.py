@@ -5,16 +5,17 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from core.chat.platform_ids import platform_of
+from core.library.sources import Sources
 from core.memory.answers import Answer
 from core.store.home import Home, write_atomically
 
 
-def save(home: Home, folder: Path, answer: Answer) -> list[Path]:
-    """Write out an answer's files, and return their paths. A document stays in the `folder`."""
+def save(home: Home, sources: Sources, answer: Answer) -> list[Path]:
+    """Write out an answer's files, and return their paths. A document stays in its folder."""
     paths = []
     for file in answer.files:
         if file.path:
-            paths.append(folder / file.path)
+            paths.append(sources.file(file.path) or Path(file.path))
         elif file.data:
             home.files.mkdir(exist_ok=True)
             paths.append(Path(mkdtemp(prefix="answer-", dir=home.files), file.name))

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from core.access import Scope
@@ -15,6 +14,7 @@ from core.library.reading import ReadingOptions, Unreadable
 from core.library.sheets.result_files import Output
 from core.library.sheets.tables import SheetError
 from core.library.sheets.worker import QueryResult, SheetFile, describe_file, query_files
+from core.library.sources import Sources
 from core.library.workers import Workers
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class SheetResult:
 class SheetQueries:
     """Describes and queries the folder's and attached spreadsheets. Failures raise `SheetError`."""
 
-    folder: Path
+    sources: Sources
     catalog: Catalog
     workers: Workers
     options: ReadingOptions
@@ -70,7 +70,11 @@ class SheetQueries:
         if isinstance(source, Document):
             if not await self.catalog.documents_by_id(scope, [source.id]):
                 raise SheetError("There is no such document.")
-            return SheetFile(self.folder, source.path, source.content, self.options)
+            folder = self.sources.folder_of(source.path)
+            if folder is None:
+                raise SheetError(f"{source.path} is not a spreadsheet or a CSV file.")
+            inner = folder.inner(source.path)
+            return SheetFile(folder.root, inner, source.content, self.options, source.path)
         if not is_spreadsheet(source.name):
             raise SheetError(f"{source.name} is not a spreadsheet or a CSV file.")
         try:

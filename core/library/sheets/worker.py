@@ -35,12 +35,12 @@ class SheetFile:
     content: str
     """The hash that it was indexed with."""
     options: ReadingOptions
-    attached_as: str = ""
-    """The name of an attachment, which lies on the disk under another."""
+    known_as: str = ""
+    """A document's path in the library, or an attachment's name."""
 
     @property
     def name(self) -> str:
-        return self.attached_as or self.path
+        return self.known_as or self.path
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +189,7 @@ def _check_unchanged(file: SheetFile) -> None:
     except OSError:
         unchanged = False
     if not unchanged:
-        raise SheetError(f"{file.path} has changed or gone since it was indexed. Try again soon.")
+        raise SheetError(f"{file.name} has changed or gone since it was indexed. Try again soon.")
 
 
 def _choose(file: SheetFile, tables: Tables, wanted: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from core.library.documents import extension
 from core.library.folder.disk_scan import WHOLE, DiskScan, FileState
 from core.library.secret_detection import credential_by_name
+from core.library.sources import MESSAGES
 from core.store.database import Queries
 
 RECORDED = """
@@ -49,7 +50,7 @@ class Diff:
 async def catalog_rows_below(db: Queries, paths: Collection[str]) -> list[sqlite3.Row]:
     """Returns the catalog's documents and held-back files at and below the paths."""
     if WHOLE in paths:
-        return await db.rows(RECORDED.format(""))
+        return await db.rows(RECORDED.format("WHERE path NOT GLOB ?1 || '/*'"), MESSAGES)
     return await db.rows(RECORDED.format(BELOW), json.dumps(list(paths)))
 
 

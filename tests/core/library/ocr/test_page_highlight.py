@@ -26,7 +26,7 @@ def marked(png, width=200):
 
 
 async def highlight(library, scope, evidence):
-    highlighter = Highlighter(library.folder, library.db, library.catalog, library.workers)
+    highlighter = Highlighter(library.sources, library.db, library.catalog, library.workers)
     return await highlighter.highlight(scope, evidence)
 
 
