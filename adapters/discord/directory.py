@@ -39,7 +39,7 @@ class DiscordDirectory:
             return Channel(None, private=True)
         private_thread = await self._is_private_thread(address)
         server = await self._api.server(found.guild.id, current=True)
-        private = private_thread or _is_private(found, server.default_role)
+        private = private_thread or is_private(found, server.default_role)
         is_voice = isinstance(found, discord.VoiceChannel | discord.StageChannel)
         return Channel(
             qualified(server.id), private, private_thread=private_thread, threadless=is_voice
@@ -121,7 +121,8 @@ class DiscordDirectory:
         return None
 
 
-def _is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:
+def is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:
+    """Whether some members of its server cannot read a channel."""
     if any(overwrite.view_channel is False for overwrite in channel.overwrites.values()):
         return True
     return not (everyone.permissions.view_channel or channel.overwrites_for(everyone).view_channel)

@@ -19,6 +19,7 @@ from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
 from adapters.discord.listener import GatewayListener
 from adapters.discord.markup import DISCORD
+from adapters.discord.names import DiscordNames
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload
 from core.chat.missed_messages import Reader
@@ -40,6 +41,7 @@ class Discord:
         """Connect nothing yet. The SDK has one `api_url` for the whole process."""
         self._api = DiscordClient(token, api_url)
         self.clock = self._api.clock
+        self.names = DiscordNames(self._api)
         self._gateway = Gateway(self._api, gateway_url)
         self._directory = DiscordDirectory(self._api)
 

@@ -20,6 +20,7 @@ from adapters.slack.directory import SlackDirectory
 from adapters.slack.emoji import name_of, sign_of
 from adapters.slack.errors import AlreadyReacted, call
 from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.names import SlackNames
 from core.chat.events import Address, Message, Sign, Upload
 from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
@@ -39,6 +40,7 @@ class Slack:
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._api = SlackClient(bot_token, app_token, api_url)
         self.clock = self._api.clock
+        self.names = SlackNames(self._api)
         self._connection = SocketModeConnection(self._api)
         self._directory = SlackDirectory(self._api)
 

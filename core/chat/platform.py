@@ -101,6 +101,7 @@ class Platform(Protocol):
     Calls fail only with a `PlatformError`, and never resend a post that may have arrived.
     Two abilities are optional: a `clock` that is a `PlatformClock`, and `ReadsByConversation`.
     So is `max_file_bytes`, the largest file that it can post, which is otherwise 10 MB.
+    With `names`, which is a `Names`, `init` and `config` take names in place of ids.
     """
 
     name: str

@@ -25,6 +25,7 @@ ROUTES = {
     "get_server": ("GET", "/guilds/{server}", None, 5, 1),
     "list_channels": ("GET", "/guilds/{server}/channels", None, 10, 60),
     "list_threads": ("GET", "/guilds/{server}/threads/active", None, 10, 10),
+    "search_members": ("GET", "/guilds/{server}/members/search", None, 10, 10),
     "get_member": ("GET", "/guilds/{server}/members/{user}", "person", 5, 1),
     "get_channel": ("GET", "/channels/{room}", "channel", 5, 1),
     "edit_channel": ("PATCH", "/channels/{room}", None, 5, 5),
@@ -152,6 +153,13 @@ class RestApi:
 
     async def list_threads(self, arguments, server):
         return {"threads": self.discord.threads_of(self._server(server)), "members": []}
+
+    async def search_members(self, arguments, server):
+        start, limit = arguments.get("query", "").lower(), int(arguments.get("limit", 1))
+        require(start and 1 <= limit <= 1000)
+        users = self.discord.servers[self._server(server)]["members"]
+        found = [user for user in users if self.discord.users[user]["username"].startswith(start)]
+        return [self.discord.member(server, user) for user in found[:limit]]
 
     async def get_member(self, arguments, server, user):
         if user not in self.discord.servers[self._server(server)]["members"]:

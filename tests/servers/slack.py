@@ -32,7 +32,7 @@ class SlackServer(ChatServer):
         self.sharing.set()
         self.shares = set()
         self.sockets = Sockets()
-        self.users, self.groups, self.channels = {}, {}, {}
+        self.users, self.groups, self.group_names, self.channels = {}, {}, {}, {}
         self.messages, self.files, self.contents = {}, {}, {}
         self.conversations = defaultdict(list)
         self._numbers = itertools.count(1)
@@ -84,7 +84,7 @@ class SlackServer(ChatServer):
 
     def add_group(self, name):
         group = self._new_id("S")
-        self.groups[group] = []
+        self.groups[group], self.group_names[group] = [], name
         return self.qualified(group)
 
     def add_channel(self, name, private=False, shared=False, joined=True):

@@ -162,6 +162,27 @@ class WebApi:
             raise Refusal("user_not_found")
         return {"user": self.slack.users[arguments["user"]]}
 
+    async def users_list(self, arguments):
+        require(int(arguments.get("limit", 0)) in range(1, 1001), "limit_required")
+        team = self.slack.team
+        ours = [user for user in self.slack.users.values() if user.get("team_id", team) == team]
+        page, more = self._page(ours, arguments)
+        return {"members": page, **more}
+
+    async def conversations_list(self, arguments):
+        require(int(arguments.get("limit", 100)) in range(1, 1001), "invalid_limit")
+        kinds = arguments.get("types", "public_channel").split(",")
+        known = [c for c in self.slack.channels.values() if c["is_member"] or not c["is_private"]]
+        page, more = self._page([c for c in known if LISTED_AS[c["kind"]] in kinds], arguments)
+        return {"channels": page, **more}
+
+    async def usergroups_list(self, arguments):
+        groups = [
+            {"id": group, "name": name, "handle": name.lower().replace(" ", "-")}
+            for group, name in self.slack.group_names.items()
+        ]
+        return {"usergroups": groups}
+
     async def usergroups_users_list(self, arguments):
         if arguments.get("usergroup") not in self.slack.groups:
             raise Refusal("no_such_subteam")

@@ -12,6 +12,7 @@ METHODS = {
     "chat.update": ("edit", "chat:write", 50),
     "conversations.history": ("history", ":history", 50),
     "conversations.info": ("channel", ":read", 50),
+    "conversations.list": (None, "channels:read", 20),
     "conversations.open": (None, "im:write", 50),
     "conversations.replies": ("history", ":history", 50),
     "files.completeUploadExternal": ("upload", "files:write", 100),
@@ -19,9 +20,11 @@ METHODS = {
     "files.info": (None, "files:read", 100),
     "reactions.add": ("react", "reactions:write", 50),
     "reactions.get": (None, "reactions:read", 50),
+    "usergroups.list": (None, "usergroups:read", 20),
     "usergroups.users.list": (None, "usergroups:read", 20),
     "users.conversations": (None, "channels:read", 50),
     "users.info": ("person", "users:read", 100),
+    "users.list": (None, "users:read", 20),
 }
 KINDS = {"channels": "channel", "groups": "group", "im": "im", "mpim": "mpim"}
 """A conversation's word in scopes, and in events."""
