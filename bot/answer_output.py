@@ -8,7 +8,8 @@ from typing import Any
 from markdown_it.common.utils import unescapeAll
 
 from core.dispatch.replies import answer_post
-from core.memory.answers import Answer, files_of, sources
+from core.dispatch.replies.source_lines import plain_source_list
+from core.memory.answers import Answer, sources
 from core.memory.cache import first_question
 
 AFRESH = "For a new answer, add --afresh to `query`, or type `afresh` in `chat`."
@@ -28,11 +29,7 @@ def file_lines(files: Sequence[Path]) -> list[str]:
 
 def as_text(answer: Answer, files: Sequence[Path] = ()) -> str:
     """Write what `threadlore query` prints."""
-    lines = [
-        f"[{number}] {' '.join(map(answer_post.plain_source_line, files_of(group)))}"
-        for number, group in enumerate(sources(answer.citations), 1)
-    ]
-    listed = "\n".join(["Sources:", *lines]) if lines else ""
+    listed = plain_source_list(answer)
     remembered = [answer_post.remembered(answer).strip("*")]
     if answer.route == "reworded":
         remembered += [first_question.as_text(answer.first_question), AFRESH]

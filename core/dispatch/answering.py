@@ -14,6 +14,7 @@ from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
 from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.desk import Desk
+from core.dispatch.replies.source_lines import with_printed_pages
 from core.dispatch.request import Answered, Request
 from core.llm.ledger import Charge
 from core.memory.cache import declined
@@ -89,7 +90,8 @@ async def answer(
                     trace.depends_on.discard("history")
     judge.add_costs_to(recall.answer.trace)
     recall.answer.trace.seconds = time.monotonic() - started
-    return Answered(text, recall.answer, recall.basis)
+    given = await with_printed_pages(desk.library.catalog, recall.answer)
+    return Answered(text, given, recall.basis)
 
 
 async def store(desk: Desk, tx: Transaction, request: Request, answered: Answered) -> None:

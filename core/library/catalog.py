@@ -99,9 +99,18 @@ class Catalog:
         """Return the number printed on each page that has one, such as `17`, `iv` or `F-3`."""
         if not scope.sees(document.path, document.kept_under):
             return {}
-        sql = "SELECT printed_numbers FROM contents WHERE hash = ?"
-        numbers = json.loads(await self._db.value(sql, document.content) or "{}")
-        return {int(page): number for page, number in numbers.items()}
+        return (await self.printed_numbers_of([document.content])).get(document.content, {})
+
+    async def printed_numbers_of(self, contents: Collection[str]) -> dict[str, dict[int, str]]:
+        """Return the same for each content. Pass only those of documents that are in scope."""
+        rows = await self._db.rows(
+            "SELECT hash, printed_numbers FROM json_each(?) CROSS JOIN contents ON hash = value",
+            json.dumps(list(contents)),
+        )
+        return {
+            content: {int(page): number for page, number in json.loads(numbers or "{}").items()}
+            for content, numbers in rows
+        }
 
     async def find(self, scope: Scope, name: str) -> list[Document]:
         """Return the documents meant by a loosely written path, file name, title or folder."""

@@ -47,6 +47,8 @@ class Citation:
     """For former text, the document that it stood in."""
     is_joined: bool = False
     """For a query, whether this is a further file that it read, and not its first."""
+    printed_page: str = ""
+    """The number that is printed on the page, where that is not `page`."""
 
     @property
     def is_attached(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.chat.rendering.markdown import escape
-from core.dispatch.replies.answer_post import source_line
+from core.dispatch.replies.source_lines import source_line
 from core.dispatch.request import Request
 from core.library.library import Library
 from core.library.sources import Sources

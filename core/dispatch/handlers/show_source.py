@@ -12,7 +12,7 @@ from core.chat.rendering.quoting import code_block
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
-from core.dispatch.replies import answer_post
+from core.dispatch.replies import source_lines
 from core.library.library import Library
 from core.library.reading import Unreadable
 from core.memory import notes
@@ -58,7 +58,7 @@ async def _post(library: Library, scope: Scope, number: int, citation: Citation)
         return await _change_post(library, scope, label, citation)
     quote = _quoted(escape(citation.quote))
     if citation.evidence is None and await _is_still_held(library, scope, citation):
-        return Post(f"{label} {answer_post.source_line(citation)}\n\n{quote}")
+        return Post(f"{label} {source_lines.source_line(citation)}\n\n{quote}")
     shown = await library.highlight(scope, citation.evidence) if citation.evidence else None
     if shown is None:
         return Post(f"{label} That text has changed, or can no longer be shown here.")
@@ -81,7 +81,9 @@ async def _change_post(library: Library, scope: Scope, label: str, citation: Cit
         return Post(f"{label} That comes from my record of changes, and from no page.")
     if not await library.changes.still_shows(scope, citation.change):
         return Post(f"{label} That former text is no longer kept, or cannot be shown here.")
-    return Post(f"{label} {answer_post.source_line(citation)}\n\n{_quoted(escape(citation.quote))}")
+    return Post(
+        f"{label} {source_lines.source_line(citation)}\n\n{_quoted(escape(citation.quote))}"
+    )
 
 
 async def _query_post(library: Library, scope: Scope, number: int, files: list[Citation]) -> Post:
@@ -92,7 +94,7 @@ async def _query_post(library: Library, scope: Scope, number: int, files: list[C
             citation = replace(citation, path=hit.document.path)
         elif citation.evidence or not await _is_still_held(library, scope, citation):
             return Post(f"{label} That text has changed, or can no longer be shown here.")
-        places.append(escape(answer_post.place(citation)))
+        places.append(escape(source_lines.place(citation)))
     query = cut(code_block(files[0].quote), LONGEST_QUERY)
     return Post(f"{label} {' joined with '.join(places)}\n\n{query}")
 

@@ -26,6 +26,7 @@ from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.access_gate import Asker, Denied
 from core.dispatch.desk import Desk
 from core.dispatch.replies import answer_post, file_posts
+from core.dispatch.replies.source_lines import with_printed_pages
 from core.dispatch.request import Request
 from core.library.library import Library
 from core.llm.judgement import judge
@@ -182,6 +183,7 @@ async def _post(
     It is stored as an exchange without a question, so that its buttons and remarks work.
     """
     key, scope = f"late:{asked.message}", asker.scope
+    answer = await with_printed_pages(desk.library.catalog, answer)
     answer.trace.is_late = True
     opening = f"I can now answer “{quoted(asked.question)}”"
     post = answer_post.as_post(answer, desk.library.sources, offer_person=False, notices=opening)

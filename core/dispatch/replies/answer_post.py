@@ -7,18 +7,16 @@ from core.chat.posts import Post
 from core.chat.rendering.bounds import ASK_FOR_IT, cut
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
+from core.dispatch.replies.source_lines import source_list
 from core.dispatch.request import Answered, Response
-from core.library.sheets.table_names import stem_of
 from core.library.sources import Sources
-from core.memory.answers import Answer, AnswerFile, Citation, files_of
-from core.memory.answers import sources as grouped_by_place
+from core.memory.answers import Answer, AnswerFile
 from core.memory.cache import first_question
 
 LONGEST_TEXT = 10_000
 LONGEST_SOURCES = 6000
 LONGEST_NOTICE = 2000
 IN_THE_SOURCES = "The rest is in the sources below, or ask me for the part that you need."
-HOW_READ = {"picture": "read from the picture", "query": "SQL query"}
 OTHER_SOURCES = "Ask me for the other sources."
 
 
@@ -54,50 +52,6 @@ def found_nothing(answer: Answer) -> bool:
     return answer.outcome in ("partial", "not_found", "cannot")
 
 
-def source_list(answer: Answer, sources: Sources | None = None) -> str:
-    lines = [
-        f"\\[{number}\\] {' '.join(source_line(one, sources) for one in files_of(group))}"
-        for number, group in enumerate(grouped_by_place(answer.citations), 1)
-    ]
-    return "  \n".join(["**Sources**", *lines]) if lines else ""
-
-
-def source_line(citation: Citation, sources: Sources | None = None) -> str:
-    """Write one source in Markdown, such as `leave.pdf, page 3 (2026-01-01)`."""
-    line = escape(place(citation))
-    if citation.path and not citation.is_attached and (url := _url(sources, citation.path)):
-        if citation.page and citation.path.lower().endswith(".pdf"):
-            url += f"#page={citation.page}"
-        line = f"[{line}]({url})"
-    return _line(citation, line, escape(details(citation)))
-
-
-def plain_source_line(citation: Citation) -> str:
-    """Write the same as plain text."""
-    return _line(citation, place(citation), details(citation))
-
-
-def _line(citation: Citation, where: str, facts: str) -> str:
-    joined = "joined with" if citation.is_joined else ""
-    return " ".join(filter(None, (joined, where, facts)))
-
-
-def place(citation: Citation) -> str:
-    """Name a citation's file and its page or section, on one line."""
-    # The one table of a CSV file is named after the file.
-    is_only_table = citation.kind == "query" and citation.locator == stem_of(citation.path or "")
-    locator = "" if is_only_table else citation.locator
-    return " ".join(", ".join(filter(None, (citation.path, locator))).split())
-
-
-def details(citation: Citation) -> str:
-    """Write what follows the place: how it was read, its label and its date."""
-    attached = "attached" if citation.is_attached else ""
-    seen = "" if citation.is_joined else HOW_READ.get(citation.kind, "")
-    facts = ", ".join(filter(None, (seen, attached, citation.label, str(citation.date or ""))))
-    return f"({facts})" if facts else ""
-
-
 def remembered(answer: Answer) -> str:
     """Write the line that marks a repeat, or nothing for a new answer."""
     return f"*Remembered from {answer.remembered_from}.*" if answer.remembered_from else ""
@@ -109,13 +63,9 @@ def _not_sent(files: Sequence[AnswerFile], sources: Sources | None) -> str:
     for file in files:
         if file.why_not_sent:
             path = escape(" ".join(file.path.split()))
-            url = _url(sources, file.path)
+            url = sources.link(file.path) if sources else ""
             where = f"[{path}]({url})" if url else path
             lines.append(
                 f"📎 {where} is in the shared folder. I can't send it: {file.why_not_sent}."
             )
     return "  \n".join(lines)
-
-
-def _url(sources: Sources | None, path: str) -> str:
-    return sources.link(path) if sources else ""
