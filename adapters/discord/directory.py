@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -39,15 +39,15 @@ class DiscordDirectory:
             return Channel(None, private=True)
         private_thread = await self._is_private_thread(address)
         server = await self._api.server(found.guild.id, current=True)
-        private = private_thread or is_private(found, server.default_role)
-        is_voice = isinstance(found, discord.VoiceChannel | discord.StageChannel)
-        return Channel(
-            qualified(server.id), private, private_thread=private_thread, threadless=is_voice
-        )
+        channel = describe_channel(found, server)
+        return replace(channel, private=True, private_thread=True) if private_thread else channel
 
-    async def readable(self, text: str) -> str:
+    async def readable(self, text: str, people: Mapping[str, str] | None = None) -> str:
+        """`people` gives, by user, the names that need no look-up."""
         tokens = list(dict.fromkeys(TOKEN.findall(text)))[:MOST_NAMES]
-        found = await asyncio.gather(*(self._spell(*token) for token in tokens))
+        found = await asyncio.gather(
+            *(self._spell(token[0], token[1], people or {}) for token in tokens)
+        )
         names = dict(zip(tokens, found, strict=True))
 
         def name_of(token: re.Match[str]) -> str:
@@ -68,10 +68,12 @@ class DiscordDirectory:
                 thread = await self._api.channel(address.thread)
         return isinstance(thread, discord.Thread) and thread.is_private()
 
-    async def _spell(self, kind: str, number: str) -> str | None:
+    async def _spell(self, kind: str, number: str, people: Mapping[str, str]) -> str | None:
         """Return what a person sees in place of a token, or None if that is not known."""
         with contextlib.suppress(PlatformError, ValueError, OverflowError, OSError):
             match kind:
+                case "@" | "@!" if number in people:
+                    return f"@{people[number]}"
                 case "@" | "@!":
                     person = await self._people.get(qualified(int(number)))
                     return f"@{person.name}"
@@ -119,6 +121,13 @@ class DiscordDirectory:
         with contextlib.suppress(Gone), translated():
             return await self._api.http.get_member(server, user)
         return None
+
+
+def describe_channel(channel: discord.abc.GuildChannel, server: discord.Guild) -> Channel:
+    """Convert what Discord says about a channel of a server."""
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    private = is_private(channel, server.default_role)
+    return Channel(qualified(server.id), private, threadless=is_voice)
 
 
 def is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:

@@ -8,10 +8,10 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord import incoming_events, interactions
+from adapters.discord import channel_changes, incoming_events, interactions
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from core.chat.emoji import sign_of
-from core.chat.events import Deletion, Edit, Reaction
+from core.chat.events import ChannelChange, Deletion, Edit, Reaction
 from core.chat.platform import Accept, Refused
 
 log = structlog.get_logger()
@@ -51,6 +51,8 @@ class GatewayListener:
                 self._start(self._reaction(raw, number))
             case "interaction", (interaction,):
                 self._start(self._interaction(interaction))
+            case _ if change := channel_changes.change_in(self._api, event, details):
+                self._start(self._channel_change(change))
 
     async def stop(self) -> None:
         """Cancel the tasks that are still running."""
@@ -102,6 +104,9 @@ class GatewayListener:
         context = await self._context(gone.channel_id, bool(gone.guild_id))
         for message in sorted(messages):
             await self._accept(Deletion(NAME, context.address.channel, str(message)))
+
+    async def _channel_change(self, change: ChannelChange) -> None:
+        await self._accept(change)
 
     async def _reaction(self, raw: discord.RawReactionActionEvent, number: str) -> None:
         sign = sign_of(str(raw.emoji))

@@ -13,6 +13,7 @@ from adapters.discord import (
     missed_messages,
     posts_and_threads,
 )
+from adapters.discord.channel_history import DiscordHistory
 from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.connection.gateway import Gateway
 from adapters.discord.directory import DiscordDirectory
@@ -44,6 +45,7 @@ class Discord:
         self.names = DiscordNames(self._api)
         self._gateway = Gateway(self._api, gateway_url)
         self._directory = DiscordDirectory(self._api)
+        self.channel_history = DiscordHistory(self._api, self._directory, self.link)
 
     @property
     def connected(self) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import structlog
 
@@ -49,15 +49,16 @@ class SlackDirectory:
 
     async def channel(self, channel: str) -> Channel:
         me = await self._api.identity()
-        found = await self.channels.get(channel)
-        return Channel(qualified(me.team), private=_is_private(found), shared=is_shared(found))
+        return describe_channel(await self.channels.get(channel), qualified(me.team))
 
-    async def readable(self, text: str) -> str:
+    async def readable(self, text: str, people: Mapping[str, str] | None = None) -> str:
+        """`people` gives, by user, the names that need no look-up."""
         text = CHANNEL_LABEL.sub(r"\1>", text)
+        names: dict[str, str | None] = {f"@{user}": name for user, name in (people or {}).items()}
         tokens = dict.fromkeys(TOKEN.findall(text))
         unnamed = [target for target, label in tokens if target[0] in "@#" and not label]
-        found = await asyncio.gather(*map(self._name_of, unnamed[:MOST_NAMES]))
-        names = dict(zip(unnamed, found, strict=False))
+        unknown = [target for target in unnamed[:MOST_NAMES] if target not in names]
+        names.update(zip(unknown, await asyncio.gather(*map(self._name_of, unknown)), strict=True))
         plain = TOKEN.sub(lambda token: _spell(token[1], token[2] or names.get(token[1])), text)
         return plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
@@ -87,6 +88,17 @@ class SlackDirectory:
             log.warning("slack.group_unreadable", group=group, cause=str(error))
             return frozenset()
         return frozenset(found.get("users") or ())
+
+
+def describe_channel(channel: Json, workspace: str) -> Channel:
+    """Convert what Slack says about a channel."""
+    return Channel(workspace, private=_is_private(channel), shared=is_shared(channel))
+
+
+def people_in(text: str) -> list[str]:
+    """List the users whose names `readable` needs for a text."""
+    tokens = dict.fromkeys(TOKEN.findall(text))
+    return [target[1:] for target, label in tokens if target[0] == "@" and not label][:MOST_NAMES]
 
 
 def is_shared(channel: Json) -> bool:

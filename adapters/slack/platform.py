@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import structlog
 
 from adapters.slack import (
+    channel_changes,
     doctor_checks,
     files,
     history,
@@ -15,6 +16,7 @@ from adapters.slack import (
     slash_command,
 )
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
+from adapters.slack.channel_history import SlackHistory
 from adapters.slack.connection import SocketModeConnection
 from adapters.slack.directory import SlackDirectory
 from adapters.slack.emoji import name_of, sign_of
@@ -43,6 +45,7 @@ class Slack:
         self.names = SlackNames(self._api)
         self._connection = SocketModeConnection(self._api)
         self._directory = SlackDirectory(self._api)
+        self.channel_history = SlackHistory(self._api, self._directory, self.link)
 
     @property
     def connected(self) -> bool:
@@ -67,11 +70,14 @@ class Slack:
                 raw = {**raw, "message": await self._api.as_written(raw["message"])}
             payload = {**payload, "event": await self._api.as_written(raw)}
         try:
-            event = incoming_events.translate(payload, me)
+            change = channel_changes.change_in(payload, me)
+            event = change or incoming_events.translate(payload, me)
         except (LookupError, TypeError, ValueError) as error:
             # Delivering it again would not help, so it is acknowledged.
             log.warning("slack.payload_not_understood", cause=type(error).__name__)
             return
+        if change:
+            self._directory.channels.forget(change.channel)
         if event:
             await accept(event)
 

@@ -126,6 +126,23 @@ class Deletion:
     kind: Literal["deletion"] = "deletion"
 
 
+@dataclass(frozen=True, slots=True)
+class ChannelChange:
+    """A channel was joined, left, renamed, deleted or given other readers, or lost a thread.
+
+    It does not say which, because the platform is asked how the channel stands now.
+    """
+
+    platform: str
+    place: str
+    channel: str = ""
+    """Empty if any channel of the place may have changed, as when a role did."""
+    deleted_thread: str = ""
+    with_root: bool = False
+    """Whether the thread's first message went with it, as in a forum."""
+    kind: Literal["channel_change"] = "channel_change"
+
+
 class Sign(StrEnum):
     """What an emoji or a button means."""
 
@@ -154,7 +171,7 @@ class Reaction:
     kind: Literal["reaction"] = "reaction"
 
 
-Event = Message | Edit | Deletion | Reaction
+Event = Message | Edit | Deletion | Reaction | ChannelChange
 
 
 def message_key(platform: str, channel: str, message: str) -> str:

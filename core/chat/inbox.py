@@ -1,12 +1,13 @@
 """The inbox, which keeps each accepted event until it has been handled."""
 
 import time
+import uuid
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
-from core.chat.events import Deletion, Edit, Event, Message, Reaction, message_key
+from core.chat.events import ChannelChange, Deletion, Edit, Event, Message, Reaction, message_key
 from core.store.database import Database, Queries
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
@@ -36,6 +37,10 @@ async def accept(db: Database, event: Event) -> str | None:
         case Reaction():
             about = message_key(event.platform, event.channel, event.message)
             return await _insert(db, f"{about}:{event.id}", event, f"signs:{about}", now)
+        case ChannelChange():
+            # Handling it twice does no harm, so its key need not turn a redelivery away.
+            about = message_key(event.platform, event.channel, "channel")
+            return await _insert(db, f"{about}:{uuid.uuid4().hex}", event, about, now)
         case Deletion():
             about = message_key(event.platform, event.channel, event.message)
             # It goes right behind its message, so that no later question is answered with that.

@@ -11,7 +11,7 @@ import structlog
 from core import supervision
 from core.backoff import Backoff
 from core.chat import inbox
-from core.chat.events import Deletion, Edit, Event, Message, Reaction
+from core.chat.events import ChannelChange, Deletion, Edit, Event, Message, Reaction
 from core.chat.inbox import QueuedEvent
 from core.chat.platform import TRANSIENT_ERRORS, Platform, RateLimited
 from core.chat.posts import Post
@@ -66,6 +66,8 @@ class Dispatcher:
 
     async def accept(self, event: Event) -> None:
         """Store an event in the inbox and have it handled, unless it was seen before."""
+        if isinstance(event, ChannelChange):
+            return
         if lane := await inbox.accept(self._db, event):
             self._wake(lane)
 

@@ -10,6 +10,7 @@ People, channels and messages go by the platform's own ids. `chat.qualified(id)`
 the settings use.
 """
 
+import contextlib
 import email.utils
 import math
 import time
@@ -115,6 +116,13 @@ class ChatServer(ABC):
     def set_clock_back(self, seconds):
         """Make the host's clock fast by comparison. Do it before anything is said."""
         self.behind = seconds
+
+    @contextlib.contextmanager
+    def days_ago(self, days):
+        """Date back what is said in the block. Tell the past in order, and before the present."""
+        self.set_clock_back(days * 86400)
+        yield
+        self.behind = 0
 
     async def _date(self, request, response):
         response.headers["Date"] = email.utils.formatdate(self.now(), usegmt=True)

@@ -11,11 +11,12 @@ from aiohttp import web
 from tests.servers import discord_rules as rules
 from tests.servers.chat import Said
 from tests.servers.discord_api import RestApi
+from tests.servers.discord_history import ChannelChanges
 from tests.servers.discord_places import Places
 from tests.waiting import eventually
 
 
-class DiscordServer(Places):
+class DiscordServer(ChannelChanges, Places):
     def __init__(self, rate_limits=False):
         super().__init__(rate_limits)
         self.messages, self.contents, self.commands = {}, {}, {}

@@ -10,6 +10,7 @@ from itertools import islice
 from aiohttp import web
 
 from tests.servers import discord_rules as rules
+from tests.servers.discord_history import ArchiveApi
 from tests.servers.discord_rules import Mistake, Refusal, require
 
 MESSAGE = "/channels/{room}/messages/{message}"
@@ -29,6 +30,7 @@ ROUTES = {
     "get_member": ("GET", "/guilds/{server}/members/{user}", "person", 5, 1),
     "get_channel": ("GET", "/channels/{room}", "channel", 5, 1),
     "edit_channel": ("PATCH", "/channels/{room}", None, 5, 5),
+    "list_archived": ("GET", "/channels/{room}/threads/archived/public", "history", 10, 10),
     "list_messages": ("GET", "/channels/{room}/messages", "history", 5, 1),
     "create_message": ("POST", "/channels/{room}/messages", "post", 5, 5),
     "get_message": ("GET", MESSAGE, None, 5, 1),
@@ -42,7 +44,7 @@ NONCE_SECONDS = 180
 CALLBACK_SECONDS = 3
 
 
-class RestApi:
+class RestApi(ArchiveApi):
     def __init__(self, discord):
         self.discord = discord
         self._windows = {}

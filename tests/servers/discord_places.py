@@ -1,6 +1,7 @@
 """The servers, roles, people, channels and threads of the loopback Discord."""
 
 import base64
+from datetime import UTC, datetime
 
 from tests.servers import discord_rules as rules
 from tests.servers.chat import ChatServer
@@ -106,7 +107,9 @@ class Places(ChatServer):
         return thread["id"]
 
     def archive(self, thread, locked=False):
-        self.channels[thread]["thread_metadata"] |= {"archived": True, "locked": locked}
+        now = datetime.fromtimestamp(self.now(), UTC).isoformat()
+        changes = {"archived": True, "locked": locked, "archive_timestamp": now}
+        self.channels[thread]["thread_metadata"] |= changes
         del self.active[thread]
         self.gateway.emit("THREAD_UPDATE", self.channels[thread])
 

@@ -10,10 +10,11 @@ from aiohttp import web
 from tests.servers import slack_rules as rules
 from tests.servers.chat import ChatServer, Said
 from tests.servers.slack_api import WebApi
+from tests.servers.slack_history import ChannelChanges
 from tests.servers.slack_sockets import Sockets
 
 
-class SlackServer(ChatServer):
+class SlackServer(ChannelChanges, ChatServer):
     name = "slack"
     team = "T0ACME"
     place = "slack:T0ACME"

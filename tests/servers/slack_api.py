@@ -268,9 +268,12 @@ async def _arguments(request):
 
 
 def _between(messages, arguments):
-    """Neither end is included."""
-    start = bisect_right(messages, arguments.get("oldest", "").zfill(17), key=TS)
-    return messages[start : bisect_left(messages, arguments.get("latest", "9"), key=TS)]
+    """Neither end is included, unless the call says `inclusive`."""
+    first, last = bisect_right, bisect_left
+    if arguments.get("inclusive") in ("1", "true", True):
+        first, last = last, first
+    start = first(messages, arguments.get("oldest", "").zfill(17), key=TS)
+    return messages[start : last(messages, arguments.get("latest", "9"), key=TS)]
 
 
 def _rate_limited(seconds):
