@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from core.library.documents import Passage
-from core.library.reading import Cells, Heading, Paragraph, Reading, Table
+from core.library.reading import Block, Cells, Heading, Paragraph, Reading, Table
 
 SIZE = 1000
 TABLE_SIZE = 2500
@@ -15,7 +15,7 @@ LIMIT = 5000
 HEADER_SIZE = 1000
 """A table with a longer header is split into groups of columns."""
 LEAD_IN = 600
-"""The most text that moves to the next passage, to stay with what it introduces."""
+"""The most text that moves to the next passage, to stay with the text that it introduces."""
 LONGEST_NAME = 200
 """Of a heading in a passage's path, and of a title."""
 CONTINUED = " ⟦continued in the next passage⟧"
@@ -32,6 +32,7 @@ def split_into_passages(reading: Reading) -> list[Passage]:
     """Splits a reading into passages of about `SIZE` characters, or `TABLE_SIZE` for tables."""
     splitter = _Splitter(reading.unit)
     for block in reading.blocks:
+        lead_in = splitter.lead_in_left_behind(block)
         splitter.turn_to(block.page)
         match block:
             case Heading():
@@ -39,7 +40,7 @@ def split_into_passages(reading: Reading) -> list[Passage]:
             case Paragraph():
                 splitter.add_paragraph(block)
             case Table():
-                splitter.add_table(block)
+                splitter.add_table(block, lead_in)
     splitter.close()
     provisional = set(reading.provisional)
     return [
@@ -79,6 +80,18 @@ class _Splitter:
     size: int = 0
     settled: int = 0
     """How many of the lines end with a table, and so cannot move on."""
+    caption: str = ""
+    """The lead-in of the table in `lines`, if that stands on the page before."""
+
+    def lead_in_left_behind(self, block: Block) -> str:
+        """Returns the sentence that ends a page and introduces a table at the top of the next.
+
+        It cannot move, since a quote must stand on the page that it names.
+        """
+        if block.page == self.page or not self.lines or self.waiting or self.unit != "page":
+            return ""
+        line = self.lines[-1]
+        return SENTENCE_END.split(line)[-1] if line.endswith((":", "：")) else ""
 
     def turn_to(self, page: int | None) -> None:
         if page == self.page:
@@ -93,8 +106,9 @@ class _Splitter:
         self.headings = [h for h in self.headings if not h.last_page or h.last_page >= (page or 0)]
 
     def add_heading(self, heading: Heading) -> None:
-        # On pages the locator is the page, so short sections can share a passage.
-        if self.size > (SIZE // 2 if self.page else 0):
+        # On pages the locator is the page, so short sections can share a passage. It bears the last
+        # one's heading, which would mislabel the rows of a table above.
+        if self.settled or self.size > (SIZE // 2 if self.page else 0):
             self._flush()
         if sum(len(waiting.text) + 1 for waiting in self.waiting) > LEAD_IN:
             self.close()
@@ -107,7 +121,7 @@ class _Splitter:
     def add_paragraph(self, paragraph: Paragraph) -> None:
         for line in paragraph.text.splitlines():
             if self.size + len(line) > SIZE and self.size > 2 * SCRAP:
-                self._flush_before(_introduces)
+                self._flush_before(_introduces, LEAD_IN)
             # What is left is too little for a passage of its own, so the line begins beside it.
             taken = max(0, self.size - SCRAP)
             for index, piece in enumerate(_pieces(line, SIZE, taken)):
@@ -115,17 +129,18 @@ class _Splitter:
                     self._flush()
                 self._add([piece])
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: Table, caption: str = "") -> None:
         if self.size and table.cells:
             self._flush()
         elif self.size > SIZE // 2:
-            self._flush_before(_may_lead_in)
+            self._flush_before(_may_lead_in, SIZE + 2 * SCRAP)
         is_first = True
         for header, rows in _column_groups(table):
             for start, end, lines in _parts(rows):
                 if not is_first:
                     self._flush()
                 is_first = False
+                self.caption = caption or self.caption
                 self._add([line for line in (*header, *lines) if line])
                 if table.cells and table.rows:
                     self._flush(_range(table.cells, start, end))
@@ -143,12 +158,12 @@ class _Splitter:
         self.lines += lines
         self.size += sum(map(len, lines))
 
-    def _flush_before(self, belongs_to_next: Callable[[list[str]], bool]) -> None:
+    def _flush_before(self, belongs_to_next: Callable[[list[str]], bool], most: int) -> None:
         """Ends the passage, but moves its last lines on if they introduce what comes next."""
         start = len(self.lines)
         while start > self.settled and not self.waiting:
             tail = self.lines[start - 1 :]
-            if sum(len(line) + 1 for line in tail) > LEAD_IN or not belongs_to_next(tail):
+            if sum(len(line) + 1 for line in tail) > most or not belongs_to_next(tail):
                 break
             start -= 1
         moved = self.lines[start:]
@@ -157,12 +172,15 @@ class _Splitter:
         self.lines, self.size = moved, sum(map(len, moved))
 
     def _flush(self, locator: str = "") -> None:
-        headings = tuple(_shortened(" ".join(heading.text.split())) for heading in self.headings)
+        names = [heading.text for heading in self.headings]
+        if self.caption:
+            names.append(self.caption)
+        headings = tuple(_shortened(" ".join(name.split())) for name in names)
         if not locator:
             locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
         for text in _pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
             self._keep(Passage(len(self.passages), self.page, locator, headings, text))
-        self.lines, self.size, self.settled = [], 0, 0
+        self.lines, self.size, self.settled, self.caption = [], 0, 0, ""
 
     def _keep(self, passage: Passage) -> None:
         last = self.passages[-1] if self.passages else None

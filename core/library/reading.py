@@ -122,6 +122,8 @@ class Reading:
     """Pages whose layout is in doubt, left for the second pass."""
     doubts: dict[int, str] = field(default_factory=dict)
     """What is unread or unsure on a page. Each of its passages says so."""
+    caveat: str | None = None
+    """Why text that is all there may have errors. Unlike `problem`, only `status` shows it."""
 
 
 Reader = Callable[[Path, ReadingOptions], Reading]

@@ -10,13 +10,14 @@ from itertools import pairwise, takewhile
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece
 from core.library.layout.paragraphs import ITEM, Label
+from core.library.layout.running_heads import OPENING_PAGES
 from core.library.reading import Block, Heading, Paragraph, Table
 
 LEVELS = 4
 NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
 NUMBERED = re.compile(r"(\w+\s)?(\d{1,2}[A-Z]?|[IVX]+)\b")
-CONTENTS_WITHIN = 12
-"""Pages from the start within which a table of contents is looked for."""
+REACH = 5
+"""How many further pages a heading covers if it is neither large nor numbered."""
 WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
 Style = tuple[int, bool, int]
 
@@ -29,9 +30,15 @@ def count_sizes(lines: Iterable[TextLine], sizes: Counter[float]) -> None:
 
 
 def with_headings(
-    pieces: list[Piece], body_size: float, bookmarks: Sequence[Heading] = ()
+    pieces: list[Piece],
+    body_size: float,
+    bookmarks: Sequence[Heading] = (),
+    restarts: Sequence[int] = (),
 ) -> list[Block]:
-    """Turns each label into a heading with a level, or else into a paragraph."""
+    """Turns each label into a heading with a level, or else into a paragraph.
+
+    `restarts` are the pages on which a new part begins, into which no earlier heading reaches.
+    """
     placed = _with_bookmarks(pieces, bookmarks)
     labels = [p for p in placed if isinstance(p, Label) and _stands_out(p, body_size)]
     # What comes back page after page is a running head.
@@ -39,7 +46,8 @@ def with_headings(
     often = max(3, len({piece.page for piece in pieces}) // 5)
     styles = {label: _style(label) for label in labels if repeats[label.text] < often}
     levels = _levels(styles.values(), max((mark.level for mark in bookmarks), default=0))
-    contents = _contents_pages(pieces)
+    end = (pieces[-1].page or 0) if pieces else 0
+    contents = _contents_pages(pieces, [1, *restarts])
     blocks: list[Block] = []
     above: list[Label] = []
     for piece in placed:
@@ -51,11 +59,23 @@ def with_headings(
         elif style := styles.get(piece):
             above = [*takewhile(partial(_encloses, piece, levels), above), piece]
             level = min(levels[style], levels[min(levels)] + len(above) - 1)
-            last_page = piece.page if piece.page in contents else None
+            last_page = _last_page(piece, body_size, contents, restarts, end)
             blocks.append(Heading(piece.text, level, piece.page, last_page))
         else:
             blocks.append(Paragraph(piece.text, piece.page))
     return blocks
+
+
+def _last_page(
+    heading: Label, body_size: float, contents: set[int], restarts: Sequence[int], end: int
+) -> int | None:
+    """Returns the page beyond which a heading cannot reach, even if no other follows."""
+    if heading.page in contents:
+        return heading.page
+    ends = [start - 1 for start in restarts if start > heading.page]
+    if heading.size < 1.15 * body_size and not NUMBERED.match(heading.text):
+        ends.append(heading.page + REACH)
+    return min((page for page in ends if page < end), default=None)
 
 
 def _encloses(inner: Label, levels: dict[Style, int], outer: Label) -> bool:
@@ -69,12 +89,13 @@ def _encloses(inner: Label, levels: dict[Style, int], outer: Label) -> bool:
     return is_chapter or inner.page == outer.page
 
 
-def _contents_pages(pieces: list[Piece]) -> set[int]:
+def _contents_pages(pieces: list[Piece], starts: list[int]) -> set[int]:
     """Finds the tables of contents: pages on which most lines end in a rising page number."""
     last_page = max((piece.page or 0 for piece in pieces), default=0)
     lines: dict[int, list[str]] = defaultdict(list)
+    opening = {page for start in starts for page in range(start, start + OPENING_PAGES)}
     for piece in pieces:
-        if (page := piece.page or 0) <= CONTENTS_WITHIN:
+        if (page := piece.page or 0) in opening:
             lines[page] += piece.rows if isinstance(piece, Table) else [piece.text]
     pages = set()
     for page, texts in lines.items():

@@ -3,18 +3,15 @@
 from itertools import pairwise
 
 from core.library.layout.columns import regions as find_columns
+from core.library.layout.figures import is_decoration, mark_for
 from core.library.layout.grid import with_merged_cells_repeated
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
 from core.library.layout.paragraphs import LONGEST_HEADING, Label, join, paragraphs
 from core.library.layout.regions import Region, share_out
 from core.library.layout.tables import as_table, find_tables, stacked_tables
-from core.library.picture_marks import picture_mark
 from core.library.reading import Paragraph, Table
 
 Piece = Label | Paragraph | Table
-
-CHART_FIGURES = 3
-"""A picture with this many figures among its labels is called a chart."""
 
 
 def lay_out(lines: list[TextLine], page: int) -> list[Piece]:
@@ -36,19 +33,23 @@ def lay_out_quickly(lines: list[TextLine], page: int) -> tuple[list[Piece], bool
 
 
 def lay_out_regions(
-    lines: list[TextLine], regions: list[Region], page: int, least_picture: float
+    lines: list[TextLine],
+    regions: list[Region],
+    page: int,
+    least_picture: float,
+    height: float | None = None,
 ) -> tuple[list[Piece], list[Piece]]:
     """Returns the pieces of a page's body, and those of its margins.
 
-    A picture is marked if its area is at least `least_picture`.
+    A picture is marked if its area is at least `least_picture`. `height` is the page's.
     """
     text = "\n".join([line.text for line in lines])
     body: list[Piece] = []
     margins: list[Piece] = []
     for region, held in share_out(lines, regions):
-        if region.kind == "picture" and region.area >= least_picture:
-            figures = sum(bool(FIGURE.match(line.text)) for line in held)
-            body.append(picture_mark("chart" if figures >= CHART_FIGURES else "picture", page))
+        is_picture = region.kind == "picture" and region.area >= least_picture
+        if is_picture and not is_decoration(region, height):
+            body.append(mark_for(held, page))
         if not held:
             continue
         if region.kind == "table":

@@ -41,6 +41,9 @@ class Region:
         is_across = self.left - slack <= x <= self.right + slack
         return is_across and self.top - slack <= y <= self.bottom + slack
 
+    def overlaps(self, other: "Region") -> bool:
+        return self.is_in_line_with(other) and self.top < other.bottom and other.top < self.bottom
+
     def is_in_line_with(self, box: "TextLine | Region") -> bool:
         """Tells whether one stands above the other."""
         return self.left < box.right and box.left < self.right

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import attrgetter
 
 from core.library.layout.lines import TextLine
@@ -14,6 +15,8 @@ NEARBY = 4
 """Pages within which a line must come back. Left and right pages often differ."""
 FRONT_MATTER = 50
 """How far a number among words may be from the page's own. Invoices count up too."""
+OPENING_PAGES = 12
+"""How many pages a cover and a table of contents may take."""
 NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d,]|\.\d)")
 BARE = re.compile(r"\W*(\d{1,4}|[A-Z]-\d{1,3})\W*")
 Pattern = tuple[str, int | None]
@@ -28,6 +31,16 @@ class RunningHeads:
     first: dict[int, list[TextLine]] = field(default_factory=lambda: defaultdict(list))
     """Those of `lines` that say something which the pages before did not."""
     printed_numbers: dict[int, str] = field(default_factory=dict)
+
+    def restarts(self) -> list[int]:
+        """Returns the pages on which a part with its own page numbers begins, such as an annex."""
+        numbers = [(p, int(n)) for p, n in sorted(self.printed_numbers.items()) if n.isdecimal()]
+        return [
+            # Its cover and contents have no numbers.
+            last + 1 if page - last <= OPENING_PAGES else page - number + 1
+            for (last, before), (page, number) in pairwise(numbers)
+            if number < before and number <= 3
+        ]
 
 
 def find_running_heads(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from core.library.ocr.text import UNSURE, unsure_pages, with_scans
-from core.library.picture_marks import picture_numbers
+from core.library.picture_marks import picture_numbers, without_marks
 from core.library.readers.common import elements
 from core.library.readers.common.pasted_scans import text_of
 from core.library.reading import Block, Paragraph, Reading, Table
@@ -19,7 +19,7 @@ def with_picture_text(reading: Reading, scans: dict[int, str]) -> list[Block]:
             if number not in waiting:
                 continue
             scan = {number: waiting.pop(number)}
-            found = with_scans([], scan)
+            found = [one for one in with_scans([], scan) if without_marks(text_of(one))]
             is_page = reading.unit == "picture" and block.page == number
             found = found if is_page else _labelled(found, number)
             if unsure_pages(scan):

@@ -3,9 +3,10 @@
 import math
 from statistics import median
 
+from core.library.layout.figures import CHART_FIGURES
 from core.library.layout.headings import with_headings
 from core.library.layout.legibility import is_gibberish
-from core.library.layout.lines import TextLine, mirror, reads_leftwards
+from core.library.layout.lines import FIGURE, TextLine, mirror, reads_leftwards
 from core.library.layout.pages import Piece, as_labels, lay_out
 from core.library.layout.paragraphs import Label
 from core.library.ocr.words import Phrase, Word, direction, load
@@ -52,12 +53,21 @@ def with_scans(
 
 
 def _laid_out(lines: list[TextLine], page: int) -> list[Piece]:
-    """Lays out a scan. What stands side by side on a poster is no table, and it is marked."""
+    """Lays out a scan, and marks a poster or a chart. A poster has no tables."""
     is_poster = sum(line.size >= 2 * BODY_SIZE for line in lines) > max(2, POSTER * len(lines))
     pieces = lay_out(lines, page)
-    if not (is_poster and any(isinstance(piece, Table) for piece in pieces)):
+    is_chart = _stray_figures(pieces) >= CHART_FIGURES
+    if is_poster and any(isinstance(piece, Table) for piece in pieces):
+        pieces = [part for piece in pieces for part in as_labels(piece)]
+    elif not is_chart:
         return pieces
-    return [picture_mark("picture", page), *(part for piece in pieces for part in as_labels(piece))]
+    return [picture_mark("picture", page), *pieces]
+
+
+def _stray_figures(pieces: list[Piece]) -> int:
+    """Counts the figures that stand in neither a sentence nor a full table, as those of a chart."""
+    loose = (part for piece in pieces for part in as_labels(piece) if not isinstance(part, Table))
+    return sum(bool(FIGURE.match(label)) for part in loose for label in part.text.split("; "))
 
 
 def unsure_pages(scans: dict[int, str]) -> list[int]:

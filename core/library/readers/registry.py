@@ -11,7 +11,7 @@ from core.library.readers.common.pasted_scans import with_pasted_scans, with_pic
 from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
 from core.library.reading import Block, Layouts, Reading, ReadingOptions, Table, Unreadable
 
-READER_VERSION = 3
+READER_VERSION = 4
 """Raise this when readers return other text for the same file, so that files are read again."""
 READERS = {
     "pdf": "core.library.readers.containers.portfolio:read_pdf_with_files",

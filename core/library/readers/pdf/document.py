@@ -16,7 +16,7 @@ from core.library.layout.regions import Region, load_regions
 from core.library.layout.running_heads import RunningHeads, find_running_heads
 from core.library.layout.tables import continued
 from core.library.readers.common.metadata import WORD, stated_date, trusted_title
-from core.library.readers.pdf.page import PdfPage, read_page
+from core.library.readers.pdf.page import PdfPage, add_drawings, read_page
 from core.library.reading import (
     CUT_SHORT,
     Heading,
@@ -34,6 +34,7 @@ from core.library.reading import (
 MUPDF_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
 NOT_YET_SCANNED = "part of this page is a picture, whose text has not been read"
 RECOGNISED = "this page is a scan, so check exact figures against its picture"
+SCANNERS_TEXT = "the text is what another program read from a scan, and may have errors"
 UNCHECKED = "the layout could not be checked, so cells and columns may be out of place"
 
 
@@ -81,21 +82,23 @@ def read_open_pdf(
     if not pieces and not scans:
         raise Unreadable(damage or "no text: its pages are blank")
     unchecked = [number for number in in_doubt if number in regions and regions[number] is None]
+    recognised = [page.number for page in pages if page.is_recognised]
     first_page = [piece for piece in pieces if piece.page == 1]
     opening = [piece.text for piece in first_page if not isinstance(piece, Table)]
     stated = document.metadata or {}
     return Reading(
-        with_headings(pieces, body_size, _bookmarks(document)),
+        with_headings(pieces, body_size, _bookmarks(document), heads.restarts()),
         title=trusted_title(stated.get("title", ""), opening) or _largest(first_page, body_size),
         date=stated_date(opening, stated.get("creationDate", "")),
         pages=count,
         scans=scans,
         problem="; ".join(filter(None, (damage, on_pages(unchecked, UNCHECKED)))) or None,
+        caveat=on_pages(recognised, SCANNERS_TEXT),
         date_is_stated=bool(stated_date(opening)),
         printed_numbers=heads.printed_numbers | _labels(document),
         typed={page.number: page.typed for page in pages if page.typed},
         provisional=[number for number in in_doubt if number not in regions],
-        doubts={page.number: RECOGNISED for page in pages if page.is_recognised}
+        doubts=dict.fromkeys(recognised, RECOGNISED)
         | dict.fromkeys(unchecked, UNCHECKED)
         | dict.fromkeys(scans, NOT_YET_SCANNED),
     )
@@ -108,7 +111,10 @@ def _read_pages(
     pages, lost = [], []
     for number in range(1, document.page_count + 1):
         try:
-            page = read_page(document.load_page(number - 1), number, regions.get(number))
+            loaded = document.load_page(number - 1)
+            page = read_page(loaded, number, regions.get(number))
+            if any(regions.values()):
+                add_drawings(loaded, page)
         except MUPDF_ERRORS:
             lost.append(number)
             continue

@@ -4,22 +4,29 @@ from dataclasses import dataclass, field
 
 import pymupdf
 
+from core.library.layout.figures import (
+    LEAST_PICTURE,
+    is_decoration,
+    mark_for,
+    place_after,
+    words_above,
+)
 from core.library.layout.legibility import is_gibberish
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece, lay_out, lay_out_quickly, lay_out_regions
 from core.library.layout.regions import Region
 from core.library.layout.stamps import without_stamps
-from core.library.picture_marks import MARK, picture_mark
+from core.library.readers.pdf.drawings import find_drawings
 from core.library.readers.pdf.forms_and_comments import forms_and_comments
 from core.library.readers.pdf.glyphs import PageText, turning
-from core.library.readers.pdf.text import page_text
+from core.library.readers.pdf.text import RUNNING_TEXT, page_text
 from core.library.reading import Box, Paragraph
 
 STAMP = 40
 """Characters that a stamp may add to a scan, besides those in its top and bottom margins."""
-LEAST_PICTURE = 0.025
-"""The share of a page below which a picture is taken for a logo or an icon."""
 LEAST_SCAN = 0.06
+PROSE = 300
+"""A drawing with more characters of running text on it is a background."""
 
 
 @dataclass
@@ -40,6 +47,7 @@ class PdfPage:
     """Where its own text stands, if only the rest of it is left for OCR."""
     is_recognised: bool = False
     """Whether it is a scan, with the hidden text that another program's OCR made of it."""
+    drawings: list[Region] = field(default_factory=list)
 
     @property
     def lines(self) -> list[TextLine]:
@@ -49,20 +57,40 @@ class PdfPage:
     def lay_out(self) -> tuple[list[Piece], list[Piece], bool]:
         """Returns the pieces of its body, those beside it, and whether the layout is in doubt."""
         number, least = self.number, LEAST_PICTURE * self.area
-        pictures = _bare_pictures(self.text, least)
-        if self.is_scan and not self.typed:
-            pictures = []
+        marks = self._marks(least) if self.text.pictures or self.drawings else []
         aside = [piece for group in self.text.groups[1:] for piece in lay_out(group, number)]
         if self.regions:
-            body, margins = lay_out_regions(self.lines, self._seen(self.regions), number, least)
+            seen = self._seen(self.regions)
+            body, margins = lay_out_regions(self.lines, seen, number, least, self.height)
             aside, in_doubt = [*aside, *margins], True
         else:
             in_doubt = bool(large_pictures(self.text, self.area))
             body, side_by_side = lay_out_quickly(self.lines, number)
             in_doubt |= side_by_side
-        if pictures and not any(isinstance(p, Paragraph) and MARK.match(p.text) for p in body):
-            aside.insert(0, picture_mark("picture", number))
+        for words, mark in marks:
+            body.insert(place_after(words, body), mark)
         return body, [*aside, *self.additions], in_doubt and (bool(self.typed) or not self.is_scan)
+
+    def _marks(self, least: float) -> list[tuple[str, Paragraph]]:
+        """Returns a mark for each picture that no region marks, and the words that it follows."""
+        if self.is_scan and not self.typed:
+            return []
+
+        def figures(regions: list[Region]) -> list[Region]:
+            pictures = [r for r in regions if r.kind == "picture" and r.area >= least]
+            return [picture for picture in pictures if not is_decoration(picture, self.height)]
+
+        marked = figures(self.regions or [])
+        marks = {}
+        for found in figures([*_bare_pictures(self.text, least), *self.drawings]):
+            if any(map(found.overlaps, marked)):
+                continue
+            picture = found.mirrored() if self.text.is_mirrored else found
+            labels = list(filter(picture.holds, self.lines))
+            if sum(len(line.text) for line in labels if len(line.text) > RUNNING_TEXT) <= PROSE:
+                marked.append(found)
+                marks[words_above(picture, self.lines)] = mark_for(labels, self.number)
+        return list(marks.items())
 
     def _seen(self, regions: list[Region]) -> list[Region]:
         if not self.text.is_mirrored:
@@ -96,6 +124,13 @@ def read_page(page: pymupdf.Page, number: int, regions: list[Region] | None) -> 
         text.groups[0], stamps = without_stamps(text.groups[0])
         read.stamps += stamps
     return read
+
+
+def add_drawings(page: pymupdf.Page, read: PdfPage) -> None:
+    """Finds what a page draws with lines. That takes too long for the fast pass."""
+    for box in find_drawings(page):
+        turned = box * turning(read.text.direction)
+        read.drawings.append(Region("picture", turned.x0, turned.y0, turned.x1, turned.y1))
 
 
 def large_pictures(text: PageText, page_area: float) -> list[Region]:

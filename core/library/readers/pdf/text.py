@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 import pymupdf
@@ -82,8 +83,19 @@ def page_text(page: pymupdf.Page, regions: Sequence[Region] = ()) -> PageText:
         if block.type == "image":
             x, y, width, height = block.bbox.x, block.bbox.y, block.bbox.w, block.bbox.h
             at = pymupdf.Rect(x, y, x + width, y + height) / SCALE * turning(found.direction)
-            found.pictures.append(Region("picture", at.x0, at.y0, at.x1, at.y1))
+            _add_picture(found.pictures, Region("picture", at.x0, at.y0, at.x1, at.y1))
     return found
+
+
+def _add_picture(pictures: list[Region], new: Region) -> None:
+    """Adds a picture, or lengthens the last. Scanners and printers store a picture in strips."""
+    last = pictures[-1] if pictures else None
+    is_in_line = last and abs(last.left - new.left) + abs(last.right - new.right) < 1
+    if last and is_in_line and min(abs(last.bottom - new.top), abs(new.bottom - last.top)) < 1:
+        top, bottom = min(last.top, new.top), max(last.bottom, new.bottom)
+        pictures[-1] = replace(last, top=top, bottom=bottom)
+    else:
+        pictures.append(new)
 
 
 def _described(text: pymupdf.TextPage) -> _Page | None:

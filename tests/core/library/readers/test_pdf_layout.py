@@ -2,12 +2,12 @@ import pymupdf
 import pytest
 
 from core.library.layout.lines import TextLine
-from core.library.layout.regions import Region, load_regions, share_out
+from core.library.layout.regions import Region, dump_regions, load_regions, share_out
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
 from core.library.readers.pdf.layout_model import analyse
 from core.library.readers.pdf.right_to_left import in_reading_order
-from core.library.reading import ReadingOptions, Table
+from core.library.reading import Heading, Paragraph, Reading, ReadingOptions, Table
 from tests.core.library.readers.files import lines, pdf, read, scanned
 from tests.core.library.readers.test_pdf import edited
 
@@ -171,5 +171,49 @@ def test_a_scan_with_a_text_layer_says_that_it_is_one(is_hidden):
         page.insert_image(page.rect, stream=scanned(pdf([], size=(60, 84))))
         page.insert_text((72, 300), SENTENCE, render_mode=3 if is_hidden else 0)
 
-    [passage] = split_into_passages(read("a.pdf", edited(pdf([]), draw)))
-    assert ("this page is a scan" in passage.text) == is_hidden
+    reading = read("a.pdf", edited(pdf([]), draw))
+    [passage] = split_into_passages(reading)
+    assert ("this page is a scan" in passage.text) == bool(reading.caveat) == is_hidden
+    assert reading.problem is None
+
+
+def test_drawn_charts_are_marked_below_their_titles_but_banners_logos_and_frames_are_not(tmp_path):
+    def draw(document):
+        bars, curve, plain = document
+        for at, height in enumerate((40, 90, 60, 120)):
+            bars.draw_rect((80 + 50 * at, 260 - height, 110 + 50 * at, 260), fill=(0, 0, 1))
+        curve.draw_polyline([(80, 260), (140, 150), (200, 220), (280, 130)])
+        image = scanned(pdf([], size=(60, 60)))
+        for box in [(0, 130, 595, 180), (450, 10, 560, 110)]:
+            plain.insert_image(box, stream=image, keep_proportion=False)
+        plain.draw_rect((60, 280, 500, 380), radius=0.05)
+        for at, width in enumerate((300, 220, 260, 120, 200)):
+            plain.draw_rect((72, 500 + 14 * at, 72 + width, 514 + 14 * at), fill=(1, 1, 0))
+
+    file = tmp_path / "a.pdf"
+    page = [(72, 110, "Orders by month"), *BODY]
+    file.write_bytes(edited(pdf(page, page, page), draw))
+    layouts = {1: dump_regions([Region("text", 0, 0, 595, 842)])}
+    passages = split_into_passages(registry.read(file, ReadingOptions(), layouts))
+    assert [p.text.startswith("Orders by month\n⟦picture⟧") for p in passages[:2]] == [True, True]
+    assert "⟦" not in passages[2].text
+
+
+def test_no_heading_reaches_into_an_annex_and_a_slight_one_covers_few_pages():
+    pages = [[*BODY, (300, 810, str(number))] for number in (*range(1, 9), 1, 2, 3)]
+    pages[0] += [(72, 150, "Signatures", 18), (72, 200, "Witnesses", 11, "hebo")]
+    headings = [p.headings for p in split_into_passages(read("a.pdf", pdf(*pages)))]
+    assert headings == [("Signatures", "Witnesses")] * 6 + [("Signatures",)] * 2 + [()] * 3
+
+
+def test_a_table_keeps_its_own_heading_and_its_lead_in_however_long_or_far():
+    lead_in = "Rates were agreed in spring. " * 30 + "They are as follows:"
+    blocks = [Heading("Rates", 1, 1), Paragraph(lead_in, 1), Table(["A | B"], ["1 | 2"], 1)]
+    blocks += [Heading("Fees", 1, 1), Paragraph("Fees rose. In euros, they are:", 1)]
+    blocks += [Table(["C | D"], ["3 | 4"], 2), Heading("Fines", 1, 2), Paragraph("None.", 2)]
+    assert [(p.headings, p.text) for p in split_into_passages(Reading(blocks))] == [
+        (("Rates",), f"Rates\n{lead_in}\nA | B\n1 | 2"),
+        (("Fees",), "Fees\nFees rose. In euros, they are:"),
+        (("Fees", "In euros, they are:"), "C | D\n3 | 4"),
+        (("Fines",), "Fines\nNone."),
+    ]
