@@ -50,7 +50,7 @@ def split_into_passages(reading: Reading) -> list[Passage]:
             passage.locator or _opening(passage),
             passage.headings,
             _with_doubt(passage.text, reading.doubts.get(passage.page or 0)),
-            is_provisional=passage.page in provisional,
+            is_provisional=passage.is_provisional or passage.page in provisional,
         )
         for passage in splitter.passages
     ]
@@ -108,7 +108,7 @@ class _Splitter:
     def add_heading(self, heading: Heading) -> None:
         # On pages the locator is the page, so short sections can share a passage. It bears the last
         # one's heading, which would mislabel the rows of a table above.
-        if self.settled or self.size > (SIZE // 2 if self.page else 0):
+        if self.settled or self.size > (SIZE // 2 if self.page else 0) or self._ends_page(heading):
             self._flush()
         if sum(len(waiting.text) + 1 for waiting in self.waiting) > LEAD_IN:
             self.close()
@@ -117,6 +117,16 @@ class _Splitter:
         else:
             self.waiting.append(replace(heading, text=_shortened(heading.text)))
             self.add_paragraph(Paragraph(heading.text))
+        if heading.inner and heading.inner.doubt:
+            self._add([])  # Even a page without text has a passage, which says why.
+
+    def _inner_page(self) -> Heading | None:
+        """Returns the heading of the present page, in a file inside another."""
+        return next((heading for heading in reversed(self.headings) if heading.inner), None)
+
+    def _ends_page(self, heading: Heading) -> bool:
+        page = self._inner_page()
+        return page is not None and heading.level <= page.level
 
     def add_paragraph(self, paragraph: Paragraph) -> None:
         for line in paragraph.text.splitlines():
@@ -178,8 +188,11 @@ class _Splitter:
         headings = tuple(_shortened(" ".join(name.split())) for name in names)
         if not locator:
             locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
-        for text in _pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
-            self._keep(Passage(len(self.passages), self.page, locator, headings, text))
+        inner = page.inner if (page := self._inner_page()) else None
+        doubt, waits = (inner.doubt, inner.is_provisional) if inner else (None, False)
+        for piece in _pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
+            text = _with_doubt(piece, doubt)
+            self._keep(Passage(len(self.passages), self.page, locator, headings, text, waits))
         self.lines, self.size, self.settled, self.caption = [], 0, 0, ""
 
     def _keep(self, passage: Passage) -> None:

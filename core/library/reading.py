@@ -49,6 +49,23 @@ class ReadingOptions(Options):
             raise ValueError(f"no encoding is called {name}") from None
 
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom on the picture of a page, which is 1 wide."""
+
+
+@dataclass(frozen=True, slots=True)
+class InnerPage:
+    """A page or a picture of a file inside another, with what `Reading` says of its own pages."""
+
+    number: int
+    """As `inner_pages` counts."""
+    file: str
+    is_scan: bool
+    is_provisional: bool
+    typed: tuple[Box, ...]
+    doubt: str
+
+
 @dataclass(frozen=True, slots=True)
 class Heading:
     text: str
@@ -56,6 +73,8 @@ class Heading:
     page: int | None = None
     last_page: int | None = None
     """The page with which its section ends, if it does so before the next heading."""
+    inner: InnerPage | None = field(default=None, compare=False, repr=False)
+    """The page that it stands for, in a file inside another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +110,6 @@ class Table:
 
 
 Block = Heading | Paragraph | Table
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom on the picture of a page, which is 1 wide."""
 Layouts = Mapping[int, str]
 """What the second pass saw on each page, as the JSON of `dump_regions`."""
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.library.documents import Hit
 from core.library.layout.regions import dump_regions
+from core.library.readers.containers.inner_pages import PageFiles
 from core.library.reading import Unreadable
 from core.library.workers import Workers
 from core.store.database import Queries
@@ -25,23 +26,24 @@ class SecondPass:
     db: Queries
     workers: Workers
 
-    async def analyse(self, file: Path, page: int, background: bool = True) -> str:
+    async def analyse(self, files: PageFiles, number: int) -> str:
         """Returns a page's regions as JSON, or `FAILED` if the page defeats the model."""
         try:
+            file, page = await files.locate(number)
             return await self.workers.run(
-                _analyse, file, page, seconds=PAGE_SECONDS, background=background
+                _analyse, file, page, seconds=PAGE_SECONDS, background=files.background
             )
         except Unreadable:
             return FAILED
 
-    async def layouts_now(self, file: Path, content: str, pages: list[int]) -> dict[int, str]:
+    async def layouts_now(self, files: PageFiles, content: str, pages: list[int]) -> dict[int, str]:
         """Returns the regions of some pages while a person waits. It stores nothing."""
         layouts = await self.stored(content)
         waiting = iter([page for page in pages if page not in layouts])
 
         async def work() -> None:
             for page in waiting:
-                layouts[page] = await self.analyse(file, page, background=False)
+                layouts[page] = await self.analyse(files, page)
 
         await asyncio.gather(*(work() for _ in range(self.workers.count)))
         return layouts
@@ -56,13 +58,16 @@ class SecondPass:
         await self.db.execute(sql, regions, content, page)
 
     async def hurry(self, hits: Iterable[Hit]) -> None:
-        """Moves the pages that a question needs to the front of the queue, if they still wait."""
+        """Moves the pages that a question needs to the front of the queue, if they still wait.
+
+        A passage of a file inside another has no page, so all that waits in there moves.
+        """
         pages = {(h.document.content, h.passage.page) for h in hits if h.passage.is_provisional}
         if pages:
             await self.db.execute(
-                "UPDATE page_layouts SET wanted_at = ? WHERE is_waiting AND (content, page) IN ("
-                "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') "
-                "FROM json_each(?))",
+                "UPDATE page_layouts SET wanted_at = ? FROM json_each(?) WHERE is_waiting "
+                "AND content = json_extract(value, '$[0]') "
+                "AND page = coalesce(json_extract(value, '$[1]'), page)",
                 time.time(),
                 json.dumps(list(pages)),
             )

@@ -21,6 +21,8 @@ def table_context(text: str, start: int, end: int) -> list[str]:
         return []
     header = _header(lines, row)
     label = max((at for at in range(header.stop, row) if not is_row(lines[at])), default=None)
+    if label is not None and any(_sums_up(line, lines[label]) for line in lines[label + 1 : row]):
+        label = None
     return [lines[at] for at in (*header, label) if at is not None and at < first]
 
 
@@ -32,6 +34,12 @@ def repeated_header(text: str, earlier: str) -> int:
     header = [lines[at] for at in _header(lines, len(lines) - 1)]
     repeated = list(takewhile(header.__contains__, text.split("\n")))
     return sum(len(line) + 1 for line in repeated) if any(map(is_row, repeated)) else 0
+
+
+def _sums_up(row: str, label: str) -> bool:
+    """Whether a row closes its section by naming it, as `Total current assets` does."""
+    name, section = row.partition("|")[0].strip().casefold(), label.strip(": ").casefold()
+    return name.endswith(f" {section}") and name.count(" ") == section.count(" ") + 1
 
 
 def _header(lines: Sequence[str], row: int) -> range:

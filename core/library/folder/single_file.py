@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 
 from core.library.documents import Passage, content_hash
@@ -10,6 +12,7 @@ from core.library.folder.disk_scan import FolderMissing, cause_of, scan_disk
 from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
 from core.library.ocr.scans import Ocr, OcrUnavailable
+from core.library.readers.containers.inner_pages import PageFiles, is_inner
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.second_pass import SecondPass
 from core.library.secret_detection import credential_by_name
@@ -79,13 +82,15 @@ async def parse_now(
 ) -> Parsed:
     """Parses a file, with the second pass and OCR, ahead of all background work.
 
-    Of the pictures among an Office file's text, OCR reads only the first `most_pictures`.
+    Of an Office file's pictures, and of the scans in files inside, OCR reads only the first
+    `most_pictures`.
     """
     parsed = await workers.run(parse, file, options, seconds=SECONDS)
     if pages := parsed.provisional[:most_layouts]:
         try:
             content = await asyncio.to_thread(content_hash, file)
-            layouts = await SecondPass(ocr.db, workers).layouts_now(file, content, pages)
+            with closing(PageFiles(file, workers, options, background=False)) as files:
+                layouts = await SecondPass(ocr.db, workers).layouts_now(files, content, pages)
         except OSError as error:
             raise Unreadable(cause_of(error)) from None
         parsed = await workers.run(parse, file, options, layouts, seconds=SECONDS)
@@ -94,9 +99,11 @@ async def parse_now(
     reading = parsed.scanned
     if reading.scans_are_pictures and reading.unit != "picture":
         reading = replace(reading, scans=reading.scans[:most_pictures])
+    inner = list(filter(is_inner, reading.scans))[:most_pictures]
+    reading = replace(reading, scans=[*filterfalse(is_inner, reading.scans), *inner])
     try:
         content = await asyncio.to_thread(content_hash, file)
-        reading = await ocr.complete(file, content, reading, background=False)
+        reading = await ocr.complete(file, content, reading, background=False, options=options)
     except (OcrUnavailable, OSError) as error:
         cause = cause_of(error) if isinstance(error, OSError) else error
         return replace(parsed, problem=f"has scanned pages, and {cause}")

@@ -27,7 +27,7 @@ class FolderStatus:
     failed: dict[str, str]
     """Path and cause, of files that gave no text and of folders that could not be opened."""
     incomplete: dict[str, str]
-    """Path and cause, of documents that lack part of their text."""
+    """Path and cause, of documents that lack part of their text, or whose text is in doubt."""
     held_back: dict[str, str]
     stubs: list[str]
     """Links to a cloud drive. Their text is missing."""
@@ -57,13 +57,16 @@ async def read_folder_status(
         return [row for row in rows if scope.sees(row["path"], row["kept_under"])]
 
     rows = await db.rows(
-        "SELECT path, kept_under, content, problem, passage_count, scans "
+        "SELECT path, kept_under, content, problem, caveat, passage_count, scans "
         "FROM documents JOIN contents ON hash = content ORDER BY path"
     )
     rows = await asyncio.to_thread(in_scope, rows)
     contents = {row["content"]: row for row in rows}.values()
     troubled = [row for row in rows if row["problem"] and not (ocr_enabled and row["scans"])]
     incomplete = {row["path"]: row["problem"] for row in troubled if row["passage_count"]}
+    for row in (row for row in rows if row["caveat"]):
+        causes = incomplete.get(row["path"]), row["caveat"]
+        incomplete[row["path"]] = "; ".join(filter(None, causes))
     stubs = [path for path in incomplete if FILE_TYPE_OF.get(extension(path)) == "stub"]
     unreadable = {row["path"]: row["problem"] for row in troubled if not row["passage_count"]}
     failed_paths = await get_state(db, FAILED, {})

@@ -1,6 +1,7 @@
 """Fills in the pages that a reader left for OCR."""
 
 import asyncio
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from core.library.ocr.embedded import unread_pictures, with_picture_text
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.stored_pages import store_page, stored_pages
 from core.library.ocr.text import UNSURE, unsure_pages, with_scans
-from core.library.reading import Block, Reading, Unreadable, on_pages
+from core.library.readers.containers.inner_pages import PageFiles, is_inner
+from core.library.reading import Block, Reading, ReadingOptions, Unreadable, on_pages
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Queries
@@ -39,19 +41,26 @@ class Ocr:
         self.options = options
 
     async def complete(
-        self, file: Path, content_hash: str, reading: Reading, background: bool = True
+        self,
+        file: Path,
+        content_hash: str,
+        reading: Reading,
+        background: bool = True,
+        options: ReadingOptions | None = None,
     ) -> Reading:
         """Adds the text of its scans to a reading. `problem` explains any that is missing.
 
         Each page is stored as it is done, so a call after `OcrUnavailable` or a restart resumes.
-        Pass `background=False` when a person is waiting.
+        Pass `background=False` when a person is waiting. `options` are those of the reading.
         """
         if not reading.scans:
             return reading
         done, missing = await self._stored(content_hash, reading)
         causes = dict.fromkeys(missing, TURNED_OFF)
         if missing and self.options.enabled:
-            causes = await self._scan(file, content_hash, missing, done, background)
+            files = PageFiles(file, self._workers, options or ReadingOptions(), background)
+            with closing(files):
+                causes = await self._scan(files, content_hash, missing, done)
         return replace(await self._merged(reading, done, causes, background), scans=[])
 
     async def recall(self, content_hash: str, reading: Reading) -> Reading:
@@ -69,6 +78,11 @@ class Ocr:
     async def _merged(
         self, reading: Reading, done: dict[int, str], causes: dict[int, str], background: bool
     ) -> Reading:
+        if any(map(is_inner, reading.scans)):
+            job = (_with_inner_scans, reading, done, causes)
+            reading = await self._workers.run(*job, seconds=PAGE_SECONDS, background=background)
+            done = {page: words for page, words in done.items() if not is_inner(page)}
+            causes = {page: cause for page, cause in causes.items() if not is_inner(page)}
         blocks = reading.blocks
         missing = _missing(causes, reading.pages or 1)
         if reading.scans_are_pictures:
@@ -101,17 +115,17 @@ class Ocr:
         )
 
     async def _scan(
-        self, file: Path, content: str, pages: list[int], done: dict[int, str], background: bool
+        self, files: PageFiles, content: str, pages: list[int], done: dict[int, str]
     ) -> dict[int, str]:
         """Adds to `done`, and returns why the other pages failed."""
         causes: dict[int, str] = {}
-        waiting = iter(pages)
+        file, waiting = files.file, iter(pages)
         state = await asyncio.to_thread(_file_state, file)
 
         async def work() -> None:
             for page in waiting:
                 try:
-                    done[page] = await self._recognise(file, page, background)
+                    done[page] = await self._recognise(*await files.locate(page), files.background)
                 except Unreadable as error:
                     causes[page] = f"OCR failed: {error}"
                 if await asyncio.to_thread(_file_state, file) != state:
@@ -140,6 +154,13 @@ def _recognise(file: Path, page: int) -> str:
     from core.library.ocr.engine import recognise
 
     return recognise(file, page)
+
+
+def _with_inner_scans(reading: Reading, scans: dict[int, str], causes: dict[int, str]) -> Reading:
+    # Imported here, so that only workers load the readers.
+    from core.library.ocr.inside import with_inner_scans
+
+    return with_inner_scans(reading, scans, causes)
 
 
 def _file_state(file: Path) -> tuple[int, int]:

@@ -8,8 +8,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from core.library.readers.common.pasted_scans import with_pasted_scans, with_pictures_at_end
+from core.library.readers.containers import nesting
+from core.library.readers.containers.inner_pages import is_inner
 from core.library.readers.file_types import FILE_TYPE_OF, file_type_of
-from core.library.reading import Block, Layouts, Reading, ReadingOptions, Table, Unreadable
+from core.library.reading import Block, Heading, Layouts, Reading, ReadingOptions, Table, Unreadable
 
 READER_VERSION = 4
 """Raise this when readers return other text for the same file, so that files are read again."""
@@ -41,6 +43,7 @@ READERS = {
 Each is imported when it is first needed, so that a process loads only the parsers that it uses.
 """
 MAY_HOLD_PASTED_SCANS = ("word", "slides", "opendocument", "workbook")
+MAY_HOLD_FILES = ("pdf", "mail", "outlook", "mailbox", "zip")
 UNSEEN = "\0-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\U000e0000-\U000e007f"
 ODD = re.compile(f"[{UNSEEN}\xa0\u2010\u2011\u202f\ufb00-\ufb06\ud800-\udfff]")
 
@@ -59,7 +62,7 @@ def check_size(size: int, options: ReadingOptions) -> None:
 def read(path: Path, options: ReadingOptions, layouts: Layouts | None = None) -> Reading:
     """Reads a file of any supported type, or raises `Unreadable` with the cause.
 
-    `layouts` is what the second pass has seen of a PDF's pages.
+    `layouts` is what the second pass has seen of a PDF's pages, or of those inside the file.
     """
     if not is_supported(path):
         raise Unreadable(f"unsupported file type ({path.suffix.lower() or 'no extension'})")
@@ -70,11 +73,13 @@ def read(path: Path, options: ReadingOptions, layouts: Layouts | None = None) ->
     try:
         file_type = file_type_of(path, options)
         reader: Callable[..., Reading] = resolve_name(READERS[file_type])
-        reading = reader(path, options, layouts) if layouts else reader(path, options)
+        reading = _read_with(layouts, reader, path, options) if layouts else reader(path, options)
         if file_type == "workbook":
             reading = with_pictures_at_end(reading, path)
         if file_type in MAY_HOLD_PASTED_SCANS:
             reading = with_pasted_scans(reading, path, options)
+        if file_type in MAY_HOLD_FILES:
+            reading = _with_inner_pages(reading)
     except (Unreadable, MemoryError, ImportError):
         raise
     except RecursionError:
@@ -82,6 +87,29 @@ def read(path: Path, options: ReadingOptions, layouts: Layouts | None = None) ->
     except Exception as error:
         raise Unreadable("damaged") from error
     return replace(reading, blocks=list(map(_cleaned, reading.blocks)), title=_plain(reading.title))
+
+
+def _read_with(
+    layouts: Layouts, reader: Callable[..., Reading], path: Path, options: ReadingOptions
+) -> Reading:
+    own = {page: regions for page, regions in layouts.items() if not is_inner(page)}
+    depth, outermost = nesting.current()
+    with nesting.nested(depth, outermost if depth else replace(outermost, layouts=layouts)):
+        return reader(path, options, own) if own else reader(path, options)
+
+
+def _with_inner_pages(reading: Reading) -> Reading:
+    """Lists the pages inside that are left for OCR or the second pass, after the file's own."""
+    if not reading.blocks or reading.blocks[-1].page:
+        return reading
+    pages = {b.inner.number: b.inner for b in reading.blocks if isinstance(b, Heading) and b.inner}
+    doubts = (f"{p.file}: {p.doubt}" for p in pages.values() if p.doubt and not p.is_scan)
+    return replace(
+        reading,
+        caveat=reading.caveat or next(doubts, None),
+        scans=reading.scans + [n for n, page in pages.items() if page.is_scan],
+        provisional=reading.provisional + [n for n, page in pages.items() if page.is_provisional],
+    )
 
 
 def _cleaned(block: Block) -> Block:

@@ -38,3 +38,9 @@ SHEET = ["Balance sheet", "(Millions) | 2022 | 2021(1)"]
 def test_a_row_comes_with_its_own_tables_header_and_its_section(quote, context):
     start = TABLES.index(quote)
     assert table_context(TABLES, start, start + len(quote)) == context
+
+
+def test_a_label_ends_with_the_row_that_sums_up_its_section():
+    text = " | 2024\nCurrent assets:\nCash | 5\nTotal current assets | 5\nGoodwill | 9"
+    assert table_context(text, text.index("Total"), text.index("\nGood"))[-1] == "Current assets:"
+    assert table_context(text, text.index("Goodwill"), len(text)) == [" | 2024"]

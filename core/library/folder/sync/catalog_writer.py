@@ -38,6 +38,7 @@ class CatalogUpdate:
             "pages": parsed.pages,
             "printed_numbers": json.dumps(parsed.printed_numbers),
             "problem": parsed.problem,
+            "caveat": parsed.caveat,
             "revision": self.revision,
             "reader": reader,
             "passage_count": len(parsed.passages),
@@ -54,7 +55,8 @@ class CatalogUpdate:
             *fields.values(),
             *fields.values(),
         )
-        await self.db.execute("DELETE FROM passages WHERE content = ?", content)
+        sql = "DELETE FROM passages WHERE content = ? RETURNING 1"
+        was_read_before = bool(await self.db.execute(sql, content))
         await self.db.execute_many(
             "INSERT INTO passages (content, ordinal, page, locator, headings, text, "
             "is_provisional) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -71,7 +73,7 @@ class CatalogUpdate:
                 for p in parsed.passages
             ),
         )
-        if parsed.pages or parsed.problem:
+        if parsed.provisional or parsed.problem or was_read_before:
             await queue_pages(self.db, content, parsed.provisional)
         await self.recorder.read_again(content)
         self.changed = True

@@ -13,6 +13,7 @@ from core.library.folder.sync.ingest import Ingester
 from core.library.folder.sync.parsing import SECONDS, condense
 from core.library.folder.sync.rereading import CatalogFile, FileChanged
 from core.library.folder.sync.sync_pass import Progress
+from core.library.readers.containers.inner_pages import PageFiles
 from core.library.reading import Unreadable
 from core.library.search.engine import SearchEngine
 from core.library.second_pass import SecondPass, count_pages
@@ -26,7 +27,7 @@ NEXT_CONTENT = """
 NEXT_PAGES = """
     SELECT content, page FROM page_layouts JOIN contents ON hash = content
     WHERE is_waiting AND regions IS NULL AND content NOT IN (SELECT value FROM json_each(?))
-    ORDER BY wanted_at DESC, pages, content, page LIMIT ?
+    ORDER BY wanted_at DESC, pages NULLS LAST, content, page LIMIT ?
 """
 Task = tuple[str, int | None]
 """A content, with the page to analyse, or with None to read it again."""
@@ -41,9 +42,13 @@ async def check_layouts(
     """
     queue = _Queue(ingester, search, on_progress)
     await queue.report()
-    async with asyncio.TaskGroup() as group:
-        for _ in range(ingester.workers.count):
-            group.create_task(queue.work())
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(ingester.workers.count):
+                group.create_task(queue.work())
+    finally:
+        for pages in queue.pages.values():
+            pages.close()
     return not queue.left_over
 
 
@@ -55,6 +60,7 @@ class _Queue:
     left_over: set[str] = field(default_factory=set)
     running: set[Task] = field(default_factory=set)
     files: dict[str, CatalogFile] = field(default_factory=dict)
+    pages: dict[str, PageFiles] = field(default_factory=dict)
     choosing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def work(self) -> None:
@@ -94,11 +100,15 @@ class _Queue:
 
     async def _analyse(self, file: CatalogFile, page: int) -> None:
         second_pass = SecondPass(self.ingester.writer.db, self.ingester.workers)
-        regions = await second_pass.analyse(file.file, page)
+        pages = PageFiles(file.file, self.ingester.workers, self.ingester.options)
+        regions = await second_pass.analyse(self.pages.setdefault(file.content, pages), page)
         await file.check()
         await second_pass.store(file.content, page, regions)
 
     async def _read_again(self, file: CatalogFile) -> None:
+        is_in_use = any(content == file.content and page for content, page in self.running)
+        if not is_in_use and (pages := self.pages.pop(file.content, None)):
+            pages.close()
         parsed = await file.parse()
         if parsed.scanned:
             reading = await self.ingester.ocr.recall(file.content, parsed.scanned)

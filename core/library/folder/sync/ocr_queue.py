@@ -80,7 +80,9 @@ async def _read_and_write(ingester: Ingester, content: str) -> None:
     try:
         parsed = await file.parse()
         if parsed.scanned:
-            reading = await ingester.ocr.complete(file.file, content, parsed.scanned)
+            reading = await ingester.ocr.complete(
+                file.file, content, parsed.scanned, options=ingester.options
+            )
             parsed = await ingester.workers.run(condense, reading, seconds=SECONDS, background=True)
     except Unreadable as cause:
         parsed = replace(parsed, problem=f"OCR failed: {cause}", scanned=None)

@@ -42,6 +42,7 @@ class Parsed:
     printed_numbers: dict[int, str] = field(default_factory=dict)
     provisional: list[int] = field(default_factory=list)
     """The pages that wait for the second pass."""
+    caveat: str | None = None
 
 
 def reader_of(options: ReadingOptions) -> str:
@@ -109,6 +110,7 @@ def condense(reading: Reading) -> Parsed:
         pages=reading.pages,
         printed_numbers=reading.printed_numbers,
         provisional=reading.provisional,
+        caveat=reading.caveat,
         problem=reading.problem or (None if passages else "holds no text"),
         credential=credential_by_text(text),
         sketch=_sketch(text),

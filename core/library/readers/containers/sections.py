@@ -4,16 +4,19 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from core.library.documents import extension
 from core.library.picture_marks import without_marks
 from core.library.readers import registry
+from core.library.readers.containers import nesting
+from core.library.readers.containers.inner_pages import FIRST_INNER, file_key, is_inner
 from core.library.reading import (
     Block,
     Heading,
+    InnerPage,
     Paragraph,
     Reading,
     ReadingOptions,
@@ -27,23 +30,12 @@ MAX_DEPTH = 3
 MAX_FILES = 10_000
 LONGEST_NAME = 200
 PROBLEMS_SHOWN = 3
+NOT_SCANNED = "this is a picture, whose text has not been read"
 NOT_READ = "Files inside that were not read"
 
 
 class TooMuchInside(Unreadable):
     """The files inside pass a limit together, so the outermost file is refused."""
-
-
-@dataclass
-class _Unpacked:
-    """How much has been taken out of the outermost file, at any depth."""
-
-    size: int = 0
-    files: int = 0
-
-
-# Readers call each other through the registry, which passes on only a path and the options.
-_nesting: ContextVar[tuple[int, _Unpacked] | None] = ContextVar("nesting", default=None)
 
 
 class Sections:
@@ -52,7 +44,7 @@ class Sections:
     def __init__(self, options: ReadingOptions, label: str = "") -> None:
         """`label`, such as `Attachment`, stands before the name of each file."""
         self._options, self._label = options, label
-        self._depth, self._unpacked = _nesting.get() or (0, _Unpacked())
+        self._depth, self._unpacked = nesting.current()
         self._blocks: list[Block] = []
         self._not_read: list[str] = []
         self.problems: list[str] = []
@@ -84,20 +76,22 @@ class Sections:
             self._not_read.append(f"{self._title(name)} (unsupported file type)")
         else:
             try:
-                self.add_reading(name, self._read(name, size, unpack))
+                self.add_reading(name, *self._read(name, size, unpack))
             except TooMuchInside:
                 raise
             except Unreadable as cause:
                 self.leave_out(name, str(cause))
 
-    def add_reading(self, name: str, reading: Reading) -> None:
-        """Adds a file that has been read, unless its text shows it to be a credential."""
+    def add_reading(self, name: str, reading: Reading, key: int = 0) -> None:
+        """Adds a file that has been read, unless its text shows it to be a credential.
+
+        `key` numbers its pages, if it has any.
+        """
         if cause := credential_in(reading.blocks):
             self.leave_out(name, held_back(cause))
             return
-        has_scans = reading.scans and not reading.scans_are_pictures and reading.unit != "slide"
-        problem = reading.problem or ("scanned, and OCR does not reach it" if has_scans else "")
-        blocks = list(_as_section(reading))
+        problem = reading.problem
+        blocks = list(_as_section(reading, f"{self._label.lower()} {name}".lstrip(), key))
         if not blocks:
             self.leave_out(name, problem or "holds no text")
             return
@@ -115,25 +109,29 @@ class Sections:
         """Wraps the reading of a file inside, and raises `Unreadable` if it lies too deep."""
         if self._depth >= MAX_DEPTH:
             raise Unreadable(f"too deeply nested: more than {MAX_DEPTH} files deep")
-        token = _nesting.set((self._depth + 1, self._unpacked))
-        try:
+        with nesting.nested(self._depth + 1, self._unpacked):
             yield
-        finally:
-            _nesting.reset(token)
 
-    def _read(self, name: str, size: int, unpack: Callable[[], bytes]) -> Reading:
+    def _read(self, name: str, size: int, unpack: Callable[[], bytes]) -> tuple[Reading, int]:
         registry.check_size(size, self._options)
         with self.deeper(), tempfile.TemporaryDirectory() as folder:
             self._count(size, files=1)
             # The name comes from the file, so it is never used as a path.
             file = Path(folder, f"inner{extension(name)}")
-            written = file.write_bytes(unpack())
+            data = unpack()
+            written, key = file.write_bytes(data), file_key(data)
+            del data
             self._count(max(written - size, 0), files=0)  # A PDF need not state a true size.
             if file.suffix != ".zip":
                 # An Office file is unpacked too. The files of a zip are counted one by one.
                 with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as package:
                     self._count(sum(part.file_size for part in package.infolist()), files=0)
-            return registry.read(file, self._options)
+            seen = self._unpacked.layouts.items()
+            layouts = {n - key: regions for n, regions in seen if key < n < key + FIRST_INNER}
+            reading = registry.read(file, self._options, layouts)
+            if (keep_in := self._unpacked.keep_in) and (reading.scans or reading.provisional):
+                self._unpacked.kept[key] = file.replace(keep_in / f"{key}{file.suffix}")
+            return reading, key
 
     def _count(self, size: int, files: int) -> None:
         self._unpacked.size += size
@@ -162,20 +160,47 @@ def held_back(cause: str) -> str:
     return f"held back as a credential: {cause}"
 
 
-def _as_section(reading: Reading) -> Iterator[Block]:
-    """Moves a file's headings below its name, and makes headings of its pages."""
-    page = None
-    for block in reading.blocks:
-        if isinstance(block, Paragraph) and not without_marks(block.text).strip():
-            continue  # Nobody can look at a picture inside another file.
-        if block.page != page:
-            page = block.page
-            if page:
-                yield Heading(f"{reading.unit} {page}", 2)
-        if isinstance(block, Heading):
-            # What follows a PDF's pages, such as its own attachments, is on none of them.
-            after_pages = reading.pages and not page
-            block = replace(block, level=block.level + (1 if after_pages else 3))
-        elif isinstance(block, Table):
-            block = replace(block, cells=None)
-        yield replace(block, page=None)
+def unpack_waiting(file: Path, options: ReadingOptions, folder: Path) -> dict[int, Path]:
+    """Writes out each file inside that OCR or the second pass may need, and returns them by key."""
+    outermost = nesting.Outermost(keep_in=folder)
+    with nesting.nested(0, outermost):
+        registry.read(file, options)
+    return outermost.kept
+
+
+def is_only_a_mark(block: Block) -> bool:
+    """Tells whether a block only marks a picture. Nobody can look at one inside another file."""
+    return isinstance(block, Paragraph) and not without_marks(block.text)
+
+
+def _as_section(reading: Reading, name: str, key: int) -> Iterator[Block]:
+    """Moves a file's headings below its name, and makes headings of its pages and pictures."""
+    scans, provisional = set(reading.scans), set(reading.provisional)
+    own_scans = [number for number in reading.scans if not is_inner(number)]
+
+    def heading(unit: str, number: int, is_scan: bool) -> Heading:
+        doubt = reading.doubts.get(number, NOT_SCANNED if is_scan else "")
+        typed = tuple(reading.typed.get(number, ()))
+        page = InnerPage(key + number, name, is_scan, number in provisional, typed, doubt)
+        return Heading(f"{unit} {number}", 2, inner=page)
+
+    blocks = [block for block in reading.blocks if not is_only_a_mark(block)]
+    if not reading.scans_are_pictures and own_scans:
+        # An empty paragraph gives a page that has no text its place among the others.
+        blocks += [Paragraph("", number) for number in own_scans]
+        blocks.sort(key=lambda block: block.page or FIRST_INNER)
+    for page, run in groupby(blocks, lambda block: block.page):
+        if page:
+            yield heading(reading.unit, page, page in scans and not reading.scans_are_pictures)
+        for block in run:
+            if isinstance(block, Heading):
+                # What follows a PDF's pages, such as its own attachments, is on none of them.
+                after_pages = reading.pages and not page
+                level = block.level + (1 if after_pages else 3)
+                yield replace(block, level=level, page=None, last_page=None)
+            elif isinstance(block, Table):
+                yield replace(block, cells=None, page=None)
+            elif block.text:
+                yield replace(block, page=None)
+    if reading.scans_are_pictures:
+        yield from (heading("picture", number, True) for number in own_scans)
