@@ -41,17 +41,21 @@ def _environment():
 def _commands(group=None, prefix="threadlore"):
     sections = []
     for name, command in (group or typer.main.get_command(app)).commands.items():
+        if not hasattr(command, "commands") or command.invoke_without_command:
+            sections.append(_command(command, f"{prefix} {name}"))
         if hasattr(command, "commands"):
             sections.append(_commands(command, f"{prefix} {name}"))
-            continue
-        arguments = [p for p in command.params if p.param_type_name == "argument"]
-        usage = " ".join([prefix, name, *map(_usage, arguments)])
-        lines = [f"### `{usage}`", "", " ".join(command.help.split()), ""]
-        described = [
-            f"- `{_usage(p)}`: {p.help}" for p in command.params if p.help and p.name != "folder"
-        ]
-        sections.append("\n".join([*lines, *described, ""] if described else lines) + "\n")
     return "".join(sections)
+
+
+def _command(command, name):
+    arguments = [p for p in command.params if p.param_type_name == "argument"]
+    usage = " ".join([name, *map(_usage, arguments)])
+    lines = [f"### `{usage}`", "", " ".join(command.help.split()), ""]
+    described = [
+        f"- `{_usage(p)}`: {p.help}" for p in command.params if p.help and p.name != "folder"
+    ]
+    return "\n".join([*lines, *described, ""] if described else lines) + "\n"
 
 
 def _usage(parameter):

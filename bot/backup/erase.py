@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bot.backup.archive import REPLACED
 from bot.errors import UserError
+from bot.mcp import clients, tokens
 from bot.service import locks
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import retention
@@ -29,6 +30,8 @@ class Erased:
 async def erase(desk: Desk, person: str) -> Erased:
     """Delete all that is stored of a person, from the database, its log and the wiki's files."""
     home = desk.home
+    if client := clients.name_in(person):
+        tokens.revoke(home, client)
     traces = await exchanges.count_asked_by(desk.db, person)
     turns = await retention.erase(desk.library, desk.memory, desk.claude.ledger, desk.home, person)
     await _update_wiki_files(home, desk.db, desk.memory)

@@ -30,13 +30,14 @@ def read_question(text: str) -> str:
 
 
 def checked_person(given: str) -> str:
-    """Return `given` if it is a person's id or the operator's, and refuse anything else."""
+    """Return `given` if it is a person's id or the like, and refuse anything else."""
+    from bot.mcp.clients import name_in
     from bot.operator import OPERATOR
 
-    if given != OPERATOR and not may_be_person(given):
+    if not (given == OPERATOR or name_in(given) or may_be_person(given)):
         raise UserError(
             f'"{given}" is not a person\'s id. Write it like {_EXAMPLE_PEOPLE}, '
-            f"or {OPERATOR} for the command line."
+            f"mcp:NAME for an MCP client, or {OPERATOR} for the command line."
         )
     return given
 

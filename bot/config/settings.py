@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from bot.config.environment import Environment
 from bot.errors import UserError
+from bot.mcp.options import McpOptions
 from bot.service.health.options import HealthOptions
 from core.agent.options import AgentOptions
 from core.dispatch.access_settings import AccessOptions
@@ -26,7 +27,7 @@ class Settings(LibraryOptions, AccessOptions):
     """Every setting in `threadlore.toml`."""
 
     questions_per_hour: NonNegativeInt = 60
-    """For each person on Slack or Discord. 0 means no limit."""
+    """For each person on Slack or Discord, and each MCP client. 0 means no limit."""
     confirm_at: NonNegativeInt = 0
     """Approve a card with no approver once this many people have raised it. 0 means never."""
     query_model: str = QUERY_MODEL
@@ -39,6 +40,7 @@ class Settings(LibraryOptions, AccessOptions):
     review: ReviewOptions = ReviewOptions()
     chat: ChatOptions = ChatOptions()
     health: HealthOptions = HealthOptions()
+    mcp: McpOptions = McpOptions()
 
 
 def read_settings(path: Path, environment: Environment) -> Settings:

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import structlog
 
@@ -29,6 +29,9 @@ from core.dispatch.jobs import (
 from core.llm.errors import ClaudeUnavailable
 from core.supervision import Supervisor
 
+if TYPE_CHECKING:
+    from bot.mcp.endpoint import Endpoint
+
 HOUR = 3600
 BEAT_SECONDS = 10
 
@@ -41,12 +44,13 @@ class Service:
     def __init__(self, setup: Setup, desk: Desk) -> None:
         self.setup = setup
         self.desk = desk
-        slots = asyncio.Semaphore(desk.options.answers_at_once)
+        self.slots = slots = asyncio.Semaphore(desk.options.answers_at_once)
         self.connections = [
             PlatformConnection(desk, platform, slots) for platform in desk.platforms.values()
         ]
         self.tasks = BackgroundTasks()
         self.supervisor = Supervisor()
+        self.mcp: Endpoint | None = None
 
     async def open(self) -> None:
         """Start. Questions are accepted at once, and answered when the folder has been synced."""
@@ -59,6 +63,8 @@ class Service:
             self.tasks.repeat(self._hold_index_lock, name="reading the folder")
             health = self.setup.settings.health
             Monitor(self.desk, self.connections, health, self.supervisor).start(self.tasks)
+            if self.mcp:
+                self.mcp.start(self.tasks)
             for connection in self.connections:
                 await connection.open()
 
@@ -154,6 +160,13 @@ async def open_service(setup: Setup) -> AsyncIterator[Service]:
         desk = await stack.enter_async_context(open_desk(setup, make_platforms(setup.environment)))
         await index_sync.check_restrictions(desk.library.restrictions, desk.home)
         service = Service(setup, desk)
+        if setup.settings.mcp.http:
+            # Imported here, because the SDK takes a second to load.
+            from bot.mcp.endpoint import open_endpoint
+
+            service.mcp = stack.enter_context(
+                open_endpoint(desk, setup.settings.mcp, service.slots)
+            )
         stack.push_async_callback(service.close)
         await service.open()
         yield service

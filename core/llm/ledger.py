@@ -129,9 +129,15 @@ class Ledger:
             "learning": options.learning_usd,
         }
 
-    async def count_question(self, person: str, question: str = "") -> None:
+    def hourly_limit(self, own: int | None = None) -> int:
+        """Return an asker's `own` limit of questions, or else the usual one. 0 means none."""
+        return self._questions_per_hour if own is None else own
+
+    async def count_question(
+        self, person: str, question: str = "", own_limit: int | None = None
+    ) -> None:
         """Count a question against the hourly limit, if there is one. Raises OverRate past it."""
-        if limit := self._questions_per_hour:
+        if limit := self.hourly_limit(own_limit):
             await hourly_limit.count_question(self._db, limit, person, question, self._clock())
 
     async def reserve(self, charge: Charge, model: str, usd: float) -> int:

@@ -1,0 +1,1 @@
+"""What Threadlore offers over MCP, and to whom. The protocol itself is in `adapters.mcp`."""
