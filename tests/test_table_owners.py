@@ -14,15 +14,16 @@ ROOT = Path(__file__).parent.parent
 OWNERS = {
     "core/store": "state jobs",
     "core/llm": "calls spend admissions",
-    "core/chat": "inbox outbox parts sessions turns",
+    "core/chat": "inbox outbox parts sessions turns history_reads",
     "core/library": """contents documents passages held_back departures departure_marks
         restricted_bytes attachments attachment_files picture_descriptions
         scanned_pages page_layouts word_backlog document_changes
-        changes former_texts dropped_texts watches""",
+        changes former_texts dropped_texts watches
+        history_channels history_messages history_left_out""",
     "core/cards": "cards card_changes observations",
     "core/memory": """traces votes answers replies disliked claims claim_terms disagreements
         quotes notes open_questions saved summaries removals source_views ticks
-        answer_keys bearings declined checked_notes corrections""",
+        answer_keys bearings declined checked_notes corrections cited_messages""",
     "core/learning": """feedback mined sightings verdicts gap_checks topics fills previews
         report_lines""",
 }

@@ -1,9 +1,9 @@
 """Decides whether someone is answered, and within which scope. Whatever is unknown is closed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.access import OPEN, Scope, is_under
+from core.access import OPEN, Scope, history_path, is_under
 from core.chat.events import Address
 from core.chat.platform import Channel, Person, Platform
 from core.chat.platform_ids import ALWAYS_SERVED, is_group, platform_of
@@ -32,6 +32,17 @@ class Asker:
     """Whether they run the bot and ask at its command line. Nobody on a platform is."""
     may_get_files: bool = False
     """Whether a document's own file may be sent to them here."""
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryTerms:
+    """How a channel's history is indexed."""
+
+    place: str
+    private: bool
+    """Whether it is for that channel alone."""
+    days: int
+    """How far back earlier messages are fetched."""
 
 
 class Gate:
@@ -70,11 +81,13 @@ class Gate:
             places = {*person.places, channel.place or ""}
             served = self._in_direct_message(platform, places, person.guest or outside)
             scope = self._scope(address, served, person.id, {person.id, *person.groups})
+            if not (person.guest or outside):
+                scope = replace(scope, history=self._public_history(platform.name, places))
         else:
             served = self._in_channel(address, channel, channel.shared or outside)
             if person.guest and not served.guests:
                 raise Denied("I can't answer guests here. Please ask a member of the team.")
-            scope = self._channel_scope(address, channel, served)
+            scope = self._channel_scope(address, channel, served, outside)
         capped = "" if served.daily_usd is None else served.place
         owner = None if direct else served.owner
         return Asker(
@@ -104,6 +117,16 @@ class Gate:
             return False
         served = self._entry(address, await platform.channel(address))
         return served is not None and served.answer_all
+
+    def history_terms(self, address: Address, channel: Channel) -> HistoryTerms | None:
+        """Say how what is said at an address is indexed, or return None if it is not."""
+        try:
+            served = self._in_channel(address, channel, channel.shared)
+        except Denied:
+            return None
+        if not (served.index_history and channel.place) or channel.private_thread:
+            return None
+        return HistoryTerms(channel.place, self._is_private(address, channel), served.history_days)
 
     async def _person(self, platform: Platform, author: str) -> Person:
         groups = [group for group in self._groups if platform_of(group) == platform.name]
@@ -167,13 +190,46 @@ class Gate:
         sends = all(served.send_files for served in entries)
         return payer.model_copy(update={"paths": paths, "send_files": sends})
 
-    def _channel_scope(self, address: Address, channel: Channel, served: Served) -> Scope:
+    def _is_private(self, address: Address, channel: Channel) -> bool:
         listed = any(address.channel_id in entry.channels for entry in self.options.restricted)
+        return channel.private or listed
+
+    def _channel_scope(
+        self, address: Address, channel: Channel, served: Served, outside: bool = False
+    ) -> Scope:
         if channel.private_thread:
             audience = address.session
         else:
-            audience = address.channel_id if channel.private or listed else OPEN
-        return self._scope(address, served, audience, {address.channel_id})
+            audience = address.channel_id if self._is_private(address, channel) else OPEN
+        scope = self._scope(address, served, audience, {address.channel_id})
+        return replace(scope, history=self._channel_history(address, channel, served, outside))
+
+    def _channel_history(
+        self, address: Address, channel: Channel, served: Served, outside: bool
+    ) -> tuple[str, ...]:
+        """Return the history that a channel sees: its own, and usually its server's public one."""
+        place, own = channel.place, address.channel_id
+        if not (place and self.options.indexes_history):
+            return ()
+        entry = self._served.get(own)
+        is_narrowed = own in self.still_narrowed or (entry is not None and entry.paths is not None)
+        if is_narrowed or served.guests or channel.shared or outside:
+            seen = [history_path(place, own)] if served.index_history else []
+        else:
+            seen = [history_path(one) for one in sorted({place, *served.history_from})]
+        if served.index_history and self._is_private(address, channel):
+            seen.append(history_path(place, own, private=True))
+        return tuple(seen)
+
+    def _public_history(self, platform: str, places: set[str]) -> tuple[str, ...]:
+        """Return the history that a member of these servers sees in a direct message."""
+        if not self.options.indexes_history:
+            return ()
+        entries = [self._served[place] for place in places if place in self._served]
+        seen = {other for served in entries for other in (served.place, *served.history_from)}
+        if platform in ALWAYS_SERVED:
+            seen |= places - {""}
+        return tuple(map(history_path, sorted(seen)))
 
     def _scope(self, address: Address, served: Served, audience: str, names: set[str]) -> Scope:
         grants = self.options.grants

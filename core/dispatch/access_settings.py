@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, NonNegativeFloat, model_validator
+from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, model_validator
 
 from core.chat.platform_ids import (
     example_forms,
@@ -75,6 +75,12 @@ class Served(Options):
     """Answer every question without a mention, and stay silent when there is no evidence."""
     send_files: bool = False
     """Send a document's own file to whoever asks. It can hold more than its indexed text."""
+    index_history: bool = False
+    """Make what people say there searchable."""
+    history_days: NonNegativeInt = 90
+    """How far back earlier messages are fetched, within `chat.retention_days`."""
+    history_from: tuple[Place, ...] = ()
+    """Other servers or workspaces whose public channels' history is seen there."""
 
     @model_validator(mode="after")
     def _owner_is_there(self) -> Self:
@@ -104,6 +110,11 @@ class AccessOptions(Options):
     """Where the weekly report and warnings are posted."""
     served: tuple[Served, ...] = ()
     restricted: tuple[Restricted, ...] = ()
+
+    @property
+    def indexes_history(self) -> bool:
+        """Whether channel history is turned on anywhere."""
+        return any(served.index_history for served in self.served)
 
     @property
     def grants(self) -> dict[str, set[str]]:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from core.access import Scope
+from core.access import HISTORY, Scope, history_path
 from core.library.documents import Document, Evidence, Hit, Passage, Section
+from core.library.message_numbers import number_of
 from core.library.name_lookup import meant_by
 from core.library.picture_marks import pictures_in
 from core.library.quote_matching import holder_of
@@ -19,7 +20,10 @@ from core.store.database import Queries
 from core.store.state import get_state, set_state
 
 REVISION = "folder.revision"
+FILES_REVISION = "folder.files_revision"
 OPENING = 80
+IS_FILE = f"(path < '{HISTORY}/' OR path >= '{HISTORY}0')"
+"""Leaves channel history out of a query. "0" is the character after "/"."""
 DOCUMENTS = """
     SELECT d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem
     FROM documents d JOIN contents c ON c.hash = d.content
@@ -27,7 +31,7 @@ DOCUMENTS = """
 
 PASSAGES_AT = """
     SELECT j.key AS position, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem,
-        p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional, p.description
+        p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional, p.description, p.link
     FROM json_each(?) j
     CROSS JOIN documents d ON d.id = json_extract(j.value, '$[0]')
     CROSS JOIN contents c ON c.hash = d.content
@@ -52,11 +56,16 @@ class Catalog:
         self._db = db
 
     async def revision(self) -> int:
-        """Return the folder's revision, which grows in the transaction that stores any change."""
+        """Return the catalog's revision, which grows in the transaction that stores any change."""
         return int(await get_state(self._db, REVISION, 0))
 
+    async def files_revision(self) -> int:
+        """Return the last revision in which a file changed. Messages leave it as it is."""
+        return int(await get_state(self._db, FILES_REVISION, 0))
+
     async def documents(self, scope: Scope) -> list[Document]:
-        return await self._documents(scope, "ORDER BY d.path")
+        """Return the files. Channel history is found by search, and is in no list."""
+        return await self._documents(scope, f"WHERE {IS_FILE} ORDER BY d.path")
 
     async def document(self, scope: Scope, path: str) -> Document | None:
         found = await self._documents(scope, "WHERE d.path = ?", path)
@@ -128,6 +137,8 @@ class Catalog:
 
         A copy stands in for a document that is gone, but not for one that was edited.
         """
+        if evidence.is_message:
+            return await self._locate_message(scope, evidence)
         documents = await self.documents_by_id(scope, [evidence.document])
         if not documents:
             where = "WHERE d.content = ? ORDER BY d.id"
@@ -227,7 +238,7 @@ class Catalog:
         rows = await self._db.rows(
             "SELECT json_group_array(id) AS ids FROM documents JOIN contents c ON hash = content "
             "WHERE passage_count > 0 AND hash NOT IN (SELECT value FROM json_each(?)) "
-            "GROUP BY hash ORDER BY scans > 0, c.revision DESC",
+            f"AND {IS_FILE} GROUP BY hash ORDER BY scans > 0, c.revision DESC",
             json.dumps(list(without)),
         )
         return [json.loads(row["ids"]) for row in rows]
@@ -236,6 +247,23 @@ class Catalog:
         """Tell whether the keyword index has yet to take in a change to the catalog."""
         return await self._db.row("SELECT 1 FROM word_backlog LIMIT 1") is not None
 
+    async def _locate_message(self, scope: Scope, evidence: Evidence) -> Hit | None:
+        """Find a quote in the very message that held it. The same words of another will not do."""
+        message = await self._db.row(
+            "SELECT place, channel, private, document FROM history_messages "
+            "JOIN history_channels c ON c.id = channel WHERE number = ?",
+            number_of(evidence.ordinal),
+        )
+        if message is None:
+            return None
+        place, channel, private, name = message
+        document = await self.document(scope, f"{history_path(place, channel, private)}/{name}")
+        if document is None:
+            return None
+        sql = "SELECT * FROM passages WHERE content = ? AND ordinal = ? AND instr(text, ?)"
+        row = await self._db.row(sql, document.content, evidence.ordinal, evidence.quote)
+        return Hit(document, as_passage(row)) if row else None
+
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)
         return [as_document(row) for row in rows if scope.sees(row["path"], row["kept_under"])]
@@ -243,6 +271,13 @@ class Catalog:
 
 async def raise_revision(db: Queries) -> None:
     """Count one change to the folder. Call this in the transaction that stores it."""
+    revision = await Catalog(db).revision() + 1
+    await set_state(db, REVISION, revision)
+    await set_state(db, FILES_REVISION, revision)
+
+
+async def raise_history_revision(db: Queries) -> None:
+    """Count one change to channel history, as `raise_revision` does one to the folder."""
     await set_state(db, REVISION, await Catalog(db).revision() + 1)
 
 
@@ -288,6 +323,7 @@ def as_passage(row: sqlite3.Row) -> Passage:
         text=row["text"],
         is_provisional=bool(row["is_provisional"]),
         description=row["description"] or "",
+        link=row["link"],
     )
 
 

@@ -5,10 +5,13 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+MESSAGE_CONTENT = "chat:"
+"""How the content of a thread, or of a run of messages, starts. A file's starts with its hash."""
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A file in the shared folder. It keeps its id when it is edited or renamed."""
+    """A file, a thread or a run of messages. It keeps its id when it is edited or renamed."""
 
     id: int
     path: str
@@ -28,6 +31,11 @@ class Document:
     date_is_stated: bool = False
     """Whether `date` stands in its text. Otherwise it is only the file's time."""
 
+    @property
+    def is_history(self) -> bool:
+        """Whether it holds messages, and is no file."""
+        return self.content.startswith(MESSAGE_CONTENT)
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -45,7 +53,9 @@ class Passage:
     is_provisional: bool = False
     """Its page waits for the second pass, so its columns and cells may be out of place."""
     description: str = ""
-    """What a model wrote about the pictures that it marks. It aids search, and is no evidence."""
+    """What aids search and is no evidence: a model's line on a picture, or a message's context."""
+    link: str = ""
+    """For a message, its web address. Its one heading is its author."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +94,10 @@ class Evidence:
     """The passage that held it."""
     quote: str
     """Empty when the whole content is the evidence, as for a sum over a sheet."""
+
+    @property
+    def is_message(self) -> bool:
+        return self.content.startswith(MESSAGE_CONTENT)
 
 
 def describe_date(date: datetime.date, is_stated: bool) -> str:

@@ -20,6 +20,7 @@ from core.library.folder.sync.catalog_writer import CatalogWriter
 from core.library.folder.sync.indexer import Indexer
 from core.library.folder.sync.ingest import Ingester
 from core.library.highlights import Highlight, Highlighter
+from core.library.history.history import History
 from core.library.ocr.scans import Ocr, OcrOptions
 from core.library.picture_descriptions import PictureDescriptions
 from core.library.picture_views import PictureViewer
@@ -58,6 +59,7 @@ class Library:
     attachments: Attachments
     pictures: PictureViewer
     descriptions: PictureDescriptions
+    history: History
 
     @property
     def folder(self) -> Path:
@@ -148,4 +150,5 @@ async def open_library(
             attachments=Attachments(db, home.root, workers, ocr, options.reading),
             pictures=PictureViewer(sources, workers),
             descriptions=PictureDescriptions(ingester.writer, search, options.ocr.enabled),
+            history=History(db, search, writer.vectors_due),
         )

@@ -134,7 +134,7 @@ class _Splitter:
                 self._flush_before(_introduces, LEAD_IN)
             # What is left is too little for a passage of its own, so the line begins beside it.
             taken = max(0, self.size - SCRAP)
-            for index, piece in enumerate(_pieces(line, SIZE, taken)):
+            for index, piece in enumerate(pieces(line, SIZE, taken)):
                 if index:
                     self._flush()
                 self._add([piece])
@@ -190,7 +190,7 @@ class _Splitter:
             locator = f"{self.unit} {self.page}" if self.page else " > ".join(headings)
         inner = page.inner if (page := self._inner_page()) else None
         doubt, waits = (inner.doubt, inner.is_provisional) if inner else (None, False)
-        for piece in _pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
+        for piece in pieces("\n".join(self.lines).strip(), LIMIT - 2 * LONGEST_NAME):
             text = _with_doubt(piece, doubt)
             self._keep(Passage(len(self.passages), self.page, locator, headings, text, waits))
         self.lines, self.size, self.settled, self.caption = [], 0, 0, ""
@@ -227,7 +227,7 @@ def _continues(last: Passage, passage: Passage) -> bool:
     return same_place and len(last.text) < TABLE_SIZE + SIZE
 
 
-def _pieces(text: str, most: int, taken: int = 0) -> Iterator[str]:
+def pieces(text: str, most: int, taken: int = 0) -> Iterator[str]:
     """Splits a text into pieces of at most `most` characters. The first has `taken` fewer."""
     if len(text) <= most - taken:
         if text.strip():
@@ -288,7 +288,7 @@ def _parts(rows: list[str]) -> Iterator[tuple[int, int, list[str]]]:
         if end == start or len(rows[start]) <= TABLE_SIZE:
             yield start, end, rows[start:end]
             continue
-        for piece, following in pairwise([*_pieces(rows[start], TABLE_SIZE), None]):
+        for piece, following in pairwise([*pieces(rows[start], TABLE_SIZE), None]):
             yield start, end, [f"{piece}{CONTINUED}" if following else f"{piece}"]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from core.access import Scope, is_under
+from core.access import EVERYTHING, HISTORY, Scope, is_under
 from core.library.catalog import Catalog
 from core.library.documents import Document, Evidence, Hit
 from core.library.library import Library
@@ -80,10 +80,10 @@ async def are_visible(db: Queries, scope: Scope, places: str) -> bool:
 
     One that is gone counts as where it then lay.
     """
-    if scope.only is None and not scope.hidden:
+    if scope.only is None and not scope.hidden and HISTORY not in places:
         return True
     locations = {id: (path, kept_under) for id, path, kept_under in json.loads(places)}
-    for document in await Catalog(db).documents_by_id(Scope(), list(locations)):
+    for document in await Catalog(db).documents_by_id(EVERYTHING, list(locations)):
         locations[document.id] = (document.path, document.kept_under)
     return all(scope.sees(*place) for place in locations.values())
 
@@ -94,10 +94,11 @@ def open_scope(library: Library) -> Scope:
 
 
 def narrowed(library: Library, scope: Scope, documents: Collection[Document]) -> Scope:
-    """Return the scope with every restricted path hidden that holds none of these documents."""
+    """Return the scope less each restricted path and history that holds none of these documents."""
     places = [place for d in documents for place in (d.path, d.kept_under) if place]
     unused = [t for t in library.restrictions.paths if not any(is_under(p, t) for p in places)]
-    return replace(scope, hidden=tuple(sorted({*scope.hidden, *unused})))
+    history = tuple(top for top in scope.history if any(is_under(p, top) for p in places))
+    return replace(scope, hidden=tuple(sorted({*scope.hidden, *unused})), history=history)
 
 
 def covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
@@ -108,8 +109,8 @@ def covered(scope: Scope, rows: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
 
 def dump_scope(scope: Scope) -> str:
     """Return a scope as JSON, without its session."""
-    # Stored scopes are compared as text, so one that lifts nothing is written as it always was.
-    unused = None if scope.lifted else {"lifted"}
+    # Stored scopes are compared as text, so one that uses neither is written as it always was.
+    unused = {name for name in ("lifted", "history") if not getattr(scope, name)}
     return SCOPES.dump_json(replace(scope, session=""), exclude=unused).decode()
 
 

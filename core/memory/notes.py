@@ -65,7 +65,8 @@ async def propose(
         asked.id if asked else None,
         asked.person if asked else None,
         scope.audience,
-        dump_scope(scope),
+        # These are a person's own words, which an approver reads: they rest on no history.
+        dump_scope(scope.without_history),
         time.time(),
         link,
     )

@@ -1,0 +1,37 @@
+"""Decides which document a message joins: that of its thread, or a run of top-level messages."""
+
+from core.store.database import Queries
+
+MOST_MESSAGES = 30
+MOST_CHARACTERS = 12_000
+"""A document that has this many takes no further message. Its thread goes on in another."""
+SILENCE_MS = 3_600_000
+"""A longer silence ends a run."""
+THREAD = "thread-"
+RUN = "run-"
+
+NEIGHBOURS = """
+    SELECT * FROM (
+        SELECT number, document FROM history_messages
+        WHERE channel = ?1 AND thread = ?2 AND number < ?3 ORDER BY number DESC LIMIT 1
+    ) UNION ALL SELECT * FROM (
+        SELECT number, document FROM history_messages
+        WHERE channel = ?1 AND thread = ?2 AND number > ?3 ORDER BY number LIMIT 1
+    )
+"""
+HAS_ROOM = f"""
+    SELECT count(*) < {MOST_MESSAGES} AND total(length(text)) < {MOST_CHARACTERS}
+    FROM history_messages WHERE channel = ? AND document = ?
+"""
+
+
+async def document_for(db: Queries, channel: str, thread: str, number: int) -> str:
+    """Names the document of a new message: that of the one before or after it, or a new one.
+
+    No other message moves, in whichever order they arrive, so each change touches one document.
+    """
+    for neighbour in await db.rows(NEIGHBOURS, channel, thread, number):
+        is_near = thread or abs(neighbour["number"] - number) <= SILENCE_MS
+        if is_near and await db.value(HAS_ROOM, channel, neighbour["document"]):
+            return str(neighbour["document"])
+    return f"{THREAD if thread else RUN}{number}"
