@@ -6,6 +6,7 @@ features:
     display_name: threadlore
     always_online: true
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
@@ -40,8 +41,17 @@ settings:
     is_enabled: true
   event_subscriptions:
     bot_events:
+    - app_home_opened
     - app_mention
+    - channel_deleted
+    - channel_left
+    - channel_rename
     - channel_shared
+    - channel_unshared
+    - group_deleted
+    - group_left
+    - group_rename
+    - member_joined_channel
     - message.channels
     - message.groups
     - message.im

@@ -127,7 +127,7 @@ def describe_channel(channel: discord.abc.GuildChannel, server: discord.Guild) -
     """Convert what Discord says about a channel of a server."""
     is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
     private = is_private(channel, server.default_role)
-    return Channel(qualified(server.id), private, threadless=is_voice)
+    return Channel(qualified(server.id), private, threadless=is_voice, name=channel.name)
 
 
 def is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:

@@ -7,6 +7,7 @@ import structlog
 
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from adapters.discord.errors import lacking, translated
+from adapters.discord.home_command import HOME
 from adapters.discord.incoming_events import MENTION, ChannelContext
 from adapters.discord.invitation import missing
 from core.chat.events import Message, Reaction, Sign
@@ -30,14 +31,15 @@ TAKEN = "Got it. The answer will appear here."
 
 
 async def register(api: DiscordClient) -> None:
-    """Tell Discord about `/ask`.
+    """Tell Discord about the commands.
 
-    Mentions work without the command, so after a failure it waits for the next session.
+    Mentions work without them, so after a failure it waits for the next session.
     """
     assert api.application_id
     try:
         with translated():
-            await api.http.upsert_global_command(api.application_id, ASK)
+            for command in (ASK, HOME):
+                await api.http.upsert_global_command(api.application_id, command)
     except PlatformError as error:
         log.warning("discord.ask_not_registered", cause=str(error))
 

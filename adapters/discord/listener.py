@@ -10,6 +10,7 @@ import structlog
 
 from adapters.discord import channel_changes, incoming_events, interactions
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
+from adapters.discord.home_command import HomeCommand, is_for_home
 from core.chat.emoji import sign_of
 from core.chat.events import ChannelChange, Deletion, Edit, Reaction
 from core.chat.platform import Accept, Refused
@@ -20,10 +21,17 @@ log = structlog.get_logger()
 class GatewayListener:
     """Turns each of the gateway's events into the core's, and passes it to `accept`."""
 
-    def __init__(self, api: DiscordClient, accept: Accept, on_connect: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        api: DiscordClient,
+        accept: Accept,
+        on_connect: Callable[[], None],
+        home: HomeCommand | None = None,
+    ) -> None:
         self._api = api
         self._accept = accept
         self._on_connect = on_connect
+        self._home = home or HomeCommand()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def handle(self, event: str, *details: Any) -> None:
@@ -120,6 +128,8 @@ class GatewayListener:
             await self._accept(Reaction(number, NAME, channel, message, person, sign, added))
 
     async def _interaction(self, interaction: discord.Interaction) -> None:
-        if interaction.channel:
+        if is_for_home(interaction):
+            await self._home.handle(interaction, self._accept)
+        elif interaction.channel:
             context = await incoming_events.context_of(self._api, interaction.channel)
             await interactions.handle(interaction, context, self._accept)

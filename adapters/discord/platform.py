@@ -18,9 +18,11 @@ from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.connection.gateway import Gateway
 from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
+from adapters.discord.home_command import HomeCommand
 from adapters.discord.listener import GatewayListener
 from adapters.discord.markup import DISCORD
 from adapters.discord.names import DiscordNames
+from core.chat.dashboard import Dashboard
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload
 from core.chat.missed_messages import Reader
@@ -45,6 +47,7 @@ class Discord:
         self.names = DiscordNames(self._api)
         self._gateway = Gateway(self._api, gateway_url)
         self._directory = DiscordDirectory(self._api)
+        self._home = HomeCommand()
         self.channel_history = DiscordHistory(self._api, self._directory, self.link)
 
     @property
@@ -52,7 +55,7 @@ class Discord:
         return self._api.live
 
     async def listen(self, accept: Accept, on_connect: Callable[[], None]) -> None:
-        listener = GatewayListener(self._api, accept, on_connect)
+        listener = GatewayListener(self._api, accept, on_connect, self._home)
         self._api.on_dispatch = listener.handle
         try:
             await self._gateway.run()
@@ -128,6 +131,9 @@ class Discord:
             if isinstance(channel, discord.TextChannel) and message == address.thread:
                 conversation = address.channel
         return f"https://discord.com/channels/{server}/{conversation}/{message}"
+
+    async def show_dashboard(self, person: str, dashboard: Dashboard) -> None:
+        await self._home.show(person, dashboard)
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
         return await doctor_checks.check(self._api, report_channels)

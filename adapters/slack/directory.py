@@ -92,7 +92,8 @@ class SlackDirectory:
 
 def describe_channel(channel: Json, workspace: str) -> Channel:
     """Convert what Slack says about a channel."""
-    return Channel(workspace, private=_is_private(channel), shared=is_shared(channel))
+    name = channel.get("name") or ""
+    return Channel(workspace, private=_is_private(channel), shared=is_shared(channel), name=name)
 
 
 def people_in(text: str) -> list[str]:

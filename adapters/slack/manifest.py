@@ -23,8 +23,17 @@ SCOPES = {
     "users:read": "tell guests from members, and show names",
 }
 EVENTS = (
+    "app_home_opened",
     "app_mention",
+    "channel_deleted",
+    "channel_left",
+    "channel_rename",
     "channel_shared",
+    "channel_unshared",
+    "group_deleted",
+    "group_left",
+    "group_rename",
+    "member_joined_channel",
     "message.channels",
     "message.groups",
     "message.im",
@@ -49,7 +58,11 @@ def manifest() -> str:
         },
         "features": {
             "bot_user": {"display_name": "threadlore", "always_online": True},
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "slash_commands": [ask],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},

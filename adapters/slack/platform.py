@@ -10,6 +10,7 @@ from adapters.slack import (
     doctor_checks,
     files,
     history,
+    home_tab,
     incoming_events,
     message_payloads,
     missed_messages,
@@ -23,6 +24,7 @@ from adapters.slack.emoji import name_of, sign_of
 from adapters.slack.errors import AlreadyReacted, call
 from adapters.slack.mrkdwn import MRKDWN
 from adapters.slack.names import SlackNames
+from core.chat.dashboard import Dashboard
 from core.chat.events import Address, Message, Sign, Upload
 from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
@@ -71,7 +73,7 @@ class Slack:
             payload = {**payload, "event": await self._api.as_written(raw)}
         try:
             change = channel_changes.change_in(payload, me)
-            event = change or incoming_events.translate(payload, me)
+            event = change or home_tab.request_in(payload) or incoming_events.translate(payload, me)
         except (LookupError, TypeError, ValueError) as error:
             # Delivering it again would not help, so it is acknowledged.
             log.warning("slack.payload_not_understood", cause=type(error).__name__)
@@ -174,6 +176,9 @@ class Slack:
         if address.thread in (None, message):
             return link
         return f"{link}?thread_ts={address.thread}&cid={address.channel}"
+
+    async def show_dashboard(self, person: str, dashboard: Dashboard) -> None:
+        await home_tab.publish(self._api, person, dashboard)
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
         return await doctor_checks.check(self._api, report_channels)

@@ -46,6 +46,9 @@ class PlatformConnection:
         name = self.platform.name.title()
         self._inbound.repeat(self._listen, name=f"listening to {name}")
         self._inbound.repeat(self._dispatcher.catch_up.run, name=f"catching up with {name}")
+        self._inbound.repeat(
+            self._dispatcher.dashboards.follow, name=f"updating {name}'s dashboards"
+        )
         self._outbound.repeat(
             self._dispatcher.chat.sender.run, name=f"reading the outbox for {name}"
         )

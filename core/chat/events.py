@@ -171,9 +171,27 @@ class Reaction:
     kind: Literal["reaction"] = "reaction"
 
 
-Event = Message | Edit | Deletion | Reaction | ChannelChange
+@dataclass(frozen=True, slots=True)
+class DashboardRequest:
+    """A person opened their dashboard, or clicked a button on it."""
+
+    id: str
+    """The same when the platform delivers this event again, and otherwise unique."""
+    platform: str
+    person: str
+    button: str = ""
+    """The id of the button, if one was clicked."""
+    kind: Literal["dashboard"] = "dashboard"
+
+
+Event = Message | Edit | Deletion | Reaction | ChannelChange | DashboardRequest
 
 
 def message_key(platform: str, channel: str, message: str) -> str:
     """Name one message across all platforms. Slack's ids are unique only within a channel."""
     return f"{platform}:{channel}:{message}"
+
+
+def channel_of(key: str) -> str:
+    """Return the channel, with its platform, of the message that a key names."""
+    return ":".join(key.split(":", 2)[:-1])

@@ -7,12 +7,23 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
-from core.chat.events import ChannelChange, Deletion, Edit, Event, Message, Reaction, message_key
+from core.chat.events import (
+    ChannelChange,
+    DashboardRequest,
+    Deletion,
+    Edit,
+    Event,
+    Message,
+    Reaction,
+    message_key,
+)
 from core.store.database import Database, Queries
 
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 EDIT, DELETION = ":edit:", ":deletion"
 """The key of an edit or a deletion is the key of its message, followed by one of these."""
+DASHBOARD = "dashboard:"
+"""With a person after it, this is the lane of their dashboard."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +52,9 @@ async def accept(db: Database, event: Event) -> str | None:
             # Handling it twice does no harm, so its key need not turn a redelivery away.
             about = message_key(event.platform, event.channel, "channel")
             return await _insert(db, f"{about}:{uuid.uuid4().hex}", event, about, now)
+        case DashboardRequest():
+            key = f"{event.platform}:{DASHBOARD}{event.id}"
+            return await _insert(db, key, event, DASHBOARD + event.person, now)
         case Deletion():
             about = message_key(event.platform, event.channel, event.message)
             # It goes right behind its message, so that no later question is answered with that.
@@ -152,6 +166,7 @@ async def oldest_arrival(db: Queries) -> float | None:
 
 async def erase(db: Queries, person: str) -> None:
     """Drop a person's waiting messages and edits, and the keys of their handled reactions."""
+    await db.execute("DELETE FROM inbox WHERE lane = ?", DASHBOARD + person)
     # A reaction's key can name the person.
     reactions = "DELETE FROM inbox WHERE event IS NULL AND lane LIKE 'signs:%' AND instr(key, ?)"
     await db.execute(reactions, f":{person.partition(':')[2]}:")

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.chat.events import Address, Event, Message, Sign, Upload
@@ -81,6 +81,8 @@ class Channel:
     """The thread has members of its own, so it is an audience apart from its channel."""
     threadless: bool = False
     """No thread can be opened there, as in a voice channel's chat."""
+    name: str = field(default="", compare=False)
+    """Without `#`. Empty for a direct conversation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +104,7 @@ class Platform(Protocol):
     Two abilities are optional: a `clock` that is a `PlatformClock`, and `ReadsByConversation`.
     So is `max_file_bytes`, the largest file that it can post, which is otherwise 10 MB.
     With `names`, which is a `Names`, `init` and `config` take names in place of ids.
+    One that `ShowsDashboards` passes on a `DashboardRequest` when someone opens theirs.
     """
 
     name: str

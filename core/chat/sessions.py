@@ -51,6 +51,21 @@ async def recent(db: Queries, platform: str, limit: int) -> list[Address]:
     ]
 
 
+async def direct_channels(db: Queries) -> set[str]:
+    """Return the channels, each with its platform, that are known to be direct conversations."""
+    sql = "SELECT DISTINCT platform || ':' || channel FROM sessions WHERE is_direct"
+    return {row[0] for row in await db.rows(sql)}
+
+
+async def names(db: Queries) -> dict[str, str]:
+    """Return the name under which each person last spoke."""
+    rows = await db.rows(
+        "SELECT speaker, name, max(id) FROM turns WHERE role = 'user' AND name != '' "
+        "GROUP BY speaker"
+    )
+    return {row["speaker"]: row["name"] for row in rows}
+
+
 async def add_turn(db: Queries, session: str, turn: Turn) -> None:
     """Append a turn to a session, or update the turn that its message already has."""
     await db.execute(

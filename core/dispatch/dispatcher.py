@@ -11,7 +11,15 @@ import structlog
 from core import supervision
 from core.backoff import Backoff
 from core.chat import inbox
-from core.chat.events import ChannelChange, Deletion, Edit, Event, Message, Reaction
+from core.chat.events import (
+    ChannelChange,
+    DashboardRequest,
+    Deletion,
+    Edit,
+    Event,
+    Message,
+    Reaction,
+)
 from core.chat.inbox import QueuedEvent
 from core.chat.platform import TRANSIENT_ERRORS, Platform, RateLimited
 from core.chat.posts import Post
@@ -20,6 +28,7 @@ from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
 from core.dispatch.access_changes import clear_to_send
 from core.dispatch.commands import registry
+from core.dispatch.dashboard.dashboards import Dashboards
 from core.dispatch.desk import Desk
 from core.dispatch.handlers.deletion import on_deletion
 from core.dispatch.handlers.edit import on_edit
@@ -62,6 +71,7 @@ class Dispatcher:
         sender = Sender(desk.db, platform, partial(clear_to_send, desk.db, desk.gate, platform))
         self.chat = PlatformChat(desk.db, platform, sender, self.accept)
         self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
+        self.dashboards = Dashboards(desk, platform, self.accept)
         desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
 
     async def accept(self, event: Event) -> None:
@@ -210,6 +220,9 @@ class Dispatcher:
             case Reaction():
                 await on_reaction(self._desk, self.chat, event)
                 supervision.succeeded(REACTING)
+            case DashboardRequest():
+                await self.dashboards.handle(event)
+                supervision.succeeded(REACTING)
 
     async def _give_up(self, event: Event) -> None:
         log.error("event_given_up")
@@ -224,6 +237,8 @@ class Dispatcher:
 
 def _is_always_answered(queued: QueuedEvent) -> bool:
     message = queued.event
+    if isinstance(message, DashboardRequest):
+        return not message.button
     # A bare mention may stand for a question about a file, or about the message above it.
     if not isinstance(message, Message) or not message.text.strip() or message.uploads:
         return False

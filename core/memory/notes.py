@@ -108,6 +108,12 @@ async def decide(db: Queries, note: int, is_approved: bool) -> Note | None:
     return _as_note(rows[0]) if rows else None
 
 
+async def waiting(db: Queries) -> list[Note]:
+    """Return the notes that wait for an approver, oldest first."""
+    rows = await db.rows("SELECT * FROM notes WHERE status = 'waiting' ORDER BY id")
+    return [_as_note(row) for row in rows]
+
+
 async def visible(db: Queries, scope: Scope) -> list[Note]:
     """Return the approved notes that a scope may see, newest first."""
     sql = "SELECT * FROM notes WHERE status = ? AND audience IN ('open', ?) ORDER BY id DESC"

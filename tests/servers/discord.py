@@ -12,6 +12,7 @@ from tests.servers import discord_rules as rules
 from tests.servers.chat import Said
 from tests.servers.discord_api import RestApi
 from tests.servers.discord_history import ChannelChanges
+from tests.servers.discord_home import HomeReplies
 from tests.servers.discord_places import Places
 from tests.waiting import eventually
 
@@ -24,6 +25,7 @@ class DiscordServer(ChannelChanges, Places):
         """The messages of each channel, thread and direct conversation."""
         self.interactions = {}
         """Those not yet acknowledged, each with its user and its time."""
+        self.homes = HomeReplies(self)
         self.nonces = {}
         """Clear it to let a few minutes pass."""
         self.signature = "1"

@@ -23,6 +23,7 @@ ROUTES = {
     "get_application": ("GET", "/oauth2/applications/@me", None, 5, 1),
     "create_command": ("POST", "/applications/{application}/commands", None, 5, 20),
     "acknowledge": ("POST", "/interactions/{interaction}/{token}/callback", None, 5, 1),
+    "edit_reply": ("PATCH", "/webhooks/{application}/{token}/messages/@original", None, 5, 1),
     "get_server": ("GET", "/guilds/{server}", None, 5, 1),
     "list_channels": ("GET", "/guilds/{server}/channels", None, 10, 60),
     "list_threads": ("GET", "/guilds/{server}/threads/active", None, 10, 10),
@@ -76,7 +77,7 @@ class RestApi(ArchiveApi):
             return _failed(request, fault)
         try:
             signed = request.headers.get("Authorization") == f"Bot {discord.token}"
-            if name != "acknowledge" and (discord.revoked or not signed):
+            if "token" not in ids and (discord.revoked or not signed):
                 raise Refusal(0)
             arguments = {**request.query, **body}
             result = await getattr(self, name)(
@@ -183,12 +184,17 @@ class RestApi(ArchiveApi):
         if time.monotonic() - began > CALLBACK_SECONDS:
             raise Refusal(10062)
         del self.discord.interactions[interaction]
+        if added := self.discord.homes.acknowledge(token, arguments):
+            return {"interaction": {"id": interaction, "type": 2, **added}}
         require(arguments["type"] in (4, 6))
         if arguments["type"] == 4:
             rules.check_message(arguments["data"], {})
             require(arguments["data"]["flags"] & rules.EPHEMERAL)
             self.discord.whispers.append((user, arguments["data"]["content"]))
         return {"interaction": {"id": interaction, "type": 2}}
+
+    async def edit_reply(self, arguments, application, token):
+        return self.discord.homes.edit(token, arguments)
 
     async def get_channel(self, arguments, room):
         return self._room(room)

@@ -11,6 +11,7 @@ from tests.servers import slack_rules as rules
 from tests.servers.chat import ChatServer, Said
 from tests.servers.slack_api import WebApi
 from tests.servers.slack_history import ChannelChanges
+from tests.servers.slack_home import HomeTabs
 from tests.servers.slack_sockets import Sockets
 
 
@@ -33,6 +34,9 @@ class SlackServer(ChannelChanges, ChatServer):
         self.sharing.set()
         self.shares = set()
         self.sockets = Sockets()
+        self.homes = HomeTabs(self)
+        self.events = None
+        """The events that the app subscribes to, or None for all."""
         self.users, self.groups, self.group_names, self.channels = {}, {}, {}, {}
         self.messages, self.files, self.contents = {}, {}, {}
         self.conversations = defaultdict(list)
@@ -67,6 +71,12 @@ class SlackServer(ChannelChanges, ChatServer):
     @property
     def unacknowledged(self):
         return len(self.sockets.unacknowledged)
+
+    def install(self, manifest):
+        """Give the app only the scopes, events and Home tab that a parsed manifest asks for."""
+        self.missing = rules.SCOPES - set(manifest["oauth_config"]["scopes"]["bot"])
+        self.events = manifest["settings"]["event_subscriptions"]["bot_events"]
+        self.homes.enabled = manifest["features"]["app_home"].get("home_tab_enabled", False)
 
     def add_user(self, name, guest=False, groups=(), bot=False, team=None):
         """`team` makes them a member of another organisation."""
@@ -302,6 +312,11 @@ class SlackServer(ChannelChanges, ChatServer):
 
     async def _event(self, channel, event):
         if self.deaf or not self.channels[channel]["is_member"]:
+            return
+        kind = event["type"]
+        if kind == "message":
+            kind += f".{self.channels[channel]['kind']}"
+        if self.events is not None and kind not in self.events:
             return
         payload = {"type": "event_callback", "team_id": self.team, "api_app_id": "A0APP"}
         payload |= {"event_id": self._new_id("Ev"), "event_time": int(time.time()), "event": event}

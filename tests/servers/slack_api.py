@@ -236,6 +236,9 @@ class WebApi:
             raise Refusal("file_not_found")
         return {"file": self.slack.files[arguments["file"]]}
 
+    async def views_publish(self, arguments):
+        return self.slack.homes.publish(arguments)
+
     async def upload(self, request):
         self.slack.contents[request.match_info["file"]] = await request.read()
         return web.Response(text="OK")

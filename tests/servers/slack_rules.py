@@ -25,6 +25,7 @@ METHODS = {
     "users.conversations": (None, "channels:read", 50),
     "users.info": ("person", "users:read", 100),
     "users.list": (None, "users:read", 20),
+    "views.publish": (None, None, 100),
 }
 KINDS = {"channels": "channel", "groups": "group", "im": "im", "mpim": "mpim"}
 """A conversation's word in scopes, and in events."""

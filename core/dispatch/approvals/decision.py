@@ -1,4 +1,4 @@
-"""The way of an approval, from an approver's emoji to a card or a note that takes effect.
+"""The way of an approval, from an approver's emoji or click to a card or a note that takes effect.
 
 Nothing has to be told afterwards: `Memory.brief` reads the approved cards and notes anew for
 each question.
@@ -12,7 +12,7 @@ from core.chat.posts import Post
 from core.chat.rendering.markdown import escape
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
-from core.chat.sending.post_keys import PostKind
+from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.access_gate import Gate
 from core.dispatch.approvals import retraction_offers
 from core.dispatch.approvals.note_offers import note_text
@@ -24,41 +24,53 @@ from core.store.home import Home
 
 
 async def handle_decision(
-    db: Database, home: Home, gate: Gate, platform: Platform, post: QueuedPost, reaction: Reaction
-) -> None:
-    """Approve or reject what a post offers, such as a card or a note."""
+    db: Database,
+    home: Home,
+    gate: Gate,
+    platform: Platform,
+    post: QueuedPost | PostKey,
+    reaction: Reaction,
+) -> bool:
+    """Approve or reject what a post offers, such as a card or a note.
+
+    A dashboard's button stands on no post, and gives the key of its card or note. Returns whether
+    this was the decision that counts for a card or a note.
+    """
     # Is it a decision? Taking an emoji away again undoes nothing.
     if not reaction.added or reaction.sign not in (Sign.APPROVE, Sign.REJECT):
-        return
+        return False
     is_approved = reaction.sign == Sign.APPROVE
 
     # May this person decide?
     approver = await gate.approver(platform, reaction.person)
     if approver is None:
-        return
+        return False
 
     # Store the decision, and edit every post that offers it. Only the first decision counts.
     if post.kind == PostKind.NOTE:
-        await decide_note(db, int(post.subject), approver.name, is_approved)
-    elif post.kind == PostKind.RETRACTION:
-        await retraction_offers.decide(db, int(post.subject), approver.name, is_approved)
-    elif post.kind == PostKind.REMOVAL:
-        await decide_removal(db, post, approver.name, is_approved)
-    else:
+        return await decide_note(db, int(post.subject), approver.name, is_approved)
+    if post.kind == PostKind.CARD:
         status: Status = "confirmed" if is_approved else "rejected"
-        await decide_card(db, home, int(post.subject), status, Actor(approver.id, approver.name))
+        by = Actor(approver.id, approver.name)
+        return await decide_card(db, home, int(post.subject), status, by)
+    if post.kind == PostKind.RETRACTION:
+        await retraction_offers.decide(db, int(post.subject), approver.name, is_approved)
+    elif post.kind == PostKind.REMOVAL and isinstance(post, QueuedPost):
+        await decide_removal(db, post, approver.name, is_approved)
+    return False
 
 
-async def decide_note(db: Database, note_id: int, approver_name: str, is_approved: bool) -> None:
-    """Approve or reject a note that waits, and say so in each of its posts."""
+async def decide_note(db: Database, note_id: int, approver_name: str, is_approved: bool) -> bool:
+    """Approve or reject a note, and say so in each of its posts. Returns False unless it waited."""
     async with db.transaction() as tx:
         note = await notes.decide(tx, note_id, is_approved)
         if note is None:
-            return
+            return False
         decision = "✅ Approved" if is_approved else "❌ Rejected"
         post = Post(f"{note_text(note)}\n\n{decision} by {escape(approver_name)}.")
         for offer in await outbox.about(tx, PostKind.NOTE, note.id):
             await outbox.edit(tx, offer, post)
+    return True
 
 
 async def decide_card(db: Database, home: Home, card_id: int, status: Status, by: Actor) -> bool:

@@ -2,6 +2,7 @@
 
 from core.access import Scope, is_same_path, is_under
 from core.chat.rendering.markdown import escape
+from core.dispatch.access_gate import Asker
 from core.dispatch.request import Request
 from core.library.catalog import Catalog
 from core.library.changes import watches
@@ -42,7 +43,7 @@ async def unwatch(db: Database, request: Request) -> str:
     asker, name = request.asker, _bare(request.text)
     if not request.text:
         return await _listed(db, request)
-    mine = [w for w in await watches.of_person(db, asker.id) if _is_visible(asker.scope, w)]
+    mine = await visible(db, asker)
     ended = [one for one in mine if is_same_path(one.path, name)]
     if not ended and name.lower() == "all":
         await watches.erase(db, asker.id)
@@ -71,6 +72,11 @@ async def resolve(db: Queries, scope: Scope, text: str) -> tuple[str, Document |
     return found[0].path, found[0]
 
 
+async def visible(db: Queries, asker: Asker) -> list[Watch]:
+    """Return those of a person's watches that may be named in their scope."""
+    return [one for one in await watches.of_person(db, asker.id) if _is_visible(asker.scope, one)]
+
+
 def name_of(path: str) -> str:
     """Name what is watched, in Markdown."""
     return escape(path) or "the whole folder"
@@ -86,9 +92,7 @@ def _is_visible(scope: Scope, one: Watch) -> bool:
 
 
 async def _listed(db: Database, request: Request) -> str:
-    asker = request.asker
-    mine = await watches.of_person(db, asker.id)
-    lines = [f"- {name_of(one.path)}" for one in mine if _is_visible(asker.scope, one)]
+    lines = [f"- {name_of(one.path)}" for one in await visible(db, request.asker)]
     if not lines:
         return f"You have no watch that I can show here. {HOW}"
     listed = "\n".join(lines)

@@ -175,6 +175,11 @@ def _shown(
     return json.dumps(shown, ensure_ascii=False)
 
 
+def late_key(question: str) -> str:
+    """Return the key under which the late answer to the question with this key is stored."""
+    return f"late:{question}"
+
+
 async def _post(
     desk: Desk, asked: Exchange, asker: Asker, address: Address, answer: Answer
 ) -> None:
@@ -182,7 +187,7 @@ async def _post(
 
     It is stored as an exchange without a question, so that its buttons and remarks work.
     """
-    key, scope = f"late:{asked.message}", asker.scope
+    key, scope = late_key(asked.message), asker.scope
     answer = await with_printed_pages(desk.library.catalog, answer)
     answer.trace.is_late = True
     opening = f"I can now answer “{quoted(asked.question)}”"

@@ -4,6 +4,7 @@ import time
 
 from core.chat import inbox, sessions
 from core.chat.sending import outbox
+from core.dispatch.dashboard import viewers
 from core.dispatch.replies import local_files
 from core.learning import erasure
 from core.library.changes import watches
@@ -39,6 +40,7 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
     await library.attachments.remove_person(person)
     local_files.erase(home, person)
     await ledger.forget(person)
+    await viewers.remove(library.db, person)
     async with library.db.transaction() as tx:
         await inbox.erase(tx, person)
         await outbox.erase(tx, person)

@@ -21,6 +21,21 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
 
     `ask` says how to decide, and `why_not` why no preview was made, if known.
     """
+    text = "\n\n".join(filter(None, [await description(db, scope, card, link), ask]))
+    if preview := await previews.get(db, scope, card.id):
+        # It must come last, where `posted_cards.withdraw_preview` takes it off again.
+        return f"{text}\n\n{preview.text}"
+    exchanges = await previews.behind(db, card)
+    shown = await visibility.shown(db, scope, exchanges)
+    if not exchanges:
+        why_not = "there is no question behind it"
+    elif not shown or await previews.stored(db, card.id):
+        why_not = "its question comes from a private or restricted conversation"
+    return f"{text}\n\n*No preview: {quoted(why_not or 'none was made for it')}.*"
+
+
+async def description(db: Queries, scope: Scope, card: Card, link: Link) -> str:
+    """Return as Markdown a candidate's rule, its evidence and the cards that it would retire."""
     exchanges = await previews.behind(db, card)
     shown = await visibility.shown(db, scope, exchanges)
     links = [await link(exchange) for exchange in shown[:MOST_LINKS]]
@@ -40,15 +55,7 @@ async def offer(db: Queries, scope: Scope, card: Card, link: Link, ask: str, why
         relation = "contradicts" if is_opposite else "replaces"
         rule = f": “{quoted(rival.text, 120)}”" if rival.reach.includes(scope) else "."
         parts.append(f"It {relation} card {rival.id}, which would retire{rule}")
-    text = "\n\n".join(filter(None, [*parts, ask]))
-    if preview := await previews.get(db, scope, card.id):
-        # It must come last, where `posted_cards.withdraw_preview` takes it off again.
-        return f"{text}\n\n{preview.text}"
-    if not exchanges:
-        why_not = "there is no question behind it"
-    elif not shown or await previews.stored(db, card.id):
-        why_not = "its question comes from a private or restricted conversation"
-    return f"{text}\n\n*No preview: {quoted(why_not or 'none was made for it')}.*"
+    return "\n\n".join(parts)
 
 
 def only_where(card: Card) -> str:

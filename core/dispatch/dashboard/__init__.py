@@ -1,0 +1,1 @@
+"""The dashboard: Slack's App Home, and `/home` on Discord. Start from `dashboards.py`."""
