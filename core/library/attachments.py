@@ -10,7 +10,7 @@ import math
 import shutil
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,16 @@ from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
 from core.library.picture_marks import picture_numbers
-from core.library.picture_views import Part, Picture, encoded, has_pages, may_hold_pictures, view_of
+from core.library.picture_views import (
+    Area,
+    Part,
+    Picture,
+    contact_sheet,
+    encoded,
+    has_pages,
+    may_hold_pictures,
+    view_of,
+)
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.search.keyword.terms import keywords, terms
@@ -109,13 +118,20 @@ class Attachments:
         return [pairs[at] for at in order[:limit]]
 
     async def view(
-        self, scope: Scope, attachment: Attachment, number: int, part: Part = "all"
+        self, scope: Scope, attachment: Attachment, number: int, part: Part | Area = "all"
     ) -> Picture:
         """Renders a page, or that picture of an Office file. Raises `Unreadable` with the cause."""
         if attachment.picture and number > 1:
             raise Unreadable("it ends on page 1")
         async with self.opened(scope, attachment) as file:
             return await self.workers.run(view_of, file, number, part)
+
+    async def contact_sheet(
+        self, scope: Scope, attachment: Attachment, labels: Mapping[int, str]
+    ) -> Picture:
+        """Renders the pages or pictures of these numbers as one picture, or raises `Unreadable`."""
+        async with self.opened(scope, attachment) as file:
+            return await self.workers.run(contact_sheet, file, labels)
 
     @asynccontextmanager
     async def opened(self, scope: Scope, attachment: Attachment) -> AsyncIterator[Path]:

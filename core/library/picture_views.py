@@ -1,8 +1,12 @@
 """Renders a page or a picture for the model to look at, within bounds on its size."""
 
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core.access import Scope
@@ -16,6 +20,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Part = Literal["all", "top left", "top right", "bottom left", "bottom right"]
+Area = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of a page's width and height."""
 DRAWABLE = ("pdf", "image")
 """The file types whose pages can be shown as pictures."""
 WITH_PICTURES = ("word", "slides", "opendocument", "workbook")
@@ -23,8 +29,15 @@ WITH_PICTURES = ("word", "slides", "opendocument", "workbook")
 SIDE = 1568
 """The most pixels on a side. No Claude model shrinks a picture for being this long."""
 PICTURE_BYTES = 1_000_000
-PART = 0.6
-"""The share of each side that a part covers. Parts overlap, so that no label is lost in a cut."""
+CORNERS: dict[Part, Area] = {
+    "top left": (0, 0, 0.6, 0.6),
+    "top right": (0.4, 0, 1, 0.6),
+    "bottom left": (0, 0.4, 0.6, 1),
+    "bottom right": (0.4, 0.4, 1, 1),
+}
+"""They overlap, so that no label is lost in a cut."""
+LABEL, GAP = 32, 8
+"""The pixels above each page of a contact sheet, and between them."""
 
 
 class FileChanged(Unreadable):
@@ -48,17 +61,29 @@ class PictureViewer:
         scope: Scope,
         document: Document,
         number: int,
-        part: Part = "all",
+        part: Part | Area = "all",
         background: bool = False,
     ) -> Picture:
         """Renders a page, or that picture of an Office file. Raises `Unreadable` with the cause."""
+        draw = partial(view_of, number=number, part=part)
+        return await self._render(scope, document, draw, background)
+
+    async def contact_sheet(
+        self, scope: Scope, document: Document, labels: Mapping[int, str]
+    ) -> Picture:
+        """Renders the pages or pictures of these numbers as one picture, or raises `Unreadable`."""
+        return await self._render(scope, document, partial(contact_sheet, labels=labels), False)
+
+    async def _render(
+        self, scope: Scope, document: Document, draw: Callable[[Path], Picture], background: bool
+    ) -> Picture:
         if not scope.sees(document.path, document.kept_under):
             raise Unreadable("no such file in the folder")
         file = self.sources.file(document.path)
         if file is None:
             raise Unreadable("it is not a file")
         return await self.workers.run(
-            _view_unchanged, file, document.content, number, part, background=background
+            _view_unchanged, file, document.content, draw, background=background
         )
 
 
@@ -72,10 +97,10 @@ def may_hold_pictures(name: str) -> bool:
     return FILE_TYPE_OF.get(extension(name)) in WITH_PICTURES
 
 
-def view_of(file: Path, number: int, part: Part = "all") -> Picture:
+def view_of(file: Path, number: int, part: Part | Area = "all") -> Picture:
     """Renders a page or a picture, or a part of it. It runs in a worker."""
     # Imported here, so that only workers load PyMuPDF and Pillow.
-    from core.library.ocr.pictures import is_pdf, picture
+    from core.library.ocr.pictures import enlarged, is_pdf, picture
     from core.library.readers.pdf import open_pdf
 
     if is_pdf(file):
@@ -84,11 +109,37 @@ def view_of(file: Path, number: int, part: Part = "all") -> Picture:
                 raise Unreadable(f"it ends on page {pages}")
     if part == "all":
         return encoded(picture(file, number, SIDE**2), SIDE)
-    image = picture(file, number, round((SIDE / PART) ** 2))
-    width, height = round(image.width * PART), round(image.height * PART)
-    left = image.width - width if part.endswith("right") else 0
-    top = image.height - height if part.startswith("bottom") else 0
-    return encoded(image.crop((left, top, left + width, top + height)), SIDE)
+    area = CORNERS[part] if isinstance(part, str) else part
+    return encoded(enlarged(file, number, area, SIDE), SIDE)
+
+
+def contact_sheet(file: Path, labels: Mapping[int, str]) -> Picture:
+    """Renders some pages or pictures side by side, each below its label. It runs in a worker."""
+    from PIL import Image, ImageDraw, ImageFont
+
+    from core.library.ocr.pictures import picture
+
+    tiles = [picture(file, number, 2 * SIDE**2 // len(labels)) for number in labels]
+    shape = median(tile.width / tile.height for tile in tiles)
+
+    def tile_width(columns: int) -> float:
+        rows = math.ceil(len(tiles) / columns)
+        return min(SIDE / columns - GAP, (SIDE / rows - LABEL - GAP) * shape)
+
+    columns = max(range(1, len(tiles) + 1), key=tile_width)
+    # However thin the pages are, each label has room.
+    width = max(int(tile_width(columns)), SIDE // len(tiles) - GAP)
+    height = max(int(tile_width(columns) / shape), 1)
+    across, down = width + GAP, height + LABEL + GAP
+    size = columns * across, math.ceil(len(tiles) / columns) * down
+    sheet = Image.new("RGB", size, "dimgray")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(LABEL - GAP)
+    for at, (label, tile) in enumerate(zip(labels.values(), tiles, strict=True)):
+        left, top = at % columns * across + GAP // 2, at // columns * down
+        pen.text((left, top + 2), label, "white", font)
+        tile.thumbnail((width, height))
+        sheet.paste(tile, (left, top + LABEL))
+    return encoded(sheet, SIDE)
 
 
 def encoded(image: "Image", side: int) -> Picture:
@@ -106,11 +157,11 @@ def encoded(image: "Image", side: int) -> Picture:
     return Picture("image/jpeg", jpeg.getvalue())
 
 
-def _view_unchanged(file: Path, content: str, number: int, part: Part) -> Picture:
+def _view_unchanged(file: Path, content: str, draw: Callable[[Path], Picture]) -> Picture:
     """Renders a file only while it has the bytes that were indexed, and checked for credentials."""
     try:
         if file.is_file() and content_hash(file) == content:
-            view = view_of(file, number, part)
+            view = draw(file)
             if content_hash(file) == content:
                 return view
     except OSError as error:

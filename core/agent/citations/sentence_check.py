@@ -98,10 +98,15 @@ async def check_sentences(
 def _pictures(context: AnswerContext, answer: CheckedAnswer) -> list[Block]:
     """Return the pictures that are cited, or else the last that were shown, each with its place."""
     cited = [citation for citation in answer.citations if citation in context.images]
+    # A contact sheet stands for each of its pages, and is sent once.
+    images: dict[int, tuple[Block, list[str | None]]] = {}
+    for citation in cited or context.images:
+        for image in context.images[citation]:
+            images.setdefault(id(image), (image, [citation.path]))[1].append(citation.locator)
     blocks = []
-    for citation in cited or list(context.images)[-MOST_PICTURES:]:
-        place = "; ".join(filter(None, (citation.path, citation.locator)))
-        blocks += [text_block(tagged("remark", f"Picture: {place}")), *context.images[citation]]
+    for image, places in list(images.values())[0 if cited else -MOST_PICTURES :]:
+        place = "; ".join(filter(None, places))
+        blocks += [text_block(tagged("remark", f"Picture: {place}")), image]
     return blocks
 
 

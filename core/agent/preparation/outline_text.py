@@ -8,6 +8,7 @@ from core.llm.messages import estimate_tokens
 
 LONGEST_HEADING = 50
 HEADINGS_PER_PLACE = (6, 2, 1)
+MOST_MARKS = 4
 
 
 def brief_outline(sections: Sequence[Section], tokens: int) -> list[str]:
@@ -15,11 +16,15 @@ def brief_outline(sections: Sequence[Section], tokens: int) -> list[str]:
 
     If one heading for each is too much, the lines are thinned evenly, so that the end is covered.
     """
-    places = _headings_by_place(sections)
+    places = _by_place(sections)
     for most in HEADINGS_PER_PLACE:
-        lines = [f"{place}: {'; '.join(headings[:most])}" for place, headings in places.items()]
+        lines = [
+            f"{place}: {'; '.join([*headings[:most], *marks[:MOST_MARKS]])}"
+            for place, (headings, marks) in places.items()
+        ]
         size = estimate_tokens("\n".join(lines))
-        if size <= tokens:
+        # More than one heading for a page is worth only half of the room.
+        if size <= (tokens if most == 1 else tokens // 2):
             return lines
     kept = lines[:-1][:: size // tokens + 1] + lines[-1:]
     return [*kept, "(Some pages are left out of this outline.)"]
@@ -37,13 +42,17 @@ def lines_mentioned(outline: Sequence[str], text: str) -> list[str]:
     return mentioned
 
 
-def _headings_by_place(sections: Sequence[Section]) -> dict[str, list[str]]:
-    """Return the innermost heading of each section, by the page or part at which it begins."""
-    places: dict[str, list[str]] = {}
+def _by_place(sections: Sequence[Section]) -> dict[str, tuple[list[str], list[str]]]:
+    """Return the innermost headings and the marks, by the page or part at which they begin."""
+    places: dict[str, tuple[list[str], list[str]]] = {}
     for section in sections:
         place = f"p{section.pages[0]}" if section.pages else f"part {section.ordinals[0] + 1}"
         heading = (section.headings[-1] if section.headings else section.opening)[:LONGEST_HEADING]
-        places.setdefault(place, []).append(heading)
+        headings, _ = places.setdefault(place, ([], []))
+        if heading not in headings:
+            headings.append(heading)
         for mark, page in section.pictures:
-            places.setdefault(f"p{page}" if page else place, []).append(mark)
+            _, marks = places.setdefault(f"p{page}" if page else place, ([], []))
+            if mark not in marks:
+                marks.append(mark)
     return places

@@ -58,6 +58,10 @@ def _runs(sections: Sequence[Section], depth: int) -> list[list[Section]]:
     return [list(run) for _, run in groupby(sections, lambda s: s.headings[:depth] or s)]
 
 
+def _marked(mark: str, pages: list[int]) -> str:
+    return f"{mark} on page {', '.join(map(str, pages))}" if pages else mark
+
+
 def _entry(run: Sequence[Section], depth: int) -> str:
     first, last = run[0], run[-1]
     title = " > ".join(first.headings[:depth])
@@ -65,7 +69,9 @@ def _entry(run: Sequence[Section], depth: int) -> str:
     if first.pages and last.pages and last.pages[-1] > first.pages[0]:
         place += f"-{last.pages[-1]}"
     size = f"{sum(section.characters for section in run)} characters"
-    marks = dict.fromkeys(marked for section in run for marked in section.pictures)
-    pictures = ", ".join(f"{mark} on page {page}" if page else mark for mark, page in marks)
+    pages: dict[str, list[int | None]] = {}
+    for mark, page in dict.fromkeys(marked for section in run for marked in section.pictures):
+        pages.setdefault(mark, []).append(page)
+    pictures = ", ".join(_marked(mark, list(filter(None, on))) for mark, on in pages.items())
     about = "; ".join(filter(None, (place, size, pictures)))
     return f"part {first.ordinals[0] + 1}: {title or first.opening} ({about})"

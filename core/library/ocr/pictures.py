@@ -14,6 +14,9 @@ from core.library.readers.pdf import open_pdf
 
 PIXELS = 5_000_000
 """A4 or Letter at about 230 dots an inch."""
+MOST_PIXELS = 25_000_000
+MOST_ZOOM = 3
+"""Enlarging a photo further shows nothing more."""
 
 
 def is_pdf(file: Path) -> bool:
@@ -34,6 +37,29 @@ def picture(file: Path, page: int, pixels: int = PIXELS) -> Image.Image:
         image.draft(None, fitted(image, pixels))
         upright = _on_white(ImageOps.exif_transpose(_with_square_pixels(image)))
         return upright.resize(fitted(upright, pixels), reducing_gap=2)
+
+
+def enlarged(file: Path, page: int, area: tuple[float, ...], side: int) -> Image.Image:
+    """Renders a part of a page with `side` pixels on its longer side.
+
+    `area` is its left, top, right and bottom, as shares of the page's width and height.
+    """
+
+    def box(width: float, height: float) -> list[float]:
+        return [share * size for share, size in zip(area, (width, height) * 2, strict=True)]
+
+    if is_pdf(file):
+        with open_pdf(file) as document:
+            sheet = document[page - 1]
+            clip = pymupdf.Rect(box(sheet.rect.width, sheet.rect.height))
+            zoom = side / max(clip.width, clip.height)
+            drawn = sheet.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip)
+            return Image.frombytes("RGB", (drawn.width, drawn.height), drawn.samples)
+    image = picture(file, page, MOST_PIXELS)
+    left, top, right, bottom = box(*image.size)
+    zoom = min(side / max(right - left, bottom - top), MOST_ZOOM)
+    size = math.ceil((right - left) * zoom), math.ceil((bottom - top) * zoom)
+    return image.resize(size, box=(left, top, right, bottom))
 
 
 def fitted(image: Image.Image, pixels: int, most: float = 1) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 import base64
 import io
 
+import pymupdf
 import pytest
 from PIL import Image
 
@@ -89,6 +90,39 @@ async def test_a_corner_is_enlarged(ask, claude_server, put_files):
     claude_server.script(Use("look", document="a.png", part="bottom right"), "Nothing.")
     await ask("Hello")
     assert colours(claude_server.requests[-1]) == [BLUE]
+
+
+async def test_any_part_of_a_turned_page_is_enlarged(ask, claude_server, put_files):
+    with pymupdf.open(stream=pdf("One")) as document:
+        document[0].draw_rect((0, 0, 60, 60), color=None, fill=(0, 0, 1))
+        document[0].set_rotation(90)
+        await put_files({"a.pdf": document.tobytes()})
+    calls = [Use("look", document="a.pdf", area=area) for area in ([95, 0, 100, 5], [9, 9, 1, 1])]
+    claude_server.script(Reply(*calls), "Nothing.")
+    await ask("Hello")
+    (image,) = images(claude_server.requests[-1].body)
+    assert (image.getpixel((5, 5)), max(image.size)) == (BLUE, SIDE)
+    assert "at least 2 apart" in claude_server.requests[-1]
+
+
+async def test_many_pages_come_as_contact_sheets_and_each_can_be_cited(
+    ask, claude_server, put_files, library
+):
+    await put_files({"a.pdf": pdf(*map(str, range(50)))})
+    claude_server.script(Use("look", document="a.pdf", pages="1-99"), Cite("One.", STAND_IN))
+    (cited,) = (await ask("Hello")).citations
+    request, check = claude_server.requests[-1], claude_server.judged[-1]
+    assert [max(image.size) <= SIDE for image in images(request.body)] == [True] * 4
+    assert "page 37 to page 48" in request and "Not shown: page 49 to page 50." in request
+    assert (cited.kind, cited.locator) == ("picture", "page 1")
+    assert images(check.body) == images(request.body)[:1]
+
+    scope, pictures = Scope(session="one"), {f"image{n}.png": png("red") for n in range(1, 7)}
+    await library.attachments.add(scope, "message", "person", "b.docx", word_with(pictures))
+    claude_server.script(Use("look", document="b.docx", pages="1-6"), "Nothing.")
+    await ask("Hello", scope=scope)
+    sheets = images(claude_server.requests[-1].body)
+    assert [sheet.getpixel((50, 50)) for sheet in sheets] == [RED, RED]
 
 
 def test_a_picture_that_will_not_compress_is_made_smaller():
