@@ -110,7 +110,9 @@ class _Splitter:
         # one's heading, which would mislabel the rows of a table above.
         if self.settled or self.size > (SIZE // 2 if self.page else 0) or self._ends_page(heading):
             self._flush()
-        if sum(len(waiting.text) + 1 for waiting in self.waiting) > LEAD_IN:
+        # A slide inside another file may have nothing but a title.
+        leaves_page = any(w.inner and heading.level <= w.level for w in self.waiting)
+        if leaves_page or sum(len(waiting.text) + 1 for waiting in self.waiting) > LEAD_IN:
             self.close()
         if len(heading.text) <= LEAD_IN:
             self.waiting.append(heading)

@@ -23,6 +23,9 @@ TAG = re.compile(r"</?(?:[bicuv]|font|lang|ruby|rt)(?:[.\s][^>]*)?>|<[\d:.]+>", 
 NAMED = re.compile(r"([^\W\d_][^\s:]*(?: [^\s:]+){0,3}): (.*)")
 """Zoom and others write the speaker's name before the words."""
 SENTENCE_END = re.compile(r"[.!?…。！？؟][\"'”’»)\]]*$")
+SRT_TIMES = re.compile(r"^([\d:]+),(\d+ *--> *[\d:]+),", re.MULTILINE)
+"""Converters leave the commas of SRT in a WebVTT file."""
+SPOKEN_CUE = re.compile(r"^\d\S* *-->.*\n(?=.*\w)", re.MULTILINE)
 NO_CUES = "it has no times, so it was read as plain text"
 
 
@@ -37,15 +40,19 @@ class Speech:
 
 def read_transcript(path: Path, options: ReadingOptions) -> Reading:
     source = re.sub(r"\r*\n|\r", "\n", decode(path.read_bytes(), options)).lstrip()
-    blocks = list(_sections(_speeches(_cues(source))))
+    cues = _cues(source)
+    blocks = list(_sections(_speeches(cues)))
     if not blocks and not source.startswith("WEBVTT"):
         return Reading(text_blocks(source), problem=NO_CUES)
-    return Reading(blocks)
+    # The libraries pass over a cue whose times they cannot read.
+    lost = len(SPOKEN_CUE.findall(source)) - len(cues)
+    return Reading(blocks, problem=f"damaged: {lost} of its cues were lost" if lost > 0 else None)
 
 
 def _cues(source: str) -> list[tuple[int, list[str]]]:
     """Returns the second at which each cue starts, and its lines."""
     if source.startswith("WEBVTT"):
+        source = SRT_TIMES.sub(r"\1.\2.", source)
         return [(cue.start_in_seconds, cue.lines) for cue in webvtt.from_string(source).captions]
     events = pysubs2.SSAFile.from_string(source, "srt", keep_html_tags=True)
     return [(event.start // 1000, event.plaintext.splitlines()) for event in events]

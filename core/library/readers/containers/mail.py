@@ -96,5 +96,8 @@ class _Mail:
 
 
 def _bytes(part: MIMEPart) -> bytes:
+    # With a space after the encoding's name, the standard library would leave the part encoded.
+    if encoding := part["Content-Transfer-Encoding"]:
+        part.replace_header("Content-Transfer-Encoding", encoding.cte)
     data = part.get_payload(decode=True)
     return data if isinstance(data, bytes) else b""

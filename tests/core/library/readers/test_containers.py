@@ -130,3 +130,15 @@ def test_an_outlook_message_is_read_with_its_attachments_and_forwarded_messages(
 def test_an_office_file_that_is_named_as_a_zip_is_called_mislabelled():
     with pytest.raises(Unreadable, match="it is a Word file"):
         read("a.zip", sample("policy.docx"))
+
+
+def test_an_attachment_is_decoded_despite_a_space_after_its_encoding():
+    data = mail("Rates", "See.", a_txt=b"Hotel 140").replace(b"base64\n", b"base64 \n")
+    assert "Hotel 140" in lines("a.eml", data)
+
+
+def test_a_book_under_copy_protection_says_so():
+    parts = {"mimetype": "application/epub+zip", "META-INF/container.xml": "<container/>"}
+    parts |= {"META-INF/encryption.xml": "<encryption/>", "META-INF/rights.xml": "<rights/>"}
+    with pytest.raises(Unreadable, match="copy protection"):
+        read("a.epub", zipped(parts))

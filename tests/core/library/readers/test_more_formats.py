@@ -39,6 +39,12 @@ def test_a_transcript_is_located_by_time():
     assert locator_of("Later", read("a.vtt", vtt("First.", "Later.", gap=75))) == "00:01:15"
 
 
+def test_a_cue_with_odd_times_is_read_or_counted():
+    data = vtt("First.", "Second.", "Third.").replace("00.000 --> 00:03.", "00,000 --> 00:03,")
+    assert lines("a.vtt", data) == ["00:00:00", "First. Second. Third."]
+    assert "1 of its cues" in read("a.vtt", data.replace("00:09.000", "the end")).problem
+
+
 def test_rolling_captions_say_each_line_once():
     data = vtt("we<00:00:01.000><c> launch</c>", "we launch", "we launch\nin May")
     assert lines("a.vtt", data) == ["00:00:00", "we launch in May"]
