@@ -1,7 +1,7 @@
 """Builds the core from a set-up."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 from bot.config.environment import read_environment
 from bot.config.settings import Settings, parse_settings
@@ -14,11 +14,13 @@ from core.dispatch import served_places
 from core.dispatch.access_gate import Gate
 from core.dispatch.desk import Desk
 from core.learning import erasure
+from core.library.folder.named_folders import FolderCollision
 from core.library.library import open_library
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger
 from core.memory.memory import Memory
 from core.store.database import Database, open_database
+from core.store.home import Home
 
 
 @asynccontextmanager
@@ -33,9 +35,10 @@ async def open_desk(
     async with AsyncExitStack() as stack:
         db = await stack.enter_async_context(open_database(home.database))
         restricted = [entry.path for entry in settings.restricted]
-        library = await stack.enter_async_context(
-            open_library(setup.folder, home, db, settings, restricted, settings.chat.base_url)
-        )
+        with explaining_collisions(home):
+            library = await stack.enter_async_context(
+                open_library(setup.folder, home, db, settings, restricted, settings.chat.base_url)
+            )
         claude = make_claude(setup, db)
         stack.push_async_callback(claude.close)
         desk = Desk(
@@ -51,6 +54,15 @@ async def open_desk(
         )
         await apply_settings(desk, settings)
         yield desk
+
+
+@contextmanager
+def explaining_collisions(home: Home) -> Iterator[None]:
+    """Turn a collision of folders into an error that names the settings' file."""
+    try:
+        yield
+    except FolderCollision as error:
+        raise UserError(f"{home.settings}: [[folders]]: {error}") from None
 
 
 async def apply_settings(desk: Desk, settings: Settings) -> None:

@@ -10,6 +10,7 @@ from bot.config.environment import Environment
 from bot.config.settings import Settings
 from bot.config.templates import describe
 from core.dispatch.access_settings import Restricted, Served
+from core.library.sources.options import FolderEntry
 
 DOCS = Path(__file__).parents[1] / "docs"
 BLOCK = re.compile(r"(<!-- from the code: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -71,6 +72,7 @@ TABLES = {
     "settings": lambda: _settings(Settings),
     "served": lambda: _settings(Served),
     "restricted": lambda: _settings(Restricted),
+    "folders": lambda: _settings(FolderEntry),
     "commands": _commands,
 }
 

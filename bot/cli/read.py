@@ -34,7 +34,7 @@ def read(
         from core.chat.rendering.quoting import one_line
         from core.library.reading import Unreadable
 
-        is_here = path.exists() and not (desk.library.folder / path).exists()
+        is_here = path.exists() and not desk.library.sources.existing_file(str(path)).exists()
         try:
             found = await desk.library.read_file(path.absolute() if is_here else path)
         except Unreadable as cause:

@@ -35,6 +35,15 @@ PLACES = f"""\
 # paths = ["public"]
 # send_files = true
 
+## A further folder, and a drive that rclone mirrors. Their documents are wiki/… and drive/…
+# [[folders]]
+# name = "wiki"
+# path = "/srv/wiki"
+#
+# [[folders]]
+# name = "drive"
+# remote = "gdrive:Handbook"
+
 ## A path that is hidden everywhere except in these channels and these people's direct messages.
 # [[restricted]]
 # path = "hr"

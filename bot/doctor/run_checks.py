@@ -77,9 +77,7 @@ async def _examine_parts(setup: Setup, is_live: bool, post_in: str) -> AsyncIter
         for finding in await _guarded("Settings", settings_checks.check_in_force(desk)):
             yield finding
         library = desk.library
-        check = folder_checks.check_folder(
-            library.folder, library.db, library.restrictions, settings
-        )
+        check = folder_checks.check_folder(library.db, library.restrictions, settings)
         for finding in await _guarded("Folder", check):
             yield finding
         for finding in await _guarded("Embedding model", model_checks.check_search(library.search)):

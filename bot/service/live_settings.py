@@ -15,6 +15,7 @@ from bot.service.health.alerts import forget_alert
 from bot.setup import Setup
 from bot.wiring import apply_settings
 from core import supervision
+from core.access import is_under
 from core.dispatch import pending_settings
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.desk import Desk
@@ -88,7 +89,12 @@ class LiveSettings:
             raise UserError(f"{file} is gone.")
         if self._seen != self._taken:
             settings = parse_settings(self._seen, file, self._setup.environment)
-            await self._desk.library.restrictions.check(list(settings.grants))
+            # A path in a folder that waits for a restart is checked then.
+            later = [
+                one.name for one in settings.folders if one not in self._setup.settings.folders
+            ]
+            paths = [p for p in settings.grants if not any(is_under(p, name) for name in later)]
+            await self._desk.library.restrictions.check(paths)
             self._settings, self._taken = settings, self._seen
             log.info("settings_applied")
         return True

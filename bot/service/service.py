@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 HOUR = 3600
 BEAT_SECONDS = 10
+NEW_DRIVE_SECONDS = 5
+"""How long the first answers wait for a drive that has never been synced."""
 
 log = structlog.get_logger()
 
@@ -60,6 +62,8 @@ class Service:
             self.tasks.repeat(
                 follow, every=live_settings.POLL_SECONDS, name="following the settings"
             )
+            if self.desk.library.drives.mirrors:
+                self.tasks.repeat(self.desk.library.drives.follow, name="syncing the drives")
             self.tasks.repeat(self._hold_index_lock, name="reading the folder")
             health = self.setup.settings.health
             Monitor(self.desk, self.connections, health, self.supervisor).start(self.tasks)
@@ -87,6 +91,7 @@ class Service:
             if not held:
                 log.info("waiting_for_another_indexer")
                 return
+            await desk.library.drives.wait_for_new(NEW_DRIVE_SECONDS)
             await index_sync.index(desk.library, "words", show=sys.stderr.isatty())
             with suppress(ClaudeUnavailable):
                 await desk.claude.connect()
@@ -158,6 +163,7 @@ async def open_service(setup: Setup) -> AsyncIterator[Service]:
                 f"Threadlore is already running on {setup.home.root}. Stop that one first."
             )
         desk = await stack.enter_async_context(open_desk(setup, make_platforms(setup.environment)))
+        await index_sync.check_names(desk.library, desk.home)
         await index_sync.check_restrictions(desk.library.restrictions, desk.home)
         service = Service(setup, desk)
         if setup.settings.mcp.http:

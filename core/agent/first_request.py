@@ -8,6 +8,7 @@ from core.agent import prompt, question_cues
 from core.agent.citations.pictures import picture_citation
 from core.agent.context import AnswerContext
 from core.agent.preparation.earlier_sources import earlier_sources
+from core.agent.preparation.linked_documents import describe_links, hits_within, linked_documents
 from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.named_documents import show_with_documents, to_show, without_outdated
 from core.agent.preparation.search_rewrite import search_better
@@ -37,6 +38,9 @@ async def prepare(
 ) -> tuple[list[Hit], list[Document]]:
     """Improve on the first search where need be, and choose the named documents to show."""
     question = context.question
+    if linked := await linked_documents(context):
+        within = await hits_within(context, linked)
+        return list(dict.fromkeys([*within, *hits])), to_show(list(linked.values()), within)
     turns = _searched_turns(question.history)
     meant = await context.library.search.meant(question.scope, question.text, turns)
     better = await search_better(claude, context, hits, without_outdated(meant, hits))
@@ -55,8 +59,8 @@ async def first_message(
     if not named and page_numbers(question.text):
         # "And page 17?" means the document that was last cited, or else the one that fits best.
         named = [hit.document for hit in (*earlier.hits, *hits) if hit.document.pages][:1]
-    sure = named
-    if named and not page_numbers(question.text):
+    sure, linked = named, await linked_documents(context)
+    if named and not linked and not page_numbers(question.text):
         turns = _searched_turns(question.history)
         sure = await context.library.search.surely_meant(question.scope, question.text, turns)
     blocks = [
@@ -68,7 +72,11 @@ async def first_message(
         ),
         *await _attachments(context),
     ]
-    texts = [_unreadable(context), _history(context, earlier.turns)]
+    texts = [
+        describe_links(context, linked),
+        _unreadable(context),
+        _history(context, earlier.turns),
+    ]
     if question_cues.depends_on_today(question.text):
         texts.append(context.tell_date())
     if question.deep:

@@ -16,6 +16,7 @@ from core.library.message_numbers import number_of
 from core.library.name_lookup import meant_by
 from core.library.picture_marks import pictures_in
 from core.library.quote_matching import holder_of
+from core.library.sources import Sources
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
@@ -52,8 +53,9 @@ class ContentRevision:
 class Catalog:
     """Looks up documents and passages. What lies outside the given scope is left out."""
 
-    def __init__(self, db: Queries) -> None:
-        self._db = db
+    def __init__(self, db: Queries, sources: Sources | None = None) -> None:
+        """Without `sources`, no link names a document."""
+        self._db, self._sources = db, sources
 
     async def revision(self) -> int:
         """Return the catalog's revision, which grows in the transaction that stores any change."""
@@ -121,10 +123,19 @@ class Catalog:
             for content, numbers in rows
         }
 
+    async def linked(self, scope: Scope, url: str) -> Document | None:
+        """Return the document that a pasted link names."""
+        for path in self._sources.paths_named_by(url) if self._sources else ():
+            if document := await self.document(scope, path.encode(errors="replace").decode()):
+                return document
+        return None
+
     async def find(self, scope: Scope, name: str) -> list[Document]:
-        """Return the documents meant by a loosely written path, file name, title or folder."""
+        """Return the documents meant by a loosely written path, name, title, folder or link."""
         if exact := await self.document(scope, name.encode(errors="replace").decode()):
             return [exact]
+        if linked := await self.linked(scope, name.strip(" <>")):
+            return [linked]
         return await asyncio.to_thread(meant_by, name, await self.documents(scope))
 
     async def outline(self, scope: Scope, document: Document) -> list[Section]:

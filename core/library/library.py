@@ -1,17 +1,23 @@
-"""Opens the library: the shared folder with its catalog, search, indexer and workers."""
+"""Opens the library: the folders with their catalog, search, indexer and workers."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 
-from core.access import Scope
+from pydantic import Field, field_validator
+
+from core.access import Scope, is_same_path
 from core.library.attachments import Attachments
 from core.library.catalog import Catalog
 from core.library.changes.options import ChangeOptions
 from core.library.changes.record import ChangeRecord
 from core.library.documents import Document, Evidence
+from core.library.drives.mirroring import Drives
+from core.library.drives.rclone import Rclone
 from core.library.folder.change_listeners import Listeners
+from core.library.folder.named_folders import make_sources
 from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.single_file import FileText, read_single_file
@@ -29,6 +35,7 @@ from core.library.search.engine import SearchEngine, SearchOptions, open_search
 from core.library.second_pass import SecondPass
 from core.library.sheets.queries import SheetQueries, SheetResult
 from core.library.sources import Folder, Sources
+from core.library.sources.options import DriveOptions, FolderEntry
 from core.library.workers import Workers
 from core.options import Options
 from core.store.database import Database
@@ -41,6 +48,16 @@ class LibraryOptions(Options):
     search: SearchOptions = SearchOptions()
     ocr: OcrOptions = OcrOptions()
     changes: ChangeOptions = ChangeOptions()
+    drives: DriveOptions = DriveOptions()
+    folders: list[FolderEntry] = Field(default=[])
+
+    @field_validator("folders")
+    @classmethod
+    def _distinct_names(cls, folders: list[FolderEntry]) -> list[FolderEntry]:
+        for one, other in combinations(folders, 2):
+            if is_same_path(one.name, other.name):
+                raise ValueError(f'the name "{other.name}" collides with "{one.name}". Change one')
+        return folders
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +70,7 @@ class Library:
     catalog: Catalog
     search: SearchEngine
     indexer: Indexer
+    drives: Drives
     restrictions: Restrictions
     workers: Workers
     ocr: Ocr
@@ -78,21 +96,18 @@ class Library:
     async def folder_status(self, scope: Scope) -> FolderStatus:
         """Reports what the catalog holds and what it lacks, as far as the scope may know."""
         return await read_folder_status(
-            self.db, self.folder, self.restrictions, scope, ocr_enabled=self.options.ocr.enabled
+            self.db, self.restrictions, scope, ocr_enabled=self.options.ocr.enabled
         )
 
     async def read_file(self, path: str | Path) -> FileText:
         """Reads one file of the folder from the disk, or raises `Unreadable` with the cause."""
         return await read_single_file(
-            self.folder, path, self.workers, self.ocr, self.options.reading
+            self.sources, path, self.workers, self.ocr, self.options.reading
         )
 
     async def linked_document(self, scope: Scope, url: str) -> Document | None:
         """Returns the document that a pasted link names, if the scope sees it."""
-        for path in self.sources.paths_named_by(url):
-            if document := await self.catalog.document(scope, path):
-                return document
-        return None
+        return await self.catalog.linked(scope, url)
 
     async def highlight(self, scope: Scope, evidence: Evidence) -> Highlight | None:
         """Shows a quote where it stands, or returns None if it is gone or hidden."""
@@ -128,22 +143,23 @@ async def open_library(
     """Opens the library of a folder, and stops its workers on leaving.
 
     Opening writes nothing and starts no process, so a command can do it beside a running service.
+    Raises `FolderCollision`.
     """
-    folder = folder.resolve()
-    sources = Sources(Folder("", folder, base_url))
+    sources = await make_sources(Folder("", folder.resolve(), base_url), options.folders, home)
     async with Workers() as workers, open_search(db, home.index, workers, options.search) as search:
         ocr, listeners = Ocr(db, workers, options.ocr), Listeners()
-        restrictions = Restrictions(db, folder, restricted, listeners)
+        restrictions = Restrictions(db, sources, restricted, listeners)
         keeps_text = options.changes.keep_days > 0
         writer = CatalogWriter(db, restrictions, listeners, keeps_former_text=keeps_text)
-        ingester = Ingester(folder, writer, workers, ocr, options.reading)
+        ingester = Ingester(sources, writer, workers, ocr, options.reading)
         yield Library(
             sources=sources,
             db=db,
             options=options,
-            catalog=Catalog(db),
+            catalog=Catalog(db, sources),
             search=search,
             indexer=Indexer(ingester, search, options.folder),
+            drives=Drives(db, sources, home.mirrors, Rclone(options.drives), options.reading),
             restrictions=restrictions,
             workers=workers,
             ocr=ocr,

@@ -39,6 +39,10 @@ class Home:
     def index(self) -> Path:
         return self.root / "index"
 
+    @property
+    def mirrors(self) -> Path:
+        return self.root / "mirrors"
+
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a file so that readers see the old one or the new one, never a part."""

@@ -1,15 +1,17 @@
 """Finds what is wrong with the service. Anyone may read the words, so they name no path."""
 
+import asyncio
 import shutil
 import sqlite3
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from bot.service.platform_connection import PlatformConnection
 from core.chat import inbox
 from core.chat.sending import outbox
-from core.library.folder.mount_check import why_missing
+from core.library.folder.status import why_unread
+from core.library.library import Library
+from core.library.sources.mirror import Mirror
 from core.memory.guidelines import why_unreadable
 from core.store.database import Database
 from core.store.home import Home
@@ -28,14 +30,14 @@ class Problems:
         self,
         db: Database,
         home: Home,
-        folder: Path,
+        library: Library,
         connections: Sequence[PlatformConnection],
         grace_seconds: float,
         supervisor: Supervisor | None = None,
     ) -> None:
-        self._db, self._home, self._folder = db, home, folder
+        self._db, self._home, self._library = db, home, library
         self._connections, self._grace = connections, grace_seconds
-        self._folder_seen = time.monotonic()
+        self._missing_since: dict[str, float] = {}
         self._started = time.time()
         self.folder_present = True
         self._supervisor = supervisor or Supervisor()
@@ -59,7 +61,13 @@ class Problems:
         try:
             if await self._longest_wait() > max(self._grace, USUAL_WAIT_SECONDS):
                 found["questions"] = f"A question has waited {self._a_while()} for its reply."
-            if await self._folder_is_lost():
+            lost = await self._lost_folders()
+            if any(lost):
+                found["folders"] = (
+                    "A further folder cannot be indexed, so answers from it may be out of date. "
+                    "`threadlore status` names the folder and the cause."
+                )
+            if self._library.sources.main.name in lost:
                 found["folder"] = (
                     "The shared folder cannot be read, so answers come from the index as it was. "
                     "Mount it again."
@@ -90,11 +98,26 @@ class Problems:
             since.append(await outbox.oldest_unsent_reply(self._db, connection.platform.name))
         return now - max(self._started, min(filter(None, since), default=now))
 
-    async def _folder_is_lost(self) -> bool:
-        self.folder_present = not await why_missing(self._db, self._folder)
-        if self.folder_present:
-            self._folder_seen = time.monotonic()
-        return not self.folder_present and time.monotonic() - self._folder_seen >= self._grace
+    async def _lost_folders(self) -> list[str]:
+        """Return the names of the folders that the index has not followed for the grace."""
+        library, now = self._library, time.monotonic()
+        # Until a drive has a mirror, its own sync tells what is wrong.
+        folders = [
+            folder
+            for folder in library.sources.folders
+            if not isinstance(folder, Mirror) or folder.manifest_file.exists()
+        ]
+        causes = await asyncio.gather(
+            *(why_unread(self._db, library.restrictions, folder) for folder in folders)
+        )
+        self._missing_since = {
+            folder.name: self._missing_since.get(folder.name, now)
+            for folder, cause in zip(folders, causes, strict=True)
+            if cause
+        }
+        self.folder_present = not self._missing_since
+        waited = time.monotonic() - self._grace
+        return [name for name, since in self._missing_since.items() if since <= waited]
 
     def _a_while(self) -> str:
         minutes = self._grace // 60

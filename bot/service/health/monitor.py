@@ -38,7 +38,7 @@ class Monitor:
     ) -> None:
         self._desk, self._connections, self._options = desk, connections, options
         self._problems = Problems(
-            desk.db, desk.home, desk.library.folder, connections, options.grace_seconds, supervisor
+            desk.db, desk.home, desk.library, connections, options.grace_seconds, supervisor
         )
         self._alerts = Alerts(desk.db, desk.claude, desk.gate, desk.platforms, self._problems)
         self._metrics = Metrics(

@@ -95,6 +95,6 @@ async def _unread(context: AnswerContext, within: Sequence[str]) -> str:
         lines.append(f"and {len(paths) - MOST_UNREAD} more")
     if lines:
         lines.insert(0, f"Say that these could not be read, or only in part ({len(paths)}):")
-    if status.missing or library.indexer.lag:
+    if status.is_behind or library.indexer.lag:
         lines.append("The index is behind the folder just now, so new files may be missing.")
     return "\n".join(lines) or "Every document could be read."

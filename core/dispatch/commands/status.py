@@ -85,6 +85,7 @@ def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
         yield f"The folder cannot be read ({facts['missing']}). The index is kept as it was."
     yield f"Documents: {facts['documents']:,}, in {facts['passages']:,} passages"
     yield f"Index: {_age(facts['age'])}"
+    yield from map(_named_folder_line, facts["folders"])
     vectors = facts["vectors"]
     if vectors and vectors["problem"]:
         yield f"Search: by words alone ({vectors['problem']})"
@@ -105,6 +106,15 @@ def folder_lines(facts: Facts, most: int | None = None) -> Iterator[str]:
     }
     for title, causes in lists.items():
         yield from _listed(title, causes, most)
+
+
+def _named_folder_line(facts: Facts) -> str:
+    """Describe a further folder or a drive: its documents, its last sync and what is wrong."""
+    last = "never synced" if facts["age"] is None else _age(facts["age"], "last synced")
+    line = f"{facts['kind'].title()} {facts['name']}: documents: {facts['documents']:,}, {last}"
+    if facts["problem"]:
+        line += f". Not up to date: {facts['problem'].rstrip('.')}. Its documents are kept."
+    return line
 
 
 def model_lines(facts: Facts) -> Iterator[str]:
@@ -137,10 +147,10 @@ def _listed(title: str, causes: Mapping[str, str], most: int | None) -> Iterator
         yield f"{ITEM}and {len(causes) - most:,} more"
 
 
-def _age(seconds: float | None) -> str:
+def _age(seconds: float | None, verb: str = "checked") -> str:
     if seconds is None:
         return "not built yet"
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
         if seconds >= 2 * size:
-            return f"checked {seconds // size:.0f} {unit} ago"
-    return "checked just now"
+            return f"{verb} {seconds // size:.0f} {unit} ago"
+    return f"{verb} just now"

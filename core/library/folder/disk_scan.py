@@ -2,11 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from core.access import is_same_path
 from core.library.folder.ignore_rules import IGNORE_FILE, IgnoreRules, load_ignore_rules
 from core.library.reading import Unreadable
 
@@ -17,6 +18,9 @@ LINK = "a link, and links are not followed"
 
 class FolderMissing(Exception):
     """The folder cannot be read just now. The message says why."""
+
+    name = ""
+    """Which folder it is. The main one has no name."""
 
 
 class FileState(NamedTuple):
@@ -38,6 +42,10 @@ class DiskScan:
 
     folder: Path
     rules: IgnoreRules
+    reserved: Sequence[str] = ()
+    """Names that belong to other folders. What has one at the top is not looked at."""
+    taken: set[str] = field(default_factory=set)
+    """What has such a name."""
     files: dict[str, FileState] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     """What is left out on purpose, and why."""
@@ -78,6 +86,8 @@ class DiskScan:
         shown = path.encode(errors="replace").decode()
         if cause := self.rules.skips(shown, is_folder):
             self.skipped[shown] = cause
+        elif "/" not in path and any(is_same_path(path, name) for name in self.reserved):
+            self.taken.add(shown)
         elif shown != path:
             self.failed[shown] = "its name is not valid UTF-8, so rename it"
         elif is_folder:
@@ -105,11 +115,16 @@ class DiskScan:
                 self.unknown.append(path)
 
 
-def scan_disk(folder: Path, paths: Iterable[str] = (WHOLE,)) -> DiskScan:
+def scan_disk(
+    folder: Path,
+    paths: Iterable[str] = (WHOLE,),
+    ignore: Sequence[str] = (),
+    reserved: Sequence[str] = (),
+) -> DiskScan:
     """Scans some paths of the folder, or all of it. Raises `FolderMissing`."""
     identity(folder)
     try:
-        scan = DiskScan(folder, load_ignore_rules(folder))
+        scan = DiskScan(folder, load_ignore_rules(folder, ignore), reserved)
     except (OSError, Unreadable) as error:
         raise FolderMissing(f"{IGNORE_FILE} cannot be read ({cause_of(error)})") from error
     for path in paths:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -57,17 +58,18 @@ class IgnoreRules:
         )
 
 
-def load_ignore_rules(folder: Path) -> IgnoreRules:
-    """Reads the folder's ignore file, if it has one.
+def load_ignore_rules(folder: Path, more: Sequence[str] = ()) -> IgnoreRules:
+    """Reads the folder's ignore file, if it has one, and adds `more` lines to it.
 
     Raises if the file cannot be read, since going on would index what it names.
     """
+    text = ""
     with suppress(FileNotFoundError):
         data = (folder / IGNORE_FILE).read_bytes()
         from core.library.readers.common.decoding import decode
 
-        return IgnoreRules(decode(data, ReadingOptions()) if data else "")
-    return IgnoreRules()
+        text = decode(data, ReadingOptions()) if data else ""
+    return IgnoreRules("\n".join([text, *more]))
 
 
 def _spec_path(path: str, is_folder: bool) -> str:

@@ -11,7 +11,9 @@ from core.library.catalog import Catalog, raise_revision
 from core.library.documents import Document, digest
 from core.library.folder import rename_tracking, restricted_paths
 from core.library.folder.change_listeners import Listeners
+from core.library.folder.mount_check import why_missing
 from core.library.folder.restricted_paths import MATCHED, Grants, RestrictedPath
+from core.library.sources import MESSAGES, Folder, Sources
 from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
 
@@ -31,9 +33,12 @@ class Restrictions:
     """
 
     def __init__(
-        self, db: Database, folder: Path, paths: Sequence[str], listeners: Listeners
+        self, db: Database, folder: Sources | Path, paths: Sequence[str], listeners: Listeners
     ) -> None:
-        self._db, self._folder, self._listeners = db, folder, listeners
+        self._db, self._listeners = db, listeners
+        self.sources = folder if isinstance(folder, Sources) else Sources(Folder("", folder))
+        self._unrecorded: Grants | None = None
+        """The settings' entries, while one of them has yet to match anything."""
         self._changing = asyncio.Lock()
         self._adopt(list(paths), [])
 
@@ -68,6 +73,7 @@ class Restrictions:
                     record = restricted_paths.updated(await restricted_paths.load(db), matched)
                     await restricted_paths.store(db, record)
             self._adopt(list(grants), record)
+            self._unrecorded = grants if unmatched else None
         return is_news
 
     async def announce_change(self) -> None:
@@ -133,6 +139,12 @@ class Restrictions:
         return await asyncio.to_thread(
             lambda: {id: top for id, path in rows for top in tops if scope.hides(top, path)}
         )
+
+    async def hidden_paths(self) -> list[str]:
+        """Returns the path of each restricted document."""
+        sql = "SELECT path, kept_under FROM documents WHERE path NOT GLOB ? || '/*'"
+        rows = await self._db.rows(sql, MESSAGES)
+        return await asyncio.to_thread(lambda: [row["path"] for row in rows if self.over(*row)])
 
     async def viewers(self, db: Queries) -> dict[str, tuple[str, ...]]:
         """Returns the channels, people and groups who see each restricted path."""
@@ -222,13 +234,28 @@ class Restrictions:
     async def check(self, paths: Sequence[str] | None = None) -> None:
         """Raises `UnknownRestriction` unless each path matches something now or once did.
 
-        The default is the paths that the settings list.
+        The default is the paths that the settings list. One in a further folder that is missing
+        is passed over, and `check_folder` keeps that folder out of the index until it matches.
         """
-        if unmatched := await self._unmatched(self._listed if paths is None else paths):
-            raise UnknownRestriction(
-                f'The restricted path "{unmatched[0]}" matches nothing in {self._folder} and never '
-                'has. Write it relative to that folder, as in "people/reviews", or create it.'
-            )
+        for top in await self._unmatched(self._listed if paths is None else paths):
+            folder = self._folder_of(top)
+            if not (folder.name and await why_missing(self._db, folder)):
+                raise _unknown(top, folder)
+
+    async def check_folder(self, folder: Folder) -> None:
+        """Raises `UnknownRestriction` unless each path in a further folder matches something."""
+        tops = [top for top in self._listed if folder.name and is_under(top, folder.name)]
+        if not tops:
+            return
+        if unmatched := await self._unmatched(tops):
+            raise _unknown(unmatched[0], folder)
+        if self._unrecorded:
+            await self.follow(self._unrecorded)
+
+    def _folder_of(self, top: str) -> Folder:
+        """Returns the folder in which a restricted path lies, matching names as a scope would."""
+        named = (folder for folder in self.sources.named if is_under(top, folder.name))
+        return next(named, self.sources.main)
 
     async def _unmatched(self, paths: Sequence[str]) -> list[str]:
         """Returns the paths that have never matched anything, and notes that the others have."""
@@ -237,13 +264,21 @@ class Restrictions:
         if not new:
             return []
         rows = await self._db.rows(
-            "SELECT path FROM documents UNION SELECT kept_under FROM documents"
+            "SELECT path FROM documents WHERE path NOT GLOB ? || '/*' "
+            "UNION SELECT kept_under FROM documents",
+            MESSAGES,
         )
+        # Asked first, since a share that hangs would hold up the look at its files for good.
+        named = {self._folder_of(top) for top in new} - {self.sources.main}
+        missing = {folder for folder in named if await why_missing(self._db, folder)}
 
         def matches(top: str) -> bool:
-            return _exists(self._folder, top) or any(
-                is_under(row[0], top) for row in rows if row[0]
-            )
+            folder = self._folder_of(top)
+            inner = top.partition("/")[2] if folder.name else top
+            is_whole_folder = bool(folder.name) and not inner
+            if is_whole_folder or (folder not in missing and _exists(folder.root, inner)):
+                return True
+            return any(is_under(row[0], top) for row in rows if row[0])
 
         found = await asyncio.to_thread(lambda: [top for top in new if matches(top)])
         if found:
@@ -252,6 +287,17 @@ class Restrictions:
                 await restricted_paths.store(db, await restricted_paths.load(db))
                 await set_state(db, MATCHED, [*matched, *found])
         return [top for top in new if top not in found]
+
+
+def _unknown(top: str, folder: Folder) -> UnknownRestriction:
+    if folder.name:
+        where, advice = f'"{folder.name}"', f'Write it as in "{folder.name}/reviews"'
+    else:
+        where, advice = str(folder.root), 'Write it relative to that folder, as in "people/reviews"'
+    return UnknownRestriction(
+        f'The restricted path "{top}" matches nothing in {where} and never has. '
+        f"{advice}, or create it."
+    )
 
 
 def _exists(folder: Path, top: str) -> bool:

@@ -8,14 +8,16 @@ from itertools import filterfalse
 from pathlib import Path
 
 from core.library.documents import Passage, content_hash
-from core.library.folder.disk_scan import FolderMissing, cause_of, scan_disk
+from core.library.folder.disk_scan import FolderMissing, cause_of
 from core.library.folder.ignore_rules import IGNORE_FILE
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse
+from core.library.folder.sync.tree_scan import scan_tree
 from core.library.ocr.scans import Ocr, OcrUnavailable
 from core.library.readers.containers.inner_pages import PageFiles, is_inner
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.second_pass import SecondPass
 from core.library.secret_detection import credential_by_name
+from core.library.sources import Sources
 from core.library.workers import Workers
 
 LAYOUTS_WHILE_WAITING = 10
@@ -37,35 +39,35 @@ class FileText:
 
 
 async def read_single_file(
-    folder: Path, path: str | Path, workers: Workers, ocr: Ocr, options: ReadingOptions
+    sources: Sources, path: str | Path, workers: Workers, ocr: Ocr, options: ReadingOptions
 ) -> FileText:
     """Returns what the bot sees in a file, or raises `Unreadable` with the cause.
 
-    The path is absolute, or relative to the folder.
+    The path is absolute, or as the library knows it.
     """
-    relative = await asyncio.to_thread(_within, folder, path)
-    if relative == ".":
+    relative = await asyncio.to_thread(_within, sources, path)
+    if not relative:
         raise Unreadable("a folder, not a file")
     try:
-        scan = await asyncio.to_thread(scan_disk, folder, [relative])
+        scan = await asyncio.to_thread(scan_tree, sources, [relative])
     except FolderMissing as error:
         raise Unreadable(f"the folder is missing: {error}") from None
     if relative not in scan.files:
         for left_out, cause in (scan.failed | scan.skipped).items():
             if f"{relative}/".startswith(f"{left_out}/"):
                 raise Unreadable(f"left out: {cause}" if left_out in scan.skipped else cause)
-        is_folder = (folder / relative).is_dir()
+        is_folder = sources.existing_file(relative).is_dir()
         raise Unreadable("a folder, not a file" if is_folder else "no such file in the folder")
 
-    file = folder / relative
-    is_allowed = scan.rules.allows(relative)
+    file = sources.existing_file(relative)
+    is_allowed = scan.allows(relative)
     parsed = Parsed(credential=credential_by_name(file.name))
     if is_allowed or not parsed.credential:
         parsed = await parse_now(file, workers, ocr, options, most_layouts=None)
     if parsed.credential and not is_allowed:
         raise Unreadable(
             f"held back as a credential ({parsed.credential}). "
-            f"To let it in, add the line !{relative} to {IGNORE_FILE}"
+            f"To let it in, add the line !{sources.of(relative).inner(relative)} to {IGNORE_FILE}"
         )
     if not parsed.passages:
         raise Unreadable(parsed.problem)
@@ -110,15 +112,16 @@ async def parse_now(
     return await workers.run(condense, reading, seconds=SECONDS)
 
 
-def _within(folder: Path, path: str | Path) -> str:
-    """Returns a path relative to the folder, or raises `Unreadable` if it lies outside.
+def _within(sources: Sources, path: str | Path) -> str:
+    """Returns the library's path for a file, or raises `Unreadable` if it lies in no folder.
 
-    Links that lead to the folder are followed, and none within it.
+    Links that lead to a folder are followed, and none within it.
     """
     if "\0" in str(path):
         raise Unreadable("no such file in the folder")
-    file = Path(os.path.normpath(folder / path))
+    file = Path(os.path.normpath(sources.existing_file(os.path.normpath(path))))
+    by_root = {folder.root: folder for folder in sources.folders}
     for parent in reversed((file, *file.parents)):
-        if parent.resolve() == folder:
-            return file.relative_to(parent).as_posix()
+        if folder := by_root.get(parent.resolve()):
+            return folder.outer("/".join(file.relative_to(parent).parts))
     raise Unreadable("outside the folder")

@@ -10,12 +10,13 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from core.library.folder import rename_tracking
-from core.library.folder.disk_scan import DiskScan
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.sync_state import FAILED
+from core.library.folder.sync.tree_scan import TreeScan
+from core.library.sources import Sources
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
@@ -23,7 +24,7 @@ FOLLOWED = "folder.unopened_restricted"
 
 
 async def follow_unopened(
-    db: Queries, restrictions: Restrictions, scan: DiskScan, new_files: Collection[str]
+    db: Queries, restrictions: Restrictions, scan: TreeScan, new_files: Collection[str]
 ) -> None:
     """Hide the new path of each that has moved. Call this before the scan's failures are stored."""
     if not restrictions.paths:
@@ -41,7 +42,7 @@ async def follow_unopened(
     }
     newly_failed = scan.failed.keys() - failed_before.keys()
     arrivals = newly_failed | (_with_parents(new_files) if followed else set())
-    inodes = await asyncio.to_thread(_inodes, scan.folder, {*arrivals, *scan.failed, *followed})
+    inodes = await asyncio.to_thread(_inodes, scan.sources, {*arrivals, *scan.failed, *followed})
     gone = {path: facts["inode"] for path, facts in followed.items() if path not in inodes}
     by_inode = {inode: path for path, inode in gone.items() if inode}
     # A move to another disk, and some shares, give a new inode.
@@ -68,14 +69,14 @@ def _with_parents(paths: Iterable[str]) -> set[str]:
     return {str(one) for path in paths for one in (path, *PurePosixPath(path).parents[:-1])}
 
 
-def _inodes(folder: Path, paths: Iterable[str]) -> dict[str, int]:
+def _inodes(sources: Sources, paths: Iterable[str]) -> dict[str, int]:
     """Look up those of the paths that exist, in listings, which need no right to open them."""
     by_parent = defaultdict(set)
     for path in paths:
         by_parent[path.rpartition("/")[0]].add(path)
     found = {}
     for parent, wanted in by_parent.items():
-        with suppress(OSError), os.scandir(folder / parent) as entries:
+        with suppress(OSError), os.scandir(sources.existing_file(parent)) as entries:
             for entry in entries:
                 path = str(PurePosixPath(parent, entry.name.encode(errors="replace").decode()))
                 if path in wanted:

@@ -18,6 +18,7 @@ from watchdog.observers.api import BaseObserver
 from core import supervision
 from core.library.folder.disk_scan import WHOLE, FolderMissing, identity
 from core.library.folder.ignore_rules import IGNORE_FILE
+from core.library.folder.mount_check import in_time
 from core.library.folder.options import FolderOptions
 
 log = structlog.get_logger()
@@ -130,7 +131,7 @@ class Watcher(FileSystemEventHandler):
         An observer does not say when it has died or missed a subfolder.
         """
         try:
-            current = await asyncio.to_thread(identity, self._folder)
+            current = await in_time(self._folder, identity)
         except FolderMissing:
             current = None
         stopped = self._observer and not all(thread.is_alive() for thread in self._threads)

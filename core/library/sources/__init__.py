@@ -4,7 +4,7 @@ The library is one tree of paths. The first part of a path may name a source, an
 belongs to the main folder.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -38,21 +38,26 @@ class Folder(Source):
     kind: ClassVar[str] = "folder"
     root: Path
     base_url: str = ""
+    ignore: tuple[str, ...] = ()
+    """Lines that follow those of its ignore file."""
+    polling: bool | None = None
+    """Whether it is watched on a timer. None leaves that to the settings for all folders."""
 
     def link(self, inner: str) -> str:
         """Returns a file's web address, or "" if it has none."""
         return link_below(self.base_url, inner)
 
-    def named_by(self, url: str) -> str | None:
-        """Returns the inner path that a link would lead to in this folder."""
-        return path_below(self.base_url, url)
+    def named_by(self, url: str) -> list[str]:
+        """Returns the inner paths that a link may lead to in this folder."""
+        path = path_below(self.base_url, url)
+        return [path] if path else []
 
 
 class Sources:
     """The main folder, the folders that have names, and the messages."""
 
     def __init__(self, main: Folder, named: Sequence[Folder] = ()) -> None:
-        self.main = main
+        self.main, self.named = main, list(named)
         self.folders = [main, *named]
         self.messages = Source(MESSAGES)
         self.all = [*self.folders, self.messages]
@@ -69,6 +74,18 @@ class Sources:
         source = self.of(path)
         return source if isinstance(source, Folder) else None
 
+    def folders_of(self, paths: Iterable[str]) -> list[Folder]:
+        """Returns the folders in which any of the paths lie, in their fixed order."""
+        names = {self.of(path).name for path in paths}
+        return [folder for folder in self.folders if folder.name in names]
+
+    def existing_file(self, path: str) -> Path:
+        """Returns where the file lies, for a path that is known to be a file's."""
+        file = self.file(path)
+        if file is None:
+            raise FileNotFoundError(path)
+        return file
+
     def file(self, path: str) -> Path | None:
         """Returns where a document's file lies, or None if it has none."""
         folder = self.folder_of(path)
@@ -81,6 +98,5 @@ class Sources:
 
     def paths_named_by(self, url: str) -> list[str]:
         """Returns the paths that a pasted link may name. No document need stand at them."""
-        inners = [(folder, folder.named_by(url)) for folder in self.folders]
-        paths = [(folder, folder.outer(inner)) for folder, inner in inners if inner]
+        paths = [(one, one.outer(inner)) for one in self.folders for inner in one.named_by(url)]
         return [path for folder, path in paths if self.of(path) is folder]

@@ -11,9 +11,8 @@ from core.library.changes import former_text
 from core.library.changes.locations import LOCATIONS, Location
 from core.library.documents import Passage
 from core.library.folder.restrictions import Restrictions
-from core.library.folder.sync.sync_state import CHECKED_AT
+from core.library.folder.sync.sync_state import checked_at
 from core.store.database import Transaction
-from core.store.state import get_state
 
 Position = tuple[str, str | None]
 """A document's path, and what it is kept under."""
@@ -32,8 +31,9 @@ class ChangeRecorder:
     ) -> None:
         """Notes that a document has this path and content. `old` is what it had before."""
         if old is None:
-            # Until the folder has been synced once, every file is new only to the catalog.
-            if await get_state(self.db, CHECKED_AT) is not None:
+            # Until its folder has been synced once, every file is new only to the catalog.
+            source = self.restrictions.sources.of(position[0])
+            if await checked_at(self.db, source.name) is not None:
                 await self._add("added", document, [position])
             return
         # It may only have been on its way, as when an editor saves by deleting and writing.

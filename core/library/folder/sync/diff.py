@@ -7,9 +7,11 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 
 from core.library.documents import extension
-from core.library.folder.disk_scan import WHOLE, DiskScan, FileState
+from core.library.folder.disk_scan import WHOLE, FileState
+from core.library.folder.mount_check import IN_MAIN
+from core.library.folder.sync.tree_scan import TreeScan
 from core.library.secret_detection import credential_by_name
-from core.library.sources import MESSAGES
+from core.library.sources import MESSAGES, Sources
 from core.store.database import Queries
 
 RECORDED = """
@@ -47,14 +49,21 @@ class Diff:
     """Probably as they were, but to be checked or read again."""
 
 
-async def catalog_rows_below(db: Queries, paths: Collection[str]) -> list[sqlite3.Row]:
+async def catalog_rows_below(
+    db: Queries, sources: Sources, paths: Collection[str]
+) -> list[sqlite3.Row]:
     """Returns the catalog's documents and held-back files at and below the paths."""
+    rows: list[sqlite3.Row] = []
     if WHOLE in paths:
-        return await db.rows(RECORDED.format("WHERE path NOT GLOB ?1 || '/*'"), MESSAGES)
-    return await db.rows(RECORDED.format(BELOW), json.dumps(list(paths)))
+        names = json.dumps([folder.name for folder in sources.named])
+        rows = await db.rows(RECORDED.format(f"WHERE {IN_MAIN}"), MESSAGES, names)
+        paths = [path for path in paths if sources.of(path) is not sources.main]
+    if paths:
+        rows += await db.rows(RECORDED.format(BELOW), json.dumps(list(paths)))
+    return rows
 
 
-def compare(scan: DiskScan, rows: list[sqlite3.Row], reader: str) -> Diff:
+def compare(scan: TreeScan, rows: list[sqlite3.Row], reader: str) -> Diff:
     """Works out which files were added, edited, moved or deleted since the rows were written."""
     new = dict(scan.files)
     lost: dict[str, FileState] = {}
@@ -87,10 +96,10 @@ def compare(scan: DiskScan, rows: list[sqlite3.Row], reader: str) -> Diff:
     )
 
 
-def _allowance_changed(scan: DiskScan, row: sqlite3.Row) -> bool:
+def _allowance_changed(scan: TreeScan, row: sqlite3.Row) -> bool:
     """Tells whether a `!` line for a credential has come or gone."""
     is_credential = row["credential"] or credential_by_name(_name(row["path"]))
-    return bool(is_credential) and scan.rules.allows(row["path"]) == bool(row["held"])
+    return bool(is_credential) and scan.allows(row["path"]) == bool(row["held"])
 
 
 def _pair(

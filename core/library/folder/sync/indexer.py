@@ -1,4 +1,4 @@
-"""Keeps the catalog and the search indexes in line with the folder.
+"""Keeps the catalog and the search indexes in line with the folders.
 
 `Indexer.sync_paths` is the way of a file change, from top to bottom.
 """
@@ -6,28 +6,41 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import structlog
 
 from core import supervision
+from core.access import is_under
 from core.backoff import Backoff
 from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
-from core.library.folder.disk_scan import WHOLE, FolderMissing, scan_disk
-from core.library.folder.mount_check import note_present
+from core.library.folder.disk_scan import WHOLE, FolderMissing
+from core.library.folder.mount_check import check_present, note_present
+from core.library.folder.named_folders import claim_names
 from core.library.folder.options import FolderOptions
+from core.library.folder.restrictions import UnknownRestriction
 from core.library.folder.sync.diff import catalog_rows_below, compare
 from core.library.folder.sync.ingest import Ingester
 from core.library.folder.sync.layout_queue import check_layouts
-from core.library.folder.sync.moves_and_deletions import write_deletions, write_moves
+from core.library.folder.sync.moves_and_deletions import (
+    note_restricted_departures,
+    write_deletions,
+    write_moves,
+)
 from core.library.folder.sync.ocr_queue import read_scans
 from core.library.folder.sync.parsing import reader_of
 from core.library.folder.sync.sync_pass import Progress, SyncPass, SyncPasses
-from core.library.folder.sync.sync_state import store_checked_at, store_failed_paths
+from core.library.folder.sync.sync_state import (
+    forget_removed_folders,
+    store_checked_at,
+    store_failed_paths,
+)
+from core.library.folder.sync.tree_scan import scan_tree
 from core.library.folder.unopened_paths import follow_unopened
 from core.library.search.engine import SearchEngine
+from core.library.sources import Folder, Sources
 
 if TYPE_CHECKING:
     from core.library.folder.watcher import Watcher
@@ -41,20 +54,30 @@ LONGEST_RETRY_SECONDS = 600
 
 
 class Indexer:
-    """Syncs the folder, once or continuously. Only the holder of the index lock may run it."""
+    """Syncs the folders, once or continuously. Only the holder of the index lock may run it."""
 
     def __init__(self, ingester: Ingester, search: SearchEngine, options: FolderOptions) -> None:
         self._ingester, self._search, self._options = ingester, search, options
-        self._folder, self._writer, self._db = ingester.folder, ingester.writer, ingester.writer.db
+        self._sources, self._writer, self._db = (
+            ingester.sources,
+            ingester.writer,
+            ingester.writer.db,
+        )
         self._passes = SyncPasses(ingester, search)
-        self._diff_lock = asyncio.Lock()
+        self._diff_locks = {folder.name: asyncio.Lock() for folder in self._sources.folders}
         self._ocr_lock = asyncio.Lock()
         self._layout_lock = asyncio.Lock()
         self._waiting_since: list[float] = []
         self.on_change = ingester.writer.listeners
         """Append a plain function of no arguments, to have it called after each catalog change."""
-        self.missing: str | None = None
-        """Why the folder could not be read at the last scan."""
+        self._missing: dict[str, str] = {}
+        """Why each folder could not be read at its last scan, by name."""
+        self._scanned_at = dict.fromkeys(self._diff_locks, 0.0)
+
+    @property
+    def missing(self) -> str | None:
+        """Why the main folder could not be read at the last scan."""
+        return self._missing.get(self._sources.main.name)
 
     @property
     def lag(self) -> float:
@@ -74,16 +97,21 @@ class Indexer:
         `live` means that people are waiting. `diffed` is set once the next pass can begin.
         Returns the paths that changed again meanwhile. Raises `FolderMissing`.
         """
-        # 1. The paths are hints from the watcher (see `watch`) or the whole folder (see `sync`).
-        db, folder, writer = self._db, self._folder, self._writer
-        async with self._diff_lock:
+        # 1. The paths are hints from the watcher (see `watch`) or whole folders (see `sync`).
+        db, sources, writer = self._db, self._sources, self._writer
+        folders = sources.folders_of(paths)
+        async with AsyncExitStack() as locks:
+            for folder in folders:
+                await locks.enter_async_context(self._diff_locks[folder.name])
+                await self._check_readable(folder)
             started = time.time()
             revision = await Catalog(db).revision()
-            catalog_rows = await catalog_rows_below(db, paths)
+            catalog_rows = await catalog_rows_below(db, sources, paths)
 
             # 2. Scan the disk. An unmounted share must not pass for deleted files.
-            scan = await asyncio.to_thread(scan_disk, folder, paths)
-            await note_present(db, folder)
+            scan = await asyncio.to_thread(scan_tree, sources, paths)
+            for folder in folders:
+                await note_present(db, folder)
 
             # 3. Diff the scan with the catalog.
             reader = reader_of(self._ingester.options)
@@ -91,10 +119,11 @@ class Indexer:
 
             # 4. Write what needs no parsing.
             await write_moves(writer, diff)
-            await write_deletions(writer, folder, diff.gone)
+            await write_deletions(writer, sources, diff.gone)
             await follow_unopened(db, writer.restrictions, scan, diff.rename_targets + diff.added)
             await store_failed_paths(db, scan, paths)
-        self._note_folder_is_back()
+        for folder in folders:
+            self._note_folder_is_back(folder)
         if diffed:
             diffed.set()
 
@@ -102,8 +131,11 @@ class Indexer:
         # another name go first, so that such a document is never absent from the catalog.
         sync_pass = SyncPass(paths, live, started, revision, scan, diff)
         with self._passes.reserve_files(sync_pass):
+            if diff.rename_targets or diff.edited or diff.added:
+                elsewhere = [folder for folder in sources.folders if folder not in folders]
+                await note_restricted_departures(writer, sources, elsewhere)
             await self._passes.parse_and_write(sync_pass, [diff.rename_targets], on_progress)
-            await write_deletions(writer, folder, diff.maybe_renamed)
+            await write_deletions(writer, sources, diff.maybe_renamed)
             others = [diff.edited, diff.added, diff.doubtful]
             await self._passes.parse_and_write(sync_pass, others, on_progress)
 
@@ -112,25 +144,54 @@ class Indexer:
         await self._search.sync_keywords()
 
         if self._passes.are_idle:
-            await store_checked_at(db, started)
-            if WHOLE in paths and not sync_pass.changed_again:
-                await rename_tracking.forget(db, started)
+            await self._note_finished(sync_pass, folders)
         return sync_pass.changed_again
 
-    async def sync(self, on_progress: Progress | None = None) -> None:
-        """Syncs the whole folder once, so that every file can be found by its words.
+    async def _check_readable(self, folder: Folder) -> None:
+        """Raises `FolderMissing` if a folder hangs, or what it should hide is unclear."""
+        if not self._sources.named:
+            return
+        await check_present(self._db, folder)
+        try:
+            await self._writer.restrictions.check_folder(folder)
+        except UnknownRestriction as error:
+            cause = FolderMissing(str(error))
+            cause.name = folder.name
+            raise cause from None
 
-        Progress is counted in files.
+    async def _note_finished(self, sync_pass: SyncPass, folders: list[Folder]) -> None:
+        for folder in folders:
+            await store_checked_at(self._db, sync_pass.started, folder.name)
+        whole = [folder.name for folder in folders if folder.name in sync_pass.paths]
+        if sync_pass.changed_again or not whole:
+            return
+        self._scanned_at |= dict.fromkeys(whole, sync_pass.started)
+        present = [at for name, at in self._scanned_at.items() if name not in self._missing]
+        await rename_tracking.forget(self._db, min(present, default=0))
+        if WHOLE in whole:
+            await forget_removed_folders(self._db, self._sources)
+
+    async def sync(self, on_progress: Progress | None = None) -> None:
+        """Syncs each folder that is present once, so that every file can be found by its words.
+
+        They share one pass, which sees a move from one to another. Progress is counted in files.
+        Raises `FolderCollision`.
         """
-        with self._tracking_health(time.monotonic()):
-            paths = [WHOLE]
-            for attempt in range(ATTEMPTS):
-                progress = on_progress if attempt == 0 else None
-                paths = await self.sync_paths(paths, live=False, on_progress=progress)
-                if not paths:
-                    break
+        await claim_names(self._db, self._sources)
+        folders = self._sources.folders
+        while folders:
+            with self._tracking_health(time.monotonic()) as lost:
+                await self._sync_until_settled([folder.name for folder in folders], on_progress)
+            folders = [folder for folder in folders if lost and folder.name not in lost]
         await self._passes.wait_until_idle()
         await self._search.sync_keywords()
+
+    async def _sync_until_settled(self, paths: list[str], on_progress: Progress | None) -> None:
+        for attempt in range(ATTEMPTS):
+            progress = on_progress if attempt == 0 else None
+            paths = await self.sync_paths(paths, live=False, on_progress=progress)
+            if not paths:
+                break
 
     async def finish(self, vectors: bool = True, on_progress: Progress | None = None) -> None:
         """Does the slow work that `sync` leaves: OCR, then the second pass and vectors if asked.
@@ -150,70 +211,89 @@ class Indexer:
             return await check_layouts(self._ingester, self._search, on_progress)
 
     async def watch(self) -> None:
-        """Syncs the whole folder, and then each path that the watcher hints at, until cancelled."""
+        """Syncs each folder, and then each path that its watcher hints at, until cancelled."""
+        await claim_names(self._db, self._sources)
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._search.guard_keywords())
+            group.create_task(_run_when_due("OCR", self._run_ocr, self._writer.ocr_due))
+            group.create_task(
+                _run_when_due("checking layouts", self.check_layouts, self._writer.layouts_due)
+            )
+            group.create_task(
+                _run_when_due("making vectors", self._fill_vectors, self._writer.vectors_due)
+            )
+            for folder in self._sources.folders:
+                group.create_task(self._watch_folder(folder, group))
+
+    async def _watch_folder(self, folder: Folder, group: asyncio.TaskGroup) -> None:
         # Imported here, so that a command which only syncs once does not load watchdog.
         from core.library.folder.watcher import Watcher
 
-        watcher = Watcher(self._folder, self._options)
+        own = {} if folder.polling is None else {"polling": folder.polling}
+        watcher = Watcher(folder.root, self._options.model_copy(update=own))
         try:
-            async with asyncio.TaskGroup() as group:
-                group.create_task(self._search.guard_keywords())
-                group.create_task(_run_when_due("OCR", self._run_ocr, self._writer.ocr_due))
-                group.create_task(
-                    _run_when_due("checking layouts", self.check_layouts, self._writer.layouts_due)
-                )
-                group.create_task(
-                    _run_when_due("making vectors", self._fill_vectors, self._writer.vectors_due)
-                )
-                while True:
-                    paths, since = await watcher.next()
-                    # Only the diff is waited for, so that an edit need not wait for an import.
-                    diffed = asyncio.Event()
-                    group.create_task(self._sync_hints(watcher, paths, since, diffed))
-                    await diffed.wait()
+            while True:
+                hints, since = await watcher.next()
+                # Only the diff is waited for, so that an edit need not wait for an import.
+                diffed = asyncio.Event()
+                group.create_task(self._sync_hints(folder, watcher, hints, since, diffed))
+                await diffed.wait()
         finally:
             await watcher.close()
 
     async def _sync_hints(
-        self, watcher: "Watcher", paths: set[str], since: float, diffed: asyncio.Event
+        self,
+        folder: Folder,
+        watcher: "Watcher",
+        hints: set[str],
+        since: float,
+        diffed: asyncio.Event,
     ) -> None:
         """Runs one pass for `watch`. After a failure, the whole folder is soon scanned again."""
-        if self.missing:
-            paths = {WHOLE}
+        paths = {folder.outer(hint) for hint in hints}
+        # What bears another folder's name in the main one is reported by a scan of all of it.
+        others = [other.name for other in self._sources.named if not folder.name]
+        is_taken = any(is_under(path, name) for path in paths for name in others)
+        if is_taken or folder.name in self._missing:
+            paths = {folder.name}
         try:
             with self._tracking_health(since):
                 for path in await self.sync_paths(paths, live=True, diffed=diffed):
-                    watcher.hint(path)
-            if self.missing:
+                    watcher.hint(folder.inner(path))
+            if folder.name in self._missing:
                 watcher.look_again(RETRY_SECONDS)
-            elif WHOLE in paths:
-                supervision.succeeded(INDEXING)
+            elif folder.name in paths:
+                supervision.succeeded(_work_on(folder, self._sources))
                 self._writer.vectors_due.set()  # It finds any damage to the vector index.
         except BaseException as error:
             if supervision.is_stop(error):
                 raise
-            supervision.failed(INDEXING, error)
+            supervision.failed(_work_on(folder, self._sources), error)
             watcher.look_again(RETRY_SECONDS)
         finally:
             diffed.set()
 
     @contextmanager
-    def _tracking_health(self, since: float) -> Iterator[None]:
-        """Counts the work inside towards `lag`, and turns `FolderMissing` into `missing`."""
+    def _tracking_health(self, since: float) -> Iterator[list[str]]:
+        """Counts the work inside towards `lag`, and catches `FolderMissing`.
+
+        Yields a list, which then holds the name of the folder.
+        """
         self._waiting_since.append(since)
+        lost: list[str] = []
         try:
-            yield
+            yield lost
         except FolderMissing as cause:
-            if not self.missing:
-                log.warning("folder_missing", cause=str(cause))
-            self.missing = str(cause)
+            if cause.name not in self._missing:
+                log.warning("folder_missing", name=cause.name, cause=str(cause))
+            self._missing[cause.name] = str(cause)
+            lost.append(cause.name)
         finally:
             self._waiting_since.remove(since)
 
-    def _note_folder_is_back(self) -> None:
-        if self.missing:
-            log.info("folder_back")
-        self.missing = None
+    def _note_folder_is_back(self, folder: Folder) -> None:
+        if self._missing.pop(folder.name, None):
+            log.info("folder_back", name=folder.name)
 
     async def _run_ocr(self, on_progress: Progress | None = None) -> bool:
         async with self._ocr_lock:
@@ -222,6 +302,11 @@ class Indexer:
     async def _fill_vectors(self) -> bool:
         await self._search.fill_vectors()
         return True
+
+
+def _work_on(folder: Folder, sources: Sources) -> str:
+    """Names a folder's sync for health. Anyone may read that, so its own name is left out."""
+    return f"{INDEXING} further folder {sources.folders.index(folder)}" if folder.name else INDEXING
 
 
 async def _run_when_due(name: str, work: Callable[[], Awaitable[bool]], due: asyncio.Event) -> None:

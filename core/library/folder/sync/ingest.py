@@ -6,17 +6,17 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from core.library.documents import content_hash, extension
-from core.library.folder.disk_scan import DiskScan, FileState, cause_of, file_state, scan_disk
-from core.library.folder.ignore_rules import IgnoreRules
+from core.library.folder.disk_scan import DiskScan, FileState, cause_of, file_state
 from core.library.folder.sync.catalog_writer import CatalogUpdate, CatalogWriter
 from core.library.folder.sync.parsing import SECONDS, Parsed, condense, parse_batch, reader_of
+from core.library.folder.sync.tree_scan import TreeScan, scan_tree
 from core.library.ocr.scans import Ocr
 from core.library.readers.registry import is_supported
 from core.library.reading import ReadingOptions, Unreadable
 from core.library.secret_detection import credential_by_name
+from core.library.sources import Sources
 from core.library.workers import Workers
 
 BATCH_FILES = 50
@@ -44,19 +44,19 @@ class IncomingFile:
 class Ingester:
     """Parses new and edited files, and writes them to the catalog."""
 
-    folder: Path
+    sources: Sources
     writer: CatalogWriter
     workers: Workers
     ocr: Ocr
     options: ReadingOptions
 
-    async def ingest(self, scan: DiskScan, paths: list[str], start_revision: int) -> list[str]:
+    async def ingest(self, scan: TreeScan, paths: list[str], start_revision: int) -> list[str]:
         """Hashes, parses and writes some files of a scan.
 
         Returns the paths that changed meanwhile, which are not written and need another pass.
         """
         files = await asyncio.to_thread(self._hash_unchanged, scan, paths)
-        files = await self._recall_held_back(scan.rules, files)
+        files = await self._recall_held_back(scan, files)
         parsed = await self._parse_new(files)
         written = await self._write_unchanged(paths, files, parsed, start_revision)
         return [path for path in paths if path not in written]
@@ -71,7 +71,7 @@ class Ingester:
         """Scans the paths again, writes the unchanged files, and returns their paths."""
         written = set()
         async with self.writer.lock:
-            now = await asyncio.to_thread(scan_disk, self.folder, paths)
+            now = await asyncio.to_thread(scan_tree, self.sources, paths)
             unchanged = [file for file in files if now.files.get(file.path) == file.state]
             # Text counts for a hash only if no file that it may have come from has changed since.
             unreliable = {file.content for file in set(files) - set(unchanged)} & parsed.keys()
@@ -79,36 +79,35 @@ class Ingester:
                 for file in unchanged:
                     if file.content in unreliable:
                         continue
-                    if await self._write_file(update, now.rules, file, parsed, start_revision):
+                    if await self._write_file(update, now, file, parsed, start_revision):
                         written.add(file.path)
         return written
 
-    def _hash_unchanged(self, scan: DiskScan, paths: list[str]) -> list[IncomingFile]:
+    def _hash_unchanged(self, scan: TreeScan, paths: list[str]) -> list[IncomingFile]:
         """Hashes the files, leaving out any that has changed since the scan."""
 
         def is_unchanged(path: str) -> bool:
-            return file_state(self.folder / path) == scan.files[path]
+            return file_state(self.sources.existing_file(path)) == scan.files[path]
 
         files = [self._hash(scan, path) for path in paths if is_unchanged(path)]
         return [file for file in files if is_unchanged(file.path)]
 
-    def _hash(self, scan: DiskScan, path: str) -> IncomingFile:
+    def _hash(self, scan: TreeScan, path: str) -> IncomingFile:
         state = scan.files[path]
         settled = abs(time.time_ns() - state.changed_ns) > CLOCK_TICK_NS
         file = IncomingFile(path, state, settled)
         cause = credential_by_name(path.rpartition("/")[2])
-        if cause and not scan.rules.allows(path):
+        if cause and not scan.allows(path):
             return replace(file, held_back=cause)
-        most_bytes = self.options.max_file_mb << 20 if is_supported(path) else UNREAD_BYTES
-        if state.size > most_bytes:
+        if state.size > most_bytes_read(path, self.options):
             return replace(file, content=_stand_in(path, state.size_and_time))
         try:
-            return replace(file, content=content_hash(self.folder / path))
+            return replace(file, content=content_hash(self.sources.existing_file(path)))
         except OSError as error:
             return _failed(file, cause_of(error))
 
     async def _recall_held_back(
-        self, rules: IgnoreRules, files: list[IncomingFile]
+        self, scan: TreeScan, files: list[IncomingFile]
     ) -> list[IncomingFile]:
         """Flags the files whose bytes are known to be a credential.
 
@@ -121,7 +120,7 @@ class Ingester:
         causes = {row["content"]: row["cause"] for row in rows}
         return [
             replace(file, held_back=causes[file.content])
-            if file.content in causes and not rules.allows(file.path)
+            if file.content in causes and not scan.allows(file.path)
             else file
             for file in files
         ]
@@ -129,7 +128,7 @@ class Ingester:
     async def _parse_new(self, files: list[IncomingFile]) -> dict[str, Parsed]:
         """Parses each content that the catalog lacks, and returns the results by hash."""
         to_parse = {
-            file.content: self.folder / file.path
+            file.content: self.sources.existing_file(file.path)
             for file in files
             if not (file.held_back or file.failure)
         }
@@ -162,7 +161,7 @@ class Ingester:
     async def _write_file(
         self,
         update: CatalogUpdate,
-        rules: IgnoreRules,
+        scan: TreeScan,
         file: IncomingFile,
         new: dict[str, Parsed],
         start_revision: int,
@@ -181,7 +180,7 @@ class Ingester:
             by_text = parsed.credential
         by_name = credential_by_name(path.rpartition("/")[2])
         cause = by_name or file.held_back or by_text
-        if cause and not rules.allows(path):
+        if cause and not scan.allows(path):
             await update.hold_back(path, state, str(cause), "" if by_name else content, reader)
             return True
         if parsed and not (stored and stored["reader"] == reader):
@@ -192,7 +191,14 @@ class Ingester:
         return True
 
 
-def batches(scan: DiskScan, paths: list[str], largest_first: bool) -> Iterator[list[str]]:
+def most_bytes_read(path: str, options: ReadingOptions) -> int:
+    """Returns the size above which a file of this name is not even opened."""
+    return options.max_file_mb << 20 if is_supported(path) else UNREAD_BYTES
+
+
+def batches(
+    scan: DiskScan | TreeScan, paths: list[str], largest_first: bool
+) -> Iterator[list[str]]:
     """Groups files into batches for the workers.
 
     Small files go together. So do files of one size, so that copies are parsed once.

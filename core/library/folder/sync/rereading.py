@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.library.documents import content_hash
-from core.library.folder.disk_scan import FileState, file_state, scan_disk
+from core.library.folder.disk_scan import FileState, file_state
 from core.library.folder.sync.ingest import Ingester
 from core.library.folder.sync.parsing import SECONDS, Parsed, parse, reader_of
+from core.library.folder.sync.tree_scan import scan_tree
 from core.library.second_pass import SecondPass
 
 
@@ -27,9 +28,10 @@ class CatalogFile:
     @classmethod
     async def open(cls, ingester: Ingester, content: str) -> "CatalogFile":
         """Finds a file with the content, or raises `FileChanged`."""
-        sql = "SELECT min(path) FROM documents WHERE content = ?"
-        if path := await ingester.writer.db.value(sql, content):
-            file = ingester.folder / path
+        sql = "SELECT path FROM documents WHERE content = ? ORDER BY path"
+        # Each copy is tried, since the folder of one may be missing.
+        for (path,) in await ingester.writer.db.rows(sql, content):
+            file = ingester.sources.existing_file(path)
             state = await asyncio.to_thread(file_state, file)
             if state and await asyncio.to_thread(content_hash, file) == content:
                 return cls(ingester, content, path, state)
@@ -37,7 +39,7 @@ class CatalogFile:
 
     @property
     def file(self) -> Path:
-        return self.ingester.folder / self.path
+        return self.ingester.sources.existing_file(self.path)
 
     async def check(self) -> None:
         """Raises `FileChanged` unless the file is still as it was."""
@@ -55,7 +57,12 @@ class CatalogFile:
     async def write(self, parsed: Parsed) -> None:
         """Replaces the content's passages, and holds its files back if they show a credential."""
         ingester, content = self.ingester, self.content
-        scan = await asyncio.to_thread(scan_disk, ingester.folder, [self.path])
+        paths = [self.path]
+        if parsed.credential:
+            # Each folder's own ignore file says whether its copy is let in.
+            sql = "SELECT path FROM documents WHERE content = ?"
+            paths += [path for (path,) in await ingester.writer.db.rows(sql, content)]
+        scan = await asyncio.to_thread(scan_tree, ingester.sources, paths)
         if parsed.transient or scan.files.get(self.path) != self.state:
             raise FileChanged
         reader = reader_of(ingester.options)
@@ -64,6 +71,6 @@ class CatalogFile:
             if documents:
                 await update.store(content, parsed, reader)
             for row in documents:
-                if parsed.credential and not scan.rules.allows(row["path"]):
+                if parsed.credential and not scan.allows(row["path"]):
                     stored = FileState(row["size"], row["modified_ns"], row["changed_ns"])
                     await update.hold_back(row["path"], stored, parsed.credential, content, reader)

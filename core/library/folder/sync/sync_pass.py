@@ -9,9 +9,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from core.library.folder.disk_scan import DiskScan, FileState
+from core.library.folder.disk_scan import FileState
 from core.library.folder.sync.diff import Diff
 from core.library.folder.sync.ingest import Ingester, batches
+from core.library.folder.sync.tree_scan import TreeScan
 from core.library.search.engine import SearchEngine
 
 Progress = Callable[[int, int], None]
@@ -32,7 +33,7 @@ class SyncPass:
     started: float
     start_revision: int
     """The catalog's revision when it began."""
-    scan: DiskScan
+    scan: TreeScan
     diff: Diff
     files: set[tuple[str, FileState]] = field(default_factory=set)
     """The files that it parses, which no other pass has reserved."""

@@ -1,0 +1,46 @@
+"""Finds the documents whose links someone has pasted into a question."""
+
+from core.agent.context import AnswerContext
+from core.agent.prompt import tagged
+from core.library.documents import Document, Hit
+from core.library.sources.links import addresses_in
+
+MOST_LINKS = 10
+
+
+async def linked_documents(context: AnswerContext) -> dict[str, Document]:
+    """Return the document behind each link in the question. A hidden one is like no document."""
+    question = context.question
+    found = {
+        url: await context.library.linked_document(question.scope, url)
+        for url in addresses_in(question.text)[:MOST_LINKS]
+    }
+    return {url: document for url, document in found.items() if document}
+
+
+async def hits_within(context: AnswerContext, linked: dict[str, Document]) -> list[Hit]:
+    """Search each linked document for the rest of the question. Failing that, give its opening."""
+    library, scope, text = context.library, context.question.scope, context.question.text
+    for url in linked:
+        text = text.replace(url, " ")
+    documents = list(dict.fromkeys(linked.values()))
+    hits: list[Hit] = []
+    for document in documents:
+        limit = max(1, context.options.passages // len(documents))
+        found = await library.search.find(scope, text, within=[document.path], limit=limit)
+        if not found:
+            label = await library.search.label(scope, document)
+            opening = (await library.catalog.passages(scope, document))[:limit]
+            found = [Hit(document, passage, label) for passage in opening]
+        hits += found
+    return hits
+
+
+def describe_links(context: AnswerContext, linked: dict[str, Document]) -> str:
+    """Tell the model which document each link leads to."""
+    context.see(list(linked.values()))
+    context.told += [document.path for document in linked.values()]
+    return "\n".join(
+        tagged("link", f"It leads to the document {document.path}.", address=url)
+        for url, document in linked.items()
+    )
