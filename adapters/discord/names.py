@@ -39,19 +39,21 @@ class DiscordNames:
             if not (role.is_default() or role.is_bot_managed())
         ]
 
-    async def places(self) -> list[Named]:
+    async def channels(self) -> list[Named]:
         """Voice channels are left out: they have no `#`, and often a text channel's name."""
         bot, found = await self._api.sign_in(), []
         for server in await self._servers():
             with translated():
                 me, channels = await server.fetch_member(bot.id), await server.fetch_channels()
-            found.append(_workspace(server))
             found += [
                 _channel(channel, me)
                 for channel in channels
                 if isinstance(channel, discord.TextChannel | discord.ForumChannel)
             ]
         return found
+
+    async def workspaces(self) -> list[Named]:
+        return list(map(_workspace, await self._servers()))
 
     async def _servers(self) -> list[discord.Guild]:
         return [await self._api.server(server) for server in await self._api.server_ids()]

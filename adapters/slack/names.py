@@ -30,7 +30,7 @@ class SlackNames:
             for group in await self._fetch_groups()
         ]
 
-    async def places(self) -> list[Named]:
+    async def channels(self) -> list[Named]:
         """A private channel is listed only once the bot is in it."""
         workspace = await self._workspace.get("")
         listing = pages(
@@ -39,7 +39,10 @@ class SlackNames:
             waits=True,
             types="public_channel,private_channel",
         )
-        return [workspace, *[_channel(one, workspace) async for page in listing for one in page]]
+        return [_channel(one, workspace) async for page in listing for one in page]
+
+    async def workspaces(self) -> list[Named]:
+        return [await self._workspace.get("")]
 
     async def _fetch_people(self, _: str) -> list[Named]:
         workspace = await self._workspace.get("")

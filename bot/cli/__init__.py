@@ -12,6 +12,7 @@ from bot.cli import (
     bench,
     cards,
     chat,
+    config,
     doctor,
     erase,
     eval,
@@ -38,6 +39,7 @@ app = typer.Typer(
 # `--help` lists the commands in this order.
 for command in (
     init,
+    config,
     doctor,
     run,
     status,

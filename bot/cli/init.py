@@ -21,12 +21,12 @@ def init(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
     folder: Folder = None,
 ) -> None:
-    """Set up the folder, key, tokens, approvers and report channel, checking each.
+    """Set up the key, tokens, approvers, report channel, restricted folders and owner.
 
     It first shows what would be indexed and what that would cost, and it calls no model.
     """
     from bot.config.variables import DOTENV
-    from bot.init import steps
+    from bot.init import present_access, restricted_folders, steps
     from bot.setup import load_setup
 
     silence_logs()
@@ -37,14 +37,19 @@ def init(
             steps.choose_platforms,
             steps.choose_approvers,
             steps.choose_report_channels,
+            # Scripts answer in this order, so a new question goes last and is optional.
             steps.choose_send_files,
+            restricted_folders.choose_restricted,
+            steps.choose_owners,
         ):
             step(load_setup(setup.folder))
+        print_text("\n".join(["", *present_access.overview(load_setup(setup.folder)).lines()]))
     quoted = shlex.quote(str(setup.folder))
     print_text(f"\nSettings: {setup.home.settings}")
     if DOTENV.exists():
         print_text(f"Key and tokens: {DOTENV.resolve()}")
     print_text(
         "Next, from this directory:\n"
-        f"  threadlore doctor --live --folder {quoted}\n  threadlore run {quoted}"
+        f"  threadlore doctor --live --folder {quoted}\n  threadlore run {quoted}\n"
+        "To change any of this later, run `threadlore init` again, or `threadlore config`."
     )

@@ -25,6 +25,7 @@ INTRO = """\
 # Threadlore's settings, each shown with its default. Remove the # before a line to change it.
 # Access, approvers, channels and budgets apply within seconds. For the rest, restart the service:
 # `threadlore status` names what waits for that. The environment and .env win over this file.
+# `threadlore config` sets people, channels and restrictions by name, and keeps your comments.
 """
 PLACES = f"""\
 # Entries in [[double brackets]] go last: every key below one belongs to it.

@@ -1,13 +1,16 @@
 """Writes answers into `.env` and `threadlore.toml`, and keeps all else that stands there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import dotenv
-import tomlkit
 
+from bot.access.edits import AccessEdits
+from bot.config.settings_file import SettingsFile, add_id, remove_id
 from bot.config.variables import DOTENV
-from core.store.home import Home, write_atomically
+from core.chat.names import Kind, Named
+from core.store.home import Home
 
 
 def save_secrets(values: Mapping[str, str]) -> None:
@@ -20,35 +23,34 @@ def save_secrets(values: Mapping[str, str]) -> None:
         dotenv.set_key(DOTENV.resolve(), name, value, "never" if is_plain else "always")
 
 
-def save_list(home: Home, key: str, values: Sequence[str]) -> None:
-    """Set a top-level list in the settings.
-
-    A new key replaces its commented line, since at the end it could fall under a later table.
-    """
-    text = home.settings.read_text(encoding="utf-8-sig")
-    document = tomlkit.parse(text)
-    if key in document:
-        document[key] = list(values)
-        text = document.as_string()
-    else:
-        line = tomlkit.dumps({key: list(values)})
-        in_place = text.replace(f"# {key} = []\n", line, 1)
-        text = in_place if key in tomlkit.parse(in_place) else line + text
-    write_atomically(home.settings, text.encode())
+def save_list(
+    home: Home, key: str, values: Sequence[str], names: Mapping[str, str] | None = None
+) -> None:
+    """Set a top-level list of ids, with their `names` as comments. Those that stay keep theirs."""
+    file = SettingsFile(home)
+    top = file.top(key)
+    for identifier in set(top[key]) - set(values):
+        remove_id(top, key, identifier)
+    for identifier in values:
+        add_id(top, key, identifier, (names or {}).get(identifier, ""))
+    file.save()
 
 
-def save_served(home: Home, place: str) -> None:
+def save_served(home: Home, place: str, name: str = "") -> None:
     """Add a `[[served]]` entry for a place to the settings."""
-    document = tomlkit.parse(home.settings.read_text(encoding="utf-8-sig"))
-    document.setdefault("served", tomlkit.aot()).append({"place": place})
-    write_atomically(home.settings, document.as_string().encode())
+    with editing(home) as edits:
+        edits.serve(Named(place, Kind.WORKSPACE, name))
 
 
-def save_send_files(home: Home, place: str) -> None:
+def save_send_files(home: Home, place: str, name: str = "") -> None:
     """Turn `send_files` on for a place, which gets a `[[served]]` entry if it has none."""
-    document = tomlkit.parse(home.settings.read_text(encoding="utf-8-sig"))
-    entries = document.setdefault("served", tomlkit.aot())
-    if all(entry["place"] != place for entry in entries):
-        entries.append({"place": place})
-    next(entry for entry in entries if entry["place"] == place)["send_files"] = True
-    write_atomically(home.settings, document.as_string().encode())
+    with editing(home) as edits:
+        edits.serve(Named(place, Kind.WORKSPACE, name))["send_files"] = True
+
+
+@contextmanager
+def editing(home: Home) -> Iterator[AccessEdits]:
+    """Yield the settings as they are now, and save them after the block."""
+    edits = AccessEdits(SettingsFile(home), {})
+    yield edits
+    edits.file.save()

@@ -33,7 +33,7 @@ def forecast(found: FolderPreview, settings: Settings) -> Iterator[str]:
         if causes:
             yield f"{title}: {len(causes):,}"
             yield from _items([f"{path}: {cause}" for path, cause in causes.items()])
-    yield "Whoever asks sees all of it, unless .threadloreignore or [[restricted]] hides it."
+    yield "Whoever asks sees all that you do not restrict. You will be asked about that."
     yield from _cost(found, settings)
 
 

@@ -45,8 +45,11 @@ class Names(Protocol):
     async def groups(self) -> list[Named]:
         """List the user groups or roles."""
 
-    async def places(self) -> list[Named]:
-        """List the bot's workspaces, and those of their channels that it may know of."""
+    async def channels(self) -> list[Named]:
+        """List the channels that the bot may know of."""
+
+    async def workspaces(self) -> list[Named]:
+        """List the workspaces or servers that the bot is in."""
 
 
 def names_of(platform: Platform) -> Names | None:

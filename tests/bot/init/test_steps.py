@@ -63,7 +63,7 @@ async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
         "mixed up",
         "not a bot's token",
         "oauth2/authorize?client_id=1000",
-        "is not an id",
+        "No person or group is called @lead",
         "no such person",
         "the bot is not in #far",
     ]
@@ -85,6 +85,63 @@ async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
     before = home.settings.read_text(), (tmp_path / ".env").read_text()
     assert (await init(*[""] * 7)).status == 0
     assert (home.settings.read_text(), (tmp_path / ".env").read_text()) == before
+
+
+async def test_everything_is_given_by_name_and_a_second_run_loses_nothing(
+    init, servers, folder, home
+):
+    slack, _ = servers
+    for path in ("hr", "office/Gehälter 2026", "plans, old", "vault", ".git", "a\\b"):
+        (folder / path).mkdir(parents=True)
+    (folder / "vault").chmod(0o700)
+    dana, _, sam = (slack.add_user(name) for name in ("Dana Lee", "Sam", "Sam"))
+    team, pay = slack.add_group("people-team"), slack.add_channel("pay", private=True)
+    finished = await init(
+        *("", "y", slack.bot_token, slack.app_token, "n"),
+        *("@Dana", "@dana lee @sam", "2"),
+        *("#general", "n"),
+        *("hr, nowhere", "HR/, 3", "#pay, @people-team", "#general"),
+        *("@people-team", "@dana lee"),
+    )
+    assert finished.status == 0, finished.out
+    for text in (
+        "Did you mean @Dana Lee?",
+        "@sam could mean any of these",
+        "a\\b cannot be restricted",
+        "1  hr          likely: by its name",
+        "2  office      likely: it holds Gehälter 2026",
+        "3  plans, old\n",
+        "4  vault       likely: fewer accounts",
+        "nowhere is not in the list",
+        "#general is public",
+        "Restricted: hr is seen only in #pay and in direct messages with @people-team",
+    ):
+        assert text in finished.out
+    settings = read_settings(home.settings, read_environment())
+    assert settings.approvers == (f"slack:{dana}", f"slack:{sam}")
+    assert settings.grants == {
+        "hr": {f"slack:{pay}", team},
+        "plans, old": {f"slack:{slack.channel}"},
+    }
+    assert [(e.place, e.owner) for e in settings.served] == [(slack.place, f"slack:{dana}")]
+    before = home.settings.read_text()
+    assert f'"slack:{dana}", # @Dana Lee\n' in before
+
+    again = await init("", "", "", "n", *[""] * 5)
+    assert "restricted already" in again.out and "Owner (Enter keeps @Dana Lee)" in again.out
+    assert (again.status, home.settings.read_text()) == (0, before)
+    assert not home.database.exists()
+
+
+async def test_a_workspace_that_stays_narrowed_gets_no_entry(init, threadlore, servers, home):
+    slack, _ = servers
+    usual = home.settings.read_text()
+    home.settings.write_text(f'{usual}[[served]]\nplace = "{slack.place}"\npaths = ["leave.md"]\n')
+    await threadlore("status")
+    home.settings.write_text(usual)
+    finished = await init("", "y", slack.bot_token, slack.app_token, "n", "", "", "y", "@asker")
+    assert "No entry, but sees only leave.md: the Slack workspace Acme" in finished.out
+    assert home.settings.read_text() == usual
 
 
 async def test_every_question_can_be_skipped(init, tmp_path):
