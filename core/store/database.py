@@ -3,19 +3,20 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
-from typing import Any
-
-import aiosqlite
+from typing import Any, TypeVar
 
 from core.store.migrate import migrate
 
 READERS = 3
 BUSY_SECONDS = 30
 LOOP_READ_SECONDS = 0.002
-"""How long a read may hold up the event loop before it is aborted and run on a thread."""
+"""How long a statement may hold up the event loop before it is left to a thread."""
+
+T = TypeVar("T")
 
 
 class Queries:
@@ -40,20 +41,64 @@ class Queries:
         return None if row is None else row[0]
 
 
+class _Turns:
+    """Lets other tasks run now and then during a series of statements that never wait."""
+
+    def __init__(self) -> None:
+        self._ends = 0.0
+
+    async def give_way(self) -> None:
+        if time.perf_counter() > self._ends:
+            await asyncio.sleep(0)
+            self._ends = time.perf_counter() + LOOP_READ_SECONDS
+
+
+class _ThreadConnection:
+    """A connection that does its work on a thread of its own, in the order given."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._turns = _Turns()
+
+    async def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
+        return await self.run(lambda connection: connection.execute(sql, values).fetchall())
+
+    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run work as `run` does, but hold the event loop for it if it is done in a moment.
+
+        The writer is taken while its task waits. Were that a round of a busy event loop for each
+        statement, the writer would be the ceiling of the whole service.
+        """
+        await self._turns.give_way()
+        done = self._thread.submit(work, self._connection)
+        with suppress(TimeoutError):
+            return done.result(LOOP_READ_SECONDS)
+        return await asyncio.wrap_future(done)
+
+    def run(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
+        return asyncio.wrap_future(self._thread.submit(work, self._connection))
+
+    async def close(self) -> None:
+        closed = self.run(sqlite3.Connection.close)
+        self._thread.shutdown(wait=False)
+        await asyncio.shield(closed)
+
+
 class Transaction(Queries):
     """Runs queries inside one open transaction, whose reads see its own writes."""
 
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: _ThreadConnection) -> None:
         self._connection = connection
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return list(await self._connection.execute_fetchall(sql, values))
+        return await self._connection.write(lambda writer: writer.execute(sql, values).fetchall())
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self.rows(sql, *values)
 
     async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        await self._connection.executemany(sql, rows)
+        await self._connection.write(lambda writer: writer.executemany(sql, rows).close())
 
 
 class _LoopReader:
@@ -67,7 +112,7 @@ class _LoopReader:
         self._deadline = 0.0
         connection.row_factory = sqlite3.Row
         connection.execute("PRAGMA query_only = ON")
-        connection.set_progress_handler(lambda: time.perf_counter() > self._deadline, 200)
+        connection.set_progress_handler(lambda: time.perf_counter() > self._deadline, 1000)
 
     def rows(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
         """Return the rows, or None if the read takes too long or would have to wait."""
@@ -83,16 +128,17 @@ class Database(Queries):
 
     def __init__(
         self,
-        writer: aiosqlite.Connection,
-        readers: list[aiosqlite.Connection],
+        writer: _ThreadConnection,
+        readers: list[_ThreadConnection],
         loop_reader: _LoopReader,
         path: Path,
     ) -> None:
         self._path, self._inode = path, path.stat().st_ino
         self._loop_reader = loop_reader
+        self._turns = _Turns()
         self._writer = writer
         self._writing = asyncio.Lock()
-        self._readers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
+        self._readers: asyncio.LifoQueue[_ThreadConnection] = asyncio.LifoQueue()
         for reader in readers:
             self._readers.put_nowait(reader)
 
@@ -101,7 +147,7 @@ class Database(Queries):
         return self._path.exists() and self._path.stat().st_ino == self._inode
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        await asyncio.sleep(0)  # A loop of reads must still let others run.
+        await self._turns.give_way()
         rows = self._loop_reader.rows(sql, values)
         if rows is None:
             return await self.rows_on_thread(sql, *values)
@@ -111,26 +157,27 @@ class Database(Queries):
         """Read on one of the readers' threads, however long it takes."""
         reader = await self._readers.get()
         try:
-            return list(await reader.execute_fetchall(sql, values))
+            return await reader.rows(sql, values)
         finally:
             self._readers.put_nowait(reader)
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement that writes, as a transaction of its own."""
         async with self._writing:
-            return list(await self._writer.execute_fetchall(sql, values))
+            return await Transaction(self._writer).execute(sql, *values)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
         """Commit the block's writes together, or none of them if it fails or is cancelled."""
         async with self._writing:
             try:
-                await self._writer.execute_fetchall("BEGIN IMMEDIATE")
-                yield Transaction(self._writer)
-                await self._writer.commit()
+                transaction = Transaction(self._writer)
+                await transaction.execute("BEGIN IMMEDIATE")
+                yield transaction
+                await self._writer.write(sqlite3.Connection.commit)
             except BaseException:
                 # A cancelled statement still runs, and would leave the transaction open.
-                await asyncio.shield(self._writer.rollback())
+                await asyncio.shield(self._writer.run(sqlite3.Connection.rollback))
                 raise
 
 
@@ -140,11 +187,14 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path)
     async with AsyncExitStack() as stack:
 
-        async def connect(pragmas: str) -> aiosqlite.Connection:
-            opening = aiosqlite.connect(path, isolation_level=None, timeout=BUSY_SECONDS)
-            connection = await stack.enter_async_context(opening)
-            connection.row_factory = sqlite3.Row
-            await connection.executescript(pragmas)
+        async def connect(pragmas: str) -> _ThreadConnection:
+            opened = sqlite3.connect(
+                path, isolation_level=None, timeout=BUSY_SECONDS, check_same_thread=False
+            )
+            opened.row_factory = sqlite3.Row
+            connection = _ThreadConnection(opened)
+            stack.push_async_callback(connection.close)
+            await connection.run(lambda opened: opened.executescript(pragmas).close())
             return connection
 
         # secure_delete overwrites what was erased, so that it does not linger in free pages.
