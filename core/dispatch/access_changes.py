@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import NoReturn
 
 import structlog
 
@@ -17,6 +18,7 @@ from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKind
 from core.chat.turns import Turn
 from core.dispatch.access_gate import Asker, Denied, Gate
+from core.dispatch.interruption import interrupted_by
 from core.dispatch.replies import file_posts
 from core.learning import visibility
 from core.memory.evidence import evidence_of, locate_all
@@ -24,7 +26,7 @@ from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Database, Queries
 
-POLL_SECONDS = 1
+POLL_SECONDS = 2
 NO_DOCUMENTS = Scope(only=())
 """The scope of a notice that may be shown anywhere."""
 REPLY_WITHHELD = "What may be shown here changed before I could send my reply. Please ask again."
@@ -62,25 +64,18 @@ async def unless_access_narrows(
             or now.capped_place != asker.capped_place
         )
 
-    async def watch() -> None:
-        await asyncio.sleep(POLL_SECONDS)
-        while not await has_narrowed():
-            await asyncio.sleep(POLL_SECONDS)
-        deadline.reschedule(0)
+    async def check() -> None:
+        if await has_narrowed():
+            raise AccessChanged("access changed while the question was being answered")
 
-    deadline = asyncio.timeout(None)
-    watcher = asyncio.create_task(watch())
-    try:
-        async with deadline:
-            yield
-    except TimeoutError:
-        if not deadline.expired():
-            raise
-    finally:
-        watcher.cancel()
-        await asyncio.gather(watcher, return_exceptions=True)
-    if deadline.expired() or await has_narrowed():
-        raise AccessChanged("access changed while the question was being answered")
+    async def watch() -> NoReturn:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            await check()
+
+    async with interrupted_by(watch):
+        yield
+    await check()
 
 
 async def clear_to_send(db: Database, gate: Gate, platform: Platform, queued: QueuedPost) -> bool:

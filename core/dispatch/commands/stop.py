@@ -1,8 +1,8 @@
 """`stop`: drop the answer that is being written. Deleting the question does the same."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import NoReturn
 
 from core.chat import inbox, sessions
 from core.chat.events import Deletion, Message
@@ -12,6 +12,7 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
 from core.dispatch.access_gate import Asker
+from core.dispatch.interruption import interrupted_by
 from core.dispatch.platform_chat import PlatformChat
 
 STOPPED = Post("Stopped.")
@@ -32,34 +33,15 @@ async def stop() -> str:
     return "I am not working on a question of yours here."
 
 
-@asynccontextmanager
-async def interruptible(
+def interruptible(
     chat: PlatformChat, event_key: str, question: Message, is_stop: Callable[[str], bool]
-) -> AsyncIterator[None]:
+) -> AbstractAsyncContextManager[None]:
     """Cancel the block and raise `Stopped` if the asker says `stop` or deletes the question."""
 
-    async def watch() -> QueuedEvent:
-        try:
-            found = await _wait_for_stop(chat, event_key, question, is_stop)
-        except Exception:
-            deadline.reschedule(0)  # The failure is raised below, and the event is tried again.
-            raise
-        deadline.reschedule(0)
-        return found
+    async def watch() -> NoReturn:
+        raise Stopped(await _wait_for_stop(chat, event_key, question, is_stop))
 
-    # A deadline that is moved to the past is how asyncio cancels one block of a task.
-    deadline = asyncio.timeout(None)
-    watcher = asyncio.create_task(watch())
-    try:
-        async with deadline:
-            yield
-    except TimeoutError:
-        if deadline.expired():
-            raise Stopped(watcher.result()) from None
-        raise
-    finally:
-        watcher.cancel()
-        await asyncio.gather(watcher, return_exceptions=True)
+    return interrupted_by(watch)
 
 
 async def acknowledge(
