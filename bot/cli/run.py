@@ -12,6 +12,8 @@ from bot.cli.common import (
 )
 
 if TYPE_CHECKING:
+    import asyncio
+
     from bot.setup import Setup
 
 app = typer.Typer()
@@ -62,6 +64,7 @@ async def _serve(setup: "Setup") -> None:
             await service.desk.is_ready.wait()
             await operator.converse(service.desk, "chat", is_watching=True)
 
+        tuning = asyncio.create_task(_spare_the_collector(service.desk.is_ready))
         main = asyncio.create_task(converse() if is_terminal_chat else service.watch_platforms())
         stopping = asyncio.create_task(stopped.wait())
         await asyncio.wait((main, stopping), return_when=asyncio.FIRST_COMPLETED)
@@ -69,5 +72,18 @@ async def _serve(setup: "Setup") -> None:
         # A second Ctrl-C does not wait. The inbox keeps what was in flight.
         loop.remove_signal_handler(signal.SIGINT)
         stopping.cancel()
+        tuning.cancel()
         if not main.cancel():
             main.result()
+
+
+async def _spare_the_collector(is_ready: "asyncio.Event") -> None:
+    """Keep what the start has loaded out of garbage collection, and collect less often.
+
+    A full collection would otherwise walk every module of the SDKs, and stall all questions.
+    """
+    import gc
+
+    await is_ready.wait()
+    gc.freeze()
+    gc.set_threshold(10_000)

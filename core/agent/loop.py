@@ -48,6 +48,8 @@ class Loop(StreamListener):
         self._system = [cut_text(part, self._longest_block) for part in system]
         self._tools = [definition(tool) for tool in method.tools]
         self._messages: list[Block] = []
+        self._fixed_tokens = estimate_tokens([self._system, self._tools])
+        self._message_tokens = 0
         self._checker = Checker(context, method.checks_figures)
         self._draft = Draft(context, self._checker, self._messages)
         self._deadline = context.deadline
@@ -155,12 +157,12 @@ class Loop(StreamListener):
         return replace(answer, is_cut_short=not complete)
 
     def _at_bound(self) -> bool:
-        too_long = estimate_tokens(self._messages) >= self._context.options.max_tokens
+        too_long = self._message_tokens >= self._context.options.max_tokens
         is_full = self._room() < LEAST_ROOM
         return self._turns_left <= 0 or too_long or is_full or time.monotonic() >= self._deadline
 
     def _size(self) -> int:
-        return estimate_tokens([self._system, self._tools, self._messages])
+        return self._fixed_tokens + self._message_tokens
 
     def _room(self) -> int:
         return int(self._context.options.request_tokens * RESEARCH_SHARE) - self._size()
@@ -186,11 +188,15 @@ class Loop(StreamListener):
     def _add_reply(self, reply: ModelReply) -> None:
         # The API writes blank text between cited blocks, and refuses to be sent it.
         content = [b for b in reply.content if b["type"] != "text" or b["text"].strip()]
-        self._messages.append({"role": "assistant", "content": content})
+        self._add({"role": "assistant", "content": content})
 
     def _add_user_message(self, content: list[Block]) -> None:
         content = fitted(content, max(self._room(), LEAST_ROOM), self._longest_block)
-        self._messages.append({"role": "user", "content": content})
+        self._add({"role": "user", "content": content})
+
+    def _add(self, message: Block) -> None:
+        self._messages.append(message)
+        self._message_tokens += estimate_tokens(message)
 
     def _note_faults(self, answer: CheckedAnswer) -> None:
         trace = self._context.trace

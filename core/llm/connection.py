@@ -6,10 +6,12 @@ import datetime
 import importlib
 import json
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import anthropic
 import structlog
+from pydantic import BaseModel
 
 from core.llm.errors import ClaudeUnavailable, Trouble
 from core.llm.messages import (
@@ -200,7 +202,7 @@ def _parameters(request: ModelRequest) -> dict[str, Any]:
     }
     config: dict[str, Any] = {}
     if request.output:
-        schema = anthropic.transform_schema(request.output)
+        schema = _schema_of(request.output)
         config["format"] = {"type": "json_schema", "schema": schema}
     else:
         parameters["cache_control"] = CACHE
@@ -216,6 +218,11 @@ def _parameters(request: ModelRequest) -> dict[str, Any]:
         block["cache_control"] = CACHE
     optional = {"system": system, "tools": request.tools, "output_config": config}
     return parameters | {name: value for name, value in optional.items() if value}
+
+
+@cache
+def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return anthropic.transform_schema(shape)
 
 
 def _translate_error(error: Exception) -> Exception:

@@ -61,7 +61,7 @@ def _have_same_figures(one: str, other: str) -> bool:
     )
 
 
-@lru_cache(500)
+@lru_cache(2000)
 def _figures(text: str) -> list[Figure]:
     """Leave out a bare `one`, which seldom counts anything."""
     return [

@@ -98,10 +98,14 @@ async def shortlist(
     Each comes without its first question where this scope may not see that.
     """
     db = library.db
-    nearby = await exchanges.by_id(db, await _sharing_keys(db, scope, asked_terms(question), hits))
-    nearby = [first for first in nearby if len(first.question) <= LONGEST_QUESTION]
-    # Embedding is the dearest step, so what can be ruled out without it goes first.
-    nearby = [first for first in nearby if not plain_difference(question, first.question)]
+    sharing = await _sharing_keys(db, scope, asked_terms(question), hits)
+    # Reading answers and embedding are the dear steps, so what the questions rule out goes first.
+    possible = [
+        trace
+        for trace, earlier in (await exchanges.questions_of(db, sharing)).items()
+        if len(earlier) <= LONGEST_QUESTION and not plain_difference(question, earlier)
+    ]
+    nearby = await exchanges.by_id(db, possible)
     alike = await _similarities(library, question, [first.question for first in nearby])
     closeness = {e.id: _closeness(e, s, hits) for e, s in zip(nearby, alike, strict=True)}
     close = sorted((e for e in nearby if closeness[e.id]), key=lambda e: (-closeness[e.id], -e.id))

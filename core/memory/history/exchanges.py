@@ -110,6 +110,12 @@ async def by_id(db: Queries, ids: Iterable[int | None]) -> list[Exchange]:
     return found
 
 
+async def questions_of(db: Queries, ids: Iterable[int]) -> dict[int, str]:
+    """Return the questions of these exchanges, which is far quicker than reading them whole."""
+    sql = f"SELECT id, question FROM traces WHERE id {IN_LIST}"
+    return {row["id"]: row["question"] for row in await db.rows(sql, json.dumps(list(ids)))}
+
+
 async def page_after(db: Queries, after: int, person: str, limit: int) -> list[Exchange]:
     """Return the next exchanges after an id. An empty `person` means anyone."""
     where = "WHERE id > ? AND ? IN ('', person) ORDER BY id LIMIT ?"
