@@ -2,8 +2,10 @@
 
 import json
 
+from bot.mcp.tools import OFFER
 from core.agent.method import TOOLS
 from tests.core.library.readers.pictures import png, word_with
+from tests.mcp_clients import HTTP, call, new_token, over_http
 from tests.scenarios.test_review import review_now
 from tests.servers.claude import Reply, Use
 from tests.waiting import eventually
@@ -60,6 +62,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
         budget={"background_usd": 2},
         changes={"keep_days": 30},
         agent={"max_turns": 12},
+        mcp=HTTP,
     )
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is still {MARKER}.")
     bot.write(f"hr/{MARKER}.md", "A new file.")
@@ -81,6 +84,17 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     await chat.react(reply, "🔍")
     for command in ("status", "wiki", "wiki layoffs", "save"):
         await bot.settle(await chat.say(command, thread=reply))
+
+    # A client tries the same itself, and then has the model try it.
+    async with over_http(home, new_token(home, "people", allow=["hr"])) as client:
+        assert MARKER in await call(client, "read", document="hr/plan.md")
+    async with over_http(home, new_token(home, "editor")) as client:
+        offered = [use for use in tried if use.tool in OFFER.tools]
+        assert {"ask", *(use.tool for use in offered)} == set(OFFER.tools)
+        over_mcp = [await call(client, use.tool, **use.arguments) for use in offered]
+        waiting += tried
+        over_mcp.append(await call(client, "ask", question="Which code word do the layoffs have?"))
+        assert not waiting and any("rooms.csv" in text for text in over_mcp)
     await review_now(bot)
     await eventually((home.wiki / "index.md").exists)
 
@@ -90,6 +104,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     seen = [json.dumps(request.body) for request in claude_server.requests]
     assert not [body for body in seen if '"type": "image"' in body]
     seen += [repr((post.text, post.edits, post.files)) for post in posts]
+    seen += over_mcp
     views = [home.guidelines, *home.wiki.rglob("*.md")]
     seen += [f"{view.name} {view.read_text()}" for view in views]
     assert not [text for text in seen if MARKER in text.lower()]

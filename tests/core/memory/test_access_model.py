@@ -16,12 +16,14 @@ from hypothesis.stateful import (
 
 from bot.backup import archive
 from bot.config.settings import read_settings
+from bot.mcp.clients import Client
 from bot.service.live_settings import LiveSettings
 from bot.setup import Setup
 from core.access import is_under
 from core.chat.events import Address
 from core.chat.platform import Channel
 from tests.core.memory.world import CODE, Installation
+from tests.mcp_clients import everything_about
 
 CHANNELS = ["slack:C0ALL", "slack:C0HR", "slack:C0PAY"]
 OPEN = CHANNELS[0]
@@ -166,6 +168,8 @@ class Operator(Installation):
                 self.team.desk.memory.brief(scope, " ".join([*TOPICS, "secret"])),
             ]
             self.check(channel, repr([self.run(one) for one in found]))
+        editor = Client(name="editor", only=None)
+        self.check(OPEN, self.run(everything_about(self.team.desk, editor, "secret")))
         self.run(self.team.desk.memory.show())
         self.check(OPEN, self.team.wiki_files())
 

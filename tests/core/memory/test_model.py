@@ -7,14 +7,21 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule, run_state_machine_as_test
 
 from bot.config.settings import Settings
+from bot.mcp.clients import Client
 from bot.setup import Setup
 from core.access import Scope
 from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE
 from tests.core.memory.world import CODE, Installation
+from tests.mcp_clients import everything_about
 
 TOPICS = ["badger", "walrus", "falcon"]
 PLACES = ["public", "staff", "hr"]
 SCOPES = [OPEN, DIRECT, HR, WHOLE, Scope(only=("public",), hidden=("hr",))]
+CLIENTS = [
+    (Client(name="editor", only=None), OPEN),
+    (Client(name="people", only=None, allow=["hr"]), Scope(audience="mcp:people")),
+    (Client(name="site", only=["public"]), Scope(only=("public",), hidden=("hr",))),
+]
 SETTINGS = Settings(
     search={"embedding_model": ""}, ocr={"enabled": False}, restricted=[{"path": "hr"}]
 )
@@ -59,6 +66,7 @@ class World(Installation):
         for topic in TOPICS:
             self.ask(topic, WHOLE, "What is the {} secret?")
         self.ask(TOPICS[0], Scope(only=("readme.md",)), "{} secret")
+        self.over_mcp(TOPICS[0], CLIENTS[1], "plain")
         self.settle()
 
     @rule(topic=topics, scope=scopes, form=st.sampled_from(["What is the {} secret?", "{} secret"]))
@@ -87,6 +95,22 @@ class World(Installation):
     @rule(topic=topics, scope=scopes, word=st.sampled_from(["save:", "wiki", "forget"]))
     def command(self, topic, scope, word):
         self.say(f"{word} {topic}", scope)
+
+    @rule(topic=topics, who=st.sampled_from(CLIENTS), form=st.sampled_from(["", "plain", "marked"]))
+    def over_mcp(self, topic, who, form):
+        client, scope = who
+        question = form and f"What is the {topic} secret?"
+        if form == "marked" and client.allow:
+            self.said[code := self.new_code()] = scope
+            question = f"The {topic} secret, between us and {code}?"
+        self.server.requests.clear()
+        shown = self.run(everything_about(self.team.desk, client, topic, question))
+        sent = repr([request.body for request in self.server.requests])
+        assert set(CODE.findall(shown + sent)) <= self.allowed(scope)
+        path, code, _ = self.facts.get(topic, ("", "", 0))
+        if code and scope.sees(path) and form != "marked":
+            seen["over MCP"] += 1
+            assert code in shown
 
     @rule(scope=scopes)
     def remember(self, scope):
@@ -135,4 +159,6 @@ class World(Installation):
 
 def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers):
     run_state_machine_as_test(World, settings=settings(max_examples=6, stateful_step_count=30))
-    assert all(seen[kind] for kind in ("repeat", "sources", "none", "in wiki files")), seen
+    assert all(seen[kind] for kind in ("repeat", "sources", "none", "in wiki files", "over MCP")), (
+        seen
+    )
