@@ -19,6 +19,7 @@ run: install
 test: install
 	$(BIN)/python -m compileall -q adapters bot core
 	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
+	@command -v rclone >/dev/null || echo "Skipped the tests of drives, since rclone is not installed."
 
 lint: install
 	$(BIN)/ruff check .

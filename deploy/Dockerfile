@@ -6,6 +6,9 @@ RUN python -m venv /opt/threadlore \
     && /opt/threadlore/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.11-slim-bookworm
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates rclone \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --home-dir /var/lib/threadlore threadlore \
     && install -d -o threadlore -g threadlore -m 700 /var/lib/threadlore \
     && mkdir /share

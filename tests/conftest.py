@@ -10,12 +10,12 @@ from core.store.home import Home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_", "AWS_", "CLOUD")
+OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_", "AWS_", "CLOUD", "RCLONE_")
 
 
 @pytest.fixture(autouse=True)
 def no_real_accounts(monkeypatch, tmp_path):
-    """No test sees the developer's keys, `.env`, homes or proxies."""
+    """No test sees the developer's keys, `.env`, homes, drives or proxies."""
     for name in list(os.environ):
         if name.startswith(OURS) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
@@ -23,6 +23,7 @@ def no_real_accounts(monkeypatch, tmp_path):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+    monkeypatch.setenv("RCLONE_CONFIG", os.devnull)
     monkeypatch.chdir(tmp_path)
 
 

@@ -14,6 +14,7 @@ from rich.table import Table
 from adapters.terminal.text import harmless
 from bot.bench.scratch_home import open_scratch
 from bot.bench.variant_runner import VariantRunner
+from bot.config.settings import further_folders
 from bot.errors import UserError
 from bot.service.index_sync import sync_index
 from bot.setup import Setup
@@ -61,7 +62,7 @@ def destination(setup: Setup, chosen: Path | None) -> Path:
     if chosen is None:
         return setup.home.root / "bench" / f"{_now():%Y-%m-%d-%H%M%S}"
     chosen = chosen.expanduser().resolve()
-    if chosen.is_relative_to(setup.folder):
+    if any(map(chosen.is_relative_to, (setup.folder, *further_folders(setup.home.settings)))):
         raise UserError(f"{chosen} lies in the shared folder, which is never written to.")
     try:
         chosen.mkdir(parents=True, exist_ok=True)

@@ -43,6 +43,7 @@ def _copy(home: Home, scratch: Home) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):
             shutil.copyfile(file, copy)
+    scratch.mirrors.symlink_to(home.mirrors)  # Only read, since nothing here syncs.
     with (
         closing(sqlite3.connect(home.database)) as source,
         closing(sqlite3.connect(scratch.database)) as target,

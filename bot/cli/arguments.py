@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,12 +55,14 @@ def folder_and_home(given: Path | None) -> "tuple[Path, Home]":
     return folder, home
 
 
-def new_output_path(given: Path, folder: Path, kind: str, suffix: str = "") -> Path:
-    """Choose where a backup or export goes: a path that is free, outside the shared folder."""
+def new_output_path(
+    given: Path, folder: Path, kind: str, suffix: str = "", further: Sequence[Path] = ()
+) -> Path:
+    """Choose where a backup or export goes: a path that is free, outside the shared folders."""
     path = given.expanduser().resolve()
     if path.is_dir():
         path /= f"threadlore-{kind}-{time.strftime('%Y%m%d-%H%M%S')}{suffix}"
-    if path.is_relative_to(folder):
+    if any(map(path.is_relative_to, (folder, *further))):
         raise UserError(
             f"{path.parent} is in the shared folder, where anyone could read private threads. "
             f"Name a place outside it: threadlore {kind} PLACE"

@@ -21,10 +21,11 @@ def backup(
 ) -> None:
     """Copy the database, settings, guidelines and saved answers, even while the service runs."""
     from bot.backup.archive import back_up
+    from bot.config.settings import further_folders
 
     with plain_errors():
         folder, home = folder_and_home(folder)
-        file = new_output_path(to, folder, "backup", ".zip")
+        file = new_output_path(to, folder, "backup", ".zip", further_folders(home.settings))
         back_up(home, file)
     if as_json:
         print_json({"file": file, "bytes": file.stat().st_size})

@@ -28,7 +28,8 @@ def export(
     async def work(desk: "Desk") -> None:
         from bot.backup import export as exporting
 
-        directory = new_output_path(to, desk.library.folder, "export")
+        further = [named.root for named in desk.library.sources.named]
+        directory = new_output_path(to, desk.library.folder, "export", further=further)
         only_person = checked_person(person) if person else ""
         counts = await exporting.export(desk.db, directory, only_person)
         if as_json:

@@ -21,12 +21,12 @@ def init(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
     folder: Folder = None,
 ) -> None:
-    """Set up the key, tokens, approvers, report channel, restricted folders and owner.
+    """Set up the key, tokens, approvers, report channel, restricted folders, owner and drives.
 
     It first shows what would be indexed and what that would cost, and it calls no model.
     """
     from bot.config.variables import DOTENV
-    from bot.init import present_access, restricted_folders, steps
+    from bot.init import present_access, remotes, restricted_folders, steps
     from bot.setup import load_setup
 
     silence_logs()
@@ -41,6 +41,7 @@ def init(
             steps.choose_send_files,
             restricted_folders.choose_restricted,
             steps.choose_owners,
+            remotes.choose_remotes,
         ):
             step(load_setup(setup.folder))
         print_text("\n".join(["", *present_access.overview(load_setup(setup.folder)).lines()]))

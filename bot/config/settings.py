@@ -70,6 +70,15 @@ def parse_settings(saved: bytes, path: Path, environment: Environment) -> Settin
     )
 
 
+def further_folders(path: Path) -> list[Path]:
+    """Return where the folders in `[[folders]]` lie, or nothing if the settings cannot be read."""
+    try:
+        entries = read_settings(path, Environment.model_construct()).folders
+    except (UserError, OSError):
+        return []
+    return [Path(entry.path).resolve() for entry in entries if entry.path]
+
+
 def group_of(model: type[BaseModel], name: str) -> type[BaseModel] | None:
     """Return the options behind a key that is a table or a list of tables, and else None."""
     annotation = model.model_fields[name].annotation

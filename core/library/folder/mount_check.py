@@ -20,6 +20,8 @@ T = TypeVar("T")
 IDENTITY = "folder.identity"
 KNOWN_NAMES = "folder.names"
 """The names of the further folders, and of removed ones whose documents have yet to go."""
+PLACE = "folder.place"
+"""Where each of those lay at its last sync."""
 SECONDS = 10
 NEVER_SYNCED = "it has not been mirrored yet"
 IN_MAIN = """

@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 
-from core.access import is_same_path
+from core.access import is_same_path, is_under
 from core.library.folder.disk_scan import FolderMissing
-from core.library.folder.mount_check import KNOWN_NAMES, in_time
+from core.library.folder.mount_check import KNOWN_NAMES, PLACE, in_time, key_of
+from core.library.folder.restrictions import Restrictions
 from core.library.sources import Folder, Sources
 from core.library.sources.mirror import Mirror
 from core.library.sources.options import FolderEntry
@@ -82,6 +83,23 @@ async def claim_names(db: Queries, sources: Sources) -> None:
     if new:
         await check_names(new, sources.main.root)
         await set_state(db, KNOWN_NAMES, [*known, *new])
+
+
+async def follow_renames(db: Queries, restrictions: Restrictions) -> None:
+    """Restricts under an entry's new name all that was restricted under its old one."""
+    named = restrictions.sources.named
+    if not named:
+        return
+    names_now = {folder.root.as_uri(): folder.name for folder in named}
+    for old in await get_state(db, KNOWN_NAMES, []):
+        new = names_now.get(await get_state(db, key_of(PLACE, old)), old)
+        if is_same_path(new, old):
+            continue
+        for top in [top for top in restrictions.paths if is_under(top, old)]:
+            await restrictions.hold("/".join([new, *top.split("/")[1:]]), like=top)
+    for place, name in names_now.items():
+        if place != await get_state(db, key_of(PLACE, name)):
+            await set_state(db, key_of(PLACE, name), place)
 
 
 async def check_names(names: Sequence[str], main: Path) -> None:

@@ -18,7 +18,7 @@ from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
 from core.library.folder.disk_scan import WHOLE, FolderMissing
 from core.library.folder.mount_check import check_present, note_present
-from core.library.folder.named_folders import claim_names
+from core.library.folder.named_folders import claim_names, follow_renames
 from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import UnknownRestriction
 from core.library.folder.sync.diff import catalog_rows_below, compare
@@ -177,7 +177,7 @@ class Indexer:
         They share one pass, which sees a move from one to another. Progress is counted in files.
         Raises `FolderCollision`.
         """
-        await claim_names(self._db, self._sources)
+        await self._take_in_settings()
         folders = self._sources.folders
         while folders:
             with self._tracking_health(time.monotonic()) as lost:
@@ -185,6 +185,10 @@ class Indexer:
             folders = [folder for folder in folders if lost and folder.name not in lost]
         await self._passes.wait_until_idle()
         await self._search.sync_keywords()
+
+    async def _take_in_settings(self) -> None:
+        await claim_names(self._db, self._sources)
+        await follow_renames(self._db, self._writer.restrictions)
 
     async def _sync_until_settled(self, paths: list[str], on_progress: Progress | None) -> None:
         for attempt in range(ATTEMPTS):
@@ -212,7 +216,7 @@ class Indexer:
 
     async def watch(self) -> None:
         """Syncs each folder, and then each path that its watcher hints at, until cancelled."""
-        await claim_names(self._db, self._sources)
+        await self._take_in_settings()
         async with asyncio.TaskGroup() as group:
             group.create_task(self._search.guard_keywords())
             group.create_task(_run_when_due("OCR", self._run_ocr, self._writer.ocr_due))

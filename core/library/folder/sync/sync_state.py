@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from core.library.folder.disk_scan import LINK, WHOLE
-from core.library.folder.mount_check import IDENTITY, KNOWN_NAMES, key_of
+from core.library.folder.mount_check import IDENTITY, KNOWN_NAMES, PLACE, key_of
 from core.library.folder.sync.tree_scan import TreeScan
 from core.library.sources import Sources
 from core.store.database import Queries
@@ -45,7 +45,7 @@ async def forget_removed_folders(db: Queries, sources: Sources) -> None:
     names = [folder.name for folder in sources.named]
     removed = [name for name in await get_state(db, KNOWN_NAMES, []) if name not in names]
     for name in removed:
-        for fact in (CHECKED_AT, IDENTITY):
+        for fact in (CHECKED_AT, IDENTITY, PLACE):
             await set_state(db, key_of(fact, name), None)
     if removed:
         await set_state(db, KNOWN_NAMES, names)

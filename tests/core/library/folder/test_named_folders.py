@@ -140,9 +140,10 @@ async def test_one_that_is_missing_or_hangs_holds_up_no_other(opened, folder, wi
 async def test_renaming_or_removing_an_entry_widens_nothing(opened, wiki, db):
     async with opened(["hr"], hr=wiki) as library:
         ids = [document.id for document in await library.catalog.documents(Scope())]
+    write(wiki, {"new/c.md": "Camel.", "d.md": "Dingo.", "e.md": "Eland.", "f.md": "Ferret."})
     async with opened(people=wiki) as library:
-        assert await paths(library) == ["people/a.md", "people/b.md"]
-        assert [document.id for document in await library.catalog.documents(Scope())] == ids
+        assert len(await paths(library, Scope(only=("people",)))) == 6
+        assert [document.id for document in await library.catalog.documents(Scope())][:2] == ids
         assert await paths(library, library.restrictions.open_scope) == []
     async with opened() as library:  # The main folder is empty, and must not pass for missing.
         assert await paths(library) == []
