@@ -65,7 +65,8 @@ class SlackNames:
 
 def _person(user: Json, workspace: Named) -> Named:
     profile = user.get("profile") or {}
-    names = (profile.get("display_name"), profile.get("real_name"), user.get("name"))
+    # The full name leads, since a display name is often just a first name.
+    names = (profile.get("real_name"), profile.get("display_name"), user.get("name"))
     name, *others = [name for name in names if name] or [""]
     return Named(
         qualified(user["id"]),

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePosixPath
@@ -20,6 +21,8 @@ from core.access import Scope, is_same_path, is_under
 from core.chat.names import Kind, Named
 from core.chat.platform_ids import platform_of, workspaces_in
 from core.dispatch.desk import Desk
+from core.library.documents import Document
+from core.library.folder.mount_check import why_missing
 from core.library.folder.restrictions import UnknownRestriction
 
 LISTS = {"approvers": PEOPLE, "report_channels": CHANNEL}
@@ -48,11 +51,12 @@ class ConfigCommands:
 
     async def who(self, text: str, channels: Sequence[str], people: Sequence[str]) -> Report:
         library = self._desk.library
-        path = folder_path(text, self._setup.folder)
-        documents = await library.catalog.documents(Scope())
+        path = folder_path(text, self._setup)
+        documents = await self._files()
         same = [one for one in documents if is_same_path(one.path, path)]
         document = next((one for one in same if one.path == path), same[0] if same else None)
-        is_indexed = await self._check_exists(path)
+        await self._check_exists(path)
+        is_indexed = await self._is_indexed(path)
         file = file_at(
             document.path if document else path,
             document.kept_under if document else None,
@@ -87,7 +91,7 @@ class ConfigCommands:
         return Report(lines, data)
 
     async def restrict(self, text: str, channels: Sequence[str], people: Sequence[str]) -> Report:
-        path = folder_path(text, self._setup.folder)
+        path = folder_path(text, self._setup)
         try:
             await self._desk.library.restrictions.check([path])
         except UnknownRestriction:
@@ -96,6 +100,9 @@ class ConfigCommands:
         self._edits.restrict(path, viewers)
         overview = await self._save()
         lines = self._about_restriction(overview, path)
+        # The check above knows more ways to match, and passes over a folder that is away.
+        with suppress(UserError):
+            lines += await self._check_exists(path)
         for viewer in viewers:
             lines += cautions(viewer, is_viewer=True)
         for outer in self._open_scope.hidden:
@@ -104,10 +111,13 @@ class ConfigCommands:
         return Report(lines)
 
     async def shut_out(self, text: str, channels: Sequence[str], people: Sequence[str]) -> Report:
-        path = folder_path(text, self._setup.folder)
+        path = folder_path(text, self._setup)
         entries = [e for e in self._setup.settings.restricted if is_same_path(e.path, path)]
         if not (channels or people):
-            raise UserError("Say who is no longer to see it, with --channel or --person.")
+            raise UserError(
+                "Say who is no longer to see it, with --channel or --person. "
+                "To lift the restriction, use `threadlore config unrestrict`."
+            )
         for names, kinds, key in ((channels, CHANNEL, "channels"), (people, PEOPLE, "people")):
             ids = [identifier for entry in entries for identifier in getattr(entry, key)]
             for name in names:
@@ -115,7 +125,7 @@ class ConfigCommands:
         return Report(self._about_restriction(await self._save(), path))
 
     async def unrestrict(self, text: str) -> Report:
-        path = folder_path(text, self._setup.folder)
+        path = folder_path(text, self._setup)
         self._edits.unrestrict(path)
         overview = await self._save()
         if not any(is_same_path(path, former) for former in overview.unreleased):
@@ -162,13 +172,11 @@ class ConfigCommands:
     ) -> Report:
         """`paths` is as for `AccessEdits.serve`. Of the `terms`, those that are None are kept."""
         place = await self._lookup.find(name, PLACE)
-        if paths:
-            paths = [folder_path(path, self._setup.folder) for path in paths]
-            for path in paths:
-                await self._check_exists(path)
+        paths = paths and [folder_path(path, self._setup) for path in paths]
+        unchecked = [line for path in paths or () for line in await self._check_exists(path)]
         entry = self._edits.serve(place, paths)
         entry.update({key: value for key, value in terms.items() if value is not None})
-        return Report([*self._about_place(await self._save(), place), *cautions(place)])
+        return Report([*self._about_place(await self._save(), place), *cautions(place), *unchecked])
 
     async def unserve(self, name: str) -> Report:
         listed = [entry.place for entry in self._setup.settings.served]
@@ -207,26 +215,34 @@ class ConfigCommands:
             raise UserError("Say where, with --in and the id of a workspace, server or channel.")
         return served[0]
 
-    async def _check_exists(self, path: str) -> bool:
-        """Refuse a path at which there is nothing. Returns whether any of it is indexed."""
+    async def _files(self) -> list[Document]:
         library = self._desk.library
-        if any(is_under(one.path, path) for one in await library.catalog.documents(Scope())):
-            return True
-        file = library.sources.file(path)
-        if not (file and file.exists()):
-            raise await self._no_such_path(path)
-        return False
+        documents = await library.catalog.documents(Scope())
+        return [one for one in documents if library.sources.folder_of(one.path)]
+
+    async def _is_indexed(self, path: str) -> bool:
+        return any(is_under(one.path, path) for one in await self._files())
+
+    async def _check_exists(self, path: str) -> list[str]:
+        """Refuse a path at which there is nothing. Returns a caution if that cannot be told."""
+        folder = self._desk.library.sources.folder_of(path)
+        if folder and ((folder.root / folder.inner(path)).exists() or await self._is_indexed(path)):
+            return []
+        if folder and folder.name and await why_missing(self._desk.db, folder):
+            return [f"{folder.name} cannot be read at present, so check that {path} is right."]
+        raise await self._no_such_path(path)
 
     async def _no_such_path(self, path: str) -> UserError:
-        library = self._desk.library
-        paths = [PurePosixPath(one.path) for one in await library.catalog.documents(Scope())]
+        sources = self._desk.library.sources
+        paths = [PurePosixPath(one.path) for one in await self._files()]
         known = {str(part) for one in paths for part in (one, *one.parents[:-1])}
-        known |= {entry.name for entry in self._setup.folder.glob("*")}
-        known |= {folder.name for folder in library.sources.folders if folder.name}
+        for folder in sources.folders:
+            known |= {folder.name, *(folder.outer(entry.name) for entry in folder.root.glob("*"))}
         near = sorted(one for one in known if one.casefold().endswith(f"/{path.casefold()}"))
         near = near[:3] or get_close_matches(path, known, 3, 0.7)
-        advice = f"Did you mean {' or '.join(near)}?" if near else "Write it relative to that."
-        return UserError(f"There is no {path} in {self._setup.folder}. {advice}")
+        advice = f"Did you mean {' or '.join(near)}?" if near else "Write it as sources cite it."
+        where = sources.of(path).name or sources.main.root
+        return UserError(f"There is no {path} in {where}. {advice}")
 
     async def _save(self) -> Overview:
         """Save the edits, unless a running service would refuse them, and put them on record."""

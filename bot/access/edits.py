@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from bot.access.labels import label, name_of
 from bot.config.settings_file import SettingsFile, Table, add_id, remove_id, set_id
 from bot.errors import UserError
+from bot.setup import Setup
 from core.access import is_same_path
 from core.chat.names import Kind, Named
 from core.chat.platform_ids import ALWAYS_SERVED, platform_of
@@ -17,11 +18,13 @@ ADMITTING = ("guests", "shared", "send_files", "index_history")
 """The terms of a served place that let more people in, or more text out."""
 
 
-def folder_path(text: str, folder: Path) -> str:
-    """Return a path as the settings have it: relative to the shared folder, with slashes."""
+def folder_path(text: str, setup: Setup) -> str:
+    """Return a path as the settings have it: `hr/pay`, or `name/…` in a further folder."""
+    roots = {entry.name: Path(entry.path) for entry in setup.settings.folders if entry.path}
     given = Path(text)
-    if given.is_absolute() and given.resolve().is_relative_to(folder):
-        text = str(given.resolve().relative_to(folder))
+    for name, root in {"": setup.folder, **roots}.items():
+        if given.is_absolute() and given.resolve().is_relative_to(root.resolve()):
+            text = str(name / given.resolve().relative_to(root.resolve()))
     try:
         return Restricted(path=text.encode(errors="replace").decode()).path
     except ValidationError as error:

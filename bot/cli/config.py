@@ -45,9 +45,7 @@ ChannelOption = Annotated[
 ]
 PersonOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--person", metavar="@NAME", help="The direct messages of a person or group. Likewise."
-    ),
+    typer.Option("--person", metavar="@NAME", help="The direct messages of a person or group."),
 ]
 
 
@@ -115,11 +113,14 @@ def serve(
     path: Annotated[
         list[str] | None, typer.Option(help="All that is seen there. May be repeated.")
     ] = None,
-    all_paths: Annotated[bool, typer.Option("--all-paths", help="Drop its own --path.")] = False,
+    all_paths: Annotated[
+        bool, typer.Option("--all-paths", help="Take away its limit to certain paths.")
+    ] = False,
     guests: Annotated[bool | None, typer.Option(help="Answer guests.")] = None,
     shared: Annotated[bool | None, typer.Option(help="Answer in shared channels.")] = None,
     answer_all: Annotated[bool | None, typer.Option(help="Answer without a mention.")] = None,
     send_files: Annotated[bool | None, typer.Option(help="Send documents on request.")] = None,
+    index_history: Annotated[bool | None, typer.Option(help="Index what is said.")] = None,
     daily_usd: Annotated[float | None, typer.Option(min=0, help="Its daily budget.")] = None,
     folder: Folder = None,
 ) -> None:
@@ -131,6 +132,7 @@ def serve(
         "shared": shared,
         "answer_all": answer_all,
         "send_files": send_files,
+        "index_history": index_history,
         "daily_usd": daily_usd,
     }
     _run(folder, lambda config: config.serve(place, [] if all_paths else path or None, terms))

@@ -20,7 +20,7 @@ def choose_restricted(setup: Setup) -> None:
     """Offer the top-level folders. This only ever adds to the restrictions."""
     folders = _top_folders(setup)
     for name in list(folders):
-        if folder_path(name, setup.folder) != name:
+        if folder_path(name, setup) != name:
             print_text(f"\n{one_line(name)} cannot be restricted until it has a plainer name.")
             del folders[name]
     if not folders:
@@ -52,6 +52,8 @@ def _top_folders(setup: Setup) -> dict[str, Path | None]:
         for entry in setup.folder.iterdir()
         if entry.is_dir() and not (entry.is_symlink() or entry.name.startswith("."))
     }
+    for further in setup.settings.folders:
+        folders[further.name] = Path(further.path) if further.path else None
     return {name: folders[name] for name in sorted(folders, key=str.casefold)}
 
 

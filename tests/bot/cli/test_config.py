@@ -142,3 +142,15 @@ async def test_who_says_why(config, threadlore, servers, folder):
     ]
     assert "yes  #sales: nothing hides it; guests too" in await config("who leave.md")
     assert "Did you mean bonus.md?" in await config("who bonsu.md", 1)
+
+
+async def test_paths_in_further_folders(config, home, tmp_path):
+    (tmp_path / "wiki/board").mkdir(parents=True)
+    (tmp_path / "wiki/board/minutes.md").write_text("We met.")
+    with home.settings.open("a") as file:
+        file.write(f'[[folders]]\nname = "wiki"\npath = "{tmp_path}/wiki"\n')
+        file.write('[[folders]]\nname = "drive"\nremote = "team:"\n')
+    assert "Did you mean wiki/board?" in await config("restrict wiki/bord", 1)
+    assert "wiki/board is seen only" in await config(f"restrict {tmp_path}/wiki/board --channel C1")
+    assert (await config("who wiki/board/minutes.md --json"))["restricted_by"] == ["wiki/board"]
+    assert "check that drive/hr is right" in await config("restrict drive/hr")
