@@ -50,6 +50,7 @@ def as_json(answer: Answer, files: Sequence[Path] = ()) -> dict[str, Any]:
             for number, group in enumerate(sources(answer.citations), 1)
             for citation in group
         ],
+        "choices": list(answer.choices),
         "files": [str(path) for path in files],
         "model_calls": trace.model_calls,
         "files_read": trace.files_read,

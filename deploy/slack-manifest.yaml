@@ -9,6 +9,11 @@ features:
     home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
+  shortcuts:
+  - name: Ask Threadlore
+    type: message
+    callback_id: ask_about_message
+    description: See what the documents say about this message
   slash_commands:
   - command: /ask
     description: Ask a question about the team's documents

@@ -94,6 +94,14 @@ def app_post(raw: discord.Message, context: ChannelContext) -> Message:
     return replace(message(raw, context), author="", text=_whole_text(raw), app=name)
 
 
+def as_forward(raw: discord.Message, bot: int) -> Quoted:
+    """Quote a whole message, with its files and whatever it forwards itself."""
+    is_own = raw.author.id == bot
+    text = "\n".join([_whole_text(raw), *map(_whole_text, raw.message_snapshots)]).strip()
+    files = () if is_own else uploads(raw)
+    return Quoted("forward", text, raw.author.display_name, is_own, files, original=str(raw.id))
+
+
 def _quoted(raw: discord.Message, bot: int) -> tuple[Quoted, ...]:
     """Find what a message forwards, and the message that it replies to."""
     found = [
@@ -102,13 +110,7 @@ def _quoted(raw: discord.Message, bot: int) -> tuple[Quoted, ...]:
     ]
     replied = raw.reference and raw.reference.resolved
     if raw.type == discord.MessageType.reply and isinstance(replied, discord.Message):
-        is_own = replied.author.id == bot
-        text = "\n".join(
-            [_whole_text(replied), *map(_whole_text, replied.message_snapshots)]
-        ).strip()
-        files = () if is_own else uploads(replied)
-        author = replied.author.display_name
-        found.append(Quoted("reply", text, author, is_own, files, original=str(replied.id)))
+        found.append(replace(as_forward(replied, bot), kind="reply"))
     return tuple(found)
 
 

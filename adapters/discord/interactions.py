@@ -1,17 +1,20 @@
-"""Handles `/ask` and button clicks, which Discord wants acknowledged within three seconds."""
+"""Handles commands and button clicks, which Discord wants acknowledged within three seconds."""
 
+from dataclasses import replace
 from typing import Any
 
 import discord
 import structlog
 
+from adapters.discord import incoming_events
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from adapters.discord.errors import lacking, translated
 from adapters.discord.home_command import HOME
 from adapters.discord.incoming_events import MENTION, ChannelContext
 from adapters.discord.invitation import missing
-from core.chat.events import Message, Reaction, Sign
+from core.chat.events import Choice, Message, Reaction, Referral, Sign
 from core.chat.platform import Accept, PlatformError
+from core.chat.rendering.choices import choice_number
 
 log = structlog.get_logger()
 
@@ -27,6 +30,9 @@ ASK: Any = {
         }
     ],
 }
+ASK_ABOUT: Any = {"name": "Ask Threadlore", "type": discord.AppCommandType.message.value}
+"""The command in a message's menu."""
+REFERRED = "Got it. I will answer under that message, or in a direct message if I can't there."
 TAKEN = "Got it. The answer will appear here."
 
 
@@ -38,20 +44,27 @@ async def register(api: DiscordClient) -> None:
     assert api.application_id
     try:
         with translated():
-            for command in (ASK, HOME):
+            for command in (ASK, ASK_ABOUT, HOME):
                 await api.http.upsert_global_command(api.application_id, command)
     except PlatformError as error:
         log.warning("discord.ask_not_registered", cause=str(error))
 
 
 async def handle(interaction: discord.Interaction, context: ChannelContext, accept: Accept) -> None:
-    """Pass a click or an `/ask` to `accept`, and then acknowledge it."""
+    """Pass a click or a command to `accept`, and then acknowledge it."""
     data: Any = interaction.data or {}
     button = data.get("custom_id", "").partition(":")[0]
     if interaction.message and button:
         if button in tuple(Sign):
             await accept(_click(interaction, interaction.message, context, Sign(button)))
+        elif number := choice_number(button):
+            person, message = qualified(interaction.user.id), str(interaction.message.id)
+            await accept(Choice(NAME, context.address.channel, message, person, number))
         await _acknowledge(interaction, None)
+    elif data.get("name") == ASK_ABOUT["name"]:
+        meant = data["resolved"]["messages"][data["target_id"]]
+        await accept(_referral(interaction, context, meant))
+        await _acknowledge(interaction, REFERRED)
     elif data.get("name") == ASK["name"]:
         sending = "Send Messages in Threads" if context.address.thread else "Send Messages"
         needed = missing(interaction.app_permissions, ("View Channel", sending))
@@ -99,3 +112,21 @@ def _question(command: discord.Interaction, context: ChannelContext, typed: str)
         direct=context.direct,
         slash=True,
     )
+
+
+def _referral(command: discord.Interaction, context: ChannelContext, resolved: Any) -> Referral:
+    channel: Any = command.channel
+    raw = discord.Message(state=command._state, channel=channel, data=resolved)
+    address = incoming_events.message(raw, context).address
+    needed = ["View Channel", "Send Messages in Threads" if address.thread else "Send Messages"]
+    if context.has_threads:
+        needed += ["Create Public Threads", "Read Message History"]
+    # An ephemeral message is seen by this person alone, whatever its channel.
+    is_private = raw.flags.ephemeral or bool(missing(command.app_permissions, tuple(needed)))
+    asked = replace(
+        _question(command, context, ""),
+        address=address,
+        direct=context.direct or is_private,
+        quoted=(incoming_events.as_forward(raw, context.bot),),
+    )
+    return Referral(asked)

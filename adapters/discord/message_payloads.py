@@ -13,12 +13,14 @@ import discord
 
 from adapters.discord.connection.api import snowflake
 from core.chat.emoji import LABELS
+from core.chat.platform_ids import is_group
 from core.chat.posts import REMARK_ROOM, Post
+from core.chat.rendering.choices import CHOICE
 from core.chat.rendering.splitting import split_line
 
 MESSAGE_LIMIT = 2000
 HIDDEN_TAG_BITS = 32
-PART = MESSAGE_LIMIT - REMARK_ROOM - len("<@18446744073709551615>\n ") - HIDDEN_TAG_BITS
+PART = MESSAGE_LIMIT - REMARK_ROOM - len("<@&9223372036854775807>\n ") - HIDDEN_TAG_BITS
 """The most text in one message, which leaves room for a remark, a ping and the key."""
 ALT_TEXT = 1024
 NAME_LIMIT = 100
@@ -30,23 +32,31 @@ _HIDDEN_TAG = re.compile(f" ?[\u200b\u200c]{{{HIDDEN_TAG_BITS}}}$")
 
 def content(post: Post, tag: str = "") -> dict[str, Any]:
     """Return the arguments for an edit, which notifies nobody and keeps the message's flags."""
-    text = f"<@{snowflake(post.ping)}>\n{post.text}" if post.ping else post.text
+    text = f"{_mention(post.ping)}\n{post.text}" if post.ping else post.text
     return {"content": text, "view": _buttons(post, tag)}
+
+
+def files(post: Post) -> list[discord.File]:
+    """Return a post's files. An edit that is given them drops any others."""
+    return [
+        discord.File(io.BytesIO(one.data), one.name, description=one.description[:ALT_TEXT] or None)
+        for one in post.files
+    ]
 
 
 def message(post: Post, key: str) -> dict[str, Any]:
     """Return the arguments for a new message that carries `key`."""
     tag = _tag(key)
     arguments = {**content(post, tag), "nonce": tag, "suppress_embeds": True}
-    if not post.buttons:
+    if not arguments["view"]:
         # The space keeps it out of an address that ends the text.
         arguments["content"] += f" {_hidden_tag(tag)}"
     if post.ping:
-        person = discord.Object(snowflake(post.ping))
-        arguments["allowed_mentions"] = discord.AllowedMentions(users=[person])
-    if file := post.file:
-        description = file.description[:ALT_TEXT] or None
-        arguments["file"] = discord.File(io.BytesIO(file.data), file.name, description=description)
+        whom = [discord.Object(_id_of(post.ping))]
+        users, roles = ([], whom) if is_group(post.ping) else (whom, [])
+        arguments["allowed_mentions"] = discord.AllowedMentions(users=users, roles=roles)
+    if post.files:
+        arguments["files"] = files(post)
     return arguments
 
 
@@ -78,6 +88,14 @@ def thread_name(question: str) -> str:
     return name if name == words else f"{name.rstrip()}…"
 
 
+def _id_of(person_or_role: str) -> int:
+    return snowflake(person_or_role.rpartition(":")[2])
+
+
+def _mention(person_or_role: str) -> str:
+    return f"<@{'&' if is_group(person_or_role) else ''}{_id_of(person_or_role)}>"
+
+
 def _tag(key: str) -> str:
     """Return a hash of a key that is short enough for a nonce."""
     return hashlib.sha256(key.encode()).hexdigest()[:24]
@@ -90,10 +108,14 @@ def _hidden_tag(tag: str) -> str:
 
 
 def _buttons(post: Post, tag: str) -> discord.ui.View | None:
-    if not post.buttons:
+    if not (post.buttons or post.choices):
         return None
     view = discord.ui.View(timeout=None)
+    for number, label in enumerate(post.choices, 1):
+        name, style = f"{CHOICE}{number}:{tag}", discord.ButtonStyle.primary
+        view.add_item(discord.ui.Button(label=label, custom_id=name, style=style, row=0))
     for sign in dict.fromkeys(post.buttons):
-        view.add_item(discord.ui.Button(label=LABELS[sign], custom_id=f"{sign}:{tag}"))
+        row = 1 if post.choices else None
+        view.add_item(discord.ui.Button(label=LABELS[sign], custom_id=f"{sign}:{tag}", row=row))
     view.stop()  # Or the SDK keeps it for ever, to hand it clicks.
     return view

@@ -9,6 +9,8 @@ from adapters.discord import (
     doctor_checks,
     files,
     history,
+    layout,
+    members,
     message_payloads,
     missed_messages,
     posts_and_threads,
@@ -22,9 +24,10 @@ from adapters.discord.home_command import HomeCommand
 from adapters.discord.listener import GatewayListener
 from adapters.discord.markup import DISCORD
 from adapters.discord.names import DiscordNames
+from adapters.discord.typing_indicator import RENEW_SECONDS, TypingIndicator
 from core.chat.dashboard import Dashboard
 from core.chat.emoji import EMOJI
-from core.chat.events import Address, Message, Sign, Upload
+from core.chat.events import Address, Message, Sign, Upload, platform_id
 from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
@@ -36,6 +39,7 @@ class Discord:
 
     name = NAME
     edit_seconds = 1.5
+    working_seconds = RENEW_SECONDS
     max_file_bytes = 10 * 2**20
 
     def __init__(
@@ -47,6 +51,7 @@ class Discord:
         self.names = DiscordNames(self._api)
         self._gateway = Gateway(self._api, gateway_url)
         self._directory = DiscordDirectory(self._api)
+        self._typing = TypingIndicator(self._api)
         self._home = HomeCommand()
         self.channel_history = DiscordHistory(self._api, self._directory, self.link)
 
@@ -69,6 +74,9 @@ class Discord:
     def render(self, markdown: str) -> list[str]:
         return render(markdown, DISCORD, message_payloads.PART)
 
+    def lay_out(self, markdown: str, small_print: str) -> list[Post]:
+        return layout.lay_out(markdown, small_print)
+
     async def send(self, address: Address, post: Post, key: str) -> str:
         return await posts_and_threads.send(self._api, self._directory, address, post, key)
 
@@ -77,12 +85,20 @@ class Discord:
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
         async def edit(own: discord.PartialMessage) -> None:
-            await own.edit(**message_payloads.content(post))
+            files = message_payloads.files(post)
+            await own.edit(**message_payloads.content(post), attachments=files)
 
         await posts_and_threads.change(self._api, address, message, edit)
 
     async def delete(self, address: Address, message: str) -> None:
         await posts_and_threads.change(self._api, address, message, discord.PartialMessage.delete)
+
+    async def show_working(self, address: Address) -> bool:
+        await self._typing.show(address)
+        return True
+
+    async def clear_working(self, address: Address) -> None:
+        """Do nothing, because Discord has no call for it. The indicator lapses by itself."""
 
     async def react(self, address: Address, message: str, sign: Sign) -> None:
         async def add_emoji(target: discord.PartialMessage) -> None:
@@ -96,7 +112,7 @@ class Discord:
         return await history.reactors(self._api, address, message)
 
     async def history(self, address: Address, before: str, limit: int) -> list[Message]:
-        return await history.before(self._api, address, before, limit)
+        return await history.before(self._api, address, platform_id(before), limit)
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
         return await missed_messages.missed(self._api, since, known, limit)
@@ -109,6 +125,10 @@ class Discord:
 
     async def channel(self, address: Address) -> Channel:
         return await self._directory.channel(address)
+
+    async def members_among(self, address: Address, names: Sequence[str]) -> list[str]:
+        is_private_thread = (await self.channel(address)).private_thread
+        return await members.among(self._api, address, names, is_private_thread)
 
     async def direct_address(self, person: str) -> Address:
         await self._api.sign_in()
@@ -123,6 +143,7 @@ class Discord:
         return await files.download(self._api, upload, max_bytes)
 
     async def link(self, address: Address, message: str) -> str:
+        message = platform_id(message)
         server, conversation = "@me", address.thread or address.channel
         with contextlib.suppress(PlatformError):
             channel = await self._api.channel(address.channel)

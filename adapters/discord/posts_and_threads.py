@@ -30,7 +30,7 @@ async def send(
         with _limited_as("new threads"), translated("Create Public Threads"):
             await _open_thread(api, root, message_payloads.thread_name(question))
     permissions = ["Send Messages in Threads" if address.thread else "Send Messages"]
-    if post.file:
+    if post.files:
         permissions.append("Attach Files")
     with _limited_as(f"send in {conversation.id}"), translated(*permissions):
         sent = await conversation.send(**message_payloads.message(post, key))

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import structlog
 
@@ -47,9 +48,14 @@ class SlackDirectory:
             places=frozenset([qualified(me.team)] if member else []),
         )
 
+    async def group_members(self, group: str) -> frozenset[str]:
+        return await self._groups.get(group)
+
     async def channel(self, channel: str) -> Channel:
         me = await self._api.identity()
-        return describe_channel(await self.channels.get(channel), qualified(me.team))
+        found = await self.channels.get(channel)
+        described = describe_channel(found, qualified(me.team))
+        return replace(described, joined=bool(found.get("is_member", True)))
 
     async def readable(self, text: str, people: Mapping[str, str] | None = None) -> str:
         """`people` gives, by user, the names that need no look-up."""

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import json
 import mimetypes
 import time
+from collections.abc import Sequence
 
 import aiohttp
 
@@ -25,8 +27,38 @@ UNSURE_SECONDS = 3
 NOT_YET = "Slack has yet to share the file."
 
 
-async def share(api: SlackClient, address: Address, file: File, comment: str, key: str) -> str:
-    """Post a file. Returns its message's id, or raises `Unavailable` until it has one."""
+async def share(
+    api: SlackClient, address: Address, files: Sequence[File], comment: str, key: str
+) -> str:
+    """Post files as one message. Returns its id, or raises `Unavailable` until it has one."""
+    uploaded = [
+        {"id": await _upload(api, file), "title": message_payloads.title(file.name, key)}
+        for file in files
+    ]
+    arguments = {
+        "files": json.dumps(uploaded),
+        "channel_id": address.channel,
+        "thread_ts": address.thread,
+        "initial_comment": comment or None,
+    }
+    try:
+        # The SDK's own method puts the comment into the address, which a long one does not fit.
+        await call(api.web.api_call("files.completeUploadExternal", data=arguments))
+    except Unavailable as error:
+        if not isinstance(error, RateLimited):
+            api.sharing[key] = (time.monotonic(), False)
+        raise
+    api.sharing[key] = (time.monotonic(), True)
+    for pause in POLL_PAUSES:
+        await asyncio.sleep(pause)
+        if message := await _message_of(api, uploaded[0]["id"], address.channel):
+            end_wait(api, key, is_shared=True)
+            return message
+    raise Unavailable(NOT_YET)
+
+
+async def _upload(api: SlackClient, file: File) -> str:
+    """Hand Slack a file's bytes, which nobody sees yet. Returns the file's id."""
     # Slack takes any other file that has an alternative text, and never shares it.
     is_image = (mimetypes.guess_type(file.name)[0] or "").startswith("image/")
     alt_text = file.description[:ALT_TEXT] if is_image else ""
@@ -43,26 +75,7 @@ async def share(api: SlackClient, address: Address, file: File, comment: str, ke
                 raise http_failure(response.status, response.headers)
     except (aiohttp.ClientError, OSError) as error:
         raise unreachable(error) from None
-    try:
-        await call(
-            api.web.files_completeUploadExternal(
-                files=[{"id": slot["file_id"], "title": message_payloads.title(file.name, key)}],
-                channel_id=address.channel,
-                thread_ts=address.thread,
-                initial_comment=comment or None,
-            )
-        )
-    except Unavailable as error:
-        if not isinstance(error, RateLimited):
-            api.sharing[key] = (time.monotonic(), False)
-        raise
-    api.sharing[key] = (time.monotonic(), True)
-    for pause in POLL_PAUSES:
-        await asyncio.sleep(pause)
-        if message := await _message_of(api, slot["file_id"], address.channel):
-            end_wait(api, key, is_shared=True)
-            return message
-    raise Unavailable(NOT_YET)
+    return str(slot["file_id"])
 
 
 def end_wait(api: SlackClient, key: str, is_shared: bool) -> None:

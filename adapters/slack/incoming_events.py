@@ -7,7 +7,19 @@ from dataclasses import replace
 from adapters.slack import message_content
 from adapters.slack.api import NAME, Identity, Json, qualified
 from adapters.slack.emoji import sign_of
-from core.chat.events import Address, Deletion, Edit, Event, Message, Quoted, Reaction, Sign, Upload
+from core.chat.events import (
+    Address,
+    Choice,
+    Deletion,
+    Edit,
+    Event,
+    Message,
+    Quoted,
+    Reaction,
+    Sign,
+    Upload,
+)
+from core.chat.rendering.choices import choice_number
 
 # Joins, topic changes and the like also arrive as messages, so subtypes are allowed by name.
 SPOKEN = {None, "file_share", "thread_broadcast", "me_message"}
@@ -155,13 +167,16 @@ def _reaction(event: Json, me: Identity) -> Reaction | None:
     )
 
 
-def _click(payload: Json) -> Reaction | None:
+def _click(payload: Json) -> Reaction | Choice | None:
     action, user = payload["actions"][0], payload["user"]["id"]
-    if action.get("value") not in tuple(Sign):
+    number = choice_number(action.get("value") or "")
+    if not number and action.get("value") not in tuple(Sign):
         return None
     container = payload.get("container") or {}
     channel = container.get("channel_id") or payload["channel"]["id"]
     ts = container.get("message_ts") or payload["message"]["ts"]
+    if number:
+        return Choice(NAME, channel, ts, qualified(user), number)
     moment = action.get("action_ts") or payload.get("trigger_id", "")
     key = ":".join(("click", channel, ts, user, action["value"], moment))
     return Reaction(key, NAME, channel, ts, qualified(user), Sign(action["value"]), clicked=True)

@@ -2,12 +2,18 @@
 
 import yaml
 
+SHORTCUT = {
+    "name": "Ask Threadlore",
+    "type": "message",
+    "callback_id": "ask_about_message",
+    "description": "See what the documents say about this message",
+}
 SCOPES = {
     "app_mentions:read": "hear mentions",
     "channels:history": "follow threads in public channels",
     "channels:read": "tell whether a public channel is shared",
     "chat:write": "answer",
-    "commands": "offer /ask",
+    "commands": "offer /ask, and the shortcut in a message's menu",
     "files:read": "read attached files",
     "files:write": "post highlights, charts and reports",
     "groups:history": "follow threads in private channels",
@@ -63,6 +69,7 @@ def manifest() -> str:
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
+            "shortcuts": [SHORTCUT],
             "slash_commands": [ask],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},

@@ -4,8 +4,11 @@ import hashlib
 import re
 
 from adapters.slack.api import Json, bare
+from adapters.slack.table_block import table_block
 from core.chat.emoji import LABELS
-from core.chat.posts import REMARK_ROOM, Post
+from core.chat.posts import REMARK_ROOM, Piece, Post, SmallPrint
+from core.chat.rendering.choices import CHOICE
+from core.chat.rendering.tables import Table
 
 SECTION = 3000
 PART = SECTION - REMARK_ROOM - len("<@U0123456789ABCDEF> ")
@@ -21,9 +24,14 @@ def content(post: Post) -> Json:
     Blocks also spare a message the "edited" label.
     """
     whole = _pinged(post, _without_mentions(post.text))
-    blocks = [_section(whole[start : start + SECTION]) for start in range(0, len(whole), SECTION)]
+    pieces = post.pieces if post.pieces and not post.ping else [whole]
+    blocks = [block for piece in pieces for block in _blocks(piece)]
+    if post.choices:
+        # They answer the text, so they stand before any small print.
+        kinds = [block["type"] for block in blocks]
+        blocks.insert(kinds.index("context") if "context" in kinds else len(kinds), _choices(post))
     if post.buttons:
-        blocks.append(_buttons(post))
+        blocks.append(_actions({sign.value: LABELS[sign] for sign in post.buttons}))
     notification = whole.encode(errors="replace")[:TEXT_BYTES].decode(errors="ignore")
     return {"text": notification, "blocks": blocks, "parse": "none", "link_names": False}
 
@@ -77,20 +85,33 @@ def _pinged(post: Post, text: str) -> str:
     return f"<@{bare(post.ping)}> {text}" if post.ping else text
 
 
-def _section(mrkdwn: str) -> Json:
+def _blocks(piece: Piece) -> list[Json]:
+    if isinstance(piece, Table):
+        return [table_block(piece)]
+    if isinstance(piece, SmallPrint):
+        return [{"type": "context", "elements": [_mrkdwn(piece.text)]}]
+    texts = (piece[start : start + SECTION] for start in range(0, len(piece), SECTION))
+    return [{"type": "section", "text": _mrkdwn(text), "expand": True} for text in texts]
+
+
+def _mrkdwn(text: str) -> Json:
     # Without `verbatim`, a bare @here in a block notifies the channel.
-    text = {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}
-    return {"type": "section", "text": text, "expand": True}
+    return {"type": "mrkdwn", "text": text, "verbatim": True}
 
 
-def _buttons(post: Post) -> Json:
+def _choices(post: Post) -> Json:
+    return _actions({f"{CHOICE}{number}": label for number, label in enumerate(post.choices, 1)})
+
+
+def _actions(labels: dict[str, str]) -> Json:
+    """Return a row of buttons, given the label for each value."""
     elements = [
         {
             "type": "button",
-            "action_id": sign.value,
-            "value": sign.value,
-            "text": {"type": "plain_text", "text": LABELS[sign], "emoji": True},
+            "action_id": value,
+            "value": value,
+            "text": {"type": "plain_text", "text": label, "emoji": True},
         }
-        for sign in dict.fromkeys(post.buttons)
+        for value, label in labels.items()
     ]
     return {"type": "actions", "elements": elements}

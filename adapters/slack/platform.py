@@ -1,6 +1,7 @@
 """Slack as a `Platform`."""
 
 import contextlib
+import warnings
 from collections.abc import Callable, Sequence
 
 import structlog
@@ -12,8 +13,11 @@ from adapters.slack import (
     history,
     home_tab,
     incoming_events,
+    layout,
+    members,
     message_payloads,
     missed_messages,
+    shortcut,
     slash_command,
 )
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
@@ -25,11 +29,17 @@ from adapters.slack.errors import AlreadyReacted, call
 from adapters.slack.mrkdwn import MRKDWN
 from adapters.slack.names import SlackNames
 from core.chat.dashboard import Dashboard
-from core.chat.events import Address, Message, Sign, Upload
+from core.chat.events import Address, Message, Sign, Upload, platform_id
 from core.chat.missed_messages import Reader
 from core.chat.platform import Accept, Channel, Finding, Person, PlatformError
 from core.chat.posts import Post
 from core.chat.rendering.markdown import render
+
+WORKING = "is working on it…"
+"""Slack shows this after the bot's name."""
+
+# Its successor is only for agent apps, which guests cannot use.
+warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 log = structlog.get_logger()
 
@@ -39,6 +49,7 @@ class Slack:
 
     name = NAME
     edit_seconds = 3.0
+    working_seconds = 60.0
     max_file_bytes = 10**9
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
@@ -73,7 +84,12 @@ class Slack:
             payload = {**payload, "event": await self._api.as_written(raw)}
         try:
             change = channel_changes.change_in(payload, me)
-            event = change or home_tab.request_in(payload) or incoming_events.translate(payload, me)
+            event = (
+                change
+                or home_tab.request_in(payload)
+                or shortcut.referral_in(payload, me)
+                or incoming_events.translate(payload, me)
+            )
         except (LookupError, TypeError, ValueError) as error:
             # Delivering it again would not help, so it is acknowledged.
             log.warning("slack.payload_not_understood", cause=type(error).__name__)
@@ -93,10 +109,13 @@ class Slack:
     def render(self, markdown: str) -> list[str]:
         return render(markdown, MRKDWN, message_payloads.PART)
 
+    def lay_out(self, markdown: str, small_print: str) -> list[Post]:
+        return layout.lay_out(markdown, small_print)
+
     async def send(self, address: Address, post: Post, key: str) -> str:
-        if post.file:
+        if post.files:
             return await files.share(
-                self._api, address, post.file, message_payloads.comment(post), key
+                self._api, address, post.files, message_payloads.comment(post), key
             )
         posted = await call(
             self._api.web.chat_postMessage(
@@ -110,16 +129,34 @@ class Slack:
     async def find(self, address: Address, post: Post, key: str, since: float) -> str | None:
         found = await history.find(self._api, address, key, since)
         files.end_wait(self._api, key, is_shared=found is not None)
-        if post.file and not found:
+        if post.files and not found:
             files.wait_for_earlier_run(self._api, since)
         return found
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
+        if post.files:
+            return  # An upload stays as it was shared.
         content = message_payloads.content(post)
         await call(self._api.web.chat_update(channel=address.channel, ts=message, **content))
 
     async def delete(self, address: Address, message: str) -> None:
         await call(self._api.web.chat_delete(channel=address.channel, ts=message))
+
+    async def show_working(self, address: Address) -> bool:
+        await self._set_status(address, WORKING)
+        return address.thread is not None
+
+    async def clear_working(self, address: Address) -> None:
+        await self._set_status(address, "")
+
+    async def _set_status(self, address: Address, status: str) -> None:
+        """Set a thread's status. The top level of a direct conversation has none."""
+        if address.thread:
+            await call(
+                self._api.web.assistant_threads_setStatus(
+                    channel_id=address.channel, thread_ts=address.thread, status=status
+                )
+            )
 
     async def react(self, address: Address, message: str, sign: Sign) -> None:
         web, name = self._api.web, name_of(sign)
@@ -139,7 +176,7 @@ class Slack:
         return list(dict.fromkeys(reactors))
 
     async def history(self, address: Address, before: str, limit: int) -> list[Message]:
-        return await history.before(self._api, address, before, limit)
+        return await history.before(self._api, address, platform_id(before), limit)
 
     async def missed(self, since: float, known: Sequence[Address], limit: int) -> list[Message]:
         return await missed_messages.missed(self._api, since, known, limit)
@@ -152,6 +189,9 @@ class Slack:
 
     async def channel(self, address: Address) -> Channel:
         return await self._directory.channel(address.channel)
+
+    async def members_among(self, address: Address, names: Sequence[str]) -> list[str]:
+        return await members.among(self._api, self._directory, address.channel, names)
 
     async def direct_address(self, person: str) -> Address:
         opened = await call(self._api.web.conversations_open(users=bare(person)))
@@ -170,6 +210,7 @@ class Slack:
         except PlatformError:
             workspace = "https://slack.com"
         channel = f"{workspace.rstrip('/')}/archives/{address.channel}"
+        message = platform_id(message)
         if not history.TS.fullmatch(message):
             return channel
         link = f"{channel}/p{message.replace('.', '')}"

@@ -133,7 +133,13 @@ class Agent:
             declared = "partial"
         text += context.coverage.notice()
         return Answer(
-            text, _route(citations, trace), citations, trace, declared=declared, files=files
+            text,
+            _route(citations, trace),
+            citations,
+            trace,
+            declared=declared,
+            files=files,
+            choices=checked.choices,
         )
 
     async def _first_search(self, context: AnswerContext) -> list[Hit]:

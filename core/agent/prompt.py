@@ -54,6 +54,9 @@ list or reference numbers: they are added for you.
 citation. Say whose it is, and never give it as what the documents say.
 - If a question is broad or could mean several things, give the main cited facts for its likely \
 meanings, and then ask what is meant. Only ask back, with no facts, if nothing would help yet.
+- When you ask which of two to five things is meant, end with each as <choice>UK staff</choice>, \
+in a few words that the asker could reply with, and do not list them in your question too. They \
+become buttons, and are not checked, so they hold no facts. Offer none after a whole answer.
 - Put text that is meant to be pasted, such as an email, between <paste> and </paste>, as plain \
 text. Cite inside it as usual: the marks are moved below it for you.
 - Where documents disagree, say so and cite both.

@@ -4,6 +4,7 @@ People and places carry their platform, as in the settings: `slack:U0LEAD`, `dis
 Channel, thread and message ids are the platform's own.
 """
 
+import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -76,8 +77,8 @@ class Message:
     direct: bool = False
     uploads: tuple[Upload, ...] = ()
     slash: bool = False
-    """Whether it came from `/ask`. The channel then holds no message, so `id` is the
-    invocation's, and `address.thread` is set only if the command was used inside a thread."""
+    """Whether it came from `/ask`, a choice or a menu. The channel then holds no message, so `id`
+    is the invocation's or a `derived_id`. For `/ask`, `address.thread` is set only in a thread."""
     outside: bool = False
     """The event itself says that the channel is shared or the author is external."""
     from_bot: bool = False
@@ -184,7 +185,30 @@ class DashboardRequest:
     kind: Literal["dashboard"] = "dashboard"
 
 
-Event = Message | Edit | Deletion | Reaction | ChannelChange | DashboardRequest
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A person clicked one of the choices under a question back."""
+
+    platform: str
+    channel: str
+    message: str
+    person: str
+    number: int
+    """Counted from 1."""
+    kind: Literal["choice"] = "choice"
+
+
+@dataclass(frozen=True, slots=True)
+class Referral:
+    """A person put a message to the bot from that message's menu."""
+
+    message: Message
+    """As if they had forwarded it with `/ask`, in its own thread. It is `direct` if the adapter
+    knows that the answer must not go there."""
+    kind: Literal["referral"] = "referral"
+
+
+Event = Choice | Referral | Message | Edit | Deletion | Reaction | ChannelChange | DashboardRequest
 
 
 def message_key(platform: str, channel: str, message: str) -> str:
@@ -195,3 +219,13 @@ def message_key(platform: str, channel: str, message: str) -> str:
 def channel_of(key: str) -> str:
     """Return the channel, with its platform, of the message that a key names."""
     return ":".join(key.split(":", 2)[:-1])
+
+
+def derived_id(message: str, click: str) -> str:
+    """Name a question that came from a click on a message, and has no message of its own."""
+    return f"{message}~{hashlib.sha256(click.encode()).hexdigest()[:16]}"
+
+
+def platform_id(message: str) -> str:
+    """Return a message's own id or, given a `derived_id`, that of the message it came from."""
+    return message.partition("~")[0]

@@ -9,12 +9,14 @@ from pydantic import Field, TypeAdapter
 
 from core.chat.events import (
     ChannelChange,
+    Choice,
     DashboardRequest,
     Deletion,
     Edit,
     Event,
     Message,
     Reaction,
+    Referral,
     message_key,
 )
 from core.store.database import Database, Queries
@@ -55,6 +57,14 @@ async def accept(db: Database, event: Event) -> str | None:
         case DashboardRequest():
             key = f"{event.platform}:{DASHBOARD}{event.id}"
             return await _insert(db, key, event, DASHBOARD + event.person, now)
+        case Choice():
+            # Its key turns a second click away too.
+            about = message_key(event.platform, event.channel, event.message)
+            key = f"{about}:{event.person}:{event.number}"
+            return await _insert(db, key, event, f"signs:{about}", now)
+        case Referral(message=message):
+            key = f"{message.key}:referral"
+            return await _insert(db, key, event, key, now)
         case Deletion():
             about = message_key(event.platform, event.channel, event.message)
             # It goes right behind its message, so that no later question is answered with that.

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from core.chat.events import Address, Event, Message, Sign, Upload
 from core.chat.posts import Post
@@ -81,6 +81,8 @@ class Channel:
     """The thread has members of its own, so it is an audience apart from its channel."""
     threadless: bool = False
     """No thread can be opened there, as in a voice channel's chat."""
+    joined: bool = field(default=True, compare=False)
+    """False if the bot can see it, but is no member and cannot post there."""
     name: str = field(default="", compare=False)
     """Without `#`. Empty for a direct conversation."""
 
@@ -103,6 +105,7 @@ class Platform(Protocol):
     Calls fail only with a `PlatformError`, and never resend a post that may have arrived.
     Two abilities are optional: a `clock` that is a `PlatformClock`, and `ReadsByConversation`.
     So is `max_file_bytes`, the largest file that it can post, which is otherwise 10 MB.
+    So are `LaysOut`, `ShowsWork` and `KnowsMembers`.
     With `names`, which is a `Names`, `init` and `config` take names in place of ids.
     One that `ShowsDashboards` passes on a `DashboardRequest` when someone opens theirs.
     """
@@ -187,3 +190,39 @@ class Platform(Protocol):
 
     async def check(self, report_channels: Sequence[str]) -> list[Finding]:
         """Try tokens, permissions and channels against the real service, without `listen`."""
+
+
+@runtime_checkable
+class LaysOut(Protocol):
+    """A platform with richer messages than text. It shows a post's `choices` and `attachments`."""
+
+    def lay_out(self, markdown: str, small_print: str) -> list[Post]:
+        """Do what `render` does, with tables and small print in the platform's own form.
+
+        If `send` or `edit` refuses a part that `is_rich`, the post goes through `render` instead.
+        """
+
+
+@runtime_checkable
+class ShowsWork(Protocol):
+    """A platform that has a sign of its own for work in progress."""
+
+    working_seconds: float
+    """How soon the sign must be shown again, before it lapses."""
+
+    async def show_working(self, address: Address) -> bool:
+        """Show the sign. Returns False if that place has none."""
+
+    async def clear_working(self, address: Address) -> None:
+        """Take the sign away."""
+
+
+@runtime_checkable
+class KnowsMembers(Protocol):
+    """A platform that can tell who reads a conversation."""
+
+    async def members_among(self, address: Address, names: Sequence[str]) -> list[str]:
+        """Return those of these people and groups who can read what is said at an address.
+
+        A group is replaced by its people or, if it stays, can be a post's `ping`.
+        """

@@ -13,12 +13,14 @@ from core.backoff import Backoff
 from core.chat import inbox
 from core.chat.events import (
     ChannelChange,
+    Choice,
     DashboardRequest,
     Deletion,
     Edit,
     Event,
     Message,
     Reaction,
+    Referral,
 )
 from core.chat.inbox import QueuedEvent
 from core.chat.platform import TRANSIENT_ERRORS, Platform, RateLimited
@@ -30,10 +32,12 @@ from core.dispatch.access_changes import clear_to_send
 from core.dispatch.commands import registry
 from core.dispatch.dashboard.dashboards import Dashboards
 from core.dispatch.desk import Desk
+from core.dispatch.handlers.choice import on_choice
 from core.dispatch.handlers.deletion import on_deletion
 from core.dispatch.handlers.edit import on_edit
 from core.dispatch.handlers.message import expects_reply, on_message
 from core.dispatch.handlers.reaction import on_reaction
+from core.dispatch.handlers.referral import on_referral
 from core.dispatch.jobs.catch_up import CatchUp
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.replies.progress_message import QUICK_SECONDS
@@ -96,6 +100,7 @@ class Dispatcher:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+        await self.chat.signs.close()
 
     def _wake(self, lane: str) -> None:
         if lane in self._lanes:
@@ -217,6 +222,10 @@ class Dispatcher:
                 await on_edit(self._desk, self.chat, key, event)
             case Deletion():
                 await on_deletion(self._db, self._desk.library.attachments, event)
+            case Choice():
+                await on_choice(self.chat, event)
+            case Referral():
+                await on_referral(self._desk.gate, self.chat, event)
             case Reaction():
                 await on_reaction(self._desk, self.chat, event)
                 supervision.succeeded(REACTING)

@@ -96,10 +96,10 @@ async def handle_question(
         await stop.acknowledge(chat, event_key, message, asker, stopped.by)
         return
     if message.slash:
-        notices.insert(0, f"{asker.name} asked: {' '.join(request.text.split())}")
+        notices.insert(0, await slash_command.who_asked(chat.platform, message, request))
 
     # Store the reply and the exchange, and finish the event. One transaction makes it one reply.
-    post = answer_post.reply_post(response, desk.library.sources, asker.owner, notices)
+    post = answer_post.reply_post(response, desk.library.sources, not message.direct, notices)
     post = replace(post, scope=asker.scope)
     async with desk.db.transaction() as tx:
         if uninvited and not _has_evidence(response):

@@ -111,8 +111,15 @@ class Library:
 
     async def highlight(self, scope: Scope, evidence: Evidence) -> Highlight | None:
         """Shows a quote where it stands, or returns None if it is gone or hidden."""
+        [shown] = await self.highlight_all(scope, [evidence])
+        return shown
+
+    async def highlight_all(
+        self, scope: Scope, evidence: Sequence[Evidence]
+    ) -> list[Highlight | None]:
+        """Does the same for each quote. Those on one page share a picture that marks them all."""
         highlighter = Highlighter(self.sources, self.db, self.catalog, self.workers)
-        return await highlighter.highlight(scope, evidence)
+        return await highlighter.highlight_all(scope, evidence)
 
     async def describe_sheets(self, scope: Scope, document: Document, sheet: str = "") -> str:
         """Describes the tables of a spreadsheet, or raises `SheetError`."""

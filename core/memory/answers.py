@@ -183,6 +183,8 @@ class Answer:
     """For a reworded answer, what it first answered, if this audience may see that. It is another
     person's, so it is not stored with this answer."""
     files: tuple[AnswerFile, ...] = ()
+    choices: tuple[str, ...] = ()
+    """What its question back offers as replies. `text` lists them too."""
 
     @property
     def outcome(self) -> Outcome:

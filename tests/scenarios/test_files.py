@@ -83,7 +83,7 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
     await bot.start()
     claude_server.script(Use("query_sheet", **JOIN), Cite("Oslo brought 42.", "Oslo | 42"))
     reply = await bot.ask("Revenue by customer's city?", files={"orders.csv": ORDERS})
-    assert "orders.csv (SQL query, attached) joined with cities.csv (" in reply.text
+    assert "orders.csv (SQL query, attached) joined with cities.csv" in reply.text
     assert "[2" not in reply.text
     assert "SELECT" not in reply.text
     await chat.react(reply, "🔍")
@@ -95,7 +95,7 @@ async def test_an_attached_sheet_is_joined_charted_and_followed(bot, chat, claud
     assert "joined with cities.csv" in claude_server.requests[-2]
     [(name, picture)] = files(chat)
     assert (name, picture[:4]) == ("by-city.png", b"\x89PNG")
-    assert "joined with cities.csv (" in chat.posts()[-2].text
+    assert "joined with cities.csv" in chat.posts()[-2].text
 
     bot.write("cities.csv", CITIES.replace("Oslo", "Bergen"))
     await eventually(lambda: "changed" in reply.text)

@@ -84,6 +84,8 @@ class ChatServer(ABC):
         """The addresses in the bot's messages that the platform would have fetched."""
         self.whispers = []
         """What the bot showed to one person alone after `/ask`, as (user, text)."""
+        self.working = {}
+        """Where the bot's working sign shows, as (channel, thread), and when it lapses."""
         self.mistakes = []
         """Requests that were refused as malformed. Leaving the block with any fails the test."""
         self.calls = Counter()
@@ -153,7 +155,7 @@ class ChatServer(ABC):
 
         `status` is 429, a 5xx, "drop" (the connection breaks) or one of the platform's error codes.
         `on` is "post", "edit", "delete", "react", "history", "upload", "download", "person",
-        "channel", "connect", the platform's own name for a call, or None for any.
+        "channel", "connect", "working", the platform's own name for a call, or None for any.
         With `after`, the call takes effect first.
         """
         self._faults.append(Fault(status, on, times, after, channel, retry_after))
@@ -166,6 +168,7 @@ class ChatServer(ABC):
     def record(self, said, top_level=False):
         """Index a new message. `top_level` if answers to it may stand outside any thread."""
         if said.from_bot:
+            self.working.pop((said.channel, said.thread), None)
             self._posts[said.channel].append(said)
             self._replies[said.channel, said.thread].append(said)
         conversations = [(said.channel, said.thread or said.id)]
@@ -244,6 +247,14 @@ class ChatServer(ABC):
     @abstractmethod
     async def slash(self, text, user=None, channel=None):
         """`/ask`. The `Said` stands in no channel, but has `replies`."""
+
+    @abstractmethod
+    async def refer(self, said, user=None):
+        """Put a message to the bot from its menu."""
+
+    @abstractmethod
+    def add_member(self, channel, user):
+        """Let someone into a private channel."""
 
     @abstractmethod
     async def edit(self, said, text):

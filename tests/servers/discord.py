@@ -26,6 +26,7 @@ class DiscordServer(ChannelChanges, Places):
         self.interactions = {}
         """Those not yet acknowledged, each with its user and its time."""
         self.homes = HomeReplies(self)
+        self.thread_members = defaultdict(set)
         self.nonces = {}
         """Clear it to let a few minutes pass."""
         self.signature = "1"
@@ -101,6 +102,22 @@ class DiscordServer(ChannelChanges, Places):
         said = self._said(self._interact(2, room, user, data), room, user, text)
         return self.record(said, top_level=True)
 
+    async def refer(self, said, user=None):
+        def registered():
+            return [c for c in self.commands.values() if c.get("type") == rules.MESSAGE_COMMAND]
+
+        [command] = await eventually(registered)
+        data = {**command, "id": "1", "target_id": said.id}
+        data["resolved"] = {"messages": {said.id: self.payload(said)}}
+        self._interact(2, said.raw["room"], user or self.user, data)
+
+    def add_member(self, channel, user):
+        """`channel` may be a private thread."""
+        if self.holder(channel) == channel:
+            self.overwrite(channel, user, allow=rules.VIEW)
+        else:
+            self.thread_members[channel].add(user)
+
     async def click(self, said, button, user=None):
         clicked = rules.buttons(said.raw["fields"]["components"])[said.buttons.index(button)]
         data = {"custom_id": clicked["custom_id"], "component_type": 2}
@@ -148,10 +165,9 @@ class DiscordServer(ChannelChanges, Places):
 
     def publish(self, room, user, fields, files):
         said = self._said(fields.pop("id", None) or self.new_id(), room, user, "")
-        said.from_bot, said.files = user == self.bot and not fields.get("type"), files
+        said.from_bot = user == self.bot and not fields.get("type")
         said.raw |= {"room": room, "fields": {}, "pinged": []}
-        said.raw["attachments"] = {self.new_id(): name for name in files}
-        self.contents |= {file: files[name] for file, name in said.raw["attachments"].items()}
+        self.attach(said, files)
         self._write(said, fields)
         in_place = self.channels[room]["type"] in (rules.DIRECT, rules.VOICE)
         self.messages[said.id] = self.record(said, top_level=in_place)
@@ -161,6 +177,10 @@ class DiscordServer(ChannelChanges, Places):
             self.wake(room)
         self._emit("MESSAGE_CREATE", said, self.payload(said))
         return said
+
+    def attach(self, said, files):
+        said.files, said.raw["attachments"] = files, {self.new_id(): name for name in files}
+        self.contents |= {file: files[name] for file, name in said.raw["attachments"].items()}
 
     def update(self, said, fields):
         said.edits.append(said.text)

@@ -32,6 +32,8 @@ ROUTES = {
     "get_channel": ("GET", "/channels/{room}", "channel", 5, 1),
     "edit_channel": ("PATCH", "/channels/{room}", None, 5, 5),
     "list_archived": ("GET", "/channels/{room}/threads/archived/public", "history", 10, 10),
+    "typing": ("POST", "/channels/{room}/typing", "working", 5, 5),
+    "get_thread_member": ("GET", "/channels/{room}/thread-members/{user}", None, 5, 1),
     "list_messages": ("GET", "/channels/{room}/messages", "history", 5, 1),
     "create_message": ("POST", "/channels/{room}/messages", "post", 5, 5),
     "get_message": ("GET", MESSAGE, None, 5, 1),
@@ -206,6 +208,18 @@ class RestApi(ArchiveApi):
         self.discord.wake(room)
         return self._room(room)
 
+    async def typing(self, arguments, room):
+        channel = self.discord.holder(room)
+        self._room(room, "Send Messages in Threads" if channel != room else "Send Messages")
+        lapses = self.discord.now() + rules.TYPING_SECONDS
+        self.discord.working[channel, room if channel != room else None] = lapses
+
+    async def get_thread_member(self, arguments, room, user):
+        self._room(room)
+        if user not in self.discord.thread_members[room]:
+            raise Refusal(10007)
+        return {"id": room, "user_id": user, "join_timestamp": rules.TIME, "flags": 0}
+
     async def list_messages(self, arguments, room):
         limit, messages = int(arguments.get("limit", 50)), self.discord.rooms[room]
         require(1 <= limit <= 100 and not {"before", "after"} <= set(arguments))
@@ -240,10 +254,14 @@ class RestApi(ArchiveApi):
                 discord.nonces[nonce] = (said, time.monotonic())
         return discord.payload(said)
 
-    async def edit_message(self, arguments, room, message):
-        said = self._message(room, message, changing=True)
+    async def edit_message(self, arguments, room, message, files=None):
+        said = self._message(room, message, *["Attach Files"] * bool(files), changing=True)
         require(said.from_bot, 50005)
-        rules.check_message({**said.raw["fields"], **arguments}, said.files)
+        # An edit that lists attachments drops all others.
+        files = files or ({} if arguments.get("attachments") == [] else said.files)
+        rules.check_message({**said.raw["fields"], **arguments}, files)
+        if files is not said.files:
+            self.discord.attach(said, files)
         self.discord.update(said, arguments)
         return self.discord.payload(said)
 

@@ -17,6 +17,9 @@ CONTENT = "Message Content"
 TEXT, DIRECT, VOICE, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 11, 12, 15
 SUPPRESS_EMBEDS, EPHEMERAL = 1 << 2, 1 << 6
 FILE_BYTES = 10 * 2**20
+REQUEST_BYTES = 25 * 2**20
+MESSAGE_COMMAND = 3
+TYPING_SECONDS = 10
 ACTIVE_THREADS = 1000
 FORBIDDEN = {50001, 50007, 50013, 160005}
 TIME = "2026-01-01T00:00:00+00:00"
@@ -50,15 +53,20 @@ def check_message(body, files):
     require(len(rows) <= 5 and all(0 < len(row["components"]) <= 5 for row in rows))
     ids = [button["custom_id"] for button in buttons(rows)]
     require(len(set(ids)) == len(ids) and all(0 < len(name) <= 100 for name in ids))
-    require(all(0 < len(button["label"]) <= 80 for button in buttons(rows)))
+    require(all(0 < units(button["label"]) <= 80 for button in buttons(rows)))
     require(all(len(file.get("description") or "") <= 1024 for file in body.get("attachments", ())))
     allowed = body.get("allowed_mentions") or {}
     require(not any(allowed.get(kind) for kind in allowed.get("parse", ())))
-    if any(len(data) > FILE_BYTES for data in files.values()):
+    sizes = [len(data) for data in files.values()]
+    if max(sizes, default=0) > FILE_BYTES or sum(sizes) > REQUEST_BYTES:
         raise Refusal(40005)
 
 
 def check_command(command):
+    if command.get("type") == MESSAGE_COMMAND:
+        require(0 < len(command["name"]) <= 32)
+        require(not command.get("description") and not command.get("options"))
+        return
     for part in (command, *command.get("options", ())):
         require(re.fullmatch(r"[a-z0-9_-]{1,32}", part["name"]))
         require(0 < len(part["description"]) <= 100)

@@ -5,8 +5,11 @@ import itertools
 import time
 from collections import defaultdict
 
+import yaml
 from aiohttp import web
 
+from adapters.slack.manifest import manifest
+from tests.servers import slack_blocks
 from tests.servers import slack_rules as rules
 from tests.servers.chat import ChatServer, Said
 from tests.servers.slack_api import WebApi
@@ -29,6 +32,9 @@ class SlackServer(ChannelChanges, ChatServer):
         self.page_size = 1000
         """Slack may send shorter pages than were asked for."""
         self.keeps_metadata = True
+        self.refused_blocks = set()
+        """The kinds of block that this workspace refuses, although they are well formed."""
+        self.members = defaultdict(list)
         self.sharing = asyncio.Event()
         """While it is clear, uploads complete but their files are not yet shared."""
         self.sharing.set()
@@ -103,6 +109,9 @@ class SlackServer(ChannelChanges, ChatServer):
         details = {"name": name, "is_private": private, "is_ext_shared": shared}
         return self._add_conversation(self._new_id("C"), kind, is_member=joined, **details)
 
+    def add_member(self, channel, user):
+        self.members[channel].append(user)
+
     def direct_channel(self, user):
         return self._add_conversation(f"D{user[1:]}", "im", is_im=True, user=user)
 
@@ -171,6 +180,15 @@ class SlackServer(ChannelChanges, ChatServer):
         command["response_url"] = f"{self.url}/respond/{said.user}"
         await self.sockets.deliver("slash_commands", command)
         return said
+
+    async def refer(self, said, user=None):
+        [shortcut] = yaml.safe_load(manifest())["features"]["shortcuts"]
+        assert len(shortcut["name"]) <= 24
+        assert len(shortcut["description"]) <= 50
+        used = {"type": "message_action", "callback_id": shortcut["callback_id"]}
+        used |= {"trigger_id": self._new_id("trigger."), "message": self.payload(said)}
+        used |= {"user": {"id": user or self.user}, "channel": {"id": said.channel}}
+        await self.sockets.deliver("interactive", {**used, "team": {"id": self.team}})
 
     async def edit(self, said, text):
         before, mention = self.payload(said), f"<@{self.bot}> "
@@ -272,7 +290,7 @@ class SlackServer(ChannelChanges, ChatServer):
         # An edit that names no blocks keeps the old ones.
         blocks = fields["blocks"] = arguments.get("blocks", fields.get("blocks", []))
         said.text = rules.shown({**arguments, "blocks": blocks})
-        said.buttons = [button["value"] for b in blocks for button in b.get("elements", ())]
+        said.buttons = [button["value"] for button in slack_blocks.buttons(blocks)]
         fresh = [who for who in rules.pinged(arguments) if who not in said.raw["pinged"]]
         said.raw["pinged"] += fresh
         self.pings += fresh

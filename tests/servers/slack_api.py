@@ -14,6 +14,7 @@ from tests.servers.slack_rules import Mistake, Refusal, require
 
 LISTED_AS = {"channels": "public_channel", "groups": "private_channel", "im": "im", "mpim": "mpim"}
 SIGN_IN = "<!DOCTYPE html><html><title>Slack</title>Sign in to your workspace</html>"
+STATUS_SECONDS = 120
 TS = attrgetter("id")
 
 
@@ -93,6 +94,26 @@ class WebApi:
         whole = arguments.get("include_all_metadata") in ("1", "true", True)
         return [self.slack.payload(said, whole) for said in messages if self.slack.stands(said)]
 
+    def _check(self, message, editing=False):
+        rules.check_message(message, editing)
+        if any(block["type"] in self.slack.refused_blocks for block in message.get("blocks") or ()):
+            raise Refusal("invalid_blocks")
+
+    async def assistant_threads_setStatus(self, arguments):
+        require("status" in arguments and arguments.get("thread_ts"), "invalid_arguments")
+        thread = (self._channel(arguments.get("channel_id"))["id"], arguments["thread_ts"])
+        root = self.slack.messages.get(arguments["thread_ts"])
+        require(root and not root.thread, "invalid_thread_ts")
+        self.slack.working.pop(thread, None)
+        if arguments["status"]:
+            self.slack.working[thread] = self.slack.now() + STATUS_SECONDS
+        return {}
+
+    async def conversations_members(self, arguments):
+        channel = self._channel(arguments.get("channel"), joined=False)["id"]
+        page, more = self._page(self.slack.members[channel], arguments)
+        return {"members": page, **more}
+
     async def apps_connections_open(self, arguments):
         return {"url": self.slack.sockets.new_url(self.slack.url)}
 
@@ -102,7 +123,7 @@ class WebApi:
 
     async def chat_postMessage(self, arguments):
         channel = self._channel(arguments.get("channel"), writing=True)["id"]
-        rules.check_message(arguments)
+        self._check(arguments)
         metadata, warning = arguments.get("metadata"), {}
         if metadata and not (
             self.slack.keeps_metadata and re.fullmatch(r"[\w-]+", metadata["event_type"])
@@ -114,7 +135,7 @@ class WebApi:
     async def chat_update(self, arguments):
         said = self._message(arguments.get("channel"), arguments.get("ts"))
         require(said.from_bot, "cant_update_message")
-        rules.check_message(arguments, editing=True)
+        self._check(arguments, editing=True)
         await self.slack.update(said, arguments)
         return {"channel": said.channel, "ts": said.id}
 
@@ -215,21 +236,26 @@ class WebApi:
 
     async def files_completeUploadExternal(self, arguments):
         channel = self._channel(arguments.get("channel_id"), writing=True)["id"]
-        [named] = json.loads(arguments["files"])
-        file = self.slack.files.get(named["id"])
-        require(file and self.slack.contents[file["id"]] and "shares" not in file, "file_not_found")
-        file.update(title=named.get("title", file["name"]), shares={})
+        named = json.loads(arguments["files"])
+        require(0 < len(named) <= 10, "invalid_arguments")
+        files = [self.slack.files.get(one["id"]) for one in named]
+        for file, one in zip(files, named, strict=True):
+            is_new = file and self.slack.contents[file["id"]] and "shares" not in file
+            require(is_new, "file_not_found")
+            file.update(title=one.get("title", file["name"]), shares={})
         comment = {"text": arguments.get("initial_comment", ""), "link_names": True}
+        require(len(comment["text"]) <= 4000, "msg_too_long")
 
         async def share():
             await self.slack.sharing.wait()
-            said = await self.slack.post(channel, arguments.get("thread_ts"), comment, files=[file])
-            file["shares"] = {"public": {channel: [{"ts": said.id}]}}
+            said = await self.slack.post(channel, arguments.get("thread_ts"), comment, files=files)
+            for file in files:
+                file["shares"] = {"public": {channel: [{"ts": said.id}]}}
 
         # Any other file with an alternative text is accepted, and never shared.
-        if file["name"].endswith((".png", ".jpg")) or not file["alt_txt"]:
+        if all(file["name"].endswith((".png", ".jpg")) or not file["alt_txt"] for file in files):
             self.slack.shares.add(asyncio.create_task(share()))
-        return {"files": [{"id": file["id"], "title": file["title"]}]}
+        return {"files": [{"id": file["id"], "title": file["title"]} for file in files]}
 
     async def files_info(self, arguments):
         if arguments.get("file") not in self.slack.files:

@@ -2,10 +2,13 @@
 
 import re
 
+from tests.servers import slack_blocks
+
 # Method: what `ChatServer.fail` calls it, its scope, and the calls allowed in a minute.
 # A scope that begins with a colon depends on the kind of conversation.
 METHODS = {
     "apps.connections.open": ("connect", None, 1),
+    "assistant.threads.setStatus": ("working", "chat:write", 600),
     "auth.test": (None, None, 600),
     "chat.delete": ("delete", "chat:write", 50),
     "chat.postMessage": ("post", "chat:write", 60),
@@ -13,6 +16,7 @@ METHODS = {
     "conversations.history": ("history", ":history", 50),
     "conversations.info": ("channel", ":read", 50),
     "conversations.list": (None, "channels:read", 20),
+    "conversations.members": (None, ":read", 100),
     "conversations.open": (None, "im:write", 50),
     "conversations.replies": ("history", ":history", 50),
     "files.completeUploadExternal": ("upload", "files:write", 100),
@@ -95,32 +99,19 @@ def check_message(arguments, editing=False):
     require("markdown_text" not in arguments, "markdown_text_conflict")
     require(text or blocks, "no_text")
     require(len(text.encode()) <= 4000 if editing else len(text) <= 40_000, "msg_too_long")
-    require(len(blocks) <= 50, "invalid_blocks")
-    require(
-        sum(len(section["text"]) for section in _sections(blocks)) <= 13_000, "msg_blocks_too_long"
-    )
-    for block in blocks:
-        require(len(block.get("block_id", "")) <= 255, "invalid_blocks")
-        if block["type"] == "section":
-            require(0 < len(block["text"]["text"]) <= 3000, "invalid_blocks")
-            continue
-        require(block["type"] == "actions", "invalid_blocks")
-        buttons = block["elements"]
-        require(0 < len({b["action_id"] for b in buttons}) == len(buttons) <= 25, "invalid_blocks")
-        for button in buttons:
-            require(0 < len(button["text"]["text"]) <= 75, "invalid_blocks")
-            require(len(button["value"]) <= 2000, "invalid_blocks")
+    require(len(blocks) <= 50 and slack_blocks.is_valid(blocks), "invalid_blocks")
+    require(len(slack_blocks.shown(blocks)) <= 13_000, "msg_blocks_too_long")
 
 
 def shown(arguments):
     """With blocks, `text` is only the notification."""
-    sections = _sections(arguments.get("blocks") or [])
-    return "".join(section["text"] for section in sections) or arguments.get("text") or ""
+    return slack_blocks.shown(arguments.get("blocks") or []) or arguments.get("text") or ""
 
 
 def pinged(arguments):
     texts = [(arguments.get("text") or "", arguments.get("link_names"))]
-    texts += [(s["text"], not s.get("verbatim")) for s in _sections(arguments.get("blocks") or [])]
+    for text in slack_blocks.texts(arguments.get("blocks") or []):
+        texts.append((text["text"], not text.get("verbatim")))
     found = []
     for text, parses_names in texts:
         found += re.findall(r"<(?:@|!subteam\^)(\w+)", text)
@@ -132,7 +123,3 @@ def pinged(arguments):
 
 def addresses(text):
     return re.findall(r"https?://[^\s<>|]+", text)
-
-
-def _sections(blocks):
-    return [block["text"] for block in blocks if block["type"] == "section"]

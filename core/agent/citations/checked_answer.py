@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from core.agent.citations.citable import Quote
+from core.chat.rendering.choices import choice_list
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped, code_block
 from core.memory.answers import Citation, Outcome, sources
@@ -64,6 +65,8 @@ class CheckedAnswer:
     is_cut_short: bool = False
     is_unread: bool = False
     """Whether the sentence check was due, and gave no result."""
+    choices: tuple[str, ...] = ()
+    """What its question back offers as replies."""
 
     @property
     def small_talk(self) -> bool:
@@ -104,7 +107,7 @@ class CheckedAnswer:
             parts.append(f"\n\n{UNCITED_MARK}")
         if self.is_cut_short:
             parts.append("\n\n*(The answer was cut short.)*")
-        return "".join(parts).strip()
+        return ("".join(parts) + choice_list(self.choices)).strip()
 
 
 def _with_marks(sentences: Sequence[Sentence], numbers: Mapping[Citation, int]) -> str:

@@ -9,6 +9,7 @@ from core.agent.citations.checked_answer import CheckedAnswer, Sentence
 from core.agent.citations.citable import Quote
 from core.agent.citations.markup import (
     with_recovered_citations,
+    without_choices,
     without_declaration,
     without_paste_tags,
 )
@@ -48,6 +49,7 @@ class Checker:
         Unless the reply is `complete`, a last sentence that has not ended is left out.
         """
         blocks, declared = without_declaration(blocks)
+        blocks, choices = without_choices(blocks)
         results = nested_blocks(messages, "search_result")
         text, cited = self._join(with_recovered_citations(blocks, results))
         text, to_paste = without_paste_tags(text)
@@ -68,10 +70,11 @@ class Checker:
             )
             cited_spans.append([span for span, found in own if found])
             previous = end
+        answer = CheckedAnswer(sentences, declared, choices=choices if complete else ())
         if not self._checks_figures:
-            return CheckedAnswer(sentences, declared)
+            return answer
         has_pictures = bool(self._context.images)
-        answer = CheckedAnswer(self._with_figures(sentences, cited_spans, has_pictures), declared)
+        answer = replace(answer, sentences=self._with_figures(sentences, cited_spans, has_pictures))
         # A list of files or the date can answer a question, and cannot be cited.
         listed = tool_texts(messages, apart_from=("search", "read"))
         needs_citations = not (

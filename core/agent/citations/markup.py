@@ -1,16 +1,24 @@
-"""Takes markup out of the model's text: its outcome, text to paste, and citations as raw tags."""
+"""Takes markup out of the model's text: its outcome, choices, text to paste and raw citations."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import cast, get_args
 
+from core.chat.rendering.choices import LONGEST_CHOICE, MOST_CHOICES
+from core.chat.rendering.quoting import clipped
+from core.chat.rendering.splitting import utf16_length
 from core.llm.messages import Block
 from core.memory.answers import Outcome
 from core.sentences import Span
 
 CODE = r"(?P<code>```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
 DECLARATION = re.compile(rf"{CODE}|</?(?P<outcome>{'|'.join(get_args(Outcome))}) ?/?> ?", re.I)
+CHOICE_TAG = re.compile(
+    rf"{CODE}|(?P<tag>(?:^[ \t]*(?:[-*]|\d[.)])[ \t]+)?<choice>(?P<label>[^\n]*?)"
+    r"(?:</choice>|(?=<choice>)|$)|</?choices?>)",
+    re.I | re.M,
+)
 PASTE_TAG = re.compile(rf"{CODE}|<(?P<slash>/?)paste>", re.I)
 CITE_TAG = re.compile(
     r"""[<(](?:\w{1,10}:)?cite\s+index=\\?["'“]?(?P<index>[\d\s,:-]{0,200}+)[^<>()\n]{0,80}[>)]?"""
@@ -23,8 +31,28 @@ def without_declaration(blocks: Sequence[Block]) -> tuple[list[Block], Outcome |
     """Return text blocks without their outcome tags, and the first outcome that they declare."""
     text = "".join(block["text"] for block in blocks)
     tags = [tag for tag in DECLARATION.finditer(text) if tag["outcome"]]
-    # A tag may be split between two blocks.
-    letters = list(text)
+    return _without(blocks, tags), cast(Outcome, tags[0]["outcome"].lower()) if tags else None
+
+
+def without_choices(blocks: Sequence[Block]) -> tuple[list[Block], tuple[str, ...]]:
+    """Return text blocks without their choice tags, and the label of each choice."""
+    text = "".join(block["text"] for block in blocks)
+    tags = [tag for tag in CHOICE_TAG.finditer(text) if tag["tag"]]
+    labels = (_label(tag["label"] or "") for tag in tags)
+    return _without(blocks, tags), tuple(dict.fromkeys(filter(None, labels)))[:MOST_CHOICES]
+
+
+def _label(words: str) -> str:
+    """Fit a choice to a button, which counts an emoji as two characters."""
+    label = clipped(CITE_TAG.sub("", words).replace("**", ""), LONGEST_CHOICE)
+    return label if utf16_length(label) <= LONGEST_CHOICE else clipped(label, LONGEST_CHOICE // 2)
+
+
+def _without(blocks: Sequence[Block], tags: Sequence[re.Match[str]]) -> list[Block]:
+    """Cut tags out of text blocks. A tag may be split between two blocks."""
+    if not tags:
+        return list(blocks)
+    letters = list(tags[0].string)
     for tag in tags:
         letters[tag.start() : tag.end()] = [""] * len(tag[0])
     kept, start = [], 0
@@ -32,7 +60,7 @@ def without_declaration(blocks: Sequence[Block]) -> tuple[list[Block], Outcome |
         end = start + len(block["text"])
         kept.append({**block, "text": "".join(letters[start:end])})
         start = end
-    return kept, cast(Outcome, tags[0]["outcome"].lower()) if tags else None
+    return kept
 
 
 def without_paste_tags(text: str) -> tuple[str, list[Span]]:

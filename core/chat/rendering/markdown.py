@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from core.chat.rendering import tables
-from core.chat.rendering.spans import BOLD, Dialect, Span, plain, render_spans, spans_of
+from core.chat.rendering.spans import BOLD, Dialect, Span, render_spans, spans_of
 from core.chat.rendering.splitting import (
     FENCE,
     Boundary,
@@ -20,7 +20,7 @@ from core.chat.rendering.splitting import (
     utf16_length,
 )
 
-__all__ = ["Dialect", "escape", "render"]
+__all__ = ["Dialect", "escape", "render", "split_at_tables"]
 
 _DEEPEST_INDENT = 12
 
@@ -54,6 +54,36 @@ def _messages(markdown: str, dialect: Dialect, limit: int) -> list[str]:
     writer = _BlockWriter(dialect, limit, markdown.split("\n"))
     tree = SyntaxTreeNode(_PARSER.parse(markdown))
     return pack(list(writer.blocks(tree.children)), limit)
+
+
+def split_at_tables(markdown: str) -> list[str | tables.Table]:
+    """Split Markdown into its tables and the text around them. One in a list or quote is text."""
+    if "|" not in markdown:
+        return [markdown]
+    lines = re.split(r"\r\n?|\n", markdown)
+    try:
+        nodes = SyntaxTreeNode(_PARSER.parse("\n".join(lines))).children
+        found = [(node.map, _parse_table(node, lines)) for node in nodes if node.type == "table"]
+    except RecursionError:
+        return [markdown]
+    stretches: list[str | tables.Table] = []
+    end = 0
+    for place, table in found:
+        if place and table and len(table.rows) > 1:
+            stretches += ["\n".join(lines[end : place[0]]), table]
+            end = place[1]
+    return [*stretches, "\n".join(lines[end:])]
+
+
+def _parse_table(node: SyntaxTreeNode, source: list[str]) -> tables.Table | None:
+    """Return a table, or None if it has cells without a heading, which the parser drops."""
+    rows = [row for section in node.children for row in section.children]
+    cells = [[list(spans_of(cell.children[0])) for cell in row.children] for row in rows]
+    written = source[slice(*node.map or (0, 0))]
+    if any(len(escapedSplit(line.strip(" >|"))) > len(cells[0]) for line in written):
+        return None
+    right = ["right" in str(cell.attrs.get("style")) for cell in rows[0].children]
+    return tables.Table(cells, right, "\n".join(written))
 
 
 def escape(text: str) -> str:
@@ -175,19 +205,15 @@ class _BlockWriter:
         return self.dialect.code(re.sub("(?<=``)(?=`)", "\u200b", code))
 
     def _table(self, node: SyntaxTreeNode) -> Iterator[RenderedLine]:
-        rows = [row for section in node.children for row in section.children]
-        cells = [[list(spans_of(cell.children[0])) for cell in row.children] for row in rows]
-        first_line, end_line = node.map or (0, 0)
-        written = self.source[first_line:end_line]
-        if any(len(escapedSplit(line.strip(" >|"))) > len(cells[0]) for line in written):
-            # The parser drops the cells that have no heading.
-            return self._code(written)
-        right = ["right" in str(cell.attrs.get("style")) for cell in rows[0].children]
-        grid = tables.aligned([[plain(cell) for cell in row] for row in cells], right)
-        if len(rows) > 1 and not tables.fits_columns(cells, grid):
-            return self._table_as_list(cells[0], cells[1:])
+        table = _parse_table(node, self.source)
+        if table is None:
+            return self._code(self.source[slice(*node.map or (0, 0))])
+        header, *rows = table.rows
+        if rows and not table.fits_columns:
+            return self._table_as_list(header, rows)
+        grid = tables.aligned(table.texts, table.right)
         opening = "\n".join([FENCE, *map(self._literal, grid[:2])])
-        if len(rows) > 1 and utf16_length(opening) < self.limit // 2:
+        if rows and utf16_length(opening) < self.limit // 2:
             return self._code(grid[2:], opening)
         return self._code(grid)
 

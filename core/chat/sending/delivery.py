@@ -3,20 +3,29 @@
 import asyncio
 import contextlib
 import hashlib
+import zlib
 from dataclasses import dataclass, field, replace
 
+import structlog
+
 from core.chat.clock import time_on
-from core.chat.platform import Gone, Platform, RateLimited, Refused
+from core.chat.platform import Gone, MissingPermission, Platform, RateLimited, Refused
 from core.chat.posts import Post
-from core.chat.rendering.bounds import messages_of
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
+from core.chat.sending.parts import parts_of
 from core.chat.sending.rate_limits import RateLimits
 from core.store.database import Database
+
+log = structlog.get_logger()
 
 
 class _DraftLost(Refused):
     """The draft was deleted or can no longer be edited, and the post is still owed."""
+
+
+class _RichFormRefused(Refused):
+    """The platform will not show a part as it was laid out, and may take the plain form."""
 
 
 @dataclass(slots=True)
@@ -30,13 +39,22 @@ class Delivery:
 
     async def run(self) -> None:
         try:
+            await self._show()
+        except _RichFormRefused as error:
+            log.warning("outbox.sent_plain", cause=str(error))
+            await self.db.execute("UPDATE outbox SET is_plain = 1 WHERE id = ?", self.queued.id)
+            self.queued = replace(self.queued, is_plain=True)
+            await self._show()
+
+    async def _show(self) -> None:
+        try:
             await self._update_messages()
         except _DraftLost:
             await self._start_afresh()
             await self._update_messages()
 
     async def _update_messages(self) -> None:
-        parts = await asyncio.to_thread(self._parts)
+        parts = await asyncio.to_thread(parts_of, self.queued, self.platform)
         rows = await self.db.rows(
             "SELECT message, shown FROM parts WHERE post = ? ORDER BY ordinal", self.queued.id
         )
@@ -58,23 +76,6 @@ class Delivery:
                 with self._calling("react"):
                     await self.platform.react(self.queued.address, messages[len(parts) - 1], sign)
 
-    def _parts(self) -> list[Post]:
-        """Split the post into one part for each message. A draft shows only its first part."""
-        post = self.queued.post
-        texts = messages_of(post.text, self.platform.render)
-        if not texts and post.file:
-            texts = [""]
-        if not texts:
-            return []
-        if self.queued.is_draft:
-            return [Post(texts[0])]
-        if self.queued.remark:
-            texts[-1] += "\n\n" + self.platform.render(self.queued.remark)[0]
-        parts = [Post(text) for text in texts]
-        parts[-1] = replace(parts[-1], buttons=post.buttons, file=post.file)
-        parts[0] = replace(parts[0], ping=post.ping)
-        return parts
-
     async def _recover(self, ordinal: int, parts: list[Post]) -> str | None:
         """Look for the message of a send whose outcome was never recorded."""
         part = parts[ordinal] if ordinal < len(parts) else Post("")
@@ -89,12 +90,13 @@ class Delivery:
         sql = "UPDATE outbox SET sending_since = coalesce(sending_since, ?) WHERE id = ?"
         await self.db.execute(sql, time_on(self.platform), self.queued.id)
         try:
-            with self._calling("upload" if part.file else "send"):
+            with self._calling("upload" if part.files else "send"):
                 message = await self.platform.send(self.queued.address, part, self._key(ordinal))
-        except (RateLimited, Refused):
+        except (RateLimited, Refused) as error:
             if not self.queued.sending_since:
                 sql = "UPDATE outbox SET sending_since = NULL WHERE id = ?"
                 await self.db.execute(sql, self.queued.id)
+            _blame_form(part, error)
             raise
         # A platform may answer a repeated key with the earlier message, whose text was a draft.
         await self._store_part(ordinal, message, "" if self.queued.sending_since else _hash(part))
@@ -107,6 +109,7 @@ class Delivery:
             with self._calling("edit"):
                 await self.platform.edit(self.queued.address, message, part)
         except Refused as error:
+            _blame_form(part, error)
             if self.queued.is_whole or self.queued.is_draft:
                 raise
             raise _DraftLost(str(error)) from error
@@ -147,5 +150,17 @@ class Delivery:
         return f"{key}#{ordinal}" if ordinal else key
 
 
+def _blame_form(part: Post, error: Exception) -> None:
+    """Raise `_RichFormRefused` if the plain form of a part might not meet the same error."""
+    if not (part.is_rich and isinstance(error, Refused)) or isinstance(error, Gone):
+        return
+    if part.attachments or not isinstance(error, MissingPermission):
+        raise _RichFormRefused(str(error)) from error
+
+
 def _hash(part: Post) -> str:
-    return hashlib.sha256(repr((part.text, part.buttons, part.ping)).encode()).hexdigest()[:16]
+    # What a part lacks is left out, so that the hashes which earlier releases stored still match.
+    files = [zlib.crc32(file.data) for file in part.attachments]
+    extras = filter(None, (part.choices, len(part.pieces), files))
+    shown = (part.text, part.buttons, part.ping, *extras)
+    return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]

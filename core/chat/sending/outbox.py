@@ -47,6 +47,8 @@ class QueuedPost:
     """How often its draft was lost, so that it had to be sent under a new key."""
     failures: int
     created_at: float
+    is_plain: bool = False
+    """Whether it keeps to the plain form, because the platform refused the rich one."""
 
 
 async def put(
@@ -106,6 +108,12 @@ async def withhold(db: Queries, queued: QueuedPost, post: Post) -> bool:
 async def redact(db: Queries, queued: QueuedPost, post: Post) -> None:
     """Replace our copy of a post. What has been sent of it stays on the platform as it is."""
     await db.execute("UPDATE outbox SET post = ? WHERE id = ?", _as_json(post), queued.id)
+
+
+async def drop_files(db: Queries, queued: QueuedPost) -> None:
+    """Delete our copy of a post's files, and leave the rest of it as it is by now."""
+    sql = "UPDATE outbox SET post = json_remove(post, '$[0].file', '$[0].attachments') WHERE id = ?"
+    await db.execute(sql, queued.id)
 
 
 async def withdraw_draft(db: Queries, key: PostKey) -> None:
@@ -300,4 +308,5 @@ def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
         fresh_starts=row["fresh_starts"],
         failures=row["failures"],
         created_at=row["created_at"],
+        is_plain=bool(row["is_plain"]),
     )

@@ -16,7 +16,7 @@ class PostKind(StrEnum):
     SOURCE = "source"
     """A cited page or quote, shown on request. The subject is the exchange's id."""
     ASK_PERSON = "owner"
-    """A call for the channel's owner to answer. The subject is the exchange's id."""
+    """A call for a person to answer. The subject is the exchange's id."""
     NOTE = "note"
     """A note that is offered for approval. The subject is the note's id."""
     REMOVAL = "removal"

@@ -27,7 +27,7 @@ async def explain_refusal(
     person = queued.person if queued.person.startswith(f"{platform.name}:") else ""
     if queued.kind != PostKind.REFUSAL:
         what = "post my reply" if person else "finish a post here"
-        if queued.kind == PostKind.FILE:
+        if queued.kind == PostKind.FILE or queued.post.attachments:
             what = "post a file"
         post = Post(f"I could not {what}. {escape(str(error))}")
         if not person:

@@ -6,7 +6,6 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 import structlog
 
@@ -162,9 +161,9 @@ class Sender:
 
     async def _mark_done(self, queued: QueuedPost, shown: bool) -> None:
         await outbox.mark_done(self._db, queued, shown)
-        if queued.kind == PostKind.FILE:
+        if queued.kind in (PostKind.FILE, PostKind.SOURCE) and queued.post.files:
             # It is never sent again, so the home need not keep a copy of every file.
-            await outbox.redact(self._db, queued, replace(queued.post, file=None))
+            await outbox.drop_files(self._db, queued)
         if shown and not queued.is_draft:
             supervision.succeeded(SENDING)
             log.info("outbox.delivered")

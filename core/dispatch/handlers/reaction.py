@@ -51,6 +51,6 @@ async def _on_reply(desk: Desk, chat: PlatformChat, reply: QueuedPost, reaction:
     elif reaction.sign == Sign.SOURCE and reaction.added:
         await show_sources(desk.library, reply, exchange, person.scope)
     elif reaction.sign == Sign.ASK_PERSON and reaction.added:
-        await call_owner(desk.db, reply.address, exchange, person)
+        await call_owner(desk.db, desk.gate, chat.platform, reply, exchange, person)
     elif reaction.sign == Sign.AFRESH and reaction.added:
         await ask_afresh(chat, reply, exchange, reaction.person)

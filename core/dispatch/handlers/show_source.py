@@ -1,29 +1,43 @@
-"""The 🔍 button, which shows the pages behind an answer with their quotes highlighted."""
+"""The 🔍 button, which shows every source of an answer with all its quotes marked."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from core.access import Scope
-from core.chat.posts import File, Post
+from core.chat.posts import MOST_ATTACHMENTS, File, Post
 from core.chat.rendering.bounds import cut
 from core.chat.rendering.markdown import escape
-from core.chat.rendering.quoting import code_block
+from core.chat.rendering.quoting import code_block, quoted
 from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.replies import source_lines
+from core.library.highlights import Highlight, excerpt
 from core.library.library import Library
 from core.library.reading import Unreadable
 from core.memory import notes
 from core.memory.answers import Citation, files_of, sources
 from core.memory.history.exchanges import Exchange
 
-MOST_SOURCES = 4
-LONGEST_SOURCE = 3000
+LONGEST_SOURCE = 5000
 LONGEST_QUERY = 5000
 """Room for the longest query that the model may send, and the start of its result."""
-MORE_SOURCES = f"*These are the first {MOST_SOURCES} sources. The answer lists the others.*"
+LONGEST_PLACE = 400
+POST_CHARACTERS = 10_000
+"""Further sources go into another post, so that none is cut off as too long for a chat."""
+POST_BYTES = 20 * 2**20
+"""Discord takes 25 MiB in one request."""
+CHANGED = "That text has changed, or can no longer be shown here."
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    """What is shown of a source: Markdown, which may be the caption of a picture."""
+
+    text: str
+    picture: File | None = None
 
 
 async def show_sources(
@@ -32,74 +46,119 @@ async def show_sources(
     """Post an answer's sources in its thread, once however many people ask."""
     if await outbox.about(library.db, PostKind.SOURCE, exchange.id):
         return
-    shown = sources(exchange.answer.citations)
-    posts = []
-    for number, source in enumerate(shown[:MOST_SOURCES], 1):
-        if source[0].kind == "query":
-            posts.append(await _query_post(library, scope, number, files_of(source)))
-        else:
-            post = await _post(library, scope, number, source[0])
-            text = cut(post.text, LONGEST_SOURCE, "The rest is in the file.")
-            posts.append(replace(post, text=text))
-    if len(shown) > MOST_SOURCES:
-        posts.append(Post(MORE_SOURCES))
+    shown = [
+        replace(one, text=f"**\\[{number}\\]** {one.text}")
+        for number, source in enumerate(sources(exchange.answer.citations), 1)
+        for one in await _show(library, scope, source)
+    ]
+    # Pictures stand under a message's text, so their captions come last.
+    shown.sort(key=lambda one: one.picture is not None)
     async with library.db.transaction() as tx:
-        for number, post in enumerate(posts):
+        for number, batch in enumerate(_batches(shown)):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
-            await outbox.put(tx, key, reply.address, replace(post, scope=scope), reply.person)
+            await outbox.put(tx, key, reply.address, _as_post(batch, scope), reply.person)
 
 
-async def _post(library: Library, scope: Scope, number: int, citation: Citation) -> Post:
-    """Show one source: as a picture of its page, or else as the quote in its context."""
-    label = f"\\[{number}\\]"
-    if citation.kind == "picture":
-        return await _picture_post(library, scope, label, citation)
-    if citation.kind == "change":
-        return await _change_post(library, scope, label, citation)
-    quote = _quoted(escape(citation.quote))
-    if citation.evidence is None and await _is_still_held(library, scope, citation):
-        return Post(f"{label} {source_lines.source_line(citation)}\n\n{quote}")
-    shown = await library.highlight(scope, citation.evidence) if citation.evidence else None
-    if shown is None:
-        return Post(f"{label} That text has changed, or can no longer be shown here.")
-    document, passage = shown.hit.document, shown.hit.passage
-    place = ", ".join(filter(None, (document.path, passage.locator)))
-    if shown.picture:
-        name = f"{PurePosixPath(document.path).stem}-page-{passage.page or 1}.png"
-        picture = File(name, shown.picture, f"{place}, with the quote highlighted")
-        return Post(f"{label} {escape(place)}", file=picture)
-    bold = "\n".join(f"**{line}**" for line in escape(shown.quote).splitlines() if line)
-    before = escape(shown.before) + ("\n" if shown.before.endswith("\n") else " ")
-    after = ("\n" if shown.after.startswith("\n") else " ") + escape(shown.after)
-    context = before + bold + after
-    return Post(f"{label} {escape(place)}\n\n{_quoted(context.strip())}")
+def _batches(shown: Sequence[_Shown]) -> Iterator[list[_Shown]]:
+    """Put as many sources into each post as it holds."""
+    batch: list[_Shown] = []
+    for one in shown:
+        sizes = [len(held.picture.data) for held in (*batch, one) if held.picture]
+        is_long = sum(len(held.text) for held in (*batch, one)) > POST_CHARACTERS
+        if batch and (is_long or len(sizes) > MOST_ATTACHMENTS or sum(sizes) > POST_BYTES):
+            yield batch
+            batch = []
+        batch.append(one)
+    if batch:
+        yield batch
 
 
-async def _change_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:
+def _as_post(batch: Sequence[_Shown], scope: Scope) -> Post:
+    texts = [one.text for one in batch if not one.picture]
+    captions = "  \n".join(one.text for one in batch if one.picture)
+    pictures: dict[str, File] = {}
+    for picture in filter(None, (one.picture for one in batch)):
+        name = picture.name if picture.name not in pictures else f"{len(pictures)}-{picture.name}"
+        pictures[name] = replace(picture, name=name)
+    text = "\n\n".join([*texts, captions]).strip()
+    return Post(text, attachments=tuple(pictures.values()), scope=scope)
+
+
+async def _show(library: Library, scope: Scope, source: list[Citation]) -> list[_Shown]:
+    """Show one source. An edit since the answer may have spread its quotes over several pages."""
+    first = source[0]
+    if first.kind == "query":
+        return [await _query(library, scope, files_of(source))]
+    if first.kind == "picture":
+        return [await _picture(library, scope, first)]
+    if first.kind == "change":
+        return [await _former_text(library, scope, source)]
+    if first.evidence is None:
+        is_held = await _is_still_held(library, scope, first)
+        return [_quotes(source) if is_held else _Shown(CHANGED)]
+    found = await library.highlight_all(scope, [c.evidence for c in source if c.evidence])
+    places: dict[tuple[str, str], list[Highlight]] = {}
+    for one in filter(None, found):
+        places.setdefault((one.hit.document.path, one.hit.passage.locator), []).append(one)
+    shown = [await _in_place(library, scope, first, there) for there in places.values()]
+    return shown if all(found) else [*shown, _Shown(CHANGED)]
+
+
+async def _in_place(
+    library: Library, scope: Scope, cited: Citation, highlights: list[Highlight]
+) -> _Shown:
+    """Show the quotes of one page or section: on its picture, or else among their context."""
+    document, passage = highlights[0].hit.document, highlights[0].hit.passage
+    cited = replace(cited, path=document.path, page=passage.page, locator=passage.locator)
+    if passage.page:
+        printed = await library.catalog.printed_numbers(scope, document)
+        cited = source_lines.as_printed(cited, printed)
+    if picture := highlights[0].picture:
+        name = f"{PurePosixPath(document.path).stem}-page-{cited.printed_page or cited.page}.png"
+        described = f"{source_lines.place(cited)}, with the quotes highlighted"
+        return _Shown(_place(cited), File(name, picture, described))
+    by_passage: dict[int, list[Highlight]] = {}
+    for one in sorted(highlights, key=lambda one: one.hit.passage.ordinal):
+        by_passage.setdefault(one.hit.passage.ordinal, []).append(one)
+    return _with_quoted(_place(cited), "\n".join(map(_in_context, by_passage.values())))
+
+
+def _in_context(highlights: list[Highlight]) -> str:
+    """Write the part of a passage that holds its quotes, with those in bold."""
+    written = []
+    for text, is_quote in excerpt(highlights[0].hit.passage.text, [h.quote for h in highlights]):
+        lines = [line for line in escape(text).splitlines() if line]
+        words = "\n".join(f"**{line}**" if is_quote else line for line in lines)
+        opening, closing = ("\n" if edge == "\n" else " " for edge in (text[:1], text[-1:]))
+        written.append(words if is_quote else f"{opening}{words}{closing}" if words else opening)
+    return "".join(written).strip()
+
+
+async def _former_text(library: Library, scope: Scope, source: list[Citation]) -> _Shown:
     """Show former text, for as long as it is kept."""
-    if citation.change is None:
-        return Post(f"{label} That comes from my record of changes, and from no page.")
-    if not await library.changes.still_shows(scope, citation.change):
-        return Post(f"{label} That former text is no longer kept, or cannot be shown here.")
-    return Post(
-        f"{label} {source_lines.source_line(citation)}\n\n{_quoted(escape(citation.quote))}"
-    )
+    entries = {citation.change for citation in source if citation.change is not None}
+    if not entries:
+        return _Shown("That comes from my record of changes, and from no page.")
+    for entry in entries:
+        if not await library.changes.still_shows(scope, entry):
+            return _Shown("That former text is no longer kept, or cannot be shown here.")
+    return _quotes(source)
 
 
-async def _query_post(library: Library, scope: Scope, number: int, files: list[Citation]) -> Post:
+async def _query(library: Library, scope: Scope, files: list[Citation]) -> _Shown:
     """Show a query with its result, if every file that it read is unchanged and in scope."""
-    label, places = f"\\[{number}\\]", []
+    places = []
     for citation in files:
         if citation.evidence and (hit := await library.catalog.locate(scope, citation.evidence)):
             citation = replace(citation, path=hit.document.path)
         elif citation.evidence or not await _is_still_held(library, scope, citation):
-            return Post(f"{label} That text has changed, or can no longer be shown here.")
-        places.append(escape(source_lines.place(citation)))
+            return _Shown(CHANGED)
+        places.append(_place(citation))
     query = cut(code_block(files[0].quote), LONGEST_QUERY)
-    return Post(f"{label} {' joined with '.join(places)}\n\n{query}")
+    return _Shown(f"{' joined with '.join(places)}\n\n{query}")
 
 
-async def _picture_post(library: Library, scope: Scope, label: str, citation: Citation) -> Post:
+async def _picture(library: Library, scope: Scope, citation: Citation) -> _Shown:
     """Show the page or picture that something was read from."""
     number = citation.picture or citation.page or 1
     path, view = citation.path or "", None
@@ -111,11 +170,11 @@ async def _picture_post(library: Library, scope: Scope, label: str, citation: Ci
         elif hit := await library.catalog.locate(scope, citation.evidence):
             path, view = hit.document.path, await library.pictures.view(scope, hit.document, number)
     if view is None:
-        return Post(f"{label} That picture has changed, or can no longer be shown here.")
-    place = f"{path}, {citation.locator}"
+        return _Shown("That picture has changed, or can no longer be shown here.")
+    citation = replace(citation, path=path)
     unit = "picture" if citation.picture else "page"
     name = f"{PurePosixPath(path).stem}-{unit}-{number}.{view.media_type.removeprefix('image/')}"
-    return Post(f"{label} {escape(place)}", file=File(name, view.data, place))
+    return _Shown(_place(citation), File(name, view.data, source_lines.place(citation)))
 
 
 async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> bool:
@@ -126,5 +185,15 @@ async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> 
     return any(f.name == citation.path and citation.attachment in (None, f.id) for f in files)
 
 
-def _quoted(markdown: str) -> str:
-    return "  \n".join(f"> {line}" for line in markdown.splitlines())
+def _place(citation: Citation) -> str:
+    return quoted(source_lines.place(citation), LONGEST_PLACE)
+
+
+def _quotes(source: list[Citation]) -> _Shown:
+    quotes = "\n".join(dict.fromkeys(escape(citation.quote) for citation in source))
+    return _with_quoted(source_lines.source_line(source[0]), quotes)
+
+
+def _with_quoted(heading: str, markdown: str) -> _Shown:
+    block = "  \n".join(f"> {line}" for line in markdown.splitlines() if line.strip())
+    return _Shown(cut(f"{heading}\n{block}", LONGEST_SOURCE, "The rest is in the file."))

@@ -7,12 +7,15 @@ from core.chat.platform import Platform
 from core.chat.posts import Post
 from core.chat.rendering.bounds import cut
 from core.chat.rendering.markdown import escape
+from core.chat.rendering.quoting import clipped
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.access_gate import Asker
 from core.dispatch.platform_chat import PlatformChat
+from core.dispatch.request import Request
 
 LONGEST_SHOWN = 3000
+LONGEST_MEANT = 100
 READ_WHOLE = "I have the whole question."
 
 
@@ -33,3 +36,12 @@ async def open_thread(chat: PlatformChat, message: Message, asker: Asker) -> Non
     if posted := await chat.delivered(key):
         thread = replace(message.address, thread=posted[0])
         await chat.accept(replace(message, address=thread, id=posted[0], slash=False))
+
+
+async def who_asked(platform: Platform, message: Message, request: Request) -> str:
+    """Write the line above a reply whose question stands nowhere in the conversation."""
+    line = f"{request.asker.name} asked: {' '.join(request.text.split())}"
+    if message.direct and message.quoted:
+        meant = await platform.readable(message.quoted[0].text[:LONGEST_SHOWN])
+        line += f" “{clipped(meant, LONGEST_MEANT)}”"
+    return line

@@ -14,7 +14,7 @@ from core.store.database import Database
 async def count_vote(
     db: Database, reply: QueuedPost, exchange: Exchange, reaction: Reaction, voter: Asker
 ) -> None:
-    """Add or remove a vote. A thumbs-down adds "Ask a person" where the place has an owner."""
+    """Add or remove a vote. In a channel, a thumbs-down adds "Ask a person"."""
     is_up = reaction.sign == Sign.UP
     async with db.transaction() as tx:
         if not reaction.added:
@@ -25,5 +25,6 @@ async def count_vote(
         if reaction.clicked:
             await exchanges.remove_vote(tx, exchange.id, voter.id, not is_up)
         buttons = reply.post.buttons
-        if not is_up and voter.owner and Sign.ASK_PERSON not in buttons:
+        is_in_channel = voter.scope.audience != voter.id
+        if not is_up and is_in_channel and Sign.ASK_PERSON not in buttons:
             await outbox.edit(tx, reply, replace(reply.post, buttons=(*buttons, Sign.ASK_PERSON)))

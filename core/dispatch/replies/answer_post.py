@@ -21,13 +21,13 @@ OTHER_SOURCES = "Ask me for the other sources."
 
 
 def reply_post(
-    response: Response, sources: Sources | None, owner: str | None, notices: Sequence[str]
+    response: Response, sources: Sources | None, is_in_channel: bool, notices: Sequence[str]
 ) -> Post:
-    """Write the reply on a platform. If nothing was found, it offers to ask the `owner`."""
+    """Write the reply on a platform. In a channel, it offers a person if nothing was found."""
     above = "\n\n".join(f"*{escape(clipped(notice, LONGEST_NOTICE))}*" for notice in notices)
     if not isinstance(response, Answered):
         return Post(f"{above}\n\n{cut(response, LONGEST_TEXT)}".strip())
-    offer_person = bool(owner) and found_nothing(response.answer)
+    offer_person = is_in_channel and found_nothing(response.answer)
     return as_post(response.answer, sources, offer_person, above)
 
 
@@ -35,8 +35,9 @@ def as_post(answer: Answer, sources: Sources | None, offer_person: bool, notices
     """Write an answer with its sources and buttons. `sources` gives them their links."""
     text = cut(answer.text, LONGEST_TEXT, IN_THE_SOURCES if answer.citations else ASK_FOR_IT)
     listed = cut(source_list(answer, sources), LONGEST_SOURCES, OTHER_SOURCES)
-    parts = [notices, text, _not_sent(answer.files, sources), listed, remembered(answer)]
-    parts.append(first_question.as_markdown(answer.first_question))
+    main = _paragraphs(notices, text, _not_sent(answer.files, sources))
+    first_asked = first_question.as_markdown(answer.first_question)
+    whole = _paragraphs(main, listed, remembered(answer), first_asked)
     buttons = [] if answer.trace.small_talk else [Sign.UP, Sign.DOWN]
     if any(c.evidence or c.change or c.kind == "query" for c in answer.citations):
         buttons.append(Sign.SOURCE)
@@ -44,7 +45,11 @@ def as_post(answer: Answer, sources: Sources | None, offer_person: bool, notices
         buttons.append(Sign.AFRESH)
     if offer_person:
         buttons.append(Sign.ASK_PERSON)
-    return Post("\n\n".join(filter(None, parts)), tuple(buttons))
+    return Post(whole, tuple(buttons), small_print_at=len(main), choices=answer.choices)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
 
 
 def found_nothing(answer: Answer) -> bool:

@@ -9,17 +9,21 @@ from core.chat.events import Message
 from core.chat.posts import Post
 from core.chat.progress import Checked, Progress, ToolCall
 from core.chat.rendering.markdown import escape
+from core.chat.sending.working_signs import WorkingSign
 from core.dispatch.platform_chat import PlatformChat
 
 QUICK_SECONDS = 0.7
 """An answer that is ready by then is simply posted."""
+SIGN_SECONDS = 5
+"""For this long the platform's own sign is enough, unless there is more to say than it does."""
+SEARCHING = "Searching the folder"
 UNFINISHED = "⏳ *Draft, not yet fully checked:*"
 
 
 class ProgressMessage:
-    """Keeps the draft of a reply up to date while its `async with` block runs.
+    """Shows the platform's working sign and a draft of the reply while its block runs.
 
-    It shows only what code has made or checked, and says that it is unfinished.
+    The draft shows only what code has made or checked, and says that it is unfinished.
     """
 
     def __init__(
@@ -30,14 +34,18 @@ class ProgressMessage:
         self._question = question
         self._is_shown = is_shown
         self._checked = ""
-        self._activity = "Searching the folder"
+        self._activity = SEARCHING
+        self._has_news = asyncio.Event()
+        self._signs = contextlib.ExitStack()
         self._showing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> None:
         if self._is_shown:
-            self._showing = asyncio.create_task(self._keep_showing())
+            sign = self._signs.enter_context(self._chat.signs.showing(self._question.address))
+            self._showing = asyncio.create_task(self._keep_showing(sign))
 
     async def __aexit__(self, *_: object) -> None:
+        self._signs.close()
         if self._showing:
             self._showing.cancel()
             await asyncio.wait([self._showing])
@@ -49,9 +57,15 @@ class ProgressMessage:
                 self._activity = progress.activity
             case Checked(text=text):
                 self._checked, self._activity = text, "Writing"
+        if self._activity != SEARCHING:
+            self._has_news.set()
 
-    async def _keep_showing(self) -> None:
+    async def _keep_showing(self, sign: WorkingSign) -> None:
         await asyncio.sleep(QUICK_SECONDS)
+        if sign.is_shown:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(SIGN_SECONDS - QUICK_SECONDS):
+                    await self._has_news.wait()
         while True:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"

@@ -1,6 +1,6 @@
 """Writes an answer's sources, with one line for each file: `[1][2] handbook.pdf, pages 3, 7`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from core.chat.rendering.markdown import escape
@@ -29,14 +29,17 @@ async def with_printed_pages(catalog: Catalog, answer: Answer) -> Answer:
     if not contents:
         return answer
     printed = await catalog.printed_numbers_of(contents)
+    citations = [
+        as_printed(c, printed.get(c.evidence.content, {})) if c.evidence else c
+        for c in answer.citations
+    ]
+    return replace(answer, citations=tuple(citations))
 
-    def numbered(citation: Citation) -> Citation:
-        if not (citation.evidence and citation.page):
-            return citation
-        number = printed.get(citation.evidence.content, {}).get(citation.page, "")
-        return replace(citation, printed_page="" if number == str(citation.page) else number)
 
-    return replace(answer, citations=tuple(map(numbered, answer.citations)))
+def as_printed(citation: Citation, printed: Mapping[int, str]) -> Citation:
+    """Give a citation its page's printed number, from those of its document."""
+    number = printed.get(citation.page or 0, "")
+    return replace(citation, printed_page="" if number == str(citation.page) else number)
 
 
 def source_list(answer: Answer, sources: Sources | None = None) -> str:

@@ -4,7 +4,7 @@ import cmath
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pymupdf
@@ -20,11 +20,18 @@ YELLOW = (255, 232, 90)
 
 
 def highlighted_page(
-    file: Path, page: int, scan: str | None, before: str, quote: str, after: str
+    file: Path,
+    page: int,
+    scan: str | None,
+    before: str,
+    quote: str,
+    after: str,
+    others: Sequence[tuple[str, str, str]] = (),
 ) -> bytes:
     """Returns a PNG of the page with the quote in yellow, turned so that most text is upright.
 
     `scan` is what OCR stored for the page. `before` and `after` tell equal texts apart.
+    `others` are further quotes to mark, each with its `before` and `after`.
     """
     glyphs = list(_scanned(scan or "[]"))
     if is_pdf(file):
@@ -32,7 +39,8 @@ def highlighted_page(
     image = picture(file, page, PIXELS)
     ink = Image.new("RGB", image.size, "white")
     pen = ImageDraw.Draw(ink)
-    for glyph in _quoted(glyphs, before, quote, after):
+    quotes = [(before, quote, after), *others]
+    for glyph in (glyph for parts in quotes for glyph in _quoted(glyphs, *parts)):
         corners = (corner * image.width for corner in glyph.corners())
         pen.polygon([(corner.real, corner.imag) for corner in corners], YELLOW)
     quarters = round(cmath.phase(direction(glyphs)) / (math.pi / 2))

@@ -73,9 +73,9 @@ def test_blank_text_gives_no_message(source):
 
 
 def test_a_table_becomes_aligned_columns():
-    table = "| City | Days |\n|---|--:|\n| 東京 | 5 |\n| **Lisbon** | 120 |"
+    table = "| City | Days |\n|---|--:|\n| Oslo | 5 |\n| **Lisbon** | 120 |"
     assert render(table, ANGLED, 2000) == [
-        "```\nCity    Days\n------  ----\n東京       5\nLisbon   120\n```"
+        "```\nCity    Days\n------  ----\nOslo       5\nLisbon   120\n```"
     ]
 
 

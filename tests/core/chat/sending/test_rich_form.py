@@ -1,0 +1,105 @@
+import asyncio
+import tempfile
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.chat.platform import Refused
+from core.chat.posts import File, Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import reply_key
+from core.chat.sending.sender import Sender
+from core.chat.sending.working_signs import WorkingSigns
+from core.store.database import open_database
+from tests.core.chat.sending.test_delivery import ADDRESS, Board
+
+
+class RichBoard(Board):
+    """It lays out two words to a message, and refuses the message that holds `bad`."""
+
+    def lay_out(self, markdown, small_print):
+        words = (markdown + small_print).split()
+        pairs = [tuple(words[at : at + 2]) for at in range(0, len(words), 2)]
+        return [Post("+".join(pair), pieces=pair) for pair in pairs]
+
+    async def send(self, address, post, key):
+        if "bad" in post.pieces:
+            raise Refused
+        return await super().send(address, post, key)
+
+    async def edit(self, address, message, post):
+        if "bad" in post.pieces:
+            raise Refused
+        await super().edit(address, message, post)
+
+
+async def deliver(board, post, has_draft=False):
+    with tempfile.TemporaryDirectory() as home:
+        async with open_database(Path(home, "db")) as db:
+            if has_draft:
+                await outbox.put(db, reply_key("key"), ADDRESS, Post("draft"), draft=True)
+                await Sender(db, board).flush()
+            await outbox.put(db, reply_key("key"), ADDRESS, post)
+            while await outbox.depth(db):
+                await db.execute("UPDATE outbox SET due_at = 0")
+                await Sender(db, board).flush()
+    return [text for _, text in board.messages.values()]
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.sampled_from([None, "down", "limited", "lost", "killed"]), max_size=10),
+    st.booleans(),
+    st.sampled_from(["bad one two", "one two bad", "one two three"]),
+)
+def test_whatever_fails_one_form_is_shown_once(faults, has_draft, text):
+    shown = asyncio.run(deliver(RichBoard(faults), Post(text), has_draft))
+    assert shown == (text.split() if "bad" in text else ["one+two", "three"])
+
+
+async def test_a_platform_without_the_optional_abilities_gets_text_and_single_files():
+    class FileBoard(Board):
+        async def send(self, address, post, key):
+            assert not (post.attachments or post.pieces)
+            shown = f"{post.text}📎" if post.file else post.text
+            return await super().send(address, Post(shown), key)
+
+    pages = (File("a.png", b"1", "first"), File("b.png", b"2", "second"))
+    post = Post("Which? 1.UK sources", small_print_at=11, choices=("UK",), attachments=pages)
+    board = FileBoard([])
+    assert await deliver(board, post) == ["Which?", "1.UK", "sources", "first📎", "second📎"]
+    with WorkingSigns(board).showing(ADDRESS) as sign:
+        await asyncio.sleep(0)
+        assert not sign.is_shown
+
+
+async def test_signs_in_one_thread_keep_their_order_and_nobody_waits_for_them():
+    calls, answered = [], asyncio.Event()
+
+    class Slow:
+        working_seconds = 600
+
+        async def show_working(self, address):
+            await answered.wait()
+            calls.append("show")
+            return True
+
+        async def clear_working(self, address):
+            calls.append("clear")
+
+    signs = WorkingSigns(Slow())
+    with signs.showing(ADDRESS):
+        await asyncio.sleep(0)
+    with signs.showing(ADDRESS) as second:
+        assert calls == []
+        answered.set()
+        while not second.is_shown:
+            await asyncio.sleep(0)
+    await signs.close()
+    assert calls == ["show", "clear", "show", "clear"]
+
+
+def test_a_post_that_an_earlier_release_stored_is_read():
+    stored = '[{"text":"Hi","buttons":["up"],"reactions":[],"file":null,"ping":null}]'
+    assert outbox.POSTS.validate_json(stored) == (Post("Hi", ("up",)),)
