@@ -17,7 +17,8 @@ from core.library.folder.restricted_paths import RestrictedPath, unlisted
 from core.store.database import Database
 from core.store.home import Home, write_atomically
 
-KEYS = ("approvers", "served", "restricted")
+LISTS = ("approvers", "report_channels")
+KEYS = (*LISTS, "served", "restricted")
 DAMAGED = (
     "The replaced database is damaged, so a document that left a restricted folder after the "
     "backup was made may no longer be hidden. Check the open folders before you start the service."
@@ -84,8 +85,11 @@ def _merged(present: AccessOptions, older: AccessOptions, known_places: set[str]
         if not any(is_same_path(entry.path, path) for path in present.grants)
     ]
     has_approvers = "approvers" in present.model_fields_set
+    # In settings that someone has filled in, a missing line may be one that they took out.
+    is_filled_in = bool(present.model_fields_set)
     return AccessOptions(
         approvers=present.approvers if has_approvers else older.approvers,
+        report_channels=present.report_channels if is_filled_in else older.report_channels,
         served=(*present.served, *served),
         restricted=(*present.restricted, *restricted),
     )
@@ -97,7 +101,8 @@ def _write(file: Path, access: AccessOptions, keys: list[str]) -> None:
     values: dict[str, Any] = access.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     for key in keys:
         document.pop(key, None)
-        if values[key]:
+        # An empty list of ids is written, so that the next restore knows that it is meant.
+        if values[key] or key in LISTS:
             document[key] = values[key]
     write_atomically(file, tomlkit.dumps(document).encode())
 
@@ -114,6 +119,8 @@ def _about_settings(merged: AccessOptions, older: AccessOptions) -> Iterator[str
         yield f"These [[served]] entries of the backup were left out: {', '.join(places)}."
     if merged.approvers != older.approvers:
         yield "The newer list of approvers was kept."
+    if channels := [one for one in older.report_channels if one not in merged.report_channels]:
+        yield f"These report channels of the backup were left out: {', '.join(channels)}."
 
 
 def _about_documents(hidden: Hidden, access: AccessOptions) -> Iterator[str]:

@@ -3,6 +3,7 @@ import pytest
 from bot.backup import archive
 from bot.setup import load_setup
 from bot.wiring import open_desk
+from core.store.home import Home
 from tests.core.conftest import thread_workers
 
 __all__ = ["thread_workers"]
@@ -68,3 +69,27 @@ async def test_a_restore_gives_back_only_the_grants_that_were_last_in_force(
         home.settings.unlink()
     await archive.restore(tmp_path / "backup.zip", folder, home, True)
     assert await grants() == in_force
+
+
+@pytest.mark.parametrize(
+    ("present", "expected"),
+    [
+        ('report_channels = ["slack:C1", "slack:C3"]\n', ("slack:C1", "slack:C3")),
+        ("report_channels = []\n", ()),
+        ('approvers = ["slack:U1"]\n', ()),
+        ("", ("slack:C1", "slack:C2")),
+    ],
+    ids=["replaced", "emptied", "line removed", "new home"],
+)
+async def test_a_report_channel_that_was_dropped_does_not_come_back(
+    present, expected, folder, home, db, tmp_path, monkeypatch
+):
+    home.settings.write_text('report_channels = ["slack:C1", "slack:C2"]\n[ocr]\nenabled = false\n')
+    archive.back_up(home, tmp_path / "backup.zip")
+    other, told = Home(tmp_path / "other"), []
+    other.root.mkdir()
+    other.settings.write_text(present)
+    await archive.restore(tmp_path / "backup.zip", folder, other, True, told.append)
+    monkeypatch.setenv("THREADLORE_HOME", str(other.root))
+    assert load_setup(folder).settings.report_channels == expected
+    assert any("slack:C2" in line for line in told) == bool(present)
