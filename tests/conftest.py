@@ -10,7 +10,17 @@ from core.store.home import Home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-OURS = ("ANTHROPIC_", "SLACK_", "DISCORD_", "THREADLORE_", "OCR_", "AWS_", "CLOUD", "RCLONE_")
+OURS = (
+    "ANTHROPIC_",
+    "SLACK_",
+    "DISCORD_",
+    "THREADLORE_",
+    "OCR_",
+    "AWS_",
+    "AZURE_",
+    "CLOUD",
+    "RCLONE_",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +31,7 @@ def no_real_accounts(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AZURE_TOKEN_CREDENTIALS", "EnvironmentCredential")
     monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
     monkeypatch.setenv("RCLONE_CONFIG", os.devnull)

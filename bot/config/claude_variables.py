@@ -55,7 +55,7 @@ class ClaudeVariables(Variables):
     anthropic_foundry_resource: str | None = None
     """Foundry: the name of the resource."""
     anthropic_foundry_api_key: SecretStr | None = None
-    """Foundry: the resource's key."""
+    """Foundry: the resource's key. Without it, Azure's default credentials are used."""
 
     @property
     def has_claude(self) -> bool:

@@ -72,10 +72,12 @@ class ClaudeConnection:
 
     def __init__(self, api_key: str, base_url: str, provider: Provider | None = None) -> None:
         self._provider = provider or Provider()
-        self._client = _make_client(self._provider, api_key, base_url)
+        self._closing = contextlib.AsyncExitStack()
+        self._client = _make_client(self._provider, api_key, base_url, self._closing)
 
     async def close(self) -> None:
-        await self._client.close()
+        async with self._closing:
+            await self._client.close()
 
     async def lifecycle(self, model: str) -> tuple[str, datetime.date | None]:
         """Ask whether a model is active, deprecated or retired, and on which day it retires.
@@ -118,7 +120,9 @@ class ClaudeConnection:
         return _from_output_tool(reply) if through_tool else reply
 
 
-def _make_client(provider: Provider, api_key: str, base_url: str) -> Client:
+def _make_client(
+    provider: Provider, api_key: str, base_url: str, closing: contextlib.AsyncExitStack
+) -> Client:
     arguments: dict[str, Any] = {**provider.arguments, "open_telemetry": False}
     if base_url:
         arguments["base_url"] = base_url
@@ -134,6 +138,12 @@ def _make_client(provider: Provider, api_key: str, base_url: str) -> Client:
             return anthropic.AsyncAnthropicBedrock(**arguments)
         if provider.name == "vertex":
             return anthropic.AsyncAnthropicVertex(**arguments)
+        if "api_key" not in arguments:
+            from core.llm.azure_sign_in import AzureSignIn
+
+            sign_in = AzureSignIn()
+            closing.push_async_callback(sign_in.close)
+            arguments["azure_ad_token_provider"] = sign_in.token
         return anthropic.AsyncAnthropicFoundry(**arguments)
     except ImportError as error:
         fix = f"Install Threadlore with its extra, as threadlore[{provider.name}]."

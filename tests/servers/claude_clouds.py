@@ -118,7 +118,8 @@ class Foundry(Cloud):
     credential = "ANTHROPIC_FOUNDRY_API_KEY"
 
     def is_signed(self, headers):
-        return headers.get("api-key") == "loopback-key"
+        sent = (headers.get("api-key"), headers.get("Authorization"))
+        return sent in (("loopback-key", None), (None, "Bearer loopback-token"))
 
 
 def _frame(event):

@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from azure.core.credentials import AccessToken
+from azure.identity import CredentialUnavailableError
 
 from bot.config.environment import read_environment
 from bot.doctor.findings import as_text, grade, without_secrets
@@ -63,6 +65,33 @@ async def test_what_a_cloud_lacks_is_named(server, failures, monkeypatch):
             assert variable in (await failures(cloud.environment | {variable: ""}))[0]
         monkeypatch.setitem(sys.modules, "google.auth", None)
         assert "threadlore[vertex]" in (await failures(cloud.environment))[0]
+
+
+async def test_foundry_without_a_key_takes_azures_credentials(server, failures, monkeypatch):
+    happened = []
+
+    class Credential:
+        is_signed_in = True
+
+        async def get_token(self, *scopes, **_):
+            if not self.is_signed_in:
+                raise CredentialUnavailableError("Please run az login.")
+            happened.append(scopes)
+            return AccessToken("loopback-token", 2**32)
+
+        async def close(self):
+            happened.append("closed")
+
+    monkeypatch.setattr("azure.identity.aio.DefaultAzureCredential", Credential)
+    async with Foundry(server) as cloud:
+        keyless = cloud.environment | {cloud.credential: ""}
+        assert await failures(keyless) == []
+        assert happened == [("https://ai.azure.com/.default",), "closed"]
+        Credential.is_signed_in = False
+        assert "az login" in (await failures(keyless))[0]
+        monkeypatch.delitem(sys.modules, "core.llm.azure_sign_in")
+        monkeypatch.setitem(sys.modules, "azure.identity", None)
+        assert "threadlore[foundry]" in (await failures(keyless))[0]
 
 
 async def test_a_key_that_needs_a_workspace(server, failures):
