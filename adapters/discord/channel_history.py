@@ -1,7 +1,6 @@
 """Lists the bot's channels on Discord, and reads their history page by page."""
 
 import contextlib
-import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any
@@ -25,6 +24,7 @@ from core.chat.events import Address, Message
 from core.chat.platform import Gone, Refused
 
 PAGE = 100
+END_OF_TIME = 2**63
 # The top level is read in three stages: its active threads, its archived ones and its messages.
 # A cursor names the stage, and after a space the place in it.
 ARCHIVED, MESSAGES = "archived", "messages"
@@ -119,13 +119,10 @@ class DiscordHistory:
         found = await self._read(channel, channel.id, before=latest)
         recent = [raw for raw in found[::-1] if _time(raw.id) > since]
         context = await incoming_events.context_of(self._api, channel)
-        has_more = len(recent) == PAGE
-        return Page(
-            await self._transcribe_all(recent, context),
-            start=_time(recent[0].id) if has_more else since,
-            end=_time(before) if before else math.inf,
-            cursor=f"{MESSAGES} {recent[0].id}" if has_more else None,
-        )
+        messages, end = await self._transcribe_all(recent, context), int(before or END_OF_TIME)
+        if len(recent) < PAGE:
+            return _page(messages, moment(since).id, end, None)
+        return _page(messages, recent[0].id, end, f"{MESSAGES} {recent[0].id}")
 
     async def _thread_page(
         self, channel: discord.abc.GuildChannel, thread: str, since: float, after: str | None
@@ -141,8 +138,8 @@ class DiscordHistory:
             replies = [raw for raw in found if raw.id != int(thread)]
             messages += await self._transcribe_all(replies, context)
         if len(found) < PAGE:
-            return Page(messages, _time(earliest.id))
-        return Page(messages, _time(earliest.id), _time(found[-1].id), cursor=str(found[-1].id))
+            return _page(messages, earliest.id, END_OF_TIME, None)
+        return _page(messages, earliest.id, found[-1].id, str(found[-1].id))
 
     async def _read(
         self, channel: discord.abc.GuildChannel, conversation: int, **span: Any
@@ -192,6 +189,12 @@ class DiscordHistory:
         text = await self._directory.readable(own_words(message), names)
         link = await self._link(message.address, message.id)
         return Transcribed(message, author, text, link, edited_at)
+
+
+def _page(messages: list[Transcribed], after: int, before: int, cursor: str | None) -> Page:
+    """Make the page of what lies between two ids."""
+    start, end = _time(after), _time(before)
+    return Page(messages, start, end, lambda message: after < int(message) < before, cursor=cursor)
 
 
 def _public(

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 from adapters.slack import incoming_events
@@ -70,13 +71,9 @@ class SlackHistory:
         own = [raw for raw in found[::-1] if raw.get("thread_ts") in (None, raw["ts"])]
         replied = {raw["ts"]: float(raw.get("latest_reply") or 0) for raw in own}
         recent = [raw for raw in own if float(raw["ts"]) > since]
-        return Page(
-            await self._transcribe_all(recent, address.channel, pause),
-            start=max(float(last or 0), since),
-            end=float(latest),
-            threads={root: at for root, at in replied.items() if at > since},
-            cursor=last,
-        )
+        messages = await self._transcribe_all(recent, address.channel, pause)
+        page = _page(messages, max(float(last or 0), since), float(latest), last)
+        return replace(page, threads={root: at for root, at in replied.items() if at > since})
 
     async def message(self, address: Address, message: str) -> Transcribed | None:
         if address.thread == message:
@@ -110,12 +107,12 @@ class SlackHistory:
         try:
             found, has_more = await self._read(address, pause, oldest=oldest)
         except Gone:
-            return Page(start=since)
+            return _page([], since, math.inf, None)
         last = found[-1]["ts"] if has_more else None
         if cursor:
             found = [raw for raw in found if raw["ts"] != address.thread]
         messages = await self._transcribe_all(found, address.channel, pause)
-        return Page(messages, float(oldest), float(last or math.inf), cursor=last)
+        return _page(messages, float(oldest), float(last or math.inf), last)
 
     async def _read(self, address: Address, pause: Pause, **span: Any) -> tuple[list[Json], bool]:
         """Return the first page that holds a message, and whether more pages follow.
@@ -157,6 +154,11 @@ class SlackHistory:
                 name = UNKNOWN_AUTHOR
             self._names[user] = name, time.monotonic() + NAME_SECONDS
         return name
+
+
+def _page(messages: list[Transcribed], start: float, end: float, cursor: str | None) -> Page:
+    """Make the page of what lies between two times. On Slack a message's id is its time."""
+    return Page(messages, start, end, lambda message: start < float(message) < end, cursor=cursor)
 
 
 def _problem(channel: Json, scopes: str | None) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from bot.doctor.findings import Advisory, grade
+from bot.doctor.history_checks import check_history
 from bot.doctor.request_checks import OTHER_MODEL, UNEXPECTED, check_requests, refusal
 from bot.service.health.alerts import retirement
 from core.chat.clock import skew_of
@@ -68,7 +69,7 @@ async def check_platform(platform: Platform, access: AccessOptions) -> list[Find
             found.append(Finding(subject, "the bot is there"))
         elif platform_of(served.place) == platform.name:
             found.append(await _channel(platform, subject, served.place, places))
-    return found
+    return found + await check_history(platform, access)
 
 
 def _clock(platform: Platform) -> list[Finding]:

@@ -8,6 +8,7 @@ import structlog
 
 from bot.service.background_tasks import BackgroundTasks
 from core.chat.platform import BadToken, Platform, Refused
+from core.dispatch.channel_history import follower
 from core.dispatch.desk import Desk
 from core.dispatch.dispatcher import Dispatcher
 
@@ -27,6 +28,7 @@ class PlatformConnection:
         self.refusal: str | None = None
         self.has_connected = False
         self._dispatcher = Dispatcher(desk, platform, slots)
+        self.history = self._dispatcher.history
         self._seen_up = time.monotonic()
         self._inbound, self._outbound = BackgroundTasks(), BackgroundTasks()
 
@@ -49,6 +51,10 @@ class PlatformConnection:
         self._inbound.repeat(
             self._dispatcher.dashboards.follow, name=f"updating {name}'s dashboards"
         )
+        if history := self.history:
+            every = follower.POLL_SECONDS
+            self._inbound.repeat(history.follow_channels, every, f"listing the channels on {name}")
+            self._inbound.repeat(history.backfill.run, every, f"reading channel history on {name}")
         self._outbound.repeat(
             self._dispatcher.chat.sender.run, name=f"reading the outbox for {name}"
         )

@@ -48,7 +48,12 @@ class Page:
     """What people and this bot wrote, oldest first. A thread's first page opens with its root."""
     start: float = math.inf
     end: float = math.inf
-    """The page holds every message that was sent after `start` and before `end`."""
+    """The times between which its stretch lies. A page that only lists threads has none."""
+    covers: Callable[[str], bool] = lambda _: False
+    """Whether an id lies in its stretch, so that the page would hold that message if it stood.
+
+    Times cannot tell, since two messages can share one.
+    """
     threads: Mapping[str, float] = field(default_factory=dict)
     """The threads that it has come across, each with the time of its latest message."""
     cursor: str | None = None

@@ -108,6 +108,7 @@ class Platform(Protocol):
     So are `LaysOut`, `ShowsWork` and `KnowsMembers`.
     With `names`, which is a `Names`, `init` and `config` take names in place of ids.
     One that `ShowsDashboards` passes on a `DashboardRequest` when someone opens theirs.
+    With `channel_history`, which is a `HistoryReader`, its channels can have `index_history`.
     """
 
     name: str

@@ -123,6 +123,11 @@ async def holds(db: Queries, message: str) -> bool:
     return await db.row("SELECT 1 FROM turns WHERE message = ?", message) is not None
 
 
+async def was_addressed(db: Queries, message: str) -> bool:
+    """Tell whether a message is a turn that was meant for the bot."""
+    return await db.row("SELECT 1 FROM turns WHERE message = ? AND addressed", message) is not None
+
+
 async def rewrite(db: Queries, message: str, text: str) -> None:
     """Replace the text of a message's turn, after the message was edited."""
     await db.execute("UPDATE turns SET text = ? WHERE message = ?", text, message)

@@ -11,6 +11,7 @@ import structlog
 from core import supervision
 from core.backoff import Backoff
 from core.chat import inbox
+from core.chat.channel_history import history_reader_of
 from core.chat.events import (
     ChannelChange,
     Choice,
@@ -29,6 +30,7 @@ from core.chat.sending import outbox
 from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
 from core.dispatch.access_changes import clear_to_send
+from core.dispatch.channel_history.follower import HistoryFollower
 from core.dispatch.commands import registry
 from core.dispatch.dashboard.dashboards import Dashboards
 from core.dispatch.desk import Desk
@@ -76,14 +78,19 @@ class Dispatcher:
         self.chat = PlatformChat(desk.db, platform, sender, self.accept)
         self.catch_up = CatchUp(desk.db, platform, self.accept, desk.options.catch_up_hours)
         self.dashboards = Dashboards(desk, platform, self.accept)
+        reader = history_reader_of(platform)
+        self.history = HistoryFollower(desk, self.chat, reader, self.catch_up) if reader else None
         desk.on_answer.append(lambda _: supervision.succeeded(ANSWERING))
 
     async def accept(self, event: Event) -> None:
         """Store an event in the inbox and have it handled, unless it was seen before."""
-        if isinstance(event, ChannelChange):
+        if isinstance(event, ChannelChange) and not (self.history and self.history.wants(event)):
             return
         if lane := await inbox.accept(self._db, event):
             self._wake(lane)
+        if self.history and isinstance(event, Deletion):
+            # Its lane may be busy with a question, whose answer must not cite the message.
+            await self.history.delete(event)
 
     async def resume(self) -> None:
         """Take up what an earlier run accepted."""
@@ -215,6 +222,8 @@ class Dispatcher:
             await inbox.finish(tx, queued.key)
 
     async def _handle(self, key: str, event: Event) -> None:
+        if self.history:
+            await self.history.on_event(event)
         match event:
             case Message():
                 await on_message(self._desk, self.chat, key, event)

@@ -31,6 +31,8 @@ class PostKind(StrEnum):
     """Word that documents wait to be released. The subject is the folder's revision."""
     WATCH = "watch"
     """What has changed in a path that someone watches. The subject is the watch's id."""
+    HISTORY = "history"
+    """Word that a channel's history is indexed. The subject is the channel."""
     ALERT = "alert"
     """Trouble that needs a person. The subject is the time at which it was noticed."""
     REFUSAL = "refused"

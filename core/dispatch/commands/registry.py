@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from core.chat.normalized_text import plain
 from core.chat.progress import OnProgress
+from core.dispatch.channel_history.notice import help_paragraph
 from core.dispatch.commands.afresh import afresh
 from core.dispatch.commands.forget import forget
 from core.dispatch.commands.help import help_text
@@ -96,17 +97,19 @@ def is_stop(text: str) -> bool:
     return parse(text).word == "stop"
 
 
-async def _help(is_approver: bool, retention_days: int) -> str:
+async def _help(desk: Desk, request: Request, _: OnProgress) -> str:
+    is_approver, days = request.asker.is_approver, desk.options.retention_days
+    history = ""
+    if desk.gate.options.indexes_history:
+        history = help_paragraph(
+            await desk.library.history.channel(request.address.channel_id), days
+        )
     offered = (c for c in COMMANDS.values() if is_approver or not c.for_approvers)
-    return help_text({command.usage: command.help for command in offered}, retention_days)
+    return help_text({command.usage: command.help for command in offered}, days, history)
 
 
 COMMANDS: dict[str, Command] = {
-    "help": Command(
-        lambda desk, request, _: _help(request.asker.is_approver, desk.options.retention_days),
-        "help",
-        "this message",
-    ),
+    "help": Command(_help, "help", "this message"),
     "status": Command(
         lambda desk, request, _: status(
             desk.library, desk.claude, desk.memory, request.asker, desk.is_starting

@@ -22,12 +22,12 @@ async def on_message(desk: Desk, chat: PlatformChat, event_key: str, message: Me
     """Handle a message. `event_key` is its own key, or that of the edit that made it a question."""
     if await outbox.is_final(desk.db, reply_key(message.key)):
         return
-    session = await _session_of(desk.db, message)
+    session = await session_of(desk.db, message)
     addressed = when_to_reply.is_addressed(message, session)
     if addressed and not when_to_reply.needs_no_reply(message):
         await handle_question(desk, chat, event_key, message, session, uninvited=False)
     elif session is None:
-        if not addressed and await _is_question_for_anyone(desk.gate, chat.platform, message):
+        if not addressed and await is_question_for_anyone(desk.gate, chat.platform, message):
             await handle_question(desk, chat, event_key, message, None, uninvited=True)
     elif addressed or await sessions.get(desk.db, message.address):
         await thread_context.keep(desk.db, chat.platform, message, session, addressed)
@@ -39,13 +39,13 @@ async def on_message(desk: Desk, chat: PlatformChat, event_key: str, message: Me
 
 async def expects_reply(db: Queries, message: Message) -> bool:
     """Whether the author of a message is waiting for the bot."""
-    session = await _session_of(db, message)
+    session = await session_of(db, message)
     return when_to_reply.is_addressed(message, session) and not when_to_reply.needs_no_reply(
         message
     )
 
 
-async def _session_of(db: Queries, message: Message) -> Session | None:
+async def session_of(db: Queries, message: Message) -> Session | None:
     """Find a message's session. Under a post of the bot, the first to speak starts one."""
     address = message.address
     session = await sessions.get(db, address)
@@ -56,7 +56,7 @@ async def _session_of(db: Queries, message: Message) -> Session | None:
     return None
 
 
-async def _is_question_for_anyone(gate: Gate, platform: Platform, message: Message) -> bool:
+async def is_question_for_anyone(gate: Gate, platform: Platform, message: Message) -> bool:
     """Whether this is a top-level question in a channel that has `answer_all`."""
     if message.address.thread != message.id or not when_to_reply.is_question(message):
         return False

@@ -49,13 +49,25 @@ class CatchUp:
         self._done = asyncio.Event()
         self._hold_until = time.monotonic() + HOLD_SECONDS
         self._awake_at = time.time()
+        self._connected_at = time.monotonic()
         self._progress = asyncio.Event()
         self._listed: set[str] = set()
         self._read: set[str] = set()
         """Those of the listed conversations that were read since events were last missed."""
 
+    @property
+    def listening_since(self) -> float:
+        """The time, by this machine's clock, since which no event is known to have been missed."""
+        return time.time() - (time.monotonic() - self._connected_at)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the messages that were missed have been fetched."""
+        return self._done.is_set()
+
     def on_connect(self) -> None:
         """Ask for a catch-up, since events may have been missed."""
+        self._connected_at = time.monotonic()
         self._hold_until = time.monotonic() + HOLD_SECONDS
         self._listed, self._read = set(), set()
         self._done.clear()

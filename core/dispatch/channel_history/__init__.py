@@ -1,0 +1,1 @@
+"""Keeps the library in step with what people say in the channels that have `index_history`."""

@@ -1,0 +1,292 @@
+"""How what people say in a channel reaches the library, and how it leaves again."""
+
+import asyncio
+import math
+
+import pytest
+
+from adapters.discord import channel_history as discord_history
+from adapters.slack.channel_history import SlackHistory
+from bot.doctor.live_checks import check_platform
+from bot.service import live_settings
+from core.chat import history_reads, inbox
+from core.dispatch.access_settings import AccessOptions
+from core.dispatch.channel_history import backfill, channels, follower
+from tests.adapters.bot import attached
+from tests.scenarios.test_conversations import LEAVE
+from tests.scenarios.test_live_settings import save
+from tests.waiting import eventually
+
+NOTICE = "Channel history is on"
+WIFI = "The guest wifi password is tulip."
+ABOUT_WIFI = "What is the guest wifi password?"
+LISTS = {"slack": "conversations.history", "discord": "list_messages"}
+only_discord = pytest.mark.parametrize("chat", ["discord"], indirect=True)
+only_slack = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(live_settings, "POLL_SECONDS", 0.03)
+    monkeypatch.setattr(follower, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(backfill, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(SlackHistory, "pause_seconds", 0)
+    monkeypatch.setattr(discord_history.DiscordHistory, "pause_seconds", 0)
+
+
+@pytest.fixture
+def short_pages(chat, monkeypatch):
+    chat.page_size = 3
+    monkeypatch.setattr(discord_history, "PAGE", 3)
+
+
+def on(chat, **more):
+    return [{"place": chat.place, "index_history": True, **more}]
+
+
+async def stored(bot, channel=None):
+    messages = await bot.desk.library.history.messages(
+        bot.chat.qualified(channel or bot.chat.channel)
+    )
+    return sorted(message.text for message in messages)
+
+
+async def holds(bot, *texts, channel=None):
+    """Wait until the library has just these messages of a channel."""
+
+    async def matches():
+        return await stored(bot, channel) == sorted(texts)
+
+    try:
+        await eventually(matches, seconds=20)
+    except AssertionError:
+        assert await stored(bot, channel) == sorted(texts)
+
+
+async def all_read(bot):
+    """Wait until every conversation has been read since the bot connected."""
+    [connection] = bot.service.connections
+    catch_up = connection._dispatcher.catch_up
+
+    async def is_read():
+        indexed = [channel.id for channel in await bot.desk.library.history.channels()]
+        has_rows = await bot.desk.db.row("SELECT 1 FROM history_reads")
+        due = await history_reads.next_due(bot.desk.db, indexed, catch_up.listening_since)
+        return has_rows and not due
+
+    await eventually(is_read)
+    await bot.settle()
+
+
+def notices(chat, channel=None):
+    return [post for post in chat.posts(channel) if NOTICE in post.text and not post.thread]
+
+
+def talk(chat, text, user=None, **how):
+    return chat.say(text, user, mention=False, **how)
+
+
+async def test_only_what_people_say_to_each_other_is_kept_live_or_read_later(bot, chat):
+    ann, robot = chat.add_user("Ann Lee"), chat.add_user("Robot", bot=True)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    first = await talk(chat, "first", ann)
+    reply = await talk(chat, f"ask <@{ann}>", thread=first)
+    await talk(chat, "beep", robot)
+    await bot.ask_directly(LEAVE)
+    answer = await bot.ask(LEAVE)
+    await bot.ask("And in the first year?", thread=answer, mention=False)
+    await bot.settle(await talk(chat, "Thanks!", thread=answer))
+    await bot.ask("mute", thread=answer, mention=False)
+    await bot.settle(await talk(chat, "muted", thread=answer))
+    await talk(chat, "colleague", ann, thread=answer)
+    await holds(bot, "first", "ask @Ann Lee", "muted", "colleague")
+    assert NOTICE in (await bot.ask("help")).text
+    assert "is off here" in (await bot.ask_directly("help")).text
+
+    await chat.edit(first, "edited")
+    await chat.delete(reply)
+    await holds(bot, "edited", "muted", "colleague")
+    assert len(notices(chat)) == 1
+
+    # Turned off and on again, it is all read from the platform, with no help from the outbox.
+    await save(bot, served=[{"place": chat.place}])
+    await holds(bot)
+    assert "Channel history" not in (await bot.ask("help")).text
+    await bot.desk.db.execute("DELETE FROM outbox")
+    await save(bot, served=on(chat))
+    await all_read(bot)
+    await holds(bot, "edited", "muted", "colleague")
+    assert len(notices(chat)) == 2
+
+
+async def test_the_past_is_filled_in_and_resumed_and_downtime_is_made_good(
+    bot, chat, short_pages, monkeypatch
+):
+    with chat.days_ago(40):
+        old = await talk(chat, "too old")
+    with chat.days_ago(10):
+        said = [await talk(chat, f"top {n}") for n in range(8)]
+        replies = [await talk(chat, f"late {n}", thread=old) for n in range(4)]
+    if chat.name == "discord":
+        chat.archive(old.id)
+    tops, lates = [one.text for one in said], [one.text for one in replies]
+
+    cursors, advance = [], history_reads.advance
+
+    async def advance_until_stopped(db, address, bookmark, reached):
+        if reached < math.inf and not address.thread:
+            cursors.append(bookmark.cursor)
+            if len(cursors) == 2:
+                await asyncio.Event().wait()
+        await advance(db, address, bookmark, reached)
+
+    monkeypatch.setattr(history_reads, "advance", advance_until_stopped)
+    await bot.start(served=on(chat, history_days=30))
+    await eventually(lambda: len(cursors) == 2)
+    await bot.stop()
+
+    await chat.edit(said[7], "changed")
+    await chat.edit(replies[0], "changed too")
+    await chat.delete(said[6])
+    await chat.delete(replies[1])
+    await talk(chat, "missed", thread=old)
+    await bot.start()
+    await all_read(bot)
+    assert cursors[2] == cursors[1], "it goes on with the page that it had not finished"
+    await holds(bot, *tops[:6], "changed", "changed too", *lates[2:], "missed")
+    assert len(notices(chat)) == 1
+
+
+async def test_the_backfill_gives_way_to_a_question_and_waits_out_a_limit(bot, chat, monkeypatch):
+    with chat.days_ago(10):
+        await talk(chat, "earlier")
+    await bot.start()
+    await eventually(lambda: bot.service.connections[0]._dispatcher.catch_up.is_done)
+    may_answer, looks = asyncio.Event(), []
+    search, depth = bot.desk.agent.search, inbox.depth
+
+    async def slow_search(question):
+        await may_answer.wait()
+        return await search(question)
+
+    async def counted_depth(db):
+        looks.append(await depth(db))
+        return looks[-1]
+
+    monkeypatch.setattr(bot.desk.agent, "search", slow_search)
+    question = await chat.say(LEAVE)
+    await eventually(lambda: depth(bot.desk.db))
+    monkeypatch.setattr(inbox, "depth", counted_depth)
+    before = chat.calls[LISTS[chat.name]]
+    await save(bot, served=on(chat))
+    await eventually(lambda: len(looks) > 10)
+    assert chat.calls[LISTS[chat.name]] == before
+
+    chat.fail(429, LISTS[chat.name], retry_after=0.05)
+    may_answer.set()
+    await bot.reply_to(question)
+    await holds(bot, "earlier")
+
+
+async def test_a_channel_that_is_left_deleted_or_made_private_is_followed(bot, chat):
+    names = ("left", "deleted", "hidden", "left-later", "hidden-later", "off-later")
+    ids = {name: chat.add_channel(name) for name in names}
+    for channel in ids.values():
+        await talk(chat, "something", channel=channel)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+
+    async def indexed_are(**private):
+        found = await bot.desk.library.history.channels()
+        return {one.name.replace("-", "_"): one.private for one in found} == private
+
+    await chat.remove_bot(ids["left"])
+    await chat.delete_channel(ids["deleted"])
+    await chat.make_private(ids["hidden"])
+    later = {"left_later": False, "hidden_later": False, "off_later": False}
+    await eventually(lambda: indexed_are(general=False, hidden=True, **later))
+
+    await bot.stop()
+    await chat.remove_bot(ids["left-later"])
+    await chat.make_private(ids["hidden-later"])
+    off = {"place": chat.qualified(ids["off-later"]), "index_history": False}
+    await bot.start(served=[*on(chat), off])
+    await bot.ask(LEAVE)
+    assert await indexed_are(general=False, hidden=True, hidden_later=True)
+    assert [name for name in names if await stored(bot, ids[name])] == ["hidden", "hidden-later"]
+    assert len(await bot.desk.db.rows("SELECT DISTINCT channel FROM history_reads")) == 3
+
+
+@only_slack
+async def test_slack_sharing_and_leaving_unheard_remove_a_channel(bot, chat, monkeypatch):
+    ops = chat.add_channel("ops")
+    await talk(chat, "here")
+    await talk(chat, "there", channel=ops)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    await holds(bot, "there", channel=ops)
+    await chat.share(chat.channel)
+    await holds(bot)
+
+    chat.tells_of_leaving = False
+    await chat.remove_bot(ops)
+    monkeypatch.setattr(channels, "FRESH_SECONDS", 0.05)
+    await holds(bot, channel=ops)
+
+
+@only_discord
+async def test_discord_forums_purges_and_threads(bot, chat):
+    forum = chat.add_channel("help", kind=15)
+    thread = chat.open_thread(forum, "Printer")
+    post = await talk(chat, "It jams.", channel=thread, id=thread)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    await talk(chat, "Use less paper.", channel=post.id)
+    await holds(bot, "Printer\nIt jams.", "Use less paper.", channel=forum)
+    [notice] = chat.posts(forum)
+    assert NOTICE in notice.text
+
+    await talk(chat, "secret", channel=chat.open_thread(chat.channel, "Secret", kind=12))
+    root, *spam = [await talk(chat, text) for text in ("root", "spam", "spam")]
+    await talk(chat, "reply", thread=root)
+    await holds(bot, "root", "spam", "spam", "reply")
+    await chat.purge(*spam)
+    await chat.delete_thread(root.id)
+    await chat.delete_thread(post.id)
+    await holds(bot, "root")
+    await holds(bot, channel=forum)
+
+
+async def test_a_channel_without_it_costs_no_call_and_no_row(bot, chat):
+    ops = chat.add_channel("ops")
+    await bot.start(
+        served=[{"place": chat.place}, {"place": chat.qualified(ops), "index_history": True}]
+    )
+    await all_read(bot)
+    before = chat.calls.copy()
+    said = await talk(chat, "chatter")
+    await chat.make_private(chat.channel)
+    await bot.settle(await talk(chat, "more chatter", thread=said))
+    assert chat.calls == before
+    assert len(await bot.desk.db.rows("SELECT key FROM inbox")) == 2
+    assert not chat.posts()
+
+
+async def test_doctor_names_what_keeps_a_channel_from_being_read(chat):
+    absent = chat.qualified(chat.add_channel("board", private=True, joined=False))
+    access = AccessOptions(served=[*on(chat), {"place": absent, "index_history": True}])
+    needed = {"slack": "channels:history", "discord": "Read Message History"}[chat.name]
+
+    async def findings():
+        async with attached(chat) as idle:
+            found = await check_platform(idle.platform, access)
+        return [one for one in found if one.subject.startswith("History")]
+
+    whole, board = await findings()
+    assert (whole.detail, whole.fix) == ("the bot can read #general", "")
+    assert "Invite" in board.fix
+    chat.missing.add(needed)
+    whole, _ = await findings()
+    assert whole.detail == "the bot cannot read #general"
+    assert needed in whole.fix
