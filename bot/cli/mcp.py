@@ -95,6 +95,13 @@ def create(
     name: Name,
     only: Only = None,
     allow: Allow = None,
+    history: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PLACE",
+            help="Show the public channels' history of this workspace or server. May be repeated.",
+        ),
+    ] = None,
     per_hour: Annotated[
         int | None,
         typer.Option(
@@ -111,7 +118,7 @@ def create(
     async def work(setup: "Setup") -> None:
         from bot.mcp import client_config, tokens
 
-        client = _client(name, only, allow, per_hour)
+        client = _client(name, only, allow, history=history or (), per_hour=per_hour)
         seen = await _check_paths(setup, client)
         token = tokens.create(setup.home, client)
         entry = client_config.http_entry(setup, token)
@@ -155,15 +162,13 @@ def revoke(name: Name, folder: Folder = None) -> None:
     print_text(f"Revoked the token of {name}.")
 
 
-def _client(
-    name: str, only: list[str] | None, allow: list[str] | None, per_hour: int | None = None
-) -> "Client":
+def _client(name: str, only: list[str] | None, allow: list[str] | None, **more: object) -> "Client":
     """Make a client from the arguments, or raise `UserError` with the first mistake."""
     from pydantic import ValidationError
 
     from bot.mcp.clients import Client
 
-    given = {"name": name, "only": only or None, "allow": allow or (), "per_hour": per_hour}
+    given = {"name": name, "only": only or None, "allow": allow or (), **more}
     try:
         return Client.model_validate(given)
     except ValidationError as error:
@@ -185,6 +190,12 @@ async def _check_paths(setup: "Setup", client: "Client") -> str:
     async with open_desk(setup) as desk:
         open_scope, catalog = desk.library.restrictions.open_scope, desk.library.catalog
         check_paths(client, open_scope)
+        indexed = {channel.place for channel in await desk.library.history.channels()}
+        if unknown := sorted(set(client.history) - indexed):
+            raise UserError(
+                f"--history: {unknown[0]} is no workspace or server with indexed history. "
+                f"These are: {', '.join(sorted(indexed)) or 'none'}."
+            )
         seen, every = [len(await catalog.documents(s)) for s in (client.scope(open_scope), Scope())]
     return f"That is {seen:,} of the {every:,} documents that are indexed now."
 
@@ -195,6 +206,8 @@ def _terms(client: "Client") -> str:
     ]
     if client.allow:
         terms.append(f"allowed the restricted {', '.join(client.allow)}")
+    if client.history:
+        terms.append(f"the public history of {', '.join(client.history)}")
     if client.per_hour is not None:
         terms.append(f"hourly limit {client.per_hour or 'none'}")
     return "; ".join(terms)

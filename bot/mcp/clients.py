@@ -6,9 +6,9 @@ from dataclasses import replace
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from bot.errors import UserError
-from core.access import OPEN, Scope, is_same_path, is_under
+from core.access import OPEN, Scope, history_path, is_same_path, is_under
 from core.chat.events import Address
-from core.dispatch.access_settings import FolderPath
+from core.dispatch.access_settings import FolderPath, Place
 
 PLATFORM = "mcp"
 LOCAL = "local"
@@ -27,6 +27,8 @@ class Client(BaseModel):
     """If set, nothing outside these paths is seen."""
     allow: tuple[FolderPath, ...] = ()
     """The restricted paths that it sees."""
+    history: tuple[Place, ...] = ()
+    """The workspaces and servers whose public channels' history it sees."""
     per_hour: NonNegativeInt | None = None
     """Its limit on questions, in place of `questions_per_hour`."""
 
@@ -55,6 +57,7 @@ class Client(BaseModel):
             only=self.only,
             hidden=hidden,
             lifted=tuple(pair for pair in open_scope.lifted if pair[0] in hidden),
+            history=tuple(map(history_path, sorted(self.history))),
         )
 
 

@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from functools import partial
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import structlog
 
 from adapters.mcp.server import serve_stdio
 from adapters.mcp.toolbox import CallRefused
-from bot.config.settings import parse_settings
+from bot.config.settings import Settings, parse_settings
 from bot.errors import UserError
 from bot.mcp.clients import Client
 from bot.mcp.toolbox import PATIENCE_SECONDS, ClientToolbox
@@ -17,12 +18,19 @@ from bot.service import index_sync, locks
 from bot.setup import Setup
 from bot.wiring import apply_settings, open_desk
 from core.dispatch.desk import Desk
+from core.library.folder.restrictions import UnknownRestriction
+from core.library.library import LibraryOptions
+from core.store.migrate import current_format
 
 STILL_READING = (
     "Threadlore is still reading new or changed files, so this may be incomplete or out of date. "
     "Call again in a minute."
 )
 FOLDER_MISSING = "The folder cannot be reached just now, so this is what it last held."
+NEEDS_RESTART = (
+    "Threadlore was upgraded or restored, or its settings for the folders have changed. "
+    "Ask the user to restart this MCP server."
+)
 BAD_SETTINGS = (
     "threadlore.toml has a mistake or cannot be read, so I can't tell what may be shown. "
     "`threadlore doctor` names the mistake."
@@ -33,50 +41,85 @@ log = structlog.get_logger()
 
 async def serve(setup: Setup, client: Client) -> None:
     """Serve until the client closes stdin. The handshake does not wait for the folder."""
+    async with open_toolbox(setup, client) as toolbox:
+        await serve_stdio(OFFER, toolbox)
+
+
+@asynccontextmanager
+async def open_toolbox(setup: Setup, client: Client) -> AsyncIterator[ClientToolbox]:
+    """Yield a toolbox that takes in the settings and the folder's changes at each call."""
     async with open_desk(setup) as desk:
+        await index_sync.check_names(desk.library, desk.home)
         await index_sync.check_restrictions(desk.library.restrictions, desk.home)
-        syncs = FolderSyncs(desk)
-        syncs.start()
+        follower = HomeFollower(setup, desk)
+        slots = asyncio.Semaphore(desk.options.answers_at_once)
+        follower.start_sync()
         try:
-            await serve_stdio(OFFER, local_toolbox(setup, desk, client, syncs))
+            yield ClientToolbox(desk, client, slots, lambda _: follower.catch_up(), follower.follow)
         finally:
-            await syncs.stop()
+            await follower.stop()
 
 
-def local_toolbox(setup: Setup, desk: Desk, client: Client, syncs: "FolderSyncs") -> ClientToolbox:
-    """Make a toolbox that takes in the settings and the folder's changes at each call."""
-    slots = asyncio.Semaphore(desk.options.answers_at_once)
-    follow = partial(_follow_settings, setup, desk)
-    return ClientToolbox(desk, client, slots, lambda _: syncs.catch_up(), follow)
+class HomeFollower:
+    """Keeps up with a home that other processes change, for as long as a client stays open.
 
-
-class FolderSyncs:
-    """Syncs the folder for each call, so that the index lock is free between calls.
-
-    A sync that outlasts the call's patience goes on in the background.
+    The folder is synced for each call, so that the index lock is free between calls. A sync that
+    outlasts the call's patience goes on in the background.
     """
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, setup: Setup, desk: Desk) -> None:
+        self._setup, self._desk = setup, desk
+        self._format = current_format()
         self._sync: asyncio.Task[bool] | None = None
         self._started = 0.0
 
-    def start(self) -> asyncio.Task[bool]:
+    async def follow(self) -> None:
+        """Apply the settings as they are saved now, or raise `CallRefused`.
+
+        Nobody is alerted here, and whoever saved a mistake may believe that a restriction holds.
+        """
+        desk, file = self._desk, self._desk.home.settings
+        try:
+            settings = parse_settings(file.read_bytes(), file, self._setup.environment)
+            if await self._is_outdated(settings):
+                raise CallRefused(NEEDS_RESTART)
+            await desk.library.restrictions.check(list(settings.grants))
+        except (UserError, UnknownRestriction, OSError) as error:
+            log.error("settings_refused", cause=str(error))
+            raise CallRefused(BAD_SETTINGS) from None
+        await apply_settings(desk, settings)
+
+    async def _is_outdated(self, settings: Settings) -> bool:
+        """Whether the home was restored, upgraded or given other folders since it was opened.
+
+        A sync from here would then undo the work of the processes that know of that.
+        """
+        desk, opened = self._desk, self._setup.settings
+        return (
+            not desk.db.is_in_place()
+            or await desk.db.value("SELECT user_version FROM pragma_user_version") != self._format
+            or any(getattr(settings, k) != getattr(opened, k) for k in LibraryOptions.model_fields)
+        )
+
+    def start_sync(self) -> asyncio.Task[bool]:
         """Begin a sync, unless one is under way. A service does it if one runs, or takes over."""
         if self._sync is None or self._sync.done():
             desk, kind = self._desk, f"{index_sync.JOB}.words"
-            work = partial(index_sync.index, desk.library, "words")
             self._started = time.monotonic()
             self._sync = asyncio.create_task(
-                locks.do_or_queue(desk.db, desk.home, kind, "words", work, is_slow=True)
+                locks.do_or_queue(desk.db, desk.home, kind, "words", self._index, is_slow=True)
             )
         return self._sync
+
+    async def _index(self) -> None:
+        await self.follow()  # The wait for the lock may have been long.
+        await index_sync.index(self._desk.library, "words")
 
     async def catch_up(self) -> str:
         """Wait for a sync that began after this call. Returns a notice if the index is behind."""
         called = time.monotonic()
         while True:
-            sync, started = self.start(), self._started
+            sync, started = self.start_sync(), self._started
             waited = time.monotonic() - min(started, called)
             await asyncio.wait([sync], timeout=max(PATIENCE_SECONDS - waited, 0))
             if not sync.done():
@@ -89,17 +132,3 @@ class FolderSyncs:
         if self._sync:
             self._sync.cancel()
             await asyncio.gather(self._sync, return_exceptions=True)
-
-
-async def _follow_settings(setup: Setup, desk: Desk) -> None:
-    """Apply the settings as they are saved now, or refuse the call.
-
-    Nobody is alerted here, and whoever saved a mistake may believe that a new restriction holds.
-    """
-    file = desk.home.settings
-    try:
-        await apply_settings(desk, parse_settings(file.read_bytes(), file, setup.environment))
-        await index_sync.check_restrictions(desk.library.restrictions, desk.home)
-    except (UserError, OSError) as error:
-        log.error("settings_refused", cause=str(error))
-        raise CallRefused(BAD_SETTINGS) from None

@@ -13,7 +13,7 @@ from adapters.mcp.toolbox import CallRefused, ToolOutput
 from bot.mcp import output
 from bot.mcp.clients import Client
 from bot.mcp.tools import Ask, Search
-from core.access import Scope
+from core.access import Scope, is_history
 from core.agent.context import AnswerContext
 from core.agent.question import FileRules, Question
 from core.agent.tools.tool import Results, Tool, ToolError
@@ -23,14 +23,17 @@ from core.dispatch import answering
 from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request
+from core.library.message_numbers import PIECES
 from core.llm.errors import OverRate
 from core.llm.ledger import Charge
 from core.memory.answers import Trace
 
 PATIENCE_SECONDS = 20
 """How long a call waits for the folder to be read. Clients commonly give up after a minute."""
+ATTEMPTS = 3
 FILE_RULES = FileRules(max_bytes=2**20)
 ACCESS_CHANGED = "What you may see changed while I was at work. Please call again."
+MESSAGES_LEFT_OUT = "I could not check the chat messages that I found, so they are left out."
 NO_CONVERSATION = "There is no such conversation. Leave it out to begin a new one."
 NO_KEY = (
     "The user or their operator can add ANTHROPIC_API_KEY to Threadlore's .env, and restart it. "
@@ -89,22 +92,48 @@ class ClientToolbox:
 
     async def _look_up(self, tool: Tool) -> ToolOutput:
         """Run one of the agent's tools, which calls no model and stores nothing."""
-        desk, scope = self.desk, self._scope()
+        scope = self._scope()
+        try:
+            return ToolOutput(await self._with_confirmed_messages(tool, scope))
+        except ToolError as error:
+            raise CallRefused(str(error)) from None
+        finally:
+            await self._refuse_if_narrowed(scope)
+
+    async def _with_confirmed_messages(self, tool: Tool, scope: Scope) -> str:
+        """Run a tool until it shows only messages that the platform has confirmed.
+
+        One may have been edited or deleted while the bot was away.
+        """
+        confirmed: set[int] = set()
+        for _ in range(ATTEMPTS):
+            text, messages = await self._run(tool, scope)
+            if messages <= confirmed:
+                return text
+            if not await self.desk.library.history.verify(messages - confirmed):
+                break
+            confirmed |= messages
+        text, messages = await self._run(tool, scope.without_history)
+        return f"{MESSAGES_LEFT_OUT}\n\n{text}"
+
+    async def _run(self, tool: Tool, scope: Scope) -> tuple[str, set[int]]:
+        """Return what a tool gives, and the numbers of the messages in that."""
+        desk = self.desk
         options = desk.agent.options
         if isinstance(tool, Search):
             options = options.model_copy(update={"passages": tool.limit})
         briefing = await desk.memory.brief(scope, "")
         question = Question("", scope, Charge("answer", self.client.person), briefing=briefing)
         context = AnswerContext(desk.library, question, options, math.inf, Trace(), ())
-        try:
-            result = await tool.run(context)
-        except ToolError as error:
-            raise CallRefused(str(error)) from None
-        finally:
-            await self._refuse_if_narrowed(scope)
+        result = await tool.run(context)
         remark = result.remark if isinstance(result, Results) else str(result)
         passages = output.of_passages(context.citable, desk.library.sources)
-        return ToolOutput("\n\n".join(filter(None, (*passages, remark))))
+        messages = {
+            whole.evidence.ordinal // PIECES
+            for whole in context.citable.wholes()
+            if whole.evidence and is_history(whole.path or "")
+        }
+        return "\n\n".join(filter(None, (*passages, remark))), messages
 
     def _scope(self, conversation: str = "") -> Scope:
         return self.client.scope(self.desk.library.restrictions.open_scope, conversation)

@@ -9,11 +9,11 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from adapters.mcp import server
+from bot.backup import archive
 from bot.mcp import clients, stdio, toolbox
 from bot.service import locks
 from bot.service.service import open_service
 from bot.setup import load_setup
-from bot.wiring import open_desk
 from core.agent.tools.find import Find
 from tests.mcp_clients import call, in_process
 from tests.process import QUICK
@@ -28,11 +28,10 @@ async def local(threadlore, folder, home):
     """The tools over stdio, with no process between them and the SDK's client."""
     (folder / "hr").mkdir()
     (folder / "hr/pay.md").write_text("The bonus pool is 90210 euros.")
-    setup = load_setup(folder)
-    async with open_desk(setup) as desk:
-        syncs = stdio.FolderSyncs(desk)
-        yield stdio.local_toolbox(setup, desk, clients.Client(name="local", only=None), syncs)
-        await syncs.stop()
+    client = clients.Client(name="local", only=None)
+    async with stdio.open_toolbox(load_setup(folder), client) as opened:
+        await opened.before_call(None)
+        yield opened
 
 
 async def test_the_printed_lines_work_from_anywhere_with_and_without_a_service(
@@ -124,7 +123,9 @@ async def test_each_call_follows_the_settings_and_a_mistake_in_them_closes_all(l
         assert "pay.md" in await call(client, "list_documents")
 
 
-async def test_a_call_says_when_the_index_is_behind_and_reports_progress(local, home, monkeypatch):
+async def test_a_call_says_when_the_index_is_behind_and_reports_progress(
+    local, folder, home, monkeypatch
+):
     monkeypatch.setattr(server, "PROGRESS_SECONDS", 0.01)
     reported = asyncio.Event()
 
@@ -132,15 +133,16 @@ async def test_a_call_says_when_the_index_is_behind_and_reports_progress(local, 
         reported.set()
 
     async with in_process(local) as client:
+        (folder / "new.md").write_text("Kayaks are in the shed.")
         with locks.try_lock(home, locks.INDEX):
             with monkeypatch.context() as patch:
                 patch.setattr(stdio, "PATIENCE_SECONDS", 0)
                 assert (await call(client, "search", query="leave")).startswith(stdio.STILL_READING)
             waiting = asyncio.create_task(
-                client.call_tool("search", {"query": "leave"}, progress_callback=on_progress)
+                client.call_tool("search", {"query": "kayaks"}, progress_callback=on_progress)
             )
             await reported.wait()
-        assert (await waiting).content[0].text.startswith("leave.md")
+        assert (await waiting).content[0].text.startswith("new.md")
 
 
 async def test_bad_calls_are_told_what_is_wrong_and_a_failure_tells_nothing(
@@ -165,3 +167,29 @@ async def test_bad_calls_are_told_what_is_wrong_and_a_failure_tells_nothing(
             await client.call_tool("send_file", {"document": "leave.md"})
     logs = capsys.readouterr().err
     assert "ValueError" in logs and "words of a document" not in logs
+
+
+async def test_it_sees_further_folders_and_never_syncs_by_outdated_settings(
+    local, threadlore, folder, home, tmp_path
+):
+    (other := tmp_path / "other").mkdir()
+    (other / "kayaks.md").write_text("Kayaks are in the shed.")
+    entry = f'[[folders]]\nname = "club"\npath = "{other}"\nbase_url = "https://club.example"\n'
+    home.settings.write_text(QUICK + entry)
+    assert (await threadlore("index", "--no-vectors", "--json")).json["documents"] == 4
+    async with in_process(local) as client:
+        assert await call(client, "list_documents") == f"refused: {stdio.NEEDS_RESTART}"
+    assert await local.desk.db.value("SELECT count(*) FROM documents") == 4
+
+    narrowed = clients.Client(name="local", only=["club"])
+    async with (
+        stdio.open_toolbox(load_setup(folder), narrowed) as restarted,
+        in_process(restarted) as client,
+    ):
+        found = await call(client, "search", query="kayaks leave")
+        assert found.startswith("club/kayaks.md") and "leave.md" not in found
+        link = "https://club.example/kayaks.md"
+        assert link in found and "shed" in await call(client, "read", document=link)
+        archive.back_up(home, tmp_path / "backup.zip")
+        await archive.restore(tmp_path / "backup.zip", folder, home, replace=True)
+        assert await call(client, "list_documents") == f"refused: {stdio.NEEDS_RESTART}"

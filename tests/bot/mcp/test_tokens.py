@@ -19,7 +19,7 @@ async def test_a_token_is_shown_once_listed_and_revoked(threadlore, home):
     assert again.status == 1 and "Revoke it first" in again.err
     [listed] = (await threadlore("mcp", "token", "list", "--json")).json
     assert listed.pop("created")
-    assert listed == {"name": "ci", "only": ["leave.md"], "allow": [], "per_hour": 5}
+    assert listed == {"name": "ci", "only": ["leave.md"], "allow": [], "history": [], "per_hour": 5}
 
     # A mistake in the settings keeps nobody from revoking.
     home.settings.write_text("[[broken")
@@ -40,6 +40,7 @@ async def test_a_slip_makes_no_token(threadlore, folder, home):
         (["ci", "--only", "hr"], "add --allow hr."),
         (["ci", "--allow", "hr/pay"], "add --allow hr."),
         (["ci", "--allow", "hr", "--only", "leave.md"], "Add --only hr."),
+        (["ci", "--history", "slack:T0"], "no workspace or server with indexed history"),
         (["My Laptop"], "A name has up to 40 small letters"),
         (["local"], "Choose another"),
     ]:
