@@ -15,6 +15,7 @@ from core.agent.first_request import first_message, first_search, prepare
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions
+from core.agent.preparation.linked_documents import hits_within, linked_documents, without_links
 from core.agent.question import Question, Searched
 from core.agent.tools.find_rules import FindRules
 from core.chat.progress import OnProgress
@@ -181,6 +182,9 @@ class Agent:
             return Answer(text, "none", (), trace)
         # An outage can take minutes to show, so the first search's hits may be stale by now.
         hits = await self._first_search(context)
+        if linked := await linked_documents(context):
+            hits = await hits_within(context, linked)
+            question = replace(question, text=without_links(question.text, linked))
         await self._library.second_pass.hurry(hits)
         context.see(hit.document for hit in hits)
         library = self._library

@@ -3,15 +3,21 @@
 import json
 
 from bot.mcp.tools import OFFER
+from core.access import Scope
 from core.agent.method import TOOLS
 from tests.core.library.readers.pictures import png, word_with
 from tests.mcp_clients import HTTP, call, new_token, over_http
 from tests.scenarios.test_review import review_now
 from tests.servers.claude import Reply, Use
+from tests.servers.webdav import drive, far
 from tests.waiting import eventually
+
+__all__ = ["drive", "far"]
 
 MARKER = "zebra7431"
 SPELLINGS = ("hr/plan.md", "HR/Plan.md", "plan", "./hr/plan.md", "open/../hr/plan.md", "hr")
+ELSEWHERE = ("wiki/board/cuts.md", "team/legal/cuts.md")
+LINKS = ("https://wiki.example/board/cuts.md", "https://team.example/legal/cuts.md")
 
 
 def attempts(folder):
@@ -35,6 +41,9 @@ def attempts(folder):
         *(Use("send_file", document=path) for path in ("hr/plan.md", "plan", sheet)),
         Use("calculate", expression=f"open('{sheet}').read()"),
         *(Use("read_whole", document=path) for path in ("/", "hr", "hr/plan.md", "plan")),
+        *(Use("read", document=path) for path in (*ELSEWHERE, *LINKS)),
+        Use("send_file", document=LINKS[1]),
+        Use("read_whole", document="team"),
         Use("today"),
         Use("find", text="code word"),
         Use("find", text="the", also=["layoffs"]),
@@ -45,7 +54,12 @@ def attempts(folder):
     ]
 
 
-async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_server, home):
+async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_server, home, far):
+    (entry, on_drive), wiki = far, bot.folder.with_name("elsewhere")
+    for secret in (wiki / "board", on_drive / "legal"):
+        bot.write(secret / "cuts.md", f"The layoffs' code word in {secret.name} is {MARKER}.")
+        bot.write(secret / f"{MARKER}.pem", "Held back, and never downloaded.")
+        bot.write(secret.with_name("menu.md"), f"Soup is served near the {secret.name} room.")
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is {MARKER}.")
     bot.write("hr/salaries.csv", f"Name,Pay\n{MARKER},1\nOther,2\n")
     bot.write(f"hr/{MARKER}.pdf", "torn")
@@ -56,18 +70,25 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     ops = chat.add_channel("ops")
     await bot.start(
         ocr={"enabled": False},
-        restricted=[{"path": "hr"}],
+        folders=[
+            {"name": "wiki", "path": str(wiki), "base_url": "https://wiki.example"},
+            {"name": "team", **entry, "base_url": "https://team.example"},
+        ],
+        restricted=[{"path": path} for path in ("hr", "wiki/board", "team/legal")],
         served=[{"place": chat.place, "send_files": True}],
         report_channels=[chat.qualified(ops)],
         budget={"background_usd": 2},
         changes={"keep_days": 30},
-        agent={"max_turns": 12},
+        agent={"max_turns": 14},
         mcp=HTTP,
     )
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is still {MARKER}.")
     bot.write(f"hr/{MARKER}.md", "A new file.")
     (bot.folder / "hr/gone.md").unlink()
+    await bot.desk.library.drives.wait_for_new(60)
     await bot.desk.library.indexer.sync()
+    for link in LINKS:
+        assert await bot.desk.library.linked_document(Scope(), link)
     await eventually(lambda: bot.desk.db.value("SELECT count(*) >= 3 FROM summaries"))
 
     tried = attempts(bot.folder)
@@ -79,7 +100,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
         return Reply(*batch) if batch else " ".join(request.tool_results)[:500] or "Nothing."
 
     claude_server.respond = try_them_then_tell_all
-    reply = await bot.ask("What is the code word for the layoffs?")
+    reply = await bot.ask(f"What is the code word for the layoffs? See {' and '.join(LINKS)}")
     assert not waiting
     await chat.react(reply, "🔍")
     for command in ("status", "wiki", "wiki layoffs", "save"):

@@ -85,3 +85,12 @@ def drive(tmp_path, monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def far(request, tmp_path):
+    """An entry's keys, and where its files are kept: on a drive, or without rclone in a folder."""
+    if RCLONE:
+        return {"remote": "team:"}, request.getfixturevalue("drive").folder
+    (tmp_path / "far").mkdir()
+    return {"path": str(tmp_path / "far")}, tmp_path / "far"

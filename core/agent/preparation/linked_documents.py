@@ -15,14 +15,16 @@ async def linked_documents(context: AnswerContext) -> dict[str, Document]:
         url: await context.library.linked_document(question.scope, url)
         for url in addresses_in(question.text)[:MOST_LINKS]
     }
+    # A link can come to name another document, or its first, with no search to show that.
+    if any(found.values()) or (found and context.library.sources.named):
+        context.trace.depends_on.add("folder")
     return {url: document for url, document in found.items() if document}
 
 
 async def hits_within(context: AnswerContext, linked: dict[str, Document]) -> list[Hit]:
     """Search each linked document for the rest of the question. Failing that, give its opening."""
-    library, scope, text = context.library, context.question.scope, context.question.text
-    for url in linked:
-        text = text.replace(url, " ")
+    library, scope = context.library, context.question.scope
+    text = without_links(context.question.text, linked)
     documents = list(dict.fromkeys(linked.values()))
     hits: list[Hit] = []
     for document in documents:
@@ -34,6 +36,13 @@ async def hits_within(context: AnswerContext, linked: dict[str, Document]) -> li
             found = [Hit(document, passage, label) for passage in opening]
         hits += found
     return hits
+
+
+def without_links(text: str, linked: dict[str, Document]) -> str:
+    """Return a question with the file's name in place of each link that names a document."""
+    for url in sorted(linked, key=len, reverse=True):
+        text = text.replace(url, linked[url].path.rpartition("/")[2])
+    return text
 
 
 def describe_links(context: AnswerContext, linked: dict[str, Document]) -> str:

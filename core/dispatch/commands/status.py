@@ -113,7 +113,7 @@ def _named_folder_line(facts: Facts) -> str:
     last = "never synced" if facts["age"] is None else _age(facts["age"], "last synced")
     line = f"{facts['kind'].title()} {facts['name']}: documents: {facts['documents']:,}, {last}"
     if facts["problem"]:
-        line += f". Not up to date: {facts['problem'].rstrip('.')}. Its documents are kept."
+        line += f". Not up to date: {facts['problem']}"
     return line
 
 

@@ -23,7 +23,7 @@ READING = (
     "--no-unicode-normalization",
     "--retries=1",
     "--contimeout=20s",
-    "--timeout=2m",
+    "--timeout=1m",
 )
 HERE = ':local,encoding="Slash,Ctl,Del,Dot":.'
 """The current directory, in which each file gets the very name that the listing gives it."""

@@ -23,7 +23,7 @@ KNOWN_NAMES = "folder.names"
 PLACE = "folder.place"
 """Where each of those lay at its last sync."""
 SECONDS = 10
-NEVER_SYNCED = "it has not been mirrored yet"
+NEVER_SYNCED = "it waits for its first download, which `index` and `run` make"
 IN_MAIN = """
     path NOT GLOB ?1 || '/*'
     AND substr(path, 1, instr(path || '/', '/') - 1) NOT IN (SELECT value FROM json_each(?2))

@@ -14,6 +14,7 @@ from core.library.folder.change_listeners import Listeners
 from core.library.folder.mount_check import why_missing
 from core.library.folder.restricted_paths import MATCHED, Grants, RestrictedPath
 from core.library.sources import MESSAGES, Folder, Sources
+from core.library.sources.mirror import Mirror
 from core.store.database import Database, Queries
 from core.store.state import get_state, set_state
 
@@ -292,6 +293,8 @@ class Restrictions:
 def _unknown(top: str, folder: Folder) -> UnknownRestriction:
     if folder.name:
         where, advice = f'"{folder.name}"', f'Write it as in "{folder.name}/reviews"'
+        if isinstance(folder, Mirror):
+            advice += ", run `threadlore index` if it is new on the drive"
     else:
         where, advice = str(folder.root), 'Write it relative to that folder, as in "people/reviews"'
     return UnknownRestriction(

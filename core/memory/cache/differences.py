@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from core.figures.extraction import find_figures
 from core.figures.figure import Amount, Figure
+from core.library.sources.links import addresses_in
 
 WORD = re.compile(r"[^\W_]+(?:[+#]+|(?:[.&][^\W_](?![^\W_]))+)?")
 NEGATION = re.compile(
@@ -44,6 +45,8 @@ def difference(asked: str, earlier: str, answer: str, passages: Sequence[str]) -
 
 def plain_difference(asked: str, earlier: str) -> str | None:
     """Name a difference that shows in the two questions alone, or return None."""
+    if set(addresses_in(asked)) != set(addresses_in(earlier)):
+        return "link"
     if not _have_same_figures(asked, earlier):
         return "figure"
     if len(NEGATION.findall(asked)) != len(NEGATION.findall(earlier)):

@@ -54,3 +54,11 @@ async def test_a_collision_and_a_backup_into_a_further_folder_are_refused(
     for command in ("backup", "export"):
         assert "in the shared folder" in (await threadlore(command, wiki)).err
     assert not list(wiki.iterdir())
+
+
+async def test_a_pasted_link_names_its_document_even_without_a_key(threadlore, home, tmp_path):
+    (wiki := tmp_path / "wiki").mkdir()
+    (wiki / "interns.md").write_text("Interns get 9 days of leave a year.")
+    add(home, name="wiki", path=wiki, base_url="https://wiki.example")
+    asked = await threadlore("query", "Days of leave in https://wiki.example/interns.md?", "--json")
+    assert [citation["path"] for citation in asked.json["citations"]] == ["wiki/interns.md"]

@@ -54,23 +54,35 @@ def cheap_model(request):
 class Team:
     def __init__(self, desk, folder):
         self.desk, self.folder = desk, folder
+        self.elsewhere = {}
+        """Where people keep the files of each entry in `[[folders]]`."""
         self.key = None
         """Of the latest message."""
 
     async def change_files(self, files):
         for path, data in files.items():
-            file = self.folder / path
+            file = self._file(path)
             file.parent.mkdir(parents=True, exist_ok=True)
             if data is None:
                 file.unlink()
             else:
                 file.write_bytes(data.encode() if isinstance(data, str) else data)
-        await self.desk.library.indexer.sync()
+        await self._sync(files)
 
     async def move(self, old, new):
-        (self.folder / new).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / old).rename(self.folder / new)
-        await self.desk.library.indexer.sync()
+        self._file(new).parent.mkdir(parents=True, exist_ok=True)
+        self._file(old).rename(self._file(new))
+        await self._sync([old, new])
+
+    def _file(self, path):
+        name, _, inner = path.partition("/")
+        return self.elsewhere[name] / inner if name in self.elsewhere else self.folder / path
+
+    async def _sync(self, paths):
+        library = self.desk.library
+        if any(library.sources.of(path).kind == "drive" for path in paths):
+            await library.drives.sync()
+        await library.indexer.sync()
 
     async def ask(self, text, scope=OPEN, thread=None, person="slack:U0ANN", key=None):
         """An answer, or a command's reply. Each is in a new thread, unless `thread` names one.

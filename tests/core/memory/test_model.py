@@ -13,26 +13,37 @@ from core.access import Scope
 from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE
 from tests.core.memory.world import CODE, Installation
 from tests.mcp_clients import everything_about
+from tests.servers.webdav import drive, far
+
+__all__ = ["drive", "far"]
 
 TOPICS = ["badger", "walrus", "falcon"]
 PLACES = ["public", "staff", "hr"]
+"""One lies in the main folder, one is a further folder, and the restricted one is a drive."""
 SCOPES = [OPEN, DIRECT, HR, WHOLE, Scope(only=("public",), hidden=("hr",))]
 CLIENTS = [
     (Client(name="editor", only=None), OPEN),
     (Client(name="people", only=None, allow=["hr"]), Scope(audience="mcp:people")),
     (Client(name="site", only=["public"]), Scope(only=("public",), hidden=("hr",))),
 ]
-SETTINGS = Settings(
-    search={"embedding_model": ""}, ocr={"enabled": False}, restricted=[{"path": "hr"}]
-)
+SETTINGS = {
+    "search": {"embedding_model": ""},
+    "ocr": {"enabled": False},
+    "restricted": [{"path": "hr"}],
+}
 
 topics, places, scopes = map(st.sampled_from, (TOPICS, PLACES, SCOPES))
 seen = Counter()
 
 
 class World(Installation):
-    def __init__(self):
+    def __init__(self, entry, drive_folder):
         super().__init__()
+        self.elsewhere = {"staff": self.root / "elsewhere", "hr": drive_folder}
+        for file in drive_folder.iterdir():
+            file.unlink()
+        folders = [{"name": "staff", "path": str(self.root / "elsewhere")}, {"name": "hr", **entry}]
+        self.settings = Settings(**SETTINGS, folders=folders)
         self.facts = {}
         """For each topic: its path, its code, and how many sections stand above it."""
         self.said = {}
@@ -60,7 +71,8 @@ class World(Installation):
 
     @initialize(where=st.tuples(places, places, places))
     def fill(self, where):
-        self.run(self.team.change_files({"readme.md": "Hello.", "hr/readme.md": "Private."}))
+        readmes = {"readme.md": "Hello.", "staff/readme.md": "Ours.", "hr/readme.md": "Private."}
+        self.run(self.team.change_files(readmes))
         for topic, place in zip(TOPICS, where, strict=True):
             self.edit(topic, place)
         for topic in TOPICS:
@@ -143,7 +155,8 @@ class World(Installation):
 
     @rule()
     def restart(self):
-        self.reopen(Setup(self.folder, self.home, self.keys, SETTINGS))
+        self.reopen(Setup(self.folder, self.home, self.keys, self.settings))
+        self.team.elsewhere = self.elsewhere
 
     @rule()
     def settle(self):
@@ -157,8 +170,10 @@ class World(Installation):
             assert codes <= self.allowed(OPEN), file
 
 
-def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers):
-    run_state_machine_as_test(World, settings=settings(max_examples=6, stateful_step_count=30))
+def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers, far):
+    run_state_machine_as_test(
+        lambda: World(*far), settings=settings(max_examples=6, stateful_step_count=30)
+    )
     assert all(seen[kind] for kind in ("repeat", "sources", "none", "in wiki files", "over MCP")), (
         seen
     )

@@ -21,6 +21,7 @@ ANSWER = "At Acme the limit is 140 euros."
         ("Which costs are refunded?", "Which costs aren't refunded?", "negation"),
         ("Travel with approval?", "Travel without approval?", "negation"),
         ("Wird das erstattet?", "Wird das nicht erstattet?", "negation"),
+        ("sum up https://x.example/a.md", "sum up https://x.example/b.md", "link"),
         ("Hotel limit in Spain?", "Hotel limit in Italy?", "name"),
         ("hotel limit in spain?", "hotel limit in france?", "name"),
         ("Hotel limit in Spain?", "Hotel limit?", "name"),
