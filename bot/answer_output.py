@@ -9,7 +9,7 @@ from markdown_it.common.utils import unescapeAll
 
 from core.dispatch.replies import answer_post
 from core.dispatch.replies.source_lines import plain_source_list
-from core.memory.answers import Answer, sources
+from core.memory.answers import Answer, Citation, sources
 from core.memory.cache import first_question
 
 AFRESH = "For a new answer, add --afresh to `query`, or type `afresh` in `chat`."
@@ -39,14 +39,13 @@ def as_text(answer: Answer, files: Sequence[Path] = ()) -> str:
 
 def as_json(answer: Answer, files: Sequence[Path] = ()) -> dict[str, Any]:
     """Build what `threadlore query --json` prints."""
-    shown = ("kind", "path", "page", "locator", "quote", "date", "label")
     trace = answer.trace
     return {
         "answer": _plain(answer),
         "route": answer.route,
         "outcome": answer.outcome,
         "citations": [
-            {"source": number, **{name: getattr(citation, name) for name in shown}}
+            {"source": number, **_fields(citation)}
             for number, group in enumerate(sources(answer.citations), 1)
             for citation in group
         ],
@@ -60,6 +59,13 @@ def as_json(answer: Answer, files: Sequence[Path] = ()) -> dict[str, Any]:
         "remembered_from": answer.remembered_from,
         "first_question": answer.first_question or None,
     }
+
+
+def _fields(citation: Citation) -> dict[str, Any]:
+    shown = ["kind", "path", "page", "locator", "quote", "date", "label"]
+    if citation.kind == "message":
+        shown += ["author", "channel", "link"]
+    return {name: getattr(citation, name) for name in shown}
 
 
 def _plain(answer: Answer) -> str:

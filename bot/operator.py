@@ -23,10 +23,10 @@ from core.dispatch.request import Answered, Request
 OPERATOR = "terminal:operator"
 
 
-def request(text: str, session: str | None) -> Request:
+def request(text: str, session: str | None, history: tuple[str, ...] = ()) -> Request:
     """Make the operator's request, which sees the whole folder. Only a session keeps turns."""
     address = Address("terminal", session or "")
-    scope = Scope(address.session if session else "")
+    scope = Scope(address.session if session else "", history=history)
     asker = Asker(OPERATOR, "Operator", scope, is_approver=True, is_operator=True)
     return Request(
         f"terminal:{uuid.uuid4().hex}", text, asker, address, file_rules=FileRules(is_local=True)
@@ -52,7 +52,7 @@ async def converse(desk: Desk, session: str, is_watching: bool) -> None:
         if not is_watching:
             await apply_saved_settings(desk)
             await sync_for_question(desk.library, desk.home)
-        asked = request(text, session)
+        asked = request(text, session, desk.gate.operator_scope.history)
         reply = await reply_to(asked, on_progress)
         news = await watch_messages.news_for(desk.library.changes, OPERATOR, asked.asker.scope)
         return replace(reply, markdown="\n\n---\n\n".join([*news, reply.markdown]))

@@ -12,7 +12,6 @@ from bot.config.settings import Settings
 from bot.errors import UserError
 from bot.service import locks, review_schedule
 from bot.service.index_sync import sync_index
-from core.access import Scope
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import weekly_report
 from core.learning import period
@@ -39,13 +38,14 @@ async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
             progress.start()
         progress.update(steps[step], completed=done)
 
+    scope = desk.gate.operator_scope
     review = replace(
         weekly_report.review_of(desk, settings.review, settings.confirm_at), on_step=on_step
     )
     try:
         async with review_schedule.one_review(desk.home):
             within = period.latest(last) if last else period.past_week()
-            found = await weekly_report.run(review, desk.home, desk.platforms, within, [Scope()])
+            found = await weekly_report.run(review, desk.home, desk.platforms, within, [scope])
     finally:
         if steps:
             progress.stop()
@@ -56,7 +56,7 @@ async def evaluate(desk: Desk, settings: Settings, last: int | None) -> Report:
                 await locks.unless_served(desk.home, desk.memory.maintain_once)
     if found.asked:
         print(f"Kept as {desk.home.outputs / report_files.REPORT}.", file=sys.stderr)
-    return await weekly_report.report_in(review, desk.platforms, Scope(), found)
+    return await weekly_report.report_in(review, desk.platforms, scope, found)
 
 
 async def post(db: Database, home: Home, report: Report) -> str:

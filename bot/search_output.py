@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bot.errors import UserError
 from core.access import Scope
+from core.agent.citations.citable import as_citation
 from core.agent.first_request import first_search
 from core.chat.turns import Turn
 from core.dispatch.question import MAX_QUESTION
@@ -52,14 +53,16 @@ def read_batch(lines: Iterable[bytes]) -> list[SearchRequest]:
     return batch
 
 
-async def search(library: Library, request: SearchRequest, limit: int) -> dict[str, Any]:
+async def search(
+    library: Library, request: SearchRequest, limit: int, scope: Scope | None = None
+) -> dict[str, Any]:
     """Run the agent's first search, and return the hits and the time taken, ready for JSON."""
     history = [
         Turn("user" if turn.role == "user" else "assistant", turn.text)
         for turn in request.history or ()
     ]
     started = time.perf_counter()
-    hits = await first_search(library, Scope(), request.question, history, limit)
+    hits = await first_search(library, scope or Scope(), request.question, history, limit)
     return {
         "hits": [
             {
@@ -67,7 +70,7 @@ async def search(library: Library, request: SearchRequest, limit: int) -> dict[s
                 "page": hit.passage.page,
                 "locator": hit.passage.locator,
                 "text": hit.passage.text,
-                "date": hit.document.date,
+                "date": as_citation(hit).date,
                 "label": hit.label,
             }
             for hit in hits

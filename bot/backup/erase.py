@@ -10,6 +10,8 @@ from bot.mcp import clients, tokens
 from bot.service import locks
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import retention
+from core.library.history.stored import every_message
+from core.library.search.engine import SearchEngine
 from core.memory.history import exchanges
 from core.memory.memory import Memory
 from core.memory.wiki.files import saved_answer_files
@@ -25,6 +27,8 @@ class Erased:
     traces: int
     copies: list[Path]
     """Earlier databases in the home, which were left as they are."""
+    messages: int = 0
+    """From channel history."""
 
 
 async def erase(desk: Desk, person: str) -> Erased:
@@ -33,7 +37,10 @@ async def erase(desk: Desk, person: str) -> Erased:
     if client := clients.name_in(person):
         tokens.revoke(home, client)
     traces = await exchanges.count_asked_by(desk.db, person)
+    messages = len([one async for one in every_message(desk.db, person)])
     turns = await retention.erase(desk.library, desk.memory, desk.claude.ledger, desk.home, person)
+    if await desk.library.history.channels():
+        await _rebuild_keywords(home, desk.library.search)
     await _update_wiki_files(home, desk.db, desk.memory)
     # The write-ahead log keeps earlier versions of the pages.
     [(is_busy, *_)] = await desk.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -43,7 +50,16 @@ async def erase(desk: Desk, person: str) -> Erased:
             "Run this command again."
         )
     patterns = (f"{home.database.name}.format-*", f"{REPLACED}*")
-    return Erased(turns, traces, sorted(path for p in patterns for path in home.root.glob(p)))
+    copies = sorted(path for p in patterns for path in home.root.glob(p))
+    return Erased(turns, traces, copies, messages)
+
+
+async def _rebuild_keywords(home: Home, search: SearchEngine) -> None:
+    """Build the keyword index anew, or leave that to a running service, which does it at once."""
+    search.discard_keywords()
+    with locks.try_lock(home, locks.INDEX) as held:
+        if held:
+            await search.sync_keywords()
 
 
 async def _update_wiki_files(home: Home, db: Queries, memory: Memory) -> None:

@@ -1,4 +1,4 @@
-"""Exports sessions and exchanges to files that need no Threadlore to read."""
+"""Exports sessions, exchanges and channel history to files that need no Threadlore to read."""
 
 import datetime
 import json
@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from core.chat import sessions
+from core.library.history.stored import every_message
 from core.memory.history import exchanges
 from core.memory.history.exchanges import ANSWERS
 from core.store.database import Queries
@@ -15,7 +16,7 @@ PAGE = 500
 
 
 async def export(db: Queries, directory: Path, person: str = "") -> dict[str, int]:
-    """Write everyone's turns and exchanges, or one person's. Return how many of each."""
+    """Write everyone's turns, exchanges and messages, or one person's. Return how many of each."""
     directory.mkdir(mode=0o700)
     turns = traces = 0
     with (directory / "sessions.jsonl").open("w", encoding="utf-8") as file:
@@ -30,7 +31,29 @@ async def export(db: Queries, directory: Path, person: str = "") -> dict[str, in
             file.write(f"\n{_json(exchange)}")
             traces += 1
         file.write("\n]\n")
-    return {"turns": turns, "traces": traces}
+    counts = {"turns": turns, "traces": traces}
+    if await anext(every_message(db, person), None):
+        counts["messages"] = await _write_messages(db, directory / "messages.jsonl", person)
+    return counts
+
+
+async def _write_messages(db: Queries, path: Path, person: str) -> int:
+    count = 0
+    with path.open("w", encoding="utf-8") as file:
+        async for message in every_message(db, person):
+            fields = {
+                "channel": message.channel,
+                "thread": message.thread,
+                "message": message.key,
+                "at": _time(message.sent_at),
+                "person": message.author,
+                "name": message.name,
+                "text": message.text,
+                "link": message.link,
+            }
+            file.write(f"{_json(fields)}\n")
+            count += 1
+    return count
 
 
 async def _turns(db: Queries, person: str) -> AsyncIterator[dict[str, object]]:

@@ -32,6 +32,8 @@ def erase(
             print_json(asdict(erased))
             return
         print_text(f"Erased {person}. Turns: {erased.turns:,}, traces: {erased.traces:,}")
+        if erased.messages:
+            print_text(f"Messages in channel history: {erased.messages:,}")
         print_text("Backups, exports and the messages on the platform are unchanged.")
         for copy in erased.copies:
             print_text(f"An earlier copy may still hold their data, so delete it: {copy}")

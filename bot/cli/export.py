@@ -35,6 +35,7 @@ def export(
         if as_json:
             print_json({"directory": directory, **counts})
         else:
-            print_text(f"Turns: {counts['turns']:,}, traces: {counts['traces']:,}, in {directory}")
+            listed = ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+            print_text(f"{listed.capitalize()}, in {directory}")
 
     with_desk(folder, work)

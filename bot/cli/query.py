@@ -39,7 +39,7 @@ def query(
         from core.dispatch.commands.save import research
         from core.dispatch.replies import local_files
 
-        request = operator.request(read_question(text), session)
+        request = operator.request(read_question(text), session, desk.gate.operator_scope.history)
         await sync_for_question(desk.library, desk.home)
         stream = Stream(sys.stdout)
         follow = _ignore if as_json else stream.follow

@@ -31,17 +31,17 @@ def search(
     async def find(desk: "Desk") -> None:
         from bot import search_output
         from bot.service.index_sync import sync_for_question
-        from core.access import Scope
 
         if batch:
             requests = search_output.read_batch(batch)
         else:
             requests = [search_output.SearchRequest(question=read_question(text or ""))]
         await sync_for_question(desk.library, desk.home)
+        scope = desk.gate.operator_scope
         for request in requests:
-            found = await search_output.search(desk.library, request, limit)
+            found = await search_output.search(desk.library, request, limit, scope)
             saved_answers = await search_output.saved_answer_hits(
-                desk.library, desk.home, Scope(), request.question, limit // 2
+                desk.library, desk.home, scope, request.question, limit // 2
             )
             found["hits"][limit - len(saved_answers) :] = saved_answers
             if batch or as_json:

@@ -29,7 +29,8 @@ async def gather(setup: Setup) -> Facts:
             "folder": str(setup.folder),
             "home": str(setup.home.root),
             **await status.folder_facts(desk.library, Scope()),
-            "memory": await status.memory_facts(desk.memory, Scope()),
+            "history": await status.history_facts(desk.library, desk.gate.operator_scope),
+            "memory": await status.memory_facts(desk.memory, desk.gate.operator_scope),
             "models": status.model_facts(desk.claude),
             "service": {"pid": beat.pid, "heartbeat": beat.at} if beat else None,
             "settings": {
@@ -50,6 +51,7 @@ def describe(facts: Facts) -> str:
         f"Folder: {facts['folder']}",
         f"Home: {facts['home']}",
         *status.folder_lines(facts),
+        *status.history_lines(facts["history"]),
         *status.memory_lines(facts["memory"]),
         *status.model_lines(facts["models"]),
         f"Service: running as process {service['pid']}" if service else "Service: not running",

@@ -126,6 +126,8 @@ class Agent:
         trace.rested_on = await asyncio.to_thread(
             checksums_by_document, _rested_on(context, checked)
         )
+        # Whatever is said next in a cited thread or run may correct it.
+        trace.covered |= {c.evidence.document for c in citations if c.evidence and c.message}
         # A reply that cites the folder is no small talk, whatever it calls itself.
         declared = None if checked.declared == "chat" and (citations or files) else checked.declared
         is_greeting = question_cues.is_greeting(question.text) and not (declared or citations)
@@ -216,6 +218,8 @@ def _rested_on(context: AnswerContext, answer: CheckedAnswer) -> list[Citation]:
 
 
 def _moved(citation: Citation, hit: Hit) -> Citation:
+    if citation.kind == "message":
+        return replace(citation, path=hit.document.path)
     citation = replace(citation, path=hit.document.path, date=hit.document.date)
     if citation.kind in ("query", "picture"):
         return citation

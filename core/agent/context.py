@@ -94,10 +94,10 @@ class AnswerContext:
             about = "; ".join(filter(None, (hit.document.title, headings, doubt)))
             # A long table says "in millions" only once, at the top of its page.
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
-            hint = pictures.hint(passage.description)
+            hint = "" if hit.document.is_history else pictures.hint(passage.description)
             blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page), hint))
         for at, (before, hit) in enumerate(pairwise(hits), 1):
-            if before.document == hit.document:
+            if before.document == hit.document and not hit.document.is_history:
                 goes_on = hit.passage.ordinal == before.passage.ordinal + 1
                 blocks[at] = self.citable.abridged(blocks[at], blocks[at - 1], goes_on)
         return blocks

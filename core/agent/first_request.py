@@ -7,6 +7,7 @@ from core.access import Scope
 from core.agent import prompt, question_cues
 from core.agent.citations.pictures import picture_citation
 from core.agent.context import AnswerContext
+from core.agent.preparation.conversations import with_conversations
 from core.agent.preparation.earlier_sources import earlier_sources
 from core.agent.preparation.linked_documents import describe_links, hits_within, linked_documents
 from core.agent.preparation.long_tables import LongTables
@@ -63,9 +64,10 @@ async def first_message(
     if named and not linked and not page_numbers(question.text):
         turns = _searched_turns(question.history)
         sure = await context.library.search.surely_meant(question.scope, question.text, turns)
+    found = await with_conversations(context, [*hits, *earlier.hits])
     blocks = [
         *await _memory(context),
-        *await show_with_documents(context, [*hits, *earlier.hits], named, sure),
+        *await show_with_documents(context, found, named, sure),
         *(
             context.citable.show_query(query, "run for an earlier answer")
             for query in earlier.queries

@@ -44,7 +44,9 @@ class Loop(StreamListener):
         self._context = context
         self._method = method
         self._longest_block = int(context.options.request_tokens * BLOCK_SHARE)
-        system = prompt.system_prompt(method.advice, context.question.briefing)
+        system = prompt.system_prompt(
+            method.advice, context.question.briefing, bool(context.question.scope.history)
+        )
         self._system = [cut_text(part, self._longest_block) for part in system]
         self._tools = [definition(tool) for tool in method.tools]
         self._messages: list[Block] = []

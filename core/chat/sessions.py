@@ -154,6 +154,18 @@ def material_key(message: str, number: int, original: str = "") -> str:
     return f"{message}#{number}@{original}" if original else f"{message}#{number}"
 
 
+def original_of(key: str) -> str:
+    """Return the key of the message behind a turn: its own, or that of the one that it quotes.
+
+    It is empty for a quote from another channel.
+    """
+    message, is_material, rest = key.partition("#")
+    original = rest.partition("@")[2]
+    if not is_material:
+        return message
+    return f"{message.rpartition(':')[0]}:{original}" if original else ""
+
+
 async def clear(db: Queries, session: str) -> None:
     """Delete all turns of a session."""
     await db.execute("DELETE FROM turns WHERE session = ?", session)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.access import OPEN, Scope, history_path, is_under
+from core.access import OPEN, OPERATOR_SCOPE, Scope, history_path, is_under
 from core.chat.events import Address
 from core.chat.platform import Channel, Person, Platform
 from core.chat.platform_ids import ALWAYS_SERVED, is_group, platform_of
@@ -67,6 +67,11 @@ class Gate:
         for restricted in options.restricted:
             named.extend(restricted.people)
         self._groups = sorted(set(filter(is_group, named)))
+
+    @property
+    def operator_scope(self) -> Scope:
+        """What the command line sees: the whole folder, and the history of public channels."""
+        return OPERATOR_SCOPE if self.options.indexes_history else Scope()
 
     async def authorize(
         self, platform: Platform, address: Address, author: str, direct: bool, outside: bool = False

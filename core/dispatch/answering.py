@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
@@ -14,6 +15,7 @@ from core.chat.sending.post_keys import reply_key
 from core.chat.turns import Turn
 from core.dispatch.access_changes import without_hidden_answers
 from core.dispatch.desk import Desk
+from core.dispatch.message_check import with_confirmed_messages
 from core.dispatch.replies.source_lines import with_printed_pages
 from core.dispatch.request import Answered, Request
 from core.llm.ledger import Charge
@@ -40,8 +42,15 @@ async def answer(
     `deep` researches it more widely, for an answer that will be saved. `afresh` answers it as a new
     question, in place of a remembered answer.
     """
+    answer_in = partial(_answer, desk, request, on_progress, deep, afresh)
+    return await with_confirmed_messages(desk.library, request.asker.scope, answer_in)
+
+
+async def _answer(
+    desk: Desk, request: Request, on_progress: OnProgress, deep: bool, afresh: bool, scope: Scope
+) -> Answered:
     started = time.monotonic()
-    memory, asker, scope, text = desk.memory, request.asker, request.asker.scope, request.text
+    memory, asker, text = desk.memory, request.asker, request.text
     turns = [t for t in await sessions.turns(desk.db, scope.session) if t.message != request.key]
     if afresh:
         await declined.decline(desk.db, scope, text)

@@ -117,7 +117,7 @@ async def _case(library: Library, exchange: Exchange) -> Case:
     question = exchange.question[:LONGEST_TEXT]
     thread = await judge.thread_before(library.db, exchange)
     history = [(turn.role, turn.text) for turn in thread]
-    scope = exchange.scope
+    scope = exchange.scope.without_history  # What someone once said closes no gap.
     hits = await library.search.find(scope, question, history, limit=PASSAGES)
     noted = await notes.for_question(library.db, scope, asked_terms(question))
     shown: dict[str, object] = {

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 
-from core.access import OPEN, Scope
+from core.access import EVERYTHING, OPEN, Scope
 from core.library.catalog import Catalog
 from core.memory.answers import Answer
 from core.memory.history.exchanges import Exchange, first_seen
@@ -32,7 +32,8 @@ async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) ->
     kept = [e for e in exchanges if e.question and "attachment" not in e.answer.trace.depends_on]
     # Who may know of a change depends on who saw the document at the time.
     kept = [e for e in kept if not any(c.kind == "change" for c in e.answer.citations)]
-    if not kept or (scope.only is None and not scope.hidden):
+    has_history = scope.history or any(exchange.scope.history for exchange in kept)
+    if not kept or (scope.only is None and not scope.hidden and not has_history):
         return kept
     sessions = list({e.scope.session for e in kept if "history" in e.answer.trace.depends_on})
     earlier = await first_seen(db, sessions)
@@ -58,7 +59,7 @@ async def contained(db: Queries, scope: Scope, exchanges: Sequence[Exchange]) ->
 
 async def hidden_among(db: Queries, scope: Scope, documents: Collection[int]) -> set[int]:
     """Return those of these document ids that still exist and that the scope does not see."""
-    found = await Catalog(db).documents_by_id(Scope(), list(documents))
+    found = await Catalog(db).documents_by_id(EVERYTHING, list(documents))
     return {d.id for d in found if not scope.sees(d.path, d.kept_under)}
 
 

@@ -24,6 +24,8 @@ async def unfiled(db: Queries, everyone: Scope, asked: Sequence[Exchange]) -> li
 
     A direct message counts as open if a crowd was given each passage that it cites, or not at all.
     """
+    # Claims are made of the folder's passages alone.
+    asked = [replace(exchange, scope=exchange.scope.without_history) for exchange in asked]
     direct = await visibility.direct_only(db, everyone, asked)
     cited = {exchange.id: _places(exchange.answer.citations) for exchange in asked}
     askers = defaultdict(set)

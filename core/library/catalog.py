@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 
 from core.access import HISTORY, Scope, history_path
-from core.library.documents import Document, Evidence, Hit, Passage, Section
+from core.library.documents import MESSAGE_CONTENT, Document, Evidence, Hit, Passage, Section
 from core.library.message_numbers import number_of
 from core.library.name_lookup import meant_by
 from core.library.picture_marks import pictures_in
@@ -257,6 +257,11 @@ class Catalog:
     async def has_unindexed_changes(self) -> bool:
         """Tell whether the keyword index has yet to take in a change to the catalog."""
         return await self._db.row("SELECT 1 FROM word_backlog LIMIT 1") is not None
+
+    async def has_unindexed_files(self) -> bool:
+        """Tell the same of the files alone."""
+        sql = "SELECT 1 FROM word_backlog WHERE content NOT GLOB ? LIMIT 1"
+        return await self._db.row(sql, f"{MESSAGE_CONTENT}*") is not None
 
     async def _locate_message(self, scope: Scope, evidence: Evidence) -> Hit | None:
         """Find a quote in the very message that held it. The same words of another will not do."""

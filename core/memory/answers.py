@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core.library.documents import Evidence
+from core.library.message_numbers import number_of
 from core.llm.prices import Usage
 
 Route = Literal["repeat", "reworded", "wiki", "sources", "quotes", "none"]
@@ -21,9 +22,9 @@ FORMER_TEXT = "former text"
 
 @dataclass(frozen=True, slots=True)
 class Citation:
-    """A quote, with the document and page or the note that it comes from."""
+    """A quote, with the document and page, the message or the note that it comes from."""
 
-    kind: Literal["passage", "query", "note", "attachment", "picture", "change"]
+    kind: Literal["passage", "query", "note", "attachment", "picture", "change", "message"]
     path: str | None
     page: int | None
     locator: str
@@ -49,6 +50,18 @@ class Citation:
     """For a query, whether this is a further file that it read, and not its first."""
     printed_page: str = ""
     """The number that is printed on the page, where that is not `page`."""
+    author: str = ""
+    """For a message, the name of whoever said it."""
+    channel: str = ""
+    """For a message, where it was said: `#ops`."""
+    link: str = ""
+    """For a message, its web address."""
+
+    @property
+    def message(self) -> int | None:
+        """For a message, its number in channel history."""
+        is_message = self.kind == "message"
+        return number_of(self.evidence.ordinal) if self.evidence and is_message else None
 
     @property
     def is_attached(self) -> bool:
@@ -221,6 +234,7 @@ def sources(citations: tuple[Citation, ...] | list[Citation]) -> list[list[Citat
             citation.locator,
             citation.note,
             citation.attachment,
+            citation.message,
             sql,
         )
         if citation.is_joined:

@@ -47,6 +47,8 @@ def _moved(citation: Citation, evidence: Evidence, hit: Hit) -> Citation:
     passage = hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, evidence.quote)
     citation = replace(citation, path=document.path, evidence=evidence)
+    if citation.kind == "message":
+        return replace(citation, locator=passage.locator, channel=document.title)
     citation = replace(citation, date=document.date, date_is_stated=document.date_is_stated)
     if citation.kind in ("query", "picture"):
         return citation

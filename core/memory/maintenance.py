@@ -13,7 +13,7 @@ from core.library.library import Library
 from core.llm.claude import Claude
 from core.memory import descriptions, summaries
 from core.memory.evidence import open_scope
-from core.memory.history import outdated_replies, quote_tracking
+from core.memory.history import cited_messages, outdated_replies, quote_tracking
 from core.memory.options import MemoryOptions
 from core.memory.wiki import claim_extraction, corrections
 from core.memory.wiki.files.sync import WikiFiles
@@ -82,7 +82,7 @@ class Maintenance:
 
     async def _summarise(self) -> float:
         """Summarise the open documents that are new, and describe their pictures."""
-        revision = await self._library.catalog.revision()
+        revision = await self._library.catalog.files_revision()
         if self._options.summaries and revision != self._summarised:
             # Restricted text goes to the model only when someone who may see it asks.
             scope = open_scope(self._library)
@@ -102,6 +102,7 @@ class Maintenance:
         is_calm = not self._library.indexer.lag or now - self._followed_at > PATIENCE_SECONDS
         if revision != self._followed and is_calm:
             await quote_tracking.follow(self._db)
+            await cited_messages.withdraw_gone(self._db)
             self._followed = revision
         if revision == self._followed:
             self._followed_at = now

@@ -17,7 +17,7 @@ from core.memory.briefing import Briefing
 from core.memory.cache import cached_answers, freshness, reworded
 from core.memory.cache.cached_answers import Repeat
 from core.memory.cache.in_progress import AnswersInProgress
-from core.memory.history import exchanges, outdated_replies
+from core.memory.history import cited_messages, exchanges, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
 from core.memory.maintenance import Maintenance
@@ -189,6 +189,7 @@ class Memory:
         origin = basis.repeat.origin if basis.repeat else exchange.message
         tokens_saved = savings.of_answer(answer, basis.repeat.tokens if basis.repeat else None)
         await outdated_replies.add(tx, exchange, origin, tokens_saved)
+        await cited_messages.add(tx, exchange)
         if basis.stamp:
             await cached_answers.store(tx, exchange, basis.stamp, basis.revision)
         is_news = any(c.kind == "passage" and not c.claim for c in answer.citations)

@@ -84,6 +84,11 @@ async def of_message(db: Queries, message: str) -> Note | None:
     return _as_note(row) if row else None
 
 
+async def message_of(db: Queries, note: int) -> str:
+    """Return the key of the message or the quote that a note was made of."""
+    return await db.value("SELECT message FROM notes WHERE id = ?", note) or ""
+
+
 async def last_approval(db: Queries) -> float:
     """Return when a note was last approved, or 0 if that is not known of any."""
     return float(await db.value("SELECT coalesce(max(approved_at), 0) FROM notes"))

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from dataclasses import dataclass, replace
 
-from core.access import Scope
+from core.access import EVERYTHING, Scope
 from core.chat.normalized_text import digest, plain
 from core.library.library import Library
 from core.memory import evidence, notes
@@ -60,7 +60,7 @@ async def add(
 
     `people` are who saved it and who asked.
     """
-    seen = await library.catalog.documents_by_id(Scope(), list(answer.trace.documents_seen))
+    seen = await library.catalog.documents_by_id(EVERYTHING, list(answer.trace.documents_seen))
     # Earlier turns and notes are free text, which may tell of anything in their scope.
     if "history" not in answer.trace.depends_on and not any(c.note for c in answer.citations):
         scope = evidence.narrowed(library, scope, seen)

@@ -8,6 +8,7 @@ from core.agent.citations.table_header import YEAR, repeated_header, table_conte
 from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage, describe_date
+from core.library.message_numbers import time_of
 from core.library.picture_marks import without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
@@ -78,6 +79,9 @@ class CitableTexts:
         dated = describe_date(whole.date, whole.date_is_stated) if whole.date else ""
         facts = (whole.path, whole.locator, about, dated, whole.label.upper())
         title = "; ".join(filter(None, facts)) or whole.kind
+        if whole.kind == "message" and whole.evidence:
+            said_at = time_of(whole.evidence.ordinal)
+            title = f"MESSAGE from {whole.locator}; said {said_at:%A, %Y-%m-%d, %H:%M}"
         spans = list(sentences(whole.quote))
         source = f"{whole.path or whole.kind}#{len(self._by_source) + 1}"
         self._by_source[source] = CitableText(whole, title, spans, nearby_text)
@@ -171,6 +175,19 @@ def as_citation(hit: Hit) -> Citation:
     """Cite the whole of a hit's passage."""
     document, passage = hit.document, hit.passage
     evidence = Evidence(document.id, document.content, passage.ordinal, passage.text)
+    if document.is_history:
+        return Citation(
+            kind="message",
+            path=document.path,
+            page=None,
+            locator=passage.locator,
+            quote=passage.text,
+            date=time_of(passage.ordinal).date(),
+            evidence=evidence,
+            author=passage.headings[0],
+            channel=document.title,
+            link=passage.link,
+        )
     return Citation(
         kind="passage",
         path=document.path,

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from itertools import takewhile
 
-from core.agent.citations.checked_answer import CheckedAnswer
+from core.agent.citations.checked_answer import CheckedAnswer, Sentence
 from core.agent.citations.checker import Checker
 from core.agent.context import AnswerContext
 from core.chat.progress import Checked
@@ -63,8 +63,12 @@ class Draft:
                 self._show(start.markdown())
 
     def _sound_start(self, answer: CheckedAnswer) -> CheckedAnswer:
-        sound = takewhile(lambda s: s.passed and s.text not in self._refused, answer.sentences)
-        return CheckedAnswer(list(sound))
+        return CheckedAnswer(list(takewhile(self._may_show, answer.sentences)))
+
+    def _may_show(self, sentence: Sentence) -> bool:
+        # Only when the answer is done is the platform asked whether a message still stands.
+        cites_message = any(citation.kind == "message" for citation in sentence.citations)
+        return sentence.passed and sentence.text not in self._refused and not cites_message
 
     def _show(self, text: str) -> None:
         if text != self._shown:

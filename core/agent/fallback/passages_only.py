@@ -124,7 +124,7 @@ def _best_matches(
     for rank, (hit, cosine) in enumerate(zip(hits, cosines, strict=True), 1):
         found = asked.found_in(_text_with_path(hit))
         headings = hit.passage.headings
-        is_named = bool(headings) and asked.names(headings[-1])
+        is_named = bool(headings) and not hit.document.is_history and asked.names(headings[-1])
         strength = asked.share(found) + cosine
         if is_named:
             strength += NAMED
@@ -160,9 +160,13 @@ def _is_superseded(match: Match, above: Sequence[Match], asked: QuestionWords) -
 
 
 def _text_with_path(hit: Hit) -> str:
+    if hit.document.is_history:
+        return _text(hit)
     place = hit.passage.locator if hit.passage.page else ""
     return f"{hit.document.path}\n{place}\n{_text(hit)}"
 
 
 def _text(hit: Hit) -> str:
-    return in_context(hit.document.title, "\n".join(hit.passage.headings), hit.passage.text)
+    passage = hit.passage
+    answered = passage.description if hit.document.is_history else None
+    return in_context(hit.document.title, "\n".join(passage.headings), passage.text, answered)

@@ -47,7 +47,7 @@ async def earlier_sources(context: AnswerContext) -> EarlierSources:
     earlier = EarlierSources(turns, queries=_standing_queries(context, last, places))
     for citation, *_ in sources(last)[:MOST_SHOWN]:
         hit = places.get(citation.evidence) if citation.evidence else None
-        if hit and citation.kind == "passage":
+        if hit and citation.kind in ("passage", "message"):
             label = await context.library.search.label(context.question.scope, hit.document)
             earlier.hits.append(replace(hit, label=label))
     return earlier

@@ -8,6 +8,7 @@ from core.agent.tools.tool import ToolError
 from core.library.attachments import Attachment
 from core.library.documents import Document
 from core.library.folder.status import FolderStatus
+from core.library.history.stored import channels_seen
 
 MOST_CANDIDATES = 10
 
@@ -61,9 +62,14 @@ def find_attachment(context: AnswerContext, name: str) -> Attachment | None:
 async def find_paths(context: AnswerContext, name: str) -> list[str]:
     """Resolve a name to the paths that a tool is limited to.
 
-    A folder stays a folder, so that running the search again finds what was added to it.
+    A folder stays a folder, so that running the search again finds what was added to it. So
+    does an indexed channel, which is named like `#ops`.
     """
-    found = await context.library.catalog.find(context.question.scope, name)
+    library, scope = context.library, context.question.scope
+    channels = await channels_seen(library.db, scope)
+    if named := [one.path for one in channels if one.title.casefold() == name.strip().casefold()]:
+        return named
+    found = await library.catalog.find(scope, name)
     if not found:
         raise ToolError("There is no such document or folder. List the documents, or search all.")
     top = name.strip("/")

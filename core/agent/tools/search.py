@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from core.agent.context import AnswerContext
+from core.agent.preparation.conversations import with_conversations
 from core.agent.tools.document_lookup import find_attachment, find_paths
 from core.agent.tools.tool import Results, Tool
 from core.library.attachments import Attachment
@@ -28,7 +29,7 @@ class SearchTool(Tool):
         if within or not self.documents:
             hits = await self._in_folder(context, within)
         repeated = list(filter(context.has_shown, hits))
-        blocks = context.show(hits)
+        blocks = context.show(await with_conversations(context, hits))
         places = [f"{hit.document.path}, {hit.passage.locator}" for hit in repeated]
         names_attachment = names != self.documents
         if context.attachments and (names_attachment or not self.documents):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from core.access import is_under
+from core.access import is_history, is_under
 from core.agent.citations.citable import as_citation, attachment_citation
 from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import (
@@ -12,6 +12,7 @@ from core.agent.tools.document_lookup import (
     find_paths,
     unread_causes,
 )
+from core.agent.tools.tool import ToolError
 from core.agent.whole.parts import Piece
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit
@@ -41,6 +42,8 @@ async def find_subject(context: AnswerContext, name: str) -> Subject:
         document = await find_document(context, name)
         unread = unread_causes(status, [document.path])
         return Subject(document.path, [document], unread=unread)
+    if within and is_history(within[0]):
+        raise ToolError("A whole channel cannot be read. Search it, or read one of its threads.")
     documents = await catalog.documents(scope)
     if within:
         documents = [document for document in documents if is_under(document.path, within[0])]

@@ -6,6 +6,7 @@ each question.
 
 from core.cards import lifecycle
 from core.cards.cards import Actor, Status
+from core.chat import sessions
 from core.chat.events import Reaction, Sign
 from core.chat.platform import Platform
 from core.chat.posts import Post
@@ -18,8 +19,9 @@ from core.dispatch.approvals import retraction_offers
 from core.dispatch.approvals.note_offers import note_text
 from core.dispatch.commands.forget import decide_removal
 from core.learning.report import report_files
+from core.library.history.update import history_update
 from core.memory import notes
-from core.store.database import Database
+from core.store.database import Database, Transaction
 from core.store.home import Home
 
 
@@ -66,11 +68,21 @@ async def decide_note(db: Database, note_id: int, approver_name: str, is_approve
         note = await notes.decide(tx, note_id, is_approved)
         if note is None:
             return False
+        if not is_approved:
+            await _leave_out_of_history(tx, await notes.message_of(tx, note_id))
         decision = "✅ Approved" if is_approved else "❌ Rejected"
         post = Post(f"{note_text(note)}\n\n{decision} by {escape(approver_name)}.")
         for offer in await outbox.about(tx, PostKind.NOTE, note.id):
             await outbox.edit(tx, offer, post)
     return True
+
+
+async def _leave_out_of_history(tx: Transaction, key: str) -> None:
+    """Keep the message behind a rejected note from ever being evidence."""
+    if original := sessions.original_of(key):
+        channel, _, message = original.rpartition(":")
+        async with history_update(tx) as history:
+            await history.leave_out(channel, [message], "rejected")
 
 
 async def decide_card(db: Database, home: Home, card_id: int, status: Status, by: Actor) -> bool:

@@ -1,6 +1,6 @@
 """`status`, in a chat and at the command line: facts for JSON, and lines of text made of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +8,7 @@ from core.access import Scope
 from core.chat.rendering.markdown import escape
 from core.dispatch import pending_settings
 from core.dispatch.access_gate import Asker
+from core.library.history import stored
 from core.library.library import Library
 from core.library.search.engine import SearchEngine
 from core.llm.claude import Claude
@@ -35,6 +36,7 @@ async def status(
     if folder["missing"]:
         folder["missing"] = "my operator can see why"
     lines = [*folder_lines(folder, LISTED_IN_CHAT), *model_lines(model_facts(claude))]
+    lines += history_lines(await history_facts(library, asker.scope), LISTED_IN_CHAT)
     lines += memory_lines(await memory_facts(memory, asker.scope))
     if asker.is_approver:
         lines += spend_lines(await spend_facts(claude.ledger))
@@ -60,6 +62,10 @@ async def _vector_facts(engine: SearchEngine) -> Facts:
     search = await engine.status()
     share = search.vectors / search.passages if search.passages else 1
     return {"model": search.model, "share": round(share, 4), "problem": search.problem}
+
+
+async def history_facts(library: Library, scope: Scope) -> list[Facts]:
+    return [asdict(channel) for channel in await stored.counts(library.db, scope)]
 
 
 def model_facts(claude: Claude) -> Facts:
@@ -115,6 +121,11 @@ def _named_folder_line(facts: Facts) -> str:
     if facts["problem"]:
         line += f". Not up to date: {facts['problem']}"
     return line
+
+
+def history_lines(channels: Sequence[Facts], most: int | None = None) -> Iterator[str]:
+    counts = {f"#{one['name']} ({one['id']})": f"{one['messages']:,} messages" for one in channels}
+    return _listed("Channels whose history is searched here", counts, most)
 
 
 def model_lines(facts: Facts) -> Iterator[str]:

@@ -103,7 +103,7 @@ class Dashboards:
     async def _content(self) -> object:
         """Return a value that changes with the folder, and with the cards and notes that wait."""
         db = self._desk.db
-        revision = await self._desk.library.catalog.revision()
+        revision = await self._desk.library.catalog.files_revision()
         return revision, await cards.waiting(db), await notes.waiting(db)
 
     async def _authorize(self, person: str, view: _View) -> None:

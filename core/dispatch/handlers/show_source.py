@@ -93,6 +93,8 @@ async def _show(library: Library, scope: Scope, source: list[Citation]) -> list[
         return [await _picture(library, scope, first)]
     if first.kind == "change":
         return [await _former_text(library, scope, source)]
+    if first.message and not await library.history.verify([first.message]):
+        return [_Shown(_place(first))]  # It may have been deleted, so its words are not shown.
     if first.evidence is None:
         is_held = await _is_still_held(library, scope, first)
         return [_quotes(source) if is_held else _Shown(CHANGED)]

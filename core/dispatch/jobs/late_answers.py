@@ -33,7 +33,6 @@ from core.llm.judgement import judge
 from core.llm.ledger import Charge
 from core.memory import notes
 from core.memory.answers import Answer, Citation
-from core.memory.cache import freshness
 from core.memory.history import exchanges, open_questions, outdated_replies
 from core.memory.history.exchanges import Exchange
 from core.memory.history.open_questions import OpenQuestion
@@ -67,8 +66,8 @@ async def answer_settled(desk: Desk) -> None:
     db, most = desk.db, desk.options.late_answers_per_day
     if not (most and desk.claude.available):
         return
-    revision = await freshness.searchable_revision(db)
-    if revision == freshness.NEVER:
+    revision = await desk.library.catalog.files_revision()
+    if await desk.library.catalog.has_unindexed_files():
         return
     basis = digest(revision, await notes.last_approval(db))
     for question in await open_questions.due(db, basis, AT_ONCE):
@@ -96,6 +95,8 @@ async def _check(desk: Desk, question: OpenQuestion) -> frozenset[str] | None:
     is_direct = asked.scope.audience == asked.person
     platform = desk.platforms[address.platform]
     asker = await desk.gate.authorize(platform, address, asked.person, is_direct)
+    # A colleague's answer comes as a note. Otherwise each new message would cost a check.
+    asker = replace(asker, scope=asker.scope.without_history)
     history = await _history(db, asker.scope, asked)
 
     news = await _new_texts(desk.library, asker.scope, asked, history)

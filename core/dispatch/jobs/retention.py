@@ -8,9 +8,10 @@ from core.dispatch.dashboard import viewers
 from core.dispatch.replies import local_files
 from core.learning import erasure
 from core.library.changes import watches
+from core.library.history.update import history_update
 from core.library.library import Library
 from core.llm.ledger import Ledger
-from core.memory.history import exchanges
+from core.memory.history import cited_messages, exchanges
 from core.memory.memory import Memory
 from core.store.home import Home
 
@@ -27,6 +28,8 @@ async def prune(library: Library, memory: Memory, home: Home, retention_days: in
     local_files.prune(home, before)
     await memory.prune(before)
     async with library.db.transaction() as tx:
+        async with history_update(tx) as history:
+            await history.prune(before)
         await sessions.prune(tx, before)
         await exchanges.prune(tx, before)
         await outbox.prune(tx, before)
@@ -42,6 +45,8 @@ async def erase(library: Library, memory: Memory, ledger: Ledger, home: Home, pe
     await ledger.forget(person)
     await viewers.remove(library.db, person)
     async with library.db.transaction() as tx:
+        async with history_update(tx) as history:
+            await cited_messages.erase(tx, await history.erase(person))
         await inbox.erase(tx, person)
         await outbox.erase(tx, person)
         await watches.erase(tx, person)

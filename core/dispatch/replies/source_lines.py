@@ -50,7 +50,7 @@ def source_list(answer: Answer, sources: Sources | None = None) -> str:
 
 def plain_source_list(answer: Answer) -> str:
     """Write the list as plain text."""
-    lines = ["".join(words.text for words in line) for line in _lines(answer)]
+    lines = [_as_text(line) for line in _lines(answer)]
     return "\n".join(["Sources:", *lines]) if lines else ""
 
 
@@ -61,6 +61,8 @@ def source_line(citation: Citation, sources: Sources | None = None) -> str:
 
 def place(citation: Citation) -> str:
     """Name a citation's file and its page or section, on one line."""
+    if citation.kind == "message":
+        return one_line(citation.locator)
     return one_line(", ".join(filter(None, (citation.path, _locator(citation)))))
 
 
@@ -84,6 +86,8 @@ def details(*citations: Citation) -> str:
 
 def url_of(citation: Citation, sources: Sources | None) -> str:
     """Return the web address of a cited place, or "" if it has none."""
+    if citation.link:
+        return citation.link
     if not (sources and citation.path) or citation.is_attached:
         return ""
     url = sources.link(citation.path)
@@ -113,7 +117,14 @@ def _file_of(citation: Citation) -> tuple[object, ...]:
     """Return what the sources on one line have in common."""
     has_places = citation.kind in ("passage", "attachment", "picture", "change")
     within = "" if has_places else citation.locator
-    return citation.kind, citation.path, citation.note, citation.attachment, within
+    return (
+        citation.kind,
+        citation.path,
+        citation.note,
+        citation.attachment,
+        citation.message,
+        within,
+    )
 
 
 def _in_one_file(citations: Sequence[Citation]) -> list[_Words]:
@@ -154,6 +165,11 @@ def _without_shared_headings(locator: str, first: str) -> str:
     while len(headings) > 1 and headings[:1] == said[:1]:
         headings, said = headings[1:], said[1:]
     return NEXT_HEADING.join(headings)
+
+
+def _as_text(line: Sequence[_Words]) -> str:
+    links = [words.cited.link for words in line if words.cited and words.cited.link]
+    return " ".join(["".join(words.text for words in line), *links])
 
 
 def _as_markdown(line: Sequence[_Words], sources: Sources | None) -> str:

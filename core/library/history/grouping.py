@@ -35,3 +35,8 @@ async def document_for(db: Queries, channel: str, thread: str, number: int) -> s
         if is_near and await db.value(HAS_ROOM, channel, neighbour["document"]):
             return str(neighbour["document"])
     return f"{THREAD if thread else RUN}{number}"
+
+
+def is_thread(path: str) -> bool:
+    """Tells a thread's path from a run's."""
+    return path.rpartition("/")[2].startswith(THREAD)

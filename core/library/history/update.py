@@ -96,8 +96,8 @@ class HistoryUpdate:
             [(f"{channel}:{one}", cause, time.time()) for one in ids],
         )
 
-    async def erase(self, person: str) -> int:
-        """Removes all that a person has said so far, for good. Returns how many messages went."""
+    async def erase(self, person: str) -> list[int]:
+        """Removes all that a person has said so far, for good, and returns its numbers."""
         sql = "REPLACE INTO history_left_out VALUES (?, 'erased', ?)"
         await self.tx.execute(sql, _hashed(person), time.time())
         return await self._remove("author = ?", person)
@@ -156,11 +156,11 @@ class HistoryUpdate:
         await self.tx.execute(sql, document, root["number"])
         self.stale |= {(channel, root["document"]), (channel, document)}
 
-    async def _remove(self, where: str, *values: object) -> int:
-        sql = f"DELETE FROM history_messages WHERE {where} RETURNING channel, document"
+    async def _remove(self, where: str, *values: object) -> list[int]:
+        sql = f"DELETE FROM history_messages WHERE {where} RETURNING number, channel, document"
         removed = await self.tx.execute(sql, *values)
         self._touch(removed)
-        return len(removed)
+        return [row["number"] for row in removed]
 
     async def _channel(self, channel: str) -> IndexedChannel | None:
         row = await self.tx.row("SELECT * FROM history_channels WHERE id = ?", channel)

@@ -20,6 +20,7 @@ from core.library.search.version_names import ARCHIVED, Version, read_version
 from core.store.database import Queries
 
 VIEWS = 32
+NO_NAME = frozenset[str]()
 CHANGES = """
     SELECT x.tick, x.document, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem, c.sketch,
         (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal LIMIT 1) first,
@@ -60,6 +61,8 @@ class CatalogCache:
         self._tick = 0
         self._views: dict[object, CatalogView] = {}
         self.entries: dict[int, CachedDocument] = {}
+        self.files = 0
+        """How many of the entries are no channel history."""
         self.by_token: dict[str, set[CachedDocument]] = defaultdict(set)
         self.by_content: dict[str, set[CachedDocument]] = defaultdict(set)
         self.by_base_name: dict[str, set[CachedDocument]] = defaultdict(set)
@@ -97,6 +100,12 @@ class CatalogCache:
     def _entry(self, row: sqlite3.Row) -> CachedDocument:
         document = as_document(row)
         path = document.path
+        passages = range(row["first"], row["last"] + 1) if row["first"] else range(0)
+        if document.is_history:
+            # Nobody calls a thread by its path, and it has no versions.
+            return CachedDocument(
+                document, passages, "", NO_NAME, NO_NAME, Version(path), False, ""
+            )
         folder, _, name = fold(path).rpartition("/")
         version = read_version(path, document.title)
         # Where authoritative and archived folders are nested, the inner one decides.
@@ -108,7 +117,7 @@ class CatalogCache:
             version = replace(version, label=read_version(path[trusted:], document.title).label)
         return CachedDocument(
             document=document,
-            passages=range(row["first"], row["last"] + 1) if row["first"] else range(0),
+            passages=passages,
             file=name,
             name=frozenset(name_tokens(name.rpartition(".")[0] or name)),
             folders=_folder_tokens(folder),
@@ -119,12 +128,14 @@ class CatalogCache:
 
     def _add(self, entry: CachedDocument) -> None:
         self.entries[entry.document.id] = entry
+        self.files += not entry.document.is_history
         for index, key in self._keys(entry):
             index[key].add(entry)
         for view in self._views.values():
             view.add(entry)
 
     def _remove(self, entry: CachedDocument) -> None:
+        self.files -= not entry.document.is_history
         for index, key in self._keys(entry):
             index[key].remove(entry)
             if not index[key]:
@@ -133,6 +144,8 @@ class CatalogCache:
             view.remove(entry)
 
     def _keys(self, entry: CachedDocument) -> list[tuple[dict[str, set[CachedDocument]], str]]:
+        if entry.document.is_history:
+            return [(self.by_content, entry.document.content)]
         tokens = entry.name | entry.folders
         return [
             (self.by_content, entry.document.content),
@@ -182,7 +195,7 @@ class CatalogView:
 
     def rarity(self, holders: int) -> float:
         """Weighs a name token that so many documents have: the fewer, the higher."""
-        return math.log1p(len(self._cache.entries) / holders)
+        return math.log1p(self._cache.files / holders)
 
     def copies(self, content: str) -> set[CachedDocument]:
         """Returns the documents in view that have this content."""

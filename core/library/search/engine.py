@@ -109,12 +109,16 @@ class SearchEngine:
                 searcher=self._keyword_index.searcher(),
                 vector_search=vector_search,
                 weights=self.weights,
-                seen=self._catalog_cache.view(scope),
-                searched=self._catalog_cache.view(scope, within),
+                seen=self._catalog_cache.view(scope.without_history),
+                searched=self._catalog_cache.view(scope.without_history, within),
                 question=question,
                 history=[text for role, text in history if role == "user"],
             )
-            return ranking.candidates(limit + SPARE), ranking.mentions(), ranking.named()
+            best = ranking.candidates(limit + SPARE)
+            if scope.history:
+                everything = self._catalog_cache.view(scope, within)
+                best = ranking.with_messages(best, everything, limit + SPARE)
+            return best, ranking.mentions(), ranking.named()
 
         candidates, asked, named = await self._on_search_thread(rank)
         rows = await self._db.rows(
@@ -195,7 +199,7 @@ class SearchEngine:
         def compare() -> str:
             searcher, among = (
                 self._keyword_index.searcher(),
-                self._catalog_cache.view(scope).selection,
+                self._catalog_cache.view(scope.without_history).selection,
             )
             return language_to_search_in(searcher, among, question) if searcher else ""
 
@@ -210,7 +214,7 @@ class SearchEngine:
         """Returns `draft`, `archived` or `earlier version`, or "" for a current document."""
 
         def look_up() -> str:
-            seen = self._catalog_cache.view(scope)
+            seen = self._catalog_cache.view(scope.without_history)
             entry = self._catalog_cache.entries.get(document.id)
             return label_of(seen, entry) if entry and entry in seen.entries else ""
 
@@ -219,6 +223,10 @@ class SearchEngine:
     async def sync_keywords(self) -> None:
         """Updates the keyword index, so that all of the catalog can be found by its words."""
         await self._keyword_index.sync()
+
+    def discard_keywords(self) -> None:
+        """Has the next sync build the keyword index anew, since it keeps removed words a while."""
+        self._keyword_index.discard()
 
     async def guard_keywords(self) -> None:
         """Rebuilds the keyword index whenever it is damaged, until cancelled."""
@@ -263,7 +271,8 @@ class SearchEngine:
         counts: Callable[[CatalogView, NamedDocument], bool],
     ) -> list[Document]:
         def recognise() -> list[Document]:
-            seen, searcher = self._catalog_cache.view(scope), self._keyword_index.searcher()
+            seen = self._catalog_cache.view(scope.without_history)
+            searcher = self._keyword_index.searcher()
             earlier = [text for role, text in history if role == "user"]
             ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
             return [named.entry.document for named in ranking.named() if counts(seen, named)]

@@ -106,6 +106,24 @@ class Ranking:
             candidates.append(Candidate(passage, entry, label, scores[passage], entry in sure))
         return candidates
 
+    def with_messages(
+        self, files: Sequence[Candidate], everything: CatalogView, count: int
+    ) -> list[Candidate]:
+        """Adds the best messages of a view to the files' candidates.
+
+        The files were ranked among themselves, so no amount of chat pushes one out of sight. The
+        messages are ranked against the files too, so one comes only if it holds its own there.
+        """
+        scores = self._fuse(self.question, everything.selection, max(DEPTH, count))
+        contents = everything.selection.contents_of(list(scores))
+        messages = [
+            Candidate(passage, entry, "", score * self.weights.message, named=False)
+            for (passage, score), content in zip(scores.items(), contents, strict=True)
+            for entry in everything.copies(content or "")
+            if entry.document.is_history
+        ]
+        return sorted([*files, *messages], key=lambda candidate: -candidate.score)[:count]
+
     @cached_property
     def _naming(self) -> tuple[list[NamedDocument], Mentions]:
         """The named documents, and the mentions that named them.

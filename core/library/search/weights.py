@@ -30,6 +30,8 @@ class Weights:
     """A name or a year on a document's first page, where one in its path counts 1."""
     outdated: float = 0.7
     """What a draft, an archived copy or an earlier version keeps of its score."""
+    message: float = 0.75
+    """What a message keeps of its score, so that a document which says as much goes first."""
     authoritative: float = 1.3
     same_document: float = 0.75
     """What a passage keeps for each one of its document that ranks above it."""

@@ -10,7 +10,9 @@ from pydantic import TypeAdapter
 from core.access import Scope
 from core.library.catalog import Catalog
 from core.library.documents import Evidence, Hit
+from core.library.history import stored
 from core.library.library import Library
+from core.library.message_numbers import number_of
 from core.memory import evidence
 from core.memory.answers import Answer, Citation, Trace, sources
 from core.memory.cache.rested_on import are_unchanged, checksum, still_stands
@@ -61,13 +63,18 @@ async def checked(
     The result is None if its quotes are gone, or search finds more now.
     """
     db = library.db
-    revision = await searchable_revision(db)
-    if revision == NEVER or not await evidence.are_visible(db, scope, row["seen"]):
+    revision = searchable = await searchable_revision(db)
+    if searchable == NEVER:
+        # In a busy channel some message nearly always waits for the index.
+        revision = await library.catalog.revision()
+        if await library.catalog.has_unindexed_files():
+            return None
+    if not await evidence.are_visible(db, scope, row["seen"]):
         return None
     answer = first.answer
-    stored = CITATIONS.validate_json(row["citations"])
-    found = await evidence.locate_all(db, scope, evidence.evidence_of(stored))
-    citations = evidence.moved(stored, found)
+    last_found = CITATIONS.validate_json(row["citations"])
+    found = await evidence.locate_all(db, scope, evidence.evidence_of(last_found))
+    citations = evidence.moved(last_found, found)
     # The text points at its sources by number, so they must still fall into the same groups.
     if citations is None or _numbers(citations) != _numbers(answer.citations):
         return None
@@ -86,9 +93,11 @@ async def checked(
             citations, await evidence.labels_of(library, scope, citations)
         )
         if is_same_scope:
-            await _note_check(library, row["trace"], revision, citations)
+            await _note_check(library, row["trace"], searchable, citations)
     if await library.catalog.revision() != revision:
-        return None
+        cites_message = any(citation.kind == "message" for citation in citations)
+        if cites_message or await library.catalog.files_revision() > revision:
+            return None
     return replace(answer, citations=citations), revision
 
 
@@ -135,6 +144,9 @@ async def _any_new(db: Queries, hits: Sequence[Hit], trace: Trace, lines: set[in
 
     A hit is old if the model saw its document as it is, or if its text stood near a quote.
     """
+    if await _any_new_message(db, [hit for hit in hits if hit.document.is_history], trace):
+        return True
+    hits = [hit for hit in hits if not hit.document.is_history]
     revisions = await Catalog(db).content_revisions({hit.document.content for hit in hits})
     read_since = {content for content, revision in revisions.items() if revision > trace.revision}
     return any(
@@ -144,6 +156,14 @@ async def _any_new(db: Queries, hits: Sequence[Hit], trace: Trace, lines: set[in
         or hit.document.revision > trace.revision
         or hit.document.content in read_since
     )
+
+
+async def _any_new_message(db: Queries, hits: Sequence[Hit], trace: Trace) -> bool:
+    """Go by each message's own age, since its document changes with all that is said near it."""
+    if any(hit.document.id not in trace.documents_seen for hit in hits):
+        return True
+    revisions = await stored.revisions(db, [number_of(hit.passage.ordinal) for hit in hits])
+    return any(revision > trace.revision for revision in revisions.values())
 
 
 def _checksums(headings: Sequence[str], text: str) -> set[int]:

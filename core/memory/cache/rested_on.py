@@ -20,7 +20,7 @@ def checksums_by_document(texts: Iterable[Citation]) -> dict[int, set[int]]:
     """Return a checksum of each sentence and row of these passages, by the id of its document."""
     found: dict[int, set[int]] = {}
     for text in texts:
-        if text.kind == "passage" and text.evidence:
+        if text.kind in ("passage", "message") and text.evidence:
             found.setdefault(text.evidence.document, set()).update(_of_sentences(text.quote))
     return found
 

@@ -8,7 +8,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from core.access import Scope
+from core.access import EVERYTHING
 from core.library.catalog import Catalog, ContentRevision
 from core.library.documents import Evidence, Hit
 from core.memory.evidence import locate_all
@@ -66,7 +66,7 @@ async def follow(db: Database) -> None:
     while rows := await db.rows(BEHIND, after, changed):
         # The folder may have changed again while the earlier pages were checked.
         behind = await _changed(db, rows)
-        found = await locate_all(db, Scope(), [as_evidence(row) for row, _ in behind])
+        found = await locate_all(db, EVERYTHING, [as_evidence(row) for row, _ in behind])
         async with db.transaction() as tx:
             for row, present in behind:
                 hit = found.get(as_evidence(row))
@@ -104,13 +104,20 @@ async def _update(
         # A new parser may word the same bytes differently. That is no change.
         is_same = present is not None and present.content == row["content"]
         # A document that is gone may be on its way to another path, so its claims stay for now.
+        document = row["document"]
         content = row["content"]
         ordinal = row["ordinal"]
+        if hit and hit.document.is_history:
+            # Its first reply takes a message out of its run and into a thread.
+            document = hit.document.id
+            present = ContentRevision(hit.document.content, hit.document.revision)
         if hit:
             content = hit.document.content
             ordinal = hit.passage.ordinal
         await db.execute(
-            "UPDATE quotes SET content = ?, ordinal = ?, reading = ?, is_lost = ? WHERE id = ?",
+            "UPDATE quotes SET document = ?, content = ?, ordinal = ?, reading = ?, is_lost = ? "
+            "WHERE id = ?",
+            document,
             content,
             ordinal,
             _reading(present),

@@ -134,7 +134,7 @@ async def _file(
         scope = replace(scope, audience=OPEN)
     if await _adds_nothing(db, scope, found):
         return
-    question = exchange.question[:2000] if scope.covers(exchange.scope) else ""
+    question = exchange.question[:2000] if scope.covers(exchange.scope.without_history) else ""
     terms = asked_terms(" ".join([question[:200], *(one.quote[:300] for one in found)]))
     nearby = await claims.about(db, scope, terms, MOST_KNOWN, least=1)
     known = await _alike(db, scope, found)

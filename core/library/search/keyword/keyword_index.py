@@ -96,6 +96,10 @@ class KeywordIndex:
                 await self._commit(backlog)
             self._is_rebuilding = False
 
+    def discard(self) -> None:
+        """Marks the index as invalid. Any process may do this."""
+        self._fingerprint.void()
+
     async def guard(self) -> None:
         """Rebuilds the index whenever it is damaged, until cancelled. Needs the index lock."""
         self._is_guarded = True

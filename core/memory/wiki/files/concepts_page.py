@@ -52,7 +52,7 @@ class WikiPage:
     async def text(self, scope: Scope) -> str:
         """Return the page as Markdown, with the claims that this scope may see."""
         library = self._library
-        revision = await library.catalog.revision()
+        revision = await library.catalog.files_revision()
         rows = await library.db.rows(STATES)
         quoted = await library.db.rows("SELECT DISTINCT document FROM quotes WHERE claim")
         fingerprints = await library.catalog.fingerprints([row["document"] for row in quoted])

@@ -1,9 +1,10 @@
 """Writes a file for each saved answer. One that not everybody may read lies outside `wiki/`."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 
-from core.access import Scope
+from core.access import EVERYTHING
 from core.chat.normalized_text import digest
 from core.library.library import Library
 from core.memory import saved_answers
@@ -32,7 +33,8 @@ async def write(library: Library, home: Home, saved: SavedAnswer) -> Path:
     then.
     """
     file = await file_of(library, home, saved)
-    current = await saved_answers.current(library.db, Scope(audience=saved.scope.audience), saved)
+    scope = replace(EVERYTHING, audience=saved.scope.audience)
+    current = await saved_answers.current(library.db, scope, saved)
     text = markdown.saved_answer(current or saved, is_withdrawn=current is None)
     written = digest(file.parent.name, text)
     if written != saved.written or not file.exists():

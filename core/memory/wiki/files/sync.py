@@ -41,7 +41,7 @@ class WikiFiles:
         db = library.db
         scope = open_scope(library)
         ticks = {row["name"]: row["count"] for row in await db.rows("SELECT * FROM ticks")}
-        ticks["folder"] = await library.catalog.revision()
+        ticks["folder"] = await library.catalog.files_revision()
         shown = await get_state(db, SHOWN, {})
         # How each file or folder is written, and the changes that put it behind.
         files: dict[str, tuple[Write, list[str]]] = {
