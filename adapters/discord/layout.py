@@ -27,7 +27,7 @@ def lay_out(markdown: str, small_print: str) -> list[Post]:
             waiting.append(stretch.markdown)
     parts += _render(waiting)
     for text in _in_small_print(small_print):
-        joined = f"{parts[-1].text}\n\n{text}".strip() if parts else ""
+        joined = f"{parts[-1].text}\n{text}" if parts and not parts[-1].attachments else ""
         if joined and utf16_length(joined) <= PART:
             parts[-1] = replace(parts[-1], text=joined)
         else:

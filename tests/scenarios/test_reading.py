@@ -66,21 +66,22 @@ async def test_a_draft_becomes_a_table_and_a_refused_table_goes_out_plain(bot, c
     question = await chat.say(ASK_RATES)
     await eventually(lambda: chat.replies(question))
     writing.set()
-    reply = await bot.reply_to(question)
+    await bot.settle(question)
+    reply, last = chat.replies(question)[0], chat.replies(question)[-1]
     assert reply.edits
     if chat.name == "slack":
-        [[header, _, last]] = tables_of(reply)
-        assert header == ["Region", "Hotel a night", "Meals a day", "Who approves"]
-        assert last == ["Rest of Europe", "180", "\u00a0", "<!channel> @everyone [1]"]
+        [[header, _, row]] = tables_of(reply)
+        assert header == ["Region", "Hotel a night", "Meals a day", "Who approves [1]"]
+        assert row == ["Rest of Europe", "180", "\u00a0", "<!channel> @everyone"]
         assert "rates.md" in reply.raw["fields"]["blocks"][-2]["elements"][0]["text"]
     else:
         assert list(reply.files) == ["table-1.png", "table.txt"]
         assert b"London and Paris            240" in reply.files["table.txt"]
-        assert reply.text.endswith("\n-# **Sources**\n-# [1] rates.md, Rates")
+        assert last.text == "-# **Sources**\n-# [1] rates.md, Rates"
 
     # An edit leaves the table as it is.
-    await chat.click(reply, "down")
-    await eventually(lambda: "ask_person" in reply.buttons)
+    await chat.click(last, "down")
+    await eventually(lambda: "ask_person" in last.buttons)
     assert tables_of(reply) or len(reply.files) == 2
 
     if chat.name == "slack":
@@ -120,6 +121,14 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
     assert "hang inside.*" in shown.text
     assert "wants them back.*" in shown.text
     assert shown.text.count("Ask Bo.") == 1
+
+    # Where pictures are refused, the words still come.
+    chat.missing |= {"files:write", "Attach Files"}
+    claude_server.script(Cite("It is guarded.", "Gate A"))
+    reply = await bot.ask("Is gate A guarded at night?")
+    await chat.click(reply, "source")
+    await eventually(lambda: "could not post a file" in chat.posts()[-1].text)
+    assert "> Gate A has site security at night." in chat.posts()[-2].text
 
 
 async def test_the_working_sign_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(

@@ -127,8 +127,11 @@ class _BlockWriter:
     def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[RenderedLine]:
         between = Boundary.ITEM if self.indent else Boundary.BLOCK
         boundary = between
-        for node in nodes:
+        for before, node in zip([None, *nodes], nodes, strict=False):
             if lines := list(self._block(node)):
+                # A quote's bar sets it off, and a blank line would part it from its lead-in.
+                if node.type == "blockquote" and before and before.type == "paragraph":
+                    boundary = Boundary.HEADING
                 yield replace(lines[0], boundary=boundary)
                 yield from lines[1:]
                 boundary = Boundary.HEADING if node.type == "heading" else between

@@ -29,6 +29,9 @@ POST_CHARACTERS = 10_000
 """Further sources go into another post, so that none is cut off as too long for a chat."""
 POST_BYTES = 20 * 2**20
 """Discord takes 25 MiB in one request."""
+ONE_MESSAGE = 1500
+"""Text of this length fits one message on any platform."""
+LONGEST_QUOTE = 160
 CHANGED = "That text has changed, or can no longer be shown here."
 
 
@@ -38,6 +41,8 @@ class _Shown:
 
     text: str
     picture: File | None = None
+    quotes: str = ""
+    """What the picture marks, which a phone does not show legibly until it is opened."""
 
 
 async def show_sources(
@@ -51,8 +56,11 @@ async def show_sources(
         for number, source in enumerate(sources(exchange.answer.citations), 1)
         for one in await _show(library, scope, source)
     ]
-    # Pictures stand under a message's text, so their captions come last.
-    shown.sort(key=lambda one: one.picture is not None)
+    if sum(len(one.text) + len(one.quotes) for one in shown) <= ONE_MESSAGE:
+        shown = [replace(one, text=f"{one.text}\n{one.quotes}".strip()) for one in shown]
+    else:
+        # Pictures stand under the last message, so their captions come last.
+        shown.sort(key=lambda one: one.picture is not None)
     async with library.db.transaction() as tx:
         for number, batch in enumerate(_batches(shown)):
             key = PostKey(PostKind.SOURCE, exchange.id, str(number))
@@ -74,13 +82,11 @@ def _batches(shown: Sequence[_Shown]) -> Iterator[list[_Shown]]:
 
 
 def _as_post(batch: Sequence[_Shown], scope: Scope) -> Post:
-    texts = [one.text for one in batch if not one.picture]
-    captions = "  \n".join(one.text for one in batch if one.picture)
     pictures: dict[str, File] = {}
     for picture in filter(None, (one.picture for one in batch)):
         name = picture.name if picture.name not in pictures else f"{len(pictures)}-{picture.name}"
         pictures[name] = replace(picture, name=name)
-    text = "\n\n".join([*texts, captions]).strip()
+    text = "\n\n".join(one.text for one in batch)
     return Post(text, attachments=tuple(pictures.values()), scope=scope)
 
 
@@ -118,7 +124,8 @@ async def _in_place(
     if picture := highlights[0].picture:
         name = f"{PurePosixPath(document.path).stem}-page-{cited.printed_page or cited.page}.png"
         described = f"{source_lines.place(cited)}, with the quotes highlighted"
-        return _Shown(_place(cited), File(name, picture, described))
+        quotes = "  \n".join(f"> {quoted(one.quote, LONGEST_QUOTE)}" for one in highlights)
+        return _Shown(_place(cited), File(name, picture, described), quotes)
     by_passage: dict[int, list[Highlight]] = {}
     for one in sorted(highlights, key=lambda one: one.hit.passage.ordinal):
         by_passage.setdefault(one.hit.passage.ordinal, []).append(one)

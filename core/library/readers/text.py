@@ -12,6 +12,7 @@ from core.library.reading import Block, Heading, Paragraph, Reading, ReadingOpti
 
 RULE = re.compile(r"([=\-~*^#])\1{2,}")
 MARKED = re.compile(r"(#{1,6}) +(\S.*)")
+LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]*\)")
 ALIGNED = re.compile(r"\S(?:\t| {3}| \| )\s*\S")
 LONGEST_HEADING = 80
 WRAPPED = range(40, 121)
@@ -41,7 +42,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
             yield Heading(first, {"=": 1, "-": 2}.get(underline[1], 3))
             lines = lines[2:]
         elif marked:
-            yield Heading(marked[2], len(marked[1]))
+            yield Heading(LINK.sub(r"\1", marked[2]), len(marked[1]))
             return
         elif len(lines) == 1 and first.isupper() and re.search(r"[^\W\d]{4}[^.,;=]*$", first):
             yield Heading(first, elements.BOLD)

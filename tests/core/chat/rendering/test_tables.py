@@ -12,6 +12,7 @@ from adapters.slack import layout as slack_layout
 from adapters.slack import message_payloads as slack_payloads
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.tables import TABLE_WIDTH, aligned
+from core.dispatch.replies.table_marks import marked_once
 from tests.servers import discord_rules, slack_blocks, slack_rules
 
 WORDS = [
@@ -90,11 +91,11 @@ def test_slack_gets_a_long_table_in_several_and_an_impossible_one_as_text():
 
 def test_discord_aligns_what_fits_a_phone_and_draws_the_rest():
     [narrow] = on_discord(table([["City", "Days"], ["Lisbon", "120"]]))
-    assert narrow.text == "```\nCity    Days\n------  ----\nLisbon  120\n```\n\n-# Sources"
+    assert narrow.text == "```\nCity    Days\n------  ----\nLisbon  120\n```\n-# Sources"
     assert not narrow.files
     wide = table([["Plan", "Rule"], *[["Gold", LONG]] * 25])
     first, second, rest = on_discord(f"Before\n\n{wide}\n\nBetween\n\n{wide}\n\nAfter")
-    assert (first.text, second.text, rest.text) == ("Before", "Between", "After\n\n-# Sources")
+    assert (first.text, second.text, rest.text) == ("Before", "Between", "After\n-# Sources")
     assert [file.name for file in first.files] == ["table-1.png", "table-2.png", "table.txt"]
     assert Image.open(io.BytesIO(first.files[0].data)).width < 900
     assert first.files[-1].data.decode().count(LONG) == 25
@@ -118,3 +119,12 @@ def test_columns_line_up_whatever_a_font_makes_of_wide_characters():
     counts = {(len(line), width(line)) for line in lines}
     assert len(counts) == 1
     assert width(lines[0]) <= TABLE_WIDTH
+
+
+def test_numbers_that_every_row_repeats_go_into_the_header():
+    top = "Rates:\n\n| City | Rate |\n|---|--:|\n"
+    same = f"{top}| Oslo | 5 [1][2] |\n| Rome | 7 [1][2] |\n\nThat is all. [1]"
+    assert marked_once(same) == same.replace(" [1][2]", "").replace("Rate |", "Rate [1][2] |")
+    for other in ("7 [2]", "7", "7 [1] *(⚠ unsupported)*"):
+        mixed = f"{top}| Oslo | 5 [1] |\n| Rome | {other} |"
+        assert marked_once(mixed) == mixed

@@ -1,5 +1,7 @@
 import asyncio
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -12,6 +14,7 @@ from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
 from core.chat.sending.working_signs import WorkingSigns
 from core.store.database import open_database
+from core.store.migrate import MIGRATIONS
 from tests.core.chat.sending.test_delivery import ADDRESS, Board
 
 
@@ -100,6 +103,19 @@ async def test_signs_in_one_thread_keep_their_order_and_nobody_waits_for_them():
     assert calls == ["show", "clear", "show", "clear"]
 
 
-def test_a_post_that_an_earlier_release_stored_is_read():
-    stored = '[{"text":"Hi","buttons":["up"],"reactions":[],"file":null,"ping":null}]'
-    assert outbox.POSTS.validate_json(stored) == (Post("Hi", ("up",)),)
+async def test_a_post_that_an_earlier_release_half_sent_is_finished_in_its_form(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "db")) as old:
+        for step in sorted(MIGRATIONS.glob("*.sql"))[:9]:
+            old.executescript(step.read_text())
+        old.executescript("""
+            PRAGMA user_version = 9;
+            INSERT INTO outbox (key, platform, channel, thread, person, post, is_draft, created_at)
+            VALUES ('reply:key', 'board', 'C1', '1', '',
+                '[{"text":"one two three","buttons":["up"],"reactions":[],"file":null}]', 0, 0);
+            INSERT INTO parts VALUES (1, 0, 'sent', '');
+        """)
+    board = RichBoard([])
+    board.messages["sent"] = ("reply:key", "one")
+    async with open_database(tmp_path / "db") as db:
+        await Sender(db, board).flush()
+    assert [text for _, text in board.messages.values()] == ["one", "two", "three"]

@@ -143,3 +143,9 @@ def test_prose_that_wraps_before_a_name_is_one_line():
 )
 def test_a_labelled_date_near_the_top_is_the_documents(line):
     assert read("a.md", f"# Policy\n\n{line}\n\nText.").date == datetime.date(2023, 5, 13)
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_a_heading_that_holds_a_link_names_its_place_by_its_text(name):
+    reading = read(name, b"# On [leave](https://example.com/a)\n\nEveryone gets 25 days.")
+    assert locator_of("25 days", reading) == "On leave"

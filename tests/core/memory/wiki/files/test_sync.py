@@ -62,6 +62,13 @@ async def test_odd_names_and_questions_stay_text(team, home):
     assert " <img" not in team.wiki_file("queries.md")
 
 
+async def test_a_file_s_name_is_no_markup_in_the_index(team):
+    await team.change_files({"<img src=x>\x1b[2J.md": "One"})
+    await team.settle()
+    assert "img src=x" in team.wiki_file("index.md")
+    assert not re.search(r"(?<!\\)<img|\x1b", team.wiki_file("index.md"))
+
+
 async def test_the_wiki_looks_up_only_the_claims_that_a_change_touches(team, monkeypatch):
     await team.learn(LEAVE)
     looked_up, locate_all = [], evidence.locate_all
