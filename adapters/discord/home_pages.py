@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import discord
@@ -9,15 +11,15 @@ from discord import ui
 
 from adapters.discord.markup import DISCORD
 from core.chat.dashboard import Button, Dashboard, Item
-from core.chat.rendering.markdown import render
 from core.chat.rendering.splitting import utf16_length
 
 PREFIX = "home"
 """The id of each button is this, the page to show next and the dashboard's own id for it."""
 PAGE_TEXT = 3700
-PAGE_COMPONENTS = 35
+PAGE_COMPONENTS = 36
 """Of a message's 4,000 characters and 40 components, some are left for the notice and the pager."""
 PART = PAGE_TEXT - 100
+HEADING = "### "
 STYLES = {
     "plain": discord.ButtonStyle.secondary,
     "primary": discord.ButtonStyle.success,
@@ -33,9 +35,17 @@ class _Piece:
     text: str
     buttons: Sequence[Button]
 
+    def components(self, page: int) -> list["ui.Item[Any]"]:
+        buttons = [_button(button, page) for button in self.buttons]
+        if len(buttons) == 1:
+            return [ui.Section(self.text, accessory=buttons[0])]
+        text: ui.Item[Any] = ui.TextDisplay(self.text)
+        return [text, ui.ActionRow(*buttons), ui.Separator()] if buttons else [text]
+
     @property
-    def components(self) -> int:
-        return 2 + len(self.buttons) if self.buttons else 1
+    def size(self) -> int:
+        """How many components it takes, the nested ones included."""
+        return {0: 1, 1: 3}.get(len(self.buttons), 3 + len(self.buttons))
 
 
 def layout(dashboard: Dashboard, page: int) -> ui.LayoutView:
@@ -43,21 +53,16 @@ def layout(dashboard: Dashboard, page: int) -> ui.LayoutView:
     pages = _pages(list(_pieces(dashboard)))
     page = min(page, len(pages) - 1)
     view = ui.LayoutView(timeout=None)
-    for text in render(dashboard.notice, DISCORD, PART):
+    for text in Item(dashboard.notice).parts(DISCORD, PART):
         view.add_item(ui.TextDisplay(text))
     heading = ""
     for piece in pages[page]:
-        text = piece.text if piece.heading == heading else f"### {piece.heading}\n{piece.text}"
-        heading = piece.heading
-        buttons = [_button(button, page) for button in piece.buttons]
-        if len(buttons) == 1:
-            view.add_item(ui.Section(text, accessory=buttons[0]))
-        else:
-            view.add_item(ui.TextDisplay(text))
-            if buttons:
-                view.add_item(ui.ActionRow(*buttons))
+        if piece.heading != heading:
+            heading = piece.heading
+            view.add_item(ui.TextDisplay(HEADING + heading))
+        for component in piece.components(page):
+            view.add_item(component)
     if turns := list(_pager(pages, page)):
-        view.add_item(ui.Separator())
         view.add_item(ui.ActionRow(*turns))
     view.stop()  # Or the SDK keeps it for ever, to hand it clicks.
     return view
@@ -80,21 +85,25 @@ def _pieces(dashboard: Dashboard) -> Iterator[_Piece]:
 
 
 def _parts(item: Item) -> list[str]:
-    return [f"-# {part}" if item.is_small else part for part in render(item.text, DISCORD, PART)]
+    return [f"-# {part}" if item.is_small else part for part in item.parts(DISCORD, PART)]
 
 
 def _pages(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
+    """Fill pages in order. A section that fits on one page is not divided."""
     pages: list[list[_Piece]] = [[]]
-    for piece in pieces:
-        if not _fits([*pages[-1], piece]):
-            pages.append([])
-        pages[-1].append(piece)
+    for _, group in groupby(pieces, attrgetter("heading")):
+        section = list(group)
+        for run in [section] if _fits(section) else [[piece] for piece in section]:
+            if not _fits([*pages[-1], *run]):
+                pages.append([])
+            pages[-1] += run
     return pages
 
 
 def _fits(page: Sequence[_Piece]) -> bool:
-    texts = [piece.text for piece in page] + list({f"### {piece.heading}\n" for piece in page})
-    components = sum(piece.components for piece in page)
+    headings = {HEADING + piece.heading for piece in page}
+    texts = [*headings, *(piece.text for piece in page)]
+    components = len(headings) + sum(piece.size for piece in page)
     return sum(map(utf16_length, texts)) <= PAGE_TEXT and components <= PAGE_COMPONENTS
 
 

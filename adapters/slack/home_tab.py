@@ -8,7 +8,8 @@ from adapters.slack.message_payloads import SECTION
 from adapters.slack.mrkdwn import MRKDWN
 from core.chat.dashboard import Button, Dashboard, Item
 from core.chat.events import DashboardRequest
-from core.chat.rendering.markdown import render
+
+DIVIDER = {"type": "divider"}
 
 
 def request_in(payload: Json) -> DashboardRequest | None:
@@ -32,16 +33,18 @@ def view_of(dashboard: Dashboard) -> Json:
     blocks = list(_blocks(Item(dashboard.notice)))
     for section in dashboard.sections:
         if blocks:
-            blocks.append({"type": "divider"})
+            blocks.append(DIVIDER)
         if section.heading:
             blocks.append({"type": "header", "text": _plain(section.heading)})
         for item in section.items:
+            if blocks and blocks[-1]["type"] == "actions":
+                blocks.append(DIVIDER)  # Or the buttons would seem to belong to this item.
             blocks += _blocks(item)
     return {"type": "home", "blocks": blocks}
 
 
 def _blocks(item: Item) -> Iterator[Json]:
-    parts = render(item.text, MRKDWN, SECTION)
+    parts = item.parts(MRKDWN, SECTION)
     buttons = [_button(button) for button in item.buttons]
     for part in parts:
         text = {"type": "mrkdwn", "text": part, "verbatim": True}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
+from core.chat.rendering.markdown import Dialect, render
+
 
 @dataclass(frozen=True, slots=True)
 class Button:
@@ -21,6 +23,10 @@ class Item:
     text: str
     buttons: tuple[Button, ...] = ()
     is_small: bool = False
+
+    def parts(self, dialect: Dialect, limit: int) -> list[str]:
+        """Render it without blank lines, which would part an item more than its neighbours."""
+        return [part.replace("\n\n", "\n") for part in render(self.text, dialect, limit)]
 
 
 @dataclass(frozen=True, slots=True)

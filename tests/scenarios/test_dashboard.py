@@ -62,9 +62,10 @@ async def test_a_member_sees_what_to_ask_and_an_approver_decides(
     assert "travel.md" in mine.text.partition("What you watch")[2]
     assert not [words for words in (*FOR_APPROVERS, GARAGE, RULE, FACT) if words in mine.text]
 
-    theirs = await chat.homes.open(lead)
+    text, _ = await every_page(chat, await chat.homes.open(lead))
     for words in (*FOR_APPROVERS, GARAGE, RULE, FACT, "#general: 4 questions", "torn.pdf"):
-        assert words in theirs.text
+        assert words in text
+    theirs = await chat.homes.open(lead)
     assert len(claude_server.requests) + len(claude_server.judged) == calls
 
     # A member who sends an approver's button decides nothing, and only the first decision counts.
@@ -142,7 +143,7 @@ async def test_long_and_hostile_text_fits_and_stays_text(bot, chat, team, lead):
     text, buttons = await every_page(chat, await chat.homes.open(lead))
     assert [f"END{number}" in text for number in range(7)] == [True] * 5 + [False] * 2
     assert [label for _, label, _ in buttons].count("Approve") == 10
-    for cut in ("And 4 more. They appear here", "And 7 more. My operator", "and 5 more, which"):
+    for cut in ("And 4 more. They appear here", "And 7 more. My operator", "And 5 more. Ask me"):
         assert cut in text
     assert "What you watch" in text
     assert chat.pings == []

@@ -93,7 +93,7 @@ async def gaps(db: Queries, reader: Reader, week: UsageReport) -> Section:
     items = bullets(lines, "The weekly report has them all.")
     if unseen := len(unanswered) - len(shown):
         others = count(unseen, "further question" if lines else "question")
-        items.append(Item(f"I cannot show you {others} that went unanswered.", is_small=True))
+        items.append(Item(f"Not shown: {others} from private or other places.", is_small=True))
     return Section("What I could not answer", tuple(items))
 
 

@@ -2,39 +2,44 @@
 
 from collections.abc import Sequence
 
+from core.access import Scope
 from core.chat.dashboard import Button, Item, Section
 from core.chat.rendering.quoting import quoted
 from core.dispatch.access_gate import Asker
 from core.dispatch.commands import watch
-from core.dispatch.dashboard.lists import LONGEST_PATH, bullets
+from core.dispatch.dashboard.lists import LONGEST_PATH, bullets, rest
 from core.dispatch.dashboard.questions import Suggestion
 from core.learning.formatting import count
 from core.library.folder.overview import Overview
+from core.library.library import Library
 from core.memory import notes
 from core.store.database import Queries
 
-FOLDERS = 8
+IN_A_LINE = 8
 NEWEST = 3
 QUESTIONS = 4
 HOW_TO_ASK = "Mention me in a channel or write to me directly, and I answer with the file and page."
 HOW_TO_WATCH = "Send me `watch: PATH` to hear when a file or folder changes."
 
 
-async def knowledge(db: Queries, asker: Asker, overview: Overview) -> Section:
+async def knowledge(library: Library, scope: Scope, overview: Overview) -> Section:
     """Say how many documents and notes there are, where they lie and which are newest."""
     known = count(overview.documents, "document")
-    if approved := await notes.visible(db, asker.scope):
+    if approved := await notes.visible(library.db, scope):
         known += f" and {count(len(approved), 'note')}"
-    items = [Item(f"I can answer you from **{known}**.")]
     folders = [f"{quoted(path, LONGEST_PATH)} ({size:,})" for path, size in overview.folders]
-    if folders:
-        more = f" · and {len(folders) - FOLDERS:,} more" if len(folders) > FOLDERS else ""
-        where_rest = ", which I list if you ask" if more else ""
-        items.append(Item(f"**Folders:** {' · '.join(folders[:FOLDERS])}{more}{where_rest}"))
+    channels = [quoted(c.title) for c in await library.history.channels() if scope.sees(c.path)]
+    items = [Item(f"I answer you from **{known}**.")]
+    items += _in_a_line("Folders", folders, "Ask me for a list of the documents.")
+    items += _in_a_line("What was said in", channels, "`help` in a channel says if it is one.")
     if newest := [f"- {quoted(path, LONGEST_PATH)}" for path in overview.newest[:NEWEST]]:
         items.append(Item("\n".join(["**Last saved**", *newest])))
-    items.append(Item(HOW_TO_ASK, is_small=True))
-    return Section("What I know", tuple(items))
+    return Section("What I know", (*items, Item(HOW_TO_ASK, is_small=True)))
+
+
+def _in_a_line(label: str, names: Sequence[str], where_rest: str) -> list[Item]:
+    line = Item(f"**{label}:** {' · '.join(names[:IN_A_LINE])}")
+    return [line, *rest(len(names) - IN_A_LINE, where_rest)] if names else []
 
 
 def worth_asking(suggestions: Sequence[Suggestion]) -> Section:

@@ -23,7 +23,7 @@ async def dashboard_of(library: Library, reader: Reader, notice: str = "") -> Da
         ]
     overview = await read_overview(db, asker.scope)
     sections += [
-        await for_everyone.knowledge(db, asker, overview),
+        await for_everyone.knowledge(library, asker.scope, overview),
         for_everyone.worth_asking(await questions.suggestions(db, reader, overview)),
         await for_everyone.watched(db, asker),
     ]

@@ -1,4 +1,4 @@
-"""Sums up the documents that a scope can get answers from."""
+"""Sums up the files that a scope can get answers from."""
 
 import asyncio
 import sqlite3
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from core.access import Scope
+from core.library.catalog import IS_FILE
 from core.store.database import Queries
 
 NEWEST = 20
@@ -27,7 +28,7 @@ class Overview:
 async def read_overview(db: Queries, scope: Scope) -> Overview:
     rows = await db.rows(
         "SELECT path, kept_under FROM documents JOIN contents ON hash = content "
-        "WHERE passage_count > 0 ORDER BY modified_ns DESC, path"
+        f"WHERE passage_count > 0 AND {IS_FILE} ORDER BY modified_ns DESC, path"
     )
     return await asyncio.to_thread(_sum_up, rows, scope)
 
