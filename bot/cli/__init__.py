@@ -27,6 +27,7 @@ from bot.cli import (
     run,
     search,
     status,
+    usage,
 )
 
 app = typer.Typer(
@@ -43,6 +44,7 @@ for command in (
     doctor,
     run,
     status,
+    usage,
     query,
     chat,
     mcp,

@@ -15,8 +15,8 @@ from core.store.database import Queries
 
 DIRECT = "direct"
 """Stands for the channel in every direct conversation of a platform, as in `slack:direct`."""
-ERASED = "erased"
-"""The channel and the person of what was spent on people who have been erased."""
+UNNAMED = "unnamed"
+"""The channel and the person of calls that name neither, such as those of someone erased."""
 
 
 @dataclass(slots=True)
@@ -71,7 +71,7 @@ async def usage_between(db: Queries, first: datetime.date, last: datetime.date) 
         platform = channel.partition(":")[0]
         if channel in direct and platform in PLATFORM_IDS:
             return f"{platform}:{DIRECT}"
-        return channel or ERASED
+        return channel or UNNAMED
 
     for one in report.asked:
         for tally in report.tallies(where(one.message), one.person, day_of(one.at).isoformat()):
@@ -82,6 +82,6 @@ async def usage_between(db: Queries, first: datetime.date, last: datetime.date) 
             report.background[cost.purpose] += cost.usd
             report.background_days[cost.day] += cost.usd
         else:
-            for tally in report.tallies(where(cost.question), cost.person or ERASED, cost.day):
+            for tally in report.tallies(where(cost.question), cost.person or UNNAMED, cost.day):
                 tally.usd += cost.usd
     return report
