@@ -9,7 +9,7 @@ from dataclasses import replace
 import structlog
 from pydantic import BaseModel
 
-from bot.config.settings import parse_settings
+from bot.config.settings import Settings, parse_settings
 from bot.errors import UserError
 from bot.service.health.alerts import forget_alert
 from bot.setup import Setup
@@ -47,6 +47,11 @@ class LiveSettings:
         self._retry_at = 0.0
         self._pending: PendingSettings | None = None
         self._open_scope = desk.library.restrictions.open_scope
+
+    def in_force(self) -> Settings:
+        """Return the settings that the service runs on: those of its start, but for the `LIVE`."""
+        live = {name: getattr(self._settings, name) for name in LIVE}
+        return self._setup.settings.model_copy(update=live)
 
     async def follow(self) -> None:
         """Look at the file once. Call this every `POLL_SECONDS`."""

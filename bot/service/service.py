@@ -12,7 +12,7 @@ import structlog
 
 from bot.errors import UserError
 from bot.platforms import make_platforms
-from bot.service import heartbeat, index_sync, live_settings, locks, review_schedule
+from bot.service import heartbeat, index_sync, live_settings, locks, review_schedule, upgrade_notice
 from bot.service.background_tasks import BackgroundTasks
 from bot.service.health.monitor import Monitor
 from bot.service.platform_connection import PlatformConnection
@@ -61,9 +61,13 @@ class Service:
         """Start. Questions are accepted at once, and answered when the folder has been synced."""
         with self.supervisor.adopting():
             self.tasks.repeat(self._beat, name="writing the heartbeat")
-            follow = live_settings.LiveSettings(self.setup, self.desk).follow
+            live = live_settings.LiveSettings(self.setup, self.desk)
             self.tasks.repeat(
-                follow, every=live_settings.POLL_SECONDS, name="following the settings"
+                live.follow, every=live_settings.POLL_SECONDS, name="following the settings"
+            )
+            tell = upgrade_notice.UpgradeNotice(self.desk, live.in_force).tell
+            self.tasks.repeat(
+                tell, every=upgrade_notice.POLL_SECONDS, name="telling of the upgrade"
             )
             if self.desk.library.drives.mirrors:
                 self.tasks.repeat(self.desk.library.drives.follow, name="syncing the drives")

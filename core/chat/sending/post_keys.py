@@ -35,6 +35,8 @@ class PostKind(StrEnum):
     """Word that a channel's history is indexed. The subject is the channel."""
     ALERT = "alert"
     """Trouble that needs a person. The subject is the time at which it was noticed."""
+    UPGRADE = "upgrade"
+    """What an upgrade has changed in cost. The subject is the format that the home had before."""
     REFUSAL = "refused"
     """Why the platform would not take another post. The subject names that post or its channel."""
 
