@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 
+from adapters.slack import home_tab
 from adapters.slack.api import SlackClient, bare, qualified
-from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, TOKEN_FIXES, call
-from adapters.slack.manifest import SCOPES
-from core.chat.platform import BadToken, Finding, Gone, PlatformError, Unavailable
+from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, TOKEN_FIXES, NotEnabled, call
+from adapters.slack.manifest import ADDED, SCOPES
+from core.chat.dashboard import Dashboard
+from core.chat.platform import Advisory, BadToken, Finding, Gone, PlatformError, Unavailable
 
 ADD_SCOPES = "Add them on the app's OAuth & Permissions page, then reinstall the app."
+UPDATE = (
+    "Paste deploy/slack-manifest.yaml on the app's App Manifest page, with your own name for it. "
+    "The tokens stay the same."
+)
 RETRY = "Check the network and SLACK_API_URL, then try again."
 
 
 async def check(api: SlackClient, report_channels: Sequence[str]) -> list[Finding]:
-    """Check both tokens, the scopes and the report channels."""
+    """Check both tokens, the scopes, the manifest and the report channels."""
     socket = await _app_token(api)
     try:
         await api.sign_in()
@@ -25,6 +31,7 @@ async def check(api: SlackClient, report_channels: Sequence[str]) -> list[Findin
         Finding("Slack bot token", who),
         socket,
         _scopes(signed_in.headers.get("x-oauth-scopes")),
+        await _manifest(api, qualified(signed_in["user_id"])),
         *[await _report_channel(api, channel) for channel in ours],
     ]
 
@@ -52,6 +59,22 @@ def _scopes(header: str | None) -> Finding:
     if lacking:
         return Finding("Slack scopes", f"missing {', '.join(lacking)}", ADD_SCOPES)
     return Finding("Slack scopes", f"all {len(SCOPES)} are granted")
+
+
+async def _manifest(api: SlackClient, bot: str) -> Finding:
+    """Say what a newer manifest would add.
+
+    A bot cannot read its manifest. It can only try to publish a Home to itself, which nobody sees.
+    """
+    subject, added = "Slack manifest", "; ".join(ADDED)
+    try:
+        await home_tab.publish(api, bot, Dashboard((), "This is a check by `threadlore doctor`."))
+    except NotEnabled:
+        return Advisory(subject, f"the Home tab is off. The present manifest adds {added}", UPDATE)
+    except PlatformError:
+        unknown = "Slack did not say whether the Home tab is on"
+        return Advisory(subject, f"{unknown}. Since the first release, the manifest has {added}")
+    return Finding(subject, "the Home tab is on. A bot cannot check its events and shortcuts")
 
 
 async def _report_channel(api: SlackClient, channel: str) -> Finding:

@@ -57,6 +57,10 @@ class AlreadyReacted(Refused):
     """The bot's emoji is on that message already."""
 
 
+class NotEnabled(Refused):
+    """The app's manifest does not turn on the feature that a call needs."""
+
+
 async def call(request: Awaitable[AsyncSlackResponse], token: str = BOT_TOKEN) -> Any:
     """Return the response to a Web API request, or raise a `PlatformError`.
 
@@ -112,6 +116,8 @@ def _failure(response: Any, token: str) -> PlatformError:
         return MissingPermission(f"The bot is not a member of that Slack channel. {INVITE}")
     if code == "already_reacted":
         return AlreadyReacted("The bot has already added that emoji.")
+    if code == "not_enabled":
+        return NotEnabled("That is not turned on in the Slack app's settings.")
     if code in GONE:
         return Gone(f"Slack no longer has that, or hides it from the bot ({code}).")
     return Refused(f"Slack refused the request ({code}).")

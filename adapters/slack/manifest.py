@@ -47,6 +47,12 @@ EVENTS = (
     "reaction_added",
     "reaction_removed",
 )
+ADDED = (
+    "the Home tab, which is everyone's dashboard",
+    "the shortcut that puts any message to the bot",
+    "events that tell at once when a channel is joined, left, renamed or deleted",
+)
+"""What the first release's manifest lacks. The bot works without it, and it takes no new scope."""
 
 
 def manifest() -> str:

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.chat.platform import Finding
+from core.chat.platform import Advisory, Finding
 
-
-class Advisory(Finding):
-    """A finding that is worth knowing but is no failure, since the bot works."""
+__all__ = ["Advisory", "as_text", "grade", "without_secrets"]
 
 
 def grade(finding: Finding) -> str:

@@ -96,6 +96,10 @@ class Finding:
     fix: str = ""
 
 
+class Advisory(Finding):
+    """A finding that is worth knowing but is no failure, since the bot works."""
+
+
 Accept = Callable[[Event], Awaitable[None]]
 
 
