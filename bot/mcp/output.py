@@ -35,7 +35,8 @@ def of_answer(answer: Answer, links: Sources, conversation: str) -> ToolOutput:
 def of_passages(shown: CitableTexts, links: Sources) -> Iterator[str]:
     """Write each passage that a tool showed, below a line that says where it stands."""
     for title, whole in zip(shown.titles(), shown.wholes(), strict=True):
-        part = f"part {whole.evidence.ordinal + 1}" if whole.evidence else ""
+        is_in_file = whole.kind == "passage"
+        part = f"part {whole.evidence.ordinal + 1}" if whole.evidence and is_in_file else ""
         heading = "; ".join(filter(None, (one_line(title), part, url_of(whole, links))))
         yield f"{heading}\n{_quoted(whole.quote)}"
 

@@ -13,7 +13,7 @@ from adapters.mcp.toolbox import CallRefused, ToolOutput
 from bot.mcp import output
 from bot.mcp.clients import Client
 from bot.mcp.tools import Ask, Search
-from core.access import Scope, is_history
+from core.access import Scope
 from core.agent.context import AnswerContext
 from core.agent.question import FileRules, Question
 from core.agent.tools.tool import Results, Tool, ToolError
@@ -23,10 +23,10 @@ from core.dispatch import answering
 from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request
-from core.library.message_numbers import PIECES
 from core.llm.errors import OverRate
 from core.llm.ledger import Charge
 from core.memory.answers import Trace
+from core.memory.history.cited_messages import numbers_of
 
 PATIENCE_SECONDS = 20
 """How long a call waits for the folder to be read. Clients commonly give up after a minute."""
@@ -113,7 +113,7 @@ class ClientToolbox:
             if not await self.desk.library.history.verify(messages - confirmed):
                 break
             confirmed |= messages
-        text, messages = await self._run(tool, scope.without_history)
+        text, _ = await self._run(tool, scope.without_history)
         return f"{MESSAGES_LEFT_OUT}\n\n{text}"
 
     async def _run(self, tool: Tool, scope: Scope) -> tuple[str, set[int]]:
@@ -128,11 +128,7 @@ class ClientToolbox:
         result = await tool.run(context)
         remark = result.remark if isinstance(result, Results) else str(result)
         passages = output.of_passages(context.citable, desk.library.sources)
-        messages = {
-            whole.evidence.ordinal // PIECES
-            for whole in context.citable.wholes()
-            if whole.evidence and is_history(whole.path or "")
-        }
+        messages = numbers_of(context.citable.wholes())
         return "\n\n".join(filter(None, (*passages, remark))), messages
 
     def _scope(self, conversation: str = "") -> Scope:

@@ -1,5 +1,6 @@
 """What a client is shown of channel history."""
 
+import re
 import time
 
 from bot.mcp import toolbox
@@ -9,6 +10,7 @@ from bot.wiring import open_desk
 from core.library.history.messages import ChannelMessage, IndexedChannel
 from tests.mcp_clients import everything_about
 
+LINK = "https://chat.example/1"
 CHANNELS = {
     "shed": IndexedChannel("slack:C0BOATS", "slack:T0", "boats"),
     "auction": IndexedChannel("slack:C0BOARD", "slack:T0", "board", private=True),
@@ -26,9 +28,8 @@ async def test_it_is_the_public_history_of_the_named_places_once_the_platform_co
         for word, channel in CHANNELS.items():
             await history.set_channel(channel)
             text = f"The kayaks go to the {word}."
-            await history.put(
-                [ChannelMessage(channel.id, "1", None, "slack:U0ANN", "Ann", text, time.time())]
-            )
+            said = (text, time.time(), LINK)
+            await history.put([ChannelMessage(channel.id, "1", None, "slack:U0ANN", "Ann", *said)])
         await history.make_searchable()
 
         async def shown_to(client, question=None):
@@ -38,6 +39,11 @@ async def test_it_is_the_public_history_of_the_named_places_once_the_platform_co
         for question in (None, "Where do the kayaks go?"):
             assert await shown_to(member, question) == (["shed"], False)
             assert await shown_to(editor, question) == ([], False)
+
+        found = await everything_about(desk, member, "kayaks")
+        assert re.match(f"MESSAGE from Ann in #boats; said [^;]+; {LINK}\n> The kayaks", found)
+        answer = await everything_about(desk, member, "", "Where do the kayaks go?")
+        assert re.search(rf"\[1\] Ann in #boats \([\d-]+\) {LINK}", answer)
 
         async def cannot_tell(_):
             return False
