@@ -11,8 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from bot.errors import UserError
-from bot.service.locks import do_or_queue
+from bot.service.locks import do_or_queue, is_served
 from bot.wiring import explaining_collisions
+from core.dispatch import pending_settings
 from core.library.folder.named_folders import claim_names
 from core.library.folder.restrictions import Restrictions, UnknownRestriction
 from core.library.library import Library
@@ -23,6 +24,7 @@ Depth = Literal["words", "scans", "vectors"]
 """How far a sync goes: the keyword index, then OCR too, then the second pass and vectors too."""
 PATIENCE_SECONDS = 10
 STILL_READING = "The service is still reading new or changed files, so these may be missing here."
+NEEDS_RESTART = "The running service takes up the change to [[folders]] only when it is restarted."
 
 
 async def sync_index(library: Library, home: Home, depth: Depth = "words") -> None:
@@ -45,7 +47,6 @@ async def index(library: Library, depth: Depth, show: bool = False) -> None:
     """Sync the folder to a depth, with progress bars if `show`. Needs the index lock."""
     with _bar("Reading files", show) as on_progress:
         await library.indexer.sync(on_progress)
-    await asyncio.to_thread(library.drives.remove_unused)
     if depth != "words":
         with _bar("Reading scans", show) as on_progress:
             await library.indexer.finish(vectors=False, on_progress=on_progress)
@@ -64,6 +65,10 @@ async def sync_drives(library: Library, home: Home, may_be_empty: Collection[str
     if unknown := [name for name in may_be_empty if name not in names]:
         raise UserError(f'No entry in [[folders]] with a remote is named "{unknown[0]}".')
     await check_names(library, home)
+    if not is_served(home):
+        await asyncio.to_thread(library.drives.remove_unused)
+    elif "folders" in (await pending_settings.load(library.db)).need_restart:
+        print(NEEDS_RESTART, file=sys.stderr)
     if names:
         with Console(stderr=True).status("Syncing drives"):
             await library.drives.sync(may_be_empty)

@@ -103,6 +103,7 @@ class Service:
             with suppress(ClaudeUnavailable):
                 await desk.claude.connect()
             desk.is_ready.set()
+            await asyncio.to_thread(desk.library.drives.remove_unused)
             log.info("watching", folder=str(self.setup.folder), home=str(desk.home.root))
             try:
                 self._start_jobs(indexing)

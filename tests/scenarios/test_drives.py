@@ -27,7 +27,7 @@ async def test_it_answers_from_each_and_withdraws_what_changes(
         ops = slack.add_channel("ops")
         entries = [
             {"name": "wiki", "path": str(wiki), "base_url": "https://wiki.example"},
-            {"name": "team", "remote": "team:", "sync_minutes": 0.01},
+            {"name": "team", "remote": "team:", "sync_minutes": 0.02},
         ]
         values = {"report_channels": [slack.qualified(ops)], "folders": entries}
         settings = QUICK + tomlkit.dumps(values | {"restricted": [{"path": "team/hr"}]})
@@ -59,11 +59,10 @@ async def test_it_answers_from_each_and_withdraws_what_changes(
             drive.stop()
             await eventually(lambda: [p for p in slack.posts(ops) if "A drive cannot" in p.text])
             assert "13:15" in (await answer(slack, LUNCH)).text
-            status = (await installed.command("status", "--json")).json
-            assert [(f["name"], f["documents"], bool(f["problem"])) for f in status["folders"]] == [
-                ("wiki", 1, False),
-                ("team", 2, True),
-            ]
+            status = await slack.say("status")
+            [told] = await eventually(lambda: slack.replies(status))
+            assert re.search(r"Folder wiki: documents: 1, last synced [^.\n]+\n", told.text)
+            assert re.search(r"Drive team: documents: 1, last synced .+ Not up to date", told.text)
             assert await installed.stop() == 0
     assert not list(folder.iterdir())
     assert PASSWORD not in installed.log.read_text()

@@ -52,7 +52,7 @@ class Metrics:
         self._spend = gauge("spend_today_usd", "The cost of today's model calls.", "purpose")
         self._left = gauge("budget_left_usd", "What may still be spent today.", "budget")
         self._lag = gauge("index_lag_seconds", "How long the oldest changed file has waited.")
-        self._present = gauge("folder_present", "Whether the folder can be read.")
+        self._present = gauge("folder_present", "Whether every folder can be read.")
         self._connected = gauge("connected", "Whether a platform is connected.", "platform")
         self._healthy = gauge("healthy", "Whether /healthz finds no problem.")
         for route in get_args(Route):

@@ -198,7 +198,7 @@ class Drives:
         return await asyncio.to_thread(look), error
 
     def remove_unused(self) -> None:
-        """Deletes the mirrors that no entry names. It blocks, and needs the index lock."""
+        """Deletes the mirrors that no entry names. It blocks."""
         used = {mirror.root.parent for mirror in self.mirrors}
         for directory in set(self.directory.glob("*/")) - used:
             with suppress(Timeout), FileLock(directory / "lock", timeout=0):

@@ -25,8 +25,8 @@ READING = (
     "--contimeout=20s",
     "--timeout=1m",
 )
-HERE = ':local,encoding="Slash,Ctl,Del,Dot":.'
-"""The current directory, in which each file gets the very name that the listing gives it."""
+LOCAL = ':local,encoding="Slash,Ctl,Del,Dot":'
+"""This machine's disk, on which each file gets the very name that the listing gives it."""
 
 
 class RcloneError(Exception):
@@ -85,7 +85,7 @@ class Rclone:
         """Copies some files of a remote into a folder. One that fails stops no other."""
         names = "".join(f"{path}\n" for path in paths).encode()
         command = ["copy", *READING, "--files-from-raw=-"]
-        await self._run(command, [remote, HERE], self._seconds, names, into)
+        await self._run(command, [remote, f"{LOCAL}{into.absolute()}"], self._seconds, names)
 
     async def _list(self, remote: str, flags: list[str], seconds: float) -> list[Listed]:
         output = await self._run(["lsjson", *READING, "--no-mimetype", *flags], [remote], seconds)
@@ -100,13 +100,12 @@ class Rclone:
         places: Sequence[str] = (),
         seconds: float = QUICK_SECONDS,
         given: bytes = b"",
-        directory: Path | None = None,
     ) -> bytes:
         pipe = asyncio.subprocess.PIPE
         arguments = [*command, *ALWAYS, "--", *places]
         try:
             process = await asyncio.create_subprocess_exec(
-                self._program, *arguments, stdin=pipe, stdout=pipe, stderr=pipe, cwd=directory
+                self._program, *arguments, stdin=pipe, stdout=pipe, stderr=pipe
             )
         except OSError as error:
             raise RcloneError(

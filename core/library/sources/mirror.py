@@ -3,7 +3,7 @@
 `core.library.drives` writes a mirror. Everything else reads it as it reads any folder.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -58,7 +58,7 @@ class Mirror(Folder):
     """A folder in the home that follows a drive."""
 
     kind: ClassVar[str] = "drive"
-    remote: str
+    remote: str = field(repr=False)
     """It may hold a password, so it is never shown as it stands."""
     sync_minutes: float = 5
 

@@ -20,7 +20,7 @@ class FolderEntry(Options):
     """The first part of its documents' paths."""
     path: str | None = None
     """Where it lies on this machine. Give either this or `remote`."""
-    remote: str | None = None
+    remote: str | None = Field(default=None, repr=False)
     """An rclone path, such as "gdrive:Handbook", which is mirrored in the home."""
     base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     """Its web address. With it, sources become links. Most drives need none."""

@@ -58,11 +58,8 @@ class Indexer:
 
     def __init__(self, ingester: Ingester, search: SearchEngine, options: FolderOptions) -> None:
         self._ingester, self._search, self._options = ingester, search, options
-        self._sources, self._writer, self._db = (
-            ingester.sources,
-            ingester.writer,
-            ingester.writer.db,
-        )
+        self._sources, self._writer = ingester.sources, ingester.writer
+        self._db = ingester.writer.db
         self._passes = SyncPasses(ingester, search)
         self._diff_locks = {folder.name: asyncio.Lock() for folder in self._sources.folders}
         self._ocr_lock = asyncio.Lock()

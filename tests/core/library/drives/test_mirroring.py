@@ -132,6 +132,7 @@ import json, os, sys, time
 script = json.load(open({script!r}))
 command = sys.argv[1]
 if command == "copy":
+    os.chdir(sys.argv[-1].rpartition(":")[2])
     for path in sys.stdin.read().splitlines():
         if path in script["texts"]:
             with open(path, "w") as file:
