@@ -6,7 +6,7 @@ import discord
 from discord.http import Route
 
 from adapters.discord.connection.api import DiscordClient, qualified
-from adapters.discord.directory import is_private
+from adapters.discord.directory import DiscordDirectory, is_private
 from adapters.discord.errors import translated
 from core.chat.names import Kind, Named
 
@@ -20,6 +20,7 @@ class DiscordNames:
 
     def __init__(self, api: DiscordClient) -> None:
         self._api = api
+        self._directory = DiscordDirectory(api)
 
     async def people(self, name: str) -> list[Named]:
         """Listing all members needs a privileged intent. Searching by a name's start does not."""
@@ -29,6 +30,10 @@ class DiscordNames:
             for start in dict.fromkeys((name, name[:NEAR_LETTERS]))
             for member in await self._search(server, start)
         ]
+
+    async def person(self, person: str) -> Named:
+        found = await self._directory.person(person, ())
+        return Named(person, Kind.PERSON, found.name, is_closed=not found.places)
 
     async def groups(self) -> list[Named]:
         """Members' lists of roles leave out @everyone, so naming it would grant nothing."""

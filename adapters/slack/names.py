@@ -1,8 +1,12 @@
 """Lists Slack's people, user groups and channels, so that they can be found by name."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
 
-from adapters.slack.api import Json, SlackClient, pages, qualified
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from adapters.slack.api import Json, SlackClient, bare, pages, qualified
 from adapters.slack.errors import call
 from core.chat.lookup_cache import Cache
 from core.chat.names import Kind, Named
@@ -22,6 +26,10 @@ class SlackNames:
 
     async def people(self, name: str) -> list[Named]:
         return await self._people.get("")
+
+    async def person(self, person: str) -> Named:
+        found = await _patiently(lambda: self._api.web.users_info(user=bare(person)))
+        return _person(found["user"], await self._workspace.get(""))
 
     async def groups(self) -> list[Named]:
         workspace = await self._workspace.get("")
@@ -50,17 +58,22 @@ class SlackNames:
         return [_person(user, workspace) async for page in listing for user in page]
 
     async def _fetch_groups(self) -> list[Json]:
-        while True:
-            try:
-                return list((await call(self._api.web.usergroups_list()))["usergroups"])
-            except RateLimited as error:
-                await asyncio.sleep(error.seconds)
-            except Refused:
-                return []  # The free plan has no user groups.
+        try:
+            return list((await _patiently(self._api.web.usergroups_list))["usergroups"])
+        except Refused:
+            return []  # The free plan has no user groups.
 
     async def _fetch_workspace(self, _: str) -> Named:
-        found = await call(self._api.web.auth_test())
+        found = await _patiently(self._api.web.auth_test)
         return Named(qualified(found["team_id"]), Kind.WORKSPACE, found.get("team") or "")
+
+
+async def _patiently(request: Callable[[], Awaitable[AsyncSlackResponse]]) -> Any:
+    while True:
+        try:
+            return await call(request())
+        except RateLimited as error:
+            await asyncio.sleep(error.seconds)
 
 
 def _person(user: Json, workspace: Named) -> Named:

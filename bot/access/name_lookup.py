@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+from bot.access.ids_only import IdsOnly
 from bot.access.labels import SIGNS, full_label, label
 from bot.config.environment import Environment
 from bot.config.settings_file import one_line
@@ -119,12 +120,7 @@ class NameLookup:
         for one in await self._list(platform, kinds):
             if one.id == identifier:
                 return one
-        if Kind.PERSON not in kinds:
-            return None
-        person = await self.platforms[platform].person(identifier)
-        has_left = not person.places
-        is_guest = person.guest and not has_left
-        return Named(identifier, Kind.PERSON, person.name, is_guest=is_guest, is_closed=has_left)
+        return await self._names(platform).person(identifier) if Kind.PERSON in kinds else None
 
     async def _candidates(self, only: str, name: str, kinds: Kinds) -> list[Named]:
         """List those who may have a name. Every platform must answer, or a namesake is missed."""
@@ -138,8 +134,8 @@ class NameLookup:
             try:
                 if platform not in self.problems:
                     found += await self._list(platform, kinds)
-                    if Kind.PERSON in kinds and (names := self._names(platform)):
-                        found += await names.people(name)
+                    if Kind.PERSON in kinds:
+                        found += await self._names(platform).people(name)
             except PlatformError as error:
                 self.problems[platform] = str(error)
             if platform in self.problems:
@@ -153,8 +149,6 @@ class NameLookup:
     async def _list(self, platform: str, kinds: Kinds) -> list[Named]:
         """List a platform's groups and places, as far as `kinds` has any. Each is asked once."""
         names = self._names(platform)
-        if names is None:
-            return []
         listings = {
             Kind.GROUP: names.groups,
             Kind.CHANNEL: names.channels,
@@ -165,8 +159,8 @@ class NameLookup:
                 self._listed[platform, kind] = await listings[kind]()
         return [one for kind in kinds for one in self._listed.get((platform, kind), ())]
 
-    def _names(self, platform: str) -> Names | None:
-        return names_of(self.platforms[platform])
+    def _names(self, platform: str) -> Names:
+        return names_of(self.platforms[platform]) or IdsOnly(self.platforms[platform])
 
 
 @asynccontextmanager
@@ -188,7 +182,7 @@ def as_id(text: str) -> str | None:
     """Return the text as an id with its platform, or None if it is a name."""
     text = text.strip()
     # A name in capitals, such as HR, has the form of a Slack id but for the digits.
-    identifier = with_platform(text) if re.search(r"\d", text) else text
+    identifier = text if text.isalpha() else with_platform(text)
     return identifier if is_id(identifier) else None
 
 

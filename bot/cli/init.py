@@ -21,7 +21,7 @@ def init(
     path: Annotated[Path | None, typer.Argument(metavar="FOLDER", show_default=False)] = None,
     folder: Folder = None,
 ) -> None:
-    """Set up the key, tokens, approvers, report channel, restricted folders, owner and drives.
+    """Set up the key, tokens, approvers, report channel, drives, restricted folders and owner.
 
     It first shows what would be indexed and what that would cost, and it calls no model.
     """
@@ -39,9 +39,9 @@ def init(
             steps.choose_report_channels,
             # Scripts answer in this order, so a new question goes last and is optional.
             steps.choose_send_files,
+            remotes.choose_remotes,
             restricted_folders.choose_restricted,
             steps.choose_owners,
-            remotes.choose_remotes,
         ):
             step(load_setup(setup.folder))
         print_text("\n".join(["", *present_access.overview(load_setup(setup.folder)).lines()]))

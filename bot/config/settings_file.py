@@ -126,6 +126,8 @@ def set_id(table: Table, key: str, identifier: str, name: str = "", old_name: st
         return  # It has no room for a comment.
     if earlier == f"# {one_line(old_name)}" or earlier.startswith(f"# {one_line(old_name)}  #"):
         earlier = earlier.removeprefix(f"# {one_line(old_name)}").lstrip()
+    elif earlier.startswith("# @"):
+        earlier = f"# was {earlier[2:]}"
     comments = [f"# {one_line(name)}" if one_line(name) else "", earlier]
     trivia = table[key].trivia
     trivia.comment = "  ".join(filter(None, comments))

@@ -65,6 +65,6 @@ def _add(setup: Setup, rclone: Rclone, drive: str) -> None:
     asyncio.run(check_names([name], setup.folder))
     file.save()
     print_text(
-        f"Added {name}. To hide it, or a folder in it, before the bot starts: threadlore index, "
-        f"and then threadlore config restrict {shlex.quote(name)}"
+        f"Added {name}. You will be asked whether to restrict it. For only a folder in it, run "
+        f"this before the first start: threadlore config restrict {shlex.quote(name)}/FOLDER"
     )

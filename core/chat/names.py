@@ -42,6 +42,9 @@ class Names(Protocol):
     async def people(self, name: str) -> list[Named]:
         """List everyone who has this name, among any others whose names may be near it."""
 
+    async def person(self, person: str) -> Named:
+        """Look up one person by id, under the name that `people` gives them."""
+
     async def groups(self) -> list[Named]:
         """List the user groups or roles."""
 

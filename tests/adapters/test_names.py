@@ -15,6 +15,7 @@ async def test_people_groups_and_places_are_listed_through_pages_and_rate_limits
     assert people[chat.qualified(dana)].name == "Dana Lee"
     assert people[chat.qualified(dana)].workspace.id == chat.place
     assert [people[chat.qualified(one)].is_bot for one in (dana, robot)] == [False, True]
+    assert (await names.person(chat.qualified(dana))).name == "Dana Lee"
     assert [(one.id, one.name) for one in await names.groups()] == [(group, "payroll")]
     [workspace], [general, pay, far] = await names.workspaces(), await names.channels()
     assert (workspace.id, workspace.kind, workspace.name) == (chat.place, Kind.WORKSPACE, "Acme")

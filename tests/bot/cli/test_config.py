@@ -71,6 +71,10 @@ async def test_a_name_is_taken_only_if_it_means_just_one(config, servers, home):
     assert f'"{role}", # @Leads\n' in home.settings.read_text()
     slack.users[dana]["deleted"] = True
     assert await config("approver remove @dana") == "Approvers: @Leads\n"
+    slack.users[slack.add_user("Sam Lee")]["profile"]["display_name"] = "Sam"
+    await config("owner @sam")
+    await config("owner slack:@asker")
+    assert home.settings.read_text().endswith(f'owner = "slack:{slack.user}" # @Asker\n')
     assert (await config("show --json"))["names"][role] == "@Leads"
 
 
