@@ -45,7 +45,7 @@ def check_choices(environment: Environment, settings: Settings) -> list[Finding]
         if not any(platform_of(named) in joined for named in getattr(settings, key)):
             detail = f"none on a platform with tokens, so {loss}"
             subject = key.replace("_", " ").capitalize()
-            found.append(Advisory(subject, detail, f"Set {key} in threadlore.toml."))
+            found.append(Advisory(subject, detail, f"Set {key} with `threadlore config`."))
     return found
 
 
