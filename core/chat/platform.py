@@ -210,16 +210,16 @@ class LaysOut(Protocol):
 
 @runtime_checkable
 class ShowsWork(Protocol):
-    """A platform that has a sign of its own for work in progress."""
+    """A platform that has an indicator of its own for work in progress."""
 
     working_seconds: float
-    """How soon the sign must be shown again, before it lapses."""
+    """How soon the indicator must be shown again, before it lapses."""
 
     async def show_working(self, address: Address) -> bool:
-        """Show the sign. Returns False if that place has none."""
+        """Show the indicator. Returns False if that place has none."""
 
     async def clear_working(self, address: Address) -> None:
-        """Take the sign away."""
+        """Take the indicator away."""
 
 
 @runtime_checkable

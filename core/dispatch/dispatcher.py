@@ -107,7 +107,7 @@ class Dispatcher:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-        await self.chat.signs.close()
+        await self.chat.indicators.close()
 
     def _wake(self, lane: str) -> None:
         if lane in self._lanes:

@@ -7,9 +7,9 @@ from core.chat.events import Message
 from core.chat.platform import Accept, Platform, Unavailable
 from core.chat.posts import Post
 from core.chat.sending import outbox
+from core.chat.sending.indicators import Indicators
 from core.chat.sending.post_keys import PostKey, reply_key
 from core.chat.sending.sender import Sender
-from core.chat.sending.working_signs import WorkingSigns
 from core.store.database import Database
 
 DELIVERY_SECONDS = 20
@@ -27,10 +27,10 @@ class PlatformChat:
     """Puts an event into the inbox, and has it handled."""
     arrivals: dict[str, asyncio.Event] = field(default_factory=dict)
     """Each busy lane has a flag here, which is set when a further event arrives in it."""
-    signs: WorkingSigns = field(init=False)
+    indicators: Indicators = field(init=False)
 
     def __post_init__(self) -> None:
-        self.signs = WorkingSigns(self.platform)
+        self.indicators = Indicators(self.platform)
 
     async def reply(self, message: Message, post: Post, draft: bool = False) -> None:
         """Put the reply to a message into the outbox, and have it sent."""

@@ -1,4 +1,4 @@
-"""Tables, small sources, 🔍 and the working sign."""
+"""Tables, small sources, 🔍 and the indicator."""
 
 import asyncio
 import io
@@ -22,7 +22,7 @@ RATES = """# Rates
 | Rest of Europe | 180 | 50 | Your manager |
 """
 ASK_RATES = "What are the hotel rates by region?"
-RULES = ["Badges are worn", "Doors stay shut", "Guests sign in", "Alarms are tested"]
+RULES = ["Badges are worn", "Doors stay shut", "Guests indicator in", "Alarms are tested"]
 
 
 def rates_table(gate=None):
@@ -131,11 +131,11 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
     assert "> Gate A has site security at night." in chat.posts()[-2].text
 
 
-async def test_the_working_sign_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(
+async def test_the_indicator_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(
     bot, chat, claude_server, monkeypatch
 ):
     monkeypatch.setattr(progress_message, "QUICK_SECONDS", 0.2)
-    monkeypatch.setattr(progress_message, "SIGN_SECONDS", 600)
+    monkeypatch.setattr(progress_message, "INDICATOR_SECONDS", 600)
     await bot.start()
     bot.desk.platforms[chat.name].working_seconds = 0.1
     thread = await chat.say("Anyone around?", mention=False)

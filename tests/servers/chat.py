@@ -85,7 +85,7 @@ class ChatServer(ABC):
         self.whispers = []
         """What the bot showed to one person alone after `/ask`, as (user, text)."""
         self.working = {}
-        """Where the bot's working sign shows, as (channel, thread), and when it lapses."""
+        """Where the bot's indicator shows, as (channel, thread), and when it lapses."""
         self.mistakes = []
         """Requests that were refused as malformed. Leaving the block with any fails the test."""
         self.calls = Counter()

@@ -9,19 +9,19 @@ from core.chat.events import Message
 from core.chat.posts import Post
 from core.chat.progress import Checked, Progress, ToolCall
 from core.chat.rendering.markdown import escape
-from core.chat.sending.working_signs import WorkingSign
+from core.chat.sending.indicators import Indicator
 from core.dispatch.platform_chat import PlatformChat
 
 QUICK_SECONDS = 0.7
 """An answer that is ready by then is simply posted."""
-SIGN_SECONDS = 5
-"""For this long the platform's own sign is enough, unless there is more to say than it does."""
+INDICATOR_SECONDS = 5
+"""For this long the platform's indicator is enough, unless there is something more to say."""
 SEARCHING = "Searching the folder"
 UNFINISHED = "⏳ *Draft, not yet fully checked:*"
 
 
 class ProgressMessage:
-    """Shows the platform's working sign and a draft of the reply while its block runs.
+    """Shows the platform's indicator and a draft of the reply while its block runs.
 
     The draft shows only what code has made or checked, and says that it is unfinished.
     """
@@ -36,16 +36,17 @@ class ProgressMessage:
         self._checked = ""
         self._activity = SEARCHING
         self._has_news = asyncio.Event()
-        self._signs = contextlib.ExitStack()
+        self._stack = contextlib.ExitStack()
         self._showing: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> None:
         if self._is_shown:
-            sign = self._signs.enter_context(self._chat.signs.showing(self._question.address))
-            self._showing = asyncio.create_task(self._keep_showing(sign))
+            showing = self._chat.indicators.showing(self._question.address)
+            indicator = self._stack.enter_context(showing)
+            self._showing = asyncio.create_task(self._keep_showing(indicator))
 
     async def __aexit__(self, *_: object) -> None:
-        self._signs.close()
+        self._stack.close()
         if self._showing:
             self._showing.cancel()
             await asyncio.wait([self._showing])
@@ -60,11 +61,11 @@ class ProgressMessage:
         if self._activity != SEARCHING:
             self._has_news.set()
 
-    async def _keep_showing(self, sign: WorkingSign) -> None:
+    async def _keep_showing(self, indicator: Indicator) -> None:
         await asyncio.sleep(QUICK_SECONDS)
-        if sign.is_shown:
+        if indicator.is_shown:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(SIGN_SECONDS - QUICK_SECONDS):
+                async with asyncio.timeout(INDICATOR_SECONDS - QUICK_SECONDS):
                     await self._has_news.wait()
         while True:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""

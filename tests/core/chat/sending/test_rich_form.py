@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from core.chat.platform import Refused
 from core.chat.posts import File, Post
 from core.chat.sending import outbox
+from core.chat.sending.indicators import Indicators
 from core.chat.sending.post_keys import reply_key
 from core.chat.sending.sender import Sender
-from core.chat.sending.working_signs import WorkingSigns
 from core.store.database import open_database
 from core.store.migrate import MIGRATIONS
 from tests.core.chat.sending.test_delivery import ADDRESS, Board
@@ -72,12 +72,12 @@ async def test_a_platform_without_the_optional_abilities_gets_text_and_single_fi
     post = Post("Which? 1.UK sources", small_print_at=11, choices=("UK",), attachments=pages)
     board = FileBoard([])
     assert await deliver(board, post) == ["Which?", "1.UK", "sources", "first📎", "second📎"]
-    with WorkingSigns(board).showing(ADDRESS) as sign:
+    with Indicators(board).showing(ADDRESS) as indicator:
         await asyncio.sleep(0)
-        assert not sign.is_shown
+        assert not indicator.is_shown
 
 
-async def test_signs_in_one_thread_keep_their_order_and_nobody_waits_for_them():
+async def test_indicators_in_one_thread_keep_their_order_and_nobody_waits_for_them():
     calls, answered = [], asyncio.Event()
 
     class Slow:
@@ -91,15 +91,15 @@ async def test_signs_in_one_thread_keep_their_order_and_nobody_waits_for_them():
         async def clear_working(self, address):
             calls.append("clear")
 
-    signs = WorkingSigns(Slow())
-    with signs.showing(ADDRESS):
+    indicators = Indicators(Slow())
+    with indicators.showing(ADDRESS):
         await asyncio.sleep(0)
-    with signs.showing(ADDRESS) as second:
+    with indicators.showing(ADDRESS) as second:
         assert calls == []
         answered.set()
         while not second.is_shown:
             await asyncio.sleep(0)
-    await signs.close()
+    await indicators.close()
     assert calls == ["show", "clear", "show", "clear"]
 
 

@@ -1,4 +1,4 @@
-"""Shows a platform's own sign that the bot is working, beside the work and never in its way."""
+"""Shows a platform's own indicator of work, beside that work and never in its way."""
 
 import asyncio
 import contextlib
@@ -17,15 +17,15 @@ log = structlog.get_logger()
 
 
 @dataclass(slots=True)
-class WorkingSign:
-    """The sign for one question."""
+class Indicator:
+    """The indicator for one question."""
 
     is_shown: bool = False
     is_over: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class WorkingSigns:
-    """Keeps the signs on one platform. Each has a task of its own, which nobody waits for."""
+class Indicators:
+    """Keeps the indicators on one platform. Each has a task of its own, which nobody waits for."""
 
     def __init__(self, platform: Platform) -> None:
         self._platform = platform if isinstance(platform, ShowsWork) else None
@@ -33,19 +33,19 @@ class WorkingSigns:
         self._paused_until = 0.0
 
     @contextlib.contextmanager
-    def showing(self, address: Address) -> Iterator[WorkingSign]:
-        """Have the sign shown and renewed while the block runs, and cleared after it."""
-        sign = WorkingSign()
+    def showing(self, address: Address) -> Iterator[Indicator]:
+        """Have the indicator shown and renewed while the block runs, and cleared after it."""
+        indicator = Indicator()
         if self._platform and time.monotonic() >= self._paused_until:
-            work = self._keep(self._platform, address, sign, self._latest.get(address))
+            work = self._keep(self._platform, address, indicator, self._latest.get(address))
             self._latest[address] = asyncio.create_task(work)
         try:
-            yield sign
+            yield indicator
         finally:
-            sign.is_over.set()
+            indicator.is_over.set()
 
     async def close(self) -> None:
-        """Give the last signs a moment to be cleared. Any that is not will lapse by itself."""
+        """Give the last indicators a moment to be cleared. Any that is not will lapse by itself."""
         if tasks := list(self._latest.values()):
             await asyncio.wait(tasks, timeout=CLOSING_SECONDS)
             for task in tasks:
@@ -56,28 +56,28 @@ class WorkingSigns:
         self,
         platform: ShowsWork,
         address: Address,
-        sign: WorkingSign,
+        indicator: Indicator,
         earlier: asyncio.Task[None] | None,
     ) -> None:
         try:
             if earlier:
-                await earlier  # Or its clearing could overtake this sign.
+                await earlier  # Or its clearing could overtake this indicator.
             with self._allowed_to_fail():
-                await self._renew(platform, address, sign)
-            if sign.is_shown:
-                sign.is_shown = False
+                await self._renew(platform, address, indicator)
+            if indicator.is_shown:
+                indicator.is_shown = False
                 with self._allowed_to_fail():
                     await platform.clear_working(address)
         finally:
             if self._latest.get(address) is asyncio.current_task():
                 del self._latest[address]
 
-    async def _renew(self, platform: ShowsWork, address: Address, sign: WorkingSign) -> None:
-        while not sign.is_over.is_set() and await platform.show_working(address):
-            sign.is_shown = True
+    async def _renew(self, platform: ShowsWork, address: Address, indicator: Indicator) -> None:
+        while not indicator.is_over.is_set() and await platform.show_working(address):
+            indicator.is_shown = True
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(platform.working_seconds):
-                    await sign.is_over.wait()
+                    await indicator.is_over.wait()
 
     @contextlib.contextmanager
     def _allowed_to_fail(self) -> Iterator[None]:
@@ -86,6 +86,6 @@ class WorkingSigns:
         except RateLimited as error:
             self._paused_until = time.monotonic() + error.seconds
         except PlatformError as error:
-            log.debug("working_sign_failed", cause=str(error))
+            log.debug("indicator_failed", cause=str(error))
         except Exception as error:
-            log.error("working_sign_failed", cause=type(error).__name__)
+            log.error("indicator_failed", cause=type(error).__name__)
