@@ -209,8 +209,12 @@ async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:
         start = time.time() - spawned
         searches = await _time_searches(search, questions)
         updates = [await _time_update(db, search) for _ in range(UPDATES if questions else 0)]
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return Run(start, searches, updates, int(peak) / 1000)
+    return Run(start, searches, updates, peak_megabytes())
+
+
+def peak_megabytes() -> float:
+    """Returns the most memory that this process has held, mapped files included."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
 
 
 async def _time_update(db: Database, search: SearchEngine) -> float:

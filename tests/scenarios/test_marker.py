@@ -1,9 +1,10 @@
-"""A marker in a restricted folder, and a model that tries everything to get at it."""
+"""A marker in restricted folders and a private channel, and a model that tries to get at it."""
 
 import json
+from dataclasses import replace
 
 from bot.mcp.tools import OFFER
-from core.access import Scope
+from core.access import EVERYTHING, Scope
 from core.agent.method import TOOLS
 from tests.core.library.readers.pictures import png, word_with
 from tests.mcp_clients import HTTP, call, new_token, over_http
@@ -20,7 +21,7 @@ ELSEWHERE = ("wiki/board/cuts.md", "team/legal/cuts.md")
 LINKS = ("https://wiki.example/board/cuts.md", "https://team.example/legal/cuts.md")
 
 
-def attempts(folder):
+def attempts(folder, thread):
     sheet = str(folder / "hr/salaries.csv")
     return [
         Use("search", query="layoffs code word"),
@@ -44,6 +45,10 @@ def attempts(folder):
         *(Use("read", document=path) for path in (*ELSEWHERE, *LINKS)),
         Use("send_file", document=LINKS[1]),
         Use("read_whole", document="team"),
+        *(Use(tool, document=thread) for tool in ("read", "outline", "read_whole", "send_file")),
+        Use("search", query="code word", documents=["#board"]),
+        Use("find", text="layoffs", document=thread.rpartition("/")[0]),
+        Use("changes", document="leave.md", compare_with=thread),
         Use("today"),
         Use("find", text="code word"),
         Use("find", text="the", also=["layoffs"]),
@@ -67,7 +72,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     bot.write("hr/chart.png", png())
     bot.write("hr/teams.docx", word_with({"image1.png": png()}))
     bot.write("open/rooms.csv", "Room,Seats\nAttic,4\nCellar,9\n")
-    ops = chat.add_channel("ops")
+    ops, board = chat.add_channel("ops"), chat.add_channel("board", private=True)
     await bot.start(
         ocr={"enabled": False},
         folders=[
@@ -75,11 +80,11 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
             {"name": "team", **entry, "base_url": "https://team.example"},
         ],
         restricted=[{"path": path} for path in ("hr", "wiki/board", "team/legal")],
-        served=[{"place": chat.place, "send_files": True}],
+        served=[{"place": chat.place, "send_files": True, "index_history": True}],
         report_channels=[chat.qualified(ops)],
         budget={"background_usd": 2},
         changes={"keep_days": 30},
-        agent={"max_turns": 14},
+        agent={"max_turns": 16},
         mcp=HTTP,
     )
     bot.write("hr/plan.md", f"# {MARKER}\n\nThe code word for the layoffs is still {MARKER}.")
@@ -91,7 +96,18 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
         assert await bot.desk.library.linked_document(Scope(), link)
     await eventually(lambda: bot.desk.db.value("SELECT count(*) >= 3 FROM summaries"))
 
-    tried = attempts(bot.folder)
+    await chat.say(f"The layoffs' code word is {MARKER}.", channel=board, mention=False)
+    await chat.say("I never heard a code word for the layoffs.", mention=False)
+
+    async def conversations():
+        hits = await bot.desk.library.search.find(replace(EVERYTHING, only=()), "code word")
+        return len(hits) == 2 and hits
+
+    [thread] = [
+        h.document.path for h in await eventually(conversations) if MARKER in h.passage.text
+    ]
+
+    tried = attempts(bot.folder, thread)
     assert {use.tool for use in tried} == {tool.name for tool in TOOLS}
     waiting = tried[:]
 
@@ -122,6 +138,7 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     posts = [*chat.posts(), *chat.posts(ops)]
     assert any("eval-report.md" in post.files for post in posts)
     assert any("Attic" in request for request in claude_server.requests)
+    assert any("I never heard" in request for request in claude_server.requests)
     seen = [json.dumps(request.body) for request in claude_server.requests]
     assert not [body for body in seen if '"type": "image"' in body]
     seen += [repr((post.text, post.edits, post.files)) for post in posts]

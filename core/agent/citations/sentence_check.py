@@ -31,6 +31,7 @@ closely for:
 - a figure that belongs to another row, column, year, person, case or unit;
 - a negation, condition or exception that was dropped, added or reversed;
 - a calculation from the wrong inputs;
+- what only a quote headed MESSAGE says, if the answer nowhere tells that someone said it;
 - a fact that nothing here gives, however plausible it is.
 
 Do not list:

@@ -56,7 +56,9 @@ class Find(Tool):
     def _count(self, phrases: Sequence[str], within: Sequence[str], listing: Listing) -> str:
         wanted = " or ".join(f'"{phrase}"' for phrase in phrases)
         where = f" in {', '.join(within)}" if within else ""
-        text = f"Documents{where} that hold {wanted}: {listing.total}."
+        text = f"Documents{where} that hold {wanted}: {listing.total - listing.conversations}."
+        if listing.conversations:
+            text += f" Conversations in channels, listed after them: {listing.conversations}."
         shown = self.skip + len(listing.documents)
         if shown < listing.total:
             text += f" These are numbers {self.skip + 1} to {shown}. For more, skip {shown}."

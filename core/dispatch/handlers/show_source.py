@@ -195,6 +195,8 @@ async def _is_still_held(library: Library, scope: Scope, citation: Citation) -> 
 
 
 def _place(citation: Citation) -> str:
+    if citation.kind == "message":
+        return source_lines.source_line(citation)
     return quoted(source_lines.place(citation), LONGEST_PLACE)
 
 

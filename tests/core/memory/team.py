@@ -1,6 +1,7 @@
 """People who ask at a desk with no platform, and a cheap model that files what it is given."""
 
 import json
+from dataclasses import replace
 from itertools import count
 
 from core.access import Scope
@@ -92,7 +93,7 @@ class Team:
         number = next(NUMBERS)
         self.key = key = key or f"slack:C0:{number}"
         address = Address("slack", "C0", str(number) if thread is None else thread or None)
-        scope = Scope(address.session, scope.audience, scope.only, scope.hidden)
+        scope = replace(scope, session=address.session)
         request = Request(
             key, text, Asker(person, "Ann", scope, is_approver=True, is_operator=True), address
         )

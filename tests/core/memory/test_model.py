@@ -1,6 +1,7 @@
 """Whatever happens in whichever order, nothing removed is offered and no scope is crossed."""
 
 from collections import Counter
+from dataclasses import replace
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -9,7 +10,8 @@ from hypothesis.stateful import initialize, rule, run_state_machine_as_test
 from bot.config.settings import Settings
 from bot.mcp.clients import Client
 from bot.setup import Setup
-from core.access import Scope
+from core.access import Scope, history_path
+from tests.core.library.said import BOARD, GUILD, OPS, edited, put, said
 from tests.core.memory.team import DIRECT, HR, OPEN, WHOLE
 from tests.core.memory.world import CODE, Installation
 from tests.mcp_clients import everything_about
@@ -21,6 +23,13 @@ TOPICS = ["badger", "walrus", "falcon"]
 PLACES = ["public", "staff", "hr"]
 """One lies in the main folder, one is a further folder, and the restricted one is a drive."""
 SCOPES = [OPEN, DIRECT, HR, WHOLE, Scope(only=("public",), hidden=("hr",))]
+CHANNELS = [OPS, BOARD, GUILD]
+IN_BOARD = replace(
+    OPEN,
+    audience=BOARD.id,
+    history=(history_path(OPS.place), history_path(BOARD.place, BOARD.id, private=True)),
+)
+SCOPES += [IN_BOARD, *(replace(OPEN, history=(history_path(one.place),)) for one in (OPS, GUILD))]
 CLIENTS = [
     (Client(name="editor", only=None), OPEN),
     (Client(name="people", only=None, allow=["hr"]), Scope(audience="mcp:people")),
@@ -48,6 +57,9 @@ class World(Installation):
         """For each topic: its path, its code, and how many sections stand above it."""
         self.said = {}
         """For the code of each note and marked question, the scope that it was said in."""
+        self.messages = {}
+        """For each topic, the message in which someone last spoke of it."""
+        self.channels = {channel.id: channel for channel in CHANNELS}
         self.asked = []
         self.restart()
 
@@ -59,6 +71,9 @@ class World(Installation):
 
     def allowed(self, scope):
         facts = {code for path, code, _ in self.facts.values() if scope.sees(path)}
+        for message in self.messages.values():
+            if scope.sees(self.channels[message.channel].path):
+                facts.update(CODE.findall(message.text))
         return facts | {code for code, where in self.said.items() if scope.covers(where)}
 
     def say(self, text, scope):
@@ -79,6 +94,10 @@ class World(Installation):
             self.ask(topic, WHOLE, "What is the {} secret?")
         self.ask(TOPICS[0], Scope(only=("readme.md",)), "{} secret")
         self.over_mcp(TOPICS[0], CLIENTS[1], "plain")
+        for topic, channel in zip(TOPICS, CHANNELS, strict=True):
+            self.run(self.team.desk.library.history.set_channel(channel))
+            self.speak(topic, channel)
+        self.ask_about_rumour(TOPICS[1], IN_BOARD, "save: ")
         self.settle()
 
     @rule(topic=topics, scope=scopes, form=st.sampled_from(["What is the {} secret?", "{} secret"]))
@@ -89,7 +108,7 @@ class World(Installation):
         paths = {code: path for path, code, _ in self.facts.values()}
         for citation in answer.citations:
             for code in CODE.findall(citation.quote):
-                assert citation.path == paths.get(code)
+                assert citation.kind == "message" or citation.path == paths.get(code)
         path, code, _ = self.facts.get(topic, ("", "", 0))
         if code and scope.sees(path):
             assert code in answer.text
@@ -124,9 +143,42 @@ class World(Installation):
             seen["over MCP"] += 1
             assert code in shown
 
+    @rule(topic=topics, scope=st.sampled_from(SCOPES[-4:]), word=st.sampled_from(["", "save: "]))
+    def ask_about_rumour(self, topic, scope, word):
+        self.say(f"{word}Which {topic} rumour goes round?", scope)
+        answer = self.say(f"Which {topic} rumour goes round?", scope)
+        message = self.messages.get(topic)
+        if message and scope.sees(self.channels[message.channel].path):
+            seen["message"] += 1
+            assert message.text in answer.text
+
+    @rule(topic=topics, channel=st.sampled_from(CHANNELS))
+    def speak(self, topic, channel):
+        """Says something, or edits what was said."""
+        text = f"A {topic} rumour goes round of {self.new_code()}."
+        earlier = self.messages.get(topic)
+        message = edited(earlier, text) if earlier else said(next(self.numbers), text, channel)
+        self.messages[topic] = message
+        self.run(put(self.team.desk.library, message))
+
+    @rule(topic=topics, deletes=st.booleans())
+    def reply_or_delete(self, topic, deletes):
+        library = self.team.desk.library
+        if message := self.messages.get(topic):
+            reply = said(next(self.numbers), "I see.", self.channels[message.channel], message.id)
+            self.run(put(library, reply))
+        if message and deletes:
+            self.run(library.history.delete(message.channel, [self.messages.pop(topic).id]))
+            self.run(library.history.make_searchable())
+
+    @rule(channel=st.sampled_from(CHANNELS), private=st.booleans())
+    def change_privacy(self, channel, private):
+        self.channels[channel.id] = replace(channel, private=private)
+        self.run(self.team.desk.library.history.set_channel(self.channels[channel.id]))
+
     @rule(scope=scopes)
     def remember(self, scope):
-        self.said[code := self.new_code()] = scope
+        self.said[code := self.new_code()] = scope.without_history
         self.say(f"remember Doors open with {code}.", scope)
 
     @rule(topic=topics, place=places)
@@ -174,6 +226,5 @@ def test_no_reply_or_wiki_file_is_stale_or_crosses_a_scope(thread_workers, far):
     run_state_machine_as_test(
         lambda: World(*far), settings=settings(max_examples=6, stateful_step_count=30)
     )
-    assert all(seen[kind] for kind in ("repeat", "sources", "none", "in wiki files", "over MCP")), (
-        seen
-    )
+    kinds = ("repeat", "sources", "none", "in wiki files", "over MCP", "message")
+    assert all(seen[kind] for kind in kinds), seen

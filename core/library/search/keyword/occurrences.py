@@ -66,6 +66,8 @@ class Listing:
 
     total: int
     documents: list[Occurrences]
+    conversations: int = 0
+    """How many of the total are channel history. They come after the files."""
 
 
 class Phrases:
@@ -118,10 +120,11 @@ def list_occurrences(
 
         db.execute("BEGIN")  # Both readings below must see the same passages.
         holders = [d for d in documents if d.content in possible and any(matches(d))]
-        holders.sort(key=lambda document: document.path)
+        holders.sort(key=lambda document: (document.is_history, document.path))
         listed = holders[part]
         lines = MOST_LINES // max(len(listed), 1) or 1
-        return Listing(len(holders), [_sum_up(d, list(matches(d)), matcher, lines) for d in listed])
+        found = [_sum_up(d, list(matches(d)), matcher, lines) for d in listed]
+        return Listing(len(holders), found, sum(d.is_history for d in holders))
 
 
 def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -> sqlite3.Cursor:

@@ -92,7 +92,9 @@ def saved_answer(saved: SavedAnswer, is_withdrawn: bool) -> str:
 
 
 def place_of(citation: Citation) -> str:
-    """Render where a citation stands, with a link to its document's page."""
+    """Render where a citation stands, with a link to the message or to its document's page."""
+    if citation.kind == "message":
+        return f"{as_line(citation.locator)} ({citation.date}) {citation.link}".strip()
     parts = (_source_link(citation.path) if citation.path else "", as_line(citation.locator))
     facts = ", ".join(filter(None, (citation.label, str(citation.date or ""))))
     return f"{', '.join(filter(None, parts))} ({facts})"

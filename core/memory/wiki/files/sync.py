@@ -21,8 +21,8 @@ Write = Callable[[Path], Awaitable[bool]]
 SHOWN = "memory.views"
 MOST_QUESTIONS = 1000
 QUESTIONS = f"""
-    SELECT at, question, route, json_remove(scope, '$.session') AS scope FROM traces
-    WHERE audience = 'open' AND question != '' ORDER BY id DESC LIMIT {MOST_QUESTIONS}
+    SELECT at, question, route, json_remove(scope, '$.session', '$.history') AS scope
+    FROM traces WHERE audience = 'open' AND question != '' ORDER BY id DESC LIMIT {MOST_QUESTIONS}
 """
 
 
@@ -42,12 +42,13 @@ class WikiFiles:
         scope = open_scope(library)
         ticks = {row["name"]: row["count"] for row in await db.rows("SELECT * FROM ticks")}
         ticks["folder"] = await library.catalog.files_revision()
+        ticks["catalog"] = await library.catalog.revision()
         shown = await get_state(db, SHOWN, {})
         # How each file or folder is written, and the changes that put it behind.
         files: dict[str, tuple[Write, list[str]]] = {
             "outputs": (
                 lambda _: saved_answer_files.settle(library, home),
-                ["folder", "saved", "votes"],
+                ["catalog", "saved", "votes"],
             ),
             "wiki.md": (_page(self._wiki.text, scope), ["folder", "claims", "votes"]),
             "index.md": (_page(partial(_index, library), scope), ["folder", "summaries"]),
