@@ -25,6 +25,8 @@ READING = (
     "--contimeout=20s",
     "--timeout=1m",
 )
+NEWER = {"RCLONE_NO_UPDATE_DIR_MODTIME": "true"}
+"""Flags that older versions would refuse. As variables, they pass over them."""
 LOCAL = ':local,encoding="Slash,Ctl,Del,Dot":'
 """This machine's disk, on which each file gets the very name that the listing gives it."""
 
@@ -105,7 +107,12 @@ class Rclone:
         arguments = [*command, *ALWAYS, "--", *places]
         try:
             process = await asyncio.create_subprocess_exec(
-                self._program, *arguments, stdin=pipe, stdout=pipe, stderr=pipe
+                self._program,
+                *arguments,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=os.environ | NEWER,
             )
         except OSError as error:
             raise RcloneError(
