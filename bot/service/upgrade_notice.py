@@ -1,7 +1,7 @@
 """Tells the report channels once, after an upgrade, what now costs more or is newly sent."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.config.settings import Settings
@@ -12,13 +12,15 @@ from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.announcements import report_addresses
 from core.dispatch.desk import Desk
+from core.learning.period import DAY
 from core.store.migrate import current_format
 from core.store.state import get_state, set_state
 
 TOLD_FORMAT = "upgrade.told_format"
 """The format of the last release whose costs the home's people have been told, or began with."""
-POLL_SECONDS = 1
+POLL_SECONDS = 2
 RETRY_SECONDS = 600
+"""Each refusal adds this to the pause before the next try."""
 BEFORE_MCP = 16
 UPGRADED = "**Threadlore was upgraded.**"
 MORE = "These are new. Each costs money, and sends what it needs to Anthropic's Claude:"
@@ -116,14 +118,14 @@ class UpgradeNotice:
         db, current = self._desk.db, current_format()
         earlier = await get_state(db, TOLD_FORMAT, current)
         posts = await outbox.about(db, PostKind.UPGRADE, earlier)
-        if earlier == current or any([await outbox.messages(db, post) for post in posts]):
+        if earlier == current or any(post.is_whole for post in posts):
             await set_state(db, TOLD_FORMAT, current)
             self._is_told = True
             return
         owed = [
             address
             for address in report_addresses(self._desk.gate.options, self._desk.platforms)
-            if all(self._may_be_repeated(post) for post in posts if post.address == address)
+            if self._is_owed([post for post in posts if post.address == address])
         ]
         if owed:
             await self._post(set(owed), earlier)
@@ -135,7 +137,8 @@ class UpgradeNotice:
                 key = PostKey(PostKind.UPGRADE, earlier, f"{time.time()}:{address.channel_id}")
                 await outbox.put(tx, key, address, post)
 
-    def _may_be_repeated(self, post: QueuedPost) -> bool:
-        """Whether a post that nobody has seen was refused a while ago, or in an earlier run."""
-        is_old = post.created_at < max(self._started_at, time.time() - RETRY_SECONDS)
-        return post.is_settled and is_old
+    def _is_owed(self, tries: Sequence[QueuedPost]) -> bool:
+        """Whether a channel has no post on its way, and has not refused one lately in this run."""
+        pause = min(RETRY_SECONDS * len(tries), DAY)
+        lately = max(self._started_at, time.time() - pause)
+        return all(post.is_settled and post.created_at < lately for post in tries)

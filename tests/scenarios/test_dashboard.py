@@ -109,6 +109,11 @@ async def test_a_shown_dashboard_follows_access_and_is_cleared(bot, chat, team, 
     await bot.desk.library.indexer.sync()
     await eventually(lambda: "travel.md" not in home.text)
 
+    bot.desk.is_ready.clear()
+    assert "catching up" in (await chat.homes.open()).text
+    bot.desk.is_ready.set()
+    await eventually(lambda: "leave.md" in home.text)
+
     with monkeypatch.context() as later:
         later.setattr(dashboards, "FOLLOWED_SECONDS", 0)
         await eventually(lambda: "leave.md" not in home.text)
@@ -125,6 +130,21 @@ async def test_a_shown_dashboard_follows_access_and_is_cleared(bot, chat, team, 
     await retention.erase(desk.library, desk.memory, desk.claude.ledger, desk.home, person)
     stored = "SELECT value FROM state UNION SELECT key || lane FROM inbox"
     assert not [row[0] for row in await desk.db.rows(stored) if lead in row[0]]
+
+
+async def test_a_guest_or_another_server_hears_of_no_channel(bot, chat):
+    if chat.name == "slack":
+        other, served = chat.add_user("Guest", guest=True), []
+    else:
+        server = chat.add_server("Other")
+        other, served = chat.add_user("Far", server=server), [{"place": chat.qualified(server)}]
+    served.append({"place": chat.place, "guests": True})
+    await bot.start(served=served, approvers=[chat.qualified(other)])
+    await bot.ask(LEAVE)
+    await bot.ask(GARAGE)
+    text, _ = await every_page(chat, await chat.homes.open(other))
+    assert all(words in text for words in ("3 documents", "Elsewhere: 2", "main points of"))
+    assert not [words for words in (LEAVE, GARAGE, "general") if words in text]
 
 
 async def test_long_and_hostile_text_fits_and_stays_text(bot, chat, team, lead):

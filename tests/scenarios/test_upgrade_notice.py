@@ -34,6 +34,10 @@ async def is_told(bot):
     return await get_state(bot.desk.db, TOLD_FORMAT) == current_format()
 
 
+async def has_tried_twice(bot):
+    return len(await outbox.of_kind(bot.desk.db, PostKind.UPGRADE)) == 2
+
+
 async def test_it_waits_for_a_channel_that_takes_it_and_comes_once(bot, chat, home):
     load(home, "format-9.sql")
     async with open_database(home.database):
@@ -43,6 +47,9 @@ async def test_it_waits_for_a_channel_that_takes_it_and_comes_once(bot, chat, ho
     await eventually(lambda: outbox.of_kind(bot.desk.db, PostKind.UPGRADE))
     await bot.settle()
     assert not await is_told(bot)
+
+    await bot.restart()
+    await eventually(lambda: has_tried_twice(bot))
 
     budget = {"daily_usd": 7, "background_usd": 0}
     await save(bot, report_channels=[chat.qualified(ops)], budget=budget)

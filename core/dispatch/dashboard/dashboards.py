@@ -76,24 +76,29 @@ class Dashboards:
             self._views.setdefault(person, _View())
         while True:
             if self._views:
-                await self._update_all()
+                await self._follow_access()
+                await self._follow_content()
             await asyncio.sleep(POLL_SECONDS)
 
-    async def _update_all(self) -> None:
-        content = await self._content()
+    async def _follow_access(self) -> None:
+        """Clear each dashboard whose time is up, and rewrite all others if access has changed."""
         for person, view in list(self._views.items()):
             async with view.lock:
-                now = time.monotonic()
-                is_due = now - view.written_at > (
-                    OLDEST_SECONDS if view.content == content else CALM_SECONDS
-                )
-                if now - view.used_at > FOLLOWED_SECONDS:
+                if time.monotonic() - view.used_at > FOLLOWED_SECONDS:
                     await self._clear(person, view)
                 elif view.access != self._access():
                     await self._authorize(person, view)
                     await self._write(person, view)
-                elif is_due:
+
+    async def _follow_content(self) -> None:
+        """Rewrite the stalest dashboard. Only one, to leave time for answers in a busy folder."""
+        content = await self._content()
+        for person, view in sorted(self._views.items(), key=lambda pair: pair[1].written_at):
+            longest = OLDEST_SECONDS if view.content == content else CALM_SECONDS
+            if time.monotonic() - view.written_at > longest and not view.lock.locked():
+                async with view.lock:
                     await self._write(person, view)
+                return
 
     def _access(self) -> object:
         """Return a value that changes with the settings and the restrictions behind a scope."""
