@@ -18,6 +18,10 @@ from core.store.state import get_state, set_state
 
 KEPT_SINCE = "history.kept_since"
 STORED = "SELECT * FROM history_messages WHERE channel = ? AND id = ?"
+NEXT_FREE_NUMBER = (
+    "SELECT number + 1 FROM history_messages AS taken WHERE number >= ? AND NOT EXISTS "
+    "(SELECT 1 FROM history_messages WHERE number = taken.number + 1) ORDER BY number LIMIT 1"
+)
 IS_LEFT_OUT = "SELECT 1 FROM history_left_out WHERE key = ? OR (key = ? AND at >= ?)"
 
 
@@ -135,8 +139,8 @@ class HistoryUpdate:
             sql = "SELECT thread FROM history_messages WHERE channel = ? AND thread = ? LIMIT 1"
             thread = await tx.value(sql, channel, message.id) or ""
         number = int(message.sent_at * 1000)
-        while await tx.row("SELECT 1 FROM history_messages WHERE number = ?", number):
-            number += 1
+        if await tx.row("SELECT 1 FROM history_messages WHERE number = ?", number):
+            number = await tx.value(NEXT_FREE_NUMBER, number)
         document = await document_for(tx, channel, thread, number)
         await tx.execute(
             "INSERT INTO history_messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
