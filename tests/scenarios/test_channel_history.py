@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import signal
 
 import pytest
 
@@ -13,8 +14,11 @@ from core.chat import history_reads, inbox
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.channel_history import backfill, channels, follower
 from tests.adapters.bot import attached
+from tests.process import QUICK, Installed
 from tests.scenarios.test_conversations import LEAVE
 from tests.scenarios.test_live_settings import save
+from tests.servers.discord import DiscordServer
+from tests.servers.slack import SlackServer
 from tests.waiting import eventually
 
 NOTICE = "Channel history is on"
@@ -189,6 +193,25 @@ async def test_the_backfill_gives_way_to_a_question_and_waits_out_a_limit(bot, c
     await holds(bot, "earlier")
 
 
+@only_slack
+async def test_a_page_that_was_overtaken_by_events_undoes_none(bot, chat, monkeypatch):
+    edited, deleted, asked = [await talk(chat, text) for text in ("old", "deleted", "asked")]
+    read = SlackHistory.page
+
+    async def overtaken(*arguments):
+        page = await read(*arguments)
+        await chat.edit(edited, "edited")
+        await chat.delete(deleted)
+        await chat.edit(asked, f"<@{chat.bot}> help")
+        await bot.settle(await talk(chat, "new"))
+        return page
+
+    monkeypatch.setattr(SlackHistory, "page", overtaken)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    assert await stored(bot) == ["edited", "new"]
+
+
 async def test_a_channel_that_is_left_deleted_or_made_private_is_followed(bot, chat):
     names = ("left", "deleted", "hidden", "left-later", "hidden-later", "off-later")
     ids = {name: chat.add_channel(name) for name in names}
@@ -273,6 +296,41 @@ async def test_a_channel_without_it_costs_no_call_and_no_row(bot, chat):
     assert not chat.posts()
 
 
+async def test_what_changed_in_downtime_is_found_before_it_is_cited(bot, chat, monkeypatch):
+    ann = chat.add_user("Ann Lee")
+    wifi = await talk(chat, WIFI, ann)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    assert "tulip" in (await bot.ask(ABOUT_WIFI)).text
+
+    # From here on only the check before a citation can find out.
+    monkeypatch.setattr(backfill.Backfill, "run", lambda _: asyncio.Event().wait())
+    await bot.restart()
+    await eventually(lambda: bot.service.connections[0]._dispatcher.catch_up.is_done)
+    fetches = {"slack": "conversations.history", "discord": "get_message"}[chat.name]
+    chat.fail(503, fetches, times=math.inf)
+    assert "tulip" not in (await bot.ask(ABOUT_WIFI)).text
+    assert await stored(bot) == [WIFI]
+    chat.heal()
+    assert "tulip" in (await bot.ask(ABOUT_WIFI)).text
+    before = chat.calls[fetches]
+    assert "Remembered" in (await bot.ask(ABOUT_WIFI)).text
+    assert chat.calls[fetches] == before
+
+    await bot.stop()
+    await chat.edit(wifi, WIFI.replace("tulip", "daisy"))
+    await bot.start()
+    reply = (await bot.ask(ABOUT_WIFI)).text
+    assert "daisy" in reply
+    assert "tulip" not in reply
+
+    await bot.stop()
+    await chat.delete(wifi)
+    await bot.start()
+    assert "daisy" not in (await bot.ask(ABOUT_WIFI)).text
+    assert not await stored(bot)
+
+
 async def test_doctor_names_what_keeps_a_channel_from_being_read(chat):
     absent = chat.qualified(chat.add_channel("board", private=True, joined=False))
     access = AccessOptions(served=[*on(chat), {"place": absent, "index_history": True}])
@@ -290,3 +348,47 @@ async def test_doctor_names_what_keeps_a_channel_from_being_read(chat):
     whole, _ = await findings()
     assert whole.detail == "the bot cannot read #general"
     assert needed in whole.fix
+
+
+async def test_the_installed_run_cites_a_colleague_and_withdraws_it(claude_server, folder, home):
+    (folder / "leave.md").write_text("Everyone gets 25 days of leave a year.")
+
+    async def ask(chat):
+        said = await chat.say(ABOUT_WIFI)
+        [reply] = await eventually(lambda: [r for r in chat.replies(said) if r.buttons], seconds=90)
+        return reply
+
+    async def cited(chat):
+        reply = await ask(chat)
+        return "tulip" in reply.text and reply
+
+    async with SlackServer() as slack, DiscordServer() as discord:
+        chats = (slack, discord)
+        environment = slack.env | discord.env | claude_server.environment
+        served = [f'[[served]]\nplace = "{c.place}"\nindex_history = true\n' for c in chats]
+        settings = f"{QUICK}questions_per_hour = 1000\n{''.join(served)}"
+        async with Installed(folder, home.root, environment, settings) as installed:
+            await installed.start()
+            said = []
+            for chat in chats:
+                await eventually(lambda chat=chat: notices(chat), seconds=120)
+                said.append(await talk(chat, WIFI, chat.add_user("Ann Lee")))
+                reply = await eventually(lambda chat=chat: cited(chat))
+                assert "Ann Lee in #general" in reply.text.replace("\\", "")
+                assert f"{chat.channel}/{said[-1].id.replace('.', '')}" in reply.text.replace(
+                    "/p", "/"
+                )
+                await chat.edit(said[-1], WIFI.replace("tulip", "daisy"))
+                await eventually(lambda reply=reply: "changed" in reply.text)
+                assert "daisy" in (await ask(chat)).text
+
+            await installed.stop(signal.SIGKILL)
+            for chat, wifi in zip(chats, said, strict=True):
+                await eventually(lambda chat=chat: not chat.listening)
+                await chat.delete(wifi)
+            await installed.start()
+            for chat in chats:
+                await chat.connected()
+                assert "daisy" not in (await ask(chat)).text
+                assert len(notices(chat)) == 1
+        assert "tulip" not in installed.log.read_text()

@@ -50,7 +50,8 @@ async def is_put_to_bot(
 ) -> bool:
     """Whether a message is a question or a command for the bot, or follows one up."""
     return (
-        when_to_reply.is_addressed(message, session)
+        message.slash
+        or when_to_reply.is_addressed(message, session)
         or await outbox.is_final(db, reply_key(message.key))
         or await is_question_for_anyone(gate, platform, message)
     )
