@@ -63,6 +63,7 @@ async def test_a_message_from_its_menu_is_answered_where_nobody_new_can_read_it(
         closed.append(chat._add_conversation("D0OTHERS", "im", is_member=False))
     else:
         closed.append(chat.add_channel("elsewhere", server=chat.add_server("Unserved")))
+        closed.append(chat.direct_channel(colleague))
     await bot.start()
     claude_server.script(*[cite_hotels] * (len(closed) + 1))
 
@@ -74,7 +75,9 @@ async def test_a_message_from_its_menu_is_answered_where_nobody_new_can_read_it(
 
     direct = chat.direct_channel(chat.user)
     for channel in closed:
+        chat.deaf = True
         said = await chat.say(RUMOUR, colleague, channel, mention=False)
+        chat.deaf = False
         reply = await next_post(bot, direct, chat.refer(said))
         assert RUMOUR in reply.text
         assert "140" in reply.text
