@@ -12,7 +12,6 @@ import pytest
 
 RCLONE = shutil.which("rclone")
 WITHOUT = "rclone is not installed, so drives are not tested"
-needs_rclone = pytest.mark.skipif(RCLONE is None, reason=WITHOUT)
 PASSWORD = "otter-4417"
 
 
