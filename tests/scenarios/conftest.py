@@ -10,6 +10,7 @@ from bot.service.service import open_service
 from bot.setup import load_setup
 from core.chat import inbox
 from core.chat.sending import outbox
+from core.dispatch.replies import progress_message
 from tests.core.conftest import thread_workers
 from tests.servers.claude_fixtures import claude_server
 from tests.servers.discord import DiscordServer
@@ -38,6 +39,7 @@ async def bot(chat, claude_server, folder, home, monkeypatch, thread_workers):
     for name, value in {**chat.env, **claude_server.environment}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("THREADLORE_HOME", str(home.root))
+    monkeypatch.setattr(progress_message, "INDICATOR_SECONDS", progress_message.QUICK_SECONDS)
     bot = Bot(chat, folder, home)
     for path, text in DOCUMENTS.items():
         bot.write(path, text)
