@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bot.access.labels import label, name_of
-from bot.config.settings_file import SettingsFile, Table, add_id, remove_id, set_id
+from bot.config.settings_file import SettingsFile, Table, add_id, remove_id, set_id, set_list
 from bot.errors import UserError
 from bot.setup import Setup
 from core.access import is_same_path
@@ -81,7 +81,7 @@ class AccessEdits:
             entry = self.file.add_entry("served")
             set_id(entry, "place", place.id, name_of(place))
         if paths:
-            entry["paths"] = list(paths)
+            set_list(entry, "paths", paths)
         elif paths is not None:
             entry.pop("paths", None)
         return entry

@@ -24,6 +24,8 @@ class TakesChannels(TyperCommand):
         try:
             return super().parse_args(ctx, args)
         except typer.TyperException as error:
+            if type(error) is typer.BadParameter:
+                raise  # A value is wrong, so it is not missing.
             ctx.fail(f"{error.format_message()}\n{QUOTE_HINT}")
 
 

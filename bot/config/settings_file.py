@@ -3,7 +3,7 @@
 import codecs
 import re
 import tomllib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from typing import Any
 
 import tomlkit
@@ -104,7 +104,8 @@ def add_id(table: Table, key: str, identifier: str, name: str = "") -> None:
         table[key] = tomlkit.array()
     if identifier in table[key]:
         return
-    if one_line(name):
+    # `append` would put the id inside a comment that ends the list.
+    if one_line(name) or "\n" in table[key].as_string():
         table[key].add_line(identifier, comment=one_line(name))
     else:
         table[key].append(identifier)
@@ -114,6 +115,16 @@ def remove_id(table: Table, key: str, identifier: str) -> None:
     """Take an id out of a list, with the comment that follows it."""
     while identifier in table.get(key, ()):
         table[key].remove(identifier)
+
+
+def set_list(
+    table: Table, key: str, values: Sequence[str], names: Mapping[str, str] | None = None
+) -> None:
+    """Make a list hold just these values. Those that stay keep their place and their comment."""
+    for value in set(table.get(key, ())) - set(values):
+        remove_id(table, key, value)
+    for value in values:
+        add_id(table, key, value, (names or {}).get(value, ""))
 
 
 def set_id(table: Table, key: str, identifier: str, name: str = "", old_name: str = "") -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import dotenv
 
 from bot.access.edits import AccessEdits
-from bot.config.settings_file import SettingsFile, add_id, remove_id
+from bot.config.settings_file import SettingsFile, set_list
 from bot.config.variables import DOTENV
 from core.chat.names import Kind, Named
 from core.store.home import Home
@@ -26,13 +26,9 @@ def save_secrets(values: Mapping[str, str]) -> None:
 def save_list(
     home: Home, key: str, values: Sequence[str], names: Mapping[str, str] | None = None
 ) -> None:
-    """Set a top-level list of ids, with their `names` as comments. Those that stay keep theirs."""
+    """Set a top-level list of ids, with their `names` as comments."""
     file = SettingsFile(home)
-    top = file.top(key)
-    for identifier in set(top[key]) - set(values):
-        remove_id(top, key, identifier)
-    for identifier in values:
-        add_id(top, key, identifier, (names or {}).get(identifier, ""))
+    set_list(file.top(key), key, values, names)
     file.save()
 
 

@@ -1,7 +1,7 @@
 import tomllib
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from bot.access.edits import AccessEdits
@@ -16,6 +16,8 @@ TOPS = [
     'approvers = ["slack:U1", "slack:U2"]  # mine 1\n',
     'approvers = [\n  # mine 1\n  "slack:U1",\n  "slack:U2"  # mine 2\n  # mine 3\n]\n',
     'approvers = [ "slack:U1"\n  , "slack:U2"  # mine 1\n  ]\n',
+    'approvers = [\n  "slack:U2", # mine 1\n  "slack:U1",\n  # mine 2\n]\n',
+    'approvers = [ # mine 1\n  "slack:U1"]\n',
     'query_model = """\n[[served]]\n# approvers = []\n"""\n',
 ]
 INLINE = 'served = [{place = "slack:T1"}]\nrestricted = [{path = "hr"}, {path = "b"}] # mine 4\n'
@@ -36,11 +38,12 @@ def files(draw):
     return draw(st.sampled_from(["", "\ufeff"])) + text
 
 
-NAMES = st.text() | st.just('x\n[[served]]\rplace = "discord:9"\x7f\u2028\ud800')
+NAMES = st.just("") | st.text() | st.just('x\n[[served]]\rplace = "discord:9"\x7f\u2028\ud800')
 STEPS = st.lists(st.sampled_from(["add", "remove", "restrict", "shut_out", "unrestrict", "owner"]))
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@example(text=TOPS[4], steps=["add", "remove"], name="")
 @given(text=files(), steps=STEPS, name=NAMES)
 def test_an_edit_changes_its_value_and_nothing_else_whatever_the_name(home, text, steps, name):
     home.settings.write_bytes(text.encode())
