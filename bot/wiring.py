@@ -1,20 +1,24 @@
 """Builds the core from a set-up."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 
 from bot.config.environment import read_environment
 from bot.config.settings import Settings, parse_settings
 from bot.config.variables import reveal
 from bot.errors import UserError
+from bot.platforms import PLATFORMS
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform
 from core.dispatch import served_places
 from core.dispatch.access_gate import Gate
+from core.dispatch.channel_history import confirmation
 from core.dispatch.desk import Desk
 from core.learning import erasure
 from core.library.folder.named_folders import FolderCollision
+from core.library.history.messages import ChannelMessage
 from core.library.library import open_library
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger
@@ -53,7 +57,28 @@ async def open_desk(
             platforms=platforms or {},
         )
         await apply_settings(desk, settings)
+        confirm = partial(_confirm_messages, setup, desk)
+        library.history.verifier = partial(confirmation.by_platform, confirm)
         yield desk
+
+
+async def _confirm_messages(
+    setup: Setup, desk: Desk, name: str, messages: Sequence[ChannelMessage]
+) -> bool:
+    """Ask a platform about messages from outside the service.
+
+    Without its tokens nobody can be asked at any time, so what the service last stored holds.
+    """
+    for described in PLATFORMS:
+        tokens = [reveal(getattr(setup.environment, token)) for token in described.tokens]
+        if described.name == name and all(tokens):
+            platform = described.make_adapter(setup.environment)
+            try:
+                history = desk.library.history
+                return await confirmation.without_listening(history, desk.gate, platform, messages)
+            finally:
+                await platform.close()
+    return True
 
 
 @contextmanager

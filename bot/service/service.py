@@ -18,7 +18,8 @@ from bot.service.health.monitor import Monitor
 from bot.service.platform_connection import PlatformConnection
 from bot.setup import Setup
 from bot.wiring import open_desk
-from core.dispatch.channel_history.follower import confirm_all
+from core.dispatch.channel_history import confirmation
+from core.dispatch.channel_history.follower import confirm_in_service
 from core.dispatch.desk import Desk
 from core.dispatch.jobs import (
     hidden_documents,
@@ -52,7 +53,8 @@ class Service:
             PlatformConnection(desk, platform, slots) for platform in desk.platforms.values()
         ]
         followers = {one.platform.name: one.history for one in self.connections if one.history}
-        desk.library.history.verifier = partial(confirm_all, followers)
+        confirm = partial(confirm_in_service, followers)
+        desk.library.history.verifier = partial(confirmation.by_platform, confirm)
         self.tasks = BackgroundTasks()
         self.supervisor = Supervisor()
         self.mcp: Endpoint | None = None

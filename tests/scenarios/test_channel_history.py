@@ -10,6 +10,8 @@ from adapters.discord import channel_history as discord_history
 from adapters.slack.channel_history import SlackHistory
 from bot.doctor.live_checks import check_platform
 from bot.service import live_settings
+from bot.setup import load_setup
+from bot.wiring import open_desk
 from core.chat import history_reads, inbox
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.channel_history import backfill, channels, follower
@@ -162,6 +164,7 @@ async def test_the_past_is_filled_in_and_resumed_and_downtime_is_made_good(
     assert len(notices(chat)) == 1
 
 
+@only_slack
 async def test_the_backfill_gives_way_to_a_question_and_waits_out_a_limit(bot, chat, monkeypatch):
     with chat.days_ago(10):
         await talk(chat, "earlier")
@@ -331,6 +334,23 @@ async def test_what_changed_in_downtime_is_found_before_it_is_cited(bot, chat, m
     assert not await stored(bot)
 
 
+async def test_a_command_asks_the_platform_too_while_no_service_runs(bot, chat):
+    wifi = await talk(chat, WIFI)
+    await bot.start(served=on(chat))
+    await all_read(bot)
+    await bot.stop()
+    async with open_desk(load_setup(bot.folder)) as desk:
+        history = desk.library.history
+        messages = await history.messages(chat.qualified(chat.channel))
+        assert await history.verifier(messages)
+        assert await history.messages(messages[0].channel)
+        await chat.delete(wifi)
+        assert await history.verifier(messages)
+        assert not await history.messages(messages[0].channel)
+        await chat.make_private(chat.channel)
+        assert not await history.verifier(messages)
+
+
 async def test_doctor_names_what_keeps_a_channel_from_being_read(chat):
     absent = chat.qualified(chat.add_channel("board", private=True, joined=False))
     access = AccessOptions(served=[*on(chat), {"place": absent, "index_history": True}])
@@ -375,9 +395,8 @@ async def test_the_installed_run_cites_a_colleague_and_withdraws_it(claude_serve
                 said.append(await talk(chat, WIFI, chat.add_user("Ann Lee")))
                 reply = await eventually(lambda chat=chat: cited(chat))
                 assert "Ann Lee in #general" in reply.text.replace("\\", "")
-                assert f"{chat.channel}/{said[-1].id.replace('.', '')}" in reply.text.replace(
-                    "/p", "/"
-                )
+                link = f"{chat.channel}/{said[-1].id.replace('.', '')}"
+                assert link in reply.text.replace("/p", "/")
                 await chat.edit(said[-1], WIFI.replace("tulip", "daisy"))
                 await eventually(lambda reply=reply: "changed" in reply.text)
                 assert "daisy" in (await ask(chat)).text

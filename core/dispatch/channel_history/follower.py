@@ -12,10 +12,11 @@ from core.chat.channel_history import HistoryReader
 from core.chat.clock import skew_of
 from core.chat.events import Address, ChannelChange, Deletion, Edit, Event, Message
 from core.chat.missed_messages import read_each
-from core.chat.platform import PlatformError, RateLimited, Refused
+from core.chat.platform import RateLimited, Refused
 from core.dispatch.channel_history import evidence
 from core.dispatch.channel_history.backfill import Backfill
 from core.dispatch.channel_history.channels import IndexedChannels
+from core.dispatch.channel_history.confirmation import fetch_again
 from core.dispatch.desk import Desk
 from core.dispatch.handlers.message import session_of
 from core.dispatch.jobs.catch_up import CatchUp
@@ -23,7 +24,6 @@ from core.dispatch.platform_chat import PlatformChat
 from core.library.history.messages import ChannelMessage
 
 POLL_SECONDS = 0.25
-CONFIRM_SECONDS = 8
 
 log = structlog.get_logger()
 
@@ -89,39 +89,26 @@ class HistoryFollower:
             case ChannelChange():
                 await self._on_change(event)
 
-    async def confirm(self, messages: Sequence[ChannelMessage]) -> bool:
+    async def confirm(self, messages: Sequence[ChannelMessage]) -> None:
         """Fetch those of these messages that may have changed unheard, and store what is found.
 
-        Returns False if the platform could not be asked in time.
+        Raises if the platform cannot be asked.
         """
+        await self._channels.refresh()
         since, now = self._catch_up.listening_since, time.time()
         doubtful = [
             message
             for message in messages
             if not (self._platform.connected and since <= message.checked_at <= now)
+            and message.channel in self._channels
         ]
-        try:
-            async with asyncio.timeout(CONFIRM_SECONDS):
-                await self._channels.refresh()
-                await read_each(self._fetch_again, doubtful)
-        except (PlatformError, TimeoutError) as error:
-            log.warning("messages_unconfirmed", cause=type(error).__name__)
-            return False
+        await read_each(self._fetch_again, doubtful)
         if doubtful:
             await self._history.make_searchable()
-        return True
 
     async def _fetch_again(self, stored: ChannelMessage) -> None:
-        if stored.channel not in self._channels:
-            return
-        address = Address(self._platform.name, stored.channel.partition(":")[2], stored.thread)
-        shown_at = time.time()
-        said = await self._reader.message(address, stored.id)
         self.backfill.note_event(stored.key)
-        if said is None or said.message.mentions_bot:
-            await self._history.delete(stored.channel, [stored.id], for_good=False)
-        else:
-            await self._history.put([evidence.as_revised(stored, said, shown_at)])
+        await fetch_again(self._history, self._reader, stored)
 
     async def _on_message(self, message: Message) -> None:
         session = await session_of(self._db, message)
@@ -169,12 +156,10 @@ class HistoryFollower:
                 await self._history.delete(channel, [change.deleted_thread])
 
 
-async def confirm_all(
-    followers: Mapping[str, HistoryFollower], messages: Sequence[ChannelMessage]
+async def confirm_in_service(
+    followers: Mapping[str, HistoryFollower], platform: str, messages: Sequence[ChannelMessage]
 ) -> bool:
-    """Have each message confirmed by its platform. One that is not served now cannot be."""
-    for platform in {message.channel.partition(":")[0] for message in messages}:
-        its_own = [message for message in messages if message.channel.startswith(f"{platform}:")]
-        if platform not in followers or not await followers[platform].confirm(its_own):
-            return False
-    return True
+    """Have a platform's follower confirm its messages. One that is not served now cannot."""
+    if platform in followers:
+        await followers[platform].confirm(messages)
+    return platform in followers
