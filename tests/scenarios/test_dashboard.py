@@ -9,6 +9,10 @@ from core.access import Scope
 from core.cards import cards, lifecycle
 from core.cards.cards import Actor
 from core.cards.reach import Reach
+from core.chat.events import Address
+from core.chat.posts import Post
+from core.chat.sending import outbox
+from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.dashboard import dashboards
 from core.dispatch.jobs import retention
 from core.memory import notes
@@ -171,15 +175,21 @@ async def test_long_and_hostile_text_fits_and_stays_text(bot, chat, team, lead):
     assert not [markup for markup in live if markup in text]
 
 
-async def test_a_platform_that_fails_to_show_it_loses_no_decision(bot, chat, team, lead):
+async def test_a_platform_that_fails_to_show_it_loses_no_decision(bot, chat, team, lead, ops):
     await bot.start(**team)
     await bot.ask(f"rule: {RULE}")
+    posted = PostKey(PostKind.CARD, 1, "ops")
+    await outbox.put(bot.desk.db, posted, Address(chat.name, ops), Post(RULE))
+    await bot.ask_directly(f"remember: {FACT}")
     home = await chat.homes.open(lead)
+    assert FACT in home.text  # It was said in private, but sent to this approver.
     chat.fail(429, "views.publish" if chat.name == "slack" else "edit_reply", retry_after=0)
-    approve = home.button("Approve")
+    approve = home.button("Approve", RULE)
     await asyncio.gather(chat.homes.press(home, approve), chat.homes.press(home, approve))
     await bot.settle()
     assert RULE not in home.text
     changes = await cards.status_changes(bot.desk.db, 1)
     assert [change.status for change in changes] == ["candidate", "confirmed"]
+    [card] = chat.posts(ops)
+    assert "Approved by Lead" in card.text
     assert RULE in bot.home.guidelines.read_text()
