@@ -1,13 +1,11 @@
 """Measures search and memory with 200,000 messages, beside as many passages in files.
 
 Both hold the same sentences, taken from the filings, and their vectors are random.
-`python -m benchmarks.history DATA MESSAGES` measures another size.
 """
 
 import asyncio
 import multiprocessing
 import random
-import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -158,8 +156,3 @@ async def _time_update(library: Library, scope: Scope, as_messages: bool) -> flo
     if code not in [hit.passage.text for hit in await library.search.find(scope, code)]:
         raise RuntimeError("what was just stored was not found")
     return time.perf_counter() - began
-
-
-if __name__ == "__main__":
-    for result in asyncio.run(measure(Path(sys.argv[1]), int(sys.argv[2]))):
-        print(result.work, result.measured, result.baseline, sep=" | ")

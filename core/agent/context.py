@@ -87,14 +87,19 @@ class AnswerContext:
         hits = list({_key(hit): hit for hit in hits if not self.has_shown(hit)}.values())
         self.hits += hits
         blocks = []
-        for hit in hits:
+        for at, hit in enumerate(hits):
             passage = hit.passage
+            if hit.document.is_history:
+                goes_on = at and hits[at - 1].document == hit.document
+                hint = "the conversation above goes on" if goes_on else f"in {hit.document.path}"
+                blocks.append(self.citable.show(as_citation(hit), "", passage.description, hint))
+                continue
             headings = " > ".join(passage.headings) if passage.page else ""
             doubt = PROVISIONAL if passage.is_provisional and is_row(passage.text) else ""
             about = "; ".join(filter(None, (hit.document.title, headings, doubt)))
             # A long table says "in millions" only once, at the top of its page.
             page = [h.passage.text for h in self.hits if _shares_page(h, hit)]
-            hint = "" if hit.document.is_history else pictures.hint(passage.description)
+            hint = pictures.hint(passage.description)
             blocks.append(self.citable.show(as_citation(hit), about, "\n".join(page), hint))
         for at, (before, hit) in enumerate(pairwise(hits), 1):
             if before.document == hit.document and not hit.document.is_history:

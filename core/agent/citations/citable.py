@@ -53,6 +53,8 @@ class CitableText:
         heading = [self.title, *table_context(text, start, end)]
         around = [*heading, *NUMBERING.findall(text, 0, start)]
         around += dict.fromkeys(YEAR.findall(f"{self.nearby_text}\n{text}"))
+        if self.whole.kind == "message" and self.nearby_text:
+            heading.append(f"It was said after: {self.nearby_text}")  # "5432" alone says nothing.
         surroundings = f"{self.title}\n{self.nearby_text}\n{text}"
         own = Source(words, surroundings, continued=bool(self.whole.page) and is_row(words))
         citation = narrowed(self.whole, words)

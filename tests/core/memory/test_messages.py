@@ -52,6 +52,7 @@ async def test_a_message_is_cited_with_author_channel_date_and_link(team, librar
         "MESSAGE from Bo in #ops",
         "MESSAGE from Cy in #ops",
     ]
+    assert f"It was said after: {CODE.text}" in claude_server.judged[-1].text
     day = datetime.datetime.fromtimestamp(CODE.sent_at, datetime.UTC).astimezone().date()
     expected = {"kind": "message", "author": "Bo", "channel": "#ops", "date": day}
     assert (expected | {"link": CODE.link}).items() <= as_json(answer)["citations"][0].items()
