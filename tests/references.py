@@ -7,6 +7,7 @@ import typer
 
 from bot.cli import app
 from bot.config.environment import Environment
+from bot.config.field_docs import field_docs
 from bot.config.settings import Settings
 from bot.config.templates import describe
 from core.dispatch.access_settings import Restricted, Served
@@ -33,9 +34,8 @@ def _settings(model):
 
 
 def _environment():
-    rows = [
-        (f"`{name.upper()}`", field.description) for name, field in Environment.model_fields.items()
-    ]
+    docs = field_docs(Environment)
+    rows = [(f"`{name.upper()}`", docs[name]) for name in Environment.model_fields]
     return _table(("Variable", "Meaning"), rows)
 
 

@@ -12,6 +12,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from adapters.clock_trace import clock_trace
 from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, bad_token, call
 from core.chat.clock import PlatformClock
 from core.chat.downloads import is_hosted
@@ -62,7 +63,7 @@ class SlackClient:
     def http(self) -> aiohttp.ClientSession:
         """The HTTP session. It is made on first use, because it needs a running loop."""
         return aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=30), trace_configs=[self.clock.trace]
+            timeout=aiohttp.ClientTimeout(total=30), trace_configs=[clock_trace(self.clock)]
         )
 
     @cached_property

@@ -3,6 +3,8 @@
 Each command imports what it needs inside its function, so that `--help` starts quickly.
 """
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -84,4 +86,7 @@ def _options(
 
 
 def main() -> None:
+    # A start makes many objects and no garbage, and at the end the system frees all at once.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app(prog_name="threadlore")

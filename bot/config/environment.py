@@ -23,7 +23,6 @@ class Environment(PlatformVariables, ClaudeVariables, BaseSettings):
         env_ignore_empty=True,
         extra="ignore",
         str_strip_whitespace=True,
-        use_attribute_docstrings=True,
     )
 
     threadlore_home: Path | None = None

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import tomlkit
 from pydantic import BaseModel
 
+from bot.config.field_docs import field_docs
 from bot.config.settings import Settings, group_of
 from core.chat.platform_ids import PLATFORM_IDS
 from core.library.changes.options import NEW_HOME_KEEP_DAYS
@@ -77,11 +78,12 @@ def settings_template() -> str:
 
 def describe(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
     """Yield each setting's key, default as TOML, and description. Plain keys come first."""
+    docs = field_docs(model)
     for name, field in model.model_fields.items():
         if group_of(model, name) is None:
             default = None if field.is_required() else field.get_default(call_default_factory=True)
             shown = "" if default is None else tomlkit.item(default).as_string()
-            yield prefix + name, shown, " ".join((field.description or "").split())
+            yield prefix + name, shown, docs.get(name, "")
     for name, field in model.model_fields.items():
         group = group_of(model, name)
         if group is field.annotation and group is not None:

@@ -21,7 +21,7 @@ Url = Annotated[str, AfterValidator(_address)]
 class Variables(BaseModel):
     """A group of environment variables. Each field's docstring describes it in the manual."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(defer_build=True)
 
 
 def source_of(key: str) -> str:

@@ -4,8 +4,6 @@ import contextlib
 import time
 from email.utils import parsedate_to_datetime
 
-import aiohttp
-
 from core.chat.platform import Platform
 
 TOLERANCE_SECONDS = 5
@@ -17,9 +15,6 @@ class PlatformClock:
 
     def __init__(self) -> None:
         self._at_monotonic_zero: float | None = None
-        self.trace = aiohttp.TraceConfig()
-        """Give this to the HTTP session that calls the platform."""
-        self.trace.on_request_end.append(self._on_response)
 
     @property
     def skew(self) -> float:
@@ -33,9 +28,10 @@ class PlatformClock:
         """Return the earliest platform time that a moment can mean, by either clock."""
         return moment - max(self.skew, 0)
 
-    async def _on_response(self, _: object, __: object, end: aiohttp.TraceRequestEndParams) -> None:
+    def set_from(self, header: str) -> None:
+        """Take the time from the `Date` header of a response that has just come."""
         with contextlib.suppress(ValueError):
-            date = parsedate_to_datetime(end.response.headers.get("Date", ""))
+            date = parsedate_to_datetime(header)
             self._at_monotonic_zero = date.timestamp() - time.monotonic()
 
 

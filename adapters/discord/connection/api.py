@@ -8,6 +8,7 @@ from typing import Any
 import discord
 from discord.http import Route
 
+from adapters.clock_trace import clock_trace
 from adapters.discord.connection.rest import Rest, proxy_for
 from adapters.discord.errors import translated
 from core.chat.clock import PlatformClock
@@ -42,7 +43,9 @@ class DiscordClient(discord.Client):
         self.token = token.strip()
         self.url = Route.BASE = (url or API_URL).rstrip("/")
         self.clock = PlatformClock()
-        self.http = self._connection.http = Rest(self.loop, proxy_for(self.url), self.clock.trace)
+        self.http = self._connection.http = Rest(
+            self.loop, proxy_for(self.url), clock_trace(self.clock)
+        )
         self.live = False
         """Whether the gateway is keeping the SDK's cache up to date."""
         self.on_dispatch: Callable[..., None] | None = None

@@ -88,12 +88,17 @@ def _is_folder(name: str) -> bool:
 
 
 def _locate(name: str) -> Path | None:
+    """Returns the folder that is named, or the model's folder in the hub's cache.
+
+    The hub's own look-up would import its whole HTTP client, so this follows the cache's layout.
+    """
     if _is_folder(name):
         return Path(name).expanduser().resolve()
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = try_to_load_from_cache(name, TOKENIZER)
-    return Path(cached).parent if isinstance(cached, str) else None
+    cached = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    main = cached / "refs" / "main"
+    return cached / "snapshots" / main.read_text() if main.is_file() else None
 
 
 def download(name: str) -> None:
