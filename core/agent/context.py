@@ -18,7 +18,7 @@ from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.messages import Block
-from core.memory.answers import AnswerFile, Citation, SearchQuery, Trace
+from core.memory.answers import AnswerFile, SearchQuery, Trace
 from core.sentences import is_row
 
 PROVISIONAL = "rough layout"
@@ -49,8 +49,8 @@ class AnswerContext:
     """The lines of the outlines that came with the question, by path."""
     unreadable: list[Document] = field(default_factory=list)
     """Documents that were asked about, and whose text is missing."""
-    images: dict[Citation, list[Block]] = field(default_factory=dict)
-    """The images that the model has been shown, by the citation that stands for them."""
+    images: list[pictures.ShownPicture] = field(default_factory=list)
+    """The images that the model has been shown."""
     looks: int = 0
     """How many pictures the model has asked for."""
     free_tokens: float = math.inf
@@ -117,10 +117,10 @@ class AnswerContext:
         self.attached.update((file.id, passage.ordinal) for file, passage in new)
         return [self.citable.show(attachment_citation(*pair), "attached") for pair in new]
 
-    def show_picture(self, citation: Citation, image: Block) -> Block:
-        """Note that the model is shown an image, and return the search result that it can cite."""
-        self.images.setdefault(citation, []).append(image)
-        return self.citable.show(citation, pictures.ABOUT)
+    def show_picture(self, picture: pictures.ShownPicture) -> list[Block]:
+        """Note that the model is shown an image, and return the search results that it can cite."""
+        self.images.append(picture)
+        return [self.citable.show(citation, pictures.ABOUT) for citation in picture.citations]
 
     def tell_date(self) -> str:
         """Return a sentence that gives the date, and mark the answer as depending on it.

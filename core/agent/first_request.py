@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from core.access import Scope
 from core.agent import prompt, question_cues
-from core.agent.citations.pictures import picture_citation
+from core.agent.citations.pictures import ShownPicture, picture_citation
 from core.agent.context import AnswerContext
 from core.agent.preparation.conversations import with_conversations
 from core.agent.preparation.earlier_sources import earlier_sources
 from core.agent.preparation.linked_documents import describe_links, hits_within, linked_documents
 from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.named_documents import show_with_documents, to_show, without_outdated
+from core.agent.preparation.page_pictures import page_pictures
 from core.agent.preparation.search_rewrite import search_better
 from core.agent.thread_history import clip, fit, transcript
 from core.chat.turns import Turn
@@ -68,6 +69,7 @@ async def first_message(
     blocks = [
         *await _memory(context),
         *await show_with_documents(context, found, named, sure),
+        *await page_pictures(context, hits, named),
         *(
             context.citable.show_query(query, "run for an earlier answer")
             for query in earlier.queries
@@ -137,7 +139,8 @@ async def _attachments(context: AnswerContext) -> list[Block]:
         context.told.append(file.name + problem)
         if file.picture and file in pictured:
             image = image_block(file.picture.data, file.picture.media_type)
-            blocks += [image, context.show_picture(picture_citation(file), image)]
+            picture = ShownPicture(image, file.name, (picture_citation(file),))
+            blocks += [image, *context.show_picture(picture)]
     return blocks
 
 

@@ -17,12 +17,18 @@ conclude that nothing is there.
 all the expressions at once. Total or count a spreadsheet with a query, not from the rows that a \
 search happened to return.
 - ⟦picture⟧ and ⟦chart⟧ mark where one stands, though some lack a mark. Text gives at most a \
-picture's loose words. So use look whenever the answer may be in a picture or chart, even if the \
-text nearby gives a part of it, when the question is about how a page looks, and when a table \
-seems garbled. Never guess which label a chart's number belongs to, and look before you say that \
-a document with pictures lacks the answer. To count or find things across a document, look at all \
-its pages at once, then closely at those in doubt, and give the count for each page. \
-Cite the result that stands for the picture, and say so if you estimated a value by eye.
+picture's loose words. The pictures of some pages may come with the question. For any other, use \
+look in your first turn, beside your other calls, whenever the answer may be in a picture or \
+chart, even if the text nearby gives a part of it, when the question is about colour, position, \
+layout or what is pictured, and when a table seems garbled. Never guess which label a chart's \
+number belongs to, and look before you say that a document with pictures lacks the answer. If the \
+results or the outline tell you which pages matter, look only at those. To count or find pictures, \
+tables or the like across a document, look at all its pages at once, then closely at those in \
+doubt, and give the count for each page. Cite the result that stands for the picture, and say so \
+if you estimated a value by eye.
+- Tools and results count pages from the start of the file, but a person may mean the number \
+printed on the page. Where the two differ, take the page that has what is asked about, or else the \
+printed number, and say which you took.
 - In a result with a "rough layout", cells may be out of place. If they line up with their header, \
 use them with no caveat. If not, look.
 - Search returns only the best passages. To list or count the documents that mention something, or \
@@ -54,9 +60,13 @@ WRITING = f"""\
 folder answers only a part, <not_found/> if it does not answer, <asked_back/> if you must ask what \
 is meant, <cannot/> if the request is beyond what you can do, or {SMALL_TALK}.
 - Lead with the very thing that was asked for, in the form and unit asked for, and whole: leave no \
-part of it to an aside. Take the question in its plainest sense, and if the document has another \
-word for the thing, give what fits best. Other readings and caveats come after. Be brief, in \
-plain Markdown, and in the language of the question.
+part of it to an aside. Take the question in its plainest sense, as someone would mean it who has \
+the page before them, and commit to that one answer. Other readings and caveats come after, and \
+only if they matter. Be brief, in plain Markdown, and in the language of the question.
+- Hold each name, year, group, place and page in the question against the source. A typo, a loose \
+wording or another word for the same thing is no obstacle: answer. But if the source has it only \
+for a different one, or what the question takes for granted is not so, that is <not_found/>: say \
+so in the first sentence, and only then give what is nearest, named as what it is.
 - Cite the sentences or rows behind every fact. Each statement, figure and date is checked \
 against what you cite, so cite the lead-in or heading too where a line needs it. Write no source \
 list or reference numbers: they are added for you.

@@ -21,6 +21,8 @@ DATES = [
         rf"{ALONE}(?P<day>\d\d?)(?P<mark>[-/]|\. ?)(?P<month>\d\d?)(?P=mark)"
         rf"(?P<year>[12]\d{{3}}|(?<![^/]\d\.)(?<=\d\d\D)\d\d|(?<=/)\d\d){WHOLE}",
         rf"{ALONE}(?P<year>20[1-9]\d)-(?P<month>0\d|1[012])(?![\d-])",
+        # In `July 18-September 30`, the 18th is not of September.
+        rf"{MONTH}\.? (?P<day>\d\d?){TH}(?={UNTIL}(?:{MONTHS.pattern})\.? \d\d?(?!\d))",
         rf"{ALONE}(?:(?P<other>\d\d?){TH}\.?{UNTIL})?(?P<day>\d\d?){TH}\.?[ -]?(?:(?:of|de) )?"
         rf"{MONTH}{YEAR}",
         rf"{MONTH}\.? (?:the )?(?P<day>\d\d?){TH}(?:[-–](?P<other>\d\d?){TH})?{WHOLE}{END}{YEAR}",
@@ -43,10 +45,10 @@ def dates(text: str) -> Iterator[Figure]:
         for match in pattern.finditer(text):
             found = match.groupdict()
             name = found["month"]
-            if name in ORDINARY_WORDS and not found["year"]:
+            if name in ORDINARY_WORDS and not found.get("year"):
                 continue
             month = int(name) if name.isdigit() else MONTHS.meaning(name) or 0
-            year, day = _year(found["year"]), int(found.get("day") or 0)
+            year, day = _year(found.get("year")), int(found.get("day") or 0)
             days = [Day(year, month, day)]
             if found.get("mark") in ("/", "-") and match.start("day") < match.start("year"):
                 days.append(Day(year, day, month))

@@ -13,6 +13,7 @@ from core.agent.citations.markup import (
     without_declaration,
     without_paste_tags,
 )
+from core.agent.citations.pictures import pictures_behind
 from core.agent.context import AnswerContext
 from core.agent.sent_blocks import nested_blocks, tool_texts
 from core.figures.check import FigureFindings, Grounds, check_figures
@@ -73,7 +74,7 @@ class Checker:
         answer = CheckedAnswer(sentences, declared, choices=choices if complete else ())
         if not self._checks_figures:
             return answer
-        has_pictures = bool(self._context.images)
+        has_pictures = bool(pictures_behind(self._context.images, answer.citations))
         answer = replace(answer, sentences=self._with_figures(sentences, cited_spans, has_pictures))
         # A list of files or the date can answer a question, and cannot be cited.
         listed = tool_texts(messages, apart_from=("search", "read"))

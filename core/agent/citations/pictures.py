@@ -4,14 +4,48 @@ The API cites only text. So each picture comes with a search result of one sente
 for it, and the model cites that for whatever it saw.
 """
 
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from core.library.attachments import Attachment
 from core.library.documents import Document, Evidence
+from core.llm.messages import Block
 from core.memory.answers import Citation
 
 STAND_IN = "Read from the picture."
 ABOUT = "stands for the picture: cite it for whatever you see there"
+MOST_UNCITED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class ShownPicture:
+    """An image that the model has been shown."""
+
+    image: Block
+    label: str
+    """Its file and place, and which part of that it shows."""
+    citations: tuple[Citation, ...]
+    """What stands for it. A contact sheet has one for each page."""
+    is_unasked: bool = False
+    """Whether it came with the question only because it might help."""
+
+
+def pictures_behind(shown: Sequence[ShownPicture], cited: Iterable[Citation]) -> list[ShownPicture]:
+    """Return the pictures that an answer may rest on.
+
+    Those are all of each file whose picture it cites, since a count rests on the pages that show
+    nothing too. If it cites none, they are the last that were asked for or attached.
+    """
+    files = {(one.path, one.attachment) for one in cited if one.kind == "picture"}
+    if not files:
+        return [picture for picture in shown if not picture.is_unasked][-MOST_UNCITED:]
+    return [p for p in shown if (p.citations[0].path, p.citations[0].attachment) in files]
+
+
+def page_label(page: int, printed: Mapping[int, str]) -> str:
+    """Name a page by its place in the file, and by the number on it where that differs."""
+    number = printed.get(page, str(page))
+    return f"page {page}" if number == str(page) else f"page {page} (printed as {number})"
 
 
 def picture_citation(

@@ -36,10 +36,20 @@ def lines_mentioned(outline: Sequence[str], text: str) -> list[str]:
     mentioned = []
     for line in outline:
         place, _, headings = line.casefold().partition(": ")
-        has_heading = any(heading and heading in folded for heading in headings.split("; "))
+        has_heading = any(
+            heading and heading in folded for heading in re.split("…?(?:; |$)", headings)
+        )
         if has_heading or place.removeprefix("p") in numbers:
             mentioned.append(line)
     return mentioned
+
+
+def _shortened(heading: str) -> str:
+    """Cut a long heading between two words, where it has spaces, and show that it is cut."""
+    if len(heading) <= LONGEST_HEADING:
+        return heading
+    start = heading[: LONGEST_HEADING + 1]
+    return f"{start.rpartition(' ')[0] or start}…"
 
 
 def _by_place(sections: Sequence[Section]) -> dict[str, tuple[list[str], list[str]]]:
@@ -47,7 +57,7 @@ def _by_place(sections: Sequence[Section]) -> dict[str, tuple[list[str], list[st
     places: dict[str, tuple[list[str], list[str]]] = {}
     for section in sections:
         place = f"p{section.pages[0]}" if section.pages else f"part {section.ordinals[0] + 1}"
-        heading = (section.headings[-1] if section.headings else section.opening)[:LONGEST_HEADING]
+        heading = _shortened(section.headings[-1] if section.headings else section.opening)
         headings, _ = places.setdefault(place, ([], []))
         if heading not in headings:
             headings.append(heading)

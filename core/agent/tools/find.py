@@ -18,6 +18,10 @@ PAGE = 50
 PLACES = 500
 """The most pages and sections that one call names, shared among its documents."""
 MOST_UNREAD = 20
+UNREAD = (
+    "Unless the question is about other documents only, say that these could not be read, or only "
+    "in part"
+)
 
 Phrase = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -31,7 +35,7 @@ class Find(Tool):
     also: list[Phrase] = Field(default=[], max_length=10)
     """Other forms that count, such as the plural."""
     document: str = ""
-    """Only this document or folder."""
+    """Only this document or folder. Give it whenever the question is about one."""
     skip: NonNegativeInt = 0
 
     async def run(self, context: AnswerContext) -> str | Results:
@@ -96,7 +100,7 @@ async def _unread(context: AnswerContext, within: Sequence[str]) -> str:
     if len(paths) > MOST_UNREAD:
         lines.append(f"and {len(paths) - MOST_UNREAD} more")
     if lines:
-        lines.insert(0, f"Say that these could not be read, or only in part ({len(paths)}):")
+        lines.insert(0, f"{UNREAD} ({len(paths)}):")
     if status.is_behind or library.indexer.lag:
         lines.append("The index is behind the folder just now, so new files may be missing.")
     return "\n".join(lines) or "Every document could be read."

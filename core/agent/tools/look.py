@@ -1,13 +1,13 @@
 """The `look` tool, which shows the model a page or a picture as a person would see it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-from core.agent.citations.pictures import picture_citation
+from core.agent.citations.pictures import ShownPicture, page_label, picture_citation
 from core.agent.context import AnswerContext
 from core.agent.tools.document_lookup import find_attachment, open_document
 from core.agent.tools.read import page_ranges
@@ -54,7 +54,7 @@ class Look(Tool):
     file, the N of ⟦picture N⟧."""
     pages: str = Field(default="", max_length=100)
     """Such as "1-48" or "3-6, 20": up to 48 pages, shown small on 4 images, to count or find
-    things across them. Fewer pages come larger."""
+    things across them. Up to four pages come at full size."""
     picture: PositiveInt | None = None
     """The N of ⟦picture N⟧, to see only that one of a slide's pictures."""
     part: Part = "all"
@@ -79,13 +79,16 @@ class Look(Tool):
             views = [await _view(context, source, group, part) for group in groups]
         except Unreadable as cause:
             raise ToolError(f"Could not show {name}: {cause}.") from None
+        printed = {}
+        if isinstance(source, Document):
+            printed = await context.library.catalog.printed_numbers(context.question.scope, source)
         blocks, citable = [], []
         for group, view in zip(groups, views, strict=True):
             image = image_block(view.data, view.media_type)
-            blocks += [text_block(f"{name}, {_span(group)}:"), image]
-            for place in group:
-                citation = picture_citation(source, place.page, place.locator, place.picture)
-                citable.append(context.show_picture(citation, image))
+            label = f"{name}, {_label(group, part, printed)}"
+            blocks += [text_block(f"{label}:"), image]
+            citations = (picture_citation(source, p.page, p.locator, p.picture) for p in group)
+            citable += context.show_picture(ShownPicture(image, label, tuple(citations)))
         if others := places[size * len(groups) :]:
             blocks.append(text_block(self._not_shown(others)))
         return Images(blocks, citable)
@@ -165,9 +168,25 @@ async def _view(
     return await library.pictures.view(scope, source, places[0].number, part)
 
 
+def _label(places: Sequence[_Place], part: Part | Area, printed: Mapping[int, str]) -> str:
+    """Say what an image shows, so that a part is not taken for the whole page."""
+    if len(places) > 1:
+        return f"{_span(places)}, shown small"
+    (place,) = places
+    whole = place.locator if place.picture else page_label(place.number, printed)
+    if part == "all":
+        return whole
+    if isinstance(part, str):
+        return f"{whole}, only its {part} corner, enlarged"
+    left, top, right, bottom = part
+    return f"{whole}, only {left:.0%}-{right:.0%} across and {top:.0%}-{bottom:.0%} down, enlarged"
+
+
 def _span(places: Sequence[_Place]) -> str:
-    first, last = places[0].locator, places[-1].locator
-    return first if len(places) == 1 else f"{first} to {last}"
+    """Name the places, as a range if there is no gap between them."""
+    if len(places) > 1 and places[-1].number - places[0].number == len(places) - 1:
+        return f"{places[0].locator} to {places[-1].locator}"
+    return "; ".join(place.locator for place in places)
 
 
 def _place(passage: Passage, number: int) -> _Place:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from pydantic import Field, PositiveInt
 
@@ -108,8 +109,12 @@ def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:
 
 
 def _place(passages: Sequence[Passage]) -> str:
-    """Say where the passages are, such as `, pages 3-5`, for a progress message."""
+    """Say where the passages are, such as `, pages 3-5, 9`, for a progress message."""
     first, last = passages[0], passages[-1]
     if first.page and first.page != last.page:
-        return f", {first.locator.split()[0]}s {first.page}-{last.page}"
+        pages = sorted({passage.page for passage in passages if passage.page})
+        in_a_row = groupby(enumerate(pages), lambda pair: pair[1] - pair[0])
+        runs = ([page for _, page in run] for _, run in in_a_row)
+        listed = (f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+        return f", {first.locator.split()[0]}s {', '.join(listed)}"
     return f", {first.locator}" if first.locator and first.locator == last.locator else ""

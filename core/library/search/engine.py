@@ -158,18 +158,23 @@ class SearchEngine:
             list_occurrences, database, documents, possible, phrases, part
         )
 
-    async def on_named_pages(self, scope: Scope, document: Document, question: str) -> list[Hit]:
-        """Returns the passages of a document on the pages that a question names."""
+    async def named_pages(self, scope: Scope, document: Document, question: str) -> list[int]:
+        """Returns the places in a document of the pages that a question names."""
         if not document.pages:
             return []
-        catalog = Catalog(self._db)
         pages = end_pages(question, document.pages)
         if numbers := page_numbers(question):
-            pages += pages_meant(numbers, await catalog.printed_numbers(scope, document))
+            pages += pages_meant(numbers, await Catalog(self._db).printed_numbers(scope, document))
+        return [page for page in dict.fromkeys(pages) if 1 <= page <= document.pages]
+
+    async def on_named_pages(self, scope: Scope, document: Document, question: str) -> list[Hit]:
+        """Returns the passages of a document on the pages that a question names."""
+        catalog = Catalog(self._db)
+        pages = await self.named_pages(scope, document, question)
         label = await self.label(scope, document) if pages else ""
         return [
             Hit(document, passage, label)
-            for page in dict.fromkeys(pages)
+            for page in pages
             for passage in await catalog.passages(scope, document, range(page, page + 1))
         ]
 

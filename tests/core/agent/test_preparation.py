@@ -42,9 +42,11 @@ async def test_a_named_page_comes_by_both_numbers_with_the_outline(ask, claude_s
     await put_files({"9f3ac01b.pdf": manual(70)})
     await ask("What is on page 17 of 9f3ac01b.pdf?", options={"passages": 2})
     request = claude_server.requests[0]
-    assert shown(request) == ["Step 17 turns valve 119.", "Step 19 turns valve 133."]
+    assert shown(request)[:2] == ["Step 17 turns valve 119.", "Step 19 turns valve 133."]
     for fact in ("It has 70 pages.", "Page 19 of the file is printed as page 17.", "p70: Step 70"):
         assert fact in request
+    assert "Picture: 9f3ac01b.pdf, page 19 (printed as 17)" in request
+    assert "Picture: 9f3ac01b.pdf, page 17 (printed as 15)" in request
 
 
 @pytest.mark.parametrize("question", [GERMAN, BURIED, "What is the B&B cap?"])

@@ -81,6 +81,8 @@ It is every 12 months. <- It is reviewed annually.
 It is 1 week. <- Give a week's notice.
 It costs $0. <- It is free.
 They lapse on March 31. <- They lapse on 31 March.
+It ran 18 July to 30 September 2013. <- Survey of July 18-September 30, 2013.
+It ran July 18-September 30, 2013. <- It ran from July 18 to September 30, 2013.
 They lapse on 31 March 2026. <- Deadline | 2026-03-31
 They lapse on the 31st of March, 2026. <- Deadline 3/31/26
 They lapse on 2026-03-31. <- Frist: 31.03.2026

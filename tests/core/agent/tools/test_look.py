@@ -87,9 +87,45 @@ async def test_a_corner_is_enlarged(ask, claude_server, put_files):
     image.paste("blue", (150, 150, 400, 400))
     image.save(data, "PNG")
     await put_files({"a.png": data.getvalue()})
-    claude_server.script(Use("look", document="a.png", part="bottom right"), "Nothing.")
+    claude_server.script(
+        Use("look", document="a.png", part="bottom right"), Cite("Blue.", STAND_IN)
+    )
     await ask("Hello")
     assert colours(claude_server.requests[-1]) == [BLUE]
+    for request in (claude_server.requests[-1], claude_server.judged[-1]):
+        assert "a.png, page 1, only its bottom right corner, enlarged" in request
+
+
+async def test_a_chart_among_the_best_hits_comes_with_the_question(
+    ask, claude_server, put_files, folder
+):
+    with pymupdf.open(stream=pdf("Staff numbers", "Zebra sales by year")) as document:
+        document[1].insert_image((72, 220, 472, 520), stream=png("blue"))
+        for at, label in enumerate(("10", "20", "30")):
+            document[1].insert_text((150, 300 + 50 * at), label)
+        await put_files({"a.pdf": document.tobytes()})
+    claude_server.script(Cite("They were 47.", STAND_IN))
+    answer = await ask("What were zebra sales?")
+    assert [(c.kind, c.page) for c in answer.citations] == [("picture", 2)]
+    assert (answer.trace.model_calls, len(images(claude_server.judged[-1].body))) == (1, 1)
+
+    # An answer that does not cite the picture is checked as if there were none.
+    claude_server.script(*[Reply(Cite("There are sales.", "Zebra"), " They were 47.")] * 2)
+    assert (await ask("What were zebra sales?")).trace.failed_checks == ["47"]
+    assert not images(claude_server.judged[-1].body)
+
+    (folder / "a.pdf").write_bytes(pdf("Not indexed yet"))
+    await ask("What were zebra sales?")
+    assert not images(claude_server.requests[-1].body)
+
+
+async def test_pages_that_lie_apart_are_not_called_a_range(ask, claude_server, put_files):
+    await put_files({"a.pdf": pdf(*"ABCDEFG")})
+    read = Use("read", document="a.pdf", pages="1-2, 7")
+    claude_server.script(read, Reply(read, Use("look", document="a.pdf", pages="1-3, 6-7")), "No.")
+    await ask("Hello")
+    assert "a.pdf, pages 1-2, 7 is already above" in claude_server.requests[-1]
+    assert "a.pdf, page 1; page 2; page 3; page 6, shown small" in claude_server.requests[-1]
 
 
 async def test_any_part_of_a_turned_page_is_enlarged(ask, claude_server, put_files):
@@ -115,7 +151,7 @@ async def test_many_pages_come_as_contact_sheets_and_each_can_be_cited(
     assert [max(image.size) <= SIDE for image in images(request.body)] == [True] * 4
     assert "page 37 to page 48" in request and "Not shown: page 49 to page 50." in request
     assert (cited.kind, cited.locator) == ("picture", "page 1")
-    assert images(check.body) == images(request.body)[:1]
+    assert images(check.body) == images(request.body)
 
     scope, pictures = Scope(session="one"), {f"image{n}.png": png("red") for n in range(1, 7)}
     await library.attachments.add(scope, "message", "person", "b.docx", word_with(pictures))

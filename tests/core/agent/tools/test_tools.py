@@ -63,7 +63,7 @@ async def test_pages_are_read_and_cited(ask, claude_server, put_files, progress)
     assert re.findall(r"\w+(?= is \d)", claude_server.requests[1].text) == ["Beta", "Delta"]
     assert (answer.citations[0].page, answer.citations[0].locator) == (4, "page 4")
     assert (answer.trace.files_read, answer.trace.flawed) == (["report.pdf"], False)
-    assert progress[0].activity == "Reading report.pdf, pages 2-4"
+    assert progress[0].activity == "Reading report.pdf, pages 2, 4"
 
 
 async def test_a_section_is_read_by_its_heading(use):
