@@ -30,7 +30,7 @@ CLAUSE_ENDS = ("? ", "？", "; ", ". ", ", ", " ")
 
 def split_into_passages(reading: Reading) -> list[Passage]:
     """Splits a reading into passages of about `SIZE` characters, or `TABLE_SIZE` for tables."""
-    splitter = _Splitter(reading.unit)
+    splitter = _Splitter(reading.unit, reading.is_deck)
     for block in reading.blocks:
         lead_in = splitter.lead_in_left_behind(block)
         splitter.turn_to(block.page)
@@ -71,6 +71,7 @@ class _Splitter:
     """Collects lines, and ends a passage when it is full or a page or section ends."""
 
     unit: str
+    is_deck: bool = False
     passages: list[Passage] = field(default_factory=list)
     page: int | None = None
     headings: list[Heading] = field(default_factory=list)
@@ -96,6 +97,9 @@ class _Splitter:
     def turn_to(self, page: int | None) -> None:
         if page == self.page:
             return
+        if self.is_deck and self.page:
+            self.close()
+            self.headings = []
         # A heading at the foot of a page goes with its text on the next.
         has_text = self.lines or (self.passages and self.passages[-1].page == self.page)
         if self.unit == "page" and has_text and self.page and page == self.page + 1:

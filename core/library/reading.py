@@ -141,6 +141,8 @@ class Reading:
     """What is unread or unsure on a page. Each of its passages says so."""
     caveat: str | None = None
     """Why text that is all there may have errors. Unlike `problem`, only `status` shows it."""
+    is_deck: bool = False
+    """Whether its pages are slides, each of which ends its own headings."""
 
 
 Reader = Callable[[Path, ReadingOptions], Reading]

@@ -32,6 +32,18 @@ class RunningHeads:
     """Those of `lines` that say something which the pages before did not."""
     printed_numbers: dict[int, str] = field(default_factory=dict)
 
+    def page_numbers(self) -> dict[int, str]:
+        """Returns the printed numbers, and those that follow from them.
+
+        The page that opens a chapter often bears none, and on a scan many cannot be read.
+        """
+        numbers = [(p, int(n)) for p, n in sorted(self.printed_numbers.items()) if n.isdecimal()]
+        implied = {page - 1: "1" for page, number in numbers if number == 2 and page > 1}
+        for (last, before), (page, number) in pairwise(numbers):
+            if page - last == number - before:
+                implied |= {last + step: str(before + step) for step in range(1, page - last)}
+        return implied | self.printed_numbers
+
     def restarts(self) -> list[int]:
         """Returns the pages on which a part with its own page numbers begins, such as an annex."""
         numbers = [(p, int(n)) for p, n in sorted(self.printed_numbers.items()) if n.isdecimal()]
@@ -90,8 +102,10 @@ def _may_run(line: TextLine, height: float, body_size: float, is_alone: bool) ->
     # A web page that was printed has its page numbers wherever its text ends.
     if is_alone and BARE.fullmatch(line.text):
         return True
-    in_margin = line.top < MARGIN * height or line.bottom > (1 - MARGIN) * height
-    return in_margin and line.size <= 1.15 * body_size
+    # Larger type at the top may be a heading. At the foot it only shows that the body is small.
+    if line.bottom > (1 - MARGIN) * height:
+        return line.size <= 1.5 * body_size
+    return line.top < MARGIN * height and line.size <= 1.15 * body_size
 
 
 def _patterns(text: str, page: int) -> Iterator[tuple[Pattern, str]]:

@@ -32,6 +32,7 @@ from core.library.reading import (
 )
 
 MUPDF_ERRORS = (RuntimeError, ValueError, mupdf.FzErrorBase)
+SCREENS = (4 / 3, 16 / 10, 16 / 9)
 NOT_YET_SCANNED = "part of this page is a picture, whose text has not been read"
 RECOGNISED = "this page is a scan, so check exact figures against its picture"
 SCANNERS_TEXT = "the text is what another program read from a scan, and may have errors"
@@ -95,7 +96,8 @@ def read_open_pdf(
         problem="; ".join(filter(None, (damage, on_pages(unchecked, UNCHECKED)))) or None,
         caveat=on_pages(recognised, SCANNERS_TEXT),
         date_is_stated=bool(stated_date(opening)),
-        printed_numbers=heads.printed_numbers | _labels(document),
+        printed_numbers=heads.page_numbers() | _labels(document),
+        is_deck=all(map(_is_slide, pages)),
         typed={page.number: page.typed for page in pages if page.typed},
         provisional=[number for number in in_doubt if number not in regions],
         doubts=dict.fromkeys(recognised, RECOGNISED)
@@ -161,6 +163,11 @@ def _new_stamps(stamps: list[str], before: list[str]) -> list[str]:
         if stamp not in before and not is_cut:
             new.append(stamp)
     return new
+
+
+def _is_slide(page: PdfPage) -> bool:
+    """Tells whether a page has the shape of a screen, which no common size of paper has."""
+    return any(abs(page.text.width - shape * page.height) < 0.01 * page.height for shape in SCREENS)
 
 
 def _largest(first_page: list[Piece], body_size: float) -> str:

@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import pymupdf
 
-from core.library.layout.lines import RIGHT_TO_LEFT, TextLine, mirror, reads_leftwards
+from core.library.layout.lines import RIGHT_TO_LEFT, TextLine, mirror, reads_leftwards, space
 from core.library.layout.regions import Region
 from core.library.readers.common.elements import raised
 from core.library.readers.pdf.right_to_left import Glyph, in_reading_order
@@ -59,7 +61,21 @@ def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Gly
         if RIGHT_TO_LEFT.search(words) and abs(line["dir"][1]) < SLANT:
             yield line, in_reading_order(drawn, leftwards or reads_leftwards(words))
         else:
-            yield line, drawn
+            yield line, drawn if " " in words else _with_spaces(drawn, _main_span(line)["size"])
+
+
+def _with_spaces(glyphs: list[Glyph], size: float) -> list[Glyph]:
+    """Adds the spaces that MuPDF misses where type is set so tightly that its letters overlap."""
+    gaps = [after["bbox"][0] - before["bbox"][2] for before, after in pairwise(glyphs)]
+    if not gaps or not -0.1 * size < median(gaps) < -0.01 * size:
+        return glyphs
+    spaced = glyphs[:1]
+    for gap, (before, after) in zip(gaps, pairwise(glyphs), strict=True):
+        if gap > 0.1 * size and before["c"].isalpha() and space(before["c"], after["c"]):
+            box = before["bbox"][2], after["bbox"][1], after["bbox"][0], after["bbox"][3]
+            spaced.append({**after, "c": " ", "bbox": box})
+        spaced.append(after)
+    return spaced
 
 
 def _glyphs(line: dict[str, Any]) -> list[Glyph]:

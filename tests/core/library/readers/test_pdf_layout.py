@@ -5,6 +5,7 @@ from core.library.layout.lines import TextLine
 from core.library.layout.regions import Region, dump_regions, load_regions, share_out
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
+from core.library.readers.pdf.glyphs import oriented_lines
 from core.library.readers.pdf.layout_model import analyse
 from core.library.readers.pdf.right_to_left import in_reading_order
 from core.library.reading import Heading, Paragraph, Reading, ReadingOptions, Table
@@ -217,3 +218,31 @@ def test_a_table_keeps_its_own_heading_and_its_lead_in_however_long_or_far():
         (("Fees", "In euros, they are:"), "C | D\n3 | 4"),
         (("Fines",), "Fines\nNone."),
     ]
+
+
+@pytest.mark.parametrize(("size", "later"), [((960, 540), ()), ((842, 595), ("Holidays",))])
+def test_the_heading_of_a_slide_ends_with_it(size, later):
+    reading = read("a.pdf", pdf([(72, 100, "Holidays", 24, "hebo"), *BODY], BODY, size=size))
+    assert [p.headings for p in split_into_passages(reading)] == [("Holidays",), later]
+
+
+def test_pages_without_a_number_take_it_from_their_neighbours():
+    def page(number):
+        return [*BODY, (72, 800, "Issue B", 14, "helv"), (500, 800, str(number), 14, "helv")]
+
+    reading = read("a.pdf", pdf(BODY, BODY, page(2), page(3), BODY, page(5), BODY))
+    assert reading.printed_numbers == {2: "1", 3: "2", 4: "3", 5: "4", 6: "5"}
+
+
+def test_words_in_tight_type_stay_apart():
+    def write(document):
+        left = 72
+        for letter in "Our findings":
+            if letter != " ":
+                document[0].insert_text((left, 100), letter, fontsize=20)
+            left += 3.4 if letter == " " else pymupdf.get_text_length(letter, fontsize=20) - 0.8
+
+    with pymupdf.open(stream=edited(pdf([]), write)) as document:
+        text = document[0].get_textpage()
+        assert text.extractText().strip() == "Ourfindings"
+        assert oriented_lines(text)[0][0].text == "Our findings"
