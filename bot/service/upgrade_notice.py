@@ -21,11 +21,13 @@ TOLD_FORMAT = "upgrade.told_format"
 POLL_SECONDS = 2
 RETRY_SECONDS = 600
 """Each refusal adds this to the pause before the next try."""
-BEFORE_MCP = 16
+BEFORE_HISTORY_AND_MCP = 16
 UPGRADED = "**Threadlore was upgraded.**"
-MORE = "These are new. Each costs money, and sends what it needs to Anthropic's Claude:"
+MORE = "I now also send these to Anthropic's Claude, which costs money:"
 NO_MORE = "With the present settings nothing costs more, and nothing more is sent to Anthropic."
 NO_KEY = "No key for Claude is set, so none of this happens yet."
+HISTORY_OFF = "I search no channel's history unless you set `index_history`."
+EDITORS = "An editor connected with `threadlore mcp` can read documents and ask at your cost."
 WHERE = "The settings are in `threadlore.toml`, and `threadlore usage` shows what is spent."
 
 
@@ -44,15 +46,22 @@ def _novelties(settings: Settings) -> Iterator[tuple[str, str, list[Novelty]]]:
     """Yield each kind of occasion, with the budget that caps it and what is new there."""
     agent, memory, chat = settings.agent, settings.memory, settings.chat
     always = [
-        Novelty(12, "a check of each sentence (`agent.check_sentences`)", agent.check_sentences),
-        Novelty(14, "a match with earlier answers (`memory.reworded`)", memory.reworded),
-        Novelty(12, "short calls that rewrite a search or choose what bears on it"),
+        Novelty(
+            12,
+            "the answer, to check each sentence (`agent.check_sentences`)",
+            agent.check_sentences,
+        ),
+        Novelty(14, "earlier answers, to find one that fits (`memory.reworded`)", memory.reworded),
+        Novelty(12, "the question again, to reword a search or choose notes and rules"),
     ]
     yield "With a question", "daily_usd", always
     when_needed = [
-        Novelty(12, "pictures of pages, forwards and a thread's earlier files"),
+        Novelty(12, "pages as pictures"),
         Novelty(16, "many pages at once as small pictures, to find a chart"),
-        Novelty(15, "whole documents for a summary (`agent.max_summary_usd`)"),
+        Novelty(12, "forwards and a thread's earlier files"),
+        Novelty(12, "text from archives and other newly readable files (`.threadloreignore`)"),
+        Novelty(16, "text from scans in mail and archives (`ocr.enabled`)", settings.ocr.enabled),
+        Novelty(15, "whole documents, for a summary (`agent.max_summary_usd`)"),
         Novelty(15, "colleagues' replies, to offer them as notes", bool(settings.approvers)),
         Novelty(16, "what people said in channels (`index_history`)", settings.indexes_history),
         Novelty(16, "questions from MCP clients over HTTP (`mcp.http`)", settings.mcp.http),
@@ -61,19 +70,23 @@ def _novelties(settings: Settings) -> Iterator[tuple[str, str, list[Novelty]]]:
     unasked = [
         Novelty(
             12,
-            "descriptions of unrestricted Office pictures and of new file types "
+            "unrestricted Office pictures and the start of newly readable files, to describe them "
             "(`memory.summaries`)",
             memory.summaries,
         ),
         Novelty(
             16,
-            "one-line summaries of the documents in `[[folders]]` (`memory.summaries`)",
+            "the start of each unrestricted document in `[[folders]]` (`memory.summaries`)",
             memory.summaries and bool(settings.folders),
         ),
-        Novelty(15, "late answers (`chat.late_answers_per_day`)", chat.late_answers_per_day > 0),
+        Novelty(
+            15,
+            "open questions with new text, to answer them late (`chat.late_answers_per_day`)",
+            chat.late_answers_per_day > 0,
+        ),
     ]
     yield "Unasked", "background_usd", unasked
-    review = "the review reads every message in my threads (`review.enabled`)"
+    review = "every message in my threads, for the review (`review.enabled`)"
     yield "Each week", "learning_usd", [Novelty(12, review, settings.review.enabled)]
 
 
@@ -88,19 +101,14 @@ def notice(settings: Settings, earlier: int, has_key: bool) -> str:
                 f"- **{occasion}**, within `budget.{budget}` (${cap:g}): {'; '.join(new)}."
             )
     closing = [NO_KEY] if lines and not has_key else []
-    if earlier <= BEFORE_MCP:
-        closing.append(_only_if_chosen(settings))
+    if earlier <= BEFORE_HISTORY_AND_MCP:
+        closing += [EDITORS] if settings.indexes_history else [HISTORY_OFF, EDITORS]
     parts = [
         f"{UPGRADED} {MORE if lines else NO_MORE}",
         "\n".join(lines),
         " ".join([*closing, WHERE]),
     ]
     return "\n\n".join(filter(None, parts))
-
-
-def _only_if_chosen(settings: Settings) -> str:
-    editors = "An editor that is given `threadlore mcp` can read documents and ask at your cost."
-    return editors if settings.indexes_history else f"`index_history` is off. {editors}"
 
 
 class UpgradeNotice:

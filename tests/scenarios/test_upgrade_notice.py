@@ -62,6 +62,15 @@ async def test_it_waits_for_a_channel_that_takes_it_and_comes_once(bot, chat, ho
     assert "memory.reworded" not in post.text
 
 
+async def test_a_home_of_the_last_release_hears_only_what_is_new_to_it(bot, chat, home):
+    load(home, "format-16.sql")
+    await bot.start(report_channels=[chat.qualified(chat.channel)])
+    await eventually(lambda: is_told(bot))
+    [post] = chat.posts()
+    assert "to find a chart" in post.text
+    assert "check_sentences" not in post.text
+
+
 async def test_a_new_home_gets_none(bot, chat):
     await bot.start(report_channels=[chat.qualified(chat.channel)])
     await eventually(lambda: is_told(bot))
@@ -69,12 +78,14 @@ async def test_a_new_home_gets_none(bot, chat):
 
 
 def test_it_names_only_what_the_earlier_format_lacked_and_the_settings_turn_on():
-    assert "`index_history` is off" in notice(Settings(), 16, has_key=True)
+    assert "unless you set `index_history`" in notice(Settings(), 16, has_key=True)
     assert "nothing costs more" in notice(Settings(), 17, has_key=True)
     recent = notice(EVERYTHING_ON, 16, has_key=True)
     assert "(`index_history`)" in recent
     assert "mcp.http" in recent
+    assert "scans in mail" in recent
     assert "check_sentences" not in recent
+    assert "newly readable" not in recent
     assert "memory.summaries" in notice(Settings(), 9, has_key=True)
     assert "memory.summaries" not in notice(Settings(budget={"background_usd": 0}), 9, True)
     assert "No key" in notice(Settings(), 9, has_key=False)
@@ -83,7 +94,7 @@ def test_it_names_only_what_the_earlier_format_lacked_and_the_settings_turn_on()
 def test_it_is_a_few_lines_and_each_setting_in_it_exists():
     text = notice(EVERYTHING_ON, 9, has_key=True)
     assert len([line for line in text.splitlines() if line]) <= 6
-    named = [name for name in re.findall("`(.*?)`", text) if not name.startswith("threadlore")]
+    named = [name for name in re.findall("`(.*?)`", text) if "threadlore" not in name]
     assert len(named) > 10
     for name in named:
         table, _, key = name.rpartition(".")
