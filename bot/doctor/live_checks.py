@@ -8,6 +8,7 @@ from bot.doctor.request_checks import OTHER_MODEL, UNEXPECTED, check_requests, r
 from bot.service.health.alerts import retirement
 from core.chat.clock import skew_of
 from core.chat.events import Address
+from core.chat.names import names_of
 from core.chat.platform import Finding, Gone, Platform, PlatformError
 from core.chat.platform_ids import is_group, platform_of, workspaces_in
 from core.dispatch.access_settings import AccessOptions
@@ -103,8 +104,8 @@ def _roles(access: AccessOptions) -> dict[str, str]:
 
 async def _person(platform: Platform, subject: str, identifier: str) -> Finding:
     if is_group(identifier):
-        return Advisory(subject, "a group's id is not checked", "A wrong one grants nothing.")
-    fix = f"Copy the person's id from their profile in {platform.name.title()}."
+        return await _group(platform, subject, identifier)
+    fix = "Take the id out of the settings. `threadlore config` finds a person by name."
     try:
         person = await platform.person(identifier)
     except Gone:
@@ -116,15 +117,29 @@ async def _person(platform: Platform, subject: str, identifier: str) -> Finding:
     return Finding(subject, person.name)
 
 
+async def _group(platform: Platform, subject: str, identifier: str) -> Finding:
+    """Look up a user group or role. A wrong one grants nothing, so it is only a note."""
+    if (names := names_of(platform)) is None:
+        return Advisory(subject, "a group's id is not checked", "A wrong one grants nothing.")
+    try:
+        known = {group.id: group.name for group in await names.groups()}
+    except PlatformError as error:
+        return Advisory(subject, str(error), "Try again.")
+    if identifier not in known:
+        fix = "It grants nothing. `threadlore config` finds a group by its name."
+        return Advisory(subject, "the bot knows no such group", fix)
+    return Finding(subject, known[identifier])
+
+
 async def _channel(
     platform: Platform, subject: str, identifier: str, places: Collection[str] = ()
 ) -> Finding:
     try:
-        await platform.channel(Address(platform.name, identifier.partition(":")[2]))
+        channel = await platform.channel(Address(platform.name, identifier.partition(":")[2]))
     except PlatformError as error:
         detail = "the bot knows no such place" if isinstance(error, Gone) else str(error)
         fix = "Its entry does nothing until the id is right and the bot can see the place."
         if places:
             fix += f" The bot is in {', '.join(places)}."
         return Finding(subject, detail, fix)
-    return Finding(subject, "the bot can see it")
+    return Finding(subject, f"the bot can see {f'#{channel.name}' if channel.name else 'it'}")

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.access.name_lookup import CHANNEL, NameLookup
 from bot.config.environment import read_environment
 from bot.config.home_location import check_pair, find_folder, home_of
 from bot.config.settings import Settings, read_settings
@@ -98,12 +99,16 @@ async def _examine_parts(setup: Setup, is_live: bool, post_in: str) -> AsyncIter
 async def _examine_platforms(
     platforms: dict[str, Platform], settings: Settings, post_in: str
 ) -> AsyncIterator[Finding]:
+    if "#" in post_in:
+        try:
+            post_in = (await NameLookup(platforms, {}).find(post_in, CHANNEL)).id
+        except UserError as error:
+            yield Finding(f"Test in {post_in}", str(error), AGAIN)
+            post_in = ""
     if post_in and ":" not in post_in and len(platforms) == 1:
         post_in = f"{next(iter(platforms))}:{post_in}"
     if post_in and post_in.partition(":")[0] not in platforms:
-        fix = (
-            f"Give a channel's id, such as {example_channels()[0]}, and set that platform's tokens."
-        )
+        fix = f"Give a channel as '#ops' or {example_channels()[0]}, and set its platform's tokens."
         yield Finding(f"Test in {post_in}", "that is no channel of a platform with tokens", fix)
     for name, platform in platforms.items():
         try:

@@ -148,7 +148,18 @@ async def test_live_passes_ids_that_the_platform_knows_and_posts_nothing(doctor,
     assert not found["fail"]
     assert has(found["ok"], f"Approver {person}: Asker")
     assert has(found["ok"], f"Served {chat.place}")
+    assert has(found["ok"], f"Restricted to {channel}: the bot can see #general")
     assert not chat.posts()
+
+
+async def test_groups_are_looked_up_and_a_test_channel_is_taken_by_name(doctor, home, chat):
+    group = chat.add_group("leads")
+    home.settings.write_text(f'{QUICK}approvers = ["{group}", "{group}0"]\n')
+    found = await doctor("--post", "#general")
+    assert has(found["ok"], f"Approver {group}: leads")
+    assert has(found["note"], f"Approver {group}0: the bot knows no such group")
+    assert has(found["ok"], f"Test in {chat.qualified(chat.channel)}")
+    assert has((await doctor("--post", "#genral"))["fail"], "Did you mean #general?")
 
 
 async def test_live_fails_each_mistyped_id(doctor, home, chat):
