@@ -91,9 +91,10 @@ async def check_restrictions(restrictions: Restrictions, home: Home) -> None:
 @contextmanager
 def _bar(title: str, show: bool) -> Iterator[Callable[[int, int], None]]:
     """Yield a callback that draws a progress bar on stderr, once there is something to do."""
-    console = Console(stderr=True)
+    # While it shows, log lines are printed above it. They stay whole, to be copied or searched.
+    console = Console(stderr=True, soft_wrap=True)
     columns = (TextColumn(title), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    progress = Progress(*columns, console=console, redirect_stdout=False, redirect_stderr=False)
+    progress = Progress(*columns, console=console, redirect_stdout=False)
     task = progress.add_task(title)
 
     def advance(done: int, total: int) -> None:
