@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pathlib import PurePosixPath
 from typing import Any
 
-from bot.access.edits import AccessEdits, folder_path
-from bot.access.labels import cautions, label
+from bot.access.edits import AccessEdits, folder_path, not_restricted
+from bot.access.labels import cautions, distinct_labels, label
 from bot.access.name_lookup import CHANNEL, PEOPLE, PERSON, PLACE, Ambiguous, NameLookup
 from bot.access.overview import Overview, describe_all
 from bot.access.who_sees import file_at, who_sees
@@ -70,7 +70,8 @@ class ConfigCommands:
             for one in documents
             if document and one.content == document.content and one != document
         ]
-        lines = [*file.lines(), *(one.line() for one in found)]
+        names = distinct_labels(one.case.about for one in found)
+        lines = [*file.lines(), *(one.line(names[one.case.about.id]) for one in found)]
         if not found:
             lines.append("No platform is set up, so it is seen only at the command line.")
         if not is_indexed:
@@ -104,7 +105,7 @@ class ConfigCommands:
         with suppress(UserError):
             lines += await self._check_exists(path)
         for viewer in viewers:
-            lines += cautions(viewer, is_viewer=True)
+            lines += self._edits.viewer_cautions(viewer)
         for outer in self._open_scope.hidden:
             if not is_same_path(outer, path) and self._open_scope.hides(outer, path):
                 lines.append(f"It lies in {outer}, so it is seen only where that is seen too.")
@@ -113,6 +114,8 @@ class ConfigCommands:
     async def shut_out(self, text: str, channels: Sequence[str], people: Sequence[str]) -> Report:
         path = folder_path(text, self._setup)
         entries = [e for e in self._setup.settings.restricted if is_same_path(e.path, path)]
+        if not entries:
+            raise not_restricted(path)
         if not (channels or people):
             raise UserError(
                 "Say who is no longer to see it, with --channel or --person. "
@@ -130,10 +133,11 @@ class ConfigCommands:
         overview = await self._save()
         if not any(is_same_path(path, former) for former in overview.unreleased):
             return Report([f"Removed the entry for {path}, which never matched anything."])
+        release = shlex.join(["threadlore", "release", path, "--folder", str(self._setup.folder)])
         return Report(
             [
                 f"Removed the entry for {path}, which stays hidden.",
-                f"To show it to everyone, run: threadlore release {shlex.quote(path)}",
+                f"To show it to everyone, run: {release}",
             ]
         )
 
@@ -141,14 +145,16 @@ class ConfigCommands:
         chosen = [await self._lookup.find(name, LISTS[key]) for name in names]
         for named in chosen:
             self._edits.add(key, named)
-        overview = await self._save()
-        return Report([getattr(overview, key)(), *(c for one in chosen for c in cautions(one))])
+        lines = [(await self._save()).listed(key)]
+        for named in chosen:
+            lines += cautions(named)
+        return Report(lines)
 
     async def remove(self, key: str, names: Sequence[str]) -> Report:
         for name in names:
             ids = getattr(self._setup.settings, key)
             self._edits.remove(key, (await self._lookup.find_among(name, LISTS[key], ids)).id)
-        return Report([getattr(await self._save(), key)()])
+        return Report([(await self._save()).listed(key)])
 
     async def set_owner(self, name: str, within: str | None) -> Report:
         place = None if within is None else await self._lookup.find(within, PLACE)

@@ -1,11 +1,11 @@
 """The changes that can be made to the access settings. None opens more than it is asked to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from bot.access.labels import label, name_of
+from bot.access.labels import cautions, label, name_of
 from bot.config.settings_file import SettingsFile, Table, add_id, remove_id, set_id, set_list
 from bot.errors import UserError
 from bot.setup import Setup
@@ -29,6 +29,10 @@ def folder_path(text: str, setup: Setup) -> str:
         return Restricted(path=text.encode(errors="replace").decode()).path
     except ValidationError as error:
         raise UserError(error.errors()[0]["msg"].removeprefix("Value error, ") + ".") from None
+
+
+def not_restricted(path: str) -> UserError:
+    return UserError(f"No entry restricts {path}. `threadlore config show` lists them.")
 
 
 class AccessEdits:
@@ -61,7 +65,7 @@ class AccessEdits:
     def unrestrict(self, path: str) -> None:
         """Remove a path's entries. The home's record keeps it hidden until it is released."""
         if not self._restricting(path):
-            raise UserError(f"No entry restricts {path}. `threadlore config show` lists them.")
+            raise not_restricted(path)
         while entries := self._restricting(path):
             self.file.remove_entry("restricted", entries[0])
 
@@ -108,16 +112,21 @@ class AccessEdits:
         places = [place.id, *([place.workspace.id] if place.workspace else [])]
         return platform_of(place.id) in ALWAYS_SERVED or any(map(self._entry, places))
 
+    def viewer_cautions(self, viewer: Named) -> Iterator[str]:
+        """Yield what the operator should know of someone who is to see a restricted path."""
+        yield from cautions(viewer)
+        if viewer.is_public:
+            yield f"{label(viewer)} is public, so anyone who joins it can read these answers."
+        if viewer.workspace and not self.is_served(viewer):
+            yield _not_served(viewer.workspace)
+
     def would_widen(self, place: Named) -> bool:
         """Whether a bare entry for a place would let it see more than it does."""
         return not self.is_served(place) or place.id in self._still_narrowed
 
     def set_owner(self, place: Named, owner: Named, earlier: Named | None = None) -> None:
         if not self.is_served(place):
-            raise UserError(
-                f"The bot does not answer in {label(place)}. "
-                f"To change that, run: threadlore config serve {place.id}"
-            )
+            raise UserError(_not_served(place))
         old_name = name_of(earlier) if earlier else ""
         set_id(self.serve(place), "owner", owner.id, name_of(owner), old_name)
 
@@ -136,3 +145,10 @@ class AccessEdits:
             for entry in self.file.entries("restricted")
             if is_same_path(Restricted(path=str(entry["path"])).path, path)
         ]
+
+
+def _not_served(place: Named) -> str:
+    return (
+        f"The bot does not answer in {label(place)}. "
+        f"To change that, run: threadlore config serve {place.id}"
+    )

@@ -1,5 +1,6 @@
 """How people and places are named to the operator."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from bot.config.settings_file import one_line
@@ -27,6 +28,16 @@ def labels(several: Iterable[Named]) -> str:
     return ", ".join(map(label, several))
 
 
+def distinct_labels(several: Iterable[Named]) -> dict[str, str]:
+    """Return each one's label by id. Where several share a label, each has its id added."""
+    by_id = {one.id: label(one) for one in several}
+    uses = Counter(by_id.values())
+    return {
+        identifier: text if uses[text] == 1 else f"{text} ({identifier})"
+        for identifier, text in by_id.items()
+    }
+
+
 def full_label(named: Named) -> str:
     """Return the name with all that tells it from another of the same name."""
     others = dict.fromkeys(one_line(name) for name in named.other_names)
@@ -40,7 +51,7 @@ def full_label(named: Named) -> str:
     return f"{label(named)} ({', '.join(details)})" if details else label(named)
 
 
-def cautions(named: Named, is_viewer: bool = False) -> Iterator[str]:
+def cautions(named: Named) -> Iterator[str]:
     """Yield what the operator should know of someone or something that a setting now names."""
     if not named.name:
         yield f"{named.id} could not be looked up, so check that it is right."
@@ -50,5 +61,3 @@ def cautions(named: Named, is_viewer: bool = False) -> Iterator[str]:
         yield f"The bot is not in {label(named)} yet. Invite it there."
     if named.is_guest:
         yield f"{label(named)} is a guest, and is answered only where guests are."
-    if named.is_public and is_viewer:
-        yield f"{label(named)} is public, so anyone who joins it can read these answers."

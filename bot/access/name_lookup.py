@@ -44,9 +44,8 @@ Kinds = Sequence[Kind]
 class Ambiguous(UserError):
     """Several have the name."""
 
-    def __init__(self, text: str, matches: Sequence[Named]) -> None:
-        listed = "".join(f"\n  {one.id}  {full_label(one)}" for one in matches)
-        super().__init__(f"{text} could mean any of these. Give its id instead:{listed}")
+    def __init__(self, text: str, matches: Sequence[Named], advice: str = "Give its id") -> None:
+        super().__init__(f"{text} could mean any of these. {advice} instead:{_listing(matches)}")
         self.text, self.matches = text, matches
 
 
@@ -90,8 +89,8 @@ class NameLookup:
                 if one.id in ids and one.id.startswith(platform) and _fold(name) in _spellings(one)
             ]
         if not matches:
-            present = "".join(f"\n  {one.id}  {full_label(one)}" for one in listed)
-            raise UserError(f"{one_line(text)} is not among these:{present or ' there are none.'}")
+            present = _listing(listed) or " there are none."
+            raise UserError(f"{one_line(text)} is not among these:{present}")
         return _only(text, matches)
 
     async def describe(self, identifier: str, kinds: Kinds) -> Named:
@@ -187,16 +186,18 @@ def as_id(text: str) -> str | None:
 
 
 def split_names(line: str) -> list[str]:
-    """Split a typed line into names and ids. A name may have spaces."""
+    """Split a typed line into names and ids.
+
+    A name may have spaces. After an `@` it may have commas too, as `@Lee, Pat` has.
+    """
     found: list[str] = []
-    for piece in line.split(","):
-        is_open = False
-        for word in piece.split():
-            if is_open and not (as_id(word) or re.match(r"(\w+:)?[@#]", word)):
-                found[-1] += f" {word}"
-            else:
-                found.append(word)
-                is_open = not as_id(word)
+    for gap, word in re.findall(r"([\s,]*)([^\s,]+)", line):
+        last = found[-1] if found else ""
+        is_open = last and not as_id(last) and ("," not in gap or "@" in last)
+        if is_open and not (as_id(word) or re.match(r"(\w+:)?[@#]", word)):
+            found[-1] += gap + word
+        else:
+            found.append(word)
     return found
 
 
@@ -204,8 +205,8 @@ def _parse(text: str, kinds: Kinds, platform: str = "") -> tuple[str, str, Kinds
     """Split `slack:@dana` into the platform, the name, and the kinds that its sign allows."""
     name = text.strip()
     prefix, _, rest = name.partition(":")
-    if prefix in PLATFORM_IDS:
-        platform, name = prefix, rest
+    if prefix.lower() in PLATFORM_IDS:
+        platform, name = prefix.lower(), rest
     if name.startswith(("@", "#")):
         signed = [kind for kind in kinds if SIGNS[kind] == name[0]]
         if not signed:
@@ -237,9 +238,16 @@ def _checked(identifier: str, kinds: Kinds) -> str:
 
 def _only(text: str, matches: Iterable[Named]) -> Named:
     distinct = list({one.id: one for one in matches}.values())
-    if len(distinct) > 1:
-        raise Ambiguous(one_line(text), distinct)
-    return distinct[0]
+    if len(distinct) == 1:
+        return distinct[0]
+    text, platforms = one_line(text), [platform_of(one.id) for one in distinct]
+    if alone := [f"{name}:{text}" for name in platforms if platforms.count(name) == 1]:
+        raise Ambiguous(text, distinct, f"Write {' or '.join(alone)}, or give its id")
+    raise Ambiguous(text, distinct)
+
+
+def _listing(several: Iterable[Named]) -> str:
+    return "".join(f"\n  {one.id}  {full_label(one)}" for one in several)
 
 
 def _unknown(text: str, name: str, kinds: Kinds, known: Iterable[Named]) -> str:
@@ -271,4 +279,5 @@ def _spellings(named: Named) -> set[str]:
 
 
 def _fold(name: str) -> str:
-    return unicodedata.normalize("NFKC", one_line(name)).casefold()
+    """Drop the differences that nobody types: of case, of encoding and between apostrophes."""
+    return unicodedata.normalize("NFKC", one_line(name)).casefold().replace("\u2019", "'")

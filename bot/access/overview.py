@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.access.labels import label, labels, name_of
+from bot.access.labels import distinct_labels, name_of
 from bot.access.name_lookup import CHANNEL, PEOPLE, PLACE, Kinds, NameLookup
 from core.chat.names import Named
 from core.dispatch.access_settings import AccessOptions, Served
+
+TITLES = {"approvers": "Approvers", "report_channels": "Report channels"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +23,7 @@ class Overview:
     still_narrowed: Mapping[str, Sequence[str]]
 
     def lines(self) -> Iterator[str]:
-        yield self.approvers()
-        yield self.report_channels()
+        yield from map(self.listed, TITLES)
         yield from map(self.served, self.access.served)
         for place, paths in self.still_narrowed.items():
             yield f"No entry, but sees only {', '.join(paths)}: {self._labels([place])}"
@@ -32,11 +33,9 @@ class Overview:
         if not (self.access.restricted or self.unreleased):
             yield "Restricted: nothing"
 
-    def approvers(self) -> str:
-        return f"Approvers: {self._labels(self.access.approvers) or 'none'}"
-
-    def report_channels(self) -> str:
-        return f"Report channels: {self._labels(self.access.report_channels) or 'none'}"
+    def listed(self, key: str) -> str:
+        """Describe `approvers` or `report_channels`."""
+        return f"{TITLES[key]}: {self._labels(getattr(self.access, key)) or 'none'}"
 
     def served(self, entry: Served) -> str:
         terms = entry.model_dump(exclude_unset=True, exclude={"place", "paths", "owner"})
@@ -45,7 +44,7 @@ class Overview:
             details.insert(0, f"owner {self._labels([entry.owner])}")
         if entry.paths is not None:
             details.insert(0, f"sees only {', '.join(entry.paths) or 'nothing'}")
-        return "; ".join([f"Served: {label(self.known[entry.place])}", *details])
+        return "; ".join([f"Served: {self._labels([entry.place])}", *details])
 
     def restricted(self, path: str) -> str:
         entries = [entry for entry in self.access.restricted if entry.path == path]
@@ -68,7 +67,8 @@ class Overview:
         }
 
     def _labels(self, ids: Iterable[str]) -> str:
-        return labels(self.known[identifier] for identifier in dict.fromkeys(ids))
+        labels = distinct_labels(self.known.values())
+        return ", ".join(labels[identifier] for identifier in dict.fromkeys(ids))
 
 
 async def describe_all(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from bot.access.labels import label, name_of
+from bot.access.labels import name_of
 from bot.access.name_lookup import NameLookup
 from bot.access.overview import describe_all
 from core.access import Scope
@@ -50,9 +50,8 @@ class Case:
     is_assumed: bool = False
     """Whether the platform could not be asked, so that the usual was taken for granted."""
 
-    @property
-    def where(self) -> str:
-        name = label(self.about)
+    def where(self, name: str) -> str:
+        """Describe the conversation, given the label of whom or what it is about."""
         if self.about.kind == Kind.WORKSPACE:
             return f"Other {'direct messages' if self.is_direct else 'channels'} in {name}"
         if self.about.kind == Kind.GROUP:
@@ -70,13 +69,13 @@ class Visibility:
     guests: bool = False
     """Whether a guest who asks there sees it too."""
 
-    def line(self) -> str:
+    def line(self, name: str) -> str:
         remarks = [self.why]
         if self.guests:
             remarks.append("guests too")
         if self.case.is_assumed:
             remarks.append("not looked up")
-        return f"  {'yes' if self.sees else 'no':<5}{self.case.where}: {'; '.join(remarks)}"
+        return f"  {'yes' if self.sees else 'no':<5}{self.case.where(name)}: {'; '.join(remarks)}"
 
     def as_json(self) -> dict[str, Any]:
         about = self.case.about

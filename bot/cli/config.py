@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from bot.access.commands import ConfigCommands, Report
     from bot.setup import Setup
 
-QUOTE_HINT = "Write a channel in quotes, as '#general': a shell drops all that follows a bare #."
+QUOTE_HINT = (
+    "Write a name in quotes if it has a # or a space, as in '#general' and '@Sam Weber'. "
+    "A shell drops all that follows a bare #."
+)
 
 
-class TakesChannels(TyperCommand):
-    """A command that says why a channel may have gone missing from its line."""
+class TakesNames(TyperCommand):
+    """A command that says how a shell may have dropped or split a name on its line."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> Any:
         try:
@@ -57,7 +60,7 @@ def show(folder: Folder = None, as_json: AsJson = False) -> None:
     _run(folder, lambda config: config.show(), as_json)
 
 
-@app.command(cls=TakesChannels)
+@app.command(cls=TakesNames)
 def who(
     path: FolderPath,
     channel: ChannelOption = None,
@@ -69,7 +72,7 @@ def who(
     _run(folder, lambda config: config.who(path, channel or (), person or ()), as_json)
 
 
-@app.command(cls=TakesChannels)
+@app.command(cls=TakesNames)
 def restrict(
     path: FolderPath,
     channel: ChannelOption = None,
@@ -90,7 +93,7 @@ def unrestrict(path: FolderPath, folder: Folder = None) -> None:
     _run(folder, lambda config: config.unrestrict(path))
 
 
-@app.command(cls=TakesChannels)
+@app.command(cls=TakesNames)
 def owner(
     name: Annotated[str | None, typer.Argument(metavar="@NAME", show_default=False)] = None,
     place: Annotated[
@@ -109,7 +112,7 @@ def owner(
         _run(folder, lambda config: config.set_owner(name, place))
 
 
-@app.command(cls=TakesChannels)
+@app.command(cls=TakesNames)
 def serve(
     place: Place,
     path: Annotated[
@@ -140,7 +143,7 @@ def serve(
     _run(folder, lambda config: config.serve(place, [] if all_paths else path or None, terms))
 
 
-@app.command(cls=TakesChannels)
+@app.command(cls=TakesNames)
 def unserve(place: Place, folder: Folder = None) -> None:
     """Remove a place's entry. If the bot still answers there, it sees no more paths than before."""
     _run(folder, lambda config: config.unserve(place))
@@ -158,13 +161,13 @@ def remove_approvers(names: People, folder: Folder = None) -> None:
     _run(folder, lambda config: config.remove("approvers", names))
 
 
-@report_channel.command("add", cls=TakesChannels)
+@report_channel.command("add", cls=TakesNames)
 def add_report_channels(names: Channels, folder: Folder = None) -> None:
     """Post the weekly report and warnings in these channels too."""
     _run(folder, lambda config: config.add("report_channels", names))
 
 
-@report_channel.command("remove", cls=TakesChannels)
+@report_channel.command("remove", cls=TakesNames)
 def remove_report_channels(names: Channels, folder: Folder = None) -> None:
     """Post them there no longer."""
     _run(folder, lambda config: config.remove("report_channels", names))

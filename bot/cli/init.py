@@ -27,6 +27,7 @@ def init(
     """
     from bot.config.variables import DOTENV
     from bot.init import present_access, remotes, restricted_folders, steps
+    from bot.platforms import with_bot_token
     from bot.setup import load_setup
 
     silence_logs()
@@ -44,13 +45,16 @@ def init(
             steps.choose_owners,
         ):
             step(load_setup(setup.folder))
-        print_text("\n".join(["", *present_access.overview(load_setup(setup.folder)).lines()]))
+        setup = load_setup(setup.folder)
+        print_text("\n".join(["", *present_access.overview(setup).lines()]))
     quoted = shlex.quote(str(setup.folder))
     print_text(f"\nSettings: {setup.home.settings}")
     if DOTENV.exists():
         print_text(f"Key and tokens: {DOTENV.resolve()}")
     print_text(
         "Next, from this directory:\n"
-        f"  threadlore doctor --live --folder {quoted}\n  threadlore run {quoted}\n"
-        "To change any of this later, run `threadlore init` again, or `threadlore config`."
+        f"  threadlore doctor --live --folder {quoted}\n  threadlore run {quoted}"
     )
+    if with_bot_token(setup.environment):
+        print_text("Then mention the bot with a question, in a channel that you have added it to.")
+    print_text("To change any of this later, run `threadlore init` again, or `threadlore config`.")

@@ -34,7 +34,9 @@ def usage(
         str, typer.Option(metavar="DATE", help="The first day, in place of --days.")
     ] = "",
     until: Annotated[str, typer.Option(metavar="DATE", help="The last day. Default: today.")] = "",
-    by: Annotated[By | None, typer.Option(help="Print only this table.")] = None,
+    by: Annotated[
+        By | None, typer.Option(metavar="|".join(By), help="Print only this table.")
+    ] = None,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:

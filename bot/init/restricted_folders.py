@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from bot.access.edits import folder_path
-from bot.access.labels import cautions
 from bot.access.name_lookup import VIEWER
 from bot.cli.common import print_text
 from bot.config.settings_file import one_line
@@ -77,19 +76,19 @@ def _ask_folders(numbered: Mapping[str, str]) -> list[str]:
         if not unknown:
             return list(dict.fromkeys(filter(None, map(meant, typed))))
         print_text(
-            f"{unknown[0]} is not in the list. "
+            f"{unknown[0]} is not in the list. Give numbers, as in 1, 3.\n"
             "For a path further down, use `threadlore config restrict` before the first run."
         )
 
 
 def _choose_viewers(setup: Setup, name: str) -> None:
     print_text(
-        f"\nWho may see {one_line(name)}? Name channels, and people or groups for their direct "
-        "messages,\nas in #payroll, @dana."
+        f"\nWho may see {one_line(name)}?\n"
+        "Name channels, and people or groups for their direct messages, as in #payroll, @dana."
     )
     viewers = ask_names(setup, f"{one_line(name)} is seen by (Enter adds nobody)", VIEWER)
     with editing(setup.home) as edits:
         edits.restrict(name, viewers)
     for viewer in viewers:
-        for caution in cautions(viewer, is_viewer=True):
+        for caution in edits.viewer_cautions(viewer):
             print_text(f"note  {caution}")

@@ -75,7 +75,8 @@ def choose_key(setup: Setup) -> None:
                 claude = make_claude(replace(setup, environment=environment), db)
                 found = await live_checks.check_models(claude, call=False)
                 await claude.close()
-        return found
+        # A key that is refused is refused for every model.
+        return [finding for finding in found if grade(finding) == "fail"][:1] or found
 
     print_text("\nClaude writes the answers. Without a key, the bot replies with passages.")
     _choose_secrets(setup, ("anthropic_api_key",), lambda given: asyncio.run(check(given)))
@@ -240,4 +241,6 @@ def _show_and_keep(found: list[Finding]) -> bool:
     """Print the findings, and return whether to keep the answer. After a failure, ask."""
     print_text("\n".join(map(as_text, found)))
     has_failed = any(grade(finding) == "fail" for finding in found)
-    return not has_failed or not typer.confirm("Try again? No keeps it as it is.", default=True)
+    return not has_failed or not typer.confirm(
+        "Try again? If not, it is saved anyway.", default=True
+    )

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from bot.access.name_lookup import split_names
 from tests.servers.discord import DiscordServer
 from tests.servers.slack import SlackServer
 
@@ -45,6 +46,7 @@ async def test_a_name_is_taken_only_if_it_means_just_one(config, servers, home):
     discord.add_user("Morgan Reyes")
 
     said = await config("approver add @leads @dana", 1)
+    assert "Write slack:@dana or discord:@dana, or give its id" in said
     assert f"slack:{dana}  @Dana (in the Slack workspace Acme)" in said
     assert f"discord:{namesake}  @Dana (in the Discord server Acme)" in said
     said = await config("report-channel add '#ops'", 1)
@@ -57,10 +59,11 @@ async def test_a_name_is_taken_only_if_it_means_just_one(config, servers, home):
         "owner @leads": "No person is called @leads",
         "report-channel add '#secret'": "only once it has been invited",
         "report-channel add ''": "in quotes",
+        "restrict hr --remove --person @dana": "No entry restricts hr",
         f"report-channel add {slack.place}": "is not a channel",
     }.items():
         assert error in await config(line, 1)
-    for line in ("report-channel add #ops", "restrict hr --channel #ops", "serve #ops --guests"):
+    for line in ("report-channel add #ops", "restrict hr --channel #ops", "owner @Sam Lee"):
         assert "in quotes" in await config(line, 2)
     assert "The bot is not in #far yet" in await config("report-channel add far")
 
@@ -76,6 +79,32 @@ async def test_a_name_is_taken_only_if_it_means_just_one(config, servers, home):
     await config("owner slack:@asker")
     assert home.settings.read_text().endswith(f'owner = "slack:{slack.user}" # @Asker\n')
     assert (await config("show --json"))["names"][role] == "@Leads"
+
+
+async def test_namesakes_are_told_apart_and_an_unserved_server_is_pointed_out(config, servers):
+    slack, discord = servers
+    ours, theirs = slack.add_user("O\u2019Neil"), discord.add_user("O'Neil")
+    said = await config("""restrict hr --person "Slack:@o'neil" --person "discord:@O'Neil" """)
+    assert "The bot does not answer in the Discord server Acme" in said
+    assert "Slack workspace" not in said
+    await config("restrict hr --channel 'slack:#general'")
+    await config("restrict hr --channel 'discord:#general'")
+    assert f"#general (slack:{slack.channel}), #general (discord:" in await config("show")
+    assert f"yes  #general (slack:{slack.channel})" in await config("who hr")
+    found = await config("show --json")
+    assert found["restricted"][0]["people"] == [f"slack:{ours}", f"discord:{theirs}"]
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("@Lee, Pat, @Sam Weber #ops,", ["@Lee, Pat", "@Sam Weber", "#ops"]),
+        ("#ops, sales, Dana Lee, sam", ["#ops", "sales", "Dana Lee", "sam"]),
+        ("@dana,slack:U0LEAD sam discord:@kim", ["@dana", "slack:U0LEAD", "sam", "discord:@kim"]),
+    ],
+)
+def test_a_typed_line_is_split_into_names(line, names):
+    assert split_names(line) == names
 
 
 async def test_ids_work_with_no_token_and_no_slip_opens_anything(config, folder, home):

@@ -69,6 +69,7 @@ async def test_a_newcomer_is_walked_through_and_each_slip_is_caught(
     ]
     places = [finished.out.index(text) for text in in_order]
     assert places == sorted(places)
+    assert finished.out.count("key was refused") == 1
     assert claude_server.count == 0
 
     environment = read_environment()
@@ -131,6 +132,26 @@ async def test_everything_is_given_by_name_and_a_second_run_loses_nothing(
     assert "restricted already" in again.out and "Owner (Enter keeps @Dana Lee)" in again.out
     assert (again.status, home.settings.read_text()) == (0, before)
     assert not home.database.exists()
+
+
+async def test_on_discord_too_a_folder_is_restricted_and_an_owner_set_by_name(
+    init, servers, folder, home
+):
+    _, discord = servers
+    (folder / "hr").mkdir()
+    pat, role = discord.add_user("Lee, Pat"), discord.add_group("People")
+    pay = discord.add_channel("pay", private=True)
+    finished = await init(
+        *("", "n", "y", discord.token, "", "y"),
+        *("@People", "#general", "n"),
+        *("1", "#pay, @people"),
+        "@Lee, Pat",
+    )
+    assert "Then mention the bot" in finished.out
+    settings = read_settings(home.settings, read_environment())
+    assert settings.approvers == (role,)
+    assert settings.grants == {"hr": {f"discord:{pay}", role}}
+    assert f'owner = "discord:{pat}" # @Lee, Pat\n' in home.settings.read_text()
 
 
 async def test_a_workspace_that_stays_narrowed_gets_no_entry(init, threadlore, servers, home):
