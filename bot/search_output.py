@@ -10,14 +10,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bot.errors import UserError
 from core.access import Scope
-from core.agent.citations.citable import as_citation
-from core.agent.first_request import first_search
+from core.agent.first_search import first_search
 from core.chat.turns import Turn
-from core.dispatch.question import MAX_QUESTION
+from core.dispatch.options import MAX_QUESTION
 from core.library.library import Library
+from core.library.message_numbers import date_of
 from core.memory import saved_answers
 from core.memory.answers import day_of
-from core.memory.briefer import LEADS
 from core.memory.keyword_ranking import asked_terms
 from core.memory.wiki.files import saved_answer_files
 from core.store.home import Home
@@ -70,7 +69,7 @@ async def search(
                 "page": hit.passage.page,
                 "locator": hit.passage.locator,
                 "text": hit.passage.text,
-                "date": as_citation(hit).date,
+                "date": date_of(hit),
                 "label": hit.label,
             }
             for hit in hits
@@ -85,7 +84,9 @@ async def saved_answer_hits(
     """Return the saved answers that the agent is given with a question, in the form of hits."""
     terms = asked_terms(question)
     hits = []
-    for saved in await saved_answers.about(library.db, scope, terms, min(most, LEADS)):
+    for saved in await saved_answers.about(
+        library.db, scope, terms, min(most, saved_answers.LEADS)
+    ):
         file = await saved_answer_files.file_of(library, home, saved)
         hits.append(
             {

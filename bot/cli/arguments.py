@@ -18,7 +18,7 @@ PERSON_HELP = f"Such as {_EXAMPLE_PEOPLE}."
 
 def read_question(text: str) -> str:
     """Return the question, from stdin if `text` is `-`. Refuse an empty or overlong one."""
-    from core.dispatch.question import MAX_QUESTION
+    from core.dispatch.options import MAX_QUESTION
 
     if text == "-":
         text = sys.stdin.read(MAX_QUESTION + 1)

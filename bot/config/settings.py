@@ -17,7 +17,7 @@ from core.agent.options import AgentOptions
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.options import ChatOptions
 from core.learning.options import ReviewOptions
-from core.library.library import LibraryOptions
+from core.library.options import LibraryOptions
 from core.llm.claude import INDEX_MODEL, QUERY_MODEL
 from core.llm.ledger import LedgerOptions
 from core.memory.options import MemoryOptions

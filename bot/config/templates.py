@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator
 
-import tomlkit
 from pydantic import BaseModel
 
 from bot.config.field_docs import field_docs
@@ -78,6 +77,8 @@ def settings_template() -> str:
 
 def describe(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str, str]]:
     """Yield each setting's key, default as TOML, and description. Plain keys come first."""
+    import tomlkit  # Only a new home needs it.
+
     docs = field_docs(model)
     for name, field in model.model_fields.items():
         if group_of(model, name) is None:

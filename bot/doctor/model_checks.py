@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from bot.doctor.findings import Advisory
 from core.chat.platform import Finding
-from core.library.ocr.scans import OcrOptions
+from core.library.ocr.options import OcrOptions
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.words import load
 from core.library.reading import Unreadable

@@ -19,7 +19,7 @@ from bot.setup import Setup
 from bot.wiring import apply_settings, open_desk
 from core.dispatch.desk import Desk
 from core.library.folder.restrictions import UnknownRestriction
-from core.library.library import LibraryOptions
+from core.library.options import LibraryOptions
 from core.store.migrate import current_format
 
 STILL_READING = (

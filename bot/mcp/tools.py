@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from adapters.mcp.toolbox import Offer
 from core.agent.tools import find, list_documents, outline, read, search
-from core.dispatch.question import MAX_QUESTION
+from core.dispatch.options import MAX_QUESTION
 
 INSTRUCTIONS = """\
 Threadlore knows this team's shared documents. For a question about them, call ask, which gives a \

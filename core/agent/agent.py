@@ -11,7 +11,8 @@ from core.agent import question_cues
 from core.agent.citations.checked_answer import CheckedAnswer
 from core.agent.context import AnswerContext
 from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, passages_reply
-from core.agent.first_request import first_message, first_search, prepare
+from core.agent.first_request import first_message, prepare
+from core.agent.first_search import first_search
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions

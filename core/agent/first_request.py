@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.access import Scope
 from core.agent import prompt, question_cues
 from core.agent.citations.pictures import ShownPicture, picture_citation
 from core.agent.context import AnswerContext
+from core.agent.first_search import searched_turns
 from core.agent.preparation.conversations import with_conversations
 from core.agent.preparation.earlier_sources import earlier_sources
 from core.agent.preparation.linked_documents import describe_links, hits_within, linked_documents
@@ -18,21 +18,12 @@ from core.agent.thread_history import clip, fit, transcript
 from core.chat.turns import Turn
 from core.figures.matching import Source
 from core.library.documents import Document, Hit
-from core.library.library import Library
 from core.library.search.named.named_pages import page_numbers
 from core.llm.claude import Claude
 from core.llm.messages import Block, image_block, text_block
 
-SEARCHED_TURNS = 12
 LEAD_TOKENS = 600
 MOST_PICTURES = 4
-
-
-async def first_search(
-    library: Library, scope: Scope, text: str, history: Sequence[Turn], limit: int
-) -> list[Hit]:
-    """Find the passages that the model is given with a question."""
-    return await library.search.find(scope, text, _searched_turns(history), limit=limit)
 
 
 async def prepare(
@@ -43,7 +34,7 @@ async def prepare(
     if linked := await linked_documents(context):
         within = await hits_within(context, linked)
         return list(dict.fromkeys([*within, *hits])), to_show(list(linked.values()), within)
-    turns = _searched_turns(question.history)
+    turns = searched_turns(question.history)
     meant = await context.library.search.meant(question.scope, question.text, turns)
     better = await search_better(claude, context, hits, without_outdated(meant, hits))
     return better, to_show(meant, better)
@@ -63,7 +54,7 @@ async def first_message(
         named = [hit.document for hit in (*earlier.hits, *hits) if hit.document.pages][:1]
     sure, linked = named, await linked_documents(context)
     if named and not linked and not page_numbers(question.text):
-        turns = _searched_turns(question.history)
+        turns = searched_turns(question.history)
         sure = await context.library.search.surely_meant(question.scope, question.text, turns)
     found = await with_conversations(context, [*hits, *earlier.hits])
     blocks = [
@@ -149,12 +140,6 @@ def _unreadable(context: AnswerContext) -> str:
     lines = [f"{document.path}: {document.problem}" for document in context.unreadable]
     context.told += lines
     return prompt.tagged("unreadable", "\n".join(lines)) if lines else ""
-
-
-def _searched_turns(history: Sequence[Turn]) -> list[tuple[str, str]]:
-    # What a question points at says what it is about, as the asker's earlier words do.
-    recent = history[-SEARCHED_TURNS:]
-    return [("user" if turn.role == "quoted" else turn.role, turn.text) for turn in recent]
 
 
 def _history(context: AnswerContext, history: Sequence[Turn]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.access import Scope
 from core.agent import prompt
-from core.agent.first_request import first_search
+from core.agent.first_search import first_search
 from core.agent.tools.calculate import Calculate
 from core.agent.tools.changes import Changes
 from core.agent.tools.describe_sheet import DescribeSheet

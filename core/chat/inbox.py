@@ -21,7 +21,9 @@ from core.chat.events import (
 )
 from core.store.database import Database, Queries
 
-EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+EVENTS: TypeAdapter[Event] = TypeAdapter(
+    Annotated[Event, Field(discriminator="kind")], config={"defer_build": True}
+)
 EDIT, DELETION = ":edit:", ":deletion"
 """The key of an edit or a deletion is the key of its message, followed by one of these."""
 DASHBOARD = "dashboard:"

@@ -4,6 +4,9 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from core.options import Options
 
+MAX_QUESTION = 20_000
+"""The most characters in a question."""
+
 
 class ChatOptions(Options):
     base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")

@@ -20,6 +20,7 @@ from core.dispatch.access_gate import Denied
 from core.dispatch.commands import doubtful, registry, stop
 from core.dispatch.desk import Desk
 from core.dispatch.handlers import material, slash_command, thread_context, uploads, when_to_reply
+from core.dispatch.options import MAX_QUESTION
 from core.dispatch.platform_chat import PlatformChat
 from core.dispatch.replies import answer_post, file_posts
 from core.dispatch.replies.progress_message import ProgressMessage
@@ -29,7 +30,6 @@ from core.llm.ledger import Ledger
 from core.memory.history import open_questions
 from core.store.database import Transaction
 
-MAX_QUESTION = 20_000
 ABOUT_THE_FILE = "What is in the attached file?"
 ABOUT_THE_QUOTED = "What do the documents say about this?"
 

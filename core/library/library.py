@@ -3,22 +3,18 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pydantic import Field, field_validator
-
-from core.access import Scope, is_same_path
+from core.access import Scope
 from core.library.attachments import Attachments
 from core.library.catalog import Catalog
-from core.library.changes.options import ChangeOptions
 from core.library.changes.record import ChangeRecord
 from core.library.documents import Document, Evidence
 from core.library.drives.mirroring import Drives
 from core.library.drives.rclone import Rclone
 from core.library.folder.change_listeners import Listeners
 from core.library.folder.named_folders import make_sources
-from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.single_file import FileText, read_single_file
 from core.library.folder.status import FolderStatus, read_folder_status
@@ -27,37 +23,19 @@ from core.library.folder.sync.indexer import Indexer
 from core.library.folder.sync.ingest import Ingester
 from core.library.highlights import Highlight, Highlighter
 from core.library.history.history import History
-from core.library.ocr.scans import Ocr, OcrOptions
+from core.library.ocr.scans import Ocr
+from core.library.options import LibraryOptions
 from core.library.picture_descriptions import PictureDescriptions
 from core.library.picture_views import PictureViewer
-from core.library.reading import ReadingOptions
-from core.library.search.engine import SearchEngine, SearchOptions, open_search
+from core.library.search.engine import SearchEngine, open_search
 from core.library.second_pass import SecondPass
-from core.library.sheets.queries import SheetQueries, SheetResult
 from core.library.sources import Folder, Sources
-from core.library.sources.options import DriveOptions, FolderEntry
 from core.library.workers import Workers
-from core.options import Options
 from core.store.database import Database
 from core.store.home import Home
 
-
-class LibraryOptions(Options):
-    folder: FolderOptions = FolderOptions()
-    reading: ReadingOptions = ReadingOptions()
-    search: SearchOptions = SearchOptions()
-    ocr: OcrOptions = OcrOptions()
-    changes: ChangeOptions = ChangeOptions()
-    drives: DriveOptions = DriveOptions()
-    folders: list[FolderEntry] = Field(default=[])
-
-    @field_validator("folders")
-    @classmethod
-    def _distinct_names(cls, folders: list[FolderEntry]) -> list[FolderEntry]:
-        for one, other in combinations(folders, 2):
-            if is_same_path(one.name, other.name):
-                raise ValueError(f'the name "{other.name}" collides with "{one.name}". Change one')
-        return folders
+if TYPE_CHECKING:
+    from core.library.sheets.queries import SheetQueries, SheetResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,12 +105,15 @@ class Library:
 
     async def query_sheet(
         self, scope: Scope, document: Document, sheet: str, select: str
-    ) -> SheetResult:
+    ) -> "SheetResult":
         """Runs one SELECT over a sheet, or raises `SheetError`."""
         return await self.sheets.query(scope, document, sheet, select)
 
     @property
-    def sheets(self) -> SheetQueries:
+    def sheets(self) -> "SheetQueries":
+        # Imported here, since it brings the readers of spreadsheets along.
+        from core.library.sheets.queries import SheetQueries
+
         return SheetQueries(
             self.sources, self.catalog, self.workers, self.options.reading, self.attachments
         )

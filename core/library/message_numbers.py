@@ -6,6 +6,8 @@ passages keep their ordinals while others come and go, and when it moves from a 
 
 import datetime
 
+from core.library.documents import Hit
+
 PIECES = 100
 """The most passages of one message. Their ordinals start at its number times this."""
 
@@ -18,3 +20,8 @@ def number_of(ordinal: int) -> int:
 def time_of(ordinal: int) -> datetime.datetime:
     """Returns when the message of a passage was sent, in the machine's time zone."""
     return datetime.datetime.fromtimestamp(number_of(ordinal) / 1000, datetime.UTC).astimezone()
+
+
+def date_of(hit: Hit) -> datetime.date:
+    """Returns the day on which a hit's message was sent, or else the date of its document."""
+    return time_of(hit.passage.ordinal).date() if hit.document.is_history else hit.document.date

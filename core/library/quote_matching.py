@@ -13,7 +13,7 @@ LETTER = f"[^\\W{UNSPACED}]"
 # A line can end anywhere in these scripts, so a space beside them means nothing.
 GAP = re.compile(f" (?:(?=[{UNSPACED}])|(?<=[{UNSPACED}] ))")
 # "50" does not stand in "500", "50.5" or "-50", nor "paid" in "unpaid".
-JOINED = re.compile(
+JOINED = (
     rf"(?<={LETTER}){LETTER}|(?<=\d)[.,'’]\d|(?<=\d[.,'’])\d|(?<=[-−])\d"
     rf"|(?<={LETTER})[-'’]{LETTER}|(?<={LETTER}[-'’]){LETTER}"
 )
@@ -50,7 +50,8 @@ def _offsets(wanted: str, text: str) -> Iterator[int]:
     """Yields each offset at which the wanted text stands as whole words and numbers."""
     start = text.find(wanted) if wanted else -1
     while start >= 0:
-        if not JOINED.match(text, start) and not JOINED.match(text, start + len(wanted)):
+        joined = re.compile(JOINED)  # Slow the first time, so it is not done on import.
+        if not joined.match(text, start) and not joined.match(text, start + len(wanted)):
             yield start
         start = text.find(wanted, start + 1)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.library.documents import Hit
-from core.library.layout.regions import dump_regions
 from core.library.readers.containers.inner_pages import PageFiles
 from core.library.reading import Unreadable
 from core.library.workers import Workers
@@ -16,7 +15,8 @@ from core.store.database import Queries
 
 PAGE_SECONDS = 600
 """Generous, since background workers yield to everything else on the machine."""
-FAILED = dump_regions(None)
+FAILED = "null"
+"""The JSON that is stored in place of the regions of a page that defeated the model."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, with_config
 
 from core.library.documents import Evidence
 from core.library.message_numbers import number_of
@@ -179,6 +179,7 @@ class Trace:
         self.add_cost(usage, usd)
 
 
+@with_config(defer_build=True)
 @dataclass(frozen=True, slots=True)
 class Answer:
     """What the bot says to a question, with its citations and its trace."""

@@ -19,7 +19,6 @@ from core.memory.wiki import claims, useful_claims
 from core.memory.wiki.claims import Claim
 from core.store.home import Home
 
-LEADS = 2
 SHARED_TERMS = 3
 """A claim must share this many keywords with a question, or half of them."""
 
@@ -73,7 +72,7 @@ class Briefer:
             notes=[note.citation for note in noted],
             leads=[
                 Lead(one.question, one.answer.text, one.answer.citations)
-                for one in await saved_answers.about(self._db, scope, terms, LEADS)
+                for one in await saved_answers.about(self._db, scope, terms, saved_answers.LEADS)
             ],
             summaries=partial(summaries.of, self._db, scope),
             stamp=_stamp(guidelines, rules, noted),

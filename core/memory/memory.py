@@ -10,7 +10,7 @@ from core.chat.turns import Turn
 from core.library.documents import Hit
 from core.library.library import Library
 from core.llm.claude import Claude
-from core.memory import deletion, notes, saved_answers, savings
+from core.memory import deletion, savings
 from core.memory.answers import Answer
 from core.memory.briefer import Briefer
 from core.memory.briefing import Briefing
@@ -22,7 +22,8 @@ from core.memory.history.exchanges import Exchange
 from core.memory.judge import Judge
 from core.memory.maintenance import Maintenance
 from core.memory.options import MemoryOptions
-from core.memory.wiki import claim_extraction, claims
+from core.memory.status import MemoryStatus, memory_status
+from core.memory.wiki import claim_extraction
 from core.memory.wiki.files.sync import WikiFiles
 from core.store.database import Queries
 from core.store.home import Home
@@ -50,23 +51,6 @@ class Recall:
     """Pass this to `Memory.keep` with the answer."""
     answer: Answer | None = None
     """A repeat. If there is none, the caller writes an answer and puts it here."""
-
-
-@dataclass(frozen=True, slots=True)
-class MemoryStatus:
-    """Counts what memory holds for a scope, and how often it has answered."""
-
-    concepts: int
-    claims: int
-    notes: int
-    saved_answers: int
-    questions: int
-    """This and the rest count every conversation within the retention period."""
-    hits: int
-    """Answers that took no call of the answering model."""
-    hit_rate: float
-    tokens_saved: int
-    """Net of what memory cost, so it may be negative."""
 
 
 class Memory:
@@ -213,23 +197,7 @@ class Memory:
             await deletion.older(tx, before)
 
     async def status(self, scope: Scope) -> MemoryStatus:
-        held = await claims.every(self._db, scope)
-        saved = [
-            await saved_answers.current(self._db, scope, one)
-            for one in await saved_answers.every(self._db)
-        ]
-        sql = "SELECT count(is_hit), total(is_hit) FROM replies"
-        questions, hits = map(int, (await self._db.rows(sql))[0])
-        return MemoryStatus(
-            concepts=len({claim.concept for claim in held}),
-            claims=len(held),
-            notes=len(await notes.visible(self._db, scope)),
-            saved_answers=len([one for one in saved if one]),
-            questions=questions,
-            hits=hits,
-            hit_rate=round(hits / max(questions, 1), 4),
-            tokens_saved=await savings.net_tokens(self._db),
-        )
+        return await memory_status(self._db, scope)
 
     async def maintain(self) -> None:
         """Keep claims, summaries, remarks and wiki files up to date until cancelled.

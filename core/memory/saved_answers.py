@@ -14,6 +14,9 @@ from core.memory.history.exchanges import ANSWERS
 from core.memory.keyword_ranking import best, stored_terms
 from core.store.database import Queries
 
+LEADS = 2
+"""The most saved answers that the model is given with a question."""
+
 
 @dataclass(frozen=True, slots=True)
 class SavedAnswer:

@@ -8,7 +8,7 @@ from core.agent.citations.table_header import YEAR, repeated_header, table_conte
 from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage, describe_date
-from core.library.message_numbers import time_of
+from core.library.message_numbers import date_of, time_of
 from core.library.picture_marks import without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
@@ -184,7 +184,7 @@ def as_citation(hit: Hit) -> Citation:
             page=None,
             locator=passage.locator,
             quote=passage.text,
-            date=time_of(passage.ordinal).date(),
+            date=date_of(hit),
             evidence=evidence,
             author=passage.headings[0],
             channel=document.title,

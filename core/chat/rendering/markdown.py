@@ -10,6 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from core.chat.rendering import tables
+from core.chat.rendering.escaping import escape
 from core.chat.rendering.spans import BOLD, Dialect, Span, render_spans, spans_of
 from core.chat.rendering.splitting import (
     FENCE,
@@ -24,16 +25,6 @@ __all__ = ["Dialect", "escape", "render", "split_at_tables"]
 
 _DEEPEST_INDENT = 12
 
-_MARKUP = re.compile(
-    r"""
-      [`*] | \\(?![^\W_]) | ~(?=~) | (?<=~)~ | \|
-    | (?<![^\W_])_ | _(?![^\W_])        # inside a word it is no emphasis
-    | (?<=\])\( | <(?=[^\s<>]+>) | &(?=\#?\w+;)
-    | ^(?: \#(?=\#*(?:\s|$)) | > | \+(?=\s|$) | [-=](?=[-=:\s]|$) | :(?=-) )
-    """,
-    re.VERBOSE,
-)
-_NUMBERED = re.compile(r"^(\d+)(?=[.)](?:\s|$))")
 _PRODUCT = re.compile(r"(?<=\d)\*{1,2}(?=\d)")
 
 
@@ -84,12 +75,6 @@ def _parse_table(node: SyntaxTreeNode, source: list[str]) -> tables.Table | None
         return None
     right = ["right" in str(cell.attrs.get("style")) for cell in rows[0].children]
     return tables.Table(cells, right, "\n".join(written))
-
-
-def escape(text: str) -> str:
-    """Return Markdown that shows `text` as it is, but for the spaces around its lines."""
-    lines = (_MARKUP.sub(r"\\\g<0>", line.strip()) for line in text.splitlines())
-    return "\n".join(_NUMBERED.sub(r"\1\\", line) for line in lines)
 
 
 class _Parser(MarkdownIt):

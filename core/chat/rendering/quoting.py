@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from core.chat.rendering.markdown import escape
+from core.chat.rendering.escaping import escape
 
 TAG = re.compile(r"(?<!\\)((?:\\\\)*)(?=<[A-Za-z/!?])")
 """Where a viewer of a Markdown file would take text for HTML, as no chat does."""

@@ -4,10 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
-
-from markdown_it.tree import SyntaxTreeNode
+from typing import TYPE_CHECKING
 
 from core.chat.rendering.splitting import split_line, utf16_length
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ BOLD = frozenset({"strong"})
 _BREAKS = ("softbreak", "hardbreak")
 
 
-def spans_of(node: SyntaxTreeNode, styles: frozenset[str] = frozenset()) -> Iterator[Span]:
+def spans_of(node: "SyntaxTreeNode", styles: frozenset[str] = frozenset()) -> Iterator[Span]:
     """Yield the spans of a parsed paragraph. A line break comes as a span of its own."""
     for child in node.children:
         if child.type in ("link", "image"):

@@ -3,8 +3,6 @@
 import unicodedata
 from dataclasses import dataclass
 
-from wcwidth import width
-
 from core.chat.rendering.spans import BOLD, Span, plain
 
 TABLE_WIDTH = 36
@@ -35,7 +33,7 @@ class Table:
     @property
     def fits_columns(self) -> bool:
         """Whether it can be shown as aligned text."""
-        return not self.needs_prose and width(aligned(self.texts, self.right)[1]) <= TABLE_WIDTH
+        return not self.needs_prose and _width(aligned(self.texts, self.right)[1]) <= TABLE_WIDTH
 
 
 def as_list_item(header: Row, row: Row) -> list[Span]:
@@ -71,9 +69,16 @@ def aligned(rows: list[list[str]], right: list[bool]) -> list[str]:
 
 def _size(cell: str) -> tuple[int, int]:
     """Count the narrow and the wide characters that a cell shows."""
-    whole = width(cell)
-    wide = min(sum(width(char) == 2 for char in cell), whole // 2)
+    whole = _width(cell)
+    wide = min(sum(_width(char) == 2 for char in cell), whole // 2)
     return whole - 2 * wide, wide
+
+
+def _width(text: str) -> int:
+    # Imported here, since every command knows `Table` through `Post`, and few lay one out.
+    from wcwidth import width
+
+    return width(text)
 
 
 def _is_right_to_left(text: str) -> bool:

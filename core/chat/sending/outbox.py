@@ -18,7 +18,8 @@ from core.store.database import Queries
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 """This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
 POSTS = TypeAdapter(
-    tuple[Post], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    tuple[Post],
+    config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", defer_build=True),
 )
 
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from core.library.documents import Passage
 
-PASSAGES = TypeAdapter(list[Passage])
+PASSAGES = TypeAdapter(list[Passage], config={"defer_build": True})
 
 
 def pack(passages: list[Passage]) -> bytes:

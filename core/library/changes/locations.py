@@ -30,4 +30,4 @@ class Location:
         )
 
 
-LOCATIONS = TypeAdapter(list[Location])
+LOCATIONS = TypeAdapter(list[Location], config={"defer_build": True})

@@ -50,7 +50,7 @@ class Listed(BaseModel):
     id: str = Field(alias="ID", default="")
 
 
-LISTING = TypeAdapter(list[Listed])
+LISTING = TypeAdapter(list[Listed], config={"defer_build": True})
 
 
 class Rclone:

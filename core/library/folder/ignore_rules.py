@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from core.library.reading import ReadingOptions
 from core.library.secret_detection import credential_by_name
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".threadloreignore"
 TEMPORARY = re.compile(
@@ -29,7 +31,7 @@ class IgnoreRules:
 
     def __init__(self, text: str = "") -> None:
         lines = [line for line in _fold(text).splitlines() if _is_pattern(line)]
-        self._spec = GitIgnoreSpec.from_lines(lines) if lines else None
+        self._spec = _spec(*lines) if lines else None
         # `!*.md` or `!docs/` is about something else, and must not let a password list in.
         named = [line[1:].rstrip() for line in lines if line.startswith("!")]
         self._named = [
@@ -77,8 +79,11 @@ def _spec_path(path: str, is_folder: bool) -> str:
     return f"{path}/" if is_folder else path
 
 
-def _spec(line: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([line])
+def _spec(*lines: str) -> "GitIgnoreSpec":
+    # Imported here, since most folders have no ignore file.
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
 
 
 def _is_pattern(line: str) -> bool:

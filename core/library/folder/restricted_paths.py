@@ -30,7 +30,7 @@ class RestrictedPath:
     """The paths inside it that were released after its entry had gone."""
 
 
-RECORDS = TypeAdapter(list[RestrictedPath])
+RECORDS = TypeAdapter(list[RestrictedPath], config={"defer_build": True})
 
 
 async def load(db: Queries) -> list[RestrictedPath]:

@@ -5,16 +5,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from pydantic import Field
-
-from core.library.ocr.embedded import unread_pictures, with_picture_text
+from core.library.ocr.options import OcrOptions
 from core.library.ocr.server import OcrUnavailable, ask_server, render
 from core.library.ocr.stored_pages import store_page, stored_pages
-from core.library.ocr.text import UNSURE, unsure_pages, with_scans
-from core.library.readers.containers.inner_pages import PageFiles, is_inner
-from core.library.reading import Block, Reading, ReadingOptions, Unreadable, on_pages
+from core.library.readers.containers.inner_pages import PageFiles
+from core.library.reading import Reading, ReadingOptions, Unreadable
 from core.library.workers import Workers
-from core.options import Options
 from core.store.database import Queries
 
 __all__ = ["Ocr", "OcrOptions", "OcrUnavailable"]
@@ -23,13 +19,6 @@ PAGE_SECONDS = 600
 """Generous, since background workers yield to everything else on the machine."""
 PAGES_AT_ONCE = 4
 TURNED_OFF = "OCR is turned off"
-
-
-class OcrOptions(Options):
-    enabled: bool = True
-    """Read the text of scans and pictures. Also `OCR_ENABLED`."""
-    server_url: str = Field(default="", repr=False)
-    """Send scanned pages to this server, not the built-in engine. Also `OCR_SERVER_URL`."""
 
 
 class Ocr:
@@ -78,41 +67,10 @@ class Ocr:
     async def _merged(
         self, reading: Reading, done: dict[int, str], causes: dict[int, str], background: bool
     ) -> Reading:
-        if any(map(is_inner, reading.scans)):
-            job = (_with_inner_scans, reading, done, causes)
-            reading = await self._workers.run(*job, seconds=PAGE_SECONDS, background=background)
-            done = {page: words for page, words in done.items() if not is_inner(page)}
-            causes = {page: cause for page, cause in causes.items() if not is_inner(page)}
-        blocks = reading.blocks
-        missing = _missing(causes, reading.pages or 1)
-        if reading.scans_are_pictures:
-            missing = unread_pictures(causes)
-            blocks = await self._with_picture_text(reading, done, background)
-        elif done:
-            blocks = await self._workers.run(
-                with_scans, blocks, done, reading.typed, seconds=PAGE_SECONDS, background=background
-            )
-        unsure = await asyncio.to_thread(unsure_pages, done) if done else []
-        if reading.scans_are_pictures:
-            doubts, doubt = reading.doubts, on_pages(unsure, UNSURE, "in picture")
-        else:
-            doubts = {page: doubt for page, doubt in reading.doubts.items() if page not in done}
-            doubts |= dict.fromkeys(unsure, UNSURE)
-            doubt = on_pages(unsure, UNSURE)
-        problems = [reading.problem, missing, doubt]
-        problem = "; ".join(filter(None, problems)) or None
-        if not problem and not blocks:
-            problem = "OCR found no text"
-        return replace(reading, blocks=blocks, problem=problem, doubts=doubts)
+        # Imported here, so that a command which meets no scan does not load the layout rules.
+        from core.library.ocr.merging import merge_scans
 
-    async def _with_picture_text(
-        self, reading: Reading, done: dict[int, str], background: bool
-    ) -> list[Block]:
-        if not done:
-            return reading.blocks
-        return await self._workers.run(
-            with_picture_text, reading, done, seconds=PAGE_SECONDS, background=background
-        )
+        return await merge_scans(self._workers, reading, done, causes, background)
 
     async def _scan(
         self, files: PageFiles, content: str, pages: list[int], done: dict[int, str]
@@ -156,24 +114,6 @@ def _recognise(file: Path, page: int) -> str:
     return recognise(file, page)
 
 
-def _with_inner_scans(reading: Reading, scans: dict[int, str], causes: dict[int, str]) -> Reading:
-    # Imported here, so that only workers load the readers.
-    from core.library.ocr.inside import with_inner_scans
-
-    return with_inner_scans(reading, scans, causes)
-
-
 def _file_state(file: Path) -> tuple[int, int]:
     stat = file.stat()
     return stat.st_size, stat.st_mtime_ns
-
-
-def _missing(causes: dict[int, str], pages: int) -> str | None:
-    if not causes:
-        return None
-    cause = causes[min(causes)]
-    if len(causes) == pages:
-        return f"scanned, and {cause}"
-    if len(causes) == 1:
-        return f"page {min(causes)} is scanned, and {cause}"
-    return f"{len(causes)} of {pages} pages are scanned, and {cause}"

@@ -53,6 +53,12 @@ def is_supported(path: Path | str) -> bool:
     return Path(path).suffix.lower() in FILE_TYPE_OF
 
 
+def reader_for(file_type: str) -> Callable[..., Reading]:
+    """Imports and returns the reader of a file type."""
+    reader: Callable[..., Reading] = resolve_name(READERS[file_type])
+    return reader
+
+
 def check_size(size: int, options: ReadingOptions) -> None:
     """Raises `Unreadable` if a file has more bytes than the settings allow."""
     if size > options.max_file_mb * 2**20:
@@ -72,7 +78,7 @@ def read(path: Path, options: ReadingOptions, layouts: Layouts | None = None) ->
     check_size(size, options)
     try:
         file_type = file_type_of(path, options)
-        reader: Callable[..., Reading] = resolve_name(READERS[file_type])
+        reader = reader_for(file_type)
         reading = _read_with(layouts, reader, path, options) if layouts else reader(path, options)
         if file_type == "workbook":
             reading = with_pictures_at_end(reading, path)

@@ -11,7 +11,6 @@ from core.library.documents import Passage
 from core.library.folder.disk_scan import cause_of
 from core.library.passage_splitter import LONGEST_NAME, split_into_passages
 from core.library.readers import registry
-from core.library.readers.text import read_text
 from core.library.reading import Layouts, Reading, ReadingOptions, Unreadable
 from core.library.second_pass import FAILED
 from core.library.secret_detection import credential_by_name, credential_by_text
@@ -75,7 +74,7 @@ def parse(file: Path, options: ReadingOptions, layouts: Layouts | None = None) -
         if layouts:
             return condense(_read_with_layouts(file, options, layouts))
         is_secret = not registry.is_supported(file) and _is_secret_text(file)
-        read = read_text if is_secret else registry.read
+        read = registry.reader_for("text") if is_secret else registry.read
         return condense(read(file, options))
     except (Unreadable, OSError) as error:
         origin = error.__cause__ or error

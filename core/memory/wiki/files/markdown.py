@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 
 from core.chat.normalized_text import digest
-from core.chat.rendering.markdown import escape
+from core.chat.rendering.escaping import escape
 from core.chat.rendering.quoting import one_line
 from core.library.documents import Document, Passage
 from core.memory.answers import Citation, day_of, files_of, sources
