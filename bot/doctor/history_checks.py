@@ -10,7 +10,7 @@ from core.dispatch.access_gate import Gate
 from core.dispatch.access_settings import AccessOptions
 
 MOST_NAMED = 10
-JOIN = "Invite the bot to the channel on Slack, or let its role view the channel on Discord."
+JOIN = "Invite the bot to the channel, or let its role view the channel."
 
 
 async def check_history(platform: Platform, access: AccessOptions) -> list[Finding]:
