@@ -5,9 +5,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from adapters.slack.channel_history import SlackHistory
 from adapters.slack.manifest import manifest
 from bot.doctor.findings import grade
 from bot.doctor.live_checks import check_platform
+from core.dispatch.channel_history import channels
+from tests.scenarios.test_channel_history import WIFI, holds
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.servers.slack import SlackServer
 from tests.waiting import eventually
@@ -51,3 +54,15 @@ async def test_it_keeps_working_and_doctor_says_what_a_newer_one_adds(bot, chat)
     assert (await about_the_manifest())[0] == "ok"
     assert list(chat.homes.of) == [chat.bot]
     assert "3 documents" in (await chat.homes.open()).text
+
+
+async def test_history_goes_without_the_event_that_the_bot_has_left(bot, chat, monkeypatch):
+    monkeypatch.setattr(SlackHistory, "pause_seconds", 0)
+    ops = chat.add_channel("ops")
+    await chat.say(WIFI, channel=ops, mention=False)
+    await bot.start(served=[{"place": chat.qualified(ops), "index_history": True}])
+    await holds(bot, WIFI, channel=ops)
+
+    await chat.remove_bot(ops)
+    monkeypatch.setattr(channels, "FRESH_SECONDS", 0)
+    await holds(bot, channel=ops)
