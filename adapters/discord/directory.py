@@ -131,7 +131,8 @@ def describe_channel(channel: discord.abc.GuildChannel, server: discord.Guild) -
 
 
 def is_private(channel: discord.abc.GuildChannel, everyone: discord.Role) -> bool:
-    """Whether some members of its server cannot read a channel."""
-    if any(overwrite.view_channel is False for overwrite in channel.overwrites.values()):
-        return True
+    """Whether some members of its server cannot read a channel, or what was said there before."""
+    for overwrite in channel.overwrites.values():
+        if False in (overwrite.view_channel, overwrite.read_message_history):
+            return True
     return not (everyone.permissions.view_channel or channel.overwrites_for(everyone).view_channel)

@@ -88,9 +88,11 @@ async def test_a_private_thread_is_an_audience_of_its_own(chat, bot):
         assert await restarted.platform.channel(address) == expected
 
 
-async def test_a_channel_that_shuts_one_role_out_is_private_at_once(chat, bot):
+@pytest.mark.parametrize("denied", ["View Channel", "Read Message History"])
+async def test_a_channel_that_shuts_one_role_out_is_private_at_once(chat, bot, denied):
     assert not (await bot.platform.channel(bot.top_level())).private
-    chat.overwrite(chat.channel, chat.add_group("interns").partition(":")[2], deny=rules.VIEW)
+    interns = chat.add_group("interns").partition(":")[2]
+    chat.overwrite(chat.channel, interns, deny=rules.PERMISSIONS[denied])
     await bot.asked()
     assert (await bot.platform.channel(bot.top_level())).private
 
