@@ -117,7 +117,7 @@ class Backfill:
         if gone or fresh:
             await self._history.make_searchable()
         if fresh:
-            await self._channels.tell_once(address)
+            await self._channels.tell_in_forum(address)
 
         async with self._db.transaction() as tx:
             await history_reads.note_threads(tx, channel, page.threads)

@@ -5,6 +5,7 @@ import contextlib
 import math
 import time
 from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
 import structlog
 
@@ -37,7 +38,8 @@ class Start:
 
     at: float
     days: int
-    is_told: bool = False
+    told: Literal["", "private", "public"] = ""
+    """Who the channel was last told may see its history, if it was told."""
 
 
 class IndexedChannels:
@@ -59,6 +61,7 @@ class IndexedChannels:
         self._lock = asyncio.Lock()
         self._starts: dict[str, Start] = {}
         self._stored: dict[str, IndexedChannel] = {}
+        self._forums: set[str] = set()
         self._options: AccessOptions | None = None
         self._listed_at = self._tried_at = -math.inf
         self.readable: set[str] = set()
@@ -104,10 +107,9 @@ class IndexedChannels:
         async with self._lock:
             await self._follow_settings()
 
-    async def tell_once(self, address: Address) -> None:
+    async def tell_in_forum(self, address: Address) -> None:
         """Say in a forum's post that history is on, since a forum has no top level to say it in."""
-        start = self._starts.get(address.channel_id)
-        if start and not start.is_told:
+        if address.channel_id in self._forums:
             async with self._lock:
                 await self._tell(address)
 
@@ -167,18 +169,25 @@ class IndexedChannels:
             await history_reads.add_channel(self._db, channel)
             await self._save({**self._starts, channel: start})
             log.info("history_on", channel=channel, days=days)
-        if not (joined.is_forum or joined.is_archived):
+        if joined.is_forum:
+            self._forums.add(channel)
+        elif not joined.is_archived:
             await self._tell(joined.address)
 
     async def _tell(self, address: Address) -> None:
+        """Post the notice once, and again if a channel that was promised privacy turns public."""
         channel = address.channel_id
         start = self._starts.get(channel)
-        if start is None or start.is_told:
+        if start is None:
             return
+        is_private = self._stored[channel].private
+        if start.told == "public" or (start.told and is_private):
+            return
+        start = replace(start, told="private" if is_private else "public")
         # The key is the same until it is turned on anew, so a kill between these repeats nothing.
-        key = PostKey(PostKind.HISTORY, channel, str(start.at))
-        await outbox.put(self._db, key, address, notice(self._stored[channel].private, start.days))
-        await self._save({**self._starts, channel: replace(start, is_told=True)})
+        key = PostKey(PostKind.HISTORY, channel, f"{start.at}-{start.told}")
+        await outbox.put(self._db, key, address, notice(is_private, start.days))
+        await self._save({**self._starts, channel: start})
         self._chat.sender.wake(address.channel)
 
     async def _remove(self, channel: str) -> None:

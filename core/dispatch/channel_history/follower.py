@@ -144,7 +144,7 @@ class HistoryFollower:
         await self._history.make_searchable()
         if thread not in (None, message.id):
             await history_reads.note_threads(self._db, channel, {thread: message.sent_at})
-        await self._channels.tell_once(message.address)
+        await self._channels.tell_in_forum(message.address)
 
     async def _on_change(self, change: ChannelChange) -> None:
         channel = Address(change.platform, change.channel).channel_id

@@ -3,15 +3,15 @@
 from core.chat.posts import Post
 from core.library.history.messages import IndexedChannel
 
-WHAT_GOES = "A message that you edit or delete changes or goes for me too."
+WHAT_GOES = "If you edit or delete a message, my copy is edited or deleted too."
 
 
 def notice(private: bool, days: int) -> Post:
     """Write the post which says, once, that a channel's history is on."""
-    earlier = "from now on" if days == 0 else f"from the last {_days(days)} onwards"
+    earlier = "from now on" if days == 0 else f"going back {_days(days)}"
     return Post(
-        f"**Channel history is on.** I can now answer from what people say here, {earlier}, "
-        f"and I name the author and link to the message. {_audience(private)} {WHAT_GOES}"
+        f"**Channel history is on.** I can now answer from what people say here, {earlier}. "
+        f"I name the author and link to the message. {_audience(private)} {WHAT_GOES}"
     )
 
 
