@@ -9,6 +9,7 @@ from bot.config.settings import Settings, parse_settings
 from bot.config.variables import reveal
 from bot.errors import UserError
 from bot.platforms import PLATFORMS
+from bot.service import locks
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform
@@ -78,7 +79,16 @@ async def _confirm_messages(
                 return await confirmation.without_listening(history, desk.gate, platform, messages)
             finally:
                 await platform.close()
+                await _index_changes(desk)
     return True
+
+
+async def _index_changes(desk: Desk) -> None:
+    """Make a conversation that has changed searchable again, unless a running service does."""
+    if await desk.library.catalog.has_unindexed_changes():
+        with locks.try_lock(desk.home, locks.INDEX) as held:
+            if held:
+                await desk.library.search.sync_keywords()
 
 
 @contextmanager

@@ -39,7 +39,7 @@ async def erase(desk: Desk, person: str) -> Erased:
     traces = await exchanges.count_asked_by(desk.db, person)
     messages = len([one async for one in every_message(desk.db, person)])
     turns = await retention.erase(desk.library, desk.memory, desk.claude.ledger, desk.home, person)
-    if await desk.library.history.channels():
+    if await desk.library.history.was_ever_on():
         await _rebuild_keywords(home, desk.library.search)
     await _update_wiki_files(home, desk.db, desk.memory)
     # The write-ahead log keeps earlier versions of the pages.

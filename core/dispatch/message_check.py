@@ -26,8 +26,12 @@ async def with_confirmed_messages(
     for _ in range(ATTEMPTS):
         answered = await answer_in(scope)
         cited = numbers_of(answered.answer.citations)
-        is_checked = not cited or await library.history.verify(cited)
-        if not cited or (is_checked and await _still_stand(library, scope, answered.answer)):
+        if not cited:
+            return _with_costs_of(discarded, answered)
+        # A bare "Yes" supports a sentence only together with what it answers.
+        rested_on = await stored.with_what_they_answer(library.db, cited)
+        is_checked = await library.history.verify(rested_on)
+        if is_checked and await _still_stand(library, scope, answered.answer, rested_on):
             return _with_costs_of(discarded, answered)
         discarded.append(answered.answer)
         if not is_checked:
@@ -39,13 +43,14 @@ async def with_confirmed_messages(
     return _with_costs_of(discarded, replace(answered, answer=answer, basis=basis))
 
 
-async def _still_stand(library: Library, scope: Scope, answer: Answer) -> bool:
-    """Tell whether each cited message is in scope, and unedited since the answer was begun."""
+async def _still_stand(library: Library, scope: Scope, answer: Answer, numbers: set[int]) -> bool:
+    """Tell whether these messages are as when the answer was begun, and its quotes are in scope."""
+    revisions = await stored.revisions(library.db, numbers)
+    if revisions.keys() != numbers or max(revisions.values()) > answer.trace.revision:
+        return False
     cited = [citation for citation in answer.citations if citation.kind == "message"]
     found = await locate_all(library.db, scope, evidence_of(cited))
-    revisions = await stored.revisions(library.db, numbers_of(cited))
-    is_edited = any(revision > answer.trace.revision for revision in revisions.values())
-    return not is_edited and all(citation.evidence in found for citation in cited)
+    return all(citation.evidence in found for citation in cited)
 
 
 def _with_costs_of(discarded: list[Answer], answered: Answered) -> Answered:

@@ -12,6 +12,7 @@ from bot.doctor.live_checks import check_platform
 from bot.service import live_settings
 from bot.setup import load_setup
 from bot.wiring import open_desk
+from core.access import OPERATOR_SCOPE
 from core.chat import history_reads, inbox
 from core.dispatch.access_settings import AccessOptions
 from core.dispatch.channel_history import backfill, channels, follower
@@ -261,6 +262,22 @@ async def test_slack_sharing_and_leaving_unheard_remove_a_channel(bot, chat, mon
     await holds(bot, channel=ops)
 
 
+@only_slack
+async def test_the_notice_waits_out_an_archive_and_comes_again_when_privacy_ends(bot, chat):
+    await talk(chat, "earlier")
+    chat.channels[chat.channel]["is_archived"] = True
+    listed = [{"path": "hr", "channels": [chat.qualified(chat.channel)]}]
+    await bot.start(served=on(chat), restricted=listed)
+    await all_read(bot)
+    chat.channels[chat.channel]["is_archived"] = False
+    await save(bot, served=on(chat, history_days=30))
+    [promise] = await eventually(lambda: notices(chat))
+    assert "only in this channel" in promise.text
+    await save(bot, restricted=[{"path": "hr"}])
+    [again] = await eventually(lambda: notices(chat)[1:])
+    assert "elsewhere too" in again.text
+
+
 @only_discord
 async def test_discord_forums_purges_and_threads(bot, chat):
     forum = chat.add_channel("help", kind=15)
@@ -336,6 +353,7 @@ async def test_what_changed_in_downtime_is_found_before_it_is_cited(bot, chat, m
 
 async def test_a_command_asks_the_platform_too_while_no_service_runs(bot, chat):
     wifi = await talk(chat, WIFI)
+    await talk(chat, "Lunch is at noon.")
     await bot.start(served=on(chat))
     await all_read(bot)
     await bot.stop()
@@ -343,10 +361,11 @@ async def test_a_command_asks_the_platform_too_while_no_service_runs(bot, chat):
         history = desk.library.history
         messages = await history.messages(chat.qualified(chat.channel))
         assert await history.verifier(messages)
-        assert await history.messages(messages[0].channel)
+        assert len(await history.messages(messages[0].channel)) == 2
         await chat.delete(wifi)
         assert await history.verifier(messages)
-        assert not await history.messages(messages[0].channel)
+        [hit] = await desk.library.search.find(OPERATOR_SCOPE, "wifi lunch")
+        assert hit.passage.text == "Lunch is at noon."
         await chat.make_private(chat.channel)
         assert not await history.verifier(messages)
 

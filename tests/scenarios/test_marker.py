@@ -47,6 +47,7 @@ def attempts(folder, thread):
         Use("read_whole", document="team"),
         *(Use(tool, document=thread) for tool in ("read", "outline", "read_whole", "send_file")),
         Use("search", query="code word", documents=["#board"]),
+        *(Use("read", document=path) for path in ("#board", thread.rpartition("/")[0])),
         Use("find", text="layoffs", document=thread.rpartition("/")[0]),
         Use("changes", document="leave.md", compare_with=thread),
         Use("today"),
@@ -125,13 +126,14 @@ async def test_it_reaches_no_request_no_message_and_no_report(bot, chat, claude_
     # A client tries the same itself, and then has the model try it.
     async with over_http(home, new_token(home, "people", allow=["hr"])) as client:
         assert MARKER in await call(client, "read", document="hr/plan.md")
-    async with over_http(home, new_token(home, "editor")) as client:
+    async with over_http(home, new_token(home, "editor", history=[chat.place])) as client:
         offered = [use for use in tried if use.tool in OFFER.tools]
         assert {"ask", *(use.tool for use in offered)} == set(OFFER.tools)
         over_mcp = [await call(client, use.tool, **use.arguments) for use in offered]
         waiting += tried
         over_mcp.append(await call(client, "ask", question="Which code word do the layoffs have?"))
         assert not waiting and any("rooms.csv" in text for text in over_mcp)
+        assert any("I never heard" in text for text in over_mcp)
     await review_now(bot)
     await eventually((home.wiki / "index.md").exists)
 

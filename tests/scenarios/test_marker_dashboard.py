@@ -14,6 +14,7 @@ async def test_it_reaches_no_dashboard_not_even_an_approvers(bot, chat):
     viewers = {"channels": [chat.qualified(granted)], "people": [chat.qualified(insider)]}
     await bot.start(
         restricted=[{"path": "hr", **viewers}],
+        served=[{"place": chat.place, "index_history": True}],
         approvers=[chat.qualified(lead), chat.qualified(insider)],
     )
     cached, gap = f"How many days of leave does everyone get, {MARKER}?", f"Where is {MARKER}x?"

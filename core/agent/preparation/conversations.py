@@ -24,7 +24,7 @@ async def with_conversations(context: AnswerContext, hits: Sequence[Hit]) -> lis
         found = [hit.passage for hit in hits if hit.document == document]
         said = await context.library.catalog.passages(context.question.scope, document)
         for passage in _around(found, said, is_thread(document.path)):
-            if passage not in found and (tokens := _tokens(passage)) <= room:
+            if passage not in found and (tokens := tokens_of(passage)) <= room:
                 found.append(passage)
                 room -= tokens
         shown[document] = [Hit(document, p) for p in sorted(found, key=lambda p: p.ordinal)]
@@ -43,6 +43,6 @@ def _around(found: Sequence[Passage], said: Sequence[Passage], in_thread: bool) 
     return [*around, *said[:1], *reversed(said[-LAST:])] if in_thread else around
 
 
-def _tokens(passage: Passage) -> int:
-    # Each is a search result of its own, and for a short message the frame is most of the cost.
+def tokens_of(passage: Passage) -> int:
+    """Estimate what showing a message costs. For a short one, most of that is its frame."""
     return estimate_tokens(passage.text) + 50

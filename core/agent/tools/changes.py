@@ -10,7 +10,12 @@ from pydantic import Field, NonNegativeInt
 
 from core.agent.citations.citable import as_citation, attachment_citation, narrowed
 from core.agent.context import AnswerContext
-from core.agent.tools.document_lookup import find_attachment, find_paths, open_document
+from core.agent.tools.document_lookup import (
+    find_attachment,
+    find_channels,
+    find_paths,
+    open_document,
+)
 from core.agent.tools.earlier_files import fetch_if_named
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.figures.matching import Source
@@ -79,6 +84,8 @@ class Changes(Tool):
         return Results(blocks, remark) if blocks else remark
 
     async def _list(self, context: AnswerContext) -> tuple[list[Block], list[str]]:
+        if await find_channels(context, self.document):
+            raise ToolError("That is a channel. Call read for its latest messages.")
         record, scope = context.library.changes, context.question.scope
         since = midnight(self.days)
         changes = await record.between(scope, since, within=await self._within(context))

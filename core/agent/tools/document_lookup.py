@@ -8,6 +8,7 @@ from core.agent.tools.tool import ToolError
 from core.library.attachments import Attachment
 from core.library.documents import Document
 from core.library.folder.status import FolderStatus
+from core.library.history.messages import IndexedChannel
 from core.library.history.stored import channels_seen
 
 MOST_CANDIDATES = 10
@@ -59,6 +60,15 @@ def find_attachment(context: AnswerContext, name: str) -> Attachment | None:
     return next(named, None)
 
 
+async def find_channels(context: AnswerContext, name: str) -> list[IndexedChannel]:
+    """Find the indexed channels that a name such as `#ops` means. Two servers may each have one."""
+    wanted = name.strip().casefold()
+    seen = await channels_seen(context.library.db, context.question.scope)
+    return [
+        channel for channel in seen if wanted in (channel.title.casefold(), channel.path.casefold())
+    ]
+
+
 async def find_paths(context: AnswerContext, name: str) -> list[str]:
     """Resolve a name to the paths that a tool is limited to.
 
@@ -66,9 +76,8 @@ async def find_paths(context: AnswerContext, name: str) -> list[str]:
     does an indexed channel, which is named like `#ops`.
     """
     library, scope = context.library, context.question.scope
-    channels = await channels_seen(library.db, scope)
-    if named := [one.path for one in channels if one.title.casefold() == name.strip().casefold()]:
-        return named
+    if channels := await find_channels(context, name):
+        return [channel.path for channel in channels]
     found = await library.catalog.find(scope, name)
     if not found:
         raise ToolError("There is no such document or folder. List the documents, or search all.")

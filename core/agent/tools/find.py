@@ -52,16 +52,22 @@ class Find(Tool):
         blocks = [block for one in listing.documents for block in await _show(context, one)]
         counts = (_mentions(one, most_places) for one in listing.documents)
         unread = await _unread(context, within)
-        summary = "\n".join([self._count(phrases, within, listing), *counts, unread])
+        summary = "\n".join([self._count(context, phrases, within, listing), *counts, unread])
         # Code made these counts, so both checks accept them beside any quote.
         context.given.append(Source(summary))
         return Results(blocks, summary) if blocks else summary
 
-    def _count(self, phrases: Sequence[str], within: Sequence[str], listing: Listing) -> str:
+    def _count(
+        self,
+        context: AnswerContext,
+        phrases: Sequence[str],
+        within: Sequence[str],
+        listing: Listing,
+    ) -> str:
         wanted = " or ".join(f'"{phrase}"' for phrase in phrases)
         where = f" in {', '.join(within)}" if within else ""
         text = f"Documents{where} that hold {wanted}: {listing.total - listing.conversations}."
-        if listing.conversations:
+        if context.question.scope.history:
             text += f" Conversations in channels, listed after them: {listing.conversations}."
         shown = self.skip + len(listing.documents)
         if shown < listing.total:

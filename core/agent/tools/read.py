@@ -7,7 +7,8 @@ from itertools import groupby
 from pydantic import Field, PositiveInt
 
 from core.agent.context import AnswerContext
-from core.agent.tools.document_lookup import find_attachment, open_document
+from core.agent.tools.channel_reading import read_channel
+from core.agent.tools.document_lookup import find_attachment, find_channels, open_document
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.library.documents import Hit, Passage
 from core.library.search.keyword.terms import fold
@@ -36,6 +37,9 @@ class Read(Tool):
             self.announce(context, f"Reading {file.name}{_place(passages)}")
             blocks = context.show_attached((file, p) for p in passages)
             return _results(file.name, blocks, passages, rest)
+        if channels := await find_channels(context, self.document):
+            self.announce(context, f"Reading {channels[0].title}")
+            return await read_channel(context, channels, self.start)
         document = await open_document(context, self.document)
         library, scope = context.library, context.question.scope
         wanted = page_ranges(self.pages)

@@ -10,6 +10,8 @@ from pydantic import Field
 from core.agent.citations.citable import narrowed
 from core.agent.context import PROVISIONAL, AnswerContext
 from core.agent.request_bound import BLOCK_SHARE
+from core.agent.tools.channel_reading import read_channel
+from core.agent.tools.document_lookup import find_channels
 from core.agent.tools.read import page_ranges
 from core.agent.tools.tool import Results, Tool, ToolError
 from core.agent.whole import key_quotes
@@ -42,6 +44,9 @@ class ReadWhole(Tool):
     """Only these, such as "40-90"."""
 
     async def run(self, context: AnswerContext) -> str | Results:
+        if channels := await find_channels(context, self.document):
+            self.announce(context, f"Reading {channels[0].title}")
+            return await read_channel(context, channels)
         subject = await find_subject(context, self.document)
         self.announce(context, f"Reading all of {subject.name}")
         if subject.is_folder:

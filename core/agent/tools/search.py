@@ -8,6 +8,7 @@ from core.agent.tools.document_lookup import find_attachment, find_paths
 from core.agent.tools.tool import Results, Tool
 from core.library.attachments import Attachment
 from core.library.documents import Hit, Passage
+from core.library.message_numbers import time_of
 from core.memory import answers
 
 MOST_ATTACHED = 3
@@ -30,7 +31,7 @@ class SearchTool(Tool):
             hits = await self._in_folder(context, within)
         repeated = list(filter(context.has_shown, hits))
         blocks = context.show(await with_conversations(context, hits))
-        places = [f"{hit.document.path}, {hit.passage.locator}" for hit in repeated]
+        places = list(map(_place, repeated))
         names_attachment = names != self.documents
         if context.attachments and (names_attachment or not self.documents):
             best = await self._in_attachments(context)
@@ -52,3 +53,10 @@ class SearchTool(Tool):
     async def _in_attachments(self, context: AnswerContext) -> list[tuple[Attachment, Passage]]:
         limit = context.options.passages if self.documents else MOST_ATTACHED
         return await context.library.attachments.best(context.question.scope, self.query, limit)
+
+
+def _place(hit: Hit) -> str:
+    """Name a hit as the title of its result does."""
+    if hit.document.is_history:
+        return f"{hit.passage.locator}, {time_of(hit.passage.ordinal):%Y-%m-%d}"
+    return f"{hit.document.path}, {hit.passage.locator}"

@@ -43,7 +43,7 @@ async def find_subject(context: AnswerContext, name: str) -> Subject:
         unread = unread_causes(status, [document.path])
         return Subject(document.path, [document], unread=unread)
     if within and is_history(within[0]):
-        raise ToolError("A whole channel cannot be read. Search it, or read one of its threads.")
+        raise ToolError("Name one channel, such as #ops, or one conversation.")
     documents = await catalog.documents(scope)
     if within:
         documents = [document for document in documents if is_under(document.path, within[0])]

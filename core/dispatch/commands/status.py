@@ -8,6 +8,7 @@ from core.access import Scope
 from core.chat.rendering.markdown import escape
 from core.dispatch import pending_settings
 from core.dispatch.access_gate import Asker
+from core.learning.formatting import count
 from core.library.history import stored
 from core.library.library import Library
 from core.library.search.engine import SearchEngine
@@ -124,7 +125,9 @@ def _named_folder_line(facts: Facts) -> str:
 
 
 def history_lines(channels: Sequence[Facts], most: int | None = None) -> Iterator[str]:
-    counts = {f"#{one['name']} ({one['id']})": f"{one['messages']:,} messages" for one in channels}
+    counts = {
+        f"#{one['name']} ({one['id']})": count(one["messages"], "message") for one in channels
+    }
     return _listed("Channels whose history is searched here", counts, most)
 
 

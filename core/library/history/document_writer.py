@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 
 from core.library.documents import MESSAGE_CONTENT, Passage
+from core.library.history.grouping import answered_by, messages_of
 from core.library.history.messages import IndexedChannel, one_line
 from core.library.message_numbers import PIECES, time_of
 from core.library.passage_splitter import SIZE, pieces
@@ -13,7 +14,6 @@ from core.store.database import Transaction
 
 CONTEXT = 160
 """How much of an earlier message is indexed with a later one."""
-MESSAGES = "SELECT * FROM history_messages WHERE channel = ? AND document = ? ORDER BY number"
 
 
 async def write_document(
@@ -24,7 +24,7 @@ async def write_document(
     The record of changes is passed by, so nothing is kept as former text.
     """
     path = f"{channel.path}/{name}"
-    passages = list(_passages(channel, await tx.rows(MESSAGES, channel.id, name)))
+    passages = list(_passages(channel, await messages_of(tx, channel.id, name)))
     content = _content(passages)
     old = await tx.value("SELECT content FROM documents WHERE path = ?", path)
     if content == old:
@@ -75,8 +75,7 @@ def _passages(channel: IndexedChannel, messages: Sequence[sqlite3.Row]) -> Itera
     for at, message in enumerate(messages):
         author = one_line(message["name"]) or "Someone"
         # "Yes, until Friday" is found only by the words of what it answers.
-        earlier = messages[:at]
-        answered = [*earlier[:1], *earlier[-1:]] if message["thread"] else earlier[-1:]
+        answered = answered_by(message, messages[:at])
         context = "\n".join(dict.fromkeys(one_line(one["text"][:CONTEXT]) for one in answered))
         for piece, text in zip(range(PIECES), pieces(message["text"], SIZE), strict=False):
             yield Passage(

@@ -1,5 +1,8 @@
 """Decides which document a message joins: that of its thread, or a run of top-level messages."""
 
+import sqlite3
+from collections.abc import Sequence
+
 from core.store.database import Queries
 
 MOST_MESSAGES = 30
@@ -19,6 +22,7 @@ NEIGHBOURS = """
         WHERE channel = ?1 AND thread = ?2 AND number > ?3 ORDER BY number LIMIT 1
     )
 """
+MESSAGES = "SELECT * FROM history_messages WHERE channel = ? AND document = ? ORDER BY number"
 HAS_ROOM = f"""
     SELECT count(*) < {MOST_MESSAGES} AND total(length(text)) < {MOST_CHARACTERS}
     FROM history_messages WHERE channel = ? AND document = ?
@@ -35,6 +39,18 @@ async def document_for(db: Queries, channel: str, thread: str, number: int) -> s
         if is_near and await db.value(HAS_ROOM, channel, neighbour["document"]):
             return str(neighbour["document"])
     return f"{THREAD if thread else RUN}{number}"
+
+
+async def messages_of(db: Queries, channel: str, document: str) -> list[sqlite3.Row]:
+    """Returns the messages of a document, oldest first."""
+    return await db.rows(MESSAGES, channel, document)
+
+
+def answered_by(message: sqlite3.Row, earlier: Sequence[sqlite3.Row]) -> list[sqlite3.Row]:
+    """Picks what a message may answer from those before it: the last, and a thread's first."""
+    if message["thread"] and len(earlier) > 1:
+        return [earlier[0], earlier[-1]]
+    return list(earlier[-1:])
 
 
 def is_thread(path: str) -> bool:

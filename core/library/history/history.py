@@ -8,9 +8,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequ
 from contextlib import asynccontextmanager
 
 from core.library.history.messages import ChannelMessage, IndexedChannel, as_channel, as_message
-from core.library.history.update import STORED, HistoryUpdate, history_update
+from core.library.history.update import STORED, WAS_ON, HistoryUpdate, history_update
 from core.library.search.engine import SearchEngine
 from core.store.database import Database
+from core.store.state import get_state
 
 Verifier = Callable[[Sequence[ChannelMessage]], Awaitable[bool]]
 
@@ -23,7 +24,7 @@ class History:
         self.verifier: Verifier | None = None
         """Asks the platform about messages that are to be cited, and stores any edit or deletion.
 
-        It returns False if it could not tell. Only the running service has one.
+        It returns False if it could not tell. Without one, what is stored counts as confirmed.
         """
 
     async def channels(self) -> list[IndexedChannel]:
@@ -33,6 +34,10 @@ class History:
     async def channel(self, channel: str) -> IndexedChannel | None:
         row = await self._db.row("SELECT * FROM history_channels WHERE id = ?", channel)
         return as_channel(row) if row else None
+
+    async def was_ever_on(self) -> bool:
+        """Tells whether a channel is or was indexed, so that its words may be in the indexes."""
+        return bool(await get_state(self._db, WAS_ON, False))
 
     async def set_channel(self, channel: IndexedChannel) -> None:
         """Starts to index a channel, or follows a change of its name or its privacy."""

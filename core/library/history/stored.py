@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass
 
 from core.access import Scope
+from core.library.history.grouping import answered_by, messages_of
 from core.library.history.messages import ChannelMessage, IndexedChannel, as_channel, as_message
 from core.store.database import Queries
 
@@ -47,6 +48,31 @@ async def revisions(db: Queries, numbers: Collection[int]) -> dict[int, int]:
         json.dumps(list(numbers)),
     )
     return {row["number"]: row["revision"] for row in rows}
+
+
+async def with_what_they_answer(db: Queries, numbers: Collection[int]) -> set[int]:
+    """Returns the numbers of these messages, and of those whose words are indexed with them."""
+    found = set(numbers)
+    for number in numbers:
+        if message := await db.row("SELECT * FROM history_messages WHERE number = ?", number):
+            said = await messages_of(db, message["channel"], message["document"])
+            earlier = [one for one in said if one["number"] < number]
+            found.update(one["number"] for one in answered_by(message, earlier))
+    return found
+
+
+async def latest_documents(
+    db: Queries, channel: IndexedChannel, skip: int, count: int
+) -> list[str]:
+    """Returns the paths of some of a channel's documents, the one last spoken in first."""
+    rows = await db.rows(
+        "SELECT document FROM history_messages WHERE channel = ? "
+        "GROUP BY document ORDER BY max(number) DESC LIMIT ? OFFSET ?",
+        channel.id,
+        count,
+        skip,
+    )
+    return [f"{channel.path}/{row['document']}" for row in rows]
 
 
 async def every_message(db: Queries, person: str = "") -> AsyncIterator[ChannelMessage]:

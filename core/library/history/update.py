@@ -17,6 +17,7 @@ from core.store.database import Transaction
 from core.store.state import get_state, set_state
 
 KEPT_SINCE = "history.kept_since"
+WAS_ON = "history.was_on"
 STORED = "SELECT * FROM history_messages WHERE channel = ? AND id = ?"
 NEXT_FREE_NUMBER = (
     "SELECT number + 1 FROM history_messages AS taken WHERE number >= ? AND NOT EXISTS "
@@ -45,6 +46,7 @@ class HistoryUpdate:
             "ON CONFLICT DO UPDATE SET (place, name, private) = (?2, ?3, ?4)",
             *fields,
         )
+        await set_state(self.tx, WAS_ON, True)
         if old is None or old == channel:
             return
         # The documents keep their ids, so all that was derived from them is hidden with them.

@@ -10,6 +10,7 @@ from bot.answer_output import as_json, as_text
 from bot.backup.erase import erase
 from bot.backup.export import export
 from core.access import history_path
+from core.agent.tools import channel_reading
 from core.dispatch.approvals.decision import decide_note
 from core.dispatch.jobs import retention
 from core.dispatch.message_check import LEFT_OUT
@@ -127,6 +128,29 @@ async def test_erase_leaves_nothing_of_an_author_and_export_has_it_all(team, lib
     assert len(await library.search.find(HERE, "noted")) == 1
 
 
+async def test_erase_reaches_the_words_of_a_channel_that_was_turned_off(team, library):
+    for channel in (OPS, BOARD):
+        await library.history.remove_channel(channel.id)
+    await library.history.make_searchable()
+    words = set(team.desk.home.index.rglob("*.term"))
+    await erase(team.desk, CODE.author)
+    assert words and not any(file.exists() for file in words)
+
+
+async def test_what_a_cited_message_answers_is_confirmed_too(team, library, claude_server):
+    async def first_was_deleted(messages):
+        await library.history.delete(OPS.id, {one.id for one in messages} & {CODE.id})
+        await library.history.make_searchable()
+        return True
+
+    await put(library, said(2, "Yes, that opens the garage.", name="Cy"))
+    library.history.verifier = first_was_deleted
+    claude_server.respond = Cite("Cy confirmed the code.", "opens")
+    await team.ask(GARAGE, HERE)
+    first, second = claude_server.requests
+    assert ("zebra" in first, "zebra" in second) == (True, False)
+
+
 async def test_the_platform_is_asked_before_a_message_is_cited(team, library):
     async def down(messages):
         return False
@@ -149,6 +173,25 @@ async def test_the_platform_is_asked_before_a_message_is_cited(team, library):
     assert "zebra" not in (await team.ask(GARAGE, HERE)).text
 
 
+async def test_a_channel_is_read_from_its_latest_conversations_backwards(
+    team, library, claude_server, monkeypatch
+):
+    monkeypatch.setattr(channel_reading, "CHANNEL_TOKENS", 180)
+    await put(library, said(100, "Lunch?"), said(200, "Hello."), said(300, "Soup.", thread=100))
+    claude_server.script(
+        Use("read_whole", document="#ops"),
+        Use("read", document="#ops", start=3),
+        Cite("Bo said hello.", "Hello"),
+    )
+    await team.ask("Any news?", HERE)
+    _, latest, earlier = claude_server.requests[:3]
+    texts = [result["content"][0]["text"] for result in earlier.results]
+    assert texts == ["Hello.", "Lunch?", "Soup.", CODE.text]
+    assert "call read with start=3" in latest
+    assert "No earlier message of #ops" in earlier
+    assert await team.route("Any news?", HERE) != "repeat"
+
+
 async def test_each_tool_does_something_sensible_with_a_thread(team, library, claude_server):
     await put(library, said(2, "The garage is sold.", BOARD))
     path = (await library.search.find(HERE, "garage"))[0].document.path
@@ -157,22 +200,24 @@ async def test_each_tool_does_something_sensible_with_a_thread(team, library, cl
         (Use("read", document=path), "zebra"),
         (Use("outline", document=path), "Bo"),
         (Use("read_whole", document=path), ""),
-        (Use("read_whole", document="#ops"), "cannot be read"),
-        (Use("search", query="garage", documents=["#OPS"]), "already above"),
+        (Use("read_whole", document="#board"), "no such document"),
+        (Use("changes", document="#ops"), "Call read"),
         (Use("search", query="garage", documents=["#board"]), "no such document"),
         (Use("look", document=path), "no picture"),
         (Use("send_file", document=path), "not a file"),
         (Use("query_sheet", document=path, sql="FROM sheet"), "not a spreadsheet"),
     ]
-    listing = [Use("list_documents"), Use("changes")]
-    claude_server.script(Reply(*(use for use, _ in expected)), Reply(*listing), "<not_found/>No.")
+    later = [Use("list_documents"), Use("changes"), Use("search", query="code", documents=["#OPS"])]
+    claude_server.script(Reply(*(use for use, _ in expected)), Reply(*later), "<not_found/>No.")
     await team.ask("Tell me something.", HERE)
     _, second, third = claude_server.requests
     for (use, words), result in zip(expected, second.tool_results, strict=True):
         assert words in result, use.tool
-    assert "chat:" not in str(third.tool_results)
+    *listings, searched = third.tool_results
+    assert "chat:" not in str(listings)
+    assert "already above" in searched
     assert 'hold "garage": 0. Conversations in channels, listed after them: 1.' in second.text
     assert "sold" not in third
     status = await team.ask("status", HERE)
-    assert "ops (slack:C0OPS): 1 message" in status.replace("\\", "")
+    assert "ops (slack:C0OPS): 1 message\n" in status.replace("\\", "")
     assert "board" not in status

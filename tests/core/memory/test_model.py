@@ -34,6 +34,7 @@ CLIENTS = [
     (Client(name="editor", only=None), OPEN),
     (Client(name="people", only=None, allow=["hr"]), Scope(audience="mcp:people")),
     (Client(name="site", only=["public"]), Scope(only=("public",), hidden=("hr",))),
+    (Client(name="chat", only=None, history=[OPS.place]), SCOPES[-2]),
 ]
 SETTINGS = {
     "search": {"embedding_model": ""},
@@ -98,6 +99,7 @@ class World(Installation):
             self.run(self.team.desk.library.history.set_channel(channel))
             self.speak(topic, channel)
         self.ask_about_rumour(TOPICS[1], IN_BOARD, "save: ")
+        self.over_mcp(TOPICS[1], CLIENTS[-1], "")
         self.settle()
 
     @rule(topic=topics, scope=scopes, form=st.sampled_from(["What is the {} secret?", "{} secret"]))
