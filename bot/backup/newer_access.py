@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from pydantic import ValidationError
 
+from bot.backup.newer_sources import keep_newer_sources, replace_keys
 from core.access import is_same_path
 from core.dispatch import served_places
 from core.dispatch.access_settings import AccessOptions, Restricted
@@ -15,7 +15,7 @@ from core.dispatch.commands.release import count_documents
 from core.library.folder.carried_restrictions import Hidden, carry_over, read_hidden
 from core.library.folder.restricted_paths import RestrictedPath, unlisted
 from core.store.database import Database
-from core.store.home import Home, write_atomically
+from core.store.home import Home
 
 LISTS = ("approvers", "report_channels")
 KEYS = (*LISTS, "served", "restricted")
@@ -35,16 +35,17 @@ async def keep_newer_access(home: Home, staged: Home, db: Database) -> list[str]
     async with db.transaction() as tx:
         await carry_over(tx, hidden)
         await served_places.record(tx, known_places)
+    sources = await keep_newer_sources(home, staged, db, hidden)
     present, older = _access_in(home.settings), _access_in(staged.settings)
     if older is None:
         # Nothing starts on such a file, and whoever mends it finds the restricted paths closed.
-        return list(_about_documents(hidden, AccessOptions()))
+        return [*_about_documents(hidden, AccessOptions()), *sources]
     narrowed = older.model_copy(update={"restricted": tuple(_narrowed(older, hidden.record))})
     merged = _merged(present or AccessOptions(), narrowed, set(known_places))
     changed = [key for key in KEYS if getattr(merged, key) != getattr(older, key)]
     if changed:
         _write(staged.settings, merged, changed)
-    return [*_about_settings(merged, older), *_about_documents(hidden, merged)]
+    return [*_about_settings(merged, older), *_about_documents(hidden, merged), *sources]
 
 
 def _access_in(file: Path) -> AccessOptions | None:
@@ -96,15 +97,9 @@ def _merged(present: AccessOptions, older: AccessOptions, known_places: set[str]
 
 
 def _write(file: Path, access: AccessOptions, keys: list[str]) -> None:
-    """Replace some keys of a settings file, and leave its other lines and comments as they are."""
-    document = tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
     values: dict[str, Any] = access.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-    for key in keys:
-        document.pop(key, None)
-        # An empty list of ids is written, so that the next restore knows that it is meant.
-        if values[key] or key in LISTS:
-            document[key] = values[key]
-    write_atomically(file, tomlkit.dumps(document).encode())
+    # An empty list of ids is written, so that the next restore knows that it is meant.
+    replace_keys(file, {key: values[key] if values[key] or key in LISTS else None for key in keys})
 
 
 def _about_settings(merged: AccessOptions, older: AccessOptions) -> Iterator[str]:

@@ -1,8 +1,10 @@
 import pytest
 
 from bot.backup import archive
+from bot.mcp import clients, tokens
 from bot.setup import load_setup
 from bot.wiring import open_desk
+from core.access import Scope
 from core.store.home import Home
 from tests.core.conftest import thread_workers
 
@@ -93,3 +95,43 @@ async def test_a_report_channel_that_was_dropped_does_not_come_back(
     monkeypatch.setenv("THREADLORE_HOME", str(other.root))
     assert load_setup(folder).settings.report_channels == expected
     assert any("slack:C2" in line for line in told) == bool(present)
+
+
+@pytest.mark.parametrize("since", ["edited", "lost", "new home"])
+async def test_a_folder_or_an_endpoint_that_was_taken_out_does_not_come_back(
+    since, folder, home, tmp_path, monkeypatch, thread_workers
+):
+    def entry(name, place, more=""):
+        (tmp_path / place).mkdir(exist_ok=True)
+        (tmp_path / place / "a.md").write_text(f"About {place}")
+        return f'[[folders]]\nname = "{name}"\npath = "{tmp_path / place}"\n{more}\n'
+
+    async def paths(settings=None):
+        if settings:
+            home.settings.write_text(BASE + settings)
+        async with open_desk(load_setup(folder)) as desk:
+            await desk.library.indexer.sync()
+            return [document.path for document in await desk.library.catalog.documents(Scope())]
+
+    monkeypatch.setenv("THREADLORE_HOME", str(home.root))
+    await paths("mcp.http = true\nmcp.port = 0\n" + entry("board", "one") + entry("wiki", "two"))
+    archive.back_up(home, tmp_path / "backup.zip")
+    if since == "new home":
+        home = Home(tmp_path / "other")
+        home.root.mkdir()
+        monkeypatch.setenv("THREADLORE_HOME", str(home.root))
+        await paths(entry("pages", "two"))
+    else:
+        tokens.create(home, clients.Client(name="editor", only=None))
+        await paths(entry("wiki", "two", 'ignore = ["a.md"]') + entry("new", "three"))
+    if since == "lost":
+        home.settings.unlink()
+
+    told = []
+    await archive.restore(tmp_path / "backup.zip", folder, home, True, told.append)
+    assert (await paths(), load_setup(folder).settings.mcp.http) == {
+        "edited": (["new/a.md"], False),
+        "lost": (["wiki/a.md"], True),
+        "new home": (["board/a.md", "pages/a.md"], True),
+    }[since]
+    assert any(line.endswith("left out: board.") for line in told) == (since != "new home")

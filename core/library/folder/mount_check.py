@@ -22,6 +22,8 @@ KNOWN_NAMES = "folder.names"
 """The names of the further folders, and of removed ones whose documents have yet to go."""
 PLACE = "folder.place"
 """Where each of those lay at its last sync."""
+EVERY_NAME = "folder.every_name"
+"""The names that further folders have ever had, so that a restore brings none of them back."""
 SECONDS = 10
 NEVER_SYNCED = "it waits for its first download, which `index` and `run` make"
 IN_MAIN = """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from core.access import is_same_path, is_under
 from core.library.folder.disk_scan import FolderMissing
-from core.library.folder.mount_check import KNOWN_NAMES, PLACE, in_time, key_of
+from core.library.folder.mount_check import EVERY_NAME, KNOWN_NAMES, PLACE, in_time, key_of
 from core.library.folder.restrictions import Restrictions
 from core.library.sources import Folder, Sources
 from core.library.sources.mirror import Mirror
@@ -82,6 +82,7 @@ async def claim_names(db: Queries, sources: Sources) -> None:
     new = [folder.name for folder in sources.named if folder.name not in known]
     if new:
         await check_names(new, sources.main.root)
+        await set_state(db, EVERY_NAME, sorted({*await get_state(db, EVERY_NAME, []), *new}))
         await set_state(db, KNOWN_NAMES, [*known, *new])
 
 
