@@ -119,6 +119,6 @@ async def _check_drive(rclone: Rclone, mirror: Mirror) -> Finding:
     if not top:
         return Advisory(subject, f"{place} is empty", "Check its path and the account's access.")
     detail = f"{place}, entries at its top: {len(top):,}"
-    if not (mirror.base_url or remote.backend or remote.base_url):
+    if remote.needs_base_url and not mirror.base_url:
         return Advisory(subject, detail, "Give it a base_url, so that its sources become links.")
     return Finding(subject, detail)

@@ -58,8 +58,12 @@ def _add(setup: Setup, rclone: Rclone, drive: str) -> None:
         asyncio.run(rclone.list_top(drive + part))
     usual = part.rpartition("/")[2] or drive.removesuffix(":")
     name = ask(f"Its name in the documents' paths (Enter takes {usual})") or usual
+    entry = {"name": name, "remote": drive + part}
+    needs_address = asyncio.run(rclone.describe(drive + part)).needs_base_url
+    if needs_address and (address := ask("Its web address, for links (Enter gives none)")):
+        entry["base_url"] = address
     file = SettingsFile(setup.home)
-    file.add_entry("folders").update({"name": name, "remote": drive + part})
+    file.add_entry("folders").update(entry)
     entries = file.checked(setup.environment).folders
     asyncio.run(make_sources(Folder("", setup.folder), entries, setup.home))
     asyncio.run(check_names([name], setup.folder))

@@ -12,6 +12,7 @@ from pathlib import Path
 from core.library.drives.rclone import Listed
 from core.library.folder.disk_scan import cause_of, file_state
 from core.library.folder.sync.ingest import CLOCK_TICK_NS
+from core.library.sources.links import id_in_links
 from core.library.sources.mirror import MirroredFile
 
 SECOND_NS = 10**9
@@ -30,20 +31,16 @@ def downloaded(file: Path, alike: Sequence[Listed], is_whole: bool) -> MirroredF
     state = file_state(file)
     if state is None:
         return None
+    version = version_of(alike)
     for listed in alike:
         modified_ns = max(0, listed.modified.timestamp() * SECOND_NS)
         if listed.size in (-1, state.size) and abs(state.modified_ns - modified_ns) < SECOND_NS:
             is_settled = abs(state.changed_ns - modified_ns) > CLOCK_TICK_NS
-            return MirroredFile(version=version_of(alike), id=_id(listed), is_settled=is_settled)
+            return MirroredFile(version=version, id=id_in_links(listed.id), is_settled=is_settled)
     if not is_whole:
         return None
     # It was edited after the listing.
-    return MirroredFile(version=version_of(alike), id=_id(alike[0]), is_settled=False)
-
-
-def _id(listed: Listed) -> str:
-    """Returns the id that links have. rclone adds a shortcut's own, or puts a drive's in front."""
-    return listed.id.partition("\t")[0].rpartition("#")[2]
+    return MirroredFile(version=version, id=id_in_links(alike[0].id), is_settled=False)
 
 
 def remove_others(root: Path, files: Collection[str], folders: Collection[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from core.library.sources import sharepoint
 from core.library.sources.links import BY_ID
 
 PARAMETER = r""",([^=,:]+)(?:=("(?:[^"]|"")*"|'(?:[^']|'')*'|[^,:]*))?"""
@@ -18,9 +19,14 @@ class Remote:
     """What links to a drive's files are made from."""
 
     backend: str = ""
-    """A key of `BY_ID`, if its links go by id."""
+    """The kind of drive, if its links go by id."""
     base_url: str = ""
     """The address of the mirrored folder, if its links go by path."""
+
+    @property
+    def needs_base_url(self) -> bool:
+        """Whether its files have no link unless the operator gives the folder's address."""
+        return not (self.backend in BY_ID or self.base_url)
 
 
 def parse_remote(
@@ -33,11 +39,11 @@ def parse_remote(
             break
         settings = _settings(parts, configured, environment)
         backend, path = settings.get("type", ""), parts["path"].strip("/")
+        if backend == "onedrive" and settings.get("drive_type") != "personal":
+            # rclone knows such a library by its id alone, and not the address of its site.
+            return Remote(sharepoint.BACKEND)
         if backend != "alias":
-            # SharePoint and OneDrive for Business have no address that an id alone gives.
-            is_business = backend == "onedrive" and settings.get("drive_type") != "personal"
-            by_id = backend if backend in BY_ID and not is_business else ""
-            return Remote(by_id, _base_url(backend, settings, path))
+            return Remote(backend if backend in BY_ID else "", _base_url(backend, settings, path))
         remote = f"{settings.get('remote', '')}/{path}"
     return Remote()
 

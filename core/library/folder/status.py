@@ -14,7 +14,7 @@ from core.library.folder.sync.ocr_queue import OCR_PROBLEM
 from core.library.folder.sync.sync_state import FAILED, checked_at
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.second_pass import count_pages
-from core.library.sources import MESSAGES, Folder
+from core.library.sources import MESSAGES, Folder, Sources
 from core.library.sources.mirror import Manifest, Mirror
 from core.store.database import Queries
 from core.store.state import get_state
@@ -125,6 +125,13 @@ async def read_folder_status(
         awaiting_ocr=tuple(row["path"] for row in rows if waiting and row["scans"]),
         folders=tuple(await asyncio.gather(*named)),
     )
+
+
+async def is_any_behind(db: Queries, sources: Sources) -> bool:
+    """Tells cheaply whether a folder is missing, or a drive's sync has failed or is overdue."""
+    if any(folder.is_behind() for folder in sources.named if isinstance(folder, Mirror)):
+        return True
+    return any(await asyncio.gather(*(why_missing(db, folder) for folder in sources.folders)))
 
 
 async def why_unread(db: Queries, restrictions: Restrictions, folder: Folder) -> str | None:

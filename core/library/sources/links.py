@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote, unquote
 
+from core.library.sources import sharepoint
+
 ADDRESS = re.compile(r"""https?://[^\s<>|"`]+""", re.IGNORECASE)
 BY_ID = {
     "drive": ("https://drive.google.com/open?id={}", "google.com"),
@@ -35,6 +37,12 @@ def path_below(base_url: str, url: str) -> str | None:
     return address[len(base) :] if address[: len(base)].lower() == base.lower() else None
 
 
+def id_in_links(listed_id: str) -> str:
+    """Returns the id that links have. rclone adds a shortcut's own, or puts a drive's in front."""
+    own = listed_id.partition("\t")[0].rpartition("#")[2]
+    return sharepoint.guid_of(own) or own
+
+
 def link_by_id(backend: str, id: str) -> str:
     """Returns the address of a file on a drive that goes by ids, or else ""."""
     if not (id and backend in BY_ID):
@@ -45,6 +53,8 @@ def link_by_id(backend: str, id: str) -> str:
 
 def ids_in(backend: str, url: str) -> list[str]:
     """Returns all that may be a file's id in a pasted link to a drive of this kind."""
+    if backend == sharepoint.BACKEND:
+        return sharepoint.guids_in(url)
     host, _, rest = url.partition("://")[2].partition("/")
     if backend not in BY_ID or not f".{host.lower()}".endswith(f".{BY_ID[backend][1]}"):
         return []

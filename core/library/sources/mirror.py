@@ -3,6 +3,7 @@
 `core.library.drives` writes a mirror. Everything else reads it as it reads any folder.
 """
 
+import time
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,8 +11,10 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from core.library.sources import Folder
+from core.library.sources import Folder, sharepoint
 from core.library.sources.links import ids_in, link_below, link_by_id, path_below
+
+OVERDUE_SECONDS = 24 * 3600
 
 
 class MirroredFile(BaseModel):
@@ -28,7 +31,7 @@ class Manifest(BaseModel):
     """What a mirror holds and lacks. A mirror without one has never been filled."""
 
     backend: str = ""
-    """rclone's name for the kind of drive, if its links go by id."""
+    """The kind of drive, if its links go by id."""
     base_url: str = ""
     files: dict[str, MirroredFile] = Field(default={})
     left_out: dict[str, str] = Field(default={})
@@ -84,13 +87,19 @@ class Mirror(Folder):
         except (OSError, ValidationError):
             return LastSync()
 
+    def is_behind(self) -> bool:
+        """Tells whether its last sync failed, or none has been made for long."""
+        last = self.last_sync()
+        due = (last.at or 0) + self.sync_minutes * 60
+        return bool(last.problem) or time.time() > due + OVERDUE_SECONDS
+
     def link(self, inner: str) -> str:
-        manifest = self.manifest()
-        if self.base_url or manifest is None:
-            return super().link(inner)
-        file = manifest.files.get(inner)
-        by_id = link_by_id(manifest.backend, file.id) if file else ""
-        return by_id or link_below(manifest.base_url, inner)
+        manifest = self.manifest() or Manifest()
+        id = manifest.files[inner].id if inner in manifest.files else ""
+        own = super().link(inner)
+        if manifest.backend == sharepoint.BACKEND:
+            return sharepoint.with_guid(own, id)
+        return own or link_by_id(manifest.backend, id) or link_below(manifest.base_url, inner)
 
     def named_by(self, url: str) -> list[str]:
         manifest = self.manifest() or Manifest()

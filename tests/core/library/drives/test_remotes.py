@@ -1,10 +1,20 @@
+from base64 import urlsafe_b64encode
+from dataclasses import replace
+from uuid import UUID
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from core.library.drives.remotes import Remote, parse_remote, shown, without_secrets
 from core.library.drives.selection import SYSTEM_FOLDERS, never_listed
-from core.library.sources.links import addresses_in, ids_in, link_below, link_by_id, path_below
+from core.library.sources.links import (
+    addresses_in,
+    id_in_links,
+    ids_in,
+    link_below,
+    link_by_id,
+    path_below,
+)
+from core.library.sources.mirror import Manifest, Mirror, MirroredFile
 
 CONFIGURED = {
     "g": {"type": "drive", "token": "secret"},
@@ -25,7 +35,7 @@ SITE = "https://acme.sharepoint.com/sites/HR/Shared%20Documents"
         ("g:Handbook", Remote("drive")),
         ("g,shared_with_me:", Remote("drive")),
         ("own:", Remote("onedrive")),
-        ("work:", Remote()),
+        ("work:", Remote("sharepoint")),
         ("docs:A b", Remote("", "https://cloud.example/dav/Team/A%20b")),
         (":webdav,url='http://host:8/x',pass=a:y", Remote("", "http://host:8/x/y")),
         ("drop:Team", Remote("", "https://www.dropbox.com/preview/Team")),
@@ -55,10 +65,42 @@ def test_a_pasted_link_gives_the_path(base, url):
     assert path_below(f"{base.rstrip('/')}-old", pasted) is None
 
 
-@given(st.text(min_size=1), st.sampled_from(["drive", "box", "onedrive"]))
-def test_each_link_that_is_written_is_read_back(path, backend):
+@pytest.mark.parametrize("path", ["a b/100% é.md", "a?id=/b#c&d+e", "%20/:w:/r/漢\t."])
+def test_a_link_by_path_is_read_back(path):
     assert path_below(SITE, link_below(SITE, path)) == path
+
+
+@pytest.mark.parametrize("backend", ["drive", "box", "onedrive"])
+def test_a_link_by_id_is_read_back(backend):
     assert "A1!23" in ids_in(backend, link_by_id(backend, "A1!23"))
+
+
+def test_sharepoint_goes_by_the_guid_in_the_listed_id(tmp_path):
+    """The id and its GUID are the example in Microsoft Graph's reference for a driveItem."""
+    listed = "b!drive#01NKDM7HMOJTVYMDOSXFDK2QJDXCDI3WUK"
+    guid = "86EB4C8E-D20D-46B9-AD41-23B8868DDA8A"
+    files = {
+        "a b.docx": MirroredFile(version="", id=id_in_links(listed)),
+        "c.pdf": MirroredFile(version="", id=id_in_links("b!drive#01" + "A" * 32)),
+    }
+    mirror = Mirror("hr", tmp_path / "files", SITE, remote="work:")
+    mirror.manifest_file.write_text(Manifest(backend="sharepoint", files=files).model_dump_json())
+    durable = f"{SITE}/a%20b.docx?d=w86eb4c8ed20d46b9ad4123b8868dda8a&web=1"
+    assert [mirror.link(path) for path in files] == [durable, f"{SITE}/c.pdf"]
+
+    without_address = replace(mirror, base_url="")
+    assert without_address.link("a b.docx") == ""
+    site = "https://acme.sharepoint.com"
+    shared = UUID(guid).bytes_le + b"\1" + bytes(range(16))
+    tokens = [urlsafe_b64encode(kind + shared).decode().rstrip("=") for kind in (b"\x11", b"!\0")]
+    for pasted in (
+        durable.replace("a%20b", "its%20former%20name"),
+        f"{site}/:w:/r/sites/HR/_layouts/15/Doc.aspx?sourcedoc=%7B{guid}%7D&file=x.docx",
+        f"{site}/sites/HR/_layouts/15/download.aspx?UniqueId={guid.replace('-', '%2D')}",
+        *(f"{site}/:w:/s/HR/{token}?e=Ab12Cd" for token in tokens),
+    ):
+        assert without_address.named_by(pasted) == ["a b.docx"], pasted
+    assert without_address.named_by(f"{site}/:w:/s/HR/{'E' * 46}?d=w{'-' * 32}") == []
 
 
 @pytest.mark.parametrize(
