@@ -9,8 +9,9 @@ from typing import Any
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from mcp.types import INVALID_REQUEST
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.mcp.server import Context, make_server
@@ -20,7 +21,7 @@ MAX_BODY_BYTES = 256 * 2**10
 """The longest question fits, even if JSON escapes every character of it."""
 MOST_CONNECTIONS = 200
 NEEDS_TOKEN = (
-    "Send a valid token as `Authorization: Bearer TOKEN`. "
+    "The token is missing, wrong or revoked. Send one as `Authorization: Bearer TOKEN`. "
     "The operator makes one with `threadlore mcp token create`."
 )
 
@@ -90,7 +91,10 @@ class _Guard:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         toolbox = self._authenticate(token.strip()) if scheme.lower() == "bearer" else None
         if toolbox is None:
-            return PlainTextResponse(NEEDS_TOKEN, 401, {"WWW-Authenticate": "Bearer"})
+            # In this form the SDK's client shows the words. Of plain text it shows none.
+            error = {"code": INVALID_REQUEST, "message": NEEDS_TOKEN}
+            body = {"jsonrpc": "2.0", "id": None, "error": error}
+            return JSONResponse(body, 401, {"WWW-Authenticate": "Bearer"})
         request.state.toolbox = toolbox
         return None
 

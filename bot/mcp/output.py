@@ -15,8 +15,8 @@ LONGEST_QUOTE = 600
 MOST_QUOTES = 30
 
 
-def of_answer(answer: Answer, links: Sources, conversation: str) -> ToolOutput:
-    """Write an answer with its sources, their quotes and the way to follow it up."""
+def of_answer(answer: Answer, links: Sources, what_next: str) -> ToolOutput:
+    """Write an answer with its sources and their quotes, and end on what can be done next."""
     listed = "\n".join(_source_lines(answer, links))
     notes = [
         f"The file itself is not sent: {one_line(file.path)} {links.link(file.path)}".strip()
@@ -26,7 +26,7 @@ def of_answer(answer: Answer, links: Sources, conversation: str) -> ToolOutput:
     notes.append(answer_post.remembered(answer).strip("*"))
     if answer.route == "reworded":
         notes += [first_question.as_text(answer.first_question), "If it does not fit, ask afresh."]
-    notes.append(f'To follow up, ask with conversation="{conversation}".')
+    notes.append(what_next)
     parts = (answer.text, listed and f"Sources:\n{listed}", "\n".join(filter(None, notes)))
     files = {file.name: file.data for file in answer.files if file.data}
     return ToolOutput("\n\n".join(filter(None, parts)), files)
@@ -37,8 +37,16 @@ def of_passages(shown: CitableTexts, links: Sources) -> Iterator[str]:
     for title, whole in zip(shown.titles(), shown.wholes(), strict=True):
         is_in_file = whole.kind == "passage"
         part = f"part {whole.evidence.ordinal + 1}" if whole.evidence and is_in_file else ""
-        heading = "; ".join(filter(None, (one_line(title), part, url_of(whole, links))))
-        yield f"{heading}\n{_quoted(whole.quote)}"
+        facts = (_without_repeats(title, whole.path), part, url_of(whole, links))
+        yield f"{one_line('; '.join(filter(None, facts)))}\n{_quoted(whole.quote)}"
+
+
+def _without_repeats(title: str, path: str) -> str:
+    """Leave the document's title out of a passage's, where its headings begin with the same."""
+    facts = title.removeprefix(path).split("; ")
+    tops = {fact.partition(" > ")[0] for fact in facts if " > " in fact}
+    rest = "; ".join(fact for fact in dict.fromkeys(facts) if fact not in tops)
+    return path + rest if title.startswith(path) else rest
 
 
 def _source_lines(answer: Answer, links: Sources) -> Iterator[str]:

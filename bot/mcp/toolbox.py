@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from adapters.mcp.toolbox import CallRefused, ToolOutput
 from bot.mcp import output
 from bot.mcp.clients import Client
-from bot.mcp.tools import Ask, Search
+from bot.mcp.tools import Ask, Find, Search
 from core.access import Scope
 from core.agent.context import AnswerContext
 from core.agent.question import FileRules, Question
@@ -23,6 +23,7 @@ from core.dispatch import answering
 from core.dispatch.access_gate import Asker
 from core.dispatch.desk import Desk
 from core.dispatch.request import Request
+from core.library.folder.status import is_any_behind
 from core.llm.errors import OverRate
 from core.llm.ledger import Charge
 from core.memory.answers import Trace
@@ -34,6 +35,10 @@ ATTEMPTS = 3
 FILE_RULES = FileRules(max_bytes=2**20)
 ACCESS_CHANGED = "What you may see changed while I was at work. Please call again."
 MESSAGES_LEFT_OUT = "I could not check the chat messages that I found, so they are left out."
+BEHIND = (
+    "Some documents may be missing or out of date, because a folder cannot be reached or a drive "
+    "has not been synced lately. Tell the user that `threadlore status` says which."
+)
 NO_CONVERSATION = "There is no such conversation. Leave it out to begin a new one."
 NO_KEY = (
     "The user or their operator can add ANTHROPIC_API_KEY to Threadlore's .env, and restart it. "
@@ -57,6 +62,8 @@ class ClientToolbox:
     async def call(self, tool: BaseModel, on_progress: OnProgress) -> ToolOutput:
         await self.check_access()
         notice = await self.before_call(tool)
+        if not notice and await is_any_behind(self.desk.db, self.desk.library.sources):
+            notice = BEHIND
         if isinstance(tool, Ask):
             given = await self._ask(tool, on_progress)
         else:
@@ -87,8 +94,9 @@ class ClientToolbox:
         async with desk.db.transaction() as tx:
             await sessions.save(tx, sessions.Session(address, True, asker.id))
             await answering.store(desk, tx, request, answered)
-        given = output.of_answer(answered.answer, desk.library.sources, conversation)
-        return given if desk.claude.available else ToolOutput(f"{given.text}\n\n{NO_KEY}")
+        follow_up = f'To follow up, ask with conversation="{conversation}".'
+        what_next = follow_up if desk.claude.available else NO_KEY
+        return output.of_answer(answered.answer, desk.library.sources, what_next)
 
     async def _look_up(self, tool: Tool) -> ToolOutput:
         """Run one of the agent's tools, which calls no model and stores nothing."""
@@ -129,7 +137,9 @@ class ClientToolbox:
         remark = result.remark if isinstance(result, Results) else str(result)
         passages = output.of_passages(context.citable, desk.library.sources)
         messages = numbers_of(context.citable.wholes())
-        return "\n\n".join(filter(None, (*passages, remark))), messages
+        # The remark of `find` is its result, and the passages are only samples.
+        parts = (remark, *passages) if isinstance(tool, Find) else (*passages, remark)
+        return "\n\n".join(filter(None, parts)), messages
 
     def _scope(self, conversation: str = "") -> Scope:
         return self.client.scope(self.desk.library.restrictions.open_scope, conversation)

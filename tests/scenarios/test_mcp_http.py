@@ -6,6 +6,7 @@ import socket
 
 import aiohttp
 import pytest
+from mcp import MCPError
 
 from adapters.mcp import http
 from bot.backup import archive
@@ -119,6 +120,8 @@ async def test_a_token_has_its_own_paths_and_limit_until_it_is_revoked(
         assert "no such document" in await call(client, "read", document="pay")
         claude_server.script(revoked_meanwhile)
         assert await call(client, "ask", question="Hotels?") == f"refused: {endpoint.REVOKED}"
+        with pytest.raises(MCPError, match="missing, wrong or revoked"):
+            await call(client, "search", query="leave")
     assert await exchanges.count_asked_by(bot.desk.db, "mcp:wide") == 0
     assert await status_of(home, wide) == 401
 

@@ -90,7 +90,7 @@ async def test_without_a_key_only_ask_falls_short_and_results_are_bounded(local,
     async with in_process(local) as client:
         answer = await call(client, "ask", question=LEAVE)
         assert "no Claude API key is set" in answer and toolbox.NO_KEY in answer
-        assert "25 days" in answer
+        assert "25 days" in answer and "follow up" not in answer
 
         found = await call(client, "search", query="rule 57 kayak", limit=2, documents=None)
         first, _ = re.findall(r"^long_rules.md; .*part (\d+)$", found, re.MULTILINE)
@@ -105,7 +105,9 @@ async def test_without_a_key_only_ask_falls_short_and_results_are_bounded(local,
             start = re.findall(r"read again with start=(\d+)", read)
         assert parts == list(map(str, range(80)))
         assert "part 80: Rule 79" in await call(client, "outline", document="long_rules.md")
-        assert "travel.txt: 1 mention" in await call(client, "find", text="hotels")
+        found = await call(client, "find", text="hotels")
+        assert found.startswith('Documents that hold "hotels": 1.\ntravel.txt: 1 mention')
+        assert (await call(client, "read", document="leave")).startswith("leave.md; Leave; file")
 
 
 async def test_each_call_follows_the_settings_and_a_mistake_in_them_closes_all(local, folder, home):
@@ -190,6 +192,8 @@ async def test_it_sees_further_folders_and_never_syncs_by_outdated_settings(
         assert found.startswith("club/kayaks.md") and "leave.md" not in found
         link = "https://club.example/kayaks.md"
         assert link in found and "shed" in await call(client, "read", document=link)
+        other.rename(other.with_name("unmounted"))
+        assert await call(client, "search", query="kayaks leave") == f"{toolbox.BEHIND}\n\n{found}"
         archive.back_up(home, tmp_path / "backup.zip")
         await archive.restore(tmp_path / "backup.zip", folder, home, replace=True)
         assert await call(client, "list_documents") == f"refused: {stdio.NEEDS_RESTART}"
