@@ -13,6 +13,8 @@ import pytest
 RCLONE = shutil.which("rclone")
 WITHOUT = "rclone is not installed, so drives are not tested"
 PASSWORD = "otter-4417"
+OBSCURED = "Fssr9aKFGu0Da6RLYpBv1HZ_i60y-A1mMiE"
+"""What `rclone obscure` gave for the password."""
 
 
 class Drive:
@@ -31,10 +33,10 @@ class Drive:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self, password=PASSWORD):
+    def start(self):
         self._log.write_text("")
         flags = ["--read-only", "--dir-cache-time=0s", "-v", f"--log-file={self._log}"]
-        flags += [f"--addr={self.address}", "--user=bot", f"--pass={password}"]
+        flags += [f"--addr={self.address}", "--user=bot", f"--pass={PASSWORD}"]
         command = [RCLONE, "serve", "webdav", f"--config={os.devnull}", *flags, self.folder]
         self._process = subprocess.Popen(command)
         while not (started := re.search(r"http://(127\.0\.0\.1:\d+)", self._log.read_text())):
@@ -52,8 +54,7 @@ class Drive:
 
     @property
     def environment(self):
-        obscured = subprocess.check_output([RCLONE, "obscure", PASSWORD], text=True).strip()
-        remote = {"TYPE": "webdav", "URL": self.url, "USER": "bot", "PASS": obscured}
+        remote = {"TYPE": "webdav", "URL": self.url, "USER": "bot", "PASS": OBSCURED}
         own = {f"RCLONE_CONFIG_TEAM_{key}": value for key, value in remote.items()}
         return own | {"RCLONE_CONFIG": os.devnull, "RCLONE_LOW_LEVEL_RETRIES": "1"}
 

@@ -5,7 +5,7 @@ import shutil
 import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from core import supervision
 from core.library.drives import mirror_files
 from core.library.drives.mirror_files import downloaded, version_of
 from core.library.drives.rclone import Listed, Rclone, RcloneError, RcloneTimeout
+from core.library.drives.remotes import Remote
 from core.library.drives.selection import Selection, never_listed, select
 from core.library.folder.disk_scan import cause_of, file_state
 from core.library.folder.ignore_rules import IGNORE_FILE, IgnoreRules, load_ignore_rules
@@ -51,6 +52,8 @@ class Drives:
     """The folder in the home that holds all mirrors."""
     rclone: Rclone
     reading: ReadingOptions
+    _remotes: dict[str, Remote] = field(default_factory=dict, repr=False)
+    """Each drive's kind and address, which are looked up once."""
 
     @property
     def mirrors(self) -> list[Mirror]:
@@ -114,8 +117,9 @@ class Drives:
         staging.mkdir(exist_ok=True)
 
         # 1. List the drive. Unless that listing is whole and plausible, nothing is changed.
-        remote = await self.rclone.describe(mirror.remote)
         listing = await self.rclone.list_all(mirror.remote, never_listed(mirror.ignore))
+        remote = self._remotes.get(mirror.name) or await self.rclone.describe(mirror.remote)
+        self._remotes[mirror.name] = remote
         if not may_be_empty:
             await self._check_not_emptied(mirror, listing, known)
 

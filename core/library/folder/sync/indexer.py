@@ -17,7 +17,7 @@ from core.backoff import Backoff
 from core.library.catalog import Catalog
 from core.library.folder import rename_tracking
 from core.library.folder.disk_scan import WHOLE, FolderMissing
-from core.library.folder.mount_check import check_present, note_present
+from core.library.folder.mount_check import NEVER_SYNCED, check_present, note_present
 from core.library.folder.named_folders import claim_names, follow_renames
 from core.library.folder.options import FolderOptions
 from core.library.folder.restrictions import UnknownRestriction
@@ -163,8 +163,13 @@ class Indexer:
         if sync_pass.changed_again or not whole:
             return
         self._scanned_at |= dict.fromkeys(whole, sync_pass.started)
-        present = [at for name, at in self._scanned_at.items() if name not in self._missing]
-        await rename_tracking.forget(self._db, min(present, default=0))
+        # A vanished document may yet turn up on a drive that waits for its first download.
+        awaited = [
+            at
+            for name, at in self._scanned_at.items()
+            if self._missing.get(name) in (None, NEVER_SYNCED)
+        ]
+        await rename_tracking.forget(self._db, min(awaited, default=0))
         if WHOLE in whole:
             await forget_removed_folders(self._db, self._sources)
 

@@ -10,6 +10,7 @@ PAGES = re.compile(
     r"\b(?:pages?|pp?\.|pg\.?|slides?|seiten?|folie|p[aá]ginas?|страниц\w*|стр\.)\s*"
     r"(?:(?:number|no\.?|nr\.?|[#(])\s*)?"
     rf"((?:{NUMBER})(?:\s*(?:[-–,&]|to|and)\s*(?:{NUMBER})){{0,5}})|第\s*([0-9]{{1,5}})\s*页"
+    r"|#page=([0-9]{1,5})"
 )
 SPAN = re.compile(r"([0-9]{1,5})\s*(?:[-–]|to)\s*([0-9]{1,5})")
 FIRST_PAGE = re.compile(r"\b(?:first|cover|title|front) (?:page|slide)\b")
@@ -43,7 +44,7 @@ def page_numbers(question: str) -> list[str]:
     """Returns the page numbers in a question as they would be printed: `17`, `iv` or `f-3`."""
     numbers: list[str] = []
     for found in PAGES.finditer(_in_digits(question.lower())):
-        listed = found[1] or found[2]
+        listed = found[1] or found[2] or found[3]
         numbers += re.findall(NUMBER, listed)
         for first, last in SPAN.findall(listed):
             numbers += map(str, range(int(first), int(last))[:MOST])

@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from core.access import Scope
+from core.library.drives import mirror_files
+from core.library.folder import rename_tracking
 from core.library.library import LibraryOptions, open_library
 from tests.servers.webdav import PASSWORD, RCLONE, drive
 
@@ -74,31 +76,30 @@ async def test_it_follows_the_drive_and_downloads_only_what_it_will_read(library
     assert len([path for method, path in drive.requests() if method == "GET"]) == 2
 
 
-async def test_an_edit_within_the_listed_second_is_not_missed(library, drive):
+async def test_an_edit_within_the_listed_second_is_not_missed(library, drive, monkeypatch):
+    monkeypatch.setattr(mirror_files, "CLOCK_TICK_NS", 3600 * 10**9)  # However busy the machine.
     file = drive.folder / "a.md"
     file.write_text("One.")
     saved = file.stat().st_mtime_ns
     await library.drives.sync()
-    [mirror] = library.drives.mirrors
-    if mirror.manifest().files["a.md"].is_settled:
-        pytest.skip("the machine is too busy to download within two seconds")
     file.write_text("Two.")
     os.utime(file, ns=(saved, saved))
     assert await synced(library) == {"team/a.md": "Two."}
 
 
-async def test_a_failed_expired_or_empty_listing_empties_nothing(library, drive, home, capfd):
+async def test_a_failed_expired_or_empty_listing_empties_nothing(
+    library, drive, home, capfd, monkeypatch
+):
     drive.write({"a.md": "Stays."})
+    [mirror] = library.drives.mirrors
+    assert mirror.is_behind()
     kept = await synced(library)
-    drive.stop()
-    assert await synced(library) == kept == {"team/a.md": "Stays."}
-    assert "refused" in await problem_of(library)
-    drive.start(password="changed")
-    assert await synced(library) == kept
-    assert "401" in await problem_of(library)
+    assert not mirror.is_behind()
+    with monkeypatch.context() as patch:
+        patch.setenv("RCLONE_CONFIG_TEAM_USER", "expired")
+        assert await synced(library) == kept == {"team/a.md": "Stays."}
+    assert "401" in await problem_of(library) and mirror.is_behind()
     assert "401" not in await problem_of(library, OPEN)
-    drive.stop()
-    drive.start()
     drive.write({"a.md": None})
     assert await synced(library) == kept
     assert "suddenly empty" in await problem_of(library)
@@ -107,6 +108,9 @@ async def test_a_failed_expired_or_empty_listing_empties_nothing(library, drive,
     assert await synced(library, may_be_empty=["team"]) == {}
     assert await synced(library) == {}
     assert await problem_of(library) is None
+    drive.stop()
+    await library.drives.sync()
+    assert "refused" in await problem_of(library)
     assert PASSWORD not in "".join(capfd.readouterr())
 
 
@@ -211,3 +215,18 @@ async def test_a_mirror_follows_its_remote_and_not_its_name(
         assert await synced(library) == {"docs/a.md": "Other."}
         library.drives.remove_unused()
     assert [file.read_text() for file in home.mirrors.rglob("*.md")] == ["Other."]
+
+
+async def test_a_drive_that_is_renamed_and_repointed_is_awaited_however_long_it_takes(
+    drive, folder, home, db, thread_workers, monkeypatch
+):
+    monkeypatch.setattr(rename_tracking, "SECONDS", -1)
+    pay = "The bonus pool is large, and it is paid out in May of each year."
+    # As with Google's exports, no second download has the bytes of the first.
+    drive.write({"one/hr/pay.md": pay, "two/hr/pay.md": f"{pay} Or June."})
+    for entry in ({"remote": "team:one"}, {"name": "docs", "remote": "team:two"}):
+        async with open_library(folder, home, db, options_with(entry), ["team/hr"]) as library:
+            await library.indexer.sync()
+            await library.indexer.sync()  # A later scan, while the download goes on.
+            assert len(await synced(library)) == 1
+            assert await library.catalog.documents(library.restrictions.open_scope) == []
