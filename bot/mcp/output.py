@@ -37,7 +37,7 @@ def of_passages(shown: CitableTexts, links: Sources) -> Iterator[str]:
     for title, whole in zip(shown.titles(), shown.wholes(), strict=True):
         is_in_file = whole.kind == "passage"
         part = f"part {whole.evidence.ordinal + 1}" if whole.evidence and is_in_file else ""
-        facts = (_without_repeats(title, whole.path), part, url_of(whole, links))
+        facts = (_without_repeats(title, whole.path or ""), part, url_of(whole, links))
         yield f"{one_line('; '.join(filter(None, facts)))}\n{_quoted(whole.quote)}"
 
 
