@@ -22,7 +22,7 @@ RATES = """# Rates
 | Rest of Europe | 180 | 50 | Your manager |
 """
 ASK_RATES = "What are the hotel rates by region?"
-RULES = ["Badges are worn", "Doors stay shut", "Guests indicator in", "Alarms are tested"]
+RULES = ["Badges are worn", "Doors stay shut", "Guests sign in", "Alarms are tested"]
 
 
 def rates_table(gate=None):
@@ -71,7 +71,7 @@ async def test_a_draft_becomes_a_table_and_a_refused_table_goes_out_plain(bot, c
     assert reply.edits
     if chat.name == "slack":
         [[header, _, row]] = tables_of(reply)
-        assert header == ["Region", "Hotel a night", "Meals a day", "Who approves [1]"]
+        assert header == ["Region [1]", "Hotel a night", "Meals a day", "Who approves"]
         assert row == ["Rest of Europe", "180", "\u00a0", "<!channel> @everyone"]
         assert "rates.md" in reply.raw["fields"]["blocks"][-2]["elements"][0]["text"]
     else:
@@ -101,7 +101,8 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
 ):
     bot.write("handbook.pdf", handbook())
     bot.write(
-        "keys.md", "Keys for site security hang inside. Ask Bo. Site security wants them back."
+        "keys.md",
+        "# Locks\n\nKeys for site security hang inside. Ask Bo. Site security wants them back.",
     )
     await bot.start(agent={"passages": 12})
     gates = [f"Gate {gate}" for gate in "ABCDEF"]
@@ -120,7 +121,7 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
     assert all(f"handbook.pdf, page {page}" in shown.text for page in range(11, 18))
     assert "hang inside.*" in shown.text
     assert "wants them back.*" in shown.text
-    assert shown.text.count("Ask Bo.") == 1
+    assert shown.text.count("Ask Bo.") == shown.text.count("Locks") == 1
 
     # Where pictures are refused, the words still come.
     chat.missing |= {"files:write", "Attach Files"}

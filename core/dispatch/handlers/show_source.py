@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from pathlib import PurePosixPath
 
 from core.access import Scope
@@ -14,6 +15,7 @@ from core.chat.sending import outbox
 from core.chat.sending.outbox import QueuedPost
 from core.chat.sending.post_keys import PostKey, PostKind
 from core.dispatch.replies import source_lines
+from core.library.documents import Passage
 from core.library.highlights import Highlight, excerpt
 from core.library.library import Library
 from core.library.reading import Unreadable
@@ -134,13 +136,21 @@ async def _in_place(
 
 def _in_context(highlights: list[Highlight]) -> str:
     """Write the part of a passage that holds its quotes, with those in bold."""
+    quotes = [one.quote for one in highlights]
     written = []
-    for text, is_quote in excerpt(highlights[0].hit.passage.text, [h.quote for h in highlights]):
+    for text, is_quote in excerpt(_without_caption(highlights[0].hit.passage, quotes), quotes):
         lines = [line for line in escape(text).splitlines() if line]
         words = "\n".join(f"**{line}**" if is_quote else line for line in lines)
         opening, closing = ("\n" if edge == "\n" else " " for edge in (text[:1], text[-1:]))
         written.append(words if is_quote else f"{opening}{words}{closing}" if words else opening)
     return "".join(written).strip()
+
+
+def _without_caption(passage: Passage, quotes: Sequence[str]) -> str:
+    """Return a passage's text without the opening headings that its caption gives already."""
+    said = {heading for heading in passage.headings if heading in passage.locator}
+    said -= {line for quote in quotes for line in quote.split("\n")}
+    return "\n".join(dropwhile(lambda line: line in said, passage.text.split("\n")))
 
 
 async def _former_text(library: Library, scope: Scope, source: list[Citation]) -> _Shown:

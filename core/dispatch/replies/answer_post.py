@@ -8,7 +8,7 @@ from core.chat.rendering.bounds import ASK_FOR_IT, cut
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.quoting import clipped
 from core.dispatch.replies.source_lines import source_list
-from core.dispatch.replies.table_marks import marked_once
+from core.dispatch.replies.table_marks import with_marks_in_first_column
 from core.dispatch.request import Answered, Response
 from core.library.sources import Sources
 from core.memory.answers import Answer, AnswerFile
@@ -35,7 +35,7 @@ def reply_post(
 def as_post(answer: Answer, sources: Sources | None, offer_person: bool, notices: str = "") -> Post:
     """Write an answer with its sources and buttons. `sources` gives them their links."""
     where_rest = IN_THE_SOURCES if answer.citations else ASK_FOR_IT
-    text = marked_once(cut(answer.text, LONGEST_TEXT, where_rest))
+    text = with_marks_in_first_column(cut(answer.text, LONGEST_TEXT, where_rest))
     listed = cut(source_list(answer, sources), LONGEST_SOURCES, OTHER_SOURCES)
     main = _paragraphs(notices, text, _not_sent(answer.files, sources))
     first_asked = first_question.as_markdown(answer.first_question)

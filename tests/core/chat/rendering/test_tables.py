@@ -12,7 +12,7 @@ from adapters.slack import layout as slack_layout
 from adapters.slack import message_payloads as slack_payloads
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.tables import TABLE_WIDTH, aligned
-from core.dispatch.replies.table_marks import marked_once
+from core.dispatch.replies.table_marks import with_marks_in_first_column
 from tests.servers import discord_rules, slack_blocks, slack_rules
 
 WORDS = [
@@ -101,12 +101,19 @@ def test_discord_aligns_what_fits_a_phone_and_draws_the_rest():
     assert first.files[-1].data.decode().count(LONG) == 25
 
 
-@pytest.mark.parametrize("cell", ["東京", "नमस्ते", "שלום", "مرحبا", "[form](https://example.com)"])
+@pytest.mark.parametrize("cell", ["✅", "नमस्ते", "שלום", "مرحبا", "[form](https://example.com)"])
 def test_discord_lists_what_a_picture_cannot_show(cell):
     [part] = on_discord(f"| Plan | Rule |\n|---|---|\n| {cell} | {LONG} |")
     assert not part.files
     assert part.text.startswith("- **Plan:** ")
     assert cell.partition("(")[0] in part.text
+
+
+def test_discord_draws_east_asian_text_and_wraps_it_to_a_phone():
+    rule = "年次有給休暇は入社から六か月が過ぎた日に十日が与えられます"
+    [picture, _] = on_discord(table([["区分", "規則", "例外"], ["서울 €5", rule, rule]]))
+    assert [file.name for file in picture.files] == ["table-1.png", "table.txt"]
+    assert Image.open(io.BytesIO(picture.files[0].data)).width < 900
 
 
 def test_right_to_left_cells_keep_their_places():
@@ -121,10 +128,19 @@ def test_columns_line_up_whatever_a_font_makes_of_wide_characters():
     assert width(lines[0]) <= TABLE_WIDTH
 
 
-def test_numbers_that_every_row_repeats_go_into_the_header():
-    top = "Rates:\n\n| City | Rate |\n|---|--:|\n"
-    same = f"{top}| Oslo | 5 [1][2] |\n| Rome | 7 [1][2] |\n\nThat is all. [1]"
-    assert marked_once(same) == same.replace(" [1][2]", "").replace("Rate |", "Rate [1][2] |")
-    for other in ("7 [2]", "7", "7 [1] *(⚠ unsupported)*"):
-        mixed = f"{top}| Oslo | 5 [1] |\n| Rome | {other} |"
-        assert marked_once(mixed) == mixed
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("|A|B |; |a|5 [1][2] |; |b|7 [1][2] |", "|A [1][2] |B |; |a|5 |; |b|7 |"),
+        ("| |B [1] |; |a|5 [1] |; |b|7 [1] |", "| [1] |B |; |a|5 |; |b|7 |"),
+        ("|A|B [2] |; |a|5 [1] |; |b|7 [1] |", "|A [2] |B |; |a [1] |5 |; |b [1] |7 |"),
+        (r"A|B; |a\|b|5 [1] |; b|7 [2] |; |c|9|", r"A|B; |a\|b [1] |5 |; b [2] |7 |; |c|9|"),
+        ("|A|B|; |a|5 [1] |; |b|7 [1] *(⚠)* |", "|A|B|; |a [1] |5 |; |b|7 [1] *(⚠)* |"),
+    ],
+)
+def test_source_numbers_follow_the_name_of_a_row_or_else_the_header(written, shown):
+    def answer(lines):
+        header, *rows = lines.split("; ")
+        return "\n".join(["Rates:", "", header, "|---|--:|", *rows, "", "That is all. [1]"])
+
+    assert with_marks_in_first_column(answer(written)) == answer(shown)
