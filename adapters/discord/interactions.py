@@ -12,7 +12,7 @@ from adapters.discord.errors import lacking, translated
 from adapters.discord.home_command import HOME
 from adapters.discord.incoming_events import MENTION, ChannelContext
 from adapters.discord.invitation import missing
-from core.chat.events import Choice, Message, Reaction, Referral, Sign
+from core.chat.events import Address, Choice, Message, Reaction, Referral, Sign
 from core.chat.platform import Accept, PlatformError
 from core.chat.rendering.choices import choice_number
 
@@ -66,8 +66,7 @@ async def handle(interaction: discord.Interaction, context: ChannelContext, acce
         await accept(_referral(interaction, context, meant))
         await _acknowledge(interaction, REFERRED)
     elif data.get("name") == ASK["name"]:
-        sending = "Send Messages in Threads" if context.address.thread else "Send Messages"
-        needed = missing(interaction.app_permissions, ("View Channel", sending))
+        needed = missing(interaction.app_permissions, _to_write_at(context.address))
         if needed and not context.direct:
             await _acknowledge(interaction, f"The bot cannot answer here. {lacking(*needed)}")
             return
@@ -88,6 +87,11 @@ async def _acknowledge(interaction: discord.Interaction, private_reply: str | No
                 await interaction.response.defer()
     except PlatformError as error:
         log.warning("discord.not_acknowledged", cause=str(error))
+
+
+def _to_write_at(address: Address) -> list[str]:
+    """Name the permissions that it takes to write at an address."""
+    return ["View Channel", "Send Messages in Threads" if address.thread else "Send Messages"]
 
 
 def _click(
@@ -118,15 +122,17 @@ def _referral(command: discord.Interaction, context: ChannelContext, resolved: A
     channel: Any = command.channel
     raw = discord.Message(state=command._state, channel=channel, data=resolved)
     address = incoming_events.message(raw, context).address
-    needed = ["View Channel", "Send Messages in Threads" if address.thread else "Send Messages"]
+    needed = _to_write_at(address)
+    # Someone who may only read a channel must not be able to make the bot write there.
+    is_closed = bool(missing(command.permissions, needed))
     if context.has_threads:
         needed += ["Create Public Threads", "Read Message History"]
-    # An ephemeral message is seen by this person alone, whatever its channel.
-    is_private = raw.flags.ephemeral or bool(missing(command.app_permissions, tuple(needed)))
+    is_closed = is_closed or bool(missing(command.app_permissions, needed))
     asked = replace(
         _question(command, context, ""),
         address=address,
-        direct=context.direct or is_private,
+        # An ephemeral message is seen by this person alone, whatever its channel.
+        direct=context.direct or is_closed or raw.flags.ephemeral,
         quoted=(incoming_events.as_forward(raw, context.bot),),
     )
     return Referral(asked)

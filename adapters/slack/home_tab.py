@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
 from adapters.slack.errors import call
-from adapters.slack.message_payloads import SECTION
+from adapters.slack.message_payloads import SECTION, mrkdwn_object
 from adapters.slack.mrkdwn import MRKDWN
 from core.chat.dashboard import Button, Dashboard, Item
 from core.chat.events import DashboardRequest
@@ -47,7 +47,7 @@ def _blocks(item: Item) -> Iterator[Json]:
     parts = item.parts(MRKDWN, SECTION)
     buttons = [_button(button) for button in item.buttons]
     for part in parts:
-        text = {"type": "mrkdwn", "text": part, "verbatim": True}
+        text = mrkdwn_object(part)
         if item.is_small:
             yield {"type": "context", "elements": [text]}
         elif len(parts) == len(buttons) == 1:

@@ -89,13 +89,13 @@ def _blocks(piece: Piece) -> list[Json]:
     if isinstance(piece, Table):
         return [table_block(piece)]
     if isinstance(piece, SmallPrint):
-        return [{"type": "context", "elements": [_mrkdwn(piece.text)]}]
+        return [{"type": "context", "elements": [mrkdwn_object(piece.text)]}]
     texts = (piece[start : start + SECTION] for start in range(0, len(piece), SECTION))
-    return [{"type": "section", "text": _mrkdwn(text), "expand": True} for text in texts]
+    return [{"type": "section", "text": mrkdwn_object(text), "expand": True} for text in texts]
 
 
-def _mrkdwn(text: str) -> Json:
-    # Without `verbatim`, a bare @here in a block notifies the channel.
+def mrkdwn_object(text: str) -> Json:
+    """Wrap rendered text for a block. Without `verbatim`, a bare @here would notify everyone."""
     return {"type": "mrkdwn", "text": text, "verbatim": True}
 
 

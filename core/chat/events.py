@@ -88,6 +88,8 @@ class Message:
     app: str = ""
     """The name of the other bot or workflow that wrote it. Only `Platform.history` returns such a
     message, and only as a thread's root."""
+    is_choice: bool = False
+    """Whether it is a press on a choice, which replies to a question back."""
 
     @property
     def all_uploads(self) -> tuple[Upload, ...]:

@@ -75,4 +75,4 @@ def _paths(answer: Answer) -> list[str]:
 
 def is_direct(exchange: Exchange) -> bool:
     """Tell whether a question was asked in a direct message."""
-    return exchange.scope.audience == exchange.person
+    return exchange.is_direct

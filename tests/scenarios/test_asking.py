@@ -43,7 +43,7 @@ async def test_a_choice_is_one_question_from_whoever_clicks_and_never_a_command(
 
     reply = await next_post(bot, chat.channel, click_twice())
     assert reply.thread == asked_back.thread
-    assert "Ada asked: The bonus pool" in reply.text
+    assert "Ada replied: The bonus pool" in reply.text
     assert not any("90210" in request for request in claude_server.requests)
     people = [row[0] for row in await bot.desk.db.rows("SELECT person FROM traces ORDER BY id")]
     assert people == [chat.qualified(chat.user), chat.qualified(approver)]
@@ -64,6 +64,9 @@ async def test_a_message_from_its_menu_is_answered_where_nobody_new_can_read_it(
     else:
         closed.append(chat.add_channel("elsewhere", server=chat.add_server("Unserved")))
         closed.append(chat.direct_channel(colleague))
+        closed.append(chat.add_channel("announcements"))
+        writing = discord_rules.PERMISSIONS["Send Messages in Threads"]
+        chat.overwrite(closed[-1], chat.user, deny=writing)
     await bot.start()
     claude_server.script(*[cite_hotels] * (len(closed) + 1))
 
@@ -118,6 +121,19 @@ async def test_with_no_owner_a_raised_hand_reaches_the_approvers_who_can_read_it
     assert "Nobody is set" in (await raise_hand(await bot.ask(UNANSWERABLE, channel=legal))).text
     assert "Nobody else can see" in (await raise_hand(await bot.ask_directly(UNANSWERABLE))).text
     assert calls() == [2, 1, 0]
+
+
+async def test_a_raised_hand_passes_over_an_owner_who_cannot_read_the_channel(bot, chat):
+    owner, ada = chat.add_user("Owner"), chat.add_user("Ada")
+    board, legal = (chat.add_channel(name, private=True) for name in ("board", "legal"))
+    chat.add_member(board, ada)
+    chat.add_member(legal, owner)
+    served = [{"place": chat.place, "owner": chat.qualified(owner)}]
+    await bot.start(served=served, approvers=[chat.qualified(ada)])
+    for channel, words, pings in ((board, "asked Ada", []), (legal, "like a person", [owner])):
+        reply = await bot.ask(UNANSWERABLE, channel=channel)
+        assert words in (await next_post(bot, channel, chat.click(reply, "ask_person"))).text
+        assert chat.pings == pings
 
 
 async def test_a_raised_hand_says_that_nobody_is_set_and_works_once_a_group_is(bot, chat):

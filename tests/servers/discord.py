@@ -257,7 +257,8 @@ class DiscordServer(ChannelChanges, Places):
         interaction["app_permissions"] = str(self.granted(room))
         interaction["attachment_size_limit"] = rules.FILE_BYTES
         if server := self.channels[room].get("guild_id"):
-            interaction |= {"guild_id": server, "member": self.member(server, user)}
+            member = self.member(server, user) | {"permissions": str(self.allowed(user, room))}
+            interaction |= {"guild_id": server, "member": member}
         else:
             interaction["user"] = self.users[user]
         self.interactions[interaction["id"]] = (user, time.monotonic())

@@ -177,7 +177,10 @@ class RestApi(ArchiveApi):
 
     async def create_command(self, arguments, application):
         rules.check_command(arguments)
-        self.discord.commands[arguments["name"]] = arguments
+        commands = self.discord.commands
+        commands[arguments["name"]] = arguments
+        in_menu = [one for one in commands.values() if one.get("type") == rules.MESSAGE_COMMAND]
+        require(len(in_menu) <= rules.MENU_COMMANDS, 30032)
         return {**arguments, "id": "1", "application_id": application}
 
     async def acknowledge(self, arguments, interaction, token):

@@ -132,6 +132,12 @@ class Places(ChatServer):
         overwrites = self.channels[self.holder(room)].get("permission_overwrites") if room else ()
         return granted & ~sum(int(o["deny"]) for o in overwrites or () if o["id"] == self.bot)
 
+    def allowed(self, user, room):
+        """A person's permissions where they use a command: all that they are not denied by name."""
+        overwrites = self.channels[self.holder(room)].get("permission_overwrites", ())
+        denied = sum(int(o["deny"]) for o in overwrites if o["id"] == user)
+        return sum(rules.PERMISSIONS.values()) & ~denied
+
     def member(self, server, user):
         roles = self.servers[server]["members"].get(user, [])
         return {"user": self.users[user], "roles": roles, "joined_at": rules.TIME, "flags": 0}

@@ -20,7 +20,6 @@ async def ask_afresh(
     messages = await outbox.messages(chat.db, reply)
     if exchange.answer.route != "reworded" or not messages:
         return
-    is_direct = exchange.scope.audience == exchange.person
     await chat.accept(
         Message(
             reply.address,
@@ -29,6 +28,6 @@ async def ask_afresh(
             "afresh",
             time.time(),
             mentions_bot=True,
-            direct=is_direct,
+            direct=exchange.is_direct,
         )
     )

@@ -1,5 +1,6 @@
 """The "Ask a person" button, which calls the place's owner, or else the approvers."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
@@ -22,8 +23,8 @@ IN_PRIVATE = (
     "Ask me in a channel, where I can call a person for you."
 )
 NOBODY_SET = (
-    "Nobody is set to answer here: this place has no owner, and no other approver can see this "
-    "conversation. My operator can name an `owner`."
+    "Nobody is set to answer here: no owner and no other approver can see this conversation. "
+    "My operator can name an `owner`."
 )
 
 log = structlog.get_logger()
@@ -42,10 +43,9 @@ async def call_owner(
     if await outbox.get(db, key):
         return
     wish = f"{quoted(caller.name)} would like a person to answer"
-    is_direct = caller.scope.audience == caller.id
-    if caller.owner:
+    if caller.owner and await _can_read(platform, reply.address, caller.owner):
         posts = [(reply.address, Post(f"{wish} this.", ping=caller.owner))]
-    elif is_direct:
+    elif exchange.is_direct:
         posts = []
     else:
         approvers = await _approvers_who_read(gate, platform, reply.address, caller)
@@ -53,11 +53,20 @@ async def call_owner(
         posts = await _calls_to(platform, approvers, reply.address, wish, link)
     if not posts:
         # Under another key, so that the button works once somebody is set.
-        notice = Post(IN_PRIVATE if is_direct else NOBODY_SET)
+        notice = Post(IN_PRIVATE if exchange.is_direct else NOBODY_SET)
         await outbox.put(db, replace(key, part="nobody"), reply.address, notice, caller.id)
     async with db.transaction() as tx:
         for number, (address, post) in enumerate(posts):
             await outbox.put(tx, replace(key, part=str(number or "")), address, post, caller.id)
+
+
+async def _can_read(platform: Platform, thread: Address, owner: str) -> bool:
+    """Whether a mention would reach the owner. In doubt, it is tried."""
+    channel = replace(thread, thread=None)  # A mention lets them into a private thread.
+    with suppress(Refused):
+        if isinstance(platform, KnowsMembers) and (await platform.channel(channel)).private:
+            return bool(await platform.members_among(channel, [owner]))
+    return True
 
 
 async def _approvers_who_read(

@@ -26,8 +26,9 @@ async def on_choice(chat: PlatformChat, choice: Choice) -> None:
         reply.post.choices[choice.number - 1],
         time.time(),
         mentions_bot=True,
-        direct=exchange.scope.audience == exchange.person,
+        direct=exchange.is_direct,
         slash=True,
+        is_choice=True,
     )
     # The model wrote these words, so they must not run a command in the person's name.
     if registry.parse(said.text).word or when_to_reply.needs_no_reply(said):

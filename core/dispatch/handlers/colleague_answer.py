@@ -39,13 +39,12 @@ async def notice(
     asked = await last_shortfall(db, thread)
     if asked is None:
         return
-    is_direct = asked.scope.audience == asked.person
     try:
-        giver = await desk.gate.authorize(platform, address, said.speaker, is_direct, outside)
+        giver = await desk.gate.authorize(platform, address, said.speaker, asked.is_direct, outside)
     except (Denied, Refused) as error:
         log.info("answer_not_offered", cause=type(error).__name__)
         return
-    if is_direct and not giver.is_approver:
+    if asked.is_direct and not giver.is_approver:
         return  # No approver would see the offer.
 
     # After a crash the note may be stored already, and only its offer missing.

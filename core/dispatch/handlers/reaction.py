@@ -42,8 +42,9 @@ async def _on_reply(desk: Desk, chat: PlatformChat, reply: QueuedPost, reaction:
     exchange = await exchanges.of_message(desk.db, reply.subject)
     if exchange is None:
         return
-    is_direct = exchange.scope.audience == exchange.person
-    person = await desk.gate.authorize(chat.platform, reply.address, reaction.person, is_direct)
+    person = await desk.gate.authorize(
+        chat.platform, reply.address, reaction.person, exchange.is_direct
+    )
     if reaction.sign in (Sign.UP, Sign.DOWN):
         await count_vote(desk.db, reply, exchange, reaction, person)
         if reaction.sign == Sign.DOWN and reaction.added:

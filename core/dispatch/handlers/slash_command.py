@@ -40,7 +40,8 @@ async def open_thread(chat: PlatformChat, message: Message, asker: Asker) -> Non
 
 async def who_asked(platform: Platform, message: Message, request: Request) -> str:
     """Write the line above a reply whose question stands nowhere in the conversation."""
-    line = f"{request.asker.name} asked: {' '.join(request.text.split())}"
+    verb = "replied" if message.is_choice else "asked"
+    line = f"{request.asker.name} {verb}: {' '.join(request.text.split())}"
     if message.direct and message.quoted:
         meant = await platform.readable(message.quoted[0].text[:LONGEST_SHOWN])
         line += f" “{clipped(meant, LONGEST_MEANT)}”"

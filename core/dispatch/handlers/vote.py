@@ -25,6 +25,5 @@ async def count_vote(
         if reaction.clicked:
             await exchanges.remove_vote(tx, exchange.id, voter.id, not is_up)
         buttons = reply.post.buttons
-        is_in_channel = voter.scope.audience != voter.id
-        if not is_up and is_in_channel and Sign.ASK_PERSON not in buttons:
+        if not is_up and not exchange.is_direct and Sign.ASK_PERSON not in buttons:
             await outbox.edit(tx, reply, replace(reply.post, buttons=(*buttons, Sign.ASK_PERSON)))

@@ -92,9 +92,8 @@ async def _check(desk: Desk, question: OpenQuestion) -> frozenset[str] | None:
     if reply is None or reply.address.platform not in desk.platforms:
         return None
     address = reply.address
-    is_direct = asked.scope.audience == asked.person
     platform = desk.platforms[address.platform]
-    asker = await desk.gate.authorize(platform, address, asked.person, is_direct)
+    asker = await desk.gate.authorize(platform, address, asked.person, asked.is_direct)
     # A colleague's answer comes as a note. Otherwise each new message would cost a check.
     asker = replace(asker, scope=asker.scope.without_history)
     history = await _history(db, asker.scope, asked)

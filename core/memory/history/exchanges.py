@@ -35,6 +35,11 @@ class Exchange:
     """Empty once its message was deleted."""
     answer: Answer
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether it was asked in a direct message."""
+        return self.scope.audience == self.person
+
 
 @dataclass(frozen=True, slots=True)
 class Vote:
