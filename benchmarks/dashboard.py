@@ -56,7 +56,7 @@ async def measure(data: Path) -> list[Result]:
 
 
 async def _compare(desk: Desk, work: str, reader: Reader, most: int) -> Result:
-    baseline = await _ms(partial(status, desk.library, desk.claude, desk.memory, reader.asker))
+    baseline = await _ms(partial(status, desk.library, desk.claude, reader.asker))
     ms = await _ms(partial(dashboard_of, desk.library, reader))
     target = f"At most {most} times that"
     return Result(

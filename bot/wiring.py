@@ -1,31 +1,24 @@
 """Builds the core from a set-up."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
+from bot.claude_wiring import apply_budgets, make_claude
 from bot.config.environment import read_environment
 from bot.config.settings import Settings, parse_settings
 from bot.config.variables import reveal
 from bot.errors import UserError
+from bot.library_wiring import apply_access, open_library_and_gate
 from bot.platforms import PLATFORMS
 from bot.service import locks
 from bot.setup import Setup
 from core.agent.agent import Agent
 from core.chat.platform import Platform
-from core.dispatch import served_places
-from core.dispatch.access_gate import Gate
 from core.dispatch.channel_history import confirmation
 from core.dispatch.desk import Desk
-from core.learning import erasure
-from core.library.folder.named_folders import FolderCollision
 from core.library.history.messages import ChannelMessage
-from core.library.library import open_library
-from core.llm.claude import Claude
-from core.llm.ledger import Ledger
 from core.memory.memory import Memory
-from core.store.database import Database, open_database
-from core.store.home import Home
 
 
 @asynccontextmanager
@@ -38,26 +31,20 @@ async def open_desk(
     """
     settings, home = setup.settings, setup.home
     async with AsyncExitStack() as stack:
-        db = await stack.enter_async_context(open_database(home.database))
-        restricted = [entry.path for entry in settings.restricted]
-        with explaining_collisions(home):
-            library = await stack.enter_async_context(
-                open_library(setup.folder, home, db, settings, restricted, settings.chat.base_url)
-            )
-        claude = make_claude(setup, db)
+        library, gate = await stack.enter_async_context(open_library_and_gate(setup))
+        claude = make_claude(setup, library.db)
         stack.push_async_callback(claude.close)
         desk = Desk(
-            db=db,
+            db=library.db,
             home=home,
             library=library,
             claude=claude,
             agent=Agent(library, claude, settings.agent),
             memory=Memory(library, claude, home, settings.memory),
-            gate=Gate(settings, library.restrictions),
+            gate=gate,
             options=settings.chat,
             platforms=platforms or {},
         )
-        await apply_settings(desk, settings)
         confirm = partial(_confirm_messages, setup, desk)
         library.history.verifier = partial(confirmation.by_platform, confirm)
         yield desk
@@ -91,23 +78,10 @@ async def _index_changes(desk: Desk) -> None:
                 await desk.library.search.sync_keywords()
 
 
-@contextmanager
-def explaining_collisions(home: Home) -> Iterator[None]:
-    """Turn a collision of folders into an error that names the settings' file."""
-    try:
-        yield
-    except FolderCollision as error:
-        raise UserError(f"{home.settings}: [[folders]]: {error}") from None
-
-
 async def apply_settings(desk: Desk, settings: Settings) -> None:
     """Put into force the settings that need no restart: access, approvers, channels and budgets."""
-    last_served = await served_places.record(desk.db, served_places.paths_of(settings.served))
-    is_news = await desk.library.restrictions.follow(settings.grants)
-    desk.gate.follow(settings, last_served)
-    desk.claude.ledger.set_limits(settings.budget, settings.questions_per_hour, _caps(settings))
-    if is_news:
-        await erasure.lost(desk.library, desk.home)
+    apply_budgets(desk.claude.ledger, settings)
+    await apply_access(desk.library, desk.gate, desk.home, settings)
 
 
 async def apply_saved_settings(desk: Desk) -> None:
@@ -115,20 +89,3 @@ async def apply_saved_settings(desk: Desk) -> None:
     with suppress(UserError, OSError):
         saved = desk.home.settings.read_bytes()
         await apply_settings(desk, parse_settings(saved, desk.home.settings, read_environment()))
-
-
-def make_claude(setup: Setup, db: Database) -> Claude:
-    """Make the Claude client, with a ledger that enforces the budgets in the settings."""
-    settings, environment = setup.settings, setup.environment
-    return Claude(
-        reveal(environment.anthropic_api_key),
-        environment.anthropic_base_url,
-        settings.query_model,
-        settings.index_model,
-        Ledger(db, settings.budget, settings.questions_per_hour, _caps(settings)),
-        provider=environment.claude_provider,
-    )
-
-
-def _caps(settings: Settings) -> dict[str, float]:
-    return {s.place: s.daily_usd for s in settings.served if s.daily_usd is not None}

@@ -5,6 +5,10 @@ Each command imports what it needs inside its function, so that `--help` starts 
 
 import atexit
 import gc
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -32,15 +36,8 @@ from bot.cli import (
     usage,
 )
 
-app = typer.Typer(
-    help="Cited answers from your team's shared folder, in Slack, Discord and the terminal.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
 # `--help` lists the commands in this order.
-for command in (
+COMMANDS = (
     init,
     config,
     doctor,
@@ -61,8 +58,7 @@ for command in (
     restore,
     export,
     erase,
-):
-    app.add_typer(command.app)
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -73,7 +69,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -85,8 +80,29 @@ def _options(
     pass
 
 
+def _app_of(commands: Sequence[ModuleType]) -> typer.Typer:
+    app = typer.Typer(
+        help="Cited answers from your team's shared folder, in Slack, Discord and the terminal.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_options)
+    for command in commands:
+        app.add_typer(command.app)
+    return app
+
+
+app = _app_of(COMMANDS)
+
+
 def main() -> None:
     # A start makes many objects and no garbage, and at the end the system frees all at once.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    app(prog_name="threadlore")
+    # Pydantic would look through every installed package for plugins, which see all our data.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    # Typer analyses every command that it has, so it is given only the one that was typed.
+    typed = [one for one in COMMANDS if sys.argv[1:2] == [one.__name__.rpartition(".")[2]]]
+    _app_of(typed or COMMANDS)(prog_name="threadlore")

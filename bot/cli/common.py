@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -13,7 +14,9 @@ from bot.errors import UserError
 
 if TYPE_CHECKING:
     from bot.setup import Setup
+    from core.dispatch.access_gate import Gate
     from core.dispatch.desk import Desk
+    from core.library.library import Library
     from core.memory.memory import Memory
     from core.store.home import Home
 
@@ -25,8 +28,14 @@ Folder = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def with_setup(folder: Path | None, work: "Callable[[Setup], Awaitable[T]]") -> T:
-    """Load the folder's set-up, start the logs, and run `work` in an event loop."""
+def with_setup(
+    folder: Path | None, work: "Callable[[Setup], Awaitable[T]]", uses_model: bool = False
+) -> T:
+    """Load the folder's set-up, start the logs, and run `work` in an event loop.
+
+    If it `uses_model`, the embedding model loads while `work` imports and opens what it needs.
+    """
+    _import_structlog_without_rich()
     import asyncio
     import logging
 
@@ -39,18 +48,39 @@ def with_setup(folder: Path | None, work: "Callable[[Setup], Awaitable[T]]") -> 
     with plain_errors():
         setup = load_setup(folder)
         start_logs(logging.WARNING, setup.environment.secrets)
+        if uses_model:
+            from core.library.search.vector.local_model import preload_model
+
+            preload_model(setup.settings.search.embedding_model)
         return asyncio.run(run())
 
 
 def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:
     """Run `work` with the folder's database, library and models open."""
-    from bot.wiring import open_desk
 
     async def run(setup: "Setup") -> T:
+        from bot.wiring import open_desk
+
         async with open_desk(setup) as desk:
             return await work(desk)
 
     return with_setup(folder, run)
+
+
+def with_library(
+    folder: Path | None,
+    work: "Callable[[Setup, Library, Gate], Awaitable[T]]",
+    uses_model: bool = False,
+) -> T:
+    """Run `work` with only the library open, which starts much sooner than a desk."""
+
+    async def run(setup: "Setup") -> T:
+        from bot.library_wiring import open_library_and_gate
+
+        async with open_library_and_gate(setup) as (library, gate):
+            return await work(setup, library, gate)
+
+    return with_setup(folder, run, uses_model)
 
 
 async def maintain_memory(home: "Home", memory: "Memory", thorough: bool = False) -> None:
@@ -116,3 +146,13 @@ def silence_logs() -> None:
     from bot.logs import start_logs
 
     start_logs(logging.CRITICAL, [])
+
+
+def _import_structlog_without_rich() -> None:
+    """Keep structlog from loading Rich, a tenth of a start, for tracebacks that we never draw."""
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]  # Makes importing it fail.
+        try:
+            import_module("structlog")
+        finally:
+            del sys.modules["rich"]

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.arguments import read_question
-from bot.cli.common import AsJson, Folder, print_json, print_text, with_desk
+from bot.cli.common import AsJson, Folder, print_json, print_text, with_library
 
 if TYPE_CHECKING:
-    from core.dispatch.desk import Desk
+    from bot.setup import Setup
+    from core.dispatch.access_gate import Gate
+    from core.library.library import Library
 
 app = typer.Typer()
 
@@ -28,7 +30,7 @@ def search(
     if (text is None) == (batch is None):
         raise typer.BadParameter("give either TEXT or --batch FILE")
 
-    async def find(desk: "Desk") -> None:
+    async def find(setup: "Setup", library: "Library", gate: "Gate") -> None:
         from bot import search_output
         from bot.service.index_sync import sync_for_question
 
@@ -36,12 +38,12 @@ def search(
             requests = search_output.read_batch(batch)
         else:
             requests = [search_output.SearchRequest(question=read_question(text or ""))]
-        await sync_for_question(desk.library, desk.home)
-        scope = desk.gate.operator_scope
+        await sync_for_question(library, setup.home)
+        scope = gate.operator_scope
         for request in requests:
-            found = await search_output.search(desk.library, request, limit, scope)
+            found = await search_output.search(library, request, limit, scope)
             saved_answers = await search_output.saved_answer_hits(
-                desk.library, desk.home, scope, request.question, limit // 2
+                library, setup.home, scope, request.question, limit // 2
             )
             found["hits"][limit - len(saved_answers) :] = saved_answers
             if batch or as_json:
@@ -49,4 +51,4 @@ def search(
             else:
                 print_text(search_output.describe(found))
 
-    with_desk(folder, find)
+    with_library(folder, find, uses_model=True)

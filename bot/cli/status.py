@@ -25,4 +25,4 @@ def status(folder: Folder = None, as_json: AsJson = False) -> None:
         else:
             print_text(describe(facts))
 
-    with_setup(folder, show)
+    with_setup(folder, show, uses_model=True)

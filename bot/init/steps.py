@@ -18,6 +18,7 @@ from rich.console import Console
 
 from bot.access.labels import cautions, full_label, label, labels, name_of
 from bot.access.name_lookup import CHANNEL, PEOPLE, PERSON, Kinds
+from bot.claude_wiring import make_claude
 from bot.cli.common import print_text
 from bot.config.environment import Environment
 from bot.config.variables import DOTENV
@@ -30,7 +31,6 @@ from bot.init.present_access import served_workspaces
 from bot.init.prompts import ask, ask_names, describe, look_up, optional
 from bot.platforms import PLATFORMS, PlatformSetup, UnusableTokens, with_bot_token
 from bot.setup import Setup, load_setup
-from bot.wiring import make_claude
 from core.chat.names import Named
 from core.chat.platform import BadToken, Finding
 from core.chat.platform_ids import platform_of

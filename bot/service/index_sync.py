@@ -2,17 +2,14 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from functools import partial
 from typing import Literal
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
 from bot.errors import UserError
+from bot.library_wiring import explaining_collisions
 from bot.service.locks import do_or_queue, is_served
-from bot.wiring import explaining_collisions
+from bot.service.progress import progress_bar, spinner
 from core.dispatch import pending_settings
 from core.library.folder.named_folders import claim_names
 from core.library.folder.restrictions import Restrictions, UnknownRestriction
@@ -45,17 +42,17 @@ async def sync_for_question(library: Library, home: Home) -> None:
 
 async def index(library: Library, depth: Depth, show: bool = False) -> None:
     """Sync the folder to a depth, with progress bars if `show`. Needs the index lock."""
-    with _bar("Reading files", show) as on_progress:
+    with progress_bar("Reading files", show) as on_progress:
         await library.indexer.sync(on_progress)
     if depth != "words":
-        with _bar("Reading scans", show) as on_progress:
+        with progress_bar("Reading scans", show) as on_progress:
             await library.indexer.finish(vectors=False, on_progress=on_progress)
     if depth == "vectors":
-        with _bar("Checking tables and columns", show) as on_progress:
+        with progress_bar("Checking tables and columns", show) as on_progress:
             await library.indexer.check_layouts(on_progress)
-        with _bar("Reading scans beside typed text", show) as on_progress:
+        with progress_bar("Reading scans beside typed text", show) as on_progress:
             await library.indexer.finish(vectors=False, on_progress=on_progress)
-        with _bar("Making vectors", show) as on_progress:
+        with progress_bar("Making vectors", show) as on_progress:
             await library.indexer.finish(vectors=True, on_progress=on_progress)
 
 
@@ -70,7 +67,7 @@ async def sync_drives(library: Library, home: Home, may_be_empty: Collection[str
     elif "folders" in (await pending_settings.load(library.db)).need_restart:
         print(NEEDS_RESTART, file=sys.stderr)
     if names:
-        with Console(stderr=True).status("Syncing drives"):
+        with spinner("Syncing drives"):
             await library.drives.sync(may_be_empty)
 
 
@@ -86,24 +83,3 @@ async def check_restrictions(restrictions: Restrictions, home: Home) -> None:
         await restrictions.check()
     except UnknownRestriction as error:
         raise UserError(f"{home.settings}: [[restricted]]: {error}") from None
-
-
-@contextmanager
-def _bar(title: str, show: bool) -> Iterator[Callable[[int, int], None]]:
-    """Yield a callback that draws a progress bar on stderr, once there is something to do."""
-    # While it shows, log lines are printed above it. They stay whole, to be copied or searched.
-    console = Console(stderr=True, soft_wrap=True)
-    columns = (TextColumn(title), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    progress = Progress(*columns, console=console, redirect_stdout=False)
-    task = progress.add_task(title)
-
-    def advance(done: int, total: int) -> None:
-        if show and total:
-            progress.update(task, completed=done, total=total)
-            progress.start()
-
-    try:
-        yield advance
-    finally:
-        if progress.live.is_started:
-            progress.stop()

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from bot.claude_wiring import make_claude
+from bot.library_wiring import open_library_and_gate
 from bot.platforms import PLATFORMS, with_bot_token
 from bot.service.heartbeat import last_beat
 from bot.setup import Setup
-from bot.wiring import open_desk
 from core.access import Scope
 from core.chat import inbox
 from core.chat.sending import outbox
@@ -19,8 +20,9 @@ from core.dispatch.pending_settings import PendingSettings
 async def gather(setup: Setup) -> Facts:
     """Collect what `threadlore status --json` prints."""
     states = {platform.name: "no token" for platform in PLATFORMS}
-    async with open_desk(setup) as desk:
-        beat = await last_beat(desk.db, desk.home)
+    async with open_library_and_gate(setup) as (library, gate):
+        db, claude = library.db, make_claude(setup, library.db)
+        beat = await last_beat(db, setup.home)
         if beat:
             states |= beat.platforms
         else:
@@ -28,19 +30,19 @@ async def gather(setup: Setup) -> Facts:
         return {
             "folder": str(setup.folder),
             "home": str(setup.home.root),
-            **await status.folder_facts(desk.library, Scope()),
-            "history": await status.history_facts(desk.library, desk.gate.operator_scope),
-            "memory": await status.memory_facts(desk.memory, desk.gate.operator_scope),
-            "models": status.model_facts(desk.claude),
+            **await status.folder_facts(library, Scope()),
+            "history": await status.history_facts(library, gate.operator_scope),
+            "memory": await status.memory_facts(db, gate.operator_scope),
+            "models": status.model_facts(claude),
             "service": {"pid": beat.pid, "heartbeat": beat.at} if beat else None,
             "settings": {
-                **asdict(await pending_settings.load(desk.db) if beat else PendingSettings()),
-                "still_restricted": [one.path for one in desk.library.restrictions.former],
-                "still_narrowed": desk.gate.still_narrowed,
+                **asdict(await pending_settings.load(db) if beat else PendingSettings()),
+                "still_restricted": [one.path for one in library.restrictions.former],
+                "still_narrowed": gate.still_narrowed,
             },
             "platforms": states,
-            "waiting": {"inbox": await inbox.depth(desk.db), "outbox": await outbox.depth(desk.db)},
-            "spend": await status.spend_facts(desk.claude.ledger),
+            "waiting": {"inbox": await inbox.depth(db), "outbox": await outbox.depth(db)},
+            "spend": await status.spend_facts(claude.ledger),
         }
 
 

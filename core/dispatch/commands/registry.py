@@ -111,9 +111,7 @@ async def _help(desk: Desk, request: Request, _: OnProgress) -> str:
 COMMANDS: dict[str, Command] = {
     "help": Command(_help, "help", "this message"),
     "status": Command(
-        lambda desk, request, _: status(
-            desk.library, desk.claude, desk.memory, request.asker, desk.is_starting
-        ),
+        lambda desk, request, _: status(desk.library, desk.claude, request.asker, desk.is_starting),
         "status",
         "what I have read, and what I could not",
     ),

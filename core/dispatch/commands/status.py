@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from core.access import Scope
-from core.chat.rendering.markdown import escape
+from core.chat.rendering.escaping import escape
 from core.dispatch import pending_settings
 from core.dispatch.access_gate import Asker
 from core.learning.formatting import count
@@ -14,7 +14,8 @@ from core.library.library import Library
 from core.library.search.engine import SearchEngine
 from core.llm.claude import Claude
 from core.llm.ledger import Ledger
-from core.memory.memory import Memory
+from core.memory.status import memory_status
+from core.store.database import Queries
 
 Facts = dict[str, Any]
 LISTED_IN_CHAT = 10
@@ -23,9 +24,7 @@ ITEM = "  "
 """Marks a line as an item of the list above it."""
 
 
-async def status(
-    library: Library, claude: Claude, memory: Memory, asker: Asker, is_starting: bool = False
-) -> str:
+async def status(library: Library, claude: Claude, asker: Asker, is_starting: bool = False) -> str:
     """Write the reply to `status` in a chat. Only an approver is told the spend.
 
     While the service `is_starting` it names no file, since what is restricted may have moved.
@@ -38,7 +37,7 @@ async def status(
         folder["missing"] = "my operator can see why"
     lines = [*folder_lines(folder, LISTED_IN_CHAT), *model_lines(model_facts(claude))]
     lines += history_lines(await history_facts(library, asker.scope), LISTED_IN_CHAT)
-    lines += memory_lines(await memory_facts(memory, asker.scope))
+    lines += memory_lines(await memory_facts(library.db, asker.scope))
     if asker.is_approver:
         lines += spend_lines(await spend_facts(claude.ledger))
     if asker.is_approver and not asker.is_operator:
@@ -73,8 +72,8 @@ def model_facts(claude: Claude) -> Facts:
     return {"query": claude.query_model, "index": claude.index_model, "has_key": claude.available}
 
 
-async def memory_facts(memory: Memory, scope: Scope) -> Facts:
-    return asdict(await memory.status(scope))
+async def memory_facts(db: Queries, scope: Scope) -> Facts:
+    return asdict(await memory_status(db, scope))
 
 
 async def spend_facts(ledger: Ledger) -> Facts:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -112,3 +113,25 @@ def test_help_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"anthropic", "discord", "slack_sdk", "pymupdf", "numpy", "pydantic", "tantivy"}
     assert not heavy.intersection(loaded)
+
+
+async def test_status_and_search_load_only_the_library(threadlore, folder, home, monkeypatch):
+    # Or else files that were just written are read again, with a progress bar.
+    monkeypatch.setattr("core.library.folder.sync.ingest.CLOCK_TICK_NS", 0)
+    await threadlore("index", "--no-vectors")
+    home.settings.write_text("")
+    code = """if True:
+        import sys
+        from bot.cli import app
+        for command in (["status"], ["search", "leave"], ["index", "--no-vectors"]):
+            app([*command, "--folder", sys.argv[1]], standalone_mode=False)
+        print(*sys.modules)
+    """
+    environment = os.environ | {"ANTHROPIC_API_KEY": "key"}
+    out = subprocess.check_output([sys.executable, "-c", code, folder], env=environment, text=True)
+    assert "Documents: 2" in out
+    libraries = (
+        "aiohttp anthropic chardet discord httpx2 markdown_it pymupdf rich slack_sdk tomlkit"
+    )
+    ours = "core.agent.agent core.dispatch.desk core.learning.review core.library.layout"
+    assert not {*libraries.split(), *ours.split()}.intersection(out.split())

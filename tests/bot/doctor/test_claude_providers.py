@@ -7,12 +7,12 @@ import pytest
 from azure.core.credentials import AccessToken
 from azure.identity import CredentialUnavailableError
 
+from bot.claude_wiring import make_claude
 from bot.config.environment import read_environment
 from bot.doctor.findings import as_text, grade, without_secrets
 from bot.doctor.live_checks import check_models
 from bot.doctor.settings_checks import check_choices
 from bot.setup import load_setup
-from bot.wiring import make_claude
 from core.agent.method import Method
 from tests.servers.claude import Cite, ClaudeServer, Failure, Use
 from tests.servers.claude_clouds import Bedrock, Foundry, Vertex

@@ -29,8 +29,8 @@ class Encoder:
         self.folder, weights = folder, weights_in(folder)
         if weights is None:
             raise FileNotFoundError(f"{folder} needs a model.onnx and a {TOKENIZER}")
-        with weights.open("rb") as file:
-            self.key = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        # In one piece, since after each piece a thread must wait for its turn in the interpreter.
+        self.key = hashlib.sha256(weights.read_bytes()).hexdigest()[:16]
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         tokenizer.truncation, tokenizer.padding = Truncation(max_length=MAX_TOKENS), None
         self._tokenizer = tokenizer.compile()

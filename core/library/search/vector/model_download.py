@@ -1,14 +1,14 @@
-"""Finds the embedding model on this machine, or fetches it from the hub."""
+"""Holds the embedding model, and fetches it from the hub if this machine lacks it."""
 
 import asyncio
 import os
 import time
-from pathlib import Path
 
 import structlog
 
 from core.library.reading import Unreadable
-from core.library.search.vector.encoder import POOLING, TOKENIZER, WEIGHTS, Encoder, weights_in
+from core.library.search.vector.encoder import POOLING, TOKENIZER, WEIGHTS, Encoder
+from core.library.search.vector.local_model import is_folder, load_model
 from core.library.workers import Workers
 from core.store.database import Database
 from core.store.state import get_state, set_state
@@ -42,7 +42,7 @@ class EmbeddingModel:
     async def fetch(self) -> Encoder | None:
         """Returns the encoder, downloading the model first if need be, or None on failure."""
         wanted = self.name and not await self.load() and not self._broken
-        if wanted and not _is_folder(self.name) and time.monotonic() >= self._next_download:
+        if wanted and not is_folder(self.name) and time.monotonic() >= self._next_download:
             try:
                 await self._workers.run(
                     download, self.name, seconds=DOWNLOAD_SECONDS, background=True
@@ -61,7 +61,7 @@ class EmbeddingModel:
             return None
         if self._broken:
             return f"{self.name} could not be loaded: {self._broken}"
-        if _is_folder(self.name):
+        if is_folder(self.name):
             return f"{self.name} is not a folder with a model.onnx and a {TOKENIZER}"
         if cause := (await get_state(self._db, FAILURE, {})).get(self.name):
             return f"{self.name} could not be downloaded: {cause}"
@@ -69,36 +69,16 @@ class EmbeddingModel:
 
     async def awaits_download(self) -> bool:
         """Whether the model is missing only because no download has been tried yet."""
-        if not self.name or await self.load() or self._broken or _is_folder(self.name):
+        if not self.name or await self.load() or self._broken or is_folder(self.name):
             return False
         return self.name not in await get_state(self._db, FAILURE, {})
 
     def _load_encoder(self) -> None:
         try:
-            folder = _locate(self.name)
-            if folder and weights_in(folder):
-                self._encoder = Encoder(folder)
+            self._encoder = load_model(self.name)
         except Exception as error:  # onnxruntime and tokenizers raise bare ones.
             self._broken = _cause(error)
             log.warning("the embedding model could not be loaded", cause=self._broken)
-
-
-def _is_folder(name: str) -> bool:
-    return name.startswith(("/", "~", ".")) or Path(name).is_dir()
-
-
-def _locate(name: str) -> Path | None:
-    """Returns the folder that is named, or the model's folder in the hub's cache.
-
-    The hub's own look-up would import its whole HTTP client, so this follows the cache's layout.
-    """
-    if _is_folder(name):
-        return Path(name).expanduser().resolve()
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    cached = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
-    main = cached / "refs" / "main"
-    return cached / "snapshots" / main.read_text() if main.is_file() else None
 
 
 def download(name: str) -> None:
