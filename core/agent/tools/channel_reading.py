@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from core.agent.context import AnswerContext
 from core.agent.preparation.conversations import tokens_of
 from core.agent.tools.tool import Results, ToolError
+from core.figures.matching import Source
 from core.library.documents import Hit
 from core.library.history import stored
 from core.library.history.messages import IndexedChannel
+from core.library.message_numbers import number_of, time_of
 
 CHANNEL_TOKENS = 8000
 MOST_CONVERSATIONS = 100
@@ -36,11 +38,24 @@ async def read_channel(
                 break
             hits[:0] = [Hit(document, passage) for passage in passages]
         count += 1
-    if count < len(paths):
-        remark = f"{channel.title} has earlier messages: call read with start={start + count}."
-    else:
-        remark = f"No earlier message of {channel.title} is kept."
+    if not hits:
+        return f"No {'message' if start == 1 else 'earlier message'} of {channel.title} is kept."
+    remark = _describe(channel, hits)
+    context.given.append(Source(remark))
     if any(map(context.has_shown, hits)):
-        remark += " Those that are already above are not repeated."
+        remark += " Those that you were shown before are not repeated."
+    if count < len(paths):
+        remark += f" For earlier conversations, call read with start={start + count}."
+    else:
+        remark += " The channel has no earlier one that is kept."
     blocks = context.show(hits)
     return Results(blocks, remark) if blocks else remark
+
+
+def _describe(channel: IndexedChannel, hits: Sequence[Hit]) -> str:
+    ordinals = [hit.passage.ordinal for hit in hits]
+    first, last = time_of(min(ordinals)), time_of(max(ordinals))
+    messages = len(set(map(number_of, ordinals)))
+    return (
+        f"Messages read in {channel.title}: {messages}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
+    )

@@ -187,8 +187,9 @@ async def test_a_channel_is_read_from_its_latest_conversations_backwards(
     _, latest, earlier = claude_server.requests[:3]
     texts = [result["content"][0]["text"] for result in earlier.results]
     assert texts == ["Hello.", "Lunch?", "Soup.", CODE.text]
+    assert "Messages read in #ops: 3, from" in latest
     assert "call read with start=3" in latest
-    assert "No earlier message of #ops" in earlier
+    assert "no earlier one" in earlier
     assert await team.route("Any news?", HERE) != "repeat"
 
 
