@@ -73,9 +73,11 @@ def _describe(name: str, tool: type[BaseModel]) -> types.Tool:
     schema = tool.model_json_schema()
     for part in (schema, *schema["properties"].values()):
         part.pop("title", None)
+        if "description" in part:
+            part["description"] = " ".join(part["description"].split())
     return types.Tool(
         name=name,
-        description=" ".join(schema.pop("description").split()),
+        description=schema.pop("description"),
         input_schema=schema,
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )

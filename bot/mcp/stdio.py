@@ -26,7 +26,6 @@ STILL_READING = (
     "Threadlore is still reading new or changed files, so this may be incomplete or out of date. "
     "Call again in a minute."
 )
-FOLDER_MISSING = "The folder cannot be reached just now, so this is what it last held."
 NEEDS_RESTART = (
     "Threadlore was upgraded or restored, or its settings for the folders have changed. "
     "Ask the user to restart this MCP server."
@@ -126,7 +125,7 @@ class HomeFollower:
                 return STILL_READING
             sync.result()
             if started >= called:
-                return FOLDER_MISSING if self._desk.library.indexer.missing else ""
+                return ""
 
     async def stop(self) -> None:
         if self._sync:

@@ -36,7 +36,10 @@ class Ask(BaseModel):
 class Search(search.SearchTool):
     """Finds the passages of the team's documents that best fit a query, by words and meaning. Use
     the words that a document would use. The best passages need not hold an answer. To see what
-    surrounds one, call read with its document, and a start at or just before its part."""
+    surrounds one, call read with its document, and a start at or just before its part. Above each
+    passage stand its path, place and date. "dated" is the date that the document states, whereas a
+    "file time" is only when the file was saved or copied. Prefer a current document to one marked
+    DRAFT, ARCHIVED or EARLIER VERSION. In a "rough layout", a table's cells may be out of place."""
 
     documents: list[str] = Field(default=[], max_length=20)
     """Search only these documents or folders, by path or name."""
@@ -46,10 +49,16 @@ class Search(search.SearchTool):
 
 class Read(read.Read):
     """Reads one of the team's documents as text: some pages or slides, one section or sheet, or
-    else from its start. A long read stops, and says with which start to go on."""
+    else from its start. A long read stops, and says with which start to go on. It gives no
+    pictures and adds up no spreadsheet: use ask for those."""
 
     document: str = Field(min_length=1, max_length=LONGEST_PATH)
-    """Its path as the other tools give it, or its name."""
+    """Its path as the other tools give it, its name, or a link to it on the team's drive."""
+    pages: str = Field(default="", max_length=100)
+    """Such as "3" or "12-14, 40", counted from the start of the file as in the results. A document
+    without pages is read from its start."""
+    section: str = Field(default="", max_length=500)
+    """A heading as outline gives it, or the name of a sheet."""
     start: PositiveInt = 1
     """The part to start at. A part is a few paragraphs, and results give their numbers."""
 
@@ -64,7 +73,8 @@ class Outline(outline.Outline):
 
 class Find(find.Find):
     """Lists every document and page that holds a word or phrase, with counts and sample lines. It
-    matches whole words in any case. Use it instead of search when the list must be complete."""
+    matches whole words in any case, so "dog" misses "dogs" unless also has that. It names any file
+    that it could not look through. Use it instead of search when the list must be complete."""
 
     document: str = Field(default="", max_length=LONGEST_PATH)
     """Only this document or folder."""
@@ -73,8 +83,8 @@ class Find(find.Find):
 
 
 class ListDocuments(list_documents.ListDocuments):
-    """Lists the team's documents by path, with their titles, dates and summaries, and says which
-    could not be read."""
+    """Lists the team's documents by path, with their titles, dates and any summaries, and says
+    which could not be read. A "file time" is only when a file was saved or copied."""
 
     skip: NonNegativeInt = 0
     """How many documents to pass over, to go on with a long list."""

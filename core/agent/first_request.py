@@ -9,7 +9,12 @@ from core.agent.context import AnswerContext
 from core.agent.first_search import searched_turns
 from core.agent.preparation.conversations import with_conversations
 from core.agent.preparation.earlier_sources import earlier_sources
-from core.agent.preparation.linked_documents import describe_links, hits_within, linked_documents
+from core.agent.preparation.linked_documents import (
+    describe_links,
+    hits_within,
+    linked_documents,
+    without_links,
+)
 from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.named_documents import show_with_documents, to_show, without_outdated
 from core.agent.preparation.page_pictures import page_pictures
@@ -31,10 +36,13 @@ async def prepare(
 ) -> tuple[list[Hit], list[Document]]:
     """Improve on the first search where need be, and choose the named documents to show."""
     question = context.question
+    turns = searched_turns(question.history)
     if linked := await linked_documents(context):
         within = await hits_within(context, linked)
-        return list(dict.fromkeys([*within, *hits])), to_show(list(linked.values()), within)
-    turns = searched_turns(question.history)
+        # The first search went by the words of the address, which say little.
+        text, limit = without_links(question.text, linked), context.options.passages
+        others = await context.library.search.find(question.scope, text, turns, limit=limit)
+        return list(dict.fromkeys([*within, *others])), to_show(list(linked.values()), within)
     meant = await context.library.search.meant(question.scope, question.text, turns)
     better = await search_better(claude, context, hits, without_outdated(meant, hits))
     return better, to_show(meant, better)
@@ -68,7 +76,7 @@ async def first_message(
         *await _attachments(context),
     ]
     texts = [
-        describe_links(context, linked),
+        await describe_links(context, linked),
         _unreadable(context),
         _history(context, earlier.turns),
     ]

@@ -1,11 +1,18 @@
 """Finds the documents whose links someone has pasted into a question."""
 
+import re
+
 from core.agent.context import AnswerContext
 from core.agent.prompt import tagged
 from core.library.documents import Document, Hit
 from core.library.sources.links import addresses_in
 
 MOST_LINKS = 10
+PAGE = re.compile(r"#page=[0-9]+$")
+LEADS_NOWHERE = (
+    "It matches no document that you can read here, and you cannot open it. "
+    "Do not take another document for it."
+)
 
 
 async def linked_documents(context: AnswerContext) -> dict[str, Document]:
@@ -16,7 +23,7 @@ async def linked_documents(context: AnswerContext) -> dict[str, Document]:
         for url in addresses_in(question.text)[:MOST_LINKS]
     }
     # A link can come to name another document, or its first, with no search to show that.
-    if any(found.values()) or (found and context.library.sources.named):
+    if found and _has_links(context):
         context.trace.depends_on.add("folder")
     return {url: document for url, document in found.items() if document}
 
@@ -41,15 +48,40 @@ async def hits_within(context: AnswerContext, linked: dict[str, Document]) -> li
 def without_links(text: str, linked: dict[str, Document]) -> str:
     """Return a question with the file's name in place of each link that names a document."""
     for url in sorted(linked, key=len, reverse=True):
-        text = text.replace(url, linked[url].path.rpartition("/")[2])
+        name, page = linked[url].path.rpartition("/")[2], "".join(PAGE.findall(url))
+        text = text.replace(url, name + page)
     return text
 
 
-def describe_links(context: AnswerContext, linked: dict[str, Document]) -> str:
-    """Tell the model which document each link leads to."""
+async def describe_links(context: AnswerContext, linked: dict[str, Document]) -> str:
+    """Tell the model where each link in the question leads, if a folder or drive has links."""
+    if not _has_links(context):
+        return ""
     context.see(list(linked.values()))
-    context.told += [document.path for document in linked.values()]
-    return "\n".join(
-        tagged("link", f"It leads to the document {document.path}.", address=url)
-        for url, document in linked.items()
-    )
+    lines = []
+    for url in addresses_in(context.question.text)[:MOST_LINKS]:
+        if url in linked:
+            told = f"It leads to the document {linked[url].path}."
+        elif folder := await _linked_folder(context, url):
+            told = f"It leads to the folder {folder}."
+        else:
+            told = LEADS_NOWHERE
+        context.told.append(f"{url}: {told}")
+        lines.append(tagged("link", told, address=url))
+    return "\n".join(lines)
+
+
+async def _linked_folder(context: AnswerContext, url: str) -> str | None:
+    """Return the folder that a link names, if the scope sees a document in it."""
+    library = context.library
+    for path in library.sources.paths_named_by(url):
+        top, documents = path.rstrip("/"), await library.catalog.documents(context.question.scope)
+        if inside := next((one for one in documents if one.path.startswith(f"{top}/")), None):
+            context.see([inside])
+            return top
+    return None
+
+
+def _has_links(context: AnswerContext) -> bool:
+    sources = context.library.sources
+    return bool(sources.named or sources.main.base_url)

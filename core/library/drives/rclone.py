@@ -25,6 +25,7 @@ READING = (
     "--contimeout=20s",
     "--timeout=1m",
 )
+NOT_LISTED = "error listing: "
 NEWER = {"RCLONE_NO_UPDATE_DIR_MODTIME": "true"}
 """Flags that older versions would refuse. As variables, they pass over them."""
 LOCAL = ':local,encoding="Slash,Ctl,Del,Dot":'
@@ -51,6 +52,14 @@ class Listed(BaseModel):
 
 
 LISTING = TypeAdapter(list[Listed], config={"defer_build": True})
+
+
+class LogEntry(BaseModel):
+    """A line of rclone's log."""
+
+    msg: str = ""
+    object: str = ""
+    """The file or folder that it is about."""
 
 
 class Rclone:
@@ -128,14 +137,24 @@ class Rclone:
                 process.kill()
             await process.wait()
         if process.returncode:
-            cause = without_secrets(_last_message(log), places[0] if places else "")
+            cause = _cause(log.decode(errors="replace").strip(), places[0] if places else "")
             raise RcloneError(cause or f"rclone ended with the code {process.returncode}")
         return output
 
 
-def _last_message(log: bytes) -> str:
-    """Returns what rclone last said. Older versions end on a line that is not JSON."""
-    text = log.decode(errors="replace").strip()
-    with suppress(ValueError, KeyError, TypeError):
-        return str(json.loads(text.rpartition("\n")[2])["msg"])
-    return re.split(r"(?m)^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d ", text)[-1]
+def _cause(log: str, remote: str) -> str:
+    """Says why rclone failed. It names a folder that could not be listed, so that one can act."""
+    for entry in map(_entry, log.splitlines()):
+        if entry.object and entry.msg.startswith(NOT_LISTED):
+            why = without_secrets(entry.msg.removeprefix(NOT_LISTED), remote)
+            return f'its folder "{entry.object}" cannot be listed ({why})'
+    # Older versions end on a line that is not JSON.
+    plain = re.split(r"(?m)^\d{4}/\d\d/\d\d \d\d:\d\d:\d\d ", log)[-1]
+    return without_secrets(_entry(log.rpartition("\n")[2]).msg or plain, remote)
+
+
+def _entry(line: str) -> LogEntry:
+    try:
+        return LogEntry.model_validate_json(line)
+    except ValidationError:
+        return LogEntry()

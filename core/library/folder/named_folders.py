@@ -82,7 +82,8 @@ async def claim_names(db: Queries, sources: Sources) -> None:
     new = [folder.name for folder in sources.named if folder.name not in known]
     if new:
         await check_names(new, sources.main.root)
-        await set_state(db, EVERY_NAME, sorted({*await get_state(db, EVERY_NAME, []), *new}))
+        earlier = await get_state(db, EVERY_NAME, [])
+        await set_state(db, EVERY_NAME, sorted({*earlier, *known, *new}))
         await set_state(db, KNOWN_NAMES, [*known, *new])
 
 

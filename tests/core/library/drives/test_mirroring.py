@@ -147,7 +147,8 @@ if command == "copy":
 print(json.dumps(script["listing"] if command == "lsjson" else {{"team": {{"type": "drive"}}}}))
 sys.stdout.flush()
 time.sleep(script.get("pause", 0) if command == "lsjson" else 0)
-print(json.dumps({{"msg": "no luck"}}), file=sys.stderr)
+for entry in [*script.get("log", []), {{"msg": "no luck"}}]:
+    print(json.dumps(entry), file=sys.stderr)
 sys.exit(script.get(command, 0))
 """
 
@@ -188,8 +189,9 @@ async def test_what_only_google_drive_lists(tmp_path, folder, home, db, thread_w
         ]
         assert await after() == kept
         assert await problem_of(library) is None
-        assert await after(listing=listing[:1], lsjson=1) == kept
-        assert await problem_of(library) == "no luck"
+        log = [{"msg": "error listing: 403 Forbidden", "object": "Board/2026"}]
+        assert await after(listing=listing[:1], lsjson=1, log=log) == kept
+        assert '"Board/2026" cannot be listed (403 Forbidden)' in await problem_of(library)
         # Its old text is known to be outdated, although the new one cannot be had.
         assert await after(listing=[listed("doc.md", "1New")], texts={}) == {}
 
