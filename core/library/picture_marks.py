@@ -12,6 +12,8 @@ from core.library.documents import Passage
 from core.library.reading import Paragraph
 
 MARK = re.compile(r"⟦(?:picture|chart)(?: (\d{1,6}))?⟧")
+DOUBT = re.compile(r"⟦[^⟦⟧]{40,}⟧$")
+"""What a passage says of its page if that is unread or unsure. All other marks are shorter."""
 
 
 def picture_mark(
@@ -32,6 +34,11 @@ def pictures_in(passages: Iterable[Passage]) -> tuple[tuple[str, int | None], ..
 def picture_numbers(text: str) -> list[int]:
     """Returns the numbers of the pictures that a text marks, each once."""
     return list(dict.fromkeys(int(number) for number in MARK.findall(text) if number))
+
+
+def ends_in_doubt(text: str) -> bool:
+    """Tells whether a passage warns that its page may not have been read rightly."""
+    return bool(DOUBT.search(text))
 
 
 def without_marks(text: str) -> str:

@@ -9,7 +9,7 @@ from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Evidence, Hit, Passage, describe_date
 from core.library.message_numbers import date_of, time_of
-from core.library.picture_marks import without_marks
+from core.library.picture_marks import ends_in_doubt, without_marks
 from core.llm.messages import Block, search_result
 from core.memory.answers import Citation
 from core.sentences import Span, is_row, sentences
@@ -137,8 +137,8 @@ class CitableTexts:
     def abridged(self, result: Block, before: Block, goes_on: bool) -> Block:
         """Shorten a result by the headers that it repeats from the one shown just before it.
 
-        Those are the document's title, date and headings, and the top rows of a table that goes on.
-        The checks still read all of them.
+        Those are the document's title, date and headings, the top rows of a table that goes on, and
+        a doubt about the same page. The checks still read all of them.
         """
         text, earlier = self._by_source[result["source"]], self._by_source[before["source"]]
         whole = text.whole
@@ -146,10 +146,13 @@ class CitableTexts:
         title = "; ".join(fact for fact in result["title"].split("; ") if fact not in said)
         start = repeated_header(whole.quote, earlier.whole.quote) if goes_on else 0
         spans = [span for span in text.spans if span[0] >= start] or text.spans
-        self._by_source[result["source"]] = replace(text, spans=spans)
+        content = result["content"][-len(spans) :]
         if len(spans) < len(text.spans):
             title += "; the table above goes on"
-        return {**result, "title": title, "content": result["content"][-len(spans) :]}
+        if len(spans) > 1 and _repeats_doubt(whole, earlier.whole, content[-1]["text"]):
+            spans, content = spans[:-1], content[:-1]
+        self._by_source[result["source"]] = replace(text, spans=spans)
+        return {**result, "title": title, "content": content}
 
     def texts(self) -> list[str]:
         """Return the title and the text of everything that was shown."""
@@ -212,6 +215,12 @@ def narrowed(whole: Citation, quote: str) -> Citation:
 def attachment_citation(attachment: Attachment, passage: Passage) -> Citation:
     """Cite the whole of an attachment's passage."""
     return Citation("attachment", attachment.name, passage.page, passage.locator, passage.text)
+
+
+def _repeats_doubt(passage: Citation, before: Citation, ending: str) -> bool:
+    """Whether a passage ends in the same doubt as the one before it on its page."""
+    is_same_page = bool(passage.page) and passage.page == before.page
+    return is_same_page and ends_in_doubt(ending) and before.quote.endswith(ending)
 
 
 def _squeezed(text: str) -> str:

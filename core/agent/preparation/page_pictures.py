@@ -7,7 +7,7 @@ from core.agent.citations.pictures import ShownPicture, page_label, picture_cita
 from core.agent.context import AnswerContext
 from core.agent.prompt import tagged
 from core.library.documents import Document, Hit
-from core.library.picture_marks import picture_mark
+from core.library.picture_marks import ends_in_doubt, picture_mark
 from core.library.picture_views import has_pages
 from core.library.reading import Unreadable
 from core.library.search.named.named_pages import captioned_pages
@@ -15,7 +15,7 @@ from core.llm.messages import Block, image_block, text_block
 
 MOST_NAMED = 4
 BEST_HITS = 3
-MOST_CHARTS = 2
+MOST_UNCLEAR = 2
 SECONDS = 10
 """How long a question waits for one page to be drawn. The model can still ask for it."""
 CHART = picture_mark("chart").text
@@ -26,8 +26,8 @@ Page = tuple[Document, int]
 async def page_pictures(
     context: AnswerContext, hits: Sequence[Hit], named: Sequence[Document]
 ) -> list[Block]:
-    """Show the pages that the question names, or else the charts among its best hits."""
-    pages = await _named_pages(context, named) or await _chart_pages(context, hits, named)
+    """Show the pages that the question names, or else those of its best hits that need it."""
+    pages = await _named_pages(context, named) or await _unclear_pages(context, hits, named)
     return [block for page in pages for block in await _show(context, *page)]
 
 
@@ -43,10 +43,10 @@ async def _named_pages(context: AnswerContext, named: Sequence[Document]) -> lis
     return pages[:MOST_NAMED]
 
 
-async def _chart_pages(
+async def _unclear_pages(
     context: AnswerContext, hits: Sequence[Hit], named: Sequence[Document]
 ) -> list[Page]:
-    """Find the best pages that hold a chart, whose text is only its loose labels."""
+    """Find the best pages whose text will not do: those with a chart, and those in doubt."""
     best = [hit for hit in hits if not named or hit.document in named][:BEST_HITS]
     pages = []
     for document, number in dict.fromkeys((hit.document, hit.passage.page) for hit in best):
@@ -55,9 +55,9 @@ async def _chart_pages(
             passages = await context.library.catalog.passages(
                 context.question.scope, document, span
             )
-            if any(CHART in passage.text for passage in passages):
+            if any(CHART in p.text or ends_in_doubt(p.text) for p in passages):
                 pages.append((document, number))
-    return pages[:MOST_CHARTS]
+    return pages[:MOST_UNCLEAR]
 
 
 async def _show(context: AnswerContext, document: Document, number: int) -> list[Block]:

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from core.library.ocr.embedded import unread_pictures, with_picture_text
-from core.library.ocr.text import UNSURE, unsure_pages, with_scans
+from core.library.ocr.text import SCATTERED, UNSURE, scattered_pages, unsure_pages, with_scans
 from core.library.readers.containers.inner_pages import is_inner
 from core.library.reading import Block, Reading, on_pages
 from core.library.workers import Workers
@@ -40,6 +40,8 @@ async def merge_scans(
         doubts, doubt = reading.doubts, on_pages(unsure, UNSURE, "in picture")
     else:
         doubts = {page: doubt for page, doubt in reading.doubts.items() if page not in done}
+        scattered = scattered_pages(blocks, done.keys() - reading.typed.keys())
+        doubts |= dict.fromkeys(scattered, SCATTERED)
         doubts |= dict.fromkeys(unsure, UNSURE)
         doubt = on_pages(unsure, UNSURE)
     problems = [reading.problem, missing, doubt]

@@ -1,6 +1,7 @@
 """Turns the words of scanned pages into blocks, with the layout rules of any other page."""
 
 import math
+from collections.abc import Collection
 from statistics import median
 
 from core.library.layout.figures import CHART_FIGURES
@@ -10,10 +11,11 @@ from core.library.layout.lines import FIGURE, TextLine, mirror, reads_leftwards
 from core.library.layout.pages import Piece, as_labels, lay_out
 from core.library.layout.paragraphs import Label
 from core.library.ocr.words import Phrase, Word, direction, load
-from core.library.picture_marks import picture_mark
+from core.library.picture_marks import MARK, picture_mark
 from core.library.reading import Block, Box, Paragraph, Table
 
 UNSURE = "OCR is unsure of the text, so words and figures may be wrong or missing"
+SCATTERED = "this page is a scan, and its labels and figures may be out of place"
 SURE = 0.85
 UNSURE_SHARE = 0.2
 """A page is in doubt if more of its text than this has a confidence below `SURE`."""
@@ -68,6 +70,20 @@ def _stray_figures(pieces: list[Piece]) -> int:
     """Counts the figures that stand in neither a sentence nor a full table, as those of a chart."""
     loose = (part for piece in pieces for part in as_labels(piece) if not isinstance(part, Table))
     return sum(bool(FIGURE.match(label)) for part in loose for label in part.text.split("; "))
+
+
+def scattered_pages(blocks: list[Block], scans: Collection[int]) -> set[int]:
+    """Returns the scans that look like a chart or a poster, or have a table with gaps.
+
+    No layout model sees a scan, so the labels of a chart can pass for a table.
+    """
+
+    def is_scattered(block: Block) -> bool:
+        if isinstance(block, Table):
+            return any(not cell.strip() for row in block.rows for cell in row.split("|"))
+        return bool(MARK.fullmatch(block.text))
+
+    return {b.page for b in blocks if b.page and b.page in scans and is_scattered(b)}
 
 
 def unsure_pages(scans: dict[int, str]) -> list[int]:

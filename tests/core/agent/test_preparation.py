@@ -4,9 +4,11 @@ import pymupdf
 import pytest
 
 from core.access import Scope
+from core.agent.citations.citable import CitableTexts
 from core.agent.preparation.outline_text import brief_outline
 from core.chat.turns import Turn
 from core.library.documents import Section
+from core.memory.answers import Citation
 from core.memory.history import exchanges
 from tests.core.agent.conftest import pdf
 from tests.servers.claude import Cite, Failure, Reply, Use
@@ -140,3 +142,14 @@ async def test_the_sentence_check_gets_only_the_outline_that_is_used(ask, claude
 def test_a_thinned_outline_reaches_the_last_page(tokens):
     sections = [Section(("Part",), "", range(n, n + 1), None, 9, "", ()) for n in range(300)]
     assert brief_outline(sections, tokens)[-2] == "part 300: Part"
+
+
+def test_a_doubt_is_given_once_for_the_passages_of_a_page():
+    doubt = "⟦this page is a scan, so check exact figures against its picture⟧"
+    citable = CitableTexts()
+    first, second, third = (
+        citable.show(Citation("passage", "a.pdf", page, f"page {page}", f"Words.\n{doubt}"))
+        for page in (1, 1, 2)
+    )
+    assert doubt not in str(citable.abridged(second, first, goes_on=True))
+    assert doubt in str(citable.abridged(third, second, goes_on=True))

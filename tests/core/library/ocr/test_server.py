@@ -38,6 +38,33 @@ async def test_only_scanned_pages_are_sent_and_only_once(library_with, ocr_serve
     assert [page[:4] for page in ocr_server.pages] == [b"\x89PNG"]
 
 
+@pytest.mark.parametrize("label", ["North", ""])
+async def test_a_scanned_table_with_gaps_is_said_to_be_in_doubt(
+    library_with, ocr_server, folder, label
+):
+    rows = [
+        ["Region", "Sales", "Cost"],
+        ["South", "30", "9"],
+        [label, "12", "5"],
+        ["West", "7", "2"],
+    ]
+    ocr_server.reply = {
+        "results": [
+            {"text": text, "bbox": [40 + 300 * x, 40 + 40 * y, 140 + 300 * x, 65 + 40 * y]}
+            for y, row in enumerate(rows)
+            for x, text in enumerate(row)
+            if text
+        ]
+    }
+    (folder / "a.png").write_bytes(scanned(TYPED))
+    async with library_with(server_url=ocr_server.url) as library:
+        await library.indexer.sync()
+        await library.indexer.finish(vectors=False)
+        ((_, text),), _ = await texts(library, "a.png")
+    assert "South | 30" in text
+    assert text.endswith("may be out of place⟧") == (not label)
+
+
 async def test_an_outage_is_explained_without_the_key_and_passes(
     library_with, ocr_server, folder, caplog
 ):
