@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Literal
 
 import msgspec
@@ -82,7 +82,39 @@ def share_out(lines: list[TextLine], regions: list[Region]) -> list[Part]:
     parts = _with_missed(parts, missed)
     _keep_values_with_labels(parts)
     _keep_headers_with_tables(parts)
-    return _column_by_column([part for part in parts if part[1] or part[0].kind != "text"])
+    parts = [part for part in parts if part[1] or part[0].kind != "text"]
+    return _column_by_column(_side_labels_first(parts))
+
+
+def _side_labels_first(parts: list[Part]) -> list[Part]:
+    """Moves a label such as `WARNING` before the paragraph that it stands beside.
+
+    Below its icon, it stands lower than the paragraph's top, and would head the next one.
+    """
+    ordered: list[Part] = []
+    for part, following in zip_longest(parts, parts[1:]):
+        at = len(ordered)
+        is_free = not following or following[0].top >= part[0].bottom
+        if ordered and is_free and _is_side_label(part, ordered[-1][0]):
+            at -= 1
+            if at and _leads_in(ordered[at - 1], ordered[at][0]):
+                at -= 1
+        ordered.insert(at, part)
+    return ordered
+
+
+def _is_side_label(part: Part, text: Region) -> bool:
+    region, lines = part
+    if region.kind != "text" or text.kind != "text" or len(lines) != 1:
+        return False
+    is_narrow = 3 * (region.right - region.left) < text.right - text.left
+    is_beside = region.right < text.left and text.top < region.top < text.bottom + lines[0].size
+    return is_narrow and is_beside and not FIGURE.match(lines[0].text)
+
+
+def _leads_in(part: Part, text: Region) -> bool:
+    region, lines = part
+    return len(lines) == 1 and lines[0].text.endswith(":") and region.is_in_line_with(text)
 
 
 def _column_by_column(parts: list[Part]) -> list[Part]:

@@ -246,3 +246,20 @@ def test_words_in_tight_type_stay_apart():
         text = document[0].get_textpage()
         assert text.extractText().strip() == "Ourfindings"
         assert oriented_lines(text)[0][0].text == "Our findings"
+
+
+def test_a_label_below_its_icon_comes_before_the_paragraph_beside_it():
+    boxes = {
+        "Keep it dry.": (150, 70, 540, 100),
+        "WARNING": (65, 102, 135, 112),
+        "Note this:": (150, 135, 300, 145),
+        "Leave room.": (150, 150, 540, 220),
+        "CAUTION": (65, 190, 135, 200),
+        "Cleaning": (65, 224, 135, 234),
+        "Use a cloth.": (150, 224, 540, 260),
+    }
+    found = [TextLine(*box, text, 10) for text, box in boxes.items()]
+    parts = share_out(found, [Region("text", *box) for box in boxes.values()])
+    assert " ".join(held[0].text for _, held in parts) == (
+        "WARNING Keep it dry. CAUTION Note this: Leave room. Cleaning Use a cloth."
+    )
