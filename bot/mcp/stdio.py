@@ -18,10 +18,12 @@ from bot.service import index_sync, locks
 from bot.setup import Setup
 from bot.wiring import apply_settings, open_desk
 from core.dispatch.desk import Desk
+from core.dispatch.jobs import retention
 from core.library.folder.restrictions import UnknownRestriction
 from core.library.options import LibraryOptions
 from core.store.migrate import current_format
 
+PRUNE_SECONDS = 3600
 STILL_READING = (
     "Threadlore is still reading new or changed files, so this may be incomplete or out of date. "
     "Call again in a minute."
@@ -71,6 +73,8 @@ class HomeFollower:
         self._format = current_format()
         self._sync: asyncio.Task[bool] | None = None
         self._started = 0.0
+        self._retention_days = setup.settings.chat.retention_days
+        self._next_prune = 0.0
 
     async def follow(self) -> None:
         """Apply the settings as they are saved now, or raise `CallRefused`.
@@ -87,6 +91,7 @@ class HomeFollower:
             log.error("settings_refused", cause=str(error))
             raise CallRefused(BAD_SETTINGS) from None
         await apply_settings(desk, settings)
+        self._retention_days = settings.chat.retention_days
 
     async def _is_outdated(self, settings: Settings) -> bool:
         """Whether the home was restored, upgraded or given other folders since it was opened.
@@ -111,8 +116,13 @@ class HomeFollower:
         return self._sync
 
     async def _index(self) -> None:
+        """Do what a service would: apply retention now and then, and sync the folders."""
+        desk = self._desk
         await self.follow()  # The wait for the lock may have been long.
-        await index_sync.index(self._desk.library, "words")
+        if time.monotonic() >= self._next_prune:
+            await retention.prune(desk.library, desk.memory, desk.home, self._retention_days)
+            self._next_prune = time.monotonic() + PRUNE_SECONDS
+        await index_sync.index(desk.library, "words")
 
     async def catch_up(self) -> str:
         """Wait for a sync that began after this call. Returns a notice if the index is behind."""

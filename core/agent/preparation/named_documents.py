@@ -20,7 +20,6 @@ TABLE_PAGES = 3
 OUTLINE_TOKENS = 2500
 SHORT_PASSAGES = 60
 """A document with more passages than this is not even loaded to see whether it is short."""
-ALL_SHOWN = "All of its text is among the search results, so even a summary needs no read."
 
 
 def without_outdated(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
@@ -118,7 +117,7 @@ async def _describe(
         if outline:
             lines += ["Only parts of it are among the search results. Its outline:", *outline]
     else:
-        lines.append(ALL_SHOWN)
+        lines.append("All of its text is among the search results, so there is no more to read.")
     return tagged("document", "\n".join(lines), path=document.path)
 
 

@@ -2,6 +2,9 @@
 
 import tomllib
 
+from bot.init import remotes
+from bot.setup import load_setup
+from core.library.drives.rclone import Rclone
 from tests.core.conftest import ThreadWorkers
 from tests.servers.webdav import drive
 
@@ -39,6 +42,23 @@ async def test_a_drive_is_offered_checked_indexed_and_emptied(
     assert "--accept-empty" in refused.out
     accepted = await threadlore("index", "--no-vectors", "--accept-empty", "handbook", "--json")
     assert accepted.json["folders"][0]["documents"] == 0
+
+
+def test_init_asks_for_the_address_of_a_drive_that_gives_no_links(
+    threadlore, folder, home, monkeypatch
+):
+    class SharePoint(Rclone):
+        async def _run(self, command, *_):
+            said = {"listremotes": "work:", "config": '{"work": {"type": "onedrive"}}'}
+            return said.get(command[0], "[]").encode()
+
+    answers = ["1", "", "", "acme.sharepoint.com", "1", "", "", "https://acme.example/HR", ""]
+    monkeypatch.setattr(remotes, "Rclone", SharePoint)
+    monkeypatch.setattr(remotes, "ask", lambda _: answers.pop(0))
+    remotes.choose_remotes(load_setup(folder))
+    assert tomllib.loads(home.settings.read_text())["folders"] == [
+        {"name": "work", "remote": "work:", "base_url": "https://acme.example/HR"}
+    ]
 
 
 async def test_a_collision_and_a_backup_into_a_further_folder_are_refused(

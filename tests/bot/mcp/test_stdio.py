@@ -15,6 +15,8 @@ from bot.service import locks
 from bot.service.service import open_service
 from bot.setup import load_setup
 from core.agent.tools.find import Find
+from core.dispatch.jobs import retention
+from core.memory.history import exchanges
 from tests.mcp_clients import call, in_process
 from tests.process import QUICK
 from tests.waiting import eventually
@@ -108,6 +110,16 @@ async def test_without_a_key_only_ask_falls_short_and_results_are_bounded(local,
         found = await call(client, "find", text="hotels")
         assert found.startswith('Documents that hold "hotels": 1.\ntravel.txt: 1 mention')
         assert (await call(client, "read", document="leave")).startswith("leave.md; Leave; file")
+
+
+async def test_without_a_service_its_questions_still_pass_retention(local, folder, monkeypatch):
+    async with in_process(local) as client:
+        await call(client, "ask", question=LEAVE)
+    assert await exchanges.count_asked_by(local.desk.db, "mcp:local") == 1
+    monkeypatch.setattr(retention, "DAY", 0)
+    async with stdio.open_toolbox(load_setup(folder), local.client) as later:
+        await later.before_call(None)
+    assert await exchanges.count_asked_by(local.desk.db, "mcp:local") == 0
 
 
 async def test_each_call_follows_the_settings_and_a_mistake_in_them_closes_all(local, folder, home):
