@@ -22,7 +22,7 @@ class FolderEntry(Options):
     """Where it lies on this machine. Give either this or `remote`."""
     remote: str | None = Field(default=None, repr=False)
     """An rclone path, such as "gdrive:Handbook", which is mirrored in the home."""
-    base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
+    base_url: str = ""
     """Its web address. With it, sources become links. Most drives need none."""
     ignore: list[str] = Field(default=[])
     """Further lines for its `.threadloreignore`."""
@@ -60,6 +60,16 @@ class FolderEntry(Options):
         if remote is not None and not (REMOTE.match(remote) and remote.isprintable()):
             raise ValueError('this is not an rclone path. Write it like "gdrive:Handbook"')
         return remote
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        # Everyone is shown it in each link, so it must not hold a password.
+        if url and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
+            raise ValueError(
+                'write it like "https://wiki.example/Team%20Docs", with no space and no password'
+            )
+        return url
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:

@@ -79,6 +79,8 @@ async def test_each_is_ignored_linked_and_read_on_its_own(opened, folder, wiki):
         ([{"name": "a", "path": "/a", "remote": "a:"}], "either a path or a remote"),
         ([{"name": "a", "path": "docs"}], "not a full path"),
         ([{"name": "a", "remote": "--config=x:"}], "not an rclone path"),
+        ([{"name": "a", "path": "/a", "base_url": "wiki.example"}], "write it like"),
+        ([{"name": "a", "path": "/a", "base_url": "https://ann:pw@wiki.example"}], "no password"),
     ],
 )
 def test_a_faulty_entry_is_refused(entries, cause):
