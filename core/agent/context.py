@@ -44,7 +44,9 @@ class AnswerContext:
     given: list[Source] = field(default_factory=list)
     """Where a figure may come from without a quote: the asker's words, and calculations."""
     told: list[str] = field(default_factory=list)
-    """What else the model has read and cannot cite, such as lists and earlier answers."""
+    """What else the model has read and cannot cite, such as a list of files."""
+    earlier_posts: list[str] = field(default_factory=list)
+    """The thread's earlier answers and other bots' posts, which support nothing by themselves."""
     outlines: dict[str, list[str]] = field(default_factory=dict)
     """The lines of the outlines that came with the question, by path."""
     unreadable: list[Document] = field(default_factory=list)

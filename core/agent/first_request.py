@@ -159,5 +159,5 @@ def _history(context: AnswerContext, history: Sequence[Turn]) -> str:
         if turn.role == "user" or (turn.role == "quoted" and turn.name):
             context.given.append(Source(turn.text))
         elif not turn.outdated:
-            context.told.append(turn.text)
+            context.earlier_posts.append(turn.text)
     return transcript(turns)

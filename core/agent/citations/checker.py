@@ -118,13 +118,11 @@ class Checker:
         everywhere = [source for quote in quotes for source in quote.sources]
         told = [*context.told, *map("\n".join, context.outlines.values())]
         if quotes:
+            told += context.earlier_posts
             shown_uncited = told + context.citable.texts()
         else:
             # With no quote at all, a figure that merely stands somewhere proves nothing.
-            earlier = {turn.text for turn in context.question.history}
-            shown_uncited = [
-                text for text in told if text not in earlier
-            ] + context.citable.titles()
+            shown_uncited = told + context.citable.titles()
         asked = [Source(context.question.text), *(s for s in context.given if s.computed)]
         from_all = Derivations([*(quote.sources[0] for quote in quotes), *asked])
         grounds, powers = [], frozenset[int]()

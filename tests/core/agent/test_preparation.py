@@ -99,6 +99,16 @@ async def test_an_earlier_answer_keeps_its_sources_and_query(
     assert "sales.csv" not in claude_server.requests[-1]
 
 
+async def test_an_earlier_answer_does_not_support_itself(ask, claude_server, library):
+    claude_server.script(Cite("You get 25 days.", "25"), "You get 25 days.", "You get 25 days.")
+    answer = await ask("How much leave do I get?")
+    trace = await exchanges.add(library.db, "m1", Scope(), "tom", "How much leave?", answer)
+    history = [Turn("user", "How much leave?"), Turn("assistant", answer.text, trace=trace)]
+    again = await ask("Are you sure?", history=history)
+    assert again.trace.flawed
+    assert not [read for read in claude_server.judged if "<background>" in read.text]
+
+
 async def test_no_passage_and_no_table_header_is_shown_twice(ask, claude_server, put_files):
     rows = "".join(f"| Item number {n} | {n + 1000} |\n" for n in range(300))
     await put_files({"costs.md": f"# Costs\n\n| Item | 2022 (in millions) |\n|---|---|\n{rows}"})
