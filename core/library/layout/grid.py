@@ -94,7 +94,10 @@ def with_merged_cells_repeated(lines: list[TextLine], grid: Region) -> list[Text
         is_one_text = all(b.top - a.bottom < 0.3 * a.size for a, b in pairwise(label))
         # A header names its column once, and an amount that is repeated would be counted twice.
         is_header = cell.top < grid.top + 1
-        if is_header or not (0 < len(label) <= len(edges) and is_one_text):
+        # With a line for each row, they may be cells of their own that no line parts.
+        is_first = cell.left < grid.left + 1
+        is_label = 0 < len(label) <= len(edges) or (is_first and _is_wrapped(label))
+        if is_header or not (is_label and is_one_text):
             continue
         text, first = reduce(join, [line.text for line in label]), label[0]
         if FIGURE.match(text):
@@ -106,6 +109,12 @@ def with_merged_cells_repeated(lines: list[TextLine], grid: Region) -> list[Text
                 level = min(beside, key=lambda line: line.top)
                 lines.append(replace(first, text=text, top=level.top, bottom=level.bottom))
     return lines
+
+
+def _is_wrapped(lines: list[TextLine]) -> bool:
+    """Tells whether lines are one phrase, by most of them going on in lower case."""
+    going_on = sum(line.text[0].islower() for line in lines[1:])
+    return 2 * going_on >= len(lines) > 1 and not lines[0].text[0].islower()
 
 
 def band_of(row: TextRow, region: Region) -> int:

@@ -8,6 +8,8 @@ import msgspec
 
 CURRENCIES = frozenset({"$", "€", "£", "¥", "₹", "US$", "($", "$(", "("})
 CLOSERS = frozenset({")", "%", ")%", "%)"})
+BULLETS = frozenset("•▪◦\uf0b7\uf0a7")
+"""The last two are what Word's symbol fonts give."""
 MARKER = re.compile(r"[^\w\s$€£¥]|o|\(\w{1,4}\)|\w{1,2}[.)]|[ivx]+[.)]|\d+(\.\d+)+\.?|\[\d+\]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 FIGURE = re.compile(
@@ -104,6 +106,9 @@ def _cells(row: TextRow) -> TextRow:
             last.text += line.text
         elif gap < 0 and line.text == last.text:
             continue  # Drawn twice, to look bold.
+        elif last.text in BULLETS and gap < 2 * line.size and " " in line.text:
+            last.extend(line)  # A list inside a cell makes no column.
+            last.size, last.bold = line.size, line.bold
         elif gap < 0.45 * last.size and _are_two_figures(last, line):
             cells.append(line)
         elif gap < 0.45 * last.size and line.size < 0.8 * last.size and line.text[0] == "(":

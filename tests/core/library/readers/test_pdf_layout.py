@@ -2,6 +2,7 @@ import pymupdf
 import pytest
 
 from core.library.layout.lines import TextLine
+from core.library.layout.pages import lay_out_regions
 from core.library.layout.regions import Region, dump_regions, load_regions, share_out
 from core.library.passage_splitter import split_into_passages
 from core.library.readers import registry
@@ -263,3 +264,24 @@ def test_a_label_below_its_icon_comes_before_the_paragraph_beside_it():
     assert " ".join(held[0].text for _, held in parts) == (
         "WARNING Keep it dry. CAUTION Note this: Leave room. Cleaning Use a cloth."
     )
+
+
+def test_the_wrapped_label_of_a_merged_cell_stays_whole_and_a_bullet_makes_no_column():
+    found = [
+        TextLine(left, top, left + 6 * len(text), top + 12, text, 10)
+        for left, top, text in [
+            (76, 100, "Goal"),
+            (186, 100, "Step"),
+            (76, 122, "Keep more"),
+            (76, 134, "of our staff"),
+            (76, 146, "for longer"),
+            (186, 122, "•"),
+            (204, 122, "Pay more"),
+            (186, 146, "Ask why"),
+        ]
+    ]
+    merged = (Region("text", 72, 118, 182, 164),)
+    grid = Region("table", 72, 96, 292, 164, (118, 141), (182,), True, merged)
+    (table,), _ = lay_out_regions(found, [grid], 1, 1000)
+    label = "Keep more of our staff for longer"
+    assert table.rows[-2:] == [f"{label} | • Pay more", f"{label} | Ask why"]
