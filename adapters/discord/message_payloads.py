@@ -30,10 +30,16 @@ _DIGITS = str.maketrans("01", "\u200b\u200c")
 _HIDDEN_TAG = re.compile(f" ?[\u200b\u200c]{{{HIDDEN_TAG_BITS}}}$")
 
 
-def content(post: Post, tag: str = "") -> dict[str, Any]:
-    """Return the arguments for an edit, which notifies nobody and keeps the message's flags."""
+def content(post: Post, key: str) -> dict[str, Any]:
+    """Return the text and the buttons, which carry `key`.
+
+    An edit with these notifies nobody, and keeps the message's flags.
+    """
     text = f"{_mention(post.ping)}\n{post.text}" if post.ping else post.text
-    return {"content": text, "view": _buttons(post, tag)}
+    tag = _tag(key)
+    view = _buttons(post, tag)
+    # The space keeps the tag out of an address that ends the text.
+    return {"content": text if view else f"{text} {_hidden_tag(tag)}", "view": view}
 
 
 def files(post: Post) -> list[discord.File]:
@@ -46,11 +52,7 @@ def files(post: Post) -> list[discord.File]:
 
 def message(post: Post, key: str) -> dict[str, Any]:
     """Return the arguments for a new message that carries `key`."""
-    tag = _tag(key)
-    arguments = {**content(post, tag), "nonce": tag, "suppress_embeds": True}
-    if not arguments["view"]:
-        # The space keeps it out of an address that ends the text.
-        arguments["content"] += f" {_hidden_tag(tag)}"
+    arguments = {**content(post, key), "nonce": _tag(key), "suppress_embeds": True}
     if post.ping:
         whom = [discord.Object(_id_of(post.ping))]
         users, roles = ([], whom) if is_group(post.ping) else (whom, [])

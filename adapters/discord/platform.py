@@ -86,7 +86,7 @@ class Discord:
     async def edit(self, address: Address, message: str, post: Post) -> None:
         async def edit(own: discord.PartialMessage) -> None:
             files = message_payloads.files(post)
-            await own.edit(**message_payloads.content(post), attachments=files)
+            await own.edit(**message_payloads.content(post, post.key), attachments=files)
 
         await posts_and_threads.change(self._api, address, message, edit)
 

@@ -18,10 +18,11 @@ TEXT_BYTES = 4000
 EVENT_TYPE = "threadlore_post"
 
 
-def content(post: Post) -> Json:
+def content(post: Post, key: str = "") -> Json:
     """Return the arguments that posting and editing share.
 
-    Blocks also spare a message the "edited" label.
+    Slack may drop metadata, so the first block's id carries `key` as well. Blocks also spare a
+    message the "edited" label.
     """
     whole = _pinged(post, _without_mentions(post.text))
     pieces = post.pieces if post.pieces and not post.ping else [whole]
@@ -32,18 +33,15 @@ def content(post: Post) -> Json:
         blocks.insert(kinds.index("context") if "context" in kinds else len(kinds), _choices(post))
     if post.buttons:
         blocks.append(_actions({sign.value: LABELS[sign] for sign in post.buttons}))
+    if blocks:
+        blocks[0]["block_id"] = _tag(key)
     notification = whole.encode(errors="replace")[:TEXT_BYTES].decode(errors="ignore")
     return {"text": notification, "blocks": blocks, "parse": "none", "link_names": False}
 
 
 def message(post: Post, key: str) -> Json:
-    """Return the arguments for a new message that carries `key`.
-
-    Slack may drop metadata, so the first block's id carries the key as well.
-    """
-    arguments = content(post)
-    if arguments["blocks"]:
-        arguments["blocks"][0]["block_id"] = _tag(key)
+    """Return the arguments for a new message that carries `key`."""
+    arguments = content(post, key)
     metadata = {"event_type": EVENT_TYPE, "event_payload": {"key": key}}
     return {**arguments, "metadata": metadata, "unfurl_links": False, "unfurl_media": False}
 

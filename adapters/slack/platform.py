@@ -136,7 +136,7 @@ class Slack:
     async def edit(self, address: Address, message: str, post: Post) -> None:
         if post.files:
             return  # An upload stays as it was shared.
-        content = message_payloads.content(post)
+        content = message_payloads.content(post, post.key)
         await call(self._api.web.chat_update(channel=address.channel, ts=message, **content))
 
     async def delete(self, address: Address, message: str) -> None:

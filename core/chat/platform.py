@@ -154,7 +154,7 @@ class Platform(Protocol):
         """Return the id of the message that an interrupted `send` left, if it left one."""
 
     async def edit(self, address: Address, message: str, post: Post) -> None:
-        """Replace the text and buttons of one of the bot's messages."""
+        """Replace the text and buttons of one of the bot's messages, which `find` still finds."""
 
     async def delete(self, address: Address, message: str) -> None:
         """Delete one of the bot's messages."""

@@ -59,6 +59,8 @@ class Post:
     is given them. On another, each follows as the `file` of a further message."""
     pieces: Annotated[tuple[Piece, ...], Field(exclude=True)] = ()
     """In a part from `LaysOut.lay_out`, what the message shows in place of `text`."""
+    key: Annotated[str, Field(exclude=True)] = field(default="", compare=False, repr=False)
+    """In a part for `Platform.edit`, the key that its message was sent with and must keep."""
 
     @property
     def files(self) -> tuple[File, ...]:

@@ -32,6 +32,16 @@ async def test_a_reply_stands_in_the_thread_and_can_be_edited_and_deleted(chat, 
         await bot.platform.edit(address, draft.id, Post("Too late."))
 
 
+@pytest.mark.parametrize("buttons", [(), (Sign.UP,)])
+async def test_an_edited_message_is_still_found_by_its_key(chat, idle, buttons):
+    chat.keeps_metadata = False  # Slack may drop it, and Discord has none.
+    address, since = idle.top_level(), time.time()
+    draft = await idle.posted(Post("Reading…"), key="answer")
+    answer = Post("Ten days.", buttons=buttons, key="answer")
+    await idle.platform.edit(address, draft.id, answer)
+    assert await idle.platform.find(address, answer, "answer", since) == draft.id
+
+
 async def test_a_direct_message_is_answered_in_place(chat, bot):
     said = await chat.dm("Hello")
     assert [await bot.posted(address=(await bot.heard(said)).address)] == chat.replies(said)

@@ -17,6 +17,9 @@ from core.chat.sending.parts import parts_of
 from core.chat.sending.rate_limits import RateLimits
 from core.store.database import Database
 
+STORE_PART = "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?"
+"""A trigger clears the post's `sending_since`."""
+
 log = structlog.get_logger()
 
 
@@ -60,10 +63,8 @@ class Delivery:
         )
         messages = [row["message"] for row in rows]
         shown = {ordinal: row["shown"] for ordinal, row in enumerate(rows)}
-        if self.queued.sending_since:
-            found = await self._recover(len(messages), parts)
-            if found:
-                messages.append(found)
+        while self.queued.sending_since and (found := await self._recover(len(messages), parts)):
+            messages.append(found)
         for ordinal, part in enumerate(parts):
             if ordinal >= len(messages):
                 messages.append(await self._send(ordinal, part))
@@ -83,7 +84,11 @@ class Delivery:
         with self._calling("find"):
             found = await self.platform.find(self.queued.address, part, self._key(ordinal), since)
         if found:
-            await self._store_part(ordinal, found, "")
+            async with self.db.transaction() as tx:
+                await tx.execute(STORE_PART, ordinal, found, "", self.queued.id)
+                # After a restore the next part may stand there too, so the search is still owed.
+                sql = "UPDATE outbox SET sending_since = ? WHERE id = ?"
+                await tx.execute(sql, since, self.queued.id)
         return found
 
     async def _send(self, ordinal: int, part: Post) -> str:
@@ -105,9 +110,10 @@ class Delivery:
         return message
 
     async def _edit(self, ordinal: int, part: Post, message: str) -> None:
+        with_key = replace(part, key=self._key(ordinal))
         try:
             with self._calling("edit"):
-                await self.platform.edit(self.queued.address, message, part)
+                await self.platform.edit(self.queued.address, message, with_key)
         except Refused as error:
             _blame_form(part, error)
             if self.queued.is_whole or self.queued.is_draft:
@@ -137,9 +143,8 @@ class Delivery:
         await self.db.execute(sql, self.queued.id, ordinal)
 
     async def _store_part(self, ordinal: int, message: str, shown: str) -> None:
-        """Store a part's message and the hash of its text. A trigger clears `sending_since`."""
-        sql = "REPLACE INTO parts SELECT id, ?, ?, ? FROM outbox WHERE id = ?"
-        await self.db.execute(sql, ordinal, message, shown, self.queued.id)
+        """Store a part's message and the hash of its text."""
+        await self.db.execute(STORE_PART, ordinal, message, shown, self.queued.id)
 
     def _calling(self, kind: str) -> contextlib.AbstractContextManager[None]:
         return self.limits.calling(kind, self.queued.is_draft)

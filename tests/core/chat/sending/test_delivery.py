@@ -4,6 +4,7 @@ import itertools
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,7 +52,7 @@ class Board:
         with self.call():
             if message not in self.messages:
                 raise Gone
-            self.messages[message] = (self.messages[message][0], post.text)
+            self.messages[message] = (post.key, post.text)
 
     async def delete(self, address, message):
         with self.call():
@@ -83,3 +84,19 @@ async def deliver(faults, drafts, draft_is_deleted, text):
 )
 def test_whatever_fails_each_part_is_shown_once_and_no_draft_is_left(faults, drafts, deleted, text):
     assert asyncio.run(deliver(faults, drafts, deleted, text)) == text.split()
+
+
+@pytest.mark.parametrize("faults", [[], ["down", None], ["killed", None, None]])
+async def test_after_a_restore_no_part_that_was_sent_since_is_sent_again(db, faults):
+    board = Board([])
+    for text, draft in (("draft", True), ("one two three", False)):
+        await outbox.put(db, reply_key("key"), ADDRESS, Post(text), draft=draft)
+        await Sender(db, board).flush()
+    await db.execute("DELETE FROM parts")
+    await db.execute("UPDATE outbox SET delivered = 0, is_whole = 0")
+    await outbox.assume_interrupted(db)
+    board.faults = list(faults)
+    while await outbox.depth(db):
+        await db.execute("UPDATE outbox SET due_at = 0")
+        await Sender(db, board).flush()
+    assert [text for _, text in board.messages.values()] == ["one", "two", "three"]
