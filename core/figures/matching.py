@@ -133,7 +133,7 @@ class Source:
     @cached_property
     def meanings(self) -> list[Meaning]:
         """All that its figures could mean, and what words such as `half` or `weekly` imply."""
-        found = [meaning for figure in self.figures for meaning in _all_meanings(figure)]
+        found = [m for figure in self.figures for m in _all_meanings(figure, self.is_heading)]
         for match in IMPLYING.finditer(self.text):
             found += IMPLIED.meaning(match[0]) or ()
         for match in PERIOD.finditer(self.text):
@@ -269,11 +269,13 @@ def _names_unknown_month(source: Source, wanted: Day) -> bool:
     return bool(re.search(rf"(?<!\d)0?{wanted.day}\.? [^\s\d|]+ [12]\d{{3}}", source.text))
 
 
-def _all_meanings(figure: Figure) -> Iterator[Meaning]:
+def _all_meanings(figure: Figure, in_heading: bool) -> Iterator[Meaning]:
     yield from figure.meanings
     for part in figure.parts:
-        yield from _all_meanings(part)
-    if not any(isinstance(meaning, Amount) for meaning in figure.meanings):
+        yield from _all_meanings(part, in_heading)
+    # A title says when the file was saved, and on the 31st that is no ground for a figure of 31.
+    stays_whole = Amount | Day | Clock if in_heading else Amount
+    if not any(isinstance(meaning, stays_whole) for meaning in figure.meanings):
         for number in numbers(re.sub(r"\D", "_", figure.text)):
             yield from number.meanings
     for meaning in figure.meanings:

@@ -263,3 +263,17 @@ def test_a_wrong_figure_is_named(case):
 def test_operands_may_not_leave_out_different_scales():
     source = "It paid $300 thousand of $900 million."
     assert {"300", "900"} <= set(failing("The share is 300 / 900 = 33%.", source))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "figures"),
+    [
+        ("That is 31 with holidays.", ["31"]),
+        ("It takes 12 people and 37 desks.", ["12", "37"]),
+        ("It was said on 31 December 2026 at 3:37.", []),
+        ("It holds for 2026.", []),
+    ],
+)
+def test_the_time_in_a_title_supports_no_number_that_happens_to_be_in_it(sentence, figures):
+    title = Source("leave.md; file time 2026-12-31, 03:37", is_heading=True)
+    assert unsupported(sentence, Grounds([(0, len(sentence))], [title])) == figures
