@@ -4,6 +4,7 @@ from core.chat.events import Address
 from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
+from core.dispatch.replies import progress_message
 from tests.servers.claude import Cite, Failure, Reply
 from tests.waiting import eventually
 
@@ -11,7 +12,8 @@ LEAVE = "How many days of leave does everyone get?"
 HOTELS = "How much are hotels refunded?"
 
 
-async def test_a_mention_is_answered_in_its_thread_with_its_source(bot, chat):
+async def test_a_mention_is_answered_in_its_thread_with_its_source(bot, chat, monkeypatch):
+    monkeypatch.setattr(progress_message, "QUICK_SECONDS", 600)  # Quick on any machine.
     await bot.start()
     question = await chat.say(LEAVE)
     reply = await bot.reply_to(question)
