@@ -38,8 +38,8 @@ async def open_library_and_gate(setup: Setup) -> AsyncIterator[tuple[Library, Ga
 
 async def apply_access(library: Library, gate: Gate, home: Home, settings: Settings) -> None:
     """Put into force who may see what, and erase what rested on documents that are hidden now."""
-    last_served = await served_places.record(library.db, served_places.paths_of(settings.served))
     is_news = await library.restrictions.follow(settings.grants)
+    last_served = await served_places.record(library.db, served_places.paths_of(settings.served))
     gate.follow(settings, last_served)
     if is_news:
         # Imported here, since it brings the whole review along and is seldom needed.

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -57,11 +57,17 @@ class Restrictions:
         self.open_scope = Scope(hidden=tuple(sorted(self.paths)), lifted=tuple(sorted(lifted)))
         """What everyone may see."""
 
+    def _hide(self, paths: Iterable[str]) -> None:
+        """Hides paths before they are recorded, since a write can wait for a lock or fail."""
+        hidden = tuple(sorted({*self.open_scope.hidden, *paths}))
+        self.open_scope = replace(self.open_scope, hidden=hidden)
+
     async def follow(self, grants: Grants) -> bool:
         """Takes the settings' entries, and what other processes have recorded or released.
 
         Returns whether the record had to be changed for them.
         """
+        self._hide(grants)
         async with self._changing:
             # A misspelt path hid nothing, so nothing has to stay hidden when it is corrected.
             unmatched = await self._unmatched(list(grants))
@@ -283,6 +289,7 @@ class Restrictions:
 
         found = await asyncio.to_thread(lambda: [top for top in new if matches(top)])
         if found:
+            self._hide(found)
             async with self._db.transaction() as db:
                 # Stored first, since a home with no record makes one from the matched paths.
                 await restricted_paths.store(db, await restricted_paths.load(db))

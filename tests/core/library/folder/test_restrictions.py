@@ -1,4 +1,5 @@
 import os
+import sqlite3
 
 import pytest
 
@@ -159,6 +160,15 @@ async def test_a_home_of_the_first_release_knows_what_its_entries_matched(librar
     await set_state(library.db, MATCHED, ["hr"])
     await library.restrictions.follow({})
     assert library.restrictions.open_scope == Scope(hidden=("hr",))
+
+
+@pytest.mark.parametrize("step", ["check", "follow"])
+async def test_a_new_entry_hides_its_path_though_it_cannot_be_recorded(step, library, put_files):
+    await put_files(FILES)
+    await library.db.execute("PRAGMA query_only = ON")
+    with pytest.raises(sqlite3.OperationalError):
+        await getattr(library.restrictions, step)({"welcome.md": []})
+    assert not library.restrictions.open_scope.sees("welcome.md")
 
 
 async def test_a_misspelt_path_is_not_remembered(library):
