@@ -106,7 +106,7 @@ async def without_hidden_answers(db: Queries, scope: Scope, turns: Sequence[Turn
     Otherwise the model could repeat them in an answer that is saved or offered elsewhere.
     """
     ids = [turn.trace for turn in turns if turn.trace]
-    if not ids or scope.paths == Scope():
+    if not ids:
         return list(turns)
     cited = {exchange.id: _cited(exchange) for exchange in await exchanges.by_id(db, ids)}
     hidden = await visibility.hidden_among(db, scope, set().union(*cited.values()))

@@ -9,8 +9,10 @@ import pytest
 from bot.answer_output import as_json, as_text
 from bot.backup.erase import erase
 from bot.backup.export import export
-from core.access import history_path
+from core.access import Scope, history_path
 from core.agent.tools import channel_reading
+from core.chat.turns import Turn
+from core.dispatch.access_changes import ANSWER_HIDDEN, without_hidden_answers
 from core.dispatch.approvals.decision import decide_note
 from core.dispatch.jobs import retention
 from core.dispatch.message_check import LEFT_OUT
@@ -64,6 +66,18 @@ async def test_a_message_is_cited_with_author_channel_date_and_link(team, librar
     assert "zebra" not in team.wiki_files()
     assert "zebra" not in (await team.ask(GARAGE, OPEN)).text
     assert "MESSAGE" not in claude_server.requests[-1]
+
+
+async def test_a_follow_up_is_not_shown_an_answer_from_history_that_it_has_lost(
+    team, library, claude_server
+):
+    claude_server.script(Reply(Cite("Bo gave a code.", "zebra")))
+    answer = await team.ask(GARAGE, HERE)
+    trace = await library.db.value("SELECT max(id) FROM traces")
+    turns = [Turn("assistant", answer.text, trace=trace)]
+    assert await without_hidden_answers(library.db, HERE, turns) == turns
+    [blanked] = await without_hidden_answers(library.db, Scope(), turns)
+    assert blanked.text == ANSWER_HIDDEN
 
 
 async def test_chatter_costs_nothing_and_a_reply_or_an_edit_ends_the_answer(
