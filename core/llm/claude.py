@@ -15,8 +15,8 @@ from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget, Unusable
 from core.llm.ledger import Charge, Ledger
 from core.llm.messages import (
     CALL_SECONDS,
+    MOST_OUTPUT,
     Block,
-    Effort,
     ModelReply,
     ModelRequest,
     StreamListener,
@@ -114,24 +114,30 @@ class Claude:
         self,
         shape: type[Shape],
         system: str,
-        text: str,
+        text: str | Sequence[Block],
         charge: Charge,
         strong: bool = False,
         images: Sequence[Block] = (),
         seconds: float = CALL_SECONDS,
+        *,
+        max_tokens: int = MOST_OUTPUT,
+        listener: StreamListener | None = None,
     ) -> Shape:
         """Get structured output from the cheap model, or the query model if `strong`.
 
         Make every field of `shape` required, and use lists of objects where a map would do.
         """
-        model = self.query_model if strong else self.index_model
-        content = [*images, text_block(text if text.strip() else "(empty)")]
-        message = {"role": "user", "content": content}
-        effort: Effort = "medium" if strong else "low"
-        reply = await self.call(
-            ModelRequest(model, [system], [message], effort=effort, seconds=seconds, output=shape),
-            charge,
+        blocks = [text_block(text.strip() or "(empty)")] if isinstance(text, str) else text
+        request = ModelRequest(
+            self.query_model if strong else self.index_model,
+            [system],
+            [{"role": "user", "content": [*images, *blocks]}],
+            effort="medium" if strong else "low",
+            max_tokens=max_tokens,
+            seconds=seconds,
+            output=shape,
         )
+        reply = await self.call(request, charge, listener)
         if reply.stop_reason != "end_turn":
             raise UnusableOutput(f"Claude stopped early ({reply.stop_reason})")
         try:

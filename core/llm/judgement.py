@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 import structlog
-from pydantic import ValidationError
 
 from core.llm.claude import Claude, Shape
 from core.llm.errors import ClaudeError
 from core.llm.ledger import Charge
-from core.llm.messages import Block, ModelRequest, StreamListener, text_block
+from core.llm.messages import Block, StreamListener
 from core.llm.prices import Usage
 
 OnCost = Callable[[Usage, float], None]
@@ -33,27 +32,21 @@ async def judge(
     """
     if not claude.available:
         return None
-    blocks = [text_block(content.strip() or "(empty)")] if isinstance(content, str) else content
-    request = ModelRequest(
-        claude.index_model,
-        [system],
-        [{"role": "user", "content": list(blocks)}],
-        effort="low",
-        max_tokens=MOST_OUTPUT,
-        # The limit below ends the call first, so that a slow judgement is not taken for an outage.
-        seconds=seconds * 2,
-        output=shape,
-    )
     try:
         async with asyncio.timeout(seconds):
-            reply = await claude.call(request, charge, _CostListener(on_cost))
-        if reply.stop_reason == "end_turn":
-            return shape.model_validate_json(reply.text)
-        cause = reply.stop_reason
-    except (TimeoutError, ClaudeError, ValidationError) as error:
-        cause = type(error).__name__  # Its text may quote the output, which stays out of logs.
-    log.warning("judgement_given_up", judgement=shape.__name__, cause=cause)
-    return None
+            return await claude.extract(
+                shape,
+                system,
+                content,
+                charge,
+                # The limit above comes first, so that a slow judgement is not taken for an outage.
+                seconds=seconds * 2,
+                max_tokens=MOST_OUTPUT,
+                listener=_CostListener(on_cost),
+            )
+    except (TimeoutError, ClaudeError) as error:
+        log.warning("judgement_given_up", judgement=shape.__name__, cause=str(error) or "too slow")
+        return None
 
 
 class _CostListener(StreamListener):

@@ -12,6 +12,7 @@ from core.llm.prices import Usage
 Block = dict[str, Any]
 Effort = Literal["low", "medium", "high"]
 CACHE = {"type": "ephemeral"}
+MOST_OUTPUT = 16_000
 CALL_SECONDS = 180
 PICTURE_TOKENS = 4800
 
@@ -27,7 +28,7 @@ class ModelRequest:
     must_answer: bool = False
     """Forbids tool calls. The tools stay, because thinking blocks are bound to them."""
     effort: Effort = "medium"
-    max_tokens: int = 16_000
+    max_tokens: int = MOST_OUTPUT
     seconds: float = CALL_SECONDS
     output: type[BaseModel] | None = None
     """The shape of a structured reply. Without one, this is a conversation, and is cached."""
