@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -35,7 +34,6 @@ def with_setup(
 
     If it `uses_model`, the embedding model loads while `work` imports and opens what it needs.
     """
-    _import_structlog_without_rich()
     import asyncio
     import logging
 
@@ -146,13 +144,3 @@ def silence_logs() -> None:
     from bot.logs import start_logs
 
     start_logs(logging.CRITICAL, [])
-
-
-def _import_structlog_without_rich() -> None:
-    """Keep structlog from loading Rich, a tenth of a start, for tracebacks that we never draw."""
-    if "rich" not in sys.modules:
-        sys.modules["rich"] = None  # type: ignore[assignment]  # Makes importing it fail.
-        try:
-            import_module("structlog")
-        finally:
-            del sys.modules["rich"]
