@@ -1,4 +1,4 @@
-"""Reads from the ledger what was spent on each day, for whom and on what."""
+"""The ledger's account of what was spent on each day, for whom and on what."""
 
 import datetime
 from dataclasses import dataclass
@@ -35,3 +35,9 @@ async def between(db: Queries, first: datetime.date, last: datetime.date) -> lis
         last.isoformat(),
     )
     return [Cost(*row) for row in rows]
+
+
+async def move(db: Queries, channel: str, to: str) -> None:
+    """Book the calls for one channel's messages under another name, and forget which messages."""
+    sql = "UPDATE calls SET question = ? || ':' WHERE instr(question, ? || ':') = 1"
+    await db.execute(sql, to, channel)

@@ -85,6 +85,7 @@ async def test_it_counts_all_that_was_asked_and_matches_the_ledger(bot, chat, ru
 async def test_the_period_is_checked_and_cost_outlasts_retention(bot, chat, run):
     await bot.start()
     await bot.ask(LEAVE)
+    await bot.ask_directly(HOTELS)
     today = datetime.datetime.now().astimezone().date()
     yesterday = str(today - datetime.timedelta(days=1))
     assert json.loads((await run("usage", "--until", yesterday, "--json")).stdout)["days"] == []
@@ -92,7 +93,9 @@ async def test_the_period_is_checked_and_cost_outlasts_retention(bot, chat, run)
     chat.revoked = True  # Names are a nicety.
     await retention.prune(bot.desk.library, bot.desk.memory, bot.home, 0)
     facts = json.loads((await run("usage", "--days", "1", "--json")).stdout)
-    [channel] = facts["channels"]
+    channels = by("channel", facts["channels"])
+    assert channels.pop(chat.qualified("direct"))["cost_usd"] > 0
+    [channel] = channels.values()
     assert (channel["name"], channel["questions"], facts["since"]) == (None, 0, str(today))
     assert channel["cost_usd"] > 0
     assert "only their cost is counted" in (await run("usage", "--days", "99999999999")).stdout

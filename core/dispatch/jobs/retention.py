@@ -7,6 +7,7 @@ from core.chat.sending import outbox
 from core.dispatch.dashboard import viewers
 from core.dispatch.replies import local_files
 from core.learning import erasure
+from core.learning.report import usage
 from core.library.changes import watches
 from core.library.history.update import history_update
 from core.library.library import Library
@@ -30,7 +31,9 @@ async def prune(library: Library, memory: Memory, home: Home, retention_days: in
     async with library.db.transaction() as tx:
         async with history_update(tx) as history:
             await history.prune(before)
+        direct = await sessions.direct_channels(tx)
         await sessions.prune(tx, before)
+        await usage.keep_as_direct(tx, direct - await sessions.direct_channels(tx))
         await exchanges.prune(tx, before)
         await outbox.prune(tx, before)
         await inbox.prune(tx, time.time() - KEYS_DAYS * DAY)

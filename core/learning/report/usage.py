@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from core.chat import sessions
@@ -68,10 +69,7 @@ async def usage_between(db: Queries, first: datetime.date, last: datetime.date) 
 
     def where(message: str) -> str:
         channel = channel_of(message)
-        platform = channel.partition(":")[0]
-        if channel in direct and platform in PLATFORM_IDS:
-            return f"{platform}:{DIRECT}"
-        return channel or UNNAMED
+        return _counted_as(channel) if channel in direct else channel or UNNAMED
 
     for one in report.asked:
         for tally in report.tallies(where(one.message), one.person, day_of(one.at).isoformat()):
@@ -85,3 +83,14 @@ async def usage_between(db: Queries, first: datetime.date, last: datetime.date) 
             for tally in report.tallies(where(cost.question), cost.person or UNNAMED, cost.day):
                 tally.usd += cost.usd
     return report
+
+
+async def keep_as_direct(db: Queries, channels: Iterable[str]) -> None:
+    """Keep the cost of these direct conversations among the direct messages, once they are gone."""
+    for channel in channels:
+        await costs.move(db, channel, to=_counted_as(channel))
+
+
+def _counted_as(direct_channel: str) -> str:
+    platform = direct_channel.partition(":")[0]
+    return f"{platform}:{DIRECT}" if platform in PLATFORM_IDS else direct_channel
