@@ -85,9 +85,12 @@ async def test_a_member_sees_what_to_ask_and_an_approver_decides(
     assert (await cards.last_change(bot.desk.db, 1)).why.person == chat.qualified(lead)
     assert (await cards.get(bot.desk.db, 1)).status == "rejected"
 
-    await chat.homes.press(mine, mine.button("Ask", LEAVE))
+    ask = mine.button("Ask", LEAVE)
+    for _ in range(2):
+        assert "I will answer that" in (await chat.homes.press(mine, ask)).text
+    await bot.settle()
     direct = chat.direct_channel(chat.user)
-    await eventually(lambda: any("25 days" in post.text for post in chat.posts(direct)))
+    assert sum("25 days" in post.text for post in chat.posts(direct)) == 1
     assert chat.pings == []
 
 

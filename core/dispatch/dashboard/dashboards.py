@@ -29,6 +29,8 @@ FOLLOWED_SECONDS = 600
 CALM_SECONDS = 3
 """The least time between two writings of a dashboard, unless the access settings changed."""
 OLDEST_SECONDS = 60
+DOUBLE_CLICK_SECONDS = 10
+"""For how long further clicks on the same button count as the first."""
 CLEARED = page.blank("This page is filled in each time that you open it.")
 STARTING = page.blank("I am catching up with the folder, and will fill this in once I have.")
 
@@ -46,6 +48,9 @@ class _View:
     """Why there is no reader, in Markdown."""
     access: object = None
     content: object = None
+    button: str = ""
+    """The one that was last clicked. `notice` says what came of that."""
+    clicked_at: float = -math.inf
     notice: str = ""
     shown: Dashboard | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -65,9 +70,13 @@ class Dashboards:
         async with view.lock:
             await viewers.add(self._desk.db, request.person)
             await self._authorize(request.person, view)
-            view.notice, view.shown = "", None
-            if view.reader:
+            view.shown = None
+            is_recent = time.monotonic() - view.clicked_at < DOUBLE_CLICK_SECONDS
+            if view.reader is None:
+                view.notice = ""
+            elif not (is_recent and request.button == view.button):
                 view.notice = await clicks.on_click(self._desk, self._accept, view.reader, request)
+                view.button, view.clicked_at = request.button, time.monotonic()
             await self._write(request.person, view)
 
     async def follow(self) -> None:
