@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+import structlog
+
 from bot.config.settings import Settings
 from core.chat.events import Address
 from core.chat.posts import Post
@@ -29,6 +31,8 @@ NO_KEY = "No key for Claude is set, so none of this happens yet."
 HISTORY_OFF = "I search no channel's history unless you set `index_history`."
 EDITORS = "An editor connected with `threadlore mcp` can read documents and ask at your cost."
 WHERE = "The settings are in `threadlore.toml`, and `threadlore usage` shows what is spent."
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,12 +116,12 @@ def notice(settings: Settings, earlier: int, has_key: bool) -> str:
 
 
 class UpgradeNotice:
-    """Keeps offering the notice until a report channel has it."""
+    """Logs the notice at each start, and keeps offering it, until a report channel has it."""
 
     def __init__(self, desk: Desk, in_force: Callable[[], Settings]) -> None:
         self._desk, self._in_force = desk, in_force
         self._started_at = time.time()
-        self._is_told = False
+        self._is_told = self._is_logged = False
 
     async def tell(self) -> None:
         """Look once whether the notice is owed, and post it where it is not on its way."""
@@ -130,6 +134,9 @@ class UpgradeNotice:
             await set_state(db, TOLD_FORMAT, current)
             self._is_told = True
             return
+        if not self._is_logged:
+            log.warning("upgraded", notice=self._text(earlier))
+            self._is_logged = True
         owed = [
             address
             for address in report_addresses(self._desk.gate.options, self._desk.platforms)
@@ -138,8 +145,11 @@ class UpgradeNotice:
         if owed:
             await self._post(set(owed), earlier)
 
+    def _text(self, earlier: int) -> str:
+        return notice(self._in_force(), earlier, self._desk.claude.available)
+
     async def _post(self, channels: set[Address], earlier: int) -> None:
-        post = Post(notice(self._in_force(), earlier, self._desk.claude.available))
+        post = Post(self._text(earlier))
         async with self._desk.db.transaction() as tx:
             for address in channels:
                 key = PostKey(PostKind.UPGRADE, earlier, f"{time.time()}:{address.channel_id}")

@@ -1,18 +1,21 @@
 """What the first start after an upgrade tells the report channels."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
+from structlog.testing import capture_logs
 
 from bot.config.settings import Settings
 from bot.service import live_settings, upgrade_notice
 from bot.service.upgrade_notice import TOLD_FORMAT, notice
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKind
+from core.dispatch.access_gate import Gate
 from core.dispatch.access_settings import Served
 from core.store.database import open_database
 from core.store.migrate import current_format
-from core.store.state import get_state
+from core.store.state import get_state, set_state
 from tests.scenarios.test_live_settings import save
 from tests.scenarios.test_upgrade import load
 from tests.waiting import eventually
@@ -69,6 +72,20 @@ async def test_a_home_of_the_last_release_hears_only_what_is_new_to_it(bot, chat
     [post] = chat.posts()
     assert "to find a chart" in post.text
     assert "check_sentences" not in post.text
+
+
+async def test_with_no_report_channel_it_is_logged_once_and_still_owed(db):
+    desk = SimpleNamespace(
+        db=db, gate=Gate(Settings()), platforms={}, claude=SimpleNamespace(available=True)
+    )
+    await set_state(db, TOLD_FORMAT, 16)
+    teller = upgrade_notice.UpgradeNotice(desk, Settings)
+    with capture_logs() as logs:
+        await teller.tell()
+        await teller.tell()
+    [line] = logs
+    assert "to find a chart" in line["notice"]
+    assert await get_state(db, TOLD_FORMAT) == 16
 
 
 async def test_a_new_home_gets_none(bot, chat):
