@@ -166,13 +166,6 @@ async def of_kind(db: Queries, kind: PostKind) -> list[QueuedPost]:
     return await _select(db, "WHERE kind = ? ORDER BY id", kind)
 
 
-async def latest_at(db: Queries, kind: PostKind, address: Address) -> QueuedPost | None:
-    """Return the newest post of one kind in a conversation."""
-    where = "WHERE kind = ? AND platform = ? AND channel = ? AND thread IS ?"
-    newest = f"{where} ORDER BY id DESC LIMIT 1"
-    return await _first(db, newest, kind, address.platform, address.channel, address.thread)
-
-
 async def assume_interrupted(db: Queries) -> None:
     """Have each waiting post looked for on its platform before it is sent, as after a restore."""
     await db.execute(

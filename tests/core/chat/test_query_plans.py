@@ -39,7 +39,6 @@ async def test_everyday_queries_use_an_index(db):
     await outbox.next_due(db, "slack", "C1", drafts=True)
     await outbox.post_of_message(db, "slack", "C1", "2")
     await outbox.about(db, PostKind.CARD, 1)
-    await outbox.latest_at(db, PostKind.ASK_PERSON, ASKED.address)
     await outbox.edit(db, await outbox.get(db, reply_key("key")), Post("other text"))
     await outbox.of_kind(db, PostKind.REPORT)
     await outbox.undecided(db, "slack", 10)

@@ -46,24 +46,6 @@ async def test_the_posts_about_a_subject_are_those_of_its_kind_oldest_first(db):
     assert await outbox.about(db, PostKind.CARD, 2) == []
 
 
-async def test_the_latest_post_is_of_that_kind_and_in_that_conversation(db):
-    top_level = replace(THREAD, thread=None)
-    posts = {
-        "earlier": THREAD,
-        "latest": THREAD,
-        "top level": top_level,
-        "another thread": replace(THREAD, thread="2"),
-        "another channel": replace(THREAD, channel="C2"),
-        "another platform": replace(THREAD, platform="discord"),
-    }
-    for text, address in posts.items():
-        await outbox.put(db, PostKey(PostKind.ASK_PERSON, text), address, Post(text))
-    await outbox.put(db, CARD, THREAD, Post("another kind"))
-    assert (await outbox.latest_at(db, PostKind.ASK_PERSON, THREAD)).post.text == "latest"
-    assert (await outbox.latest_at(db, PostKind.ASK_PERSON, top_level)).post.text == "top level"
-    assert await outbox.latest_at(db, PostKind.NOTE, THREAD) is None
-
-
 async def test_an_edit_is_delivered_at_once_and_changes_only_that_post(db):
     other = replace(CARD, part="other")
     for key in (CARD, other):
