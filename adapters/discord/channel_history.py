@@ -7,11 +7,11 @@ from typing import Any
 
 import discord
 
-from adapters.discord import incoming_events
 from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.directory import DiscordDirectory, describe_channel
 from adapters.discord.errors import lacking, translated
 from adapters.discord.history import READING, moment
+from adapters.discord.incoming import incoming_events
 from core.chat.channel_history import (
     UNKNOWN_AUTHOR,
     JoinedChannel,

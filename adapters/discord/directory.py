@@ -12,7 +12,7 @@ import discord
 
 from adapters.discord.connection.api import FRESH_SECONDS, DiscordClient, qualified, snowflake
 from adapters.discord.errors import translated
-from adapters.discord.incoming_events import context_of
+from adapters.discord.incoming.incoming_events import context_of
 from core.chat.events import Address
 from core.chat.lookup_cache import Cache
 from core.chat.platform import Channel, Gone, Person, PlatformError

@@ -2,11 +2,11 @@
 
 import aiohttp
 
-from adapters.discord import incoming_events
 from adapters.discord.connection.api import DiscordClient
 from adapters.discord.connection.rest import proxy_for
 from adapters.discord.errors import translated
 from adapters.discord.history import READING
+from adapters.discord.incoming import incoming_events
 from core.chat.downloads import TRANSFER, check_size, is_hosted, read_limited
 from core.chat.events import Upload
 from core.chat.platform import Gone, Refused, Unavailable

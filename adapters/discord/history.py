@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 
 import discord
 
-from adapters.discord import incoming_events, message_payloads
 from adapters.discord.connection.api import DiscordClient, qualified, snowflake
 from adapters.discord.errors import translated
+from adapters.discord.incoming import incoming_events
+from adapters.discord.outgoing import message_payloads
 from core.chat.emoji import sign_of
 from core.chat.events import Address, Message, Sign
 from core.chat.missed_messages import MOST_MESSAGES

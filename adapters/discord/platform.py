@@ -5,26 +5,19 @@ from collections.abc import Callable, Sequence
 
 import discord
 
-from adapters.discord import (
-    doctor_checks,
-    files,
-    history,
-    layout,
-    members,
-    message_payloads,
-    missed_messages,
-    posts_and_threads,
-)
+from adapters.discord import doctor_checks, files, history, members
 from adapters.discord.channel_history import DiscordHistory
 from adapters.discord.connection.api import NAME, DiscordClient, snowflake
 from adapters.discord.connection.gateway import Gateway
 from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
-from adapters.discord.home_command import HomeCommand
-from adapters.discord.listener import GatewayListener
-from adapters.discord.markup import DISCORD
+from adapters.discord.incoming import missed_messages
+from adapters.discord.incoming.home_command import HomeCommand
+from adapters.discord.incoming.listener import GatewayListener
 from adapters.discord.names import DiscordNames
-from adapters.discord.typing_indicator import RENEW_SECONDS, TypingIndicator
+from adapters.discord.outgoing import layout, message_payloads, posts_and_threads
+from adapters.discord.outgoing.markup import DISCORD
+from adapters.discord.outgoing.typing_indicator import RENEW_SECONDS, TypingIndicator
 from core.chat.dashboard import Dashboard
 from core.chat.emoji import EMOJI
 from core.chat.events import Address, Message, Sign, Upload, platform_id

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from adapters.slack import incoming_events
 from adapters.slack.api import NAME, PAGE, Json, SlackClient, bare, pages, qualified, timestamp
 from adapters.slack.directory import SlackDirectory, describe_channel, people_in
 from adapters.slack.errors import call, missing_scope
-from adapters.slack.missed_messages import END_OF_TIME
+from adapters.slack.incoming import incoming_events
+from adapters.slack.incoming.missed_messages import END_OF_TIME
 from core.chat.channel_history import (
     UNKNOWN_AUTHOR,
     JoinedChannel,

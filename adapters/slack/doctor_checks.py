@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from adapters.slack import home_tab
 from adapters.slack.api import SlackClient, bare, qualified
 from adapters.slack.errors import APP_TOKEN, BOT_TOKEN, TOKEN_FIXES, NotEnabled, call
 from adapters.slack.manifest import ADDED, SCOPES
+from adapters.slack.outgoing import home_tab
 from core.chat.dashboard import Dashboard
 from core.chat.platform import Advisory, BadToken, Finding, Gone, PlatformError, Unavailable
 

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 import aiohttp
 
-from adapters.slack import incoming_events, message_payloads
 from adapters.slack.api import SlackClient
 from adapters.slack.errors import call, http_failure, missing_scope, unreachable
+from adapters.slack.incoming import incoming_events
+from adapters.slack.outgoing import message_payloads
 from core.chat.downloads import TRANSFER, check_size, read_limited
 from core.chat.events import Address, Upload
 from core.chat.platform import PlatformError, RateLimited, Refused, Unavailable

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator
 from typing import Any
 
-from adapters.slack import incoming_events, message_payloads
 from adapters.slack.api import NAME, Identity, Json, SlackClient, pages, timestamp
+from adapters.slack.incoming import incoming_events
+from adapters.slack.outgoing import message_payloads
 from core.chat.events import Address, Message
 from core.chat.platform import Gone
 

@@ -6,28 +6,23 @@ from collections.abc import Callable, Sequence
 
 import structlog
 
-from adapters.slack import (
-    channel_changes,
-    doctor_checks,
-    files,
-    history,
-    home_tab,
-    incoming_events,
-    layout,
-    members,
-    message_payloads,
-    missed_messages,
-    shortcut,
-    slash_command,
-)
+from adapters.slack import doctor_checks, files, history, members
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
 from adapters.slack.channel_history import SlackHistory
 from adapters.slack.connection import SocketModeConnection
 from adapters.slack.directory import SlackDirectory
 from adapters.slack.emoji import name_of, sign_of
 from adapters.slack.errors import AlreadyReacted, call
-from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.incoming import (
+    channel_changes,
+    incoming_events,
+    missed_messages,
+    shortcut,
+    slash_command,
+)
 from adapters.slack.names import SlackNames
+from adapters.slack.outgoing import home_tab, layout, message_payloads
+from adapters.slack.outgoing.mrkdwn import MRKDWN
 from core.chat.dashboard import Dashboard
 from core.chat.events import Address, Message, Sign, Upload, platform_id
 from core.chat.missed_messages import Reader

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.discord.markup import DISCORD
-from adapters.discord.message_payloads import PART, thread_name
+from adapters.discord.outgoing.markup import DISCORD
+from adapters.discord.outgoing.message_payloads import PART, thread_name
 from core.chat.rendering.markdown import escape, render
 from core.chat.rendering.splitting import utf16_length
 from tests.core.chat.rendering.test_markdown import markdown

@@ -3,8 +3,8 @@ import re
 import pytest
 from hypothesis import given
 
-from adapters.slack.message_payloads import PART, comment, content
-from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.outgoing.message_payloads import PART, comment, content
+from adapters.slack.outgoing.mrkdwn import MRKDWN
 from core.chat.posts import Post
 from core.chat.rendering.markdown import escape, render
 from core.chat.rendering.splitting import utf16_length

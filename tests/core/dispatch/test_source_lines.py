@@ -4,7 +4,7 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.discord.markup import DISCORD
+from adapters.discord.outgoing.markup import DISCORD
 from core.chat.rendering.markdown import Dialect, render
 from core.dispatch.replies.source_lines import plain_source_list, source_list
 from core.memory.answers import Answer, Citation

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.discord.markup import DISCORD
-from adapters.slack.mrkdwn import MRKDWN
+from adapters.discord.outgoing.markup import DISCORD
+from adapters.slack.outgoing.mrkdwn import MRKDWN
 from core.chat.rendering.bounds import MOST_MESSAGES, cut, messages_of
 from core.chat.rendering.markdown import escape, render
 from core.chat.rendering.splitting import split_line, utf16_length

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from PIL import Image
 from wcwidth import width
 
-from adapters.discord import layout as discord_layout
-from adapters.discord import message_payloads as discord_payloads
-from adapters.slack import layout as slack_layout
-from adapters.slack import message_payloads as slack_payloads
+from adapters.discord.outgoing import layout as discord_layout
+from adapters.discord.outgoing import message_payloads as discord_payloads
+from adapters.slack.outgoing import layout as slack_layout
+from adapters.slack.outgoing import message_payloads as slack_payloads
 from core.chat.rendering.markdown import escape
 from core.chat.rendering.tables import TABLE_WIDTH, aligned
 from core.dispatch.replies.table_marks import with_marks_in_first_column

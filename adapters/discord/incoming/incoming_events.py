@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import discord
 
-from adapters.discord import message_payloads
 from adapters.discord.connection.api import NAME, AnyChannel, DiscordClient, qualified
+from adapters.discord.outgoing import message_payloads
 from core.chat.events import Address, Message, Quoted, Upload
 
 # Joins, pins and the pointer at the top of a thread are messages too.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from adapters.slack.api import NAME, Json, SlackClient, bare, qualified
 from adapters.slack.errors import call
-from adapters.slack.message_payloads import SECTION, mrkdwn_object
-from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.outgoing.message_payloads import SECTION, mrkdwn_object
+from adapters.slack.outgoing.mrkdwn import MRKDWN
 from core.chat.dashboard import Button, Dashboard, Item
 from core.chat.events import DashboardRequest
 

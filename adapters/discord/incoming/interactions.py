@@ -6,11 +6,11 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord import incoming_events
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
 from adapters.discord.errors import lacking, translated
-from adapters.discord.home_command import HOME
-from adapters.discord.incoming_events import MENTION, ChannelContext
+from adapters.discord.incoming import incoming_events
+from adapters.discord.incoming.home_command import HOME
+from adapters.discord.incoming.incoming_events import MENTION, ChannelContext
 from adapters.discord.invitation import missing
 from core.chat.events import Address, Choice, Message, Reaction, Referral, Sign
 from core.chat.platform import Accept, PlatformError

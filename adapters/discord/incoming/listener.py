@@ -8,9 +8,9 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord import channel_changes, incoming_events, interactions
 from adapters.discord.connection.api import NAME, DiscordClient, qualified
-from adapters.discord.home_command import HomeCommand, is_for_home
+from adapters.discord.incoming import channel_changes, incoming_events, interactions
+from adapters.discord.incoming.home_command import HomeCommand, is_for_home
 from core.chat.emoji import sign_of
 from core.chat.events import ChannelChange, Deletion, Edit, Reaction
 from core.chat.platform import Accept, Refused

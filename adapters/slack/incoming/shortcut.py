@@ -2,8 +2,8 @@
 
 import time
 
-from adapters.slack import incoming_events, message_content
 from adapters.slack.api import Identity, Json, qualified
+from adapters.slack.incoming import incoming_events, message_content
 from adapters.slack.manifest import SHORTCUT
 from core.chat.events import Message, Quoted, Referral
 

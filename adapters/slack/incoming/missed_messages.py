@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from adapters.slack import history, incoming_events
+from adapters.slack import history
 from adapters.slack.api import NAME, Json, SlackClient, pages, timestamp
 from adapters.slack.directory import is_shared
+from adapters.slack.incoming import incoming_events
 from core.chat.events import Address, Message
 from core.chat.missed_messages import (
     MOST_MESSAGES,

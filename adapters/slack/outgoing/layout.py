@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from adapters.slack.message_payloads import PART
-from adapters.slack.mrkdwn import MRKDWN
+from adapters.slack.outgoing.message_payloads import PART
+from adapters.slack.outgoing.mrkdwn import MRKDWN
 from core.chat.posts import Piece, Post, SmallPrint
 from core.chat.rendering.markdown import render, split_at_tables
 from core.chat.rendering.spans import plain

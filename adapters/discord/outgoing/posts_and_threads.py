@@ -6,10 +6,12 @@ from typing import Final
 
 import discord
 
-from adapters.discord import errors, incoming_events, message_payloads
+from adapters.discord import errors
 from adapters.discord.connection.api import DiscordClient, snowflake
 from adapters.discord.directory import DiscordDirectory
 from adapters.discord.errors import translated
+from adapters.discord.incoming import incoming_events
+from adapters.discord.outgoing import message_payloads
 from core.chat.events import Address
 from core.chat.platform import Gone, RateLimited
 from core.chat.posts import Post

@@ -7,9 +7,9 @@ from typing import Any
 import discord
 import structlog
 
-from adapters.discord import home_pages
 from adapters.discord.connection.api import NAME, qualified
 from adapters.discord.errors import translated
+from adapters.discord.outgoing import home_pages
 from core.chat.dashboard import Dashboard
 from core.chat.events import DashboardRequest
 from core.chat.platform import Accept, BadToken, PlatformError, Refused

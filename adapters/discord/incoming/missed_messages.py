@@ -5,10 +5,10 @@ from functools import partial
 
 import discord
 
-from adapters.discord import incoming_events
 from adapters.discord.connection.api import AnyChannel, DiscordClient
 from adapters.discord.errors import translated
 from adapters.discord.history import READING, moment
+from adapters.discord.incoming import incoming_events
 from core.chat.events import Address, Message
 from core.chat.missed_messages import (
     MOST_UNLISTED,

@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from adapters.slack.api import Json, bare
-from adapters.slack.table_block import table_block
+from adapters.slack.outgoing.table_block import table_block
 from core.chat.emoji import LABELS
 from core.chat.posts import REMARK_ROOM, Piece, Post, SmallPrint
 from core.chat.rendering.choices import CHOICE

@@ -4,9 +4,9 @@ import re
 import time
 from dataclasses import replace
 
-from adapters.slack import message_content
 from adapters.slack.api import NAME, Identity, Json, qualified
 from adapters.slack.emoji import sign_of
+from adapters.slack.incoming import message_content
 from core.chat.events import (
     Address,
     Choice,

@@ -9,7 +9,7 @@ from typing import Any
 import discord
 from discord import ui
 
-from adapters.discord.markup import DISCORD
+from adapters.discord.outgoing.markup import DISCORD
 from core.chat.dashboard import Button, Dashboard, Item
 from core.chat.rendering.splitting import utf16_length
 

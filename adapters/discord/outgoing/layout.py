@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from adapters.discord.markup import DISCORD
-from adapters.discord.message_payloads import PART
+from adapters.discord.outgoing.markup import DISCORD
+from adapters.discord.outgoing.message_payloads import PART
 from core.chat.posts import File, Post
 from core.chat.rendering.markdown import render, split_at_tables
 from core.chat.rendering.splitting import utf16_length

@@ -1,0 +1,1 @@
+"""Turns what happens on Discord into the core's events."""

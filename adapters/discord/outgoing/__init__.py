@@ -1,0 +1,1 @@
+"""Turns the core's posts and dashboards into what Discord shows."""

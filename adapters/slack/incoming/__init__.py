@@ -1,0 +1,1 @@
+"""Turns what happens on Slack into the core's events."""
