@@ -30,16 +30,21 @@ class ShownPicture:
     """Whether it came with the question only because it might help."""
 
 
-def pictures_behind(shown: Sequence[ShownPicture], cited: Iterable[Citation]) -> list[ShownPicture]:
+def pictures_behind(
+    shown: Sequence[ShownPicture], citations: Iterable[Citation]
+) -> list[ShownPicture]:
     """Return the pictures that an answer may rest on.
 
-    Those are all of each file whose picture it cites, since a count rests on the pages that show
-    nothing too. If it cites none, they are the last that were asked for or attached.
+    Those are the cited ones, and all others of their files that the model asked for, since a count
+    rests on the pages that show nothing too. If it cites none, they are the last that were asked
+    for or attached.
     """
-    files = {(one.path, one.attachment) for one in cited if one.kind == "picture"}
-    if not files:
-        return [picture for picture in shown if not picture.is_unasked][-MOST_UNCITED:]
-    return [p for p in shown if (p.citations[0].path, p.citations[0].attachment) in files]
+    cited = {citation for citation in citations if citation.kind == "picture"}
+    files = {(citation.path, citation.attachment) for citation in cited}
+    kept = [p for p in shown if not p.is_unasked or cited.intersection(p.citations)]
+    if not cited:
+        return kept[-MOST_UNCITED:]
+    return [p for p in kept if (p.citations[0].path, p.citations[0].attachment) in files]
 
 
 def page_label(page: int, printed: Mapping[int, str]) -> str:

@@ -141,5 +141,5 @@ def _background(context: AnswerContext, answer: CheckedAnswer, said: set[str]) -
 
 def _with_heading(quote: Quote) -> str:
     if quote.citation.kind == "picture":
-        return f"The picture above: {quote.heading}"
+        return f"Whatever the picture of this place shows: {quote.heading}"
     return f"Heading: {quote.heading}\nText: {quote.sources[0].text}"

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from core.agent.citations.pictures import ShownPicture, page_label, picture_citation
 from core.agent.context import AnswerContext
@@ -16,8 +17,8 @@ from core.llm.messages import Block, image_block, text_block
 MOST_NAMED = 4
 BEST_HITS = 3
 MOST_UNCLEAR = 2
-SECONDS = 10
-"""How long a question waits for one page to be drawn. The model can still ask for it."""
+TIME_SHARE = 1 / 3
+"""How much of an answer's time drawing them may take. The model can still ask for a page."""
 CHART = picture_mark("chart").text
 
 Page = tuple[Document, int]
@@ -28,7 +29,12 @@ async def page_pictures(
 ) -> list[Block]:
     """Show the pages that the question names, or else those of its best hits that need it."""
     pages = await _named_pages(context, named) or await _unclear_pages(context, hits, named)
-    return [block for page in pages for block in await _show(context, *page)]
+    blocks: list[Block] = []
+    with suppress(TimeoutError):
+        async with asyncio.timeout(TIME_SHARE * context.options.max_seconds):
+            for page in pages:
+                blocks += await _show(context, *page)
+    return blocks
 
 
 async def _named_pages(context: AnswerContext, named: Sequence[Document]) -> list[Page]:
@@ -63,9 +69,8 @@ async def _unclear_pages(
 async def _show(context: AnswerContext, document: Document, number: int) -> list[Block]:
     library, scope = context.library, context.question.scope
     try:
-        async with asyncio.timeout(SECONDS):
-            view = await library.pictures.view(scope, document, number)
-    except (Unreadable, TimeoutError):
+        view = await library.pictures.view(scope, document, number)
+    except Unreadable:
         return []  # If it matters, the model calls `look`, which gives the cause.
     printed = await library.catalog.printed_numbers(scope, document)
     label = f"{document.path}, {page_label(number, printed)}"

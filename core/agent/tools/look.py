@@ -1,5 +1,6 @@
 """The `look` tool, which shows the model a page or a picture as a person would see it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -96,7 +97,9 @@ class Look(Tool):
     def _places_to_an_image(self, count: int) -> int:
         if not self.pages.strip():
             return 1
-        return next((n for n in SHEET_SIZES if count <= n * MOST_IN_A_CALL), SHEET_SIZES[-1])
+        size = next((n for n in SHEET_SIZES if count <= n * MOST_IN_A_CALL), None)
+        # The sheets are filled evenly, so that none is spent on a last page.
+        return math.ceil(count / math.ceil(count / size)) if size else SHEET_SIZES[-1]
 
     def _part(self, places: int) -> Part | Area:
         if self.pages.strip() and places > 1 and (self.area or self.part != "all"):

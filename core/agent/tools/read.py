@@ -75,7 +75,8 @@ class Read(Tool):
         context.coverage.go_on(name, passages[:count])
         remarks = [f"Part of {name} is missing: {problem}."] if problem else []
         if count < len(passages):
-            remarks.append(f"{name} goes on: read again with start={passages[count].ordinal + 1}.")
+            start, same = passages[count].ordinal + 1, " and the same pages" if wanted else ""
+            remarks.append(f"{name} goes on: read again with start={start}{same}.")
         return list(passages[:count]), " ".join(remarks)
 
 

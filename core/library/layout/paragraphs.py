@@ -11,6 +11,8 @@ ITEM = re.compile(r"[•●○◦▪■·‣☐☒\ue000-\uf8ff]|[-–*] |\(?\d{
 FIELD = re.compile(r"[^:a-z][^:]{1,30}: ")
 SOFT_HYPHEN = "\u00ad"
 LONGEST_HEADING = 120
+LEAST_ITEMS = 5
+OPEN_ENDS = (",", "-", " of", " and", " the", " for")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +35,23 @@ def paragraphs(lines: list[TextLine], edge: float, text: str, page: int) -> list
     steps = sorted(below.bottom - above.bottom for above, below in pairwise(lines))
     step = steps[len(steps) // 4] if len(steps) > 3 else 0
     groups = [[lines[0]]]
+    is_list = _is_list(lines)
     for above, below in pairwise(lines):
-        if _wraps(above, below, edge, step):
+        is_item = is_list and below.text[0].isupper() and not below.bold
+        if not is_item and _wraps(above, below, edge, step):
             groups[-1].append(below)
         else:
             groups.append([below])
     return [_block(group, text, page) for group in groups]
+
+
+def _is_list(lines: list[TextLine]) -> bool:
+    """Tells a list without bullets, whose longest lines only seem to wrap, from running text."""
+    if len(lines) < LEAST_ITEMS:
+        return False
+    texts = (line.text for line in lines)
+    items = sum(t[0].isupper() and not t.isupper() and not t.endswith(OPEN_ENDS) for t in texts)
+    return items >= 0.85 * len(lines)
 
 
 def _wraps(above: TextLine, below: TextLine, edge: float, step: float) -> bool:

@@ -14,7 +14,8 @@ PLACEHOLDER = re.compile(
 )
 WORD = re.compile(r"[^\W\d]{2,}")
 DATED = re.compile(
-    r"(?:dated?|issued|published|effective|(?:last )?(?:updated|revised))(?: on| from| date)?:? "
+    r"(?:date of (?:issue|publication)|dated?|issued|published|released|for release|effective"
+    r"|(?:last )?(?:updated|revised))(?: on| from| date)?:? "
     r"(.*?\d{4}.*?)(?:[.;,|] |\.?$)",
     re.IGNORECASE,
 )

@@ -13,7 +13,9 @@ PAGES = re.compile(
     r"|#page=([0-9]{1,5})"
 )
 SPAN = re.compile(r"([0-9]{1,5})\s*(?:[-–]|to)\s*([0-9]{1,5})")
-FIRST_PAGE = re.compile(r"\b(?:first|cover|title|front) (?:page|slide)\b")
+FIRST_PAGE = re.compile(r"\b(?:first|cover|title|front) (?:page|slide)\b|\bon (?:the|its) cover\b")
+EXAMPLE = re.compile(r"\b(?:like|such as|e\.g\.|for example)[:, ]*\[[^\[\]]*\]")
+"""It shows the form of an answer, as `a list like ["Page 2"]` does, and names no page."""
 LAST_PAGE = re.compile(r"\b(?:last|final|back) (?:page|slide)\b")
 CARDINAL = (
     "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen"
@@ -43,7 +45,7 @@ MOST = 6
 def page_numbers(question: str) -> list[str]:
     """Returns the page numbers in a question as they would be printed: `17`, `iv` or `f-3`."""
     numbers: list[str] = []
-    for found in PAGES.finditer(_in_digits(question.lower())):
+    for found in PAGES.finditer(_in_digits(EXAMPLE.sub("", question.lower()))):
         listed = found[1] or found[2] or found[3]
         numbers += re.findall(NUMBER, listed)
         for first, last in SPAN.findall(listed):

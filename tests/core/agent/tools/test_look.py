@@ -122,10 +122,10 @@ async def test_a_chart_among_the_best_hits_comes_with_the_question(
 async def test_pages_that_lie_apart_are_not_called_a_range(ask, claude_server, put_files):
     await put_files({"a.pdf": pdf(*"ABCDEFG")})
     read = Use("read", document="a.pdf", pages="1-2, 7")
-    claude_server.script(read, Reply(read, Use("look", document="a.pdf", pages="1-3, 6-7")), "No.")
+    claude_server.script(read, Reply(read, Use("look", document="a.pdf", pages="1-2, 5-7")), "No.")
     await ask("Hello")
     assert "a.pdf, pages 1-2, 7 is already above" in claude_server.requests[-1]
-    assert "a.pdf, page 1; page 2; page 3; page 6, shown small" in claude_server.requests[-1]
+    assert "a.pdf, page 1; page 2; page 5, shown small" in claude_server.requests[-1]
 
 
 async def test_any_part_of_a_turned_page_is_enlarged(ask, claude_server, put_files):

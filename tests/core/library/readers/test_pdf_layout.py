@@ -285,3 +285,13 @@ def test_the_wrapped_label_of_a_merged_cell_stays_whole_and_a_bullet_makes_no_co
     (table,), _ = lay_out_regions(found, [grid], 1, 1000)
     label = "Keep more of our staff for longer"
     assert table.rows[-2:] == [f"{label} | • Pay more", f"{label} | Ask why"]
+
+
+def test_the_longest_item_of_a_list_does_not_swallow_the_next():
+    items = ["Hiring", "Quality of the agreements that we reach", "Costs", "Training", "Travel"]
+    assert lines("a.pdf", pdf([(72, 100 + 14 * n, item) for n, item in enumerate(items)])) == items
+
+
+def test_a_date_of_release_is_the_documents_own():
+    reading = read("a.pdf", pdf([(72, 100, "FOR RELEASE MARCH 3, 2021"), *BODY]))
+    assert (str(reading.date), reading.date_is_stated) == ("2021-03-03", True)

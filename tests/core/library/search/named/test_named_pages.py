@@ -9,6 +9,7 @@ from core.library.search.named.named_pages import captioned_pages, end_pages, pa
     [
         ("Who signed on the last page?", [12]),
         ("Is the logo on the Cover Page or the final slide?", [1, 12]),
+        ("Who is on the cover?", [1]),
         ("What changed last year, on page 3?", []),
     ],
 )
@@ -22,6 +23,7 @@ def test_the_first_and_the_last_page_can_be_named_in_words(question, pages):
         ("What is on Page Fourteen?", ["14"]),
         ("Compare slides two and three", ["2", "3"]),
         ("Is the second page, or the 21st page, signed?", ["2", "21"]),
+        ("Which pages after page 7? Give a list like ['Page 2', 'Page 4'].", ["7"]),
         ("See page no. 4 and page #9", ["4", "9"]),
         ("On page 3, one of the two logos is red", ["3"]),
         ("Is it on page twenty-one, or the thirty-second page?", []),
