@@ -589,5 +589,6 @@ MOVED = {
     "core.memory.wording:FINAL_MARKS": "core.chat.normalized_text:FINAL_MARKS",
     "core.memory.wording:digest": "core.chat.normalized_text:digest",
     "core.memory.wording:wording": "core.chat.normalized_text:wording",
-    "core.store.database:GLANCE_SECONDS": "core.store.database:LOOP_READ_SECONDS",
+    "core.store.database:GLANCE_SECONDS": "core.store.loop_connections:LOOP_SECONDS",
+    "core.store.database:LOOP_READ_SECONDS": "core.store.loop_connections:LOOP_SECONDS",
 }

@@ -4,17 +4,19 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from core.store.loop_connections import LOOP_SECONDS, LoopReader, LoopWriter
 from core.store.migrate import migrate
 
 READERS = 3
 BUSY_SECONDS = 30
-LOOP_READ_SECONDS = 0.002
-"""How long a statement may hold up the event loop before it is left to a thread."""
+CACHED_STATEMENTS = 500
+# secure_delete overwrites what was erased, so that it does not linger in free pages.
+WRITER_PRAGMAS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
 
 T = TypeVar("T")
 
@@ -50,7 +52,7 @@ class _Turns:
     async def give_way(self) -> None:
         if time.perf_counter() > self._ends:
             await asyncio.sleep(0)
-            self._ends = time.perf_counter() + LOOP_READ_SECONDS
+            self._ends = time.perf_counter() + LOOP_SECONDS
 
 
 class _ThreadConnection:
@@ -60,6 +62,12 @@ class _ThreadConnection:
         self._connection = connection
         self._thread = ThreadPoolExecutor(1, "database")
         self._turns = _Turns()
+        self._last: Future[Any] | None = None
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether all its work is done. Work goes on when its task is cancelled."""
+        return self._last is None or self._last.done()
 
     async def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         return await self.run(lambda connection: connection.execute(sql, values).fetchall())
@@ -71,13 +79,17 @@ class _ThreadConnection:
         statement, the writer would be the ceiling of the whole service.
         """
         await self._turns.give_way()
-        done = self._thread.submit(work, self._connection)
+        done = self._submit(work)
         with suppress(TimeoutError):
-            return done.result(LOOP_READ_SECONDS)
+            return done.result(LOOP_SECONDS)
         return await asyncio.wrap_future(done)
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
-        return asyncio.wrap_future(self._thread.submit(work, self._connection))
+        return asyncio.wrap_future(self._submit(work))
+
+    def _submit(self, work: Callable[[sqlite3.Connection], T]) -> Future[T]:
+        self._last = future = self._thread.submit(work, self._connection)
+        return future
 
     async def close(self) -> None:
         closed = self.run(sqlite3.Connection.close)
@@ -101,28 +113,6 @@ class Transaction(Queries):
         await self._connection.write(lambda writer: writer.executemany(sql, rows).close())
 
 
-class _LoopReader:
-    """Runs short reads on the event loop, since most cost far less than a trip to a thread.
-
-    `benchmarks/database_reads.py` measures what this saves.
-    """
-
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        self._deadline = 0.0
-        connection.row_factory = sqlite3.Row
-        connection.execute("PRAGMA query_only = ON")
-        connection.set_progress_handler(lambda: time.perf_counter() > self._deadline, 1000)
-
-    def rows(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
-        """Return the rows, or None if the read takes too long or would have to wait."""
-        self._deadline = time.perf_counter() + LOOP_READ_SECONDS
-        try:
-            return self._connection.execute(sql, values).fetchall()
-        except sqlite3.OperationalError:
-            return None
-
-
 class Database(Queries):
     """Runs queries on one writer behind a lock, and on readers that see only what is committed."""
 
@@ -130,11 +120,12 @@ class Database(Queries):
         self,
         writer: _ThreadConnection,
         readers: list[_ThreadConnection],
-        loop_reader: _LoopReader,
+        loop_reader: LoopReader,
+        loop_writer: LoopWriter,
         path: Path,
     ) -> None:
         self._path, self._inode = path, path.stat().st_ino
-        self._loop_reader = loop_reader
+        self._loop_reader, self._loop_writer = loop_reader, loop_writer
         self._turns = _Turns()
         self._writer = writer
         self._writing = asyncio.Lock()
@@ -163,8 +154,12 @@ class Database(Queries):
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement that writes, as a transaction of its own."""
+        await self._turns.give_way()
         async with self._writing:
-            return await Transaction(self._writer).execute(sql, *values)
+            rows = self._loop_writer.execute(sql, values) if self._writer.is_idle else None
+            if rows is None:
+                return await Transaction(self._writer).execute(sql, *values)
+            return rows
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
@@ -188,21 +183,30 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     async with AsyncExitStack() as stack:
 
         async def connect(pragmas: str) -> _ThreadConnection:
-            opened = sqlite3.connect(
-                path, isolation_level=None, timeout=BUSY_SECONDS, check_same_thread=False
-            )
-            opened.row_factory = sqlite3.Row
-            connection = _ThreadConnection(opened)
+            connection = _ThreadConnection(_connect(path, BUSY_SECONDS))
             stack.push_async_callback(connection.close)
             await connection.run(lambda opened: opened.executescript(pragmas).close())
             return connection
 
-        # secure_delete overwrites what was erased, so that it does not linger in free pages.
-        writer = await connect(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
-        )
+        def connect_on_loop() -> sqlite3.Connection:
+            return stack.enter_context(closing(_connect(path, busy_seconds=0)))
+
+        writer = await connect(WRITER_PRAGMAS)
         readers = [await connect("PRAGMA query_only = ON") for _ in range(READERS)]
-        on_loop = stack.enter_context(
-            closing(sqlite3.connect(path, isolation_level=None, timeout=0))
+        loop_writer = connect_on_loop()
+        loop_writer.executescript(WRITER_PRAGMAS)
+        yield Database(
+            writer, readers, LoopReader(connect_on_loop()), LoopWriter(loop_writer), path
         )
-        yield Database(writer, readers, _LoopReader(on_loop), path)
+
+
+def _connect(path: Path, busy_seconds: float) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path,
+        timeout=busy_seconds,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=CACHED_STATEMENTS,
+    )
+    connection.row_factory = sqlite3.Row
+    return connection

@@ -143,6 +143,12 @@ async def test_a_question_that_keeps_failing_is_given_up_and_blocks_nothing(
     assert "25 days" in reply.text
 
 
+async def limit_pages(db, most):
+    """The limit belongs to a connection, and two of them write."""
+    await db.execute(f"PRAGMA max_page_count = {most}")
+    db._loop_writer._connection.execute(f"PRAGMA max_page_count = {most}").fetchall()
+
+
 async def test_a_full_disk_loses_nothing_that_was_accepted(bot, chat, claude_server):
     await bot.start()
     db, gate = bot.desk.db, asyncio.Event()
@@ -151,13 +157,13 @@ async def test_a_full_disk_loses_nothing_that_was_accepted(bot, chat, claude_ser
     question = await chat.say(LEAVE)
     await eventually(lambda: chat.replies(question))
     await db.execute("VACUUM")
-    await db.execute("PRAGMA max_page_count = 1")
+    await limit_pages(db, 1)
     with pytest.raises(sqlite3.OperationalError, match="full"):
         await db.execute("INSERT INTO state VALUES ('ballast', zeroblob(1000000))")
     gate.set()
     await eventually(lambda: db.value("SELECT count(*) > 1 FROM calls WHERE purpose = 'answer'"))
     assert await inbox.depth(db) == 1
-    await db.execute("PRAGMA max_page_count = 1000000")
+    await limit_pages(db, 1_000_000)
     await bot.settle()
     assert sum("Sources" in reply.text for reply in chat.replies(question)) == 1
 

@@ -67,10 +67,13 @@ class ProgressMessage:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(INDICATOR_SECONDS - QUICK_SECONDS):
                     await self._has_news.wait()
+        shown = None
         while True:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"
-            with contextlib.suppress(sqlite3.OperationalError):
-                post = Post(text.strip(), scope=self._scope)
-                await self._chat.reply(self._question, post, draft=True)
+            if text != shown:
+                with contextlib.suppress(sqlite3.OperationalError):
+                    post = Post(text.strip(), scope=self._scope)
+                    await self._chat.reply(self._question, post, draft=True)
+                    shown = text
             await asyncio.sleep(self._chat.platform.edit_seconds)

@@ -37,7 +37,7 @@ def difference(asked: str, earlier: str, answer: str, passages: Sequence[str]) -
         return found
     if _differ_in_names(asked, earlier, answer, passages):
         return "name"
-    written = _capitalised("\n".join([asked, earlier])) | _always_capitalised(passages)
+    written = _always_capitalised(passages) | _capitalised(f"{asked}\n{earlier}")
     if _is_reversed(asked, earlier, written):
         return "direction"
     return None
@@ -116,7 +116,7 @@ def _unmatched(text: str, other: str, known: set[str], ordinary: set[str]) -> se
     names = _capitalised(text) - (ordinary - abbreviations) | (_folded(text) & known)
     theirs = _folded(other) | _initials(other).keys()
     spelled_out = {w for short, words in _initials(text).items() if short in theirs for w in words}
-    return names - theirs - spelled_out
+    return set(names - theirs - spelled_out)
 
 
 def _initials(text: str) -> dict[str, list[str]]:
@@ -156,7 +156,8 @@ def _in_order(text: str, wanted: set[str]) -> list[str]:
     return list(dict.fromkeys(w for w in map(str.casefold, _words(text)) if w in wanted))
 
 
-def _capitalised(text: str) -> set[str]:
+@lru_cache(64)
+def _capitalised(text: str) -> frozenset[str]:
     """Return the words that have a capital for another reason than opening a sentence."""
     found = set()
     for sentence in SENTENCE_BREAK.split(text):
@@ -164,16 +165,17 @@ def _capitalised(text: str) -> set[str]:
             rest = word if place else word[1:]
             if word not in NO_NAMES and rest != rest.lower():
                 found.add(word.casefold())
-    return found
+    return frozenset(found)
 
 
 def _always_capitalised(texts: Sequence[str]) -> set[str]:
-    text = "\n".join(texts)
-    return _capitalised(text) - set(_words(text))
+    capitalised = {word for text in texts for word in _capitalised(text)}
+    return capitalised.difference(*map(_words, texts))
 
 
-def _words(text: str) -> list[str]:
-    return [word.replace(".", "") for word in WORD.findall(text)]
+@lru_cache(500)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word.replace(".", "") for word in WORD.findall(text))
 
 
 def _folded(text: str) -> set[str]:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from core.store import jobs
+from core.store import jobs, loop_connections
 from core.store.migrate import NewerHome, migrate
 from core.store.state import get_state, set_state
 
@@ -70,6 +70,38 @@ async def test_a_long_read_is_whole_and_holds_up_no_short_one(db):
     assert finished == [3, 1_000_000]
     with pytest.raises(sqlite3.OperationalError, match="readonly"):
         await db.rows("DELETE FROM state")
+
+
+@pytest.mark.parametrize("seconds", [-1, 0.00002, 10])
+async def test_a_write_happens_once_wherever_it_is_interrupted(db, monkeypatch, seconds):
+    monkeypatch.setattr(loop_connections, "LOOP_SECONDS", seconds)
+    await db.execute("CREATE TABLE t (x)")
+    insert = "INSERT INTO t SELECT value FROM json_each(?) RETURNING x"
+    for size in range(120):
+        assert len(await db.execute(insert, str([size] * size))) == size
+    counts = await db.rows("SELECT x, count(*) FROM t GROUP BY x")
+    assert [tuple(row) for row in counts] == [(size, size) for size in range(1, 120)]
+
+
+async def test_a_write_that_is_large_wrong_or_locked_out_behaves_like_any(db, home):
+    await set_state(db, "large", "x" * 2 * loop_connections.LONGEST_ROW)
+    assert len(await get_state(db, "large")) == 2 * loop_connections.LONGEST_ROW
+    with pytest.raises(sqlite3.IntegrityError):
+        await db.execute("INSERT INTO state VALUES ('new', '1'), ('large', '1')")
+    with closing(sqlite3.connect(home.database, timeout=0)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        waiting = asyncio.create_task(set_state(db, "late", 1))
+        assert not (await asyncio.wait([waiting], timeout=0.05))[0]
+        other.rollback()
+    await waiting
+    assert (await get_state(db, "new"), await get_state(db, "late")) == (None, 1)
+
+
+async def test_the_log_stays_short_under_nothing_but_short_writes(db, home):
+    for number in range(4000):
+        await set_state(db, "count", number)
+    pages = home.database.with_name(f"{home.database.name}-wal").stat().st_size / 4096
+    assert pages < 2000
 
 
 async def test_a_job_stays_until_it_is_finished(db):
