@@ -43,7 +43,7 @@ class DiscordDirectory:
         return replace(channel, private=True, private_thread=True) if private_thread else channel
 
     async def readable(self, text: str, people: Mapping[str, str] | None = None) -> str:
-        """`people` gives, by user, the names that need no look-up."""
+        """Put names in place of the ids in a text. Those in `people` need no look-up."""
         tokens = list(dict.fromkeys(TOKEN.findall(text)))[:MOST_NAMES]
         found = await asyncio.gather(
             *(self._spell(token[0], token[1], people or {}) for token in tokens)

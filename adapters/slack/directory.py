@@ -58,7 +58,7 @@ class SlackDirectory:
         return replace(described, joined=bool(found.get("is_member", True)))
 
     async def readable(self, text: str, people: Mapping[str, str] | None = None) -> str:
-        """`people` gives, by user, the names that need no look-up."""
+        """Put names in place of the ids in a text. Those in `people` need no look-up."""
         text = CHANNEL_LABEL.sub(r"\1>", text)
         names: dict[str, str | None] = {f"@{user}": name for user, name in (people or {}).items()}
         tokens = dict.fromkeys(TOKEN.findall(text))

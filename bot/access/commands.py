@@ -176,7 +176,10 @@ class ConfigCommands:
     async def serve(
         self, name: str, paths: Sequence[str] | None, terms: Mapping[str, object]
     ) -> Report:
-        """`paths` is as for `AccessEdits.serve`. Of the `terms`, those that are None are kept."""
+        """Add a place to `[[served]]`, or change its entry.
+
+        `paths` is as for `AccessEdits.serve`. A term that is None keeps its value.
+        """
         place = await self._lookup.find(name, PLACE)
         paths = paths and [folder_path(path, self._setup) for path in paths]
         unchecked = [line for path in paths or () for line in await self._check_exists(path)]

@@ -54,7 +54,7 @@ class Catalog:
     """Looks up documents and passages. What lies outside the given scope is left out."""
 
     def __init__(self, db: Queries, sources: Sources | None = None) -> None:
-        """Without `sources`, no link names a document."""
+        """Reads from `db`. Without `sources`, no link names a document."""
         self._db, self._sources = db, sources
 
     async def revision(self) -> int:
