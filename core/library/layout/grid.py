@@ -26,16 +26,51 @@ def column_borders(header: TextRow, body: list[TextRow], seen: Sequence[float] =
 
     borders = sorted(x for x in seen if 4 * crossed(x) <= len(rows))
     gaps = {(a.right, b.left) for row in rows for a, b in pairwise(row) if a.right < b.left}
+    if header and len(header) < max(map(len, rows)):
+        # The first column has no name, so a border stands before the first name.
+        labels = [row[0].right for row in rows if row[0].right < header[0].left]
+        if labels and 2 * len(labels) >= len(rows) - 1:
+            gaps.add((max(labels), header[0].left))
+    starts, ends = sorted([start for start, _ in gaps]), sorted([end for _, end in gaps])
+
+    def cost(x: float) -> tuple[int, int]:
+        # The border that parts the most cells does not run between a name and its own figures.
+        return crossed(x), bisect_left(ends, x) - bisect_left(starts, x)
+
     for start, end in sorted(gaps, key=lambda gap: gap[1] - gap[0]):
         at = bisect_left(borders, start)
         if at == len(borders) or borders[at] > end:
-            left = min(reversed(lefts[bisect(lefts, start) : bisect(lefts, end)]), key=crossed)
+            places = dict.fromkeys(lefts[bisect(lefts, start) : bisect(lefts, end)])
+            left = min(reversed(places), key=cost)
             borders.insert(at, (rights[bisect_left(rights, left) - 1] + left) / 2)
-    return _needed(sorted(borders), header, [row for row in body if len(row) > 1])
+    body = [row for row in body if len(row) > 1]
+    borders = _needed(sorted(borders), header, body)
+    width = max(map(len, body), default=0)
+    if header and 0 < width <= len(borders):
+        return _between_full_columns(header, [row for row in body if len(row) == width]) or borders
+    return borders
+
+
+def _between_full_columns(header: TextRow, body: list[TextRow]) -> list[float]:
+    """Returns the borders between the cells of rows that have one for each name, or else none.
+
+    A centred name need not overlap the short figures that stand flush right below it.
+    """
+    is_first_named = header[0].left < max(row[0].right for row in body)
+    names = header if is_first_named else [body[0][0], *header]
+    if len(names) != len(body[0]):
+        return []
+    gaps = [
+        (max(cell.right for cell in before), min(cell.left for cell in after))
+        for before, after in pairwise(zip(names, *body, strict=True))
+    ]
+    return [(start + end) / 2 for start, end in gaps] if all(a < b for a, b in gaps) else []
 
 
 def _needed(borders: list[float], header: TextRow, body: list[TextRow]) -> list[float]:
     """Drops the borders of empty columns, and those that part a name from its own figures."""
+    if any(len(row) > len(borders) for row in body):
+        return borders  # One row fills every column.
     named = {_column(cell, borders) for cell in header}
     filled = {_column(cell, borders) for row in body for cell in row}
     columns = sorted(named | filled)
@@ -145,7 +180,9 @@ def body_cells(rows: list[TextRow], borders: list[float], grid: Region | None) -
 def _are_several_rows(lines: list[list[str]], is_ruled: bool) -> bool:
     """Tells whether a grid has missed a border: no cell holds two figures, or two labels."""
     for column in zip(*lines, strict=True):
-        if sum(bool(FIGURE.match(text)) or text.endswith(":") for text in column) > 1:
+        count = sum(bool(FIGURE.match(text)) or text.endswith(":") for text in column)
+        # Between drawn lines, a few figures among many lines of words are part of one text.
+        if count > 1 and not (is_ruled and 3 * count < sum(map(bool, column))):
             return True
     are_whole = all(t[0][:1].isupper() and any(t[1:]) and (is_ruled or all(t)) for t in lines)
     # Where only the header is ruled off, all other rows stand between two lines.

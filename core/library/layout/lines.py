@@ -1,6 +1,7 @@
 """Groups runs of text into rows and cells, by where their boxes stand."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
@@ -43,8 +44,14 @@ class TextLine(msgspec.Struct, gc=False):
 TextRow = list[TextLine]
 
 
-def into_rows(lines: list[TextLine], may_be_justified: bool = True) -> list[TextRow]:
-    """Groups lines into rows from the top down, with one line for each cell."""
+def into_rows(
+    lines: list[TextLine], may_be_justified: bool = True, ruled: Sequence[float] = ()
+) -> list[TextRow]:
+    """Groups lines into rows from the top down, with one line for each cell.
+
+    `ruled` are the borders that are drawn between columns. They part cells that are more than a
+    space apart.
+    """
     rows: list[TextRow] = []
     reach = float("-inf")
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
@@ -56,7 +63,7 @@ def into_rows(lines: list[TextLine], may_be_justified: bool = True) -> list[Text
             rows[-1].append(line)
     if len(rows) == len(lines):
         return rows
-    rows = [_cells(row) if len(row) > 1 else row for row in rows]
+    rows = [_cells(row, ruled) if len(row) > 1 else row for row in rows]
     if not may_be_justified:
         return rows
     for at, row in enumerate(rows):
@@ -92,7 +99,7 @@ def _is_justified(row: TextRow, neighbours: list[TextRow]) -> bool:
     return flush and 2 * aligned < len(row) - 1 and len(words) > 3
 
 
-def _cells(row: TextRow) -> TextRow:
+def _cells(row: TextRow, ruled: Sequence[float]) -> TextRow:
     row.sort(key=attrgetter("left"))
     cells = row[:1]
     for line in row[1:]:
@@ -109,7 +116,9 @@ def _cells(row: TextRow) -> TextRow:
         elif last.text in BULLETS and gap < 2 * line.size and " " in line.text:
             last.extend(line)  # A list inside a cell makes no column.
             last.size, last.bold = line.size, line.bold
-        elif gap < 0.45 * last.size and _are_two_figures(last, line):
+        elif (
+            ruled and gap > 0.3 * last.size and any(last.right < x < line.left for x in ruled)
+        ) or (gap < 0.45 * last.size and _are_two_figures(last, line)):
             cells.append(line)
         elif gap < 0.45 * last.size and line.size < 0.8 * last.size and line.text[0] == "(":
             last.extend(line)  # A footnote mark, and no negative figure.
@@ -120,10 +129,15 @@ def _cells(row: TextRow) -> TextRow:
     if len(cells) == 2 and cells[1].left - cells[0].right < 5 * cells[1].size:
         marker, item = cells
         could_be_cell = item.text[-1].isdigit() or len(item.text) < 3
-        if MARKER.fullmatch(marker.text) and not could_be_cell:
+        is_marker = MARKER.fullmatch(marker.text) and not could_be_cell
+        if is_marker and not _is_ruled_between(marker, item, ruled):
             item.text, item.left = f"{marker.text} {item.text}", marker.left
             return [item]
     return cells
+
+
+def _is_ruled_between(before: TextLine, after: TextLine, ruled: Sequence[float]) -> bool:
+    return any(before.right < border < after.left for border in ruled)
 
 
 def _are_two_figures(before: TextLine, after: TextLine) -> bool:

@@ -1,5 +1,6 @@
 """Lays out one page: by the places of its lines alone, or by the regions of the second pass."""
 
+import re
 from itertools import pairwise
 
 from core.library.layout.columns import regions as find_columns
@@ -11,6 +12,7 @@ from core.library.layout.regions import Region, share_out
 from core.library.layout.tables import as_table, find_tables, stacked_tables
 from core.library.reading import Paragraph, Table
 
+SECTION_NUMBER = re.compile(r"(\w+ )?\d{1,2}(\.\d+)*[A-Z]?\.?")
 Piece = Label | Paragraph | Table
 
 
@@ -54,7 +56,9 @@ def lay_out_regions(
             continue
         if region.kind == "table":
             cells = with_merged_cells_repeated(held, region)
-            body += _tables(into_rows(cells, may_be_justified=False), text, page, region)
+            ruled = region.column_borders if region.is_ruled else ()
+            rows = into_rows(cells, may_be_justified=False, ruled=ruled)
+            body += _tables(rows, text, page, region)
         elif region.kind == "margin" and len(held) <= 3 and not any(line.bold for line in held):
             margins += [Paragraph(line.text, page) for line in held]
         elif region.kind == "picture":
@@ -113,8 +117,19 @@ def _flowing(rows: list[TextRow], text: str, page: int) -> list[Piece]:
     return [*pieces, *paragraphs([row[0] for row in rows[done:]], edge, text, page)]
 
 
+def _is_numbered_title(row: TextRow) -> bool:
+    """Tells whether a row is a heading that a tab sets apart from its number, such as `Item 7.`"""
+    if len(row) != 2 or not (row[0].bold and row[1].bold):
+        return False
+    return bool(SECTION_NUMBER.fullmatch(row[0].text)) and row[1].text[0].isalpha()
+
+
 def _tables(rows: list[TextRow], text: str, page: int, grid: Region | None = None) -> list[Piece]:
     edge = max(row[-1].right for row in rows)
+    if len(rows) == 1 and _is_numbered_title(rows[0]):
+        number, title = rows[0]
+        number.extend(title)
+        rows = [[number]]
     if all(len(row) == 1 for row in rows):
         return [*paragraphs([row[0] for row in rows], edge, text, page)]
     pieces: list[Piece] = []

@@ -77,13 +77,27 @@ def share_out(lines: list[TextLine], regions: list[Region]) -> list[Part]:
     tables_first = sorted(parts, key=lambda part: (part[0].kind != "table", part[0].area))
     missed: list[TextLine] = []
     for line in lines:
-        holder = next((held for region, held in tables_first if region.holds(line)), missed)
-        holder.append(line)
+        holders = [part for part in tables_first if part[0].holds(line)]
+        (_holder(line, holders) if holders else missed).append(line)
     parts = _with_missed(parts, missed)
     _keep_values_with_labels(parts)
     _keep_headers_with_tables(parts)
     parts = [part for part in parts if part[1] or part[0].kind != "text"]
     return _column_by_column(_side_labels_first(parts))
+
+
+def _holder(line: TextLine, holders: list[Part]) -> list[TextLine]:
+    """Chooses the first of the regions that hold a line, unless that is text around a picture.
+
+    The box of a paragraph that flows around a chart covers a part of the chart.
+    """
+    first, held = holders[0]
+    if first.kind == "text":
+        for region, labels in holders:
+            is_inside = region.left - GUTTER < line.left and line.right < region.right + GUTTER
+            if region.kind == "picture" and is_inside and not region.holds(first):
+                return labels
+    return held
 
 
 def _side_labels_first(parts: list[Part]) -> list[Part]:

@@ -109,13 +109,17 @@ def as_table(rows: list[TextRow], page: int, grid: Region | None = None) -> Tabl
 
     `grid` is what the second pass saw of it.
     """
+    rows = _with_unit_apart(rows)
     height = _header_height(rows, grid)
     header, body = rows[:height], rows[height:]
     names = next((row for row in reversed(header) if len(row) > 1), [])
     borders = column_borders(names, body, grid.column_borders if grid else ())
-    if grid and _is_one_ruled_row(header, grid) and len(grid.column_borders) == len(borders):
-        columns = zip(*(place(row, borders) for row in header), strict=True)
-        lines = [as_row([" ".join(texts) for texts in columns])]
+    if grid and len(grid.column_borders) == len(borders) and (ruled := _ruled_names(header, grid)):
+        columns = zip(*(place(row, borders) for row in ruled), strict=True)
+        lines = [row[0].text for row in header[: -len(ruled)]]
+        lines.append(as_row([" ".join(texts) for texts in columns]))
+    elif len(header) > 1 and len(header[-1]) == 1 and UNITS.search(unit := header[-1][0].text):
+        lines = [*header_lines(header[:-1], body, borders), unit]
     else:
         lines = header_lines(header, body, borders)
     return Table(
@@ -127,13 +131,28 @@ def as_table(rows: list[TextRow], page: int, grid: Region | None = None) -> Tabl
     )
 
 
-def _is_one_ruled_row(header: list[TextRow], grid: Region) -> bool:
-    """Tells whether drawn lines show that each cell of a header is part of one column's name."""
-    if not grid.is_ruled or len({band_of(row, grid) for row in header}) != 1:
-        return False
-    cells = [cell for row in header for cell in row]
+def _with_unit_apart(rows: list[TextRow]) -> list[TextRow]:
+    """Parts a unit that stands below a row of years from the first label, which is beside it."""
+    for at, (names, row) in enumerate(pairwise(rows[:TALLEST_HEADER]), 1):
+        is_unit = len(row) == 2 and row[1].text[0] == "(" and UNITS.search(row[1].text)
+        if is_unit and len(names) > 1 and all(YEAR.search(name.text) for name in names):
+            return [*rows[:at], row[1:], row[:1], *rows[at + 1 :]]
+    return rows
+
+
+def _ruled_names(header: list[TextRow], grid: Region) -> list[TextRow]:
+    """Returns a header's last rows, if drawn lines show each cell to be part of one column's name.
+
+    Only a title may stand above them.
+    """
+    if not (grid.is_ruled and grid.column_borders and header):
+        return []
+    rows = [row for row in header if band_of(row, grid) == band_of(header[-1], grid)]
+    if any(len(row) > 1 or row[0].left > grid.column_borders[0] for row in header[: -len(rows)]):
+        return []
+    cells = [cell for row in rows for cell in row]
     is_spanning = any(c.left < x < c.right for c in cells for x in grid.column_borders)
-    return not is_spanning and all(map(grid.holds, cells))
+    return rows if not is_spanning and all(map(grid.holds, cells)) else []
 
 
 def continued(table: Table, before: Table) -> Table:
@@ -154,6 +173,8 @@ def _header_height(rows: list[TextRow], grid: Region | None) -> int:
     first = next(index for index, row in enumerate(rows) if len(row) > 1)
     if rows[first][0].text.endswith(":") and _is_form(rows):
         return 0
+    if grid and grid.is_ruled and _is_rest_of_a_cell(rows[:first], rows[first], grid):
+        return 0
     second_column = min(row[1].left for row in rows if len(row) > 1)
     is_named = False
     for index, row in enumerate(rows[: first + TALLEST_HEADER]):
@@ -171,6 +192,15 @@ def _header_height(rows: list[TextRow], grid: Region | None) -> int:
     while height < len(rows) and _wraps(rows[height - 1], rows[height], grid):
         height += 1
     return height if height < len(rows) else min(first + 1, len(rows) - 1)
+
+
+def _is_rest_of_a_cell(lone: list[TextRow], below: TextRow, grid: Region) -> bool:
+    """Tells whether a ruled table opens with the end of a row that began on the page before."""
+    lines = [row[0] for row in lone if band_of(row, grid) < band_of(below, grid)]
+    if not lines or any(c.left < x < c.right for c in lines for x in grid.column_borders):
+        return False
+    is_prose = lines[0].text[0].islower() or lines[-1].text[-1] == "."
+    return is_prose and lines[0].left > below[0].right and not UNITS.search(lines[0].text)
 
 
 def _is_form(rows: list[TextRow]) -> bool:

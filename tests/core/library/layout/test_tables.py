@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -82,3 +83,64 @@ def test_no_word_is_lost_whatever_the_regions(places, boxes, chance):
     ]
     body, margins = lay_out_regions(lines, regions, 1, 1)
     assert [word for word in words if word not in repr(body + margins)] == []
+
+
+@pytest.mark.parametrize("first_name", ["", "Item"])
+@pytest.mark.parametrize("labels", [["Rent"], ["Rent", "Power", ""]])
+@pytest.mark.parametrize("seen", [(), (150, 280, 335)])
+def test_centred_names_keep_the_figures_that_stand_flush_right_beside_them(
+    first_name, labels, seen
+):
+    header, rows = [first_name, "2024", "2023", "2022"], [[x, "8", "17", "421"] for x in labels]
+    lines = [line(x, 0, name) for x, name in zip((0, 200, 300, 400), header, strict=True) if name]
+    for at, (label, *figures) in enumerate(rows, 1):
+        lines += [line(0, 14 * at, label)] if label else []
+        lines += [line(250 + 100 * x - 5 * len(t), 14 * at, t) for x, t in enumerate(figures)]
+    (table,), _ = lay_out_regions(lines, [Region("table", 0, 0, 460, 60, (), seen)], 1, 1)
+    assert (table.header, table.rows) == ([as_row(header)], list(map(as_row, rows)))
+
+
+@pytest.mark.parametrize("label", ["", "Income:"])
+def test_a_unit_below_the_years_belongs_to_none_of_them(label):
+    rows = [["", "2024", "2023", "2022"], [label, "", "(In thousands)"], ["Rent", "1", "2", "3"]]
+    (table,) = lay_out(grid(rows), 1)
+    assert table.header == [" | 2024 | 2023 | 2022", "(In thousands)"]
+    assert table.rows == [*filter(None, [label]), "Rent | 1 | 2 | 3"]
+
+
+def ruled_table(lines, row_borders, column_borders):
+    region = Region("table", 0, 0, 300, 200, row_borders, column_borders, is_ruled=True)
+    (table,), _ = lay_out_regions(lines, [region], 1, 1)
+    return table
+
+
+def test_the_end_of_a_row_from_the_page_before_is_no_header():
+    rows = [["", "in the lab."], ["Giving a", "Ask the head"], ["talk", "first."]]
+    table = ruled_table(grid(rows), (13,), (90,))
+    assert table.header == []
+    assert table.rows == [" | in the lab.", "Giving a talk | Ask the head first."]
+
+
+def test_a_drawn_line_parts_close_names_below_a_title():
+    names = [line(0, 14, "No."), line(19, 14, "Kind of"), line(19, 28, "work")]
+    lines = [line(0, 0, "Hours that count"), *names, line(0, 42, "7"), line(19, 42, "Teaching")]
+    table = ruled_table(lines, (13, 41), (17,))
+    assert (table.header, table.rows) == (
+        ["Hours that count", "No. | Kind of work"],
+        ["7 | Teaching"],
+    )
+
+
+def test_two_figures_in_a_ruled_cell_of_words_make_no_rows():
+    words = ["Down to", "40%", "for five", "cycles, or", "70%", "for ten", "cycles"]
+    rows = [["Test", "Level"], ["Dips", words[0]], *(["", text] for text in words[1:])]
+    assert ruled_table(grid(rows), (13,), (90,)).rows == [f"Dips | {' '.join(words)}"]
+
+
+def test_text_that_flows_around_a_chart_takes_none_of_its_labels():
+    lines = [line(0, 0, "Sales rose in the north, and they fell in"), line(0, 14, "the south.")]
+    lines += [line(170, 16, "North"), line(250, 16, "83")]
+    regions = [Region("text", 0, 0, 300, 28), Region("picture", 160, 15, 300, 200)]
+    body, _ = lay_out_regions(lines, regions, 1, 1)
+    texts = ["Sales rose in the north, and they fell in the south.", "⟦picture⟧", "North; 83"]
+    assert [piece.text for piece in body] == texts
