@@ -12,6 +12,7 @@ from typing import Any
 import pymupdf
 
 from core.library.layout.lines import RIGHT_TO_LEFT, TextLine, mirror, reads_leftwards, space
+from core.library.layout.paragraphs import SOFT_HYPHEN
 from core.library.layout.regions import Region
 from core.library.readers.common.elements import raised
 from core.library.readers.pdf.right_to_left import Glyph, in_reading_order
@@ -58,10 +59,20 @@ def raw_lines(text: pymupdf.TextPage) -> Iterator[tuple[dict[str, Any], list[Gly
     page = "".join(texts)
     leftwards = bool(RIGHT_TO_LEFT.search(page)) and reads_leftwards(page)
     for line, drawn, words in zip(lines, glyphs, texts, strict=True):
+        if SOFT_HYPHEN in words:
+            _show_hyphens(drawn[: len(words.rstrip()) - 1])
         if RIGHT_TO_LEFT.search(words) and abs(line["dir"][1]) < SLANT:
             yield line, in_reading_order(drawn, leftwards or reads_leftwards(words))
         else:
             yield line, drawn if " " in words else _with_spaces(drawn, _main_span(line)["size"])
+
+
+def _show_hyphens(glyphs: list[Glyph]) -> None:
+    """Makes a hyphen of each soft hyphen that takes up room. Some fonts name their hyphen so."""
+    for glyph in glyphs:
+        left, top, right, bottom = glyph["bbox"]
+        if glyph["c"] == SOFT_HYPHEN and right - left > 0.1 * (bottom - top) > 0:
+            glyph["c"] = "-"
 
 
 def _with_spaces(glyphs: list[Glyph], size: float) -> list[Glyph]:

@@ -10,7 +10,8 @@ import pymupdf
 from pymupdf import mupdf
 
 from core.library.layout.lines import RIGHT_TO_LEFT, TextLine
-from core.library.layout.regions import Region
+from core.library.layout.paragraphs import SOFT_HYPHEN
+from core.library.layout.regions import GUTTER, Region
 from core.library.readers.pdf.glyphs import PageText, is_bold, oriented_text, turning
 
 SCALE = 10
@@ -18,6 +19,8 @@ SCALE = 10
 GAP = re.compile(r" {3,}|(?: ?\.){5,} ?|(?<=[\d)%—]) +(?=\$ |\$$)")
 RUNNING_TEXT = 60
 """A part of a line that has more characters is seldom a cell."""
+TALLEST_TYPE = 50
+"""Points up to which a picture may be a word or a line of a title."""
 OVERLONG = re.compile(r"\d,\d{4}$")
 SHAPED = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 UNPRINTABLE = re.compile("[\x00-\x1f\u200b\ufeff\ud800-\udfff]")
@@ -84,7 +87,25 @@ def page_text(page: pymupdf.Page, regions: Sequence[Region] = ()) -> PageText:
             x, y, width, height = block.bbox.x, block.bbox.y, block.bbox.w, block.bbox.h
             at = pymupdf.Rect(x, y, x + width, y + height) / SCALE * turning(found.direction)
             _add_picture(found.pictures, Region("picture", at.x0, at.y0, at.x1, at.y1))
+    found.pictures = _with_titles_whole(found.pictures)
     return found
+
+
+def _with_titles_whole(pictures: list[Region]) -> list[Region]:
+    """Joins low pictures that touch. Type with effects may be stored as a picture for each word."""
+    whole: list[Region] = []
+    was_low = False
+    for new in pictures:
+        is_low = new.bottom - new.top <= TALLEST_TYPE
+        if is_low and was_low and whole[-1].overlaps(replace(new, top=new.top - GUTTER)):
+            last = whole.pop()
+            left, top = min(last.left, new.left), min(last.top, new.top)
+            right, bottom = max(last.right, new.right), max(last.bottom, new.bottom)
+            whole.append(Region("picture", left, top, right, bottom))
+        else:
+            whole.append(new)
+        was_low = is_low
+    return whole
 
 
 def _add_picture(pictures: list[Region], new: Region) -> None:
@@ -113,8 +134,8 @@ def _described(text: pymupdf.TextPage) -> _Page | None:
 def _plain_lines(page: _Page) -> list[TextLine] | None:
     """Takes the lines of an ordinary page the quick way.
 
-    Returns None unless all text is upright, runs left to right and has no raised digit after a
-    figure.
+    Returns None unless all text is upright, runs left to right, and has no raised digit after a
+    figure and no soft hyphen inside a line.
     """
     lines: list[TextLine] = []
     figures: list[_Line] = []
@@ -130,8 +151,10 @@ def _plain_lines(page: _Page) -> list[TextLine] | None:
                 return None
             if height > 2.2 * font.size:
                 return None
-            if not words.isascii() and RIGHT_TO_LEFT.search(words):
-                return None
+            if not words.isascii():
+                has_soft_hyphen = SOFT_HYPHEN in words and SOFT_HYPHEN in words.rstrip()[:-1]
+                if has_soft_hyphen or RIGHT_TO_LEFT.search(words):
+                    return None
             if words[-2:].isdigit():
                 figures.append(line)
             # A line that starts with a raised footnote mark is larger than its first glyph.

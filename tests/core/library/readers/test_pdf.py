@@ -122,3 +122,29 @@ def test_printed_numbers_come_from_labels_or_from_the_foot():
     pages = [[(72, 200, PROSE[:60]), (72, 810, f"Handbook, page {n}")] for n in (15, 16, 17)]
     reading = read("a.pdf", edited(pdf([(72, 200, "Cover")], *pages), label))
     assert reading.printed_numbers == {1: "i", 2: "15", 3: "16", 4: "17"}
+
+
+def test_a_hyphen_that_its_font_calls_soft_is_dropped_only_where_a_line_breaks():
+    def write(document):
+        page = document[0]
+        page.insert_text((72, 100), "See pages 10-12 of the hand-\nbook.")
+        ((font, *_),) = page.get_fonts()
+        names = document.get_new_xref()
+        document.update_object(names, "<<>>")
+        ranges = b"1 begincodespacerange <00> <ff> endcodespacerange "
+        document.update_stream(names, ranges + b"1 beginbfchar <2d> <00ad> endbfchar")
+        document.xref_set_key(font, "ToUnicode", f"{names} 0 R")
+
+    assert lines("a.pdf", edited(pdf([]), write)) == ["See pages 10-12 of the handbook."]
+
+
+def test_a_title_that_is_a_picture_for_each_word_is_left_to_the_second_pass_as_one():
+    def draw(document):
+        word = scanned(pdf([], size=(60, 20)))
+        for top in (200, 246, 292):
+            for left in (72, 212):
+                box = (left, top, left + 150, top + 45)
+                document[0].insert_image(box, stream=word, keep_proportion=False)
+
+    text = [(72, 500, "This report was written for the board in the spring of last year.")]
+    assert read("a.pdf", edited(pdf(text), draw)).provisional == [1]
