@@ -82,16 +82,21 @@ class _Splitter:
     settled: int = 0
     """How many of the lines end with a table, and so cannot move on."""
     caption: str = ""
-    """The lead-in of the table in `lines`, if that stands on the page before."""
+    """The lead-in of the table in `lines`, if that stands in the passage before."""
+    lead_in: str = ""
+    """The sentence that introduces the headings in `waiting`."""
 
     def lead_in_left_behind(self, block: Block) -> str:
-        """Returns the sentence that ends a page and introduces a table at the top of the next.
+        """Returns the sentence that introduces a table from the page before, or above its title.
 
-        It cannot move, since a quote must stand on the page that it names.
+        It cannot move, since a quote must stand on the page and in the section that it names.
         """
-        if block.page == self.page or not self.lines or self.waiting or self.unit != "page":
-            return ""
-        line = self.lines[-1]
+        if self.waiting:
+            return self.lead_in
+        return "" if block.page == self.page else self._last_lead_in()
+
+    def _last_lead_in(self) -> str:
+        line = self.lines[-1] if self.lines and self.page and self.unit == "page" else ""
         return SENTENCE_END.split(line)[-1] if line.endswith((":", "：")) else ""
 
     def turn_to(self, page: int | None) -> None:
@@ -110,9 +115,10 @@ class _Splitter:
         self.headings = [h for h in self.headings if not h.last_page or h.last_page >= (page or 0)]
 
     def add_heading(self, heading: Heading) -> None:
-        # On pages the locator is the page, so short sections can share a passage. It bears the last
-        # one's heading, which would mislabel the rows of a table above.
-        if self.settled or self.size > (SIZE // 2 if self.page else 0) or self._ends_page(heading):
+        if not self.waiting:
+            self.lead_in = self._last_lead_in()
+        # A passage bears one section's headings, so it holds no other section's text.
+        if self.settled or self._has_own_text() or self._ends_page(heading):
             self._flush()
         # A slide inside another file may have nothing but a title.
         leaves_page = any(w.inner and heading.level <= w.level for w in self.waiting)
@@ -125,6 +131,15 @@ class _Splitter:
             self.add_paragraph(Paragraph(heading.text))
         if heading.inner and heading.inner.doubt:
             self._add([])  # Even a page without text has a passage, which says why.
+
+    def _has_own_text(self) -> bool:
+        """Tells whether the passage holds more than titles and a note such as `(in millions)`."""
+        if not (self.size and self.page):
+            return bool(self.size)
+        last = self.lines[-1]
+        is_note = last.startswith("(") and last.endswith(")")
+        is_title = len(self.lines) == 1 and last.isupper()
+        return not (self.size == len(last) <= SCRAP and (is_note or is_title))
 
     def _inner_page(self) -> Heading | None:
         """Returns the heading of the present page, in a file inside another."""
@@ -170,7 +185,7 @@ class _Splitter:
         for heading in self.waiting:
             self.headings = [*(h for h in self.headings if h.level < heading.level), heading]
             self.lines.append(heading.text)
-        self.waiting = []
+        self.waiting, self.lead_in = [], ""
         self.lines += lines
         self.size += sum(map(len, lines))
 

@@ -104,7 +104,7 @@ def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:
     wanted = " ".join(fold(section).split())
     exact, loose = [], []
     for passage in passages:
-        # On a page, short sections share a passage, so a heading may be only a line of its text.
+        # Of several titles in a row a passage may bear only the last, so its lines count too.
         names = [*passage.headings, passage.locator.partition("!")[0], *passage.text.splitlines()]
         if any(name.strip().casefold() == section.strip().casefold() for name in names):
             exact.append(passage)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, takewhile
@@ -19,6 +19,9 @@ NUMBERED = re.compile(r"(\w+\s)?(\d{1,2}[A-Z]?|[IVX]+)\b")
 REACH = 5
 """How many further pages a heading covers if it is neither large nor numbered."""
 WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
+LETTERED = re.compile(r"\(?([a-z]|[ivx]+)\) ")
+CLAUSE = re.compile(r"((?:\d{1,2}\.)+\d{0,2}) (?:([^.]{3,80}\.) )?")
+"""The number of a clause, and the title with which its paragraph may open."""
 Style = tuple[int, bool, int]
 
 
@@ -63,7 +66,37 @@ def with_headings(
             blocks.append(Heading(piece.text, level, piece.page, last_page))
         else:
             blocks.append(Paragraph(piece.text, piece.page))
-    return blocks
+    return list(_with_clause_titles(blocks))
+
+
+def _with_clause_titles(blocks: list[Block]) -> Iterator[Block]:
+    """Ends a numbered heading at a later clause whose title only opens its paragraph."""
+    level = 0
+    number: list[int] = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            clause = CLAUSE.match(block.text)
+            level, number = block.level, _clause_number(clause) if clause else []
+        elif number and isinstance(block, Paragraph) and (clause := CLAUSE.match(block.text)):
+            later = _clause_number(clause)
+            if len(later) == len(number) and later <= number:
+                number = []  # A list has begun, and higher numbers will be its items.
+            elif len(later) == len(number) and clause[2] and _is_in_title_case(clause[2]):
+                number = later
+                yield Heading(clause[0].rstrip(), level, block.page)
+                yield Paragraph(block.text[clause.end() :], block.page)
+                continue
+        yield block
+
+
+def _clause_number(clause: re.Match[str]) -> list[int]:
+    return [int(part) for part in clause[1].split(".") if part]
+
+
+def _is_in_title_case(text: str) -> bool:
+    """Tells whether more than half of the longer words begin with a capital."""
+    words = [word for word in text.split() if len(word) > 3 and word[0].isalpha()]
+    return 2 * sum(word[0].isupper() for word in words) > len(words)
 
 
 def _last_page(
@@ -112,10 +145,14 @@ def _stands_out(label: Label, body_size: float) -> bool:
     if not (label.size >= 1.18 * body_size or (label.bold and label.size >= 0.95 * body_size)):
         return False
     sentence = text[-1] in ".。" and (len(text) > 60 or label.size < 1.18 * body_size)
+    if LETTERED.match(text) and text[-1].isalpha():
+        return _is_in_title_case(text)
     item = bool(ITEM.match(text)) and not text[0].isdigit()
     if text[0].islower() or text[0] == "(" or text[-1] in ",;" or item or ": " in text[:20]:
         return label.size >= 1.18 * body_size and ": " in text
-    return bool(WORD.search(text)) and (not sentence or any(map(str.isdigit, text[:8])))
+    # A line counts as bold by its first letter, so a sentence may only open in bold.
+    is_title = any(map(str.isdigit, text[:8])) and (len(text) <= 60 or _is_in_title_case(text))
+    return bool(WORD.search(text)) and (not sentence or is_title)
 
 
 def _style(label: Label) -> Style:
@@ -150,7 +187,8 @@ def _levels(styles: Iterable[Style], below: int) -> dict[Style, int]:
 def _with_bookmarks(pieces: list[Piece], bookmarks: Sequence[Heading]) -> list[Piece | Heading]:
     """Adds the bookmarks as headings.
 
-    A bookmark takes the place of its words on the page, or else stands above the page.
+    A bookmark takes the place of its words on the page. Failing that, it stands above the text
+    that opens with them, or else above the page.
     """
     pages: dict[int, list[Piece | Heading]] = defaultdict(list)
     for piece in pieces:
@@ -163,8 +201,15 @@ def _with_bookmarks(pieces: list[Piece], bookmarks: Sequence[Heading]) -> list[P
                 break
         else:
             earlier = [at + 1 for at, block in enumerate(page) if isinstance(block, Heading)]
-            page.insert(max(earlier, default=0), mark)
+            start = max(earlier, default=0)
+            places = (at for at in range(start, len(page)) if _opens_with(page[at], name))
+            page.insert(next(places, start), mark)
     return [piece for number in sorted(pages) for piece in pages[number]]
+
+
+def _opens_with(piece: Piece | Heading, letters: str) -> bool:
+    text = "".join([*piece.header, *piece.rows][:1]) if isinstance(piece, Table) else piece.text
+    return _letters(text[: 2 * len(letters) + 10]).startswith(letters)
 
 
 def _letters(text: str) -> str:

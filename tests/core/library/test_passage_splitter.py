@@ -109,3 +109,23 @@ def test_no_passage_is_only_a_title():
 def test_a_long_list_in_one_sentence_is_split_between_its_items():
     first, second = texts_of(Paragraph("Bring " + "a copy of the U.S. form; " * 60))
     assert first.endswith("form;") and second.startswith("a copy")
+
+
+@given(st.lists(st.integers(1, 150), min_size=1, max_size=5))
+def test_a_passage_on_a_page_holds_only_the_section_that_it_names(lengths):
+    blocks = []
+    for at, length in enumerate(lengths):
+        blocks += [Heading(f"Part{at}", 1, 1), Paragraph(f"Part{at} says so. " * length, 1)]
+    for passage in split_into_passages(Reading(blocks)):
+        assert {word for word in passage.text.split() if "Part" in word} == set(passage.headings)
+
+
+def test_a_table_below_a_title_keeps_the_lead_in_or_the_unit_above_that():
+    table = [Heading("Assets", 2, 1), Table(["A | B"], ["1 | 2"], 1)]
+    for above, headings, opening in [
+        ("We grew. In euros:", ("Accounts", "Assets", "In euros:"), "Assets"),
+        ("(in millions)", ("Accounts", "Assets"), "Accounts\n(in millions)\nAssets"),
+    ]:
+        blocks = [Heading("Accounts", 1, 1), Paragraph(above, 1), *table]
+        last = split_into_passages(Reading(blocks))[-1]
+        assert (last.headings, last.text) == (headings, f"{opening}\nA | B\n1 | 2")
