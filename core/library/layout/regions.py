@@ -108,8 +108,8 @@ def _side_labels_first(parts: list[Part]) -> list[Part]:
     ordered: list[Part] = []
     for part, following in zip_longest(parts, parts[1:]):
         at = len(ordered)
-        is_free = not following or following[0].top >= part[0].bottom
-        if ordered and is_free and _is_side_label(part, ordered[-1][0]):
+        below = following[0].top - part[0].bottom if following else 0
+        if ordered and below >= 0 and _is_side_label(part, ordered[-1][0], below):
             at -= 1
             if at and _leads_in(ordered[at - 1], ordered[at][0]):
                 at -= 1
@@ -117,12 +117,16 @@ def _side_labels_first(parts: list[Part]) -> list[Part]:
     return ordered
 
 
-def _is_side_label(part: Part, text: Region) -> bool:
+def _is_side_label(part: Part, text: Region, below: float) -> bool:
+    """Tells whether a part labels a text. `below` is the gap between it and what follows."""
     region, lines = part
     if region.kind != "text" or text.kind != "text" or len(lines) != 1:
         return False
     is_narrow = 3 * (region.right - region.left) < text.right - text.left
-    is_beside = region.right < text.left and text.top < region.top < text.bottom + lines[0].size
+    # An icon may be taller than its text. A heading stands nearer to what follows it.
+    size = lines[0].size
+    reach = max(size, min(below, 3 * size)) if lines[0].text.isupper() else size
+    is_beside = region.right < text.left and text.top < region.top < text.bottom + reach
     return is_narrow and is_beside and not FIGURE.match(lines[0].text)
 
 

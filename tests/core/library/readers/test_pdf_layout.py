@@ -258,11 +258,17 @@ def test_a_label_below_its_icon_comes_before_the_paragraph_beside_it():
         "CAUTION": (65, 190, 135, 200),
         "Cleaning": (65, 224, 135, 234),
         "Use a cloth.": (150, 224, 540, 260),
+        "It is heavy.": (150, 300, 540, 310),
+        "NOTE": (65, 328, 135, 338),
+        "Lift it.": (150, 370, 540, 380),
+        "REPAIRS": (65, 400, 135, 410),
+        "Call us.": (150, 416, 540, 426),
     }
     found = [TextLine(*box, text, 10) for text, box in boxes.items()]
     parts = share_out(found, [Region("text", *box) for box in boxes.values()])
     assert " ".join(held[0].text for _, held in parts) == (
-        "WARNING Keep it dry. CAUTION Note this: Leave room. Cleaning Use a cloth."
+        "WARNING Keep it dry. CAUTION Note this: Leave room. Cleaning Use a cloth. "
+        "NOTE It is heavy. Lift it. REPAIRS Call us."
     )
 
 
