@@ -73,8 +73,22 @@ async def test_nothing_queues_behind_background_work(workers):
     await eventually(lambda: not is_running(pid))
 
 
-async def test_background_work_is_niced(workers):
-    assert await workers.run(os.nice, 0, background=True) == min(os.nice(0) + 15, 19)
+NICENESS = """
+import asyncio, os
+from core.library.workers import Workers
+
+async def main():
+    async with Workers(1) as workers:
+        print(await workers.run(os.nice, 0, background=True))
+
+asyncio.run(main())
+"""
+
+
+def test_background_work_is_niced(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[3]))  # Undoes `even_priority`.
+    niceness = subprocess.check_output([sys.executable, "-c", NICENESS])
+    assert int(niceness) == min(os.nice(0) + 15, 19)
 
 
 async def test_idle_workers_go_but_one_stays_for_questions():

@@ -6,7 +6,7 @@ from core.library.ocr.text import UNSURE, unsure_pages, with_scans
 from core.library.ocr.words import Word, dump
 from core.library.picture_marks import picture_mark
 from core.library.reading import Paragraph, Reading
-from core.library.workers import Workers
+from tests.core.conftest import ThreadWorkers
 
 TEXT = (
     "the boiler is serviced every october by the landlord, who also pays for any parts that have "
@@ -62,13 +62,13 @@ def test_a_poster_is_marked_as_a_picture():
 
 
 async def test_doubt_about_an_office_picture_stands_beside_it_and_in_the_problem(
-    db, thread_workers, monkeypatch, tmp_path
+    db, monkeypatch, tmp_path
 ):
     async def recognise(*_):
         return dump([word("Totl 4l", 0.1, 0.1, confidence=0.6)])
 
     monkeypatch.setattr(Ocr, "_recognise", recognise)
     reading = Reading([picture_mark(number=2)], scans=[2], scans_are_pictures=True)
-    reading = await Ocr(db, Workers(1), OcrOptions()).complete(tmp_path, "a.docx", reading)
+    reading = await Ocr(db, ThreadWorkers(1), OcrOptions()).complete(tmp_path, "a.docx", reading)
     assert reading.problem == f"in picture 2, {UNSURE}"
     assert reading.blocks[-1].text == f"⟦{reading.problem}⟧"

@@ -63,8 +63,7 @@ async def hub(tmp_path):
 async def problems(url):
     """What status says before `fill_vectors`, after it, and at the next start."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    root = str(Path(__file__).parents[5])
-    environment |= {"HF_ENDPOINT": url, "HF_HOME": str(Path("hf").resolve()), "PYTHONPATH": root}
+    environment |= {"HF_ENDPOINT": url, "HF_HOME": str(Path("hf").resolve())}
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", SCRIPT, env=environment)
     assert await process.wait() == 0
     return json.loads(Path("problems").read_text())
