@@ -97,7 +97,9 @@ class Bot:
             arrived = "SELECT 1 FROM inbox WHERE key LIKE '%:' || ?"
             await eventually(lambda: self.desk.db.row(arrived, said.id))
         else:
-            await asyncio.sleep(0.1)
+            # An event needs rounds of the loop to arrive. One long sleep may pass in a stall.
+            for _ in range(50):
+                await asyncio.sleep(0.001)
 
         async def is_idle():
             return not await inbox.depth(self.desk.db) and not await outbox.depth(self.desk.db)

@@ -397,9 +397,11 @@ async def test_the_installed_run_cites_a_colleague_and_withdraws_it(claude_serve
         [reply] = await eventually(lambda: [r for r in chat.replies(said) if r.buttons], seconds=90)
         return reply
 
-    async def cited(chat):
+    async def cited(chat, word, outdated=None):
+        """Ask again until the search has caught up with the channel."""
         reply = await ask(chat)
-        return "tulip" in reply.text and reply
+        assert not outdated or outdated not in reply.text
+        return word in reply.text and reply
 
     async with SlackServer() as slack, DiscordServer() as discord:
         chats = (slack, discord)
@@ -412,13 +414,13 @@ async def test_the_installed_run_cites_a_colleague_and_withdraws_it(claude_serve
             for chat in chats:
                 await eventually(lambda chat=chat: notices(chat), seconds=120)
                 said.append(await talk(chat, WIFI, chat.add_user("Ann Lee")))
-                reply = await eventually(lambda chat=chat: cited(chat))
+                reply = await eventually(lambda chat=chat: cited(chat, "tulip"))
                 assert "Ann Lee in #general" in reply.text.replace("\\", "")
                 link = f"{chat.channel}/{said[-1].id.replace('.', '')}"
                 assert link in reply.text.replace("/p", "/")
                 await chat.edit(said[-1], WIFI.replace("tulip", "daisy"))
                 await eventually(lambda reply=reply: "changed" in reply.text)
-                assert "daisy" in (await ask(chat)).text
+                await eventually(lambda chat=chat: cited(chat, "daisy", outdated="tulip"))
 
             await installed.stop(signal.SIGKILL)
             for chat, wifi in zip(chats, said, strict=True):
