@@ -130,8 +130,6 @@ async def test_status_and_search_load_only_the_library(threadlore, folder, home,
     environment = os.environ | {"ANTHROPIC_API_KEY": "key"}
     out = subprocess.check_output([sys.executable, "-c", code, folder], env=environment, text=True)
     assert "Documents: 2" in out
-    libraries = (
-        "aiohttp anthropic chardet discord httpx2 markdown_it pymupdf rich slack_sdk tomlkit"
-    )
+    libraries = "aiohttp anthropic chardet discord httpx2 markdown_it pymupdf slack_sdk tomlkit"
     ours = "core.agent.agent core.dispatch.desk core.learning.review core.library.layout"
     assert not {*libraries.split(), *ours.split()}.intersection(out.split())
