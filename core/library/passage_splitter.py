@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from core.library.documents import Passage
+from core.library.layout.blocks import Caption, Resumption
 from core.library.reading import Block, Cells, Heading, Paragraph, Reading, Table
 
 SIZE = 1000
@@ -150,6 +151,9 @@ class _Splitter:
         return page is not None and heading.level <= page.level
 
     def add_paragraph(self, paragraph: Paragraph) -> None:
+        if isinstance(paragraph, Resumption):
+            self._flush()
+            self.headings = [h for h in self.headings if not isinstance(h, Caption)]
         for line in paragraph.text.splitlines():
             if self.size + len(line) > SIZE and self.size > 2 * SCRAP:
                 self._flush_before(_introduces, LEAD_IN)

@@ -34,7 +34,11 @@ def words_above(picture: Region, lines: list[TextLine]) -> str:
     """Returns the nearest line above a picture, which is often its title, or else one beside it."""
     above = [line for line in lines if line.top <= picture.top]
     in_line = [line for line in above if picture.is_in_line_with(line)]
-    return max(in_line or above, key=lambda line: line.top).text if above else ""
+    if in_line:
+        # Below a line that spans them both, the text beside the picture may have a new heading.
+        span = max(in_line, key=lambda line: line.top)
+        above = [line for line in above if line.left < span.right and span.left < line.right]
+    return max(above, key=lambda line: line.top).text if above else ""
 
 
 def place_after(words: str, pieces: list[Label | Paragraph | Table]) -> int:

@@ -13,15 +13,20 @@ def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float])
     lines: list[str] = []
     names: list[str] = []
     last: TextRow = []
+    upper: TextRow = []
     for row in reversed(rows):
         if not lines and not names and len(row) > 1:
-            names, last = place(row, borders), row
+            names, last, upper = place(row, borders), row, row
             continue
         above = names and (
-            _groups(row, names, [last, *body], borders) or _wrapped(row, last, borders)
+            _groups(row, names, [last, *body], borders)
+            or _wrapped(row, last, borders)
+            or _wrapped(row, upper, borders)
         )
         if above:
             names = [f"{text} {name}".strip() for text, name in zip(above, names, strict=True)]
+            # What stands above the name of a group is not the upper line of one column's name.
+            upper = row if sum(map(bool, above)) <= len(row) else last
         else:
             lines += [as_row(names), as_row([cell.text for cell in row])]
             names = []
@@ -56,9 +61,10 @@ def _wrapped(row: TextRow, last: TextRow, borders: list[float]) -> list[str]:
     cells = [cell for cell in row if borders and cell.right > borders[0]]
     if len(cells) == len(borders) == sum(map(bool, texts[1:])):
         return texts
-    # One cell that is centred over a name may as well be centred over three.
+    # One cell that is centred over a name may as well be centred over three, unless at an end.
+    may_be_centred = len(cells) > 1 or (len(borders) > 1 and bool(texts[1] or texts[-1]))
     is_wrapped = bool(cells) and row[-1].bold == last[-1].bold
-    is_wrapped &= all(any(_aligned(a, b, len(cells) > 1) for b in last) for a in cells)
+    is_wrapped &= all(any(_aligned(a, b, may_be_centred) for b in last) for a in cells)
     repeats = len({cell.text for cell in last}) < len(last)
     are_groups = (
         repeats and len({cell.text for cell in cells}) > 1 and 2 * len(cells) <= len(borders)

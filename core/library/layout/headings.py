@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise, takewhile
 
+from core.library.layout.blocks import Aside, Caption
+from core.library.layout.captions import names_a_figure, with_captions
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece
 from core.library.layout.paragraphs import ITEM, Label
@@ -47,8 +49,12 @@ def with_headings(
     # What comes back page after page is a running head.
     repeats = Counter(label.text for label in labels)
     often = max(3, len({piece.page for piece in pieces}) // 5)
-    styles = {label: _style(label) for label in labels if repeats[label.text] < often}
-    levels = _levels(styles.values(), max((mark.level for mark in bookmarks), default=0))
+    labels = [label for label in labels if repeats[label.text] < often]
+    captions = set(filter(names_a_figure, labels))
+    styles = {label: _style(label) for label in labels if label not in captions}
+    marked_levels = max((mark.level for mark in bookmarks), default=0)
+    levels = _levels(styles.values(), marked_levels)
+    lowest = marked_levels + LEVELS + 1
     end = (pieces[-1].page or 0) if pieces else 0
     contents = _contents_pages(pieces, [1, *restarts])
     blocks: list[Block] = []
@@ -64,9 +70,15 @@ def with_headings(
             level = min(levels[style], levels[min(levels)] + len(above) - 1)
             last_page = _last_page(piece, body_size, contents, restarts, end)
             blocks.append(Heading(piece.text, level, piece.page, last_page))
+        elif captions and piece in captions:
+            last = blocks[-1] if blocks else None
+            if isinstance(last, Caption) and last.page == piece.page:
+                blocks[-1] = replace(last, text=f"{last.text} {piece.text}")
+            else:
+                blocks.append(Caption(piece.text, lowest, piece.page))
         else:
-            blocks.append(Paragraph(piece.text, piece.page))
-    return list(_with_clause_titles(blocks))
+            blocks.append((Aside if piece.is_aside else Paragraph)(piece.text, piece.page))
+    return with_captions(list(_with_clause_titles(blocks)), lowest)
 
 
 def _with_clause_titles(blocks: list[Block]) -> Iterator[Block]:
@@ -74,7 +86,7 @@ def _with_clause_titles(blocks: list[Block]) -> Iterator[Block]:
     level = 0
     number: list[int] = []
     for block in blocks:
-        if isinstance(block, Heading):
+        if isinstance(block, Heading) and not isinstance(block, Caption):
             clause = CLAUSE.match(block.text)
             level, number = block.level, _clause_number(clause) if clause else []
         elif number and isinstance(block, Paragraph) and (clause := CLAUSE.match(block.text)):

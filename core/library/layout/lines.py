@@ -128,7 +128,8 @@ def _cells(row: TextRow, ruled: Sequence[float]) -> TextRow:
             cells.append(line)
     if len(cells) == 2 and cells[1].left - cells[0].right < 5 * cells[1].size:
         marker, item = cells
-        could_be_cell = item.text[-1].isdigit() or len(item.text) < 3
+        is_figure = item.text[-1].isdigit() and marker.text not in BULLETS
+        could_be_cell = is_figure or len(item.text) < 3
         is_marker = MARKER.fullmatch(marker.text) and not could_be_cell
         if is_marker and not _is_ruled_between(marker, item, ruled):
             item.text, item.left = f"{marker.text} {item.text}", marker.left

@@ -1,18 +1,24 @@
 """Lays out one page: by the places of its lines alone, or by the regions of the second pass."""
 
+import math
 import re
+from dataclasses import replace
 from itertools import pairwise
 
+from core.library.layout.blocks import Aside
 from core.library.layout.columns import regions as find_columns
 from core.library.layout.figures import is_decoration, mark_for
 from core.library.layout.grid import with_merged_cells_repeated
+from core.library.layout.insets import with_insets_apart
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
-from core.library.layout.paragraphs import LONGEST_HEADING, Label, join, paragraphs
+from core.library.layout.paragraphs import Label, join, paragraphs
 from core.library.layout.regions import Region, share_out
 from core.library.layout.tables import as_table, find_tables, stacked_tables
 from core.library.reading import Paragraph, Table
 
 SECTION_NUMBER = re.compile(r"(\w+ )?\d{1,2}(\.\d+)*[A-Z]?\.?")
+OPEN_SENTENCE = 60
+"""A text with more characters and no full stop may go on in the next region."""
 Piece = Label | Paragraph | Table
 
 
@@ -48,7 +54,10 @@ def lay_out_regions(
     text = "\n".join([line.text for line in lines])
     body: list[Piece] = []
     margins: list[Piece] = []
-    for region, held in share_out(lines, regions):
+    parts = with_insets_apart(share_out(lines, regions))
+    insets = [region for (region, _), is_inset in parts if is_inset]
+    for (region, held), is_inset in parts:
+        start = len(body)
         is_picture = region.kind == "picture" and region.area >= least_picture
         if is_picture and not is_decoration(region, height):
             body.append(mark_for(held, page))
@@ -64,9 +73,20 @@ def lay_out_regions(
         elif region.kind == "picture":
             body += [part for piece in lay_out(held, page) for part in as_labels(piece)]
         else:
+            # Text that flows around an inset wraps early beside it.
+            edges = [inset.left for inset in insets if not is_inset and inset.overlaps(region)]
             for column in find_columns(held):
-                body += _flowing(list(map(_with_spaces_closed, into_rows(column))), text, page)
+                rows = list(map(_with_spaces_closed, into_rows(column)))
+                body += _flowing(rows, text, page, min(edges, default=math.inf))
+        if is_inset:
+            body[start:] = map(_as_aside, body[start:])
     return _with_sentences_whole(body), margins
+
+
+def _as_aside(piece: Piece) -> Piece:
+    if isinstance(piece, Label):
+        return replace(piece, is_aside=True)
+    return Aside(piece.text, piece.page) if isinstance(piece, Paragraph) else piece
 
 
 def _with_sentences_whole(pieces: list[Piece]) -> list[Piece]:
@@ -74,10 +94,12 @@ def _with_sentences_whole(pieces: list[Piece]) -> list[Piece]:
     whole: list[Piece] = []
     for piece in pieces:
         last = whole[-1] if whole else None
+        if isinstance(last, Label) and not (last.bold or last.is_aside):
+            last = Paragraph(last.text, last.page)
         if isinstance(last, Paragraph) and not isinstance(piece, Table):
-            is_open = len(last.text) > LONGEST_HEADING and last.text[-1] not in ".:;!?"
+            is_open = len(last.text) > OPEN_SENTENCE and last.text[-1] not in ".:;!?"
             if is_open and piece.text[:2].isalpha() and piece.text[0].islower():
-                whole[-1] = Paragraph(join(last.text, piece.text), last.page)
+                whole[-1] = replace(last, text=join(last.text, piece.text))
                 continue
         whole.append(piece)
     return whole
@@ -106,8 +128,8 @@ def _with_spaces_closed(row: TextRow) -> TextRow:
     return row[:1]
 
 
-def _flowing(rows: list[TextRow], text: str, page: int) -> list[Piece]:
-    edge = max([row[-1].right for row in rows])
+def _flowing(rows: list[TextRow], text: str, page: int, edge: float = math.inf) -> list[Piece]:
+    edge = min(edge, max([row[-1].right for row in rows]))
     pieces: list[Piece] = []
     done = 0
     for start, stop in find_tables(rows):

@@ -23,6 +23,8 @@ class Label:
     size: float
     bold: bool
     page: int
+    is_aside: bool = False
+    """Whether it stands in an inset."""
 
 
 def paragraphs(lines: list[TextLine], edge: float, text: str, page: int) -> list[Paragraph | Label]:

@@ -1,7 +1,9 @@
 """The regions that the second pass sees on a page, and the lines that belong to each."""
 
+from bisect import bisect
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile, zip_longest
 from typing import Literal
 
@@ -80,10 +82,11 @@ def share_out(lines: list[TextLine], regions: list[Region]) -> list[Part]:
         holders = [part for part in tables_first if part[0].holds(line)]
         (_holder(line, holders) if holders else missed).append(line)
     parts = _with_missed(parts, missed)
+    parts = _with_named_columns(parts)
     _keep_values_with_labels(parts)
     _keep_headers_with_tables(parts)
     parts = [part for part in parts if part[1] or part[0].kind != "text"]
-    return _column_by_column(_side_labels_first(parts))
+    return _column_by_column(_side_labels_first(_without_stragglers(parts)))
 
 
 def _holder(line: TextLine, holders: list[Part]) -> list[TextLine]:
@@ -98,6 +101,34 @@ def _holder(line: TextLine, holders: list[Part]) -> list[TextLine]:
             if region.kind == "picture" and is_inside and not region.holds(first):
                 return labels
     return held
+
+
+def _without_stragglers(parts: list[Part]) -> list[Part]:
+    """Moves a short text, such as a photograph's caption, before the text that stands below it."""
+    ordered: list[Part] = []
+    for part in parts:
+        region, lines = part
+        at = len(ordered)
+        if region.kind == "text" and len(lines) <= 2:
+            below = (
+                index
+                for index, (other, held) in enumerate(ordered)
+                if other.kind == "text"
+                and other.top > region.bottom
+                and other.is_in_line_with(region)
+                and not held[0].text[0].islower()
+            )
+            at = next(below, at)
+            # A heading stays with its text, even if it is too short to reach below the caption.
+            while 0 < at < len(ordered) and _heads(ordered[at - 1], region):
+                at -= 1
+        ordered.insert(at, part)
+    return ordered
+
+
+def _heads(part: Part, above: Region) -> bool:
+    region, lines = part
+    return region.kind == "text" and region.top > above.bottom and lines[0].bold
 
 
 def _side_labels_first(parts: list[Part]) -> list[Part]:
@@ -183,6 +214,34 @@ def _around(lines: list[TextLine]) -> Region:
     left, top = min(line.left for line in lines), min(line.top for line in lines)
     right, bottom = max(line.right for line in lines), max(line.bottom for line in lines)
     return Region("text", left, top, right, bottom)
+
+
+def _with_named_columns(parts: list[Part]) -> list[Part]:
+    """Makes a table of titles that stand abreast, and of the one text that has cells below them."""
+    joined: list[Part] = []
+    for region, lines in parts:
+        names = list(takewhile(partial(_names_a_column, region), reversed(joined)))
+        tops = [name.top for name, _ in names]
+        if region.kind == "text" and len(names) > 1 and max(tops) - min(tops) < GUTTER:
+            titles = sorted((held[0] for _, held in names), key=lambda line: line.left)
+            borders = tuple(title.left - title.size for title in titles[1:])
+            columns = {bisect(borders, line.left) for line in lines}
+            is_crossed = any(line.left < x < line.right for line in lines for x in borders)
+            stand_out = all(t.bold or t.size > 1.15 * lines[0].size for t in titles if lines)
+            if len(columns) == len(titles) and stand_out and not is_crossed:
+                del joined[-len(names) :]
+                box = _around([*titles, *lines])
+                grid = (region.top - 1,), borders
+                region = Region("table", box.left, box.top, box.right, box.bottom, *grid, True)
+                lines = [*titles, *lines]
+        joined.append((region, lines))
+    return joined
+
+
+def _names_a_column(cells: Region, part: Part) -> bool:
+    region, lines = part
+    is_line = region.kind == "text" and len(lines) == 1 and region.is_in_line_with(cells)
+    return is_line and 0 < cells.top - region.bottom < 2 * lines[0].size
 
 
 def _keep_values_with_labels(parts: list[Part]) -> None:

@@ -18,6 +18,7 @@ from core.library.layout.regions import Region
 from core.library.layout.stamps import without_stamps
 from core.library.readers.pdf.drawings import find_drawings
 from core.library.readers.pdf.forms_and_comments import forms_and_comments
+from core.library.readers.pdf.fractions import with_fractions
 from core.library.readers.pdf.glyphs import PageText, turning
 from core.library.readers.pdf.text import RUNNING_TEXT, page_text
 from core.library.reading import Box, Paragraph
@@ -123,6 +124,8 @@ def read_page(page: pymupdf.Page, number: int, regions: list[Region] | None) -> 
     if text.groups:
         text.groups[0], stamps = without_stamps(text.groups[0])
         read.stamps += stamps
+        if "= " in words and text.direction == (1, 0):
+            text.groups[0] = with_fractions(text.groups[0], page)
     return read
 
 
