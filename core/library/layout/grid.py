@@ -162,8 +162,7 @@ def body_cells(rows: list[TextRow], borders: list[float], grid: Region | None) -
     if not (grid and grid.row_borders):
         return _by_their_text(rows, borders)
     body: list[list[str]] = []
-    for _, run in groupby(rows, lambda row: band_of(row, grid)):
-        band = list(run)
+    for band in _bands(rows, grid):
         lines = [place(row, borders) for row in band]
         if _are_several_rows(lines, grid.is_ruled):
             body += _by_their_text(band, borders)
@@ -175,6 +174,17 @@ def body_cells(rows: list[TextRow], borders: list[float], grid: Region | None) -
             texts = _joined(body.pop(), texts)
         body.append(texts)
     return body
+
+
+def _bands(rows: list[TextRow], grid: Region) -> list[list[TextRow]]:
+    """Groups lines by the grid's rows. The model may give a label's first line to the row above."""
+    bands = [list(run) for _, run in groupby(rows, lambda row: band_of(row, grid))]
+    for above, below in pairwise([] if grid.is_ruled else bands):
+        label, rest = above[-1][0], below[0][0]
+        is_left_over = len(above) > 1 and len(above[-1]) == 1 and label.text[0].isupper()
+        if is_left_over and rest.text[0].islower() and abs(rest.left - label.left) < 3 * rest.size:
+            below.insert(0, above.pop())
+    return bands
 
 
 def _are_several_rows(lines: list[list[str]], is_ruled: bool) -> bool:

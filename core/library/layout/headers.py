@@ -1,8 +1,13 @@
 """Makes one name for each column of a table out of a header of several lines."""
 
+from itertools import pairwise
+
 from core.library.layout.grid import column_extents, place
 from core.library.layout.lines import TextLine, TextRow
 from core.library.reading import as_row
+
+Groups = list[TextLine | None]
+"""For each column, the cell that names its group."""
 
 
 def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float]) -> list[str]:
@@ -14,15 +19,21 @@ def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float])
     names: list[str] = []
     last: TextRow = []
     upper: TextRow = []
-    for row in reversed(rows):
+    groups: Groups = []
+    are_groups_wrapped = False
+    for row, higher in pairwise([*reversed(rows), []]):
         if not lines and not names and len(row) > 1:
             names, last, upper = place(row, borders), row, row
             continue
-        above = names and (
-            _groups(row, names, [last, *body], borders)
-            or _wrapped(row, last, borders)
-            or _wrapped(row, upper, borders)
-        )
+        above: list[str] = []
+        found = _groups(row, higher, names, [last, *body], borders) if names else []
+        tops = _wrapped_groups(row, groups, are_groups_wrapped) if names else []
+        if tops and found in ([], tops):
+            above, are_groups_wrapped = _texts(row, tops), True
+        elif names:
+            groups, are_groups_wrapped = found, False
+            above = _texts(row, groups) or _wrapped(row, last, borders)
+            above = above or _wrapped(row, upper, borders)
         if above:
             names = [f"{text} {name}".strip() for text, name in zip(above, names, strict=True)]
             # What stands above the name of a group is not the upper line of one column's name.
@@ -33,32 +44,75 @@ def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float])
     return [line for line in (as_row(names), *reversed(lines)) if line]
 
 
+def _texts(row: TextRow, groups: Groups) -> list[str]:
+    """Returns the text above each column. What is no group's name stands above the first."""
+    if not groups:
+        return []
+    first = " ".join(cell.text for cell in row if cell not in groups)
+    return [first, *(group.text if group else "" for group in groups[1:])]
+
+
+def _wrapped_groups(row: TextRow, groups: Groups, are_wrapped: bool) -> Groups:
+    """Returns a row's cell for each column, if each cell is the upper line of a group's name."""
+    names = [group for at, group in enumerate(groups) if group and group is not groups[at - 1]]
+    if len(names) == sum(map(bool, groups)):
+        return []  # Each names one column, so a cell above it may span its neighbours too.
+    above: Groups = [None] * len(groups)
+    for cell in row:
+        below = [name for name in names if name.left < cell.right and cell.left < name.right]
+        if len(below) != 1 or not _aligned(cell, below[0], may_be_centred=True):
+            return []
+        # One cell above the middle group may as well stand above them all.
+        if len(row) == 1 and not are_wrapped and below[0] not in (names[0], names[-1]):
+            return []
+        above = [
+            cell if group is below[0] else old for group, old in zip(groups, above, strict=True)
+        ]
+    return above
+
+
 def _groups(
-    row: TextRow, names: list[str], below: list[TextRow], borders: list[float]
-) -> list[str]:
+    row: TextRow, higher: TextRow, names: list[str], below: list[TextRow], borders: list[float]
+) -> Groups:
     """Returns each column's group, if a row's cells are centred over runs of repeating names."""
     if len(set(names[1:])) == len(names) - 1:
         return []
     extents = column_extents(below, borders)
     cells = [cell for cell in row if cell.right > extents[1][0]]
-    if len({cell.text for cell in cells}) < 2:
+    if len(cells) < 2:
+        return []
+    if len({cell.text for cell in cells}) == 1 and not _end_names(cells, higher, below[0]):
         return []
     slack = (extents[-1][1] - extents[1][0]) / (len(extents) - 1) / 2
-    groups = [" ".join(cell.text for cell in row[: len(row) - len(cells)])]
+    groups: Groups = [None]
     for cell in cells:
         rest = extents[len(groups) :]
         # A cell that is centred over its group stands as far from its end as from its start.
         misses = [abs(cell.left + cell.right - rest[0][0] - right) for _, right in rest]
         if not misses or min(misses) > slack:
             return []
-        groups += [cell.text] * (misses.index(min(misses)) + 1)
-    return groups + [""] * (len(names) - len(groups))
+        groups += [cell] * (misses.index(min(misses)) + 1)
+    return groups + [None] * (len(names) - len(groups))
+
+
+def _end_names(cells: TextRow, higher: TextRow, below: TextRow) -> bool:
+    """Tells whether cells that say the same are the last lines of the names of groups.
+
+    Each must then stand under an upper line, and not right above the name of one column.
+    """
+    return all(
+        any(_aligned(upper, cell, True) for upper in higher)
+        and not any(_aligned(cell, name, True) for name in below)
+        for cell in cells
+    )
 
 
 def _wrapped(row: TextRow, last: TextRow, borders: list[float]) -> list[str]:
     """Returns a row's text for each column, if each of its cells is the upper line of one name."""
     texts = place(row, borders)
     cells = [cell for cell in row if borders and cell.right > borders[0]]
+    if any(_spans_years(cell, cells, last) for cell in cells):
+        return []
     if len(cells) == len(borders) == sum(map(bool, texts[1:])):
         return texts
     # One cell that is centred over a name may as well be centred over three, unless at an end.
@@ -70,6 +124,14 @@ def _wrapped(row: TextRow, last: TextRow, borders: list[float]) -> list[str]:
         repeats and len({cell.text for cell in cells}) > 1 and 2 * len(cells) <= len(borders)
     )
     return texts if is_wrapped and not are_groups else []
+
+
+def _spans_years(cell: TextLine, row: TextRow, below: TextRow) -> bool:
+    """Tells whether a cell stands alone above the middle one of three years."""
+    for years in zip(below, below[1:], below[2:], strict=False):
+        if all(year.text.isdecimal() for year in years) and _aligned(cell, years[1], True):
+            return sum(years[0].left < c.right and c.left < years[2].right for c in row) == 1
+    return False
 
 
 def _aligned(upper: TextLine, lower: TextLine, may_be_centred: bool) -> bool:

@@ -16,11 +16,12 @@ from core.library.layout.running_heads import OPENING_PAGES
 from core.library.reading import Block, Heading, Paragraph, Table
 
 LEVELS = 4
-NUMBER = re.compile(r"\d+((?:\.\d+)*)\.? ")
+NUMBER = re.compile(r"\d+((?:\.\d+)*)\.?(?: |(?=[A-Z][a-z]))")
 NUMBERED = re.compile(r"(\w+\s)?(\d{1,2}[A-Z]?|[IVX]+)\b")
 REACH = 5
 """How many further pages a heading covers if it is neither large nor numbered."""
 WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
+STEP = re.compile(r"(\d{1,2})[.)]? ")
 LETTERED = re.compile(r"\(?([a-z]|[ivx]+)\) ")
 CLAUSE = re.compile(r"((?:\d{1,2}\.)+\d{0,2}) (?:([^.]{3,80}\.) )?")
 """The number of a clause, and the title with which its paragraph may open."""
@@ -49,7 +50,9 @@ def with_headings(
     # What comes back page after page is a running head.
     repeats = Counter(label.text for label in labels)
     often = max(3, len({piece.page for piece in pieces}) // 5)
-    labels = [label for label in labels if repeats[label.text] < often]
+    recurring = {label for label in labels if repeats[label.text] >= often}
+    steps = _steps(pieces)
+    labels = [label for label in labels if label not in recurring and label not in steps]
     captions = set(filter(names_a_figure, labels))
     styles = {label: _style(label) for label in labels if label not in captions}
     marked_levels = max((mark.level for mark in bookmarks), default=0)
@@ -59,13 +62,15 @@ def with_headings(
     contents = _contents_pages(pieces, [1, *restarts])
     blocks: list[Block] = []
     above: list[Label] = []
-    for piece in placed:
+    for piece in _with_titles_first(placed, recurring, styles):
         if isinstance(piece, Heading):
             above = []
             blocks.append(replace(piece, last_page=piece.page) if piece.page in contents else piece)
         elif not isinstance(piece, Label):
             blocks.append(piece)
         elif style := styles.get(piece):
+            if above and _interrupts(above[-1], piece):
+                above.pop()
             above = [*takewhile(partial(_encloses, piece, levels), above), piece]
             level = min(levels[style], levels[min(levels)] + len(above) - 1)
             last_page = _last_page(piece, body_size, contents, restarts, end)
@@ -79,6 +84,34 @@ def with_headings(
         else:
             blocks.append((Aside if piece.is_aside else Paragraph)(piece.text, piece.page))
     return with_captions(list(_with_clause_titles(blocks)), lowest)
+
+
+def _steps(pieces: list[Piece]) -> set[Label]:
+    """Finds the sentences that only have a bold number, by the next number following at once."""
+    steps = set()
+    for piece, following in pairwise(pieces):
+        if isinstance(piece, Label) and piece.bold and piece.text[-1] == ".":
+            number = STEP.match(piece.text)
+            after = None if isinstance(following, Table) else STEP.match(following.text)
+            if number and after and int(after[1]) == int(number[1]) + 1:
+                steps.add(piece)
+    return steps
+
+
+def _with_titles_first(
+    pieces: list[Piece | Heading], recurring: set[Label], styles: dict[Label, Style]
+) -> list[Piece | Heading]:
+    """Moves a badge that opens a page, such as a rating, below the larger title beside it."""
+    pieces = [*pieces]
+    for at in range(len(pieces) - 1 if recurring else 0):
+        badge, title = pieces[at : at + 2]
+        opens_page = at == 0 or pieces[at - 1].page != badge.page
+        if not (isinstance(badge, Label) and opens_page and badge.page == title.page):
+            continue
+        is_larger = isinstance(title, Label) and title in styles and title.size > badge.size
+        if badge in recurring and (is_larger or isinstance(title, Heading)):
+            pieces[at : at + 2] = title, badge
+    return pieces
 
 
 def _with_clause_titles(blocks: list[Block]) -> Iterator[Block]:
@@ -132,6 +165,13 @@ def _encloses(inner: Label, levels: dict[Style, int], outer: Label) -> bool:
         return False
     is_chapter = outer.size >= 1.15 * inner.size or bool(NUMBERED.match(outer.text))
     return is_chapter or inner.page == outer.page
+
+
+def _interrupts(last: Label, heading: Label) -> bool:
+    """Tells whether a heading goes on with a numbering that `last`, such as `CAUTION`, broke."""
+    number = NUMBER.match(heading.text)
+    goes_on = bool(number and number[1] and not number[1].endswith(".1"))
+    return goes_on and not NUMBERED.match(last.text) and last.size < 1.15 * heading.size
 
 
 def _contents_pages(pieces: list[Piece], starts: list[int]) -> set[int]:

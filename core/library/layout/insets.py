@@ -1,6 +1,6 @@
 """Finds the charts and tables that stand beside running text, with their titles and notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 from core.library.layout.lines import TextLine
@@ -12,22 +12,24 @@ WIDEST_GAP = 100
 """Points between two parts of one inset. A chart may be blank between its lines and its axis."""
 
 
-def with_insets_apart(parts: list[Part]) -> list[tuple[Part, bool]]:
+def with_insets_apart(parts: list[Part], unseen: Sequence[Region] = ()) -> list[tuple[Part, bool]]:
     """Gathers each inset after the text beside it, and tells of each part whether it is in one.
 
     The layout model goes to and fro between the two, which would put text under a chart's title.
+    `unseen` are the pictures that it has overlooked.
     """
-    main = [*parts]
+    main: list[Part] = [*parts, *((picture, []) for picture in unseen)]
     insets: list[list[Part]] = []
-    for figure in sorted(parts, key=lambda part: part[0].top):
+    for figure in sorted(main, key=lambda part: part[0].top):
         if figure[0].kind in ("table", "picture") and figure in main:
             inset = _inset_around(figure, main)
             main = [part for part in main if part not in inset]
             insets += [inset] if inset else []
+    main = [part for part in main if part[0] not in unseen]
     placed = [(part, False) for part in main]
     places = [(_place(inset, main), number) for number, inset in enumerate(insets)]
     for at, number in sorted(places, reverse=True):
-        placed[at:at] = [(part, True) for part in insets[number]]
+        placed[at:at] = [(part, True) for part in insets[number] if part[0] not in unseen]
     return placed
 
 
@@ -74,8 +76,14 @@ def _adjoining(box: Region, parts: list[Part], gutter: float) -> Iterator[Part]:
         if region.left > gutter:
             box = region
             yield part
-        elif gap > 0:
+        elif gap > 0 and not _flows_around(part, box):
             return
+
+
+def _flows_around(part: Part, box: Region) -> bool:
+    """Tells whether a text keeps clear of a box's column where it is nearest to the box."""
+    nearest = min(part[1], key=lambda line: abs(line.top - box.top), default=None)
+    return nearest is not None and not box.is_in_line_with(nearest)
 
 
 def _place(inset: list[Part], main: list[Part]) -> int:

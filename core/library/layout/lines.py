@@ -16,6 +16,9 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 FIGURE = re.compile(
     r"(?!(19|20)\d\d\b|\(\d\)$)[-–−+($€£¥ ]*(\.?\d[\d.,' ]*|[-–—]+)[ )%€x*⁰¹²³⁴-⁹]*$"
 )
+FOOTNOTE = re.compile(r"\([1-9a-z]\)")
+CLAUSE = 100
+"""Characters from which the text after a number is a clause, however far from it."""
 IDEOGRAPH = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 
 
@@ -122,11 +125,13 @@ def _cells(row: TextRow, ruled: Sequence[float]) -> TextRow:
             cells.append(line)
         elif gap < 0.45 * last.size and line.size < 0.8 * last.size and line.text[0] == "(":
             last.extend(line)  # A footnote mark, and no negative figure.
+        elif gap < 0.9 * last.size and _is_footnote_of(last, line):
+            last.text += f" {line.text}"
         elif gap < 0.45 * last.size and line.text[0] not in CURRENCIES:
             last.extend(line, "" if abs(gap) < 0.1 * last.size else space(last.text, line.text))
         else:
             cells.append(line)
-    if len(cells) == 2 and cells[1].left - cells[0].right < 5 * cells[1].size:
+    if len(cells) == 2 and _may_be_an_item(*cells):
         marker, item = cells
         is_figure = item.text[-1].isdigit() and marker.text not in BULLETS
         could_be_cell = is_figure or len(item.text) < 3
@@ -135,6 +140,18 @@ def _cells(row: TextRow, ruled: Sequence[float]) -> TextRow:
             item.text, item.left = f"{marker.text} {item.text}", marker.left
             return [item]
     return cells
+
+
+def _is_footnote_of(figure: TextLine, mark: TextLine) -> bool:
+    """Tells a mark from a negative figure, which follows no longer figure as closely."""
+    return len(figure.text) > 3 and bool(
+        FOOTNOTE.fullmatch(mark.text) and FIGURE.match(figure.text)
+    )
+
+
+def _may_be_an_item(marker: TextLine, item: TextLine) -> bool:
+    is_clause = marker.text[-1] == "." and len(item.text) > CLAUSE
+    return is_clause or item.left - marker.right < 5 * item.size
 
 
 def _is_ruled_between(before: TextLine, after: TextLine, ruled: Sequence[float]) -> bool:

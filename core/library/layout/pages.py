@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from core.library.layout.insets import with_insets_apart
 from core.library.layout.lines import FIGURE, TextLine, TextRow, into_rows
 from core.library.layout.paragraphs import Label, join, paragraphs
 from core.library.layout.regions import Region, share_out
-from core.library.layout.tables import as_table, find_tables, stacked_tables
+from core.library.layout.tables import as_table, find_tables, stacked_tables, with_groups_repeated
 from core.library.reading import Paragraph, Table
 
 SECTION_NUMBER = re.compile(r"(\w+ )?\d{1,2}(\.\d+)*[A-Z]?\.?")
@@ -46,15 +47,17 @@ def lay_out_regions(
     page: int,
     least_picture: float,
     height: float | None = None,
+    unseen: Sequence[Region] = (),
 ) -> tuple[list[Piece], list[Piece]]:
     """Returns the pieces of a page's body, and those of its margins.
 
     A picture is marked if its area is at least `least_picture`. `height` is the page's.
+    `unseen` are pictures that `regions` lack, and that the caller marks.
     """
     text = "\n".join([line.text for line in lines])
     body: list[Piece] = []
     margins: list[Piece] = []
-    parts = with_insets_apart(share_out(lines, regions))
+    parts = with_insets_apart(share_out(lines, regions), unseen)
     insets = [region for (region, _), is_inset in parts if is_inset]
     for (region, held), is_inset in parts:
         start = len(body)
@@ -80,7 +83,15 @@ def lay_out_regions(
                 body += _flowing(rows, text, page, min(edges, default=math.inf))
         if is_inset:
             body[start:] = map(_as_aside, body[start:])
-    return _with_sentences_whole(body), margins
+    return _with_groups_repeated(_with_sentences_whole(body)), margins
+
+
+def _with_groups_repeated(pieces: list[Piece]) -> list[Piece]:
+    for at in range(1, len(pieces)):
+        above, below = pieces[at - 1 : at + 1]
+        if isinstance(above, Table) and isinstance(below, Table):
+            pieces[at] = with_groups_repeated(below, above)
+    return pieces
 
 
 def _as_aside(piece: Piece) -> Piece:
@@ -146,6 +157,12 @@ def _is_numbered_title(row: TextRow) -> bool:
     return bool(SECTION_NUMBER.fullmatch(row[0].text)) and row[1].text[0].isalpha()
 
 
+def _is_title(row: TextRow, below: list[TextRow]) -> bool:
+    """Tells whether a table's box has taken in the heading above it, which is set larger."""
+    cells = [cell for other in below if len(other) > 1 for cell in other]
+    return len(row) == 1 and row[0].bold and all(row[0].size > 1.05 * c.size for c in cells)
+
+
 def _tables(rows: list[TextRow], text: str, page: int, grid: Region | None = None) -> list[Piece]:
     edge = max(row[-1].right for row in rows)
     if len(rows) == 1 and _is_numbered_title(rows[0]):
@@ -155,6 +172,9 @@ def _tables(rows: list[TextRow], text: str, page: int, grid: Region | None = Non
     if all(len(row) == 1 for row in rows):
         return [*paragraphs([row[0] for row in rows], edge, text, page)]
     pieces: list[Piece] = []
+    if grid and _is_title(rows[0], rows[1:]):
+        pieces += paragraphs(rows[0], edge, text, page)
+        rows = rows[1:]
     for lead_in, table in stacked_tables(rows):
         pieces += paragraphs(lead_in, edge, text, page)
         pieces.append(as_table(table, page, grid))

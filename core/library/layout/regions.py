@@ -283,6 +283,8 @@ def _keep_headers_with_tables(parts: list[Part]) -> None:
             is_above = -lines[0].size < gap < 1.5 * lines[0].size
             if not (is_above and table.is_in_line_with(region)):
                 continue
+            if region.kind == "margin" and region.left < table.left - 2 * GUTTER:
+                continue  # A running head.
             is_short = len(lines) <= 3 and all(len(line.text) < 50 for line in lines)
             has_cells = all(len(row) > 1 for row in into_rows(list(map(copy, lines))))
             if has_cells or (is_short and region.left > second_column and not table.is_ruled):

@@ -169,6 +169,18 @@ def continued(table: Table, before: Table) -> Table:
     return replace(table, header=[*before.header], rows=rows, is_header_bold=before.is_header_bold)
 
 
+def with_groups_repeated(table: Table, above: Table) -> Table:
+    """Gives a table whose names repeat the names of their groups, from the table right above it."""
+    if len(table.header) != 1 or not above.header:
+        return table
+    (first, *names), (_, *full) = table.header[0].split(" | "), above.header[-1].split(" | ")
+    if len(names) != len(full) or len(set(names)) == len(names):
+        return table
+    if not all(map(str.endswith, full, names)):
+        return table
+    return replace(table, header=[*above.header[:-1], as_row([first, *full])])
+
+
 def _header_height(rows: list[TextRow], grid: Region | None) -> int:
     first = next(index for index, row in enumerate(rows) if len(row) > 1)
     if rows[first][0].text.endswith(":") and _is_form(rows):
@@ -181,7 +193,9 @@ def _header_height(rows: list[TextRow], grid: Region | None) -> int:
         # The first column has one name, so a second text in it begins the body.
         has_label = len(row) > 1 and row[0].right <= second_column
         begins_body = has_label and is_named and not _wraps(rows[index - 1], row, grid)
-        begins_body |= has_label and rows[first][-1].bold and not row[-1].bold
+        is_ruled_off = bool(grid and grid.is_ruled and not _wraps(rows[first], row, grid))
+        is_apart = has_label or (is_ruled_off and index > first)
+        begins_body |= is_apart and rows[first][-1].bold and not row[-1].bold
         if _has_figures(row) or begins_body:
             # A label such as `Assets`, between the header and the figures, belongs to the body.
             while index and _is_label(rows[index - 1], row, is_below_names=index - 1 > first):

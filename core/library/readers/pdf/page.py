@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pymupdf
 
+from core.library.layout.broken_lines import with_icons_marked, with_words_joined
 from core.library.layout.figures import (
     LEAST_PICTURE,
     is_decoration,
@@ -48,6 +49,8 @@ class PdfPage:
     """Where its own text stands, if only the rest of it is left for OCR."""
     is_recognised: bool = False
     """Whether it is a scan, with the hidden text that another program's OCR made of it."""
+    has_broken_lines: bool = False
+    """Whether parts of lines stood side by side, which puts the layout in doubt."""
     drawings: list[Region] = field(default_factory=list)
 
     @property
@@ -58,22 +61,26 @@ class PdfPage:
     def lay_out(self) -> tuple[list[Piece], list[Piece], bool]:
         """Returns the pieces of its body, those beside it, and whether the layout is in doubt."""
         number, least = self.number, LEAST_PICTURE * self.area
-        marks = self._marks(least) if self.text.pictures or self.drawings else []
+        unseen = self._unseen_pictures(least) if self.text.pictures or self.drawings else []
+        marks = {
+            words_above(picture, self.lines): mark_for([*filter(picture.holds, self.lines)], number)
+            for picture in unseen
+        }
         aside = [piece for group in self.text.groups[1:] for piece in lay_out(group, number)]
         if self.regions:
             seen = self._seen(self.regions)
-            body, margins = lay_out_regions(self.lines, seen, number, least, self.height)
+            body, margins = lay_out_regions(self.lines, seen, number, least, self.height, unseen)
             aside, in_doubt = [*aside, *margins], True
         else:
             in_doubt = bool(large_pictures(self.text, self.area))
             body, side_by_side = lay_out_quickly(self.lines, number)
-            in_doubt |= side_by_side
-        for words, mark in marks:
+            in_doubt |= side_by_side or self.has_broken_lines
+        for words, mark in marks.items():
             body.insert(place_after(words, body), mark)
         return body, [*aside, *self.additions], in_doubt and (bool(self.typed) or not self.is_scan)
 
-    def _marks(self, least: float) -> list[tuple[str, Paragraph]]:
-        """Returns a mark for each picture that no region marks, and the words that it follows."""
+    def _unseen_pictures(self, least: float) -> list[Region]:
+        """Returns the pictures that are worth a mark, and that no region marks."""
         if self.is_scan and not self.typed:
             return []
 
@@ -82,7 +89,7 @@ class PdfPage:
             return [picture for picture in pictures if not is_decoration(picture, self.height)]
 
         marked = figures(self.regions or [])
-        marks = {}
+        unseen = []
         for found in figures([*_bare_pictures(self.text, least), *self.drawings]):
             if any(map(found.overlaps, marked)):
                 continue
@@ -90,8 +97,8 @@ class PdfPage:
             labels = list(filter(picture.holds, self.lines))
             if sum(len(line.text) for line in labels if len(line.text) > RUNNING_TEXT) <= PROSE:
                 marked.append(found)
-                marks[words_above(picture, self.lines)] = mark_for(labels, self.number)
-        return list(marks.items())
+                unseen.append(picture)
+        return unseen
 
     def _seen(self, regions: list[Region]) -> list[Region]:
         if not self.text.is_mirrored:
@@ -124,6 +131,12 @@ def read_page(page: pymupdf.Page, number: int, regions: list[Region] | None) -> 
     if text.groups:
         text.groups[0], stamps = without_stamps(text.groups[0])
         read.stamps += stamps
+        count = len(text.groups[0])
+        if read.is_recognised:
+            text.groups[0] = with_words_joined(text.groups[0], regions or [])
+        elif text.pictures and not text.is_mirrored:
+            text.groups[0] = with_icons_marked(text.groups[0], text.pictures)
+        read.has_broken_lines = len(text.groups[0]) < count
         if "= " in words and text.direction == (1, 0):
             text.groups[0] = with_fractions(text.groups[0], page)
     return read
