@@ -27,6 +27,8 @@ class PlatformChat:
     """Puts an event into the inbox, and has it handled."""
     arrivals: dict[str, asyncio.Event] = field(default_factory=dict)
     """Each busy lane has a flag here, which is set when a further event arrives in it."""
+    in_progress: set[str] = field(default_factory=set)
+    """The keys of the questions whose askers are being shown progress."""
     indicators: Indicators = field(init=False)
 
     def __post_init__(self) -> None:

@@ -101,7 +101,8 @@ async def handle_question(
     # Store the reply and the exchange, and finish the event. One transaction makes it one reply.
     post = answer_post.reply_post(response, desk.library.sources, not message.direct, notices)
     post = replace(post, scope=asker.scope)
-    async with desk.db.transaction() as tx:
+    is_small = isinstance(response, Answered) and not response.answer.files
+    async with desk.db.transaction(is_small) as tx:
         if uninvited and not _has_evidence(response):
             request = _without_session(request)
         else:

@@ -84,6 +84,11 @@ class _ThreadConnection:
             return done.result(LOOP_SECONDS)
         return await asyncio.wrap_future(done)
 
+    async def write_here(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run work on the event loop, unless the thread still has some to do first."""
+        await self._turns.give_way()
+        return work(self._connection) if self.is_idle else await self.write(work)
+
     def run(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._submit(work))
 
@@ -100,17 +105,17 @@ class _ThreadConnection:
 class Transaction(Queries):
     """Runs queries inside one open transaction, whose reads see its own writes."""
 
-    def __init__(self, connection: _ThreadConnection) -> None:
-        self._connection = connection
+    def __init__(self, connection: _ThreadConnection, is_small: bool = False) -> None:
+        self._write = connection.write_here if is_small else connection.write
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return await self._connection.write(lambda writer: writer.execute(sql, values).fetchall())
+        return await self._write(lambda writer: writer.execute(sql, values).fetchall())
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self.rows(sql, *values)
 
     async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        await self._connection.write(lambda writer: writer.executemany(sql, rows).close())
+        await self._write(lambda writer: writer.executemany(sql, rows).close())
 
 
 class Database(Queries):
@@ -162,13 +167,16 @@ class Database(Queries):
             return rows
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Transaction]:
-        """Commit the block's writes together, or none of them if it fails or is cancelled."""
+    async def transaction(self, is_small: bool = False) -> AsyncIterator[Transaction]:
+        """Commit the block's writes together, or none of them if it fails or is cancelled.
+
+        If it `is_small`, its statements run on the event loop, so each must be sure to be short.
+        Its beginning and its commit may wait for a lock or the disk, and never run there.
+        """
         async with self._writing:
             try:
-                transaction = Transaction(self._writer)
-                await transaction.execute("BEGIN IMMEDIATE")
-                yield transaction
+                await Transaction(self._writer).execute("BEGIN IMMEDIATE")
+                yield Transaction(self._writer, is_small)
                 await self._writer.write(sqlite3.Connection.commit)
             except BaseException:
                 # A cancelled statement still runs, and would leave the transaction open.

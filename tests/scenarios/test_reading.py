@@ -11,7 +11,7 @@ from core.dispatch.replies import progress_message
 from core.library.ocr.page_highlight import YELLOW
 from tests.scenarios.test_conversations import HOTELS, LEAVE
 from tests.servers import slack_blocks
-from tests.servers.claude import Cite, Reply
+from tests.servers.claude import Cite, Reply, Use
 from tests.waiting import eventually
 
 RATES = """# Rates
@@ -130,6 +130,39 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
     await chat.click(reply, "source")
     await eventually(lambda: "could not post a file" in chat.posts()[-1].text)
     assert "> Gate A has site security at night." in chat.posts()[-2].text
+
+
+async def test_drafts_give_way_in_a_crowd_and_return_after_it(
+    bot, chat, claude_server, monkeypatch
+):
+    monkeypatch.setattr(progress_message, "CROWD", 1)
+    await bot.start()
+    bot.desk.platforms[chat.name].edit_seconds = 0.01
+    threads = [await chat.say("Anyone around?", mention=False) for _ in range(2)]
+    reading, writing, first_done = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def start_reading(request):
+        await reading.wait()
+        return Use("read", document="leave.md")
+
+    claude_server.script(Reply(Cite("It is 140.", "140"), gate=first_done), start_reading)
+    claude_server.script(Reply(Cite("You get 25 days.", "25 days"), gate=writing))
+    monkeypatch.setattr(progress_message, "QUICK_SECONDS", 600)
+    first = await chat.say(HOTELS, thread=threads[0])
+    await eventually(lambda: claude_server.requests)
+    monkeypatch.setattr(progress_message, "QUICK_SECONDS", 0.2)
+    second = await chat.say(LEAVE, thread=threads[1])
+    await eventually(lambda: len(claude_server.requests) == 2)
+    reading.set()
+    await eventually(lambda: len(claude_server.requests) == 3)
+    await asyncio.sleep(0.4)
+    assert not chat.posts()
+
+    first_done.set()
+    await eventually(lambda: chat.replies(first))
+    await eventually(lambda: any("not yet fully checked" in post.text for post in chat.posts()))
+    writing.set()
+    assert "Sources" in (await bot.reply_to(second)).text
 
 
 async def test_the_indicator_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(

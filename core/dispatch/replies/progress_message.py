@@ -16,6 +16,11 @@ QUICK_SECONDS = 0.7
 """An answer that is ready by then is simply posted."""
 INDICATOR_SECONDS = 5
 """For this long the platform's indicator is enough, unless there is something more to say."""
+CROWD = 10
+"""With more questions than this in progress, drafts give way to answers.
+
+Each draft makes its answer an edit, and Slack takes only about 50 edits a minute.
+"""
 SEARCHING = "Searching the folder"
 UNFINISHED = "⏳ *Draft, not yet fully checked:*"
 
@@ -41,6 +46,8 @@ class ProgressMessage:
 
     async def __aenter__(self) -> None:
         if self._is_shown:
+            self._chat.in_progress.add(self._question.key)
+            self._stack.callback(self._chat.in_progress.discard, self._question.key)
             showing = self._chat.indicators.showing(self._question.address)
             indicator = self._stack.enter_context(showing)
             self._showing = asyncio.create_task(self._keep_showing(indicator))
@@ -71,7 +78,8 @@ class ProgressMessage:
         while True:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"
-            if text != shown:
+            has_sign = indicator.is_shown or shown is not None
+            if text != shown and not (has_sign and len(self._chat.in_progress) > CROWD):
                 with contextlib.suppress(sqlite3.OperationalError):
                     post = Post(text.strip(), scope=self._scope)
                     await self._chat.reply(self._question, post, draft=True)

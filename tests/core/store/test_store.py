@@ -43,12 +43,14 @@ def test_a_newer_home_is_refused(home, steps):
         migrate(home.database, steps)
 
 
-async def test_a_cancelled_transaction_leaves_nothing(db):
+@pytest.mark.parametrize("is_small", [False, True])
+async def test_a_cancelled_transaction_leaves_nothing(db, is_small):
     written = asyncio.Event()
 
     async def write():
-        async with db.transaction() as tx:
+        async with db.transaction(is_small) as tx:
             await set_state(tx, "half", 1)
+            assert (await get_state(tx, "half"), await get_state(db, "half")) == (1, None)
             written.set()
             await asyncio.Event().wait()
 
