@@ -160,7 +160,7 @@ async def test_drafts_give_way_in_a_crowd_and_return_after_it(
 
     first_done.set()
     await eventually(lambda: chat.replies(first))
-    await eventually(lambda: any("not yet fully checked" in post.text for post in chat.posts()))
+    await eventually(lambda: any("Reading leave.md" in post.text for post in chat.posts()))
     writing.set()
     assert "Sources" in (await bot.reply_to(second)).text
 
