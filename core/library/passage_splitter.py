@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from core.library.documents import Passage
-from core.library.layout.blocks import Caption, Resumption
+from core.library.figure_blocks import Caption, Resumption
 from core.library.reading import Block, Cells, Heading, Paragraph, Reading, Table
 
 SIZE = 1000

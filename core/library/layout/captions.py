@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
-from core.library.layout.blocks import Aside, Caption, Resumption
+from core.library.figure_blocks import Aside, Caption, Resumption
 from core.library.layout.paragraphs import LONGEST_HEADING, Label
 from core.library.picture_marks import MARK, picture_mark
 from core.library.reading import Block, Heading, Paragraph, Table
@@ -66,9 +67,13 @@ def _is_introduced(blocks: list[Block], title: int, figure: int) -> bool:
 def _fills_page_with_a_chart(blocks: list[Block], title: int, figure: int) -> bool:
     heading = blocks[title]
     assert isinstance(heading, Heading)
-    if blocks[figure] != picture_mark("chart", heading.page) or heading.text[0].isdigit():
+    if isinstance(blocks[figure], Table) or heading.text[0].isdigit():
         return False
-    rest = [block for block in blocks[title + 1 :] if block.page == heading.page]
+    rest = list(takewhile(lambda block: block.page == heading.page, blocks[title + 1 :]))
+    # A photograph below the title of a chapter has neither figures nor notes.
+    has_note = any(isinstance(block, Paragraph) and NOTE.match(block.text) for block in rest)
+    if not has_note and blocks[figure] != picture_mark("chart", heading.page):
+        return False
     return not any(isinstance(block, Heading) or _is_text(block) for block in rest)
 
 

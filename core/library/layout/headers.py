@@ -26,7 +26,9 @@ def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float])
             names, last, upper = place(row, borders), row, row
             continue
         above: list[str] = []
-        found = _groups(row, higher, names, [last, *body], borders) if names else []
+        # Groups may stand in larger groups, though they have made the names differ.
+        repeating = place(last, borders) if _any_spans(groups) else names
+        found = _groups(row, higher, repeating, [last, *body], borders) if names else []
         tops = _wrapped_groups(row, groups, are_groups_wrapped) if names else []
         if tops and found in ([], tops):
             above, are_groups_wrapped = _texts(row, tops), True
@@ -44,6 +46,10 @@ def header_lines(rows: list[TextRow], body: list[TextRow], borders: list[float])
     return [line for line in (as_row(names), *reversed(lines)) if line]
 
 
+def _any_spans(groups: Groups) -> bool:
+    return any(group and group is following for group, following in pairwise(groups))
+
+
 def _texts(row: TextRow, groups: Groups) -> list[str]:
     """Returns the text above each column. What is no group's name stands above the first."""
     if not groups:
@@ -55,7 +61,7 @@ def _texts(row: TextRow, groups: Groups) -> list[str]:
 def _wrapped_groups(row: TextRow, groups: Groups, are_wrapped: bool) -> Groups:
     """Returns a row's cell for each column, if each cell is the upper line of a group's name."""
     names = [group for at, group in enumerate(groups) if group and group is not groups[at - 1]]
-    if len(names) == sum(map(bool, groups)):
+    if not _any_spans(groups):
         return []  # Each names one column, so a cell above it may span its neighbours too.
     above: Groups = [None] * len(groups)
     for cell in row:
@@ -83,6 +89,8 @@ def _groups(
         return []
     if len({cell.text for cell in cells}) == 1 and not _end_names(cells, higher, below[0]):
         return []
+    if runs := _by_repeats(cells, names, extents):
+        return runs
     slack = (extents[-1][1] - extents[1][0]) / (len(extents) - 1) / 2
     groups: Groups = [None]
     for cell in cells:
@@ -93,6 +101,21 @@ def _groups(
             return []
         groups += [cell] * (misses.index(min(misses)) + 1)
     return groups + [None] * (len(names) - len(groups))
+
+
+def _by_repeats(cells: TextRow, names: list[str], extents: list[tuple[float, float]]) -> Groups:
+    """Returns each column's group, if the same run of names stands below each cell."""
+    width = (len(names) - 1) // len(cells)
+    if width < 2 or names[1:] != names[1 : width + 1] * len(cells) or len(set(names[1:])) < width:
+        return []
+    groups: Groups = [None]
+    for cell in cells:
+        run = extents[len(groups) : len(groups) + width]
+        # Figures stand flush right, so a centred cell may stand well to their left.
+        if not run[0][0] < (cell.left + cell.right) / 2 < run[-1][0]:
+            return []
+        groups += [cell] * width
+    return groups
 
 
 def _end_names(cells: TextRow, higher: TextRow, below: TextRow) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise, takewhile
 
-from core.library.layout.blocks import Aside, Caption
+from core.library.figure_blocks import Aside, Caption
 from core.library.layout.captions import names_a_figure, with_captions
 from core.library.layout.lines import TextLine
 from core.library.layout.pages import Piece
@@ -21,7 +21,10 @@ NUMBERED = re.compile(r"(\w+\s)?(\d{1,2}[A-Z]?|[IVX]+)\b")
 REACH = 5
 """How many further pages a heading covers if it is neither large nor numbered."""
 WORD = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]{2}")
-STEP = re.compile(r"(\d{1,2})[.)]? ")
+STEP = re.compile(r"\d{1,2} [A-Z].*\.$")
+"""A sentence after a bare number, which alone may be bold."""
+FILLED_FIELD = re.compile(r"[a-z]: [\d$€£«]")
+FULL_STOP = re.compile(r"[a-z]{4}\. ")
 LETTERED = re.compile(r"\(?([a-z]|[ivx]+)\) ")
 CLAUSE = re.compile(r"((?:\d{1,2}\.)+\d{0,2}) (?:([^.]{3,80}\.) )?")
 """The number of a clause, and the title with which its paragraph may open."""
@@ -51,8 +54,7 @@ def with_headings(
     repeats = Counter(label.text for label in labels)
     often = max(3, len({piece.page for piece in pieces}) // 5)
     recurring = {label for label in labels if repeats[label.text] >= often}
-    steps = _steps(pieces)
-    labels = [label for label in labels if label not in recurring and label not in steps]
+    labels = [label for label in labels if label not in recurring]
     captions = set(filter(names_a_figure, labels))
     styles = {label: _style(label) for label in labels if label not in captions}
     marked_levels = max((mark.level for mark in bookmarks), default=0)
@@ -84,18 +86,6 @@ def with_headings(
         else:
             blocks.append((Aside if piece.is_aside else Paragraph)(piece.text, piece.page))
     return with_captions(list(_with_clause_titles(blocks)), lowest)
-
-
-def _steps(pieces: list[Piece]) -> set[Label]:
-    """Finds the sentences that only have a bold number, by the next number following at once."""
-    steps = set()
-    for piece, following in pairwise(pieces):
-        if isinstance(piece, Label) and piece.bold and piece.text[-1] == ".":
-            number = STEP.match(piece.text)
-            after = None if isinstance(following, Table) else STEP.match(following.text)
-            if number and after and int(after[1]) == int(number[1]) + 1:
-                steps.add(piece)
-    return steps
 
 
 def _with_titles_first(
@@ -196,6 +186,12 @@ def _stands_out(label: Label, body_size: float) -> bool:
     text = label.text
     if not (label.size >= 1.18 * body_size or (label.bold and label.size >= 0.95 * body_size)):
         return False
+    if _is_plain_text(label, body_size):
+        return False
+    # A report may head its sections with its findings. Much larger type is another part's body.
+    is_finding = label.bold and 1.05 <= label.size / body_size < 1.18 and len(text) > 60
+    if is_finding and text[0].isupper() and text[-1] not in ",;":
+        return True
     sentence = text[-1] in ".。" and (len(text) > 60 or label.size < 1.18 * body_size)
     if LETTERED.match(text) and text[-1].isalpha():
         return _is_in_title_case(text)
@@ -205,6 +201,16 @@ def _stands_out(label: Label, body_size: float) -> bool:
     # A line counts as bold by its first letter, so a sentence may only open in bold.
     is_title = any(map(str.isdigit, text[:8])) and (len(text) <= 60 or _is_in_title_case(text))
     return bool(WORD.search(text)) and (not sentence or is_title)
+
+
+def _is_plain_text(label: Label, body_size: float) -> bool:
+    """Tells a step, a filled field or a few sentences from a heading in the same type."""
+    text = label.text
+    if text[0].isdigit():
+        return bool(STEP.match(text)) and (len(text) > 30 or not _is_in_title_case(text))
+    if label.bold:
+        return label.size < 1.18 * body_size and bool(FILLED_FIELD.search(text))
+    return bool(FULL_STOP.search(text))
 
 
 def _style(label: Label) -> Style:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from core.library.layout.blocks import Aside
+from core.library.figure_blocks import Aside
 from core.library.layout.columns import regions as find_columns
 from core.library.layout.figures import is_decoration, mark_for
 from core.library.layout.grid import with_merged_cells_repeated

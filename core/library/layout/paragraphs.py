@@ -83,16 +83,13 @@ def _block(lines: list[TextLine], page_text: str, page: int) -> Paragraph | Labe
         text = join(text, line.text, page_text)
     text = text.replace(SOFT_HYPHEN, "")
     is_short = len(lines) <= 2 and len(text) <= LONGEST_HEADING
-    if is_short or (len(lines) == 3 and _is_long_title(lines, text)):
+    if is_short or (len(lines) <= 3 and _is_long_title(lines, text)):
         return Label(text, lines[-1].size, lines[0].bold and lines[-1].bold, page)
     return Paragraph(text, page)
 
 
 def _is_long_title(lines: list[TextLine], text: str) -> bool:
-    is_bold = lines[0].bold and lines[1].bold and lines[2].bold
-    return (
-        is_bold and len(text) <= 1.5 * LONGEST_HEADING and text[-1].isalnum() and ". " not in text
-    )
+    return len(text) <= 1.5 * LONGEST_HEADING and len(lines) > 1 and all(li.bold for li in lines)
 
 
 def join(before: str, after: str, page_text: str = "") -> str:

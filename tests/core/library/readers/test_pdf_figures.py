@@ -111,6 +111,15 @@ def test_the_title_of_a_chart_that_ends_a_page_does_not_head_the_next():
     assert [passage.headings for passage in found] == [("Holidays",), ()]
 
 
+@pytest.mark.parametrize(
+    ("below", "later"), [("Source: our survey", ()), ("The beach", ("Holidays",))]
+)
+def test_a_picture_that_ends_a_page_is_taken_for_a_chart_only_if_it_has_a_note(below, later):
+    regions = [("text", 72, 66, 150, 84), ("picture", 72, 200, 400, 500)]
+    found = passages([SECTION, (72, 530, below)], [(72, 300, LATER)], regions=regions)
+    assert headings_of(LATER, found) == later
+
+
 def test_a_caption_that_the_model_reads_last_stays_in_its_section():
     page = [SECTION, *prose(72, 110, "Clerks"), (400, 138, "The beach")]
     page += [(72, 200, "Pay", 16, "hebo"), (72, 230, LATER)]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pymupdf
+import pytest
 
 from core.library.layout.regions import Region, dump_regions
 from core.library.passage_splitter import split_into_passages
@@ -56,6 +57,53 @@ def test_the_wrapped_names_of_groups_reach_their_columns_and_the_table_below():
     assert passage.text.splitlines()[::2] == [
         " | ".join([year, *names]) for year in ("In 2024", "In 2023")
     ]
+
+
+def test_groups_that_stand_off_centre_reach_the_names_that_repeat_below_them():
+    page = [centred(196, 100, "Actual"), centred(356, 100, "Target")]
+    page += row(114, "Class", *["2024", "2023"] * 2, font="hebo")
+    page += row(128, "Bonds", "101", "202", "303", "404")
+    (passage,) = passages(page, regions=[("table", 72, 90, 460, 132)])
+    assert passage.text.startswith("Class | Actual 2024 | Actual 2023 | Target 2024 | Target 2023")
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "font", "is_heading"),
+    [
+        (
+            "Most clerks work on holidays. Few of them say that they mind doing so.",
+            12,
+            "hebo",
+            True,
+        ),
+        (
+            "Most clerks work on holidays. Few of them say that they mind doing so.",
+            11,
+            "hebo",
+            False,
+        ),
+        ("Thank you for coming. [Her statement follows]", 14, "helv", False),
+        ("Number of days that are granted: 25", 11, "hebo", False),
+    ],
+)
+def test_a_finding_in_large_bold_type_is_a_heading_but_no_speech_or_field(
+    text, size, font, is_heading
+):
+    page = [SECTION, *prose(72, 110, "Cooks"), (72, 200, text, size, font)]
+    found = passages([*page, *prose(72, 240, "Porters")])
+    assert (text in headings_of("Porters", found)) == is_heading
+
+
+def test_groups_keep_the_larger_groups_above_them():
+    page = [centred(320, 88, "Price"), centred(560, 88, "Paid")]
+    page += [centred(x, 100, name) for x, name in ((240, "Last"), (400, "This"), (560, "Year"))]
+    page += row(114, "Term", *["High", "Low"] * 3, font="hebo")
+    page += row(128, "First", *["101", "202"] * 3)
+    page = [(x * 0.8, y, text, 7, "helv") for x, y, text, *_ in page]
+    (passage,) = passages(page, regions=[("table", 50, 78, 520, 132)])
+    groups = ("Price Last", "Price This", "Paid Year")
+    names = [f"{group} {name}" for group in groups for name in ("High", "Low")]
+    assert passage.text.splitlines()[0] == " | ".join(["Term", *names])
 
 
 def test_the_same_word_above_two_names_is_no_group():
@@ -117,7 +165,7 @@ def test_a_bold_title_of_three_lines_is_a_heading():
     assert headings_of("Porters", found)[-1] == " ".join(title)
 
 
-def test_a_step_in_bold_is_no_heading_if_the_next_step_follows():
+def test_a_step_with_a_bold_number_is_no_heading():
     steps = [(72, 110, "1 Open the form.", 11, "hebo"), (72, 140, "2 Sign it and send it back.")]
     assert headings_of("Sign it", passages([SECTION, *steps])) == ("Holidays",)
 
