@@ -35,7 +35,11 @@ log = structlog.get_logger()
 
 
 async def answer(
-    desk: Desk, request: Request, on_progress: OnProgress, deep: bool = False, afresh: bool = False
+    desk: Desk,
+    request: Request,
+    on_progress: OnProgress | None,
+    deep: bool = False,
+    afresh: bool = False,
 ) -> Answered:
     """Answer a question.
 
@@ -47,7 +51,12 @@ async def answer(
 
 
 async def _answer(
-    desk: Desk, request: Request, on_progress: OnProgress, deep: bool, afresh: bool, scope: Scope
+    desk: Desk,
+    request: Request,
+    on_progress: OnProgress | None,
+    deep: bool,
+    afresh: bool,
+    scope: Scope,
 ) -> Answered:
     started = time.monotonic()
     memory, asker, text = desk.memory, request.asker, request.text

@@ -91,7 +91,7 @@ async def handle_question(
             if uninvited and registry.parse(request.text).word:
                 response: Response = ""
             else:
-                response = await respond(desk, request, progress.follow)
+                response = await respond(desk, request, progress.listener)
     except stop.Stopped as stopped:
         await stop.acknowledge(chat, event_key, message, asker, stopped.by)
         return
@@ -118,7 +118,7 @@ async def handle_question(
     chat.sender.wake(message.address.channel)
 
 
-async def respond(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
+async def respond(desk: Desk, request: Request, on_progress: OnProgress | None) -> Response:
     """Run a command or answer a question, within the limits. The terminal's chat enters here."""
     typed = registry.parse(request.text, request.asker.is_approver)
     if refusal := await _refusal(desk.claude.ledger, request, typed.word):

@@ -132,37 +132,35 @@ async def test_the_magnifier_marks_every_quote_of_every_source_in_one_message(
     assert "> Gate A has site security at night." in chat.posts()[-2].text
 
 
-async def test_drafts_give_way_in_a_crowd_and_return_after_it(
+async def test_a_question_in_a_crowd_gets_no_draft_and_one_after_it_does(
     bot, chat, claude_server, monkeypatch
 ):
     monkeypatch.setattr(progress_message, "CROWD", 1)
-    await bot.start()
-    bot.desk.platforms[chat.name].edit_seconds = 0.01
-    threads = [await chat.say("Anyone around?", mention=False) for _ in range(2)]
-    reading, writing, first_done = asyncio.Event(), asyncio.Event(), asyncio.Event()
-
-    async def start_reading(request):
-        await reading.wait()
-        return Use("read", document="leave.md")
-
-    claude_server.script(Reply(Cite("It is 140.", "140"), gate=first_done), start_reading)
-    claude_server.script(Reply(Cite("You get 25 days.", "25 days"), gate=writing))
-    monkeypatch.setattr(progress_message, "QUICK_SECONDS", 600)
-    first = await chat.say(HOTELS, thread=threads[0])
-    await eventually(lambda: claude_server.requests)
     monkeypatch.setattr(progress_message, "QUICK_SECONDS", 0.2)
-    second = await chat.say(LEAVE, thread=threads[1])
-    await eventually(lambda: len(claude_server.requests) == 2)
-    reading.set()
-    await eventually(lambda: len(claude_server.requests) == 3)
-    await asyncio.sleep(0.4)
-    assert not chat.posts()
+    await bot.start()
+    writing = asyncio.Event()
 
-    first_done.set()
+    async def ask_slowly(question, words):
+        thread = await chat.say("Anyone around?", mention=False)
+        calls = len(claude_server.requests)
+        claude_server.script(Use("search", query=words), Reply(Cite(words, words), gate=writing))
+        said = await chat.say(question, thread=thread)
+        await eventually(lambda: len(claude_server.requests) == calls + 2)
+        return said
+
+    first = await ask_slowly(HOTELS, "140")
+    second = await ask_slowly(LEAVE, "25 days")
     await eventually(lambda: chat.replies(first))
-    await eventually(lambda: any("Reading leave.md" in post.text for post in chat.posts()))
+    await asyncio.sleep(0.4)
+    assert len(chat.posts()) == 1
     writing.set()
-    assert "Sources" in (await bot.reply_to(second)).text
+    assert not (await bot.reply_to(second)).edits
+
+    writing.clear()
+    third = await ask_slowly("How much holiday is there?", "25 days")
+    await eventually(lambda: chat.replies(third))
+    writing.set()
+    assert (await bot.reply_to(third)).edits
 
 
 async def test_the_indicator_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(

@@ -14,7 +14,7 @@ from core.store.database import Queries
 NOTHING_REMEMBERED = "There is no remembered answer here to replace. Say `afresh: QUESTION`."
 
 
-async def afresh(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
+async def afresh(desk: Desk, request: Request, on_progress: OnProgress | None) -> Response:
     """Answer the question that is given, or else the one that got a remembered answer."""
     if request.text:
         return await answering.answer(desk, request, on_progress, afresh=True)

@@ -67,7 +67,7 @@ class Removal:
 REMOVALS = TypeAdapter(Removal)
 
 
-async def forget(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
+async def forget(desk: Desk, request: Request, on_progress: OnProgress | None) -> Response:
     """Remove what is named, or ask first if the words may have been meant otherwise."""
     try:
         if request.is_doubtful:

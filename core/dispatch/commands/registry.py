@@ -28,7 +28,7 @@ from core.dispatch.request import Request, Response
 WORD = re.compile(
     r"/?(?P<word>[a-z]+)(?:[.!]*$|(?:(?P<colon>\s*[:：])\s*|\s+)(?P<rest>.*))", re.I | re.S
 )
-Run = Callable[[Desk, Request, OnProgress], Awaitable[Response]]
+Run = Callable[[Desk, Request, OnProgress | None], Awaitable[Response]]
 
 
 class Takes(Enum):
@@ -97,7 +97,7 @@ def is_stop(text: str) -> bool:
     return parse(text).word == "stop"
 
 
-async def _help(desk: Desk, request: Request, _: OnProgress) -> str:
+async def _help(desk: Desk, request: Request, _: OnProgress | None) -> str:
     is_approver, days = request.asker.is_approver, desk.options.retention_days
     history = ""
     if desk.gate.options.indexes_history:

@@ -11,7 +11,7 @@ from core.memory import saved_answers
 from core.memory.wiki.files import saved_answer_files
 
 
-async def save(desk: Desk, request: Request, on_progress: OnProgress) -> Response:
+async def save(desk: Desk, request: Request, on_progress: OnProgress | None) -> Response:
     """Save the answer to the question that is given, or else to the thread's last one."""
     first_asker = request.asker.id
     if not request.text:
@@ -26,7 +26,7 @@ async def save(desk: Desk, request: Request, on_progress: OnProgress) -> Respons
 
 
 async def research(
-    desk: Desk, request: Request, on_progress: OnProgress, first_asker: str
+    desk: Desk, request: Request, on_progress: OnProgress | None, first_asker: str
 ) -> tuple[Answered, str]:
     """Answer in depth and save the answer. Returns it with a notice of where, or why not."""
     # After a crash the request comes again, and its answer may be saved already.

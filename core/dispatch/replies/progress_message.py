@@ -7,7 +7,7 @@ import sqlite3
 from core.access import Scope
 from core.chat.events import Message
 from core.chat.posts import Post
-from core.chat.progress import Checked, Progress, ToolCall
+from core.chat.progress import Checked, OnProgress, Progress, ToolCall
 from core.chat.rendering.markdown import escape
 from core.chat.sending.indicators import Indicator
 from core.dispatch.platform_chat import PlatformChat
@@ -17,7 +17,7 @@ QUICK_SECONDS = 0.7
 INDICATOR_SECONDS = 5
 """For this long the platform's indicator is enough, unless there is something more to say."""
 CROWD = 10
-"""With more questions than this in progress, drafts give way to answers.
+"""A question that finds this many in progress gets no draft of its answer.
 
 Each draft makes its answer an edit, and Slack takes only about 50 edits a minute.
 """
@@ -38,6 +38,7 @@ class ProgressMessage:
         self._chat = chat
         self._question = question
         self._is_shown = is_shown
+        self._is_crowded = False
         self._checked = ""
         self._activity = SEARCHING
         self._has_news = asyncio.Event()
@@ -46,6 +47,7 @@ class ProgressMessage:
 
     async def __aenter__(self) -> None:
         if self._is_shown:
+            self._is_crowded = len(self._chat.in_progress) >= CROWD
             self._chat.in_progress.add(self._question.key)
             self._stack.callback(self._chat.in_progress.discard, self._question.key)
             showing = self._chat.indicators.showing(self._question.address)
@@ -57,6 +59,11 @@ class ProgressMessage:
         if self._showing:
             self._showing.cancel()
             await asyncio.wait([self._showing])
+
+    @property
+    def listener(self) -> OnProgress | None:
+        """Whom the agent tells of its progress. With none, it checks no drafts."""
+        return self.follow if self._is_shown and not self._is_crowded else None
 
     def follow(self, progress: Progress) -> None:
         """Take note of what the agent is doing, for the next edit of the draft."""
@@ -71,6 +78,8 @@ class ProgressMessage:
     async def _keep_showing(self, indicator: Indicator) -> None:
         await asyncio.sleep(QUICK_SECONDS)
         if indicator.is_shown:
+            if self._is_crowded:
+                return
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(INDICATOR_SECONDS - QUICK_SECONDS):
                     await self._has_news.wait()
@@ -78,8 +87,7 @@ class ProgressMessage:
         while True:
             draft = f"{UNFINISHED}\n\n{self._checked}" if self._checked else ""
             text = f"{draft}\n\n*{escape(self._activity)}…*"
-            has_sign = indicator.is_shown or shown is not None
-            if text != shown and not (has_sign and len(self._chat.in_progress) > CROWD):
+            if text != shown:
                 with contextlib.suppress(sqlite3.OperationalError):
                     post = Post(text.strip(), scope=self._scope)
                     await self._chat.reply(self._question, post, draft=True)

@@ -35,9 +35,10 @@ class Mentions:
     asides: frozenset[str] = frozenset()
     """The years that are only background to what is asked."""
 
-    @classmethod
-    def of(cls, question: str) -> "Mentions":
-        """Reads the name tokens from a question."""
+    @staticmethod
+    @lru_cache(256)
+    def of(question: str) -> "Mentions":
+        """Reads the name tokens from a question. Several steps of one answer ask for the same."""
         chunks = respell(question).split()
         sources: dict[str, set[int]] = defaultdict(set)
         proper: set[str] = set()
@@ -54,7 +55,8 @@ class Mentions:
                 sources[token].update((at, at + 1))
             proper.update(token for token in (*own, *joined) if capital or not token.isalpha())
         years = set(filter(YEAR.fullmatch, sources))
-        return cls(fold(question), chunks, dict(sources), proper, years, _asides(" ".join(chunks)))
+        asides = _asides(" ".join(chunks))
+        return Mentions(fold(question), chunks, dict(sources), proper, years, asides)
 
     def after(self, earlier: "Mentions") -> "Mentions":
         """Adds the mentions of an earlier question to those of its follow-up.
