@@ -99,8 +99,10 @@ app = _app_of(COMMANDS)
 
 def main() -> None:
     # A start makes many objects and no garbage, and at the end the system frees all at once.
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
+    # Our matrices are small, and NumPy's spare threads would spin on the core that loads the model.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pydantic would look through every installed package for plugins, which see all our data.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
     # Typer analyses every command that it has, so it is given only the one that was typed.
