@@ -12,6 +12,8 @@ import typer
 from bot.errors import UserError
 
 if TYPE_CHECKING:
+    import asyncio
+
     from bot.setup import Setup
     from core.dispatch.access_gate import Gate
     from core.dispatch.desk import Desk
@@ -28,7 +30,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def with_setup(
-    folder: Path | None, work: "Callable[[Setup], Awaitable[T]]", uses_model: bool = False
+    folder: Path | None,
+    work: "Callable[[Setup], Awaitable[T]]",
+    uses_model: bool = False,
+    new_loop: "Callable[[], asyncio.AbstractEventLoop] | None" = None,
 ) -> T:
     """Load the folder's set-up, start the logs, and run `work` in an event loop.
 
@@ -50,7 +55,8 @@ def with_setup(
             from core.library.search.vector.local_model import preload_model
 
             preload_model(setup.settings.search.embedding_model)
-        return asyncio.run(run())
+        with asyncio.Runner(loop_factory=new_loop) as runner:
+            return runner.run(run())
 
 
 def with_desk(folder: Path | None, work: "Callable[[Desk], Awaitable[T]]") -> T:

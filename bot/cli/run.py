@@ -28,7 +28,9 @@ def run(
 
     With no tokens, chat in the terminal.
     """
-    with_setup(path or folder, _serve)
+    import uvloop
+
+    with_setup(path or folder, _serve, new_loop=uvloop.new_event_loop)
 
 
 async def _serve(setup: "Setup") -> None:

@@ -181,6 +181,7 @@ class Loop(StreamListener):
             must_answer,
             self._context.options.effort,
             seconds=max(self._deadline - time.monotonic(), 0) + LONGEST_CALL,
+            tokens=self._size(),
         )
         async with self._draft:
             reply = await self._claude.call(request, self._context.question.charge, self)

@@ -111,7 +111,8 @@ async def handle_question(
                 await sessions.save(tx, Session(message.address, asker=asker.id))
         if isinstance(response, Answered):
             await answering.store(desk, tx, request, response)
-            await open_questions.add(tx, message.key)
+            if response.answer.outcome in open_questions.UNSETTLED:
+                await open_questions.add(tx, message.key)
         await inbox.finish(tx, event_key)
 
     # Send the reply.

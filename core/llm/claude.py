@@ -205,7 +205,9 @@ class Claude:
         from core.llm.connection import Meter
 
         prices = self.ledger.prices
-        prompt = estimate_tokens([request.system, request.tools, request.messages])
+        prompt = request.tokens or estimate_tokens(
+            [request.system, request.tools, request.messages]
+        )
         estimate = price(request.model, Usage(input=round(prompt, -2), output=USUAL_OUTPUT), prices)
         call = await self.ledger.reserve_in_turn(charge, request.model, estimate)
         meter, outcome = Meter(Usage()), "failed"

@@ -124,6 +124,8 @@ def _make_client(
     provider: Provider, api_key: str, base_url: str, closing: contextlib.AsyncExitStack
 ) -> Client:
     arguments: dict[str, Any] = {**provider.arguments, "open_telemetry": False}
+    # The default transport looks through all its connections for every call.
+    arguments["http_client"] = anthropic.DefaultAioHttpClient()
     if base_url:
         arguments["base_url"] = base_url
         arguments.pop("resource", None)  # Foundry takes only one of the two.

@@ -32,6 +32,8 @@ class ModelRequest:
     seconds: float = CALL_SECONDS
     output: type[BaseModel] | None = None
     """The shape of a structured reply. Without one, this is a conversation, and is cached."""
+    tokens: int | None = None
+    """Its size by `estimate_tokens`, if the caller has counted already."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ SOURCE_SECONDS = 1
 REST = 8
 """How many times as long as the wiki's files took to write they then rest."""
 BUSY_SECONDS = 5
+"""How long the upkeep may rest between two steps while questions are being answered."""
 """Questions go first. While any are open, the files rest ten times as long, up to this."""
 
 
@@ -76,7 +77,7 @@ class Maintenance:
                 return RETRY_SECONDS
             most -= 1
             if await inbox.depth(self._db):
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(BUSY_SECONDS)
         is_done = await corrections.apply_new_notes(self._db, self._claude, seconds)
         return POLL_SECONDS if is_done else RETRY_SECONDS
 

@@ -71,6 +71,9 @@ class CatalogCache:
         """Reads the changes to the catalog that have not been applied yet."""
         if not self.database.name:
             self.database = Path(await db.value("SELECT file FROM pragma_database_list"))
+        # There are seldom any, and this tells so in a fraction of the time.
+        if not await db.value("SELECT 1 FROM document_changes WHERE tick > ? LIMIT 1", self._tick):
+            return []
         return await db.rows(CHANGES, self._tick)
 
     def apply(self, changes: Iterable[sqlite3.Row]) -> None:

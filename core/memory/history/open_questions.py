@@ -11,6 +11,7 @@ from core.store.database import Queries
 
 DAY = 86400
 OPEN_DAYS = 14
+UNSETTLED = ("not_found", "partial")
 MOST_TRIES = 3
 """How often the answering model may try one question again."""
 
@@ -29,7 +30,7 @@ async def add(db: Queries, message: str) -> None:
     One that the bot met with silence has no session, and is left out.
     """
     exchange = await exchanges.of_message(db, message)
-    if exchange and exchange.scope.session and exchange.answer.outcome in ("not_found", "partial"):
+    if exchange and exchange.scope.session and exchange.answer.outcome in UNSETTLED:
         await db.execute("INSERT OR IGNORE INTO open_questions (trace) VALUES (?)", exchange.id)
 
 

@@ -13,6 +13,7 @@ from core.llm.ledger import Charge
 from core.llm.messages import ModelRequest
 from tests.servers.claude import Failure, Reply, Use, cite_best
 from tests.servers.claude_rules import MODELS
+from tests.servers.proxy import proxy_to
 from tests.waiting import eventually
 
 HELLO = ModelRequest(QUERY_MODEL, ["Be brief."], [{"role": "user", "content": "Hello"}])
@@ -26,6 +27,16 @@ class Grade(BaseModel):
 
 async def outcomes(db):
     return [row["outcome"] for row in await db.rows("SELECT outcome FROM calls ORDER BY id")]
+
+
+@pytest.mark.parametrize("exempt", ["", "127.0.0.1"])
+async def test_calls_obey_the_proxy(claude, claude_server, monkeypatch, exempt):
+    claude_server.script("Hi.")
+    async with proxy_to(claude_server.url) as (address, seen):
+        monkeypatch.setenv("HTTP_PROXY", address)
+        monkeypatch.setenv("NO_PROXY", exempt)
+        assert (await claude.call(HELLO, ANSWER)).text == "Hi."
+    assert (b"/v1/messages" in seen) == (not exempt)
 
 
 async def test_a_call_is_recorded_with_its_tokens_and_cost(claude, claude_server, ledger):
