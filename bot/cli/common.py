@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -33,7 +34,7 @@ def with_setup(
     folder: Path | None,
     work: "Callable[[Setup], Awaitable[T]]",
     uses_model: bool = False,
-    new_loop: "Callable[[], asyncio.AbstractEventLoop] | None" = None,
+    new_loop: "Callable[[Setup], asyncio.AbstractEventLoop] | None" = None,
 ) -> T:
     """Load the folder's set-up, start the logs, and run `work` in an event loop.
 
@@ -55,7 +56,7 @@ def with_setup(
             from core.library.search.vector.local_model import preload_model
 
             preload_model(setup.settings.search.embedding_model)
-        with asyncio.Runner(loop_factory=new_loop) as runner:
+        with asyncio.Runner(loop_factory=partial(new_loop, setup) if new_loop else None) as runner:
             return runner.run(run())
 
 

@@ -28,9 +28,22 @@ def run(
 
     With no tokens, chat in the terminal.
     """
+    with_setup(path or folder, _serve, new_loop=_new_loop)
+
+
+def _is_terminal_chat(setup: "Setup") -> bool:
+    from bot.platforms import with_bot_token
+
+    return not with_bot_token(setup.environment) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _new_loop(setup: "Setup") -> "asyncio.AbstractEventLoop":
+    """Make the faster loop, unless there is a prompt: uvloop leaves a terminal non-blocking."""
+    import asyncio
+
     import uvloop
 
-    with_setup(path or folder, _serve, new_loop=uvloop.new_event_loop)
+    return asyncio.new_event_loop() if _is_terminal_chat(setup) else uvloop.new_event_loop()
 
 
 async def _serve(setup: "Setup") -> None:
@@ -45,10 +58,9 @@ async def _serve(setup: "Setup") -> None:
     from bot.service.service import open_service
 
     environment, log = setup.environment, structlog.get_logger()
-    has_tokens = bool(with_bot_token(environment))
-    is_terminal_chat = not has_tokens and sys.stdin.isatty() and sys.stdout.isatty()
+    is_terminal_chat = _is_terminal_chat(setup)
     start_logs(logging.ERROR if is_terminal_chat else logging.INFO, environment.secrets)
-    if not has_tokens:
+    if not with_bot_token(environment):
         log.warning("no_platform", fix=NO_TOKENS)
     if not environment.has_claude:
         log.warning("no_api_key", fix="set ANTHROPIC_API_KEY; until then replies are passages")

@@ -28,8 +28,8 @@ SOURCE_SECONDS = 1
 REST = 8
 """How many times as long as the wiki's files took to write they then rest."""
 BUSY_SECONDS = 5
-"""How long the upkeep may rest between two steps while questions are being answered."""
-"""Questions go first. While any are open, the files rest ten times as long, up to this."""
+"""Questions go first. While any are open, filing rests this long after each answer, and the files
+rest ten times as long as usual, up to this."""
 
 
 class Maintenance:

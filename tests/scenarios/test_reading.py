@@ -163,6 +163,25 @@ async def test_a_question_in_a_crowd_gets_no_draft_and_one_after_it_does(
     assert (await bot.reply_to(third)).edits
 
 
+async def test_a_question_in_a_crowd_gets_a_draft_once_its_indicator_fails(
+    bot, chat, claude_server, monkeypatch
+):
+    monkeypatch.setattr(progress_message, "CROWD", 0)
+    monkeypatch.setattr(progress_message, "QUICK_SECONDS", 0.2)
+    await bot.start()
+    platform = bot.desk.platforms[chat.name]
+    platform.working_seconds = platform.edit_seconds = 0.1
+    writing = asyncio.Event()
+    claude_server.script(Reply(Cite("You get 25 days.", "25 days"), gate=writing))
+    question = await chat.say(LEAVE, thread=await chat.say("Anyone around?", mention=False))
+    await eventually(lambda: chat.working)
+    await asyncio.sleep(0.4)
+    chat.fail(403 if chat.name == "discord" else "no_permission", "working")
+    await eventually(lambda: any("Searching" in said.text for said in chat.replies(question)))
+    writing.set()
+    assert "25 days" in (await bot.reply_to(question)).text
+
+
 async def test_the_indicator_stands_in_for_an_empty_draft_and_cannot_fail_an_answer(
     bot, chat, claude_server, monkeypatch
 ):

@@ -77,9 +77,9 @@ class ProgressMessage:
 
     async def _keep_showing(self, indicator: Indicator) -> None:
         await asyncio.sleep(QUICK_SECONDS)
+        while self._is_crowded and indicator.is_shown:
+            await asyncio.sleep(self._chat.platform.edit_seconds)
         if indicator.is_shown:
-            if self._is_crowded:
-                return
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(INDICATOR_SECONDS - QUICK_SECONDS):
                     await self._has_news.wait()

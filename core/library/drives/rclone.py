@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -115,21 +116,25 @@ class Rclone:
         pipe = asyncio.subprocess.PIPE
         arguments = [*command, *ALWAYS, "--", *places]
         try:
-            process = await asyncio.create_subprocess_exec(
-                self._program,
-                *arguments,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=os.environ | NEWER,
-            )
+            # Not a pipe, since uvloop raises if rclone has ended before that is written to.
+            with TemporaryFile() as stdin:
+                stdin.write(given)
+                stdin.seek(0)
+                process = await asyncio.create_subprocess_exec(
+                    self._program,
+                    *arguments,
+                    stdin=stdin,
+                    stdout=pipe,
+                    stderr=pipe,
+                    env=os.environ | NEWER,
+                )
         except OSError as error:
             raise RcloneError(
                 f"{self._program} cannot be started ({error.strerror}). "
                 "Install rclone, or set drives.rclone to its path"
             ) from None
         try:
-            output, log = await asyncio.wait_for(process.communicate(given), seconds)
+            output, log = await asyncio.wait_for(process.communicate(), seconds)
         except TimeoutError:
             raise RcloneTimeout(f"rclone did not finish in {seconds:g} seconds") from None
         finally:

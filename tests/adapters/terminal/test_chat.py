@@ -55,6 +55,7 @@ def start(folder, home, claude_server):
         )
         try:
             yield Screen(ours, process)
+            assert os.get_blocking(theirs), "a terminal that does not block loses long output"
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
