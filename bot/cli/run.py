@@ -65,6 +65,8 @@ async def _serve(setup: "Setup") -> None:
     if not environment.has_claude:
         log.warning("no_api_key", fix="set ANTHROPIC_API_KEY; until then replies are passages")
 
+    # After each query or send, the loop waits this long for a thread that renders or checks text.
+    sys.setswitchinterval(0.001)
     stopped = asyncio.Event()
     loop = asyncio.get_running_loop()
     loop.add_signal_handler(signal.SIGTERM, stopped.set)
