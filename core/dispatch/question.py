@@ -27,6 +27,7 @@ from core.dispatch.replies.progress_message import ProgressMessage
 from core.dispatch.request import Answered, Request, Response
 from core.llm.errors import OverRate
 from core.llm.ledger import Ledger
+from core.memory.answers import LACKING
 from core.memory.history import open_questions
 from core.store.database import Transaction
 
@@ -111,7 +112,7 @@ async def handle_question(
                 await sessions.save(tx, Session(message.address, asker=asker.id))
         if isinstance(response, Answered):
             await answering.store(desk, tx, request, response)
-            if response.answer.outcome in open_questions.UNSETTLED:
+            if response.answer.outcome in LACKING:
                 await open_questions.add(tx, message.key)
         await inbox.finish(tx, event_key)
 

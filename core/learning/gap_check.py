@@ -21,7 +21,7 @@ from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.ledger import Charge
 from core.memory import notes
-from core.memory.answers import Outcome
+from core.memory.answers import LACKING, Outcome
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.memory.keyword_ranking import asked_terms
@@ -70,7 +70,7 @@ class Case:
 
 def is_lacking(exchange: Exchange) -> bool:
     """Tell whether an answer said that the documents lack all or part of what was asked."""
-    return exchange.answer.outcome in ("not_found", "partial")
+    return exchange.answer.outcome in LACKING
 
 
 async def due(library: Library, asked: Sequence[Exchange]) -> list[Case]:

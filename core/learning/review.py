@@ -27,7 +27,7 @@ from core.library.library import Library
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, OverBudget
 from core.memory import savings
-from core.memory.answers import Outcome
+from core.memory.answers import LACKING, Outcome
 from core.memory.evidence import open_scope
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
@@ -143,7 +143,7 @@ class Review:
         """Count the period and those before it, by what is stored of each answer."""
         db = self.library.db
         found.outcomes = await gap_check.outcomes(db, found.asked)
-        lacking = [e for e in found.asked if found.outcomes[e.id] in ("not_found", "partial")]
+        lacking = [e for e in found.asked if found.outcomes[e.id] in LACKING]
         settled = await gap_check.settled(db)
         found.unanswered = [exchange for exchange in lacking if exchange.id not in settled]
         found.settled = len(lacking) - len(found.unanswered)

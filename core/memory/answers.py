@@ -13,6 +13,8 @@ from core.llm.prices import Usage
 
 Route = Literal["repeat", "reworded", "wiki", "sources", "quotes", "none"]
 Outcome = Literal["answered", "partial", "not_found", "asked_back", "cannot", "chat"]
+LACKING = ("not_found", "partial")
+"""The outcomes of a question that the documents did not wholly answer."""
 FROM_MEMORY = ("repeat", "reworded")
 """The routes that take no call of the answering model."""
 Dependency = Literal["history", "asker", "attachment", "today", "files", "folder"]

@@ -16,7 +16,7 @@ from core.learning import gap_check, knowledge_gaps, topics
 from core.learning.formatting import count
 from core.learning.report.usage import DIRECT, Tally, UsageReport, usage_between
 from core.library.library import Library
-from core.memory.answers import day_of
+from core.memory.answers import LACKING, day_of
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
@@ -25,7 +25,6 @@ DAYS = 7
 CHANNELS = 8
 """How many of the busiest channels are looked up, to be listed by name."""
 MOST_UNANSWERED = 300
-LACKING = ("not_found", "partial")
 IN_PRIVATE = "Direct messages"
 ELSEWHERE = "Elsewhere"
 ABOUT_ELSEWHERE = "“Elsewhere” is private and quieter channels, and all other ways of asking."

@@ -119,9 +119,9 @@ def _cells(row: TextRow, ruled: Sequence[float]) -> TextRow:
         elif last.text in BULLETS and gap < 2 * line.size and " " in line.text:
             last.extend(line)  # A list inside a cell makes no column.
             last.size, last.bold = line.size, line.bold
-        elif (
-            ruled and gap > 0.3 * last.size and any(last.right < x < line.left for x in ruled)
-        ) or (gap < 0.45 * last.size and _are_two_figures(last, line)):
+        elif (ruled and gap > 0.3 * last.size and _is_ruled_between(last, line, ruled)) or (
+            gap < 0.45 * last.size and _are_two_figures(last, line)
+        ):
             cells.append(line)
         elif gap < 0.45 * last.size and line.size < 0.8 * last.size and line.text[0] == "(":
             last.extend(line)  # A footnote mark, and no negative figure.

@@ -5,13 +5,13 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from core.memory.answers import LACKING
 from core.memory.history import exchanges
 from core.memory.history.exchanges import Exchange
 from core.store.database import Queries
 
 DAY = 86400
 OPEN_DAYS = 14
-UNSETTLED = ("not_found", "partial")
 MOST_TRIES = 3
 """How often the answering model may try one question again."""
 
@@ -30,7 +30,7 @@ async def add(db: Queries, message: str) -> None:
     One that the bot met with silence has no session, and is left out.
     """
     exchange = await exchanges.of_message(db, message)
-    if exchange and exchange.scope.session and exchange.answer.outcome in UNSETTLED:
+    if exchange and exchange.scope.session and exchange.answer.outcome in LACKING:
         await db.execute("INSERT OR IGNORE INTO open_questions (trace) VALUES (?)", exchange.id)
 
 
