@@ -102,4 +102,4 @@ async def _spare_the_collector(is_ready: "asyncio.Event") -> None:
 
     await is_ready.wait()
     gc.freeze()
-    gc.set_threshold(10_000)
+    gc.set_threshold(50_000)

@@ -1,6 +1,5 @@
 """Answers a question from the library, with citations that code has checked."""
 
-import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from core.agent.citations.checked_answer import CheckedAnswer
 from core.agent.context import AnswerContext
 from core.agent.fallback.passages_only import INTRODUCTION, best_quotes, passages_reply
 from core.agent.first_request import first_message, prepare
-from core.agent.first_search import first_search
+from core.agent.first_search import first_search, searched_turns
 from core.agent.loop import Loop
 from core.agent.method import Method
 from core.agent.options import AgentOptions
@@ -124,9 +123,7 @@ class Agent:
         names_asker = question_cues.mentions(said, question.name)
         if names_asker or question_cues.is_about_asker(question.text):
             trace.depends_on.add("asker")
-        trace.rested_on = await asyncio.to_thread(
-            checksums_by_document, _rested_on(context, checked)
-        )
+        trace.rested_on = checksums_by_document(_rested_on(context, checked))
         # Whatever is said next in a cited thread or run may correct it.
         trace.covered |= {c.evidence.document for c in citations if c.evidence and c.message}
         # A reply that cites the folder is no small talk, whatever it calls itself.
@@ -150,7 +147,9 @@ class Agent:
         question = context.question
         if self._method.first_search is None or question_cues.is_greeting(question.text):
             return []
-        named = await self._library.search.asked_about(question.scope, question.text)
+        turns = searched_turns(question.history)
+        context.analysis = await self._library.search.analyse(question.scope, question.text, turns)
+        named = context.analysis.asked_about
         context.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
         context.searched(answers.SearchQuery(question.text))
         return list((await self.search(question)).hits)

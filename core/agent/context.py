@@ -16,6 +16,7 @@ from core.figures.matching import Source
 from core.library.attachments import Attachment
 from core.library.documents import Document, Hit, Passage
 from core.library.library import Library
+from core.library.search.question_analysis import QuestionAnalysis
 from core.llm.claude import Claude
 from core.llm.messages import Block
 from core.memory.answers import AnswerFile, SearchQuery, Trace
@@ -49,6 +50,8 @@ class AnswerContext:
     """The thread's earlier answers and other bots' posts, which support nothing by themselves."""
     outlines: dict[str, list[str]] = field(default_factory=dict)
     """The lines of the outlines that came with the question, by path."""
+    analysis: QuestionAnalysis = field(default_factory=QuestionAnalysis)
+    """What the first search made of the question."""
     unreadable: list[Document] = field(default_factory=list)
     """Documents that were asked about, and whose text is missing."""
     images: list[pictures.ShownPicture] = field(default_factory=list)

@@ -36,14 +36,14 @@ async def prepare(
 ) -> tuple[list[Hit], list[Document]]:
     """Improve on the first search where need be, and choose the named documents to show."""
     question = context.question
-    turns = searched_turns(question.history)
     if linked := await linked_documents(context):
         within = await hits_within(context, linked)
         # The first search went by the words of the address, which say little.
         text, limit = without_links(question.text, linked), context.options.passages
+        turns = searched_turns(question.history)
         others = await context.library.search.find(question.scope, text, turns, limit=limit)
         return list(dict.fromkeys([*within, *others])), to_show(list(linked.values()), within)
-    meant = await context.library.search.meant(question.scope, question.text, turns)
+    meant = context.analysis.meant
     better = await search_better(claude, context, hits, without_outdated(meant, hits))
     return better, to_show(meant, better)
 
@@ -62,8 +62,7 @@ async def first_message(
         named = [hit.document for hit in (*earlier.hits, *hits) if hit.document.pages][:1]
     sure, linked = named, await linked_documents(context)
     if named and not linked and not page_numbers(question.text):
-        turns = searched_turns(question.history)
-        sure = await context.library.search.surely_meant(question.scope, question.text, turns)
+        sure = context.analysis.surely_meant
     found = await with_conversations(context, [*hits, *earlier.hits])
     blocks = [
         *await _memory(context),

@@ -13,7 +13,7 @@ from core.agent.context import AnswerContext
 from core.agent.method import Method
 from core.agent.request_bound import BLOCK_SHARE, cut_text, fitted
 from core.agent.tools.runner import run_tools
-from core.agent.tools.tool import definition
+from core.agent.tools.tool import definition, size_of
 from core.chat.progress import Thinking
 from core.llm.claude import Claude
 from core.llm.errors import ClaudeError, ClaudeUnavailable, UnusableOutput
@@ -50,7 +50,7 @@ class Loop(StreamListener):
         self._system = [cut_text(part, self._longest_block) for part in system]
         self._tools = [definition(tool) for tool in method.tools]
         self._messages: list[Block] = []
-        self._fixed_tokens = estimate_tokens([self._system, self._tools])
+        self._fixed_tokens = estimate_tokens(self._system) + sum(map(size_of, method.tools))
         self._message_tokens = 0
         self._checker = Checker(context, method.checks_figures)
         self._draft = Draft(context, self._checker, self._messages)

@@ -11,6 +11,9 @@ from core.dispatch.access_settings import AccessOptions, Served
 from core.dispatch.served_places import PathsByPlace
 from core.library.folder.restrictions import Restrictions
 
+UNLISTED = Served.model_construct(place="")
+"""The entry for a place that is served without one."""
+
 
 class Denied(Exception):
     """Someone may not be answered here. The message is the reply to them, in Markdown."""
@@ -159,7 +162,7 @@ class Gate:
                 "`threadlore.toml`:\n"
                 f'```toml\n[[served]]\nplace = "{channel.place}"\n```'
             )
-        served = served or Served.model_construct(place="")
+        served = served or UNLISTED
         if shared and not served.shared:
             raise Denied("I can't answer in a channel that is shared with another organisation.")
         if served.paths is None:
@@ -178,7 +181,7 @@ class Gate:
     def _in_direct_message(self, platform: Platform, places: set[str], guest: bool) -> Served:
         entries = [self._served[place] for place in sorted(places) if place in self._served]
         if not entries and platform.name in ALWAYS_SERVED:
-            unlisted = Served.model_construct(place="")
+            unlisted = UNLISTED
             for place in sorted(places):
                 unlisted = self._narrowed(unlisted, place)
             entries = [unlisted]

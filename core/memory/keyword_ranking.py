@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from functools import lru_cache
 
 from core.library.search.engine import keywords
 
@@ -12,7 +13,13 @@ MOST_TERMS = 32
 
 def asked_terms(text: str) -> set[str]:
     """Return the first distinct keywords of a question."""
-    return set(list(dict.fromkeys(keywords(text[:LONGEST])))[:MOST_TERMS])
+    return set(_first_keywords(text[:LONGEST].strip()))
+
+
+@lru_cache(256)
+def _first_keywords(text: str) -> list[str]:
+    # The cache, the wiki, the notes and the saved answers each ask for those of one question.
+    return list(dict.fromkeys(keywords(text)))[:MOST_TERMS]
 
 
 def stored_terms(*texts: str) -> str:

@@ -84,11 +84,6 @@ class _ThreadConnection:
             return done.result(LOOP_SECONDS)
         return await asyncio.wrap_future(done)
 
-    async def write_here(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run work on the event loop, unless the thread still has some to do first."""
-        await self._turns.give_way()
-        return work(self._connection) if self.is_idle else await self.write(work)
-
     def run(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._submit(work))
 
@@ -102,11 +97,23 @@ class _ThreadConnection:
         await asyncio.shield(closed)
 
 
+class _HeldConnection:
+    """A connection that already holds the write lock, and does its work on the event loop."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._turns = _Turns()
+
+    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        await self._turns.give_way()
+        return work(self._connection)
+
+
 class Transaction(Queries):
     """Runs queries inside one open transaction, whose reads see its own writes."""
 
-    def __init__(self, connection: _ThreadConnection, is_small: bool = False) -> None:
-        self._write = connection.write_here if is_small else connection.write
+    def __init__(self, connection: _ThreadConnection | _HeldConnection) -> None:
+        self._write = connection.write
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self._write(lambda writer: writer.execute(sql, values).fetchall())
@@ -170,13 +177,17 @@ class Database(Queries):
     async def transaction(self, is_small: bool = False) -> AsyncIterator[Transaction]:
         """Commit the block's writes together, or none of them if it fails or is cancelled.
 
-        If it `is_small`, its statements run on the event loop, so each must be sure to be short.
-        Its beginning and its commit may wait for a lock or the disk, and never run there.
+        If it `is_small`, it runs on the event loop unless it would have to wait, so each of its
+        statements must be sure to be short.
         """
         async with self._writing:
+            if is_small and self._writer.is_idle and self._loop_writer.begin():
+                with self._loop_writer.connection as connection:
+                    yield Transaction(_HeldConnection(connection))
+                return
             try:
                 await Transaction(self._writer).execute("BEGIN IMMEDIATE")
-                yield Transaction(self._writer, is_small)
+                yield Transaction(self._writer)
                 await self._writer.write(sqlite3.Connection.commit)
             except BaseException:
                 # A cancelled statement still runs, and would leave the transaction open.

@@ -31,31 +31,40 @@ class LoopWriter:
     """Runs short writes on a connection that never waits for a lock."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self.connection = connection
         self._writes = 0
         connection.execute("PRAGMA wal_autocheckpoint = 0")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_ROW)
 
-    def execute(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
-        """Commit one statement and return its rows, or change nothing and return None.
+    def begin(self) -> bool:
+        """Begin a transaction, or return False.
 
         A checkpoint waits for the disk, so this connection makes none. It declines a write now and
         then, which lets the connection that takes over make one.
         """
         self._writes += 1
         if self._writes % WRITES_TO_A_CHECKPOINT == 0:
-            return None
+            return False
+        if _attempt(self.connection, "BEGIN IMMEDIATE", ()) is None:
+            self.connection.rollback()
+            return False
+        return True
+
+    def execute(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
+        """Commit one statement and return its rows, or change nothing and return None."""
         # What is deleted is overwritten, however large it is. Others manage their own transaction.
         if not sql.lstrip().startswith(("INSERT", "REPLACE", "UPDATE")):
             return None
         # On its own, a statement may be interrupted after it has committed, and then run twice.
-        if _attempt(self._connection, "BEGIN IMMEDIATE", ()) is None:
-            self._connection.rollback()
+        if not self.begin():
             return None
-        with self._connection:
-            rows = _attempt(self._connection, sql, values)
+        with self.connection:
+            usual = self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_ROW)
+            try:
+                rows = _attempt(self.connection, sql, values)
+            finally:
+                self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual)
             if rows is None:
-                self._connection.rollback()
+                self.connection.rollback()
         return rows
 
 

@@ -146,7 +146,7 @@ async def test_a_question_that_keeps_failing_is_given_up_and_blocks_nothing(
 async def limit_pages(db, most):
     """The limit belongs to a connection, and two of them write."""
     await db.execute(f"PRAGMA max_page_count = {most}")
-    db._loop_writer._connection.execute(f"PRAGMA max_page_count = {most}").fetchall()
+    db._loop_writer.connection.execute(f"PRAGMA max_page_count = {most}").fetchall()
 
 
 async def test_a_full_disk_loses_nothing_that_was_accepted(bot, chat, claude_server):

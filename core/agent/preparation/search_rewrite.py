@@ -54,7 +54,7 @@ async def search_better(
     question, search = context.question, context.library.search
     if not claude.available:
         return list(hits)
-    language = await search.language_to_search_in(question.scope, question.text)
+    language = context.analysis.language
     if not (language or is_buried(question.text) or await _has_abbreviation(context, hits)):
         return list(hits)
     written = await judge(

@@ -63,6 +63,12 @@ def definition(tool: type[Tool]) -> Block:
     return {"name": tool.name, "description": description, "input_schema": schema}
 
 
+@cache
+def size_of(tool: type[Tool]) -> int:
+    """Estimate the tokens that a tool's definition adds to a request."""
+    return estimate_tokens(definition(tool))
+
+
 def count_fitting(texts: Iterable[str], tokens: int) -> int:
     """Count how many of the first texts fit in `tokens`. The very first always does."""
     count = 0

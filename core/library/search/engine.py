@@ -14,10 +14,9 @@ import numpy as np
 from core.access import Scope
 from core.library.catalog import Catalog, as_passage
 from core.library.documents import Document, Hit
-from core.library.search.catalog_cache import CatalogCache, CatalogView
+from core.library.search.catalog_cache import CatalogCache
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
-from core.library.search.keyword.main_language import language_to_search_in
 from core.library.search.keyword.occurrences import (
     Candidates,
     Listing,
@@ -26,9 +25,10 @@ from core.library.search.keyword.occurrences import (
 )
 from core.library.search.keyword.terms import keywords, terms
 from core.library.search.named.mentions import Mentions
-from core.library.search.named.named_documents import NamedDocument, is_asked_about, is_meant
+from core.library.search.named.named_documents import NamedDocument
 from core.library.search.named.named_pages import end_pages, page_numbers, pages_meant
 from core.library.search.options import SearchOptions
+from core.library.search.question_analysis import QuestionAnalysis, analysis_of
 from core.library.search.ranking import Candidate, Ranking
 from core.library.search.vector.embedding import VectorIndexer
 from core.library.search.vector.encoder import Floats
@@ -180,35 +180,20 @@ class SearchEngine:
 
     async def named(self, scope: Scope, question: str) -> list[Document]:
         """Returns the documents that the question may name, best first, unreadable ones too."""
-        return await self._named(scope, question, (), lambda view, named: True)
+        return list((await self.analyse(scope, question)).named)
 
-    async def meant(
+    async def analyse(
         self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
-    ) -> list[Document]:
-        """Returns the documents that the question or its thread names best, and not by chance."""
-        return await self._named(scope, question, history, lambda view, named: is_meant(named))
+    ) -> QuestionAnalysis:
+        """Works out which documents a question names, and in which language to search for it."""
 
-    async def surely_meant(
-        self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
-    ) -> list[Document]:
-        """Returns the documents that are named by more than words which are also their subject."""
-        return await self._named(scope, question, history, lambda view, named: named.sure)
+        def analyse() -> QuestionAnalysis:
+            seen = self._catalog_cache.view(scope.without_history)
+            earlier = [text for role, text in history if role == "user"]
+            searcher = self._keyword_index.searcher()
+            return analysis_of(Ranking(searcher, None, self.weights, seen, seen, question, earlier))
 
-    async def asked_about(self, scope: Scope, question: str) -> list[Document]:
-        """Returns the documents whose own file names the question uses."""
-        return await self._named(scope, question, (), is_asked_about)
-
-    async def language_to_search_in(self, scope: Scope, question: str) -> str:
-        """Returns the language of most documents in scope, if the question is in another."""
-
-        def compare() -> str:
-            searcher, among = (
-                self._keyword_index.searcher(),
-                self._catalog_cache.view(scope.without_history).selection,
-            )
-            return language_to_search_in(searcher, among, question) if searcher else ""
-
-        return await self._on_search_thread(compare)
+        return await self._on_search_thread(analyse)
 
     async def uncommon(self, words: Sequence[str]) -> list[str]:
         """Returns the words that the embedding model does not know whole, or none without one."""
@@ -267,22 +252,6 @@ class SearchEngine:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
         self._vector_thread.shutdown(wait=False)
-
-    async def _named(
-        self,
-        scope: Scope,
-        question: str,
-        history: Sequence[tuple[str, str]],
-        counts: Callable[[CatalogView, NamedDocument], bool],
-    ) -> list[Document]:
-        def recognise() -> list[Document]:
-            seen = self._catalog_cache.view(scope.without_history)
-            searcher = self._keyword_index.searcher()
-            earlier = [text for role, text in history if role == "user"]
-            ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
-            return [named.entry.document for named in ranking.named() if counts(seen, named)]
-
-        return await self._on_search_thread(recognise)
 
     async def _on_search_thread(self, work: Callable[[], T]) -> T:
         """Runs work on the search thread, after bringing the catalog cache up to date."""

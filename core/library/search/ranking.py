@@ -75,6 +75,11 @@ class Ranking:
         """Returns the documents that the question or its thread names, best first."""
         return self._naming[0]
 
+    @cached_property
+    def named_alone(self) -> list[NamedDocument]:
+        """The documents that the question names without its thread."""
+        return self._find_named(Mentions.of(self.question))
+
     def mentions(self) -> Mentions:
         """Returns the question's name tokens, and the thread's where they name its document."""
         return self._naming[1]
@@ -131,7 +136,7 @@ class Ranking:
         A follow-up that names nothing is still about the document that the thread named.
         """
         asked = own = Mentions.of(self.question)
-        found = self._find_named(own)
+        found = self.named_alone
         for text, _ in self._earlier:
             if found and found[0].sure:
                 break

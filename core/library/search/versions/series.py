@@ -29,9 +29,11 @@ def present_first(ranked: Sequence[Ranked], asked: Mentions) -> list[Ranked]:
             series[version.base_name, version.folder].append((candidate, passage))
     scores = {}
     for (best, passage), *rest in series.values():
-        if present := _present(best, passage, rest, asked):
+        if rest and (present := _present(best, passage, rest, asked)):
             scores[present.passage] = best.score / BESIDE
-    lifted = [(replace(c, score=scores.get(c.passage, c.score)), p) for c, p in ranked]
+    lifted = [
+        (replace(c, score=scores[c.passage]) if c.passage in scores else c, p) for c, p in ranked
+    ]
     return sorted(lifted, key=lambda pair: -pair[0].score)
 
 
