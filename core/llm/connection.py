@@ -7,7 +7,7 @@ import importlib
 import json
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import anthropic
 import structlog
@@ -16,14 +16,15 @@ from pydantic import BaseModel
 from core.llm.errors import ClaudeUnavailable, Trouble
 from core.llm.messages import (
     CACHE,
+    Block,
     ModelReply,
     ModelRequest,
     StreamListener,
-    estimate_tokens,
     text_block,
 )
 from core.llm.prices import Usage
 from core.llm.providers import NEEDED_MODULES, Provider
+from core.llm.streamed_reply import StreamedReply
 
 API_URL = "https://api.anthropic.com"
 # The SDK obeys `retry-after` however long it is.
@@ -102,21 +103,20 @@ class ClaudeConnection:
         through_tool = request.output and not self._provider.has_structured_output(request.model)
         if through_tool:
             parameters = _with_output_tool(parameters)
-        async with contextlib.AsyncExitStack() as stack:
-            try:
-                async with asyncio.timeout(OPENING_SECONDS):
-                    stream = await stack.enter_async_context(
-                        self._client.messages.stream(**parameters)
-                    )
-            except (anthropic.APIError, TimeoutError) as error:
-                raise _translate_error(error) from error
-            except Exception as error:
-                # Credentials are found only now, and each cloud's library has errors of its own.
-                if not self._provider.is_cloud:
-                    raise
-                log.warning("claude_not_set_up", error=type(error).__name__)
-                raise ClaudeUnavailable("not_set_up", str(error)) from error
-            reply = await _read_stream(stream, listener, meter)
+        try:
+            async with asyncio.timeout(OPENING_SECONDS):
+                messages = self._client.messages.with_raw_response
+                response = await messages.create(**parameters, stream=True)
+        except (anthropic.APIError, TimeoutError) as error:
+            raise _translate_error(error) from error
+        except Exception as error:
+            # Credentials are found only now, and each cloud's library has errors of its own.
+            if not self._provider.is_cloud:
+                raise
+            log.warning("claude_not_set_up", error=type(error).__name__)
+            raise ClaudeUnavailable("not_set_up", str(error)) from error
+        async with await response.parse(to=anthropic.AsyncStream[object]) as events:
+            reply = await _read_stream(events, listener, meter)
         return _from_output_tool(reply) if through_tool else reply
 
 
@@ -176,33 +176,19 @@ def _from_output_tool(reply: ModelReply) -> ModelReply:
 
 
 async def _read_stream(
-    stream: anthropic.AsyncMessageStream, listener: StreamListener, meter: Meter
+    events: anthropic.AsyncStream[object], listener: StreamListener, meter: Meter
 ) -> ModelReply:
-    content, stop_reason, written = [], None, 0
+    reply = StreamedReply(listener)
     try:
-        async for event in stream:
-            if event.type == "thinking":
-                listener.think(event.thinking)
-            elif event.type == "content_block_stop":
-                content.append(json.loads(event.content_block.to_json(indent=None)))
-                listener.write(content[-1])
-            elif event.type == "content_block_delta":
-                # Output is counted only at the end, which a broken stream never reaches.
-                written += estimate_tokens(getattr(event.delta, "text", None))
-                meter.usage = replace(meter.usage, output=written)
-            elif event.type in ("message_start", "message_delta"):
-                message = stream.current_message_snapshot
-                meter.usage, stop_reason = _usage(message.usage), message.stop_reason
+        async for event in events:
+            reply.add(cast(Block, event))
     except anthropic.APIError as error:
         raise Interrupted(getattr(error, "type", None) or type(error).__name__) from error
-    if stop_reason in (None, "schema_enforcement_failed"):
-        raise Interrupted(stop_reason or "ended early")
-    return ModelReply(str(stop_reason), content)
-
-
-def _usage(usage: anthropic.types.Usage) -> Usage:
-    written, read = usage.cache_creation_input_tokens, usage.cache_read_input_tokens
-    return Usage(usage.input_tokens, written or 0, read or 0, usage.output_tokens)
+    finally:
+        meter.usage = reply.usage
+    if reply.stop_reason in (None, "schema_enforcement_failed"):
+        raise Interrupted(reply.stop_reason or "ended early")
+    return ModelReply(str(reply.stop_reason), reply.content)
 
 
 def _parameters(request: ModelRequest) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from core.figures.extraction import find_figures
 from core.figures.figure import Amount, Figure
@@ -45,26 +46,39 @@ def difference(asked: str, earlier: str, answer: str, passages: Sequence[str]) -
 
 def plain_difference(asked: str, earlier: str) -> str | None:
     """Name a difference that shows in the two questions alone, or return None."""
-    if set(addresses_in(asked)) != set(addresses_in(earlier)):
+    one, other = _particulars(asked), _particulars(earlier)
+    if one.links != other.links:
         return "link"
-    if not _have_same_figures(asked, earlier):
+    if one.weekdays != other.weekdays or not _agree_in_all(one.figures, other.figures):
         return "figure"
-    if len(NEGATION.findall(asked)) != len(NEGATION.findall(earlier)):
+    if one.negations != other.negations:
         return "negation"
     return None
 
 
-def _have_same_figures(one: str, other: str) -> bool:
-    """Compare numbers, dates, times and weekdays by what they mean: `two` is `2`."""
-    if set(WEEKDAY.findall(one.lower())) != set(WEEKDAY.findall(other.lower())):
-        return False
-    ours, theirs = _figures(one), _figures(other)
+class Particulars(NamedTuple):
+    """What two questions must have in common to be the same."""
+
+    links: set[str]
+    weekdays: set[str]
+    figures: list[Figure]
+    negations: int
+
+
+@lru_cache(2000)
+def _particulars(text: str) -> Particulars:
+    """Read a question once, since it is compared with many others."""
+    links, weekdays = set(addresses_in(text)), set(WEEKDAY.findall(text.lower()))
+    return Particulars(links, weekdays, _figures(text), len(NEGATION.findall(text)))
+
+
+def _agree_in_all(ours: list[Figure], theirs: list[Figure]) -> bool:
+    """Compare numbers, dates and times by what they mean: `two` is `2`."""
     return all(any(_agree(a, b) for b in theirs) for a in ours) and all(
         any(_agree(a, b) for a in ours) for b in theirs
     )
 
 
-@lru_cache(2000)
 def _figures(text: str) -> list[Figure]:
     """Leave out a bare `one`, which seldom counts anything."""
     return [

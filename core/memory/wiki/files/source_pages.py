@@ -5,7 +5,9 @@ import contextlib
 import math
 import shutil
 import time
+from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import structlog
@@ -20,10 +22,48 @@ from core.store.home import write_atomically
 log = structlog.get_logger()
 
 
-async def settle(library: Library, scope: Scope, root: Path, seconds: float = math.inf) -> bool:
+@dataclass(slots=True)
+class Backlog:
+    """The pages that one call leaves to the next, which then need not list every document again."""
+
+    made_for: tuple[Scope, int] | None = None
+    """The scope and the folder's revision for which it holds."""
+    pages: deque[tuple[str, Document, str]] = field(default_factory=deque)
+    """Each page's name, its document, and which reading of that it is to show."""
+
+
+async def settle(
+    library: Library,
+    scope: Scope,
+    root: Path,
+    seconds: float = math.inf,
+    backlog: Backlog | None = None,
+) -> bool:
     """Remove all stale pages and write the new ones. Return whether `seconds` were enough."""
-    db = library.db
+    db, backlog = library.db, backlog or Backlog()
     deadline = time.monotonic() + seconds
+    state = (scope, await library.catalog.files_revision())
+    if not (backlog.pages and backlog.made_for == state and root.is_dir()):
+        backlog.pages, backlog.made_for = await _remove_stale(library, scope, root), state
+    while backlog.pages and time.monotonic() <= deadline:
+        name, document, reading = backlog.pages[0]
+        # Listed first, so that a crash leaves no file that nothing would remove.
+        await db.execute("REPLACE INTO source_views VALUES (?, '')", name)
+        passages = await library.catalog.passages(scope, document)
+        await asyncio.to_thread(_write, root / name, document, passages)
+        await db.execute("REPLACE INTO source_views VALUES (?, ?)", name, reading)
+        backlog.pages.popleft()
+        # A question that is waiting goes first.
+        if seconds < math.inf and await inbox.depth(db):
+            break
+    return not backlog.pages
+
+
+async def _remove_stale(
+    library: Library, scope: Scope, root: Path
+) -> deque[tuple[str, Document, str]]:
+    """Remove the stale pages, and return those that are then missing."""
+    db = library.db
     written = {row["name"]: row["reading"] for row in await db.rows("SELECT * FROM source_views")}
     if not (written and root.is_dir()):
         written = {}
@@ -40,19 +80,7 @@ async def settle(library: Library, scope: Scope, root: Path, seconds: float = ma
         await asyncio.to_thread(_remove, root, stale)
         async with db.transaction() as tx:
             await tx.execute_many("DELETE FROM source_views WHERE name = ?", [(n,) for n in stale])
-    for name in sorted(wanted.keys() - current):
-        if time.monotonic() > deadline:
-            return False
-        document, reading = wanted[name]
-        # Listed first, so that a crash leaves no file that nothing would remove.
-        await db.execute("REPLACE INTO source_views VALUES (?, '')", name)
-        passages = await library.catalog.passages(scope, document)
-        await asyncio.to_thread(_write, root / name, document, passages)
-        await db.execute("REPLACE INTO source_views VALUES (?, ?)", name, reading)
-        # A question that is waiting goes first.
-        if seconds < math.inf and await inbox.depth(db):
-            deadline = 0
-    return True
+    return deque((name, *wanted[name]) for name in sorted(wanted.keys() - current))
 
 
 def _clear(root: Path) -> None:

@@ -33,6 +33,7 @@ class WikiFiles:
         self._library = library
         self._home = home
         self._wiki = WikiPage(library)
+        self._unwritten = source_pages.Backlog()
 
     async def settle(self, source_seconds: float = math.inf) -> None:
         """Rewrite each file that is behind, spending at most `source_seconds` on `sources/`."""
@@ -54,7 +55,13 @@ class WikiFiles:
             "index.md": (_page(partial(_index, library), scope), ["folder", "summaries"]),
             "queries.md": (_page(partial(_queries, library), scope), ["questions"]),
             "sources": (
-                partial(source_pages.settle, library, scope, seconds=source_seconds),
+                partial(
+                    source_pages.settle,
+                    library,
+                    scope,
+                    seconds=source_seconds,
+                    backlog=self._unwritten,
+                ),
                 ["folder"],
             ),
         }
