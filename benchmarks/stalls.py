@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.results import Result
@@ -23,7 +24,7 @@ from core.chat.sending import outbox
 from core.library.library import Library, LibraryOptions, open_library
 from core.store.database import open_database
 from core.store.home import Home
-from tests.servers.claude import Cite, Reply, Request
+from tests.servers.claude import Cite, Reply, Request, Use
 from tests.waiting import eventually
 
 LOG_BYTES = 100_000_000
@@ -43,27 +44,46 @@ TEXTS = {
     "20,000 `<`": "<" * 20_000,
     "20,000 characters of `![`": "![" * 10_000,
 }
+TOOLS = {
+    "with `outline` on": Use("outline", document="large.log"),
+    "with `read` for a section of": Use("read", document="large.log", section="Errors"),
+    "with `read_whole` on": Use("read_whole", document="large.log"),
+    "with `look` on": Use("look", document="large.log", page=1),
+    "with `find` in": Use("find", text="finished request"),
+    "with `changes` on": Use("changes", days=1),
+}
+
+T = TypeVar("T")
 
 
 async def measure(data: Path) -> list[Result]:
     async with _serving() as (stage, library):
         await _ask(stage, library, "What does the welcome say?")
-        idle = await _longest_stall(stage, partial(asyncio.sleep, 2))
+        idle, _ = await _longest_stall(stage, partial(asyncio.sleep, 2))
         cases = {f"a CSV with {name}": f"What is the {w} sum?" for name, (w, _) in SHEETS.items()}
         results = []
-        for name, text in (cases | TEXTS).items():
-            messages: list[int] = []
-            stall = await _longest_stall(stage, partial(_ask, stage, library, text, messages))
+
+        async def add_stall(what: str, work: Callable[[], Awaitable[int]]) -> None:
+            stall, messages = await _longest_stall(stage, work)
             results.append(
                 Result(
-                    f"The loop's longest stall, asked about {name}",
-                    f"{stall * 1000:.0f} ms, messages: {max(messages)}",
+                    f"The loop's longest stall, {what}",
+                    f"{stall * 1000:.0f} ms, messages: {messages}",
                     f"{idle * 1000:.0f} ms when idle",
                     f"under 100 ms, and at most {MOST_MESSAGES} messages",
-                    stall < 0.1 and 0 < max(messages) <= MOST_MESSAGES,
+                    stall < 0.1 and 0 < messages <= MOST_MESSAGES,
                 )
             )
-        return [*results, await _edit_beside_a_log(library)]
+
+        for name, text in (cases | TEXTS).items():
+            await add_stall(f"asked about {name}", partial(_ask, stage, library, text))
+        results.append(await _edit_beside_a_log(library))
+        await add_stall("when that log grows", partial(_append_to_log, stage, library))
+        for number, (name, use) in enumerate(TOOLS.items()):
+            stage.claude.respond = partial(_use_first, use)
+            question = f"What does large.log say of worker {number}?"
+            await add_stall(f"{name} that log", partial(_ask, stage, library, question))
+        return results
 
 
 @asynccontextmanager
@@ -86,23 +106,23 @@ async def _serving() -> AsyncIterator[tuple[Stage, Library]]:
                 yield stage, library
 
 
-async def _ask(stage: Stage, library: Library, text: str, counts: list[int] | None = None) -> None:
+async def _ask(stage: Stage, library: Library, text: str) -> int:
     """Asks with the slash command, whose reply repeats the question, and counts the messages."""
 
     async def is_idle() -> bool:
         return not await inbox.depth(library.db) and not await outbox.depth(library.db)
 
-    slack, discord = stage.chats
+    (slack, discord), counts = stage.chats, []
     for chat, longest in ((slack, len(text)), (discord, 6000)):
         before = len(chat.posts())
         await chat.slash(text[:longest])
         await eventually(lambda chat=chat, before=before: len(chat.posts()) > before, seconds=300)
         await eventually(is_idle, seconds=300)
-        if counts is not None:
-            counts.append(len(chat.posts()) - before)
+        counts.append(len(chat.posts()) - before)
+    return max(counts)
 
 
-async def _longest_stall(stage: Stage, work: Callable[[], Awaitable[None]]) -> float:
+async def _longest_stall(stage: Stage, work: Callable[[], Awaitable[T]]) -> tuple[float, T]:
     url, done = (stage.bot.home / "health.url").read_text().strip(), threading.Event()
 
     def probe() -> float:
@@ -115,10 +135,10 @@ async def _longest_stall(stage: Stage, work: Callable[[], Awaitable[None]]) -> f
 
     probing = asyncio.create_task(asyncio.to_thread(probe))
     try:
-        await work()
+        result = await work()
     finally:
         done.set()
-    return await probing
+    return await probing, result
 
 
 async def _edit_beside_a_log(library: Library) -> Result:
@@ -153,6 +173,23 @@ async def _edit_beside_a_log(library: Library) -> Result:
         "under 10 s",
         max(waits) < 10,
     )
+
+
+async def _append_to_log(stage: Stage, library: Library) -> int:
+    """Adds a line, waits until it is found, and asks about it."""
+    with (library.folder / "large.log").open("a") as log:
+        log.write("\nThe yak has come.\n")
+
+    async def is_found() -> bool:
+        await asyncio.sleep(0.5)
+        return any("yak" in hit.passage.text for hit in await library.search.find(Scope(), "yak"))
+
+    await eventually(is_found, seconds=600)
+    return await _ask(stage, library, "Has the yak come?")
+
+
+def _use_first(use: Use, request: Request) -> Reply:
+    return Reply(use) if len(request.body["messages"]) == 1 else _cite_first(request)
 
 
 def _cite_first(request: Request) -> Reply:

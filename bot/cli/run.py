@@ -97,9 +97,10 @@ async def _spare_the_collector(is_ready: "asyncio.Event") -> None:
     """Keep what the start has loaded out of garbage collection, and collect less often.
 
     A full collection would otherwise walk every module of the SDKs, and stall all questions.
+    Survivors move on after two collections, so that no young generation grows large.
     """
     import gc
 
     await is_ready.wait()
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 1)

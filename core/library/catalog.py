@@ -23,6 +23,7 @@ from core.store.state import get_state, set_state
 REVISION = "folder.revision"
 FILES_REVISION = "folder.files_revision"
 OPENING = 80
+MANY_ROWS = 500
 IS_FILE = f"(path < '{HISTORY}/' OR path >= '{HISTORY}0')"
 """Leaves channel history out of a query. "0" is the character after "/"."""
 DOCUMENTS = """
@@ -84,7 +85,10 @@ class Catalog:
     async def passages(
         self, scope: Scope, document: Document, pages: range | None = None
     ) -> list[Passage]:
-        """Return a document's passages in order: all of them, or those on these pages."""
+        """Return a document's passages in order: all of them, or those on these pages.
+
+        There can be a hundred thousand, so go through all of them only on a thread.
+        """
         if not scope.sees(document.path, document.kept_under):
             return []
         if pages:
@@ -96,7 +100,13 @@ class Catalog:
         else:
             sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
             rows = await self._db.rows(sql, document.content)
-        return [as_passage(row) for row in rows]
+        return await as_passages(rows)
+
+    async def opening(self, scope: Scope, document: Document, count: int) -> list[Passage]:
+        """Return a document's first passages."""
+        if not scope.sees(document.path, document.kept_under):
+            return []
+        return await self.passages_of_content(document.content, range(count))
 
     async def text_bytes(self, documents: Sequence[Document]) -> int:
         """Return the size of the documents' text. Pass only documents that are in scope."""
@@ -140,8 +150,7 @@ class Catalog:
 
     async def outline(self, scope: Scope, document: Document) -> list[Section]:
         """Divide a document into sections by its headings, or by page where it has none."""
-        passages = await self.passages(scope, document)
-        return [_section(list(run)) for _, run in groupby(passages, lambda p: p.headings or p.page)]
+        return await asyncio.to_thread(sections_of, await self.passages(scope, document))
 
     async def locate(self, scope: Scope, evidence: Evidence) -> Hit | None:
         """Find where evidence stands now. Return None if it changed, went or is out of scope.
@@ -341,6 +350,17 @@ def as_passage(row: sqlite3.Row) -> Passage:
         description=row["description"] or "",
         link=row["link"],
     )
+
+
+async def as_passages(rows: Sequence[sqlite3.Row]) -> list[Passage]:
+    """Convert rows of the table `passages`, on a thread if they are many."""
+    passages = map(as_passage, rows)
+    return await asyncio.to_thread(list, passages) if len(rows) > MANY_ROWS else list(passages)
+
+
+def sections_of(passages: Sequence[Passage]) -> list[Section]:
+    """Divide passages into sections by their headings, or by page where they have none."""
+    return [_section(list(run)) for _, run in groupby(passages, lambda p: p.headings or p.page)]
 
 
 def _section(passages: list[Passage]) -> Section:

@@ -39,7 +39,7 @@ async def hits_within(context: AnswerContext, linked: dict[str, Document]) -> li
         found = await library.search.find(scope, text, within=[document.path], limit=limit)
         if not found:
             label = await library.search.label(scope, document)
-            opening = (await library.catalog.passages(scope, document))[:limit]
+            opening = await library.catalog.opening(scope, document, limit)
             found = [Hit(document, passage, label) for passage in opening]
         hits += found
     return hits

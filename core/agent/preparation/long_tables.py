@@ -33,7 +33,7 @@ class LongTables:
         ranked = [passage.ordinal for passage in best_first]
         left_out = set()
         for table in self.tables:
-            ordinals = {passage.ordinal for passage in table}
+            ordinals = range(table[0].ordinal, table[-1].ordinal + 1)
             left_out.update([ordinal for ordinal in ranked if ordinal in ordinals][1:])
         return left_out
 

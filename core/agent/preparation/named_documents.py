@@ -1,13 +1,16 @@
 """Shows the documents that a question names: a short one whole, and of a long one what matters."""
 
-from collections import Counter
-from collections.abc import Sequence
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from core.agent.context import AnswerContext
 from core.agent.preparation.long_tables import LongTables
 from core.agent.preparation.outline_text import brief_outline
 from core.agent.prompt import tagged
-from core.library.documents import Document, Hit
+from core.library.catalog import sections_of
+from core.library.documents import Document, Hit, Passage
 from core.llm.messages import Block, estimate_tokens, text_block
 from core.sentences import is_row
 
@@ -19,7 +22,27 @@ SUBJECT_TOKENS = 600
 TABLE_PAGES = 3
 OUTLINE_TOKENS = 2500
 SHORT_PASSAGES = 60
-"""A document with more passages than this is not even loaded to see whether it is short."""
+"""A document with more passages than this is never shown whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Whole:
+    """What takes all of a document's passages to work out, and so is done on a thread."""
+
+    long: LongTables
+    outline: list[str]
+    by_page: dict[int, list[Passage]]
+
+    @classmethod
+    def of(cls, document: Document, passages: Sequence[Passage], outline_tokens: int) -> "_Whole":
+        long = LongTables.of(document.path, passages)
+        # With no heading, a part of a long table would be listed by its first cells.
+        sections = [s for s in sections_of(passages) if s.headings or not long.tables]
+        by_page = defaultdict(list)
+        for passage in passages:
+            if passage.page:
+                by_page[passage.page].append(passage)
+        return cls(long, brief_outline(sections, outline_tokens), by_page)
 
 
 def without_outdated(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
@@ -51,21 +74,23 @@ async def show_with_documents(
     for document in documents:
         label = await library.search.label(question.scope, document)
         passages = await library.catalog.passages(question.scope, document)
-        whole = [Hit(document, passage, label) for passage in passages]
+        whole = await asyncio.to_thread(
+            _Whole.of, document, passages, OUTLINE_TOKENS // len(documents)
+        )
         named = await library.search.on_named_pages(question.scope, document, question.text)
-        long = LongTables.of(document.path, passages)
-        surplus = long.surplus(hit.passage for hit in hits if hit.document == document)
+        surplus = whole.long.surplus(hit.passage for hit in hits if hit.document == document)
         hits = [h for h in hits if h.document != document or h.passage.ordinal not in surplus]
-        rest = _tokens([hit for hit in whole[:SHORT_PASSAGES] if hit not in hits])
-        is_wanted = not long.tables and (document in sure or rest <= SUBJECT_TOKENS)
-        is_short = is_wanted and len(whole) <= SHORT_PASSAGES and _tokens(whole) <= room
-        for group in [whole] if is_short else _pages(whole, named, hits):
-            added = _tokens([hit for hit in group if hit not in hits])
-            if added <= room:
+        opening = [Hit(document, passage, label) for passage in passages[:SHORT_PASSAGES]]
+        rest = _tokens_beyond(opening, hits)
+        is_wanted = not whole.long.tables and (document in sure or rest <= SUBJECT_TOKENS)
+        is_short = is_wanted and len(passages) <= SHORT_PASSAGES and _tokens(opening) <= room
+        own = [hit for hit in hits if hit.document == document]
+        for group in [passages] if is_short else _pages(whole.by_page, named, own):
+            more = [Hit(document, passage, label) for passage in group]
+            if (added := _tokens_beyond(more, hits)) <= room:
                 room -= added
-                groups.append(group)
-        outline_tokens = 0 if is_short else OUTLINE_TOKENS // len(documents)
-        descriptions.append(await _describe(context, document, named, outline_tokens, long))
+                groups.append(more)
+        descriptions.append(await _describe(context, document, named, whole, is_short))
     shown = [*(hit for group in groups for hit in group), *hits]
     blocks = context.show(_in_reading_order(shown))
     return blocks + [text_block(description) for description in descriptions]
@@ -77,47 +102,41 @@ def _in_reading_order(hits: Sequence[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (documents.index(hit.document), hit.passage.ordinal))
 
 
-def _pages(whole: Sequence[Hit], named: Sequence[Hit], hits: Sequence[Hit]) -> list[list[Hit]]:
+def _pages(
+    by_page: Mapping[int, list[Passage]], named: Sequence[Hit], hits: Sequence[Hit]
+) -> list[list[Passage]]:
     """Return the named pages, then the tables of the best pages where a hit is part of one.
 
     A table is cut into several passages, and a question on one row often needs another.
     """
     asked = dict.fromkeys(hit.passage.page for hit in named)
-    found = dict.fromkeys(hit.passage.page for hit in hits if hit in whole and _has_rows(hit))
+    found = dict.fromkeys(hit.passage.page for hit in hits if _has_rows(hit.passage))
     return [
-        [hit for hit in whole if hit.passage.page == page and (page in asked or _has_rows(hit))]
+        [passage for passage in by_page.get(page, ()) if page in asked or _has_rows(passage)]
         for page in [*asked, *list(found)[:TABLE_PAGES]]
         if page
     ]
 
 
-def _has_rows(hit: Hit) -> bool:
-    return any(map(is_row, hit.passage.text.split("\n")))
+def _has_rows(passage: Passage) -> bool:
+    return any(map(is_row, passage.text.split("\n")))
 
 
 async def _describe(
-    context: AnswerContext,
-    document: Document,
-    named: Sequence[Hit],
-    outline_tokens: int,
-    long: LongTables,
+    context: AnswerContext, document: Document, named: Sequence[Hit], whole: _Whole, is_short: bool
 ) -> str:
-    """Give a document's size, how its pages are numbered, and its outline if there is room."""
+    """Give a document's size, how its pages are numbered, and its outline unless it is short."""
     catalog, scope = context.library.catalog, context.question.scope
-    lines = [f"It has {document.pages} pages."] if document.pages else long.describe()
+    lines = [f"It has {document.pages} pages."] if document.pages else whole.long.describe()
     printed = await catalog.printed_numbers(scope, document)
     lines += _numbering(printed, {hit.passage.page or 0 for hit in named})
     context.told += [f"{document.path}: {line}" for line in lines]
-    if outline_tokens:
-        # With no heading, a part of a long table would be listed by its first cells.
-        sections = await catalog.outline(scope, document)
-        sections = [s for s in sections if s.headings or not long.tables]
-        outline = brief_outline(sections, outline_tokens)
-        context.outlines[document.path] = outline
-        if outline:
-            lines += ["Only parts of it are among the search results. Its outline:", *outline]
-    else:
+    if is_short:
         lines.append("All of its text is among the search results, so there is no more to read.")
+    else:
+        context.outlines[document.path] = whole.outline
+        if whole.outline:
+            lines += ["Only parts of it are among the search results. Its outline:", *whole.outline]
     return tagged("document", "\n".join(lines), path=document.path)
 
 
@@ -131,6 +150,11 @@ def _numbering(printed: dict[int, str], named: set[int]) -> list[str]:
         for page in sorted(named) or examples
         if printed.get(page, str(page)) != str(page)
     ]
+
+
+def _tokens_beyond(hits: Sequence[Hit], shown: Sequence[Hit]) -> int:
+    known = set(shown)
+    return _tokens([hit for hit in hits if hit not in known])
 
 
 def _tokens(hits: Sequence[Hit]) -> int:

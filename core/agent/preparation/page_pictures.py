@@ -11,7 +11,7 @@ from core.library.documents import Document, Hit
 from core.library.picture_marks import ends_in_doubt, picture_mark
 from core.library.picture_views import has_pages
 from core.library.reading import Unreadable
-from core.library.search.named.named_pages import captioned_pages
+from core.library.search.named.named_pages import CAPTION, captioned_pages
 from core.llm.messages import Block, image_block, text_block
 
 MOST_NAMED = 4
@@ -43,8 +43,9 @@ async def _named_pages(context: AnswerContext, named: Sequence[Document]) -> lis
     pages = []
     for document in (one for one in named if has_pages(one.path)):
         numbers = await library.search.named_pages(question.scope, document, question.text)
-        passages = await library.catalog.passages(question.scope, document)
-        numbers += captioned_pages(question.text, passages)
+        if CAPTION.search(question.text):
+            passages = await library.catalog.passages(question.scope, document)
+            numbers += await asyncio.to_thread(captioned_pages, question.text, passages)
         pages += [(document, number) for number in dict.fromkeys(numbers)]
     return pages[:MOST_NAMED]
 

@@ -172,7 +172,7 @@ async def _citing(context: AnswerContext, document: Document) -> Cite:
 
 async def _show_opening(context: AnswerContext, document: Document) -> list[Block]:
     """Make a new document's first sentences citable, if it has any."""
-    passages = await context.library.catalog.passages(context.question.scope, document)
+    passages = await context.library.catalog.opening(context.question.scope, document, 1)
     if not passages or not (spans := list(sentences(passages[0].text))):
         return []
     opening = passages[0].text[: spans[:OPENING_SENTENCES][-1][1]]

@@ -1,5 +1,6 @@
 """The `look` tool, which shows the model a page or a picture as a person would see it."""
 
+import asyncio
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -128,12 +129,8 @@ class Look(Tool):
             passages = source.passages
         else:
             passages = await context.library.catalog.passages(context.question.scope, source)
-        marked = [
-            _place(passage, number)
-            for passage in passages
-            for number in picture_numbers(passage.text)
-        ]
-        if not (marked and may_hold_pictures(name)):
+        marked = await asyncio.to_thread(_marked, passages) if may_hold_pictures(name) else []
+        if not marked:
             raise ToolError(f"{name} has no picture that can be shown. Use read for its text.")
         found = [p for p in marked if any((p.page or p.picture) in pages for pages in wanted)]
         if self.picture:
@@ -190,6 +187,10 @@ def _span(places: Sequence[_Place]) -> str:
     if len(places) > 1 and places[-1].number - places[0].number == len(places) - 1:
         return f"{places[0].locator} to {places[-1].locator}"
     return "; ".join(place.locator for place in places)
+
+
+def _marked(passages: Sequence[Passage]) -> list[_Place]:
+    return [_place(p, number) for p in passages for number in picture_numbers(p.text)]
 
 
 def _place(passage: Passage, number: int) -> _Place:

@@ -1,5 +1,6 @@
 """The `outline` tool, which lets the model choose what to read of a large document."""
 
+import asyncio
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -33,6 +34,10 @@ class Outline(Tool):
         self.announce(context, f"Looking through {name}")
         if not found:
             raise ToolError(f"Could not read {name}: {problem or 'it holds no text'}.")
+        lines = await asyncio.to_thread(self._lines, found)
+        return "\n".join([f"{name}: {problem}" if problem else name, *lines])
+
+    def _lines(self, found: Sequence[Section]) -> list[str]:
         found = [section for section in found if section.ordinals.stop >= self.start]
         # A long document shows its upper headings throughout, rather than all of its first pages.
         for depth in (6, 2, 1):
@@ -43,7 +48,7 @@ class Outline(Tool):
                 break
         if count < len(lines):
             lines[count:] = [f"It goes on: ask again with start={runs[count][0].ordinals[0] + 1}."]
-        return "\n".join([f"{name}: {problem}" if problem else name, *lines])
+        return lines
 
 
 def _as_section(passage: Passage) -> Section:

@@ -1,5 +1,6 @@
 """The `read` tool, which gives a document in parts so that a large one is never sent whole."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from itertools import groupby
@@ -33,7 +34,7 @@ class Read(Tool):
 
     async def run(self, context: AnswerContext) -> str | Results:
         if file := find_attachment(context, self.document):
-            passages, rest = self._choose(context, file.name, file.passages, file.problem)
+            passages, rest = await self._choose(context, file.name, file.passages, file.problem)
             self.announce(context, f"Reading {file.name}{_place(passages)}")
             blocks = context.show_attached((file, p) for p in passages)
             return _results(file.name, blocks, passages, rest)
@@ -49,13 +50,13 @@ class Read(Tool):
         found = await library.catalog.passages(scope, document, span)
         if wanted and document.pages and not found and not document.problem:
             raise ToolError(f"There is no text there. {document.path} has {document.pages} pages.")
-        passages, rest = self._choose(context, document.path, found, document.problem)
+        passages, rest = await self._choose(context, document.path, found, document.problem)
         self.announce(context, f"Reading {document.path}{_place(passages)}")
         label = await library.search.label(scope, document)
         blocks = context.show([Hit(document, p, label) for p in passages])
         return _results(document.path, blocks, passages, rest)
 
-    def _choose(
+    async def _choose(
         self, context: AnswerContext, name: str, passages: Sequence[Passage], problem: str | None
     ) -> tuple[list[Passage], str]:
         """Return the passages that are wanted and fit, and a remark on what is missing."""
@@ -64,11 +65,7 @@ class Read(Tool):
         wanted = page_ranges(self.pages)
         if not wanted and not self.section.strip() and self.start == 1:
             context.coverage.begin(name, passages)
-        if wanted and passages[0].page:
-            passages = [p for p in passages if any(p.page in pages for pages in wanted)]
-        if self.section.strip():
-            passages = _in_section(passages, self.section)
-        passages = [passage for passage in passages if passage.ordinal + 1 >= self.start]
+        passages = await asyncio.to_thread(self._asked_for, passages, wanted)
         if not passages:
             raise ToolError(f"{name} has no such page, section or part.")
         count = count_fitting((passage.text for passage in passages), READ_TOKENS)
@@ -78,6 +75,13 @@ class Read(Tool):
             start, same = passages[count].ordinal + 1, " and the same pages" if wanted else ""
             remarks.append(f"{name} goes on: read again with start={start}{same}.")
         return list(passages[:count]), " ".join(remarks)
+
+    def _asked_for(self, passages: Sequence[Passage], pages: Sequence[range]) -> list[Passage]:
+        if pages and passages[0].page:
+            passages = [p for p in passages if any(p.page in span for span in pages)]
+        if self.section.strip():
+            passages = _in_section(passages, self.section)
+        return [passage for passage in passages if passage.ordinal + 1 >= self.start]
 
 
 def page_ranges(pages: str) -> list[range]:

@@ -49,8 +49,8 @@ class ReadWhole(Tool):
             return await read_channel(context, channels)
         subject = await find_subject(context, self.document)
         self.announce(context, f"Reading all of {subject.name}")
-        if subject.is_folder:
-            # A folder that is far too large is refused before its text is loaded.
+        if not self.pages:
+            # What is far too large is refused before its text is loaded.
             tokens = await context.library.catalog.text_bytes(subject.documents) // 3
             if tokens > _room(context):
                 parts = max(tokens / _part_tokens(context), len(subject.documents) / MOST_FILES)

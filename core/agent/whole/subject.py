@@ -1,5 +1,6 @@
 """Resolves what is to be read whole: an attachment, a document, or all that a folder holds."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -15,7 +16,7 @@ from core.agent.tools.document_lookup import (
 from core.agent.tools.tool import ToolError
 from core.agent.whole.parts import Piece
 from core.library.attachments import Attachment
-from core.library.documents import Document, Hit
+from core.library.documents import Document, Hit, Passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,10 @@ async def load(context: AnswerContext, subject: Subject) -> list[Piece]:
         context.open(document)
         context.trace.covered.add(document.id)
         label = await library.search.label(scope, document)
-        for passage in await library.catalog.passages(scope, document):
-            citation = as_citation(Hit(document, passage, label))
-            pieces.append(Piece(passage, citation, document.title))
+        passages = await library.catalog.passages(scope, document)
+        pieces += await asyncio.to_thread(_pieces, document, passages, label)
     return pieces
+
+
+def _pieces(document: Document, passages: Sequence[Passage], label: str) -> list[Piece]:
+    return [Piece(p, as_citation(Hit(document, p, label)), document.title) for p in passages]

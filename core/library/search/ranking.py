@@ -66,6 +66,7 @@ class Ranking:
 
     def __post_init__(self) -> None:
         self.question = _trimmed(self.question)
+        self._shown_under: dict[int, CachedDocument | None] = {}
         turns = reversed(self.history[-TURNS:] if self.weights.history else [])
         self._earlier = [
             (_trimmed(text), self.weights.history / 2**back) for back, text in enumerate(turns)
@@ -278,13 +279,11 @@ class Ranking:
 
     def _entries(self, scores: Scores) -> dict[int, CachedDocument]:
         """Returns the document under which each scored passage is shown."""
-        contents = self.searched.selection.contents_of(list(scores))
+        new = [passage for passage in scores if passage not in self._shown_under]
+        contents = self.searched.selection.contents_of(new) if new else []
         entries = {content: self._best_copy(content) for content in set(contents) if content}
-        return {
-            passage: entries[content]
-            for passage, content in zip(scores, contents, strict=True)
-            if content
-        }
+        self._shown_under.update(zip(new, (entries.get(c or "") for c in contents), strict=True))
+        return {passage: entry for passage in scores if (entry := self._shown_under[passage])}
 
     def _best_copy(self, content: str) -> CachedDocument:
         """Picks the one path that stands for all that hold the same bytes."""

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from core.library.catalog import as_passage
+from core.library.catalog import as_passages
 from core.library.changes import former_text
 from core.library.changes.locations import LOCATIONS, Location
 from core.library.documents import Passage
@@ -93,7 +93,7 @@ class ChangeRecorder:
     async def _read(self, content: str) -> tuple[list[Passage], str]:
         """Returns a content's passages, and their fingerprint."""
         sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
-        passages = list(map(as_passage, await self.db.rows(sql, content)))
+        passages = await as_passages(await self.db.rows(sql, content))
         return passages, await asyncio.to_thread(former_text.fingerprint, content, passages)
 
     async def _is_unfinished(self, content: str, passages: list[Passage]) -> bool:

@@ -20,6 +20,7 @@ from tantivy import Occur, Query, Searcher
 from core.library.catalog import as_passage
 from core.library.documents import Document, Passage
 from core.library.picture_marks import without_marks
+from core.library.search.keyword.indexed_languages import languages_in
 from core.library.search.keyword.keyword_index import SCHEMA
 from core.library.search.keyword.languages import common_in
 from core.library.search.keyword.terms import (
@@ -86,7 +87,7 @@ def candidates_for(
     searcher: Searcher | None, phrases: Sequence[str], among: PassageSelection
 ) -> dict[str, list[int] | None]:
     """Returns the passages that have all indexed words of one of the phrases."""
-    languages = [name for name, _ in searcher.terms_with_prefix("language", "")] if searcher else []
+    languages = languages_in(searcher) if searcher else {}
     wanted = {_terms(phrase, language) for phrase in phrases for language in languages}
     if searcher is None or not (wanted and all(wanted)):
         return dict.fromkeys(among.contents)

@@ -9,6 +9,7 @@ from string import ascii_lowercase
 
 from tantivy import Searcher
 
+from core.library.search.keyword.indexed_languages import languages_in
 from core.library.search.keyword.languages import ENGLISH, language_of, stems
 from core.library.search.keyword.name_tokens import LAST_DIGITS, YEAR
 from core.library.search.keyword.terms import LONGEST, RUN, grams, telling_words, terms_of, words
@@ -47,7 +48,7 @@ def build_query(
 
     `earlier` holds the thread's questions, with what each counts for.
     """
-    languages = [language for language, _ in searcher.terms_with_prefix("language", "")]
+    languages = list(languages_in(searcher))
     asked = _significant_words(question)
     terms = _terms(question, languages, weights.grams)
     for text, weight in earlier:

@@ -6,6 +6,7 @@ from tantivy import Searcher
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.keyword.bm25 import RARE, by_words
+from core.library.search.keyword.indexed_languages import languages_in
 from core.library.search.keyword.languages import common_in
 from core.library.search.keyword.name_tokens import LAST_DIGITS, chunk_tokens, name_tokens
 from core.library.search.keyword.query import KeywordQuery
@@ -51,7 +52,7 @@ def with_name_words(
 def _in_text(searcher: Searcher, question: str, token: str) -> KeywordQuery:
     """Returns a query for the words behind a name token, as each language's text stems them."""
     typed = [word for word in words(question) if token in chunk_tokens(word)] or [token]
-    languages = [language for language, _ in searcher.terms_with_prefix("language", "")]
+    languages = list(languages_in(searcher))
     # A stop word is in no index, however many texts have it.
     typed = [word for word in typed if not set(common_in(word)).intersection(languages)]
     terms = [term for word in typed for language in languages for term in terms_of(word, language)]

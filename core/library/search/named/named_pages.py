@@ -64,8 +64,6 @@ def _in_digits(question: str) -> str:
 def captioned_pages(question: str, passages: Sequence[Passage]) -> list[int]:
     """Returns the pages with a line that opens with a caption in the question, as `Figure 3`."""
     wanted = {_caption(found) for found in CAPTION.finditer(question)}
-    if not wanted:
-        return []
     pages = (
         passage.page
         for passage in passages

@@ -37,9 +37,15 @@ def quantise(vectors: Floats) -> Records:
     records = np.zeros(count, layout(size))
     records["scale"] = np.abs(vectors).max(axis=1) / 127
     records["bytes"] = np.rint(vectors / np.maximum(records["scale"], 1e-12)[:, None])
-    signs = np.pad(vectors > 0, ((0, 0), (0, -size % 64)))
-    records["signs"] = np.packbits(signs, axis=1).view("<u8")
+    records["signs"] = _signs_of(vectors)
     return records
+
+
+def _signs_of(vectors: Floats) -> NDArray[np.uint64]:
+    count, size = vectors.shape
+    bits = np.zeros((count, size + -size % 64), np.bool_)
+    bits[:, :size] = vectors > 0
+    return np.packbits(bits, axis=1).view("<u8")
 
 
 class VectorIndex:
@@ -130,7 +136,7 @@ class VectorIndex:
         return list(zip(self.passages[rows[best]].tolist(), cosines[best].tolist(), strict=True))
 
     def _shortlist(self, vector: Floats, penalty: NDArray[np.uint16]) -> Integers:
-        signs, distances = quantise(vector[None])["signs"][0], penalty.copy()
+        signs, distances = _signs_of(vector[None])[0], penalty.copy()
         # In pieces that stay in the processor's cache.
         for start in range(0, len(self), CHUNK):
             differing = np.bitwise_count(self._signs[:, start : start + CHUNK] ^ signs[:, None])

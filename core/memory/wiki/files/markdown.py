@@ -64,8 +64,8 @@ def queries(rows: Sequence[sqlite3.Row]) -> str:
     return "\n".join([*lines, ""])
 
 
-def source(document: Document, passages: Sequence[Passage]) -> str:
-    """Render a document's page in `sources/`."""
+def source(document: Document, passages: Sequence[Passage]) -> bytes:
+    """Render a document's page in `sources/`. Other threads run while bytes are joined."""
     blocks = [f"# {as_line(document.path)}"]
     locator = ""
     if document.problem:
@@ -75,7 +75,8 @@ def source(document: Document, passages: Sequence[Passage]) -> str:
             locator = passage.locator
             blocks.append(f"## {as_line(locator)}")
         blocks.append(_inert(passage.text))
-    return "\n\n".join(blocks) + "\n"
+    blocks[-1] += "\n"
+    return b"\n\n".join([block.encode() for block in blocks])
 
 
 def saved_answer(saved: SavedAnswer, is_withdrawn: bool) -> str:

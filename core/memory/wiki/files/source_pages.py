@@ -90,7 +90,7 @@ def _clear(root: Path) -> None:
 
 def _write(file: Path, document: Document, passages: Sequence[Passage]) -> None:
     try:
-        write_atomically(file, markdown.source(document, passages).encode())
+        write_atomically(file, markdown.source(document, passages))
     except (FileExistsError, IsADirectoryError, NotADirectoryError):
         log.warning("source_view_clashes_with_a_folder", document=document.id)
 
