@@ -28,6 +28,7 @@ from tests.servers.claude import Cite, Reply, Request, Use
 from tests.waiting import eventually
 
 LOG_BYTES = 100_000_000
+FILE_BYTES = 45_000_000
 COLUMNS = range(600)
 ROWS = "".join(f"row {n},{n * 7},paid on day {n % 28}\n" for n in range(15_000))
 SHEETS = {
@@ -77,6 +78,12 @@ async def measure(data: Path) -> list[Result]:
 
         for name, text in (cases | TEXTS).items():
             await add_stall(f"asked about {name}", partial(_ask, stage, library, text))
+        attached = {"attached.log": _log(FILE_BYTES)}
+        stage.claude.respond = partial(_use_first, Use("outline", document="attached.log"))
+        await add_stall("with a 45 MB log attached", partial(_in_thread, stage, library, attached))
+        stage.claude.respond = partial(_use_first, Use("send_file", document="film.bin"))
+        await add_stall("sending a 45 MB file", partial(_in_thread, stage, library, {}))
+        stage.claude.respond = _cite_first
         results.append(await _edit_beside_a_log(library))
         await add_stall("when that log grows", partial(_append_to_log, stage, library))
         for number, (name, use) in enumerate(TOOLS.items()):
@@ -93,11 +100,14 @@ async def _serving() -> AsyncIterator[tuple[Stage, Library]]:
         folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
         folder.mkdir()
         (folder / "welcome.md").write_text("The welcome says hello.")
+        (folder / "film.bin").write_bytes(bytes(FILE_BYTES))
         for word, text in SHEETS.values():
             (folder / f"{word}.csv").write_text(text)
         options = LibraryOptions.model_validate({"search": {"embedding_model": ""}})
         async with open_stage(folder, home.root) as stage:
             stage.claude.respond = _cite_first
+            with (home.root / "threadlore.toml").open("a") as settings:
+                settings.write(f'[[served]]\nplace = "{stage.chats[0].place}"\nsend_files = true\n')
             await stage.start()
             async with (
                 open_database(home.database) as db,
@@ -108,18 +118,29 @@ async def _serving() -> AsyncIterator[tuple[Stage, Library]]:
 
 async def _ask(stage: Stage, library: Library, text: str) -> int:
     """Asks with the slash command, whose reply repeats the question, and counts the messages."""
-
-    async def is_idle() -> bool:
-        return not await inbox.depth(library.db) and not await outbox.depth(library.db)
-
     (slack, discord), counts = stage.chats, []
     for chat, longest in ((slack, len(text)), (discord, 6000)):
         before = len(chat.posts())
         await chat.slash(text[:longest])
         await eventually(lambda chat=chat, before=before: len(chat.posts()) > before, seconds=300)
-        await eventually(is_idle, seconds=300)
+        await eventually(partial(_is_idle, library), seconds=300)
         counts.append(len(chat.posts()) - before)
     return max(counts)
+
+
+async def _in_thread(stage: Stage, library: Library, files: dict[str, bytes]) -> int:
+    """Asks on Slack, since Discord takes no large file, and counts the messages."""
+    slack = stage.chats[0]
+    said = await slack.say("What is there in the file?", files=files)
+    await eventually(lambda: slack.replies(said), seconds=300)
+    await eventually(partial(_is_idle, library), seconds=300)
+    if not (files or any(reply.files for reply in slack.replies(said))):
+        raise RuntimeError("no file was sent")
+    return len(slack.replies(said))
+
+
+async def _is_idle(library: Library) -> bool:
+    return not await inbox.depth(library.db) and not await outbox.depth(library.db)
 
 
 async def _longest_stall(stage: Stage, work: Callable[[], Awaitable[T]]) -> tuple[float, T]:
@@ -157,12 +178,8 @@ async def _edit_beside_a_log(library: Library) -> Result:
         is_listed = await library.db.row("SELECT 1 FROM documents WHERE path = 'large.log'")
         return bool(is_listed) and not await library.db.row("SELECT 1 FROM word_backlog")
 
-    alone, chance = await edit(), random.Random(0)
-    lines = (
-        f"12:00:{n % 60:02} worker {n % 9} finished request {chance.getrandbits(32):x} well\n"
-        for n in range(LOG_BYTES // 48)
-    )
-    (library.folder / "large.log").write_text("".join(lines)[:LOG_BYTES])
+    alone = await edit()
+    (library.folder / "large.log").write_bytes(_log(LOG_BYTES))
     waits = [await edit()]
     while not await is_taken_in():
         waits.append(await edit())
@@ -173,6 +190,15 @@ async def _edit_beside_a_log(library: Library) -> Result:
         "under 10 s",
         max(waits) < 10,
     )
+
+
+def _log(size: int) -> bytes:
+    chance = random.Random(0)
+    lines = (
+        f"12:00:{n % 60:02} worker {n % 9} finished request {chance.getrandbits(32):x} well\n"
+        for n in range(size // 45)
+    )
+    return "".join(lines).encode()[:size]
 
 
 async def _append_to_log(stage: Stage, library: Library) -> int:

@@ -27,10 +27,13 @@ from core.llm.errors import ClaudeError
 from core.memory import answers
 from core.memory.answers import Answer, AnswerFile, Citation, Route, Trace
 from core.memory.cache.rested_on import checksums_by_document
+from core.off_loop import off_loop_if
 
 __all__ = ["Agent", "AgentOptions", "Method", "first_search"]
 
 MOST_UNREADABLE = 3
+LONG_TEXT = 15_000
+"""Characters of passages, beyond which their checksums are worked out on a thread."""
 ATTEMPTS = 2
 """An answer is written once more if text that it quotes has changed meanwhile."""
 
@@ -123,7 +126,9 @@ class Agent:
         names_asker = question_cues.mentions(said, question.name)
         if names_asker or question_cues.is_about_asker(question.text):
             trace.depends_on.add("asker")
-        trace.rested_on = checksums_by_document(_rested_on(context, checked))
+        passages = _rested_on(context, checked)
+        is_long = sum(len(passage.quote) for passage in passages) > LONG_TEXT
+        trace.rested_on = await off_loop_if(is_long, checksums_by_document, passages)
         # Whatever is said next in a cited thread or run may correct it.
         trace.covered |= {c.evidence.document for c in citations if c.evidence and c.message}
         # A reply that cites the folder is no small talk, whatever it calls itself.

@@ -206,6 +206,7 @@ MOVED = {
     "core.chat.markdown:TABLE_WIDTH": "core.chat.rendering.tables:TABLE_WIDTH",
     "core.chat.outbox": "core.chat.sending.outbox",
     "core.chat.outbox:Entry": "core.chat.sending.outbox:QueuedPost",
+    "core.chat.outbox:POSTS": "core.chat.sending.stored_posts:POSTS",
     "core.chat.outbox:REPLY": "core.chat.sending.post_keys:PostKind.REPLY",
     "core.chat.outbox:behind": "core.chat.sending.outbox:post_of_message",
     "core.chat.outbox:settle": "core.chat.sending.outbox:mark_done",

@@ -72,7 +72,7 @@ async def _answer(
     stamp = await memory.stamp(scope, text)
     may_reuse = not (deep or afresh) and stands_alone(text, same_subject)
     may_reuse = may_reuse and not any(turn.is_material for turn in same_subject)
-    may_reuse = may_reuse and not await desk.library.attachments.of(scope)
+    may_reuse = may_reuse and not await desk.library.attachments.has_any(scope)
     async with memory.recall(request.key, scope, text, stamp, may_reuse, judge) as recall:
         if recall.answer is None:
             # Search. Is it remembered in other words?

@@ -6,10 +6,9 @@ Each belongs to one session, and to no search index.
 import asyncio
 import hashlib
 import json
-import math
 import shutil
+import sqlite3
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.access import Scope
+from core.library.attachment_ranking import best_of
 from core.library.documents import Passage, extension
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
@@ -34,9 +34,9 @@ from core.library.picture_views import (
 )
 from core.library.readers.file_types import FILE_TYPE_OF
 from core.library.reading import ReadingOptions, Unreadable
-from core.library.search.keyword.terms import keywords, terms
 from core.library.secret_detection import credential_by_name
 from core.library.workers import Workers
+from core.store import json_batches
 from core.store.database import Database
 
 SCRATCH = ".attachment-"
@@ -91,7 +91,7 @@ class Attachments:
             added = await tx.value(
                 "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, "
                 "added_at, problem, passages, media_type, picture) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT), ?, ?) RETURNING id",
                 *values,
             )
             if added and _has_more_to_see(name, parsed):
@@ -102,6 +102,11 @@ class Attachments:
         """Returns the attachments of the scope's session, oldest first."""
         return await self._select("session = ?", scope.session)
 
+    async def has_any(self, scope: Scope) -> bool:
+        """Tells whether the scope's session has an attachment, without reading one."""
+        sql = "SELECT 1 FROM attachments WHERE session = ? LIMIT 1"
+        return await self.db.row(sql, scope.session) is not None
+
     async def best(
         self, scope: Scope, question: str, limit: int = 10
     ) -> list[tuple[Attachment, Passage]]:
@@ -109,13 +114,9 @@ class Attachments:
 
         Opening passages fill up the list, as "sum this up" needs.
         """
-        newest_first = reversed(await self.of(scope))
-        pairs = [(file, passage) for file in newest_first for passage in file.passages]
-        if not pairs:
-            return []
-        scores = await self.workers.run(_scores, [passage.text for _, passage in pairs], question)
-        order = sorted(range(len(pairs)), key=lambda at: (-scores[at], pairs[at][1].ordinal))
-        return [pairs[at] for at in order[:limit]]
+        files = list(reversed(await self.of(scope)))
+        passages = [file.passages for file in files]
+        return [(files[at], p) for at, p in await best_of(self.workers, passages, question, limit)]
 
     async def view(
         self, scope: Scope, attachment: Attachment, number: int, part: Part | Area = "all"
@@ -197,21 +198,12 @@ class Attachments:
             yield file
 
     async def _select(self, where: str, *values: object) -> list[Attachment]:
-        rows = await self.db.rows(f"SELECT * FROM attachments WHERE {where} ORDER BY id", *values)
-        return [
-            Attachment(
-                id=row["id"],
-                message=row["message"],
-                name=row["name"],
-                passages=[
-                    Passage(ordinal, page, locator, tuple(headings), text)
-                    for ordinal, page, locator, headings, text in json.loads(row["passages"])
-                ],
-                picture=Picture(row["media_type"], row["picture"]) if row["picture"] else None,
-                problem=row["problem"],
-            )
-            for row in rows
-        ]
+        rows = await self.db.rows(
+            "SELECT id, message, name, problem, media_type, picture, "
+            f"CAST(passages AS BLOB) AS passages FROM attachments WHERE {where} ORDER BY id",
+            *values,
+        )
+        return [await asyncio.to_thread(_as_attachment, row) for row in rows]
 
     async def _remove(self, where: str, *values: object) -> int:
         sql = f"DELETE FROM attachments WHERE {where} RETURNING id"
@@ -232,8 +224,31 @@ def _has_more_to_see(name: str, parsed: Parsed) -> bool:
     return may_hold_pictures(name) and any(picture_numbers(p.text) for p in parsed.passages)
 
 
-def _as_json(passages: list[Passage]) -> str:
-    return json.dumps([(p.ordinal, p.page, p.locator, p.headings, p.text) for p in passages])
+def _as_attachment(row: sqlite3.Row) -> Attachment:
+    return Attachment(
+        id=row["id"],
+        message=row["message"],
+        name=row["name"],
+        passages=json_batches.load(row["passages"], _from_array),
+        picture=Picture(row["media_type"], row["picture"]) if row["picture"] else None,
+        problem=row["problem"],
+    )
+
+
+def _from_array(array: bytes) -> list[Passage]:
+    return [
+        Passage(ordinal, page, locator, tuple(headings), text)
+        for ordinal, page, locator, headings, text in json.loads(array)
+    ]
+
+
+def _as_json(passages: list[Passage]) -> bytes:
+    return b"".join(json_batches.dump(passages, _as_array))
+
+
+def _as_array(passages: list[Passage]) -> bytes:
+    fields = [(p.ordinal, p.page, p.locator, p.headings, p.text) for p in passages]
+    return json.dumps(fields).encode()
 
 
 def _digest(data: bytes) -> str:
@@ -251,17 +266,3 @@ def _as_picture(file: Path, options: ReadingOptions) -> Picture | None:
     if read(file, options).pages != 1:
         return None
     return encoded(picture(file, 1), PICTURE_SIDE)
-
-
-def _scores(texts: list[str], question: str) -> list[float]:
-    """Scores texts by BM25, without its term for length, since passages are of about one size."""
-    counts = [Counter(terms(text)) for text in texts]
-    weights = {}
-    for term in set(keywords(question)):
-        holders = [count for count in counts if term in count]
-        if holders:
-            weights[term] = math.log(1 + len(texts) / len(holders))
-    return [
-        sum(weight * count[term] / (count[term] + 1.2) for term, weight in weights.items())
-        for count in counts
-    ]

@@ -17,6 +17,7 @@ from core.library.name_lookup import meant_by
 from core.library.picture_marks import pictures_in
 from core.library.quote_matching import holder_of
 from core.library.sources import Sources
+from core.off_loop import off_loop_if
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
@@ -51,6 +52,14 @@ class ContentRevision:
     """Some of its pages wait for the second pass."""
 
 
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """The catalog's latest change and newest document at one moment."""
+
+    last_change: int
+    last_document: int
+
+
 class Catalog:
     """Looks up documents and passages. What lies outside the given scope is left out."""
 
@@ -65,6 +74,19 @@ class Catalog:
     async def files_revision(self) -> int:
         """Return the last revision in which a file changed. Messages leave it as it is."""
         return int(await get_state(self._db, FILES_REVISION, 0))
+
+    async def extent(self) -> Extent:
+        """Note how far the catalog has come, for `has_only_grown`."""
+        [row] = await self._db.rows(
+            "SELECT (SELECT coalesce(max(tick), 0) FROM document_changes), "
+            "(SELECT coalesce(max(id), 0) FROM documents)"
+        )
+        return Extent(*row)
+
+    async def has_only_grown(self, since: Extent) -> bool:
+        """Tell whether all the documents of an earlier time are still just as they were."""
+        sql = "SELECT 1 FROM document_changes WHERE tick > ? AND +document <= ? LIMIT 1"
+        return await self._db.row(sql, since.last_change, since.last_document) is None
 
     async def documents(self, scope: Scope) -> list[Document]:
         """Return the files. Channel history is found by search, and is in no list."""
@@ -354,8 +376,7 @@ def as_passage(row: sqlite3.Row) -> Passage:
 
 async def as_passages(rows: Sequence[sqlite3.Row]) -> list[Passage]:
     """Convert rows of the table `passages`, on a thread if they are many."""
-    passages = map(as_passage, rows)
-    return await asyncio.to_thread(list, passages) if len(rows) > MANY_ROWS else list(passages)
+    return await off_loop_if(len(rows) > MANY_ROWS, lambda: list(map(as_passage, rows)))
 
 
 def sections_of(passages: Sequence[Passage]) -> list[Section]:

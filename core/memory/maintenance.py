@@ -7,7 +7,6 @@ import time
 from collections.abc import Awaitable, Callable
 
 from core import supervision
-from core.access import Scope
 from core.backoff import Backoff
 from core.chat import inbox
 from core.library.library import Library
@@ -22,7 +21,7 @@ from core.memory.wiki.files.sync import WikiFiles
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 20
 PATIENCE_SECONDS = 30
-"""How long the check of quotes and the wiki's files wait for a folder that keeps changing."""
+"""How long the check of quotes waits for a folder that keeps changing."""
 QUICK_SECONDS = 15
 QUICK_JOBS = 3
 SOURCE_SECONDS = 1
@@ -48,8 +47,7 @@ class Maintenance:
         self._options = options
         self._db = library.db
         self._followed = self._summarised = -1
-        self._followed_at = self._shown_at = time.monotonic()
-        self._shown_in: Scope | None = None
+        self._followed_at = time.monotonic()
 
     async def maintain(self) -> None:
         """Repeat each step, side by side, until cancelled."""
@@ -102,7 +100,8 @@ class Maintenance:
         revision = await self._library.catalog.revision()
         now = time.monotonic()
         # Halfway through a move, a document looks as if it were gone.
-        if revision != self._followed and self._is_calm(self._followed_at):
+        is_calm = not self._library.indexer.lag or now - self._followed_at > PATIENCE_SECONDS
+        if revision != self._followed and is_calm:
             await quote_tracking.follow(self._db)
             await cited_messages.withdraw_gone(self._db)
             self._followed = revision
@@ -112,24 +111,13 @@ class Maintenance:
         return POLL_SECONDS
 
     async def _show(self) -> float:
-        """Rewrite the wiki's files that are behind.
-
-        Each change of the folder has all documents listed again, so an import is waited out. A new
-        restriction never waits.
-        """
-        started, scope = time.monotonic(), open_scope(self._library)
-        if scope == self._shown_in and not self._is_calm(self._shown_at):
-            return POLL_SECONDS
+        """Rewrite the wiki's files that are behind."""
+        started = time.monotonic()
         await self._wiki_files.settle(SOURCE_SECONDS)
-        self._shown_in, self._shown_at = scope, started
         rest = (time.monotonic() - started) * REST
         if await inbox.depth(self._db):
             rest = max(rest, min(rest * 10, BUSY_SECONDS))
         return max(POLL_SECONDS, rest)
-
-    def _is_calm(self, last_run: float) -> bool:
-        """Whether the folder has stopped changing, or a step has waited long enough for that."""
-        return not self._library.indexer.lag or time.monotonic() - last_run > PATIENCE_SECONDS
 
 
 async def _repeat(name: str, step: Callable[[], Awaitable[float]]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 LOOP_SECONDS = 0.002
 """How long a statement may hold up the event loop before it is left to a thread."""
 LONGEST_ROW = 200_000
-"""The bytes of a row that may be written on the loop, since copying one cannot be interrupted."""
+"""The bytes that a row may have on the loop, since copying one cannot be interrupted."""
 WRITES_TO_A_CHECKPOINT = 200
 
 
@@ -21,9 +21,10 @@ class LoopReader:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         connection.execute("PRAGMA query_only = ON")
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_ROW)
 
     def rows(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row] | None:
-        """Return the rows, or None if the read takes too long or would have to wait."""
+        """Return the rows, or None if the read is long, large or would have to wait."""
         return _attempt(self._connection, sql, values)
 
 

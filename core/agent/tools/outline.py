@@ -26,7 +26,7 @@ class Outline(Tool):
     async def run(self, context: AnswerContext) -> str:
         if file := find_attachment(context, self.document):
             name, problem = file.name, file.problem
-            found = [_as_section(passage) for passage in file.passages]
+            found = await asyncio.to_thread(list, map(_as_section, file.passages))
         else:
             document = await open_document(context, self.document)
             name, problem = document.path, document.problem

@@ -49,7 +49,9 @@ class ReadWhole(Tool):
             return await read_channel(context, channels)
         subject = await find_subject(context, self.document)
         self.announce(context, f"Reading all of {subject.name}")
-        if not self.pages:
+        if subject.is_folder and page_ranges(self.pages):
+            raise ToolError("Give pages only for one document.")
+        if not page_ranges(self.pages):
             # What is far too large is refused before its text is loaded.
             tokens = await context.library.catalog.text_bytes(subject.documents) // 3
             if tokens > _room(context):
@@ -81,8 +83,6 @@ class ReadWhole(Tool):
         wanted = page_ranges(self.pages)
         if not wanted:
             return subject.name, pieces
-        if subject.is_folder:
-            raise ToolError("Give pages only for one document.")
         runs = [[piece for piece in pieces if (piece.passage.page or 0) in r] for r in wanted]
         if not any(runs):
             raise ToolError(f"{subject.name} has no text on such pages. Leave pages out.")

@@ -57,7 +57,8 @@ async def find_subject(context: AnswerContext, name: str) -> Subject:
 async def load(context: AnswerContext, subject: Subject) -> list[Piece]:
     """Load a subject's text, and note in the trace that the answer depends on all of it."""
     if file := subject.attachment:
-        return [Piece(p, attachment_citation(file, p), "attached") for p in file.passages]
+        attached = (Piece(p, attachment_citation(file, p), "attached") for p in file.passages)
+        return await asyncio.to_thread(list, attached)
     library, scope = context.library, context.question.scope
     if subject.is_folder:
         context.trace.depends_on.add("folder")

@@ -8,19 +8,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic import ConfigDict, TypeAdapter
-
 from core.chat.events import Address, Message
 from core.chat.posts import Post
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
+from core.chat.sending.stored_posts import columns_of, post_in
 from core.store.database import Queries
 
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 """This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
-POSTS = TypeAdapter(
-    tuple[Post],
-    config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", defer_build=True),
-)
+CONTENT = "post, file_sizes, file_bytes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +57,12 @@ async def put(
     """
     await db.execute(
         "INSERT INTO outbox "
-        "(key, kind, subject, platform, channel, thread, person, post, is_draft, created_at) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
-        "SET post = excluded.post, is_draft = excluded.is_draft, version = version + 1, "
+        f"(key, kind, subject, platform, channel, thread, person, {CONTENT}, is_draft, created_at) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
+        f"SET ({CONTENT}) = (?8, ?9, ?10), is_draft = excluded.is_draft, version = version + 1, "
         "due_at = 0 "
         "WHERE is_draft > excluded.is_draft "
-        "OR (is_draft = excluded.is_draft AND post != excluded.post)",
+        f"OR (is_draft = excluded.is_draft AND ({CONTENT}) IS NOT (?8, ?9, ?10))",
         str(key),
         key.kind,
         str(key.subject),
@@ -74,7 +70,7 @@ async def put(
         address.channel,
         address.thread,
         person,
-        _as_json(post),
+        *columns_of(post),
         draft,
         time.time(),
     )
@@ -93,36 +89,43 @@ async def put_as_reply(
 async def edit(db: Queries, queued: QueuedPost, post: Post) -> None:
     """Replace a finished post. Its messages on the platform are edited to match."""
     await db.execute(
-        "UPDATE outbox SET post = ?1, version = version + 1, due_at = 0 "
-        "WHERE id = ?2 AND post != ?1",
-        _as_json(post),
+        f"UPDATE outbox SET ({CONTENT}) = (?1, ?2, ?3), version = version + 1, due_at = 0 "
+        f"WHERE id = ?4 AND ({CONTENT}) IS NOT (?1, ?2, ?3)",
+        *columns_of(post),
         queued.id,
     )
 
 
 async def withhold(db: Queries, queued: QueuedPost, post: Post) -> bool:
     """Put a post in place of this version of another. Returns False if a later one is there."""
-    sql = "UPDATE outbox SET post = ?, version = version + 1 WHERE id = ? AND version = ?"
-    return bool(await db.execute(f"{sql} RETURNING 1", _as_json(post), queued.id, queued.version))
+    sql = (
+        f"UPDATE outbox SET ({CONTENT}) = (?, ?, ?), version = version + 1 "
+        "WHERE id = ? AND version = ? RETURNING 1"
+    )
+    return bool(await db.execute(sql, *columns_of(post), queued.id, queued.version))
 
 
 async def redact(db: Queries, queued: QueuedPost, post: Post) -> None:
     """Replace our copy of a post. What has been sent of it stays on the platform as it is."""
-    await db.execute("UPDATE outbox SET post = ? WHERE id = ?", _as_json(post), queued.id)
+    sql = f"UPDATE outbox SET ({CONTENT}) = (?, ?, ?) WHERE id = ?"
+    await db.execute(sql, *columns_of(post), queued.id)
 
 
 async def drop_files(db: Queries, queued: QueuedPost) -> None:
     """Delete our copy of a post's files, and leave the rest of it as it is by now."""
-    sql = "UPDATE outbox SET post = json_remove(post, '$[0].file', '$[0].attachments') WHERE id = ?"
-    await db.execute(sql, queued.id)
+    await db.execute(
+        "UPDATE outbox SET post = json_remove(post, '$[0].file', '$[0].attachments'), "
+        "file_sizes = NULL, file_bytes = NULL WHERE id = ?",
+        queued.id,
+    )
 
 
 async def withdraw_draft(db: Queries, key: PostKey) -> None:
     """Take away a draft that no post will follow."""
     await db.execute(
-        "UPDATE outbox SET post = ?, is_draft = 0, version = version + 1 "
+        f"UPDATE outbox SET ({CONTENT}) = (?, ?, ?), is_draft = 0, version = version + 1 "
         "WHERE key = ? AND is_draft",
-        _as_json(Post("")),
+        *columns_of(Post("")),
         str(key),
     )
 
@@ -280,10 +283,6 @@ async def _first(db: Queries, where: str, *values: object) -> QueuedPost | None:
     return found[0] if found else None
 
 
-def _as_json(post: Post) -> str:
-    return POSTS.dump_json((post,)).decode()
-
-
 def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
     return QueuedPost(
         id=row["id"],
@@ -292,7 +291,7 @@ def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
         subject=row["subject"],
         address=Address(row["platform"], row["channel"], row["thread"]),
         person=row["person"],
-        post=POSTS.validate_json(row["post"])[0],
+        post=post_in(row),
         remark=row["remark"],
         is_draft=bool(row["is_draft"]),
         is_whole=bool(row["is_whole"]),

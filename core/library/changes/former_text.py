@@ -2,26 +2,22 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
 from core.library.documents import Passage
+from core.store import json_batches
 
 PASSAGES = TypeAdapter(list[Passage], config={"defer_build": True})
-BATCH = 500
-"""Passages that are handled in one call. No other thread runs during such a call."""
 
 
 def pack(passages: list[Passage]) -> bytes:
-    """Compresses a JSON array of the passages, with a batch of them on each line."""
-    lines = (PASSAGES.dump_json(batch)[1:-1] for batch in _batches(passages))
-    return zlib.compress(b"[" + b",\n".join(lines) + b"]", 1)
+    return zlib.compress(b"".join(json_batches.dump(passages, PASSAGES.dump_json)), 1)
 
 
 def unpack(packed: bytes) -> list[Passage]:
-    lines = zlib.decompress(packed)[1:-1].split(b",\n")
-    return [passage for line in lines for passage in PASSAGES.validate_json(b"[%b]" % line)]
+    return json_batches.load(zlib.decompress(packed), PASSAGES.validate_json)
 
 
 def fingerprint(content: str, passages: Sequence[Passage]) -> str:
@@ -29,7 +25,3 @@ def fingerprint(content: str, passages: Sequence[Passage]) -> str:
     texts = (" ".join(passage.text.split()).encode() for passage in passages)
     words = b" ".join(filter(None, texts))
     return hashlib.sha256(words).hexdigest() if words else content
-
-
-def _batches(passages: list[Passage]) -> Iterator[list[Passage]]:
-    return (passages[start : start + BATCH] for start in range(0, len(passages), BATCH))

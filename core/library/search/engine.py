@@ -191,7 +191,8 @@ class SearchEngine:
             seen = self._catalog_cache.view(scope.without_history)
             earlier = [text for role, text in history if role == "user"]
             searcher = self._keyword_index.searcher()
-            return analysis_of(Ranking(searcher, None, self.weights, seen, seen, question, earlier))
+            ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
+            return analysis_of(ranking, question)
 
         return await self._on_search_thread(analyse)
 

@@ -25,11 +25,11 @@ class QuestionAnalysis:
     """The language of most documents in scope, if the question is in another."""
 
 
-def analysis_of(ranking: Ranking) -> QuestionAnalysis:
-    """Analyses the question of a ranking. Call this on the search thread."""
+def analysis_of(ranking: Ranking, question: str) -> QuestionAnalysis:
+    """Analyses a question with the help of its ranking. Call this on the search thread."""
     named, seen, language = ranking.named(), ranking.seen, ""
     if ranking.searcher:
-        language = language_to_search_in(ranking.searcher, seen.selection, ranking.question)
+        language = language_to_search_in(ranking.searcher, seen.selection, question)
     return QuestionAnalysis(
         named=[one.entry.document for one in named],
         meant=[one.entry.document for one in named if is_meant(one)],

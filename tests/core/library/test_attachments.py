@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from core.access import Scope
+from core.library import attachment_ranking
 from core.library.library import LibraryOptions
 
 HERE, THERE = Scope("slack:C1:1"), Scope("slack:C1:2")
@@ -78,3 +79,12 @@ async def test_attachments_are_removed_by_message_person_and_age(library, home):
     (home.root / ".attachment-left").mkdir()
     assert await attachments.remove_before(time.time() + 60) == 2
     assert not (home.root / ".attachment-left").exists()
+
+
+async def test_ranking_in_batches_gives_the_same_order(library, monkeypatch):
+    await library.attachments.add(HERE, "m1", "ann", "notes.md", NOTES)
+    await library.attachments.add(HERE, "m2", "ann", "more.md", b"The mill has keys.")
+    whole = await library.attachments.best(HERE, "keys of the mill")
+    monkeypatch.setattr(attachment_ranking, "BATCH", 2)
+    assert await library.attachments.best(HERE, "keys of the mill") == whole
+    assert [passage.locator for _, passage in whole] == ["beginning", "Parking", "Keys", "Lunch"]

@@ -99,6 +99,22 @@ async def test_a_write_that_is_large_wrong_or_locked_out_behaves_like_any(db, ho
     assert (await get_state(db, "new"), await get_state(db, "late")) == (None, 1)
 
 
+async def test_a_small_transaction_takes_a_large_row_and_waits_for_another_process(db, home):
+    async def write(name, value):
+        async with db.transaction(is_small=True) as tx:
+            await set_state(tx, name, value)
+
+    await write("large", "x" * 2 * loop_connections.LONGEST_ROW)
+    assert len(await get_state(db, "large")) == 2 * loop_connections.LONGEST_ROW
+    with closing(sqlite3.connect(home.database, timeout=0)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        waiting = asyncio.create_task(write("late", 1))
+        assert not (await asyncio.wait([waiting], timeout=0.05))[0]
+        other.rollback()
+    await waiting
+    assert await get_state(db, "late") == 1
+
+
 async def test_the_log_stays_short_under_nothing_but_short_writes(db, home):
     for number in range(4000):
         await set_state(db, "count", number)

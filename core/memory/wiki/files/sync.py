@@ -2,12 +2,16 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from core.access import Scope
 from core.chat.normalized_text import digest
+from core.library.catalog import Extent
 from core.library.library import Library
 from core.memory import summaries
 from core.memory.evidence import covered, open_scope
@@ -19,11 +23,21 @@ from core.store.state import get_state, set_state
 Write = Callable[[Path], Awaitable[bool]]
 """Writes one file or folder, and returns whether it is now whole."""
 SHOWN = "memory.views"
+IMPORT_SECONDS = 30
+"""How long new documents may go unlisted while more are being taken in."""
 MOST_QUESTIONS = 1000
 QUESTIONS = f"""
     SELECT at, question, route, json_remove(scope, '$.session', '$.history') AS scope
     FROM traces WHERE audience = 'open' AND question != '' ORDER BY id DESC LIMIT {MOST_QUESTIONS}
 """
+
+
+class _Listed(NamedTuple):
+    """When `index.md` and `sources/` were last brought up to date, and with what."""
+
+    scope: Scope
+    extent: Extent
+    at: float
 
 
 class WikiFiles:
@@ -34,13 +48,14 @@ class WikiFiles:
         self._home = home
         self._wiki = WikiPage(library)
         self._unwritten = source_pages.Backlog()
+        self._listed: _Listed | None = None
 
     async def settle(self, source_seconds: float = math.inf) -> None:
         """Rewrite each file that is behind, spending at most `source_seconds` on `sources/`."""
         library = self._library
         home = self._home
         db = library.db
-        scope = open_scope(library)
+        scope, before = open_scope(library), await library.catalog.extent()
         ticks = {row["name"]: row["count"] for row in await db.rows("SELECT * FROM ticks")}
         ticks["folder"] = await library.catalog.files_revision()
         ticks["catalog"] = await library.catalog.revision()
@@ -52,24 +67,32 @@ class WikiFiles:
                 ["catalog", "saved", "votes"],
             ),
             "wiki.md": (_page(self._wiki.text, scope), ["folder", "claims", "votes"]),
-            "index.md": (_page(partial(_index, library), scope), ["folder", "summaries"]),
             "queries.md": (_page(partial(_queries, library), scope), ["questions"]),
-            "sources": (
-                partial(
-                    source_pages.settle,
-                    library,
-                    scope,
-                    seconds=source_seconds,
-                    backlog=self._unwritten,
-                ),
-                ["folder"],
-            ),
         }
+        sources = partial(source_pages.settle, seconds=source_seconds, backlog=self._unwritten)
+        if is_listing := not await self._waits_for_import(scope):
+            files["index.md"] = _page(partial(_index, library), scope), ["folder", "summaries"]
+            files["sources"] = partial(sources, library, scope), ["folder"]
         for name, (write, follows) in files.items():
             state = digest(scope.hidden, scope.lifted, [ticks[tick] for tick in follows])
             if shown.get(name) != state or not (home.wiki / name).exists():
                 shown[name] = state if await write(home.wiki / name) else ""
                 await set_state(db, SHOWN, shown)
+        if is_listing:
+            # A document that came meanwhile may have been listed too.
+            extent = replace(await library.catalog.extent(), last_change=before.last_change)
+            self._listed = _Listed(scope, extent, time.monotonic())
+
+    async def _waits_for_import(self, scope: Scope) -> bool:
+        """Whether to put off the files that list every document, since more are being added.
+
+        They never wait while they show something that has changed, gone or been restricted.
+        """
+        listed = self._listed
+        if not (listed and listed.scope == scope and self._library.indexer.lag):
+            return False
+        is_recent = time.monotonic() - listed.at < IMPORT_SECONDS
+        return is_recent and await self._library.catalog.has_only_grown(listed.extent)
 
 
 def _page(render: Callable[[Scope], Awaitable[str]], scope: Scope) -> Write:

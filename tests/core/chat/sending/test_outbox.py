@@ -1,11 +1,12 @@
 """Posts are found by their kind and subject, never by the text of their keys."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from core.chat.events import Address, Sign
-from core.chat.posts import Post
+from core.chat.posts import File, Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
 
@@ -74,3 +75,37 @@ async def test_redacting_a_post_sends_no_edit_and_withholding_spares_a_later_ver
     await outbox.put(db, CARD, THREAD, Post("Second"))
     assert not await outbox.withhold(db, first, Post("Withheld"))
     assert texts(await outbox.of_kind(db, PostKind.CARD)) == ["Second"]
+
+
+@pytest.mark.parametrize("sizes", [(0,), (5,), (300_000,), (3, 0, 300_000)])
+async def test_files_come_back_whole_and_only_other_bytes_make_a_new_version(db, sizes):
+    def post_with(filling):
+        first, *others = (File(f"{size}.png", filling * size, "A page") for size in sizes)
+        return Post("text", file=first, attachments=tuple(others))
+
+    for filling in (b"\xff", b"\xff", b"\0"):
+        await outbox.put(db, CARD, THREAD, post_with(filling))
+        queued = await outbox.get(db, CARD)
+        assert queued.post == post_with(filling)
+    assert queued.version == (2 if any(sizes) else 1)
+    await outbox.edit(db, queued, queued.post)
+    assert await outbox.get(db, CARD) == queued
+
+
+async def test_no_byte_of_a_file_stays_once_it_is_dropped_withheld_or_redacted(db):
+    for take_away in (
+        outbox.drop_files,
+        partial(outbox.withhold, post=Post("text")),
+        partial(outbox.redact, post=Post("text")),
+    ):
+        await outbox.put(db, CARD, THREAD, Post("text", file=File("a.pdf", b"secret")))
+        await take_away(db, await outbox.get(db, CARD))
+        assert (await outbox.get(db, CARD)).post == Post("text")
+        assert await db.value("SELECT file_bytes FROM outbox") is None
+
+
+async def test_a_file_that_an_earlier_release_queued_is_read_from_its_json(db):
+    await outbox.put(db, CARD, THREAD, Post("text"))
+    stored = '[{"text":"text","file":{"name":"a.pdf","data":"_wBh","description":""}}]'
+    await db.execute("UPDATE outbox SET post = ?", stored)
+    assert (await outbox.get(db, CARD)).post.file == File("a.pdf", b"\xff\0a")

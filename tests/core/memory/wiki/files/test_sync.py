@@ -1,8 +1,12 @@
 import re
 import shutil
 
+import pytest
+
+from core.library.folder.sync.indexer import Indexer
 from core.memory import evidence
-from tests.core.memory.team import BONUS, DIRECT, HOTELS, HR, LEAVE, RULE, WHOLE
+from core.memory.wiki.files import source_pages, sync
+from tests.core.memory.team import BONUS, DIRECT, HOTELS, HR, LEAVE, OPEN, RULE, WHOLE
 
 
 async def test_wiki_files_are_written_after_the_answer(team, home):
@@ -91,3 +95,38 @@ async def test_a_file_s_name_stays_text(team):
     await team.learn(LEAVE)
     assert "img src=x" in team.wiki_file("index.md")
     assert not re.search(r"(?<!\\)<img|[\x1b\x9b]", team.wiki_files())
+
+
+@pytest.mark.parametrize("then", ["deleted", "moved", "edited", "late"])
+async def test_an_import_puts_off_the_lists_only_while_they_show_nothing_stale(
+    team, monkeypatch, then
+):
+    await team.settle()
+    monkeypatch.setattr(Indexer, "lag", 1)
+    (team.folder / "new.md").write_text("Yaks are welcome.")
+    await team.desk.library.indexer.sync_paths(["new.md"], live=False)
+    await team.settle()
+    assert "new.md" not in team.wiki_files()
+    if then == "moved":
+        await team.move("travel.md", "hr/travel.md")
+    elif then == "late":
+        monkeypatch.setattr(sync, "IMPORT_SECONDS", 0)
+    else:
+        await team.change_files({"travel.md": "Stay at home." if then == "edited" else None})
+    await team.settle()
+    assert "Yaks" in team.wiki_file("sources/new.md.md")
+    assert ("140 euros" in team.wiki_files()) == (then == "late")
+
+
+async def test_a_backlog_of_pages_is_dropped_when_the_scope_or_the_folder_changes(team, home):
+    library, root, backlog = team.desk.library, home.wiki / "sources", source_pages.Backlog()
+
+    async def settle(scope, seconds):
+        await source_pages.settle(library, scope, root, seconds, backlog)
+        return [name for name, _, _ in backlog.pages]
+
+    assert await settle(WHOLE, -1) == ["hr/pay.md.md", "leave.md.md", "travel.md.md"]
+    assert await settle(OPEN, -1) == ["leave.md.md", "travel.md.md"]
+    await team.move("travel.md", "hr/travel.md")
+    assert await settle(OPEN, 60) == []
+    assert [page.name for page in root.rglob("*")] == ["leave.md.md"]

@@ -1,0 +1,31 @@
+"""Writes and reads a long JSON array in batches, since no other thread runs during one call.
+
+Each batch has a line of its own, and the whole is still one array.
+"""
+
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from typing import TypeVar
+
+BATCH = 500
+
+T = TypeVar("T")
+
+
+def dump(items: list[T], as_array: Callable[[list[T]], bytes]) -> Iterator[bytes]:
+    """Yield the array in pieces. `as_array` must write no line break."""
+    yield b"["
+    for start in range(0, len(items), BATCH):
+        if start:
+            yield b",\n"
+        yield as_array(items[start : start + BATCH])[1:-1]
+    yield b"]"
+
+
+def load(array: bytes, from_array: Callable[[bytes], list[T]]) -> list[T]:
+    """Read what `dump` wrote, or an array on a single line."""
+    items: list[T] = []
+    for number, line in enumerate(BytesIO(array)):
+        opened = line if number == 0 else b"[" + line
+        items += from_array(opened[:-2] + b"]" if line.endswith(b",\n") else opened)
+    return items
