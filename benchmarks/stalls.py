@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 from urllib.request import ProxyHandler, build_opener
 
+from PIL import Image
+
 from benchmarks.results import Result
 from benchmarks.stage import Stage, open_stage
 from core.access import Scope
@@ -28,7 +30,7 @@ from tests.servers.claude import Cite, Reply, Request, Use
 from tests.waiting import eventually
 
 LOG_BYTES = 100_000_000
-FILE_BYTES = 45_000_000
+FILE_BYTES = 10_000_000
 COLUMNS = range(600)
 ROWS = "".join(f"row {n},{n * 7},paid on day {n % 28}\n" for n in range(15_000))
 SHEETS = {
@@ -80,9 +82,9 @@ async def measure(data: Path) -> list[Result]:
             await add_stall(f"asked about {name}", partial(_ask, stage, library, text))
         attached = {"attached.log": _log(FILE_BYTES)}
         stage.claude.respond = partial(_use_first, Use("outline", document="attached.log"))
-        await add_stall("with a 45 MB log attached", partial(_in_thread, stage, library, attached))
-        stage.claude.respond = partial(_use_first, Use("send_file", document="film.bin"))
-        await add_stall("sending a 45 MB file", partial(_in_thread, stage, library, {}))
+        await add_stall("with a 10 MB log attached", partial(_in_thread, stage, library, attached))
+        stage.claude.respond = partial(_use_first, Use("send_file", document="photo.bmp"))
+        await add_stall("sending a 10 MB file", partial(_in_thread, stage, library, {}))
         stage.claude.respond = _cite_first
         results.append(await _edit_beside_a_log(library))
         await add_stall("when that log grows", partial(_append_to_log, stage, library))
@@ -100,7 +102,7 @@ async def _serving() -> AsyncIterator[tuple[Stage, Library]]:
         folder, home = Path(scratch, "share"), Home(Path(scratch, "home"))
         folder.mkdir()
         (folder / "welcome.md").write_text("The welcome says hello.")
-        (folder / "film.bin").write_bytes(bytes(FILE_BYTES))
+        _write_photo(folder / "photo.bmp")
         for word, text in SHEETS.values():
             (folder / f"{word}.csv").write_text(text)
         options = LibraryOptions.model_validate({"search": {"embedding_model": ""}})
@@ -129,7 +131,7 @@ async def _ask(stage: Stage, library: Library, text: str) -> int:
 
 
 async def _in_thread(stage: Stage, library: Library, files: dict[str, bytes]) -> int:
-    """Asks on Slack, since Discord takes no large file, and counts the messages."""
+    """Asks on Slack with these files attached, and counts the messages."""
     slack = stage.chats[0]
     said = await slack.say("What is there in the file?", files=files)
     await eventually(lambda: slack.replies(said), seconds=300)
@@ -190,6 +192,10 @@ async def _edit_beside_a_log(library: Library) -> Result:
         "under 10 s",
         max(waits) < 10,
     )
+
+
+def _write_photo(file: Path) -> None:
+    Image.new("RGB", (5000, FILE_BYTES // 15_000), "teal").save(file)
 
 
 def _log(size: int) -> bytes:

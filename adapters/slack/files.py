@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import json
-import mimetypes
 import time
 from collections.abc import Sequence
 
@@ -22,6 +21,8 @@ FILE_HOST = "https://files.slack.com"
 ALT_TEXT = 1000
 POLL_PAUSES = (0, 0.1, 0.3, 0.6)
 """A file that is not shared after these is looked for later, so that its channel need not wait."""
+SURELY_IMAGES = (".png", ".jpg")
+"""Slack may not count other pictures, such as a TIFF or an SVG, as images."""
 SHARE_SECONDS = 180
 UNSURE_SECONDS = 3
 """How long to wait for a file whose upload may not have been completed, before sending it again."""
@@ -61,7 +62,7 @@ async def share(
 async def _upload(api: SlackClient, file: File) -> str:
     """Hand Slack a file's bytes, which nobody sees yet. Returns the file's id."""
     # Slack takes any other file that has an alternative text, and never shares it.
-    is_image = (mimetypes.guess_type(file.name)[0] or "").startswith("image/")
+    is_image = file.name.endswith(SURELY_IMAGES)
     alt_text = file.description[:ALT_TEXT] if is_image else ""
     slot = await call(
         api.web.files_getUploadURLExternal(
