@@ -152,12 +152,13 @@ class Agent:
         question = context.question
         if self._method.first_search is None or question_cues.is_greeting(question.text):
             return []
+        searched = await self.search(question)
         turns = searched_turns(question.history)
         context.analysis = await self._library.search.analyse(question.scope, question.text, turns)
         named = context.analysis.asked_about
         context.unreadable = [document for document in named if document.problem][:MOST_UNREADABLE]
         context.searched(answers.SearchQuery(question.text))
-        return list((await self.search(question)).hits)
+        return list(searched.hits)
 
     async def _relocate_citations(
         self, scope: Scope, checked: CheckedAnswer

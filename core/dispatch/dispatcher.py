@@ -48,6 +48,8 @@ SUSPECT_AFTER = 2
 GIVE_UP_AFTER = 4
 LONGEST_PAUSE = 30
 LOOK_AHEAD = 50
+QUEUED_SECONDS = 5
+"""A shorter wait for a turn is not told of, since a notice makes the answer a scarce edit."""
 ALWAYS_ANSWERED = ("help", "status")
 """These wait neither for the folder to be read nor behind other people's questions."""
 ANSWERING = "answering"
@@ -170,9 +172,21 @@ class Dispatcher:
         async with contextlib.AsyncExitStack() as stack:
             if queued.attempts >= SUSPECT_AFTER:
                 await stack.enter_async_context(self._alone)
-            if not self._slots.locked() or await self._tell_asker(queued.event, QUEUED):
+            if not self._slots.locked():
                 await stack.enter_async_context(self._slots)
+            elif await self._awaited_message(queued.event):
+                telling = asyncio.create_task(self._tell_of_long_wait(queued.event))
+                try:
+                    await stack.enter_async_context(self._slots)
+                finally:
+                    telling.cancel()
+                    await asyncio.wait([telling])
             yield
+
+    async def _tell_of_long_wait(self, event: Event) -> None:
+        await asyncio.sleep(QUEUED_SECONDS)
+        with contextlib.suppress(sqlite3.OperationalError):
+            await self._tell_asker(event, QUEUED)
 
     async def _until_ready(self, lane: str, event: Event) -> None:
         """Wait until the folder has been read. Meanwhile `help` and `status` may overtake."""
@@ -188,14 +202,16 @@ class Dispatcher:
                     if _is_always_answered(queued):
                         await self._work_on(lane, queued)
 
-    async def _tell_asker(self, event: Event, post: Post) -> bool:
-        """Show a draft to whoever waits for this event. Returns False if nobody does."""
-        said = await inbox.latest_version(self._db, event)
-        if not (isinstance(said, Message) and await expects_reply(self._db, said)):
-            return False
-        if said.address.thread or said.direct:
+    async def _tell_asker(self, event: Event, post: Post) -> None:
+        """Show a draft to whoever waits for this event."""
+        said = await self._awaited_message(event)
+        if said and (said.address.thread or said.direct):
             await self.chat.reply(said, post, draft=True)
-        return True
+
+    async def _awaited_message(self, event: Event) -> Message | None:
+        """Return an event's message as it reads now, if its author is waiting for a reply."""
+        said = await inbox.latest_version(self._db, event)
+        return said if isinstance(said, Message) and await expects_reply(self._db, said) else None
 
     async def _attempt(self, queued: QueuedEvent) -> None:
         """Handle an event once. If that fails, it stays in the inbox for another attempt."""

@@ -12,7 +12,7 @@ class ChatOptions(Options):
     base_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     """The web address of the shared folder. With it, sources become links."""
     answers_at_once: PositiveInt = 200
-    """Further questions are told that they are queued."""
+    """Further questions wait, and after 5 seconds are told that they are queued."""
     catch_up_hours: NonNegativeFloat = Field(default=24, le=144)
     """How far back the bot looks for questions that were asked while it was away."""
     retention_days: PositiveInt = 90

@@ -47,12 +47,17 @@ class _Turns:
     """Lets other tasks run now and then during a series of statements that never wait."""
 
     def __init__(self) -> None:
+        self._task = 0
         self._ends = 0.0
 
     async def give_way(self) -> None:
-        if time.perf_counter() > self._ends:
+        """Yield if this task has had its time. Another task's statement starts a new turn."""
+        task = id(asyncio.current_task())
+        if task == self._task:
+            if time.perf_counter() <= self._ends:
+                return
             await asyncio.sleep(0)
-            self._ends = time.perf_counter() + LOOP_SECONDS
+        self._task, self._ends = task, time.perf_counter() + LOOP_SECONDS
 
 
 class _ThreadConnection:

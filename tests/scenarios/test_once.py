@@ -14,6 +14,7 @@ from core.chat.events import Address, Sign
 from core.chat.posts import Post
 from core.chat.sending import outbox
 from core.chat.sending.post_keys import PostKey, PostKind
+from core.dispatch import dispatcher
 from core.dispatch.jobs import catch_up
 from core.store.state import get_state
 from tests.scenarios.test_conversations import HOTELS, LEAVE
@@ -94,7 +95,10 @@ async def test_questions_asked_while_it_was_down_are_caught_up_in_order(bot, cha
     assert not chat.replies(before)
 
 
-async def test_under_overload_people_are_told_that_they_are_queued(bot, chat, claude_server):
+async def test_under_overload_people_are_told_that_they_are_queued(
+    bot, chat, claude_server, monkeypatch
+):
+    monkeypatch.setattr(dispatcher, "QUEUED_SECONDS", 0.1)
     await bot.start(chat={"answers_at_once": 1})
     gate = asyncio.Event()
     claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
@@ -104,6 +108,22 @@ async def test_under_overload_people_are_told_that_they_are_queued(bot, chat, cl
     await shows(chat, queued, "queued")
     gate.set()
     assert "140" in (await bot.reply_to(queued)).text
+
+
+async def test_a_short_wait_for_a_turn_is_not_told_of(bot, chat, claude_server, monkeypatch):
+    monkeypatch.setattr(dispatcher, "QUEUED_SECONDS", 600)
+    await bot.start(chat={"answers_at_once": 1})
+    gate = asyncio.Event()
+    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
+    await chat.say(LEAVE)
+    await eventually(lambda: any(not request.schema for request in claude_server.requests))
+    queued = await chat.say(HOTELS)
+    await asyncio.sleep(0.4)
+    assert not chat.replies(queued)
+    gate.set()
+    reply = await bot.reply_to(queued)
+    assert "140" in reply.text
+    assert not any("queued" in earlier for earlier in reply.edits)
 
 
 async def test_stopping_finishes_what_is_in_flight(bot, chat, claude_server):

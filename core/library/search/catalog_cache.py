@@ -58,7 +58,8 @@ class CatalogCache:
         self._options = options
         self.database = Path()
         """The database's file, from which the search thread reads text when it must."""
-        self._tick = 0
+        self.tick = 0
+        """The number of the last change that was applied."""
         self._views: dict[object, CatalogView] = {}
         self.entries: dict[int, CachedDocument] = {}
         self.files = 0
@@ -67,25 +68,29 @@ class CatalogCache:
         self.by_content: dict[str, set[CachedDocument]] = defaultdict(set)
         self.by_base_name: dict[str, set[CachedDocument]] = defaultdict(set)
 
+    async def is_behind(self, db: Queries) -> bool:
+        """Tells whether there are changes to apply, in a fraction of the time of reading them."""
+        sql = "SELECT 1 FROM document_changes WHERE tick > ? LIMIT 1"
+        return bool(await db.value(sql, self.tick))
+
     async def changes(self, db: Queries) -> list[sqlite3.Row]:
         """Reads the changes to the catalog that have not been applied yet."""
         if not self.database.name:
             self.database = Path(await db.value("SELECT file FROM pragma_database_list"))
-        # There are seldom any, and this tells so in a fraction of the time.
-        if not await db.value("SELECT 1 FROM document_changes WHERE tick > ? LIMIT 1", self._tick):
+        if not await self.is_behind(db):
             return []
-        return await db.rows(CHANGES, self._tick)
+        return await db.rows(CHANGES, self.tick)
 
     def apply(self, changes: Iterable[sqlite3.Row]) -> None:
         """Updates the cache and its views with rows from `changes`."""
         for row in changes:
-            if row["tick"] <= self._tick:
+            if row["tick"] <= self.tick:
                 continue
             if old := self.entries.pop(row["document"], None):
                 self._remove(old)
             if row["path"] is not None:
                 self._add(self._entry(row))
-            self._tick = row["tick"]
+            self.tick = row["tick"]
 
     def view(self, scope: Scope, within: Sequence[str] = ()) -> "CatalogView":
         """Returns the documents that a scope sees, below the paths in `within` if any.

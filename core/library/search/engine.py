@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ from core.library.search.named.mentions import Mentions
 from core.library.search.named.named_documents import NamedDocument
 from core.library.search.named.named_pages import end_pages, page_numbers, pages_meant
 from core.library.search.options import SearchOptions
-from core.library.search.question_analysis import QuestionAnalysis, analysis_of
+from core.library.search.question_analysis import QuestionAnalysis, RecentAnalyses, analysis_of
 from core.library.search.ranking import Candidate, Ranking
 from core.library.search.vector.embedding import VectorIndexer
 from core.library.search.vector.encoder import Floats
@@ -83,6 +83,7 @@ class SearchEngine:
         self._thread = ThreadPoolExecutor(1, "search")
         self._vector_thread = ThreadPoolExecutor(1, "meaning")
         self._catalog_cache = CatalogCache(options)
+        self._analyses = RecentAnalyses()
         self.weights = Weights()
 
     async def find(
@@ -99,6 +100,8 @@ class SearchEngine:
         """
         encoder = await self._model.load() if self._vector_indexer.has_begun() else None
 
+        earlier = _earlier_questions(history)
+
         def rank() -> tuple[list[Candidate], Mentions, list[NamedDocument]]:
             vectors = self._vector_indexer.vectors(encoder) if encoder else None
             vector_search = None
@@ -112,12 +115,16 @@ class SearchEngine:
                 seen=self._catalog_cache.view(scope.without_history),
                 searched=self._catalog_cache.view(scope.without_history, within),
                 question=question,
-                history=[text for role, text in history if role == "user"],
+                history=earlier,
             )
             best = ranking.candidates(limit + SPARE)
             if scope.history:
                 everything = self._catalog_cache.view(scope, within)
                 best = ranking.with_messages(best, everything, limit + SPARE)
+            if not within:
+                self._analyses.keep(
+                    self._key_of(scope, question, earlier), analysis_of(ranking, question)
+                )
             return best, ranking.mentions(), ranking.named()
 
         candidates, asked, named = await self._on_search_thread(rank)
@@ -185,11 +192,17 @@ class SearchEngine:
     async def analyse(
         self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
     ) -> QuestionAnalysis:
-        """Works out which documents a question names, and in which language to search for it."""
+        """Works out which documents a question names, and in which language to search for it.
+
+        After `find`, this takes no second trip to the search thread unless the catalog has changed.
+        """
+        earlier = _earlier_questions(history)
+        is_current = not await self._catalog_cache.is_behind(self._db)
+        if (kept := self._analyses.take(self._key_of(scope, question, earlier))) and is_current:
+            return kept
 
         def analyse() -> QuestionAnalysis:
             seen = self._catalog_cache.view(scope.without_history)
-            earlier = [text for role, text in history if role == "user"]
             searcher = self._keyword_index.searcher()
             ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
             return analysis_of(ranking, question)
@@ -254,6 +267,10 @@ class SearchEngine:
         self._thread.shutdown(wait=False, cancel_futures=True)
         self._vector_thread.shutdown(wait=False)
 
+    def _key_of(self, scope: Scope, question: str, earlier: tuple[str, ...]) -> Hashable:
+        """Returns all that a question's analysis depends on."""
+        return scope.without_history.paths, question, earlier, self._catalog_cache.tick
+
     async def _on_search_thread(self, work: Callable[[], T]) -> T:
         """Runs work on the search thread, after bringing the catalog cache up to date."""
         changes = await self._catalog_cache.changes(self._db)
@@ -265,6 +282,10 @@ class SearchEngine:
         return await self._keyword_index.despite_damage(
             lambda: asyncio.wrap_future(self._thread.submit(apply_and_work))
         )
+
+
+def _earlier_questions(history: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    return tuple(text for role, text in history if role == "user")
 
 
 @asynccontextmanager

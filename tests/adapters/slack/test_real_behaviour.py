@@ -17,6 +17,12 @@ async def test_a_file_that_is_no_picture_is_shared_with_its_label(idle):
     assert (posted.text, posted.files) == ("The report", {"report.md": b"# Report"})
 
 
+@pytest.mark.parametrize("name", ["scan.tiff", "plan.svg"])
+async def test_a_picture_of_a_rarer_kind_is_shared_too(idle, name):
+    posted = await idle.posted(Post("", file=File(name, b"picture", "A picture")))
+    assert posted.files == {name: b"picture"}
+
+
 async def test_a_file_that_is_never_shared_is_refused_in_the_end(chat, idle, monkeypatch):
     monkeypatch.setattr(files, "POLL_PAUSES", (0,))
     chat.sharing.clear()

@@ -74,6 +74,15 @@ async def test_a_long_read_is_whole_and_holds_up_no_short_one(db):
         await db.rows("DELETE FROM state")
 
 
+async def test_a_series_of_short_reads_gives_way(db):
+    other = asyncio.create_task(asyncio.sleep(0))
+    for _ in range(100_000):
+        await db.value("SELECT 1")
+        if other.done():
+            break
+    assert other.done()
+
+
 @pytest.mark.parametrize("seconds", [-1, 0.00002, 10])
 async def test_a_write_happens_once_wherever_it_is_interrupted(db, monkeypatch, seconds):
     monkeypatch.setattr(loop_connections, "LOOP_SECONDS", seconds)

@@ -47,3 +47,20 @@ async def test_a_move_changes_what_a_scope_finds(library, folder, put_files, fin
         await library.indexer.sync()
         assert await finds("bonus", scope) == []
         assert await finds("bonus") == [new]
+
+
+async def test_what_a_search_made_of_a_question_holds_only_for_its_scope_and_catalog(
+    library, folder, put_files
+):
+    async def meant(scope):
+        return [one.path for one in (await library.search.analyse(scope, question)).meant]
+
+    question = "What is in bonus-2025.txt?"
+    await put_files({"open/bonus-2025.txt": "Bonus"})
+    await library.search.find(Scope(), question)
+    assert await meant(Scope(hidden=("open",))) == []
+    assert await meant(Scope()) == await meant(Scope()) == ["open/bonus-2025.txt"]
+    await library.search.find(Scope(hidden=("hr",)), question)
+    (folder / "open").rename(folder / "hr")
+    await library.indexer.sync()
+    assert await meant(Scope(hidden=("hr",))) == []
