@@ -98,7 +98,7 @@ def han_value(text: str) -> Decimal:
     return _combine(terms)
 
 
-@lru_cache(20_000)
+@lru_cache(5000)
 def _values(word: str) -> tuple[int, ...]:
     """Return the numerals that make up a word such as `zweihundertfünfzig`, or none."""
     whole = WHOLE.fullmatch(word) if len(word) < 50 else None

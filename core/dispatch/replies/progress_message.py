@@ -59,6 +59,7 @@ class ProgressMessage:
         if self._showing:
             self._showing.cancel()
             await asyncio.wait([self._showing])
+            self._showing = None  # Its traceback leads back here, and would keep both alive.
 
     @property
     def listener(self) -> OnProgress | None:

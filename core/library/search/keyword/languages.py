@@ -54,7 +54,7 @@ def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
     return OTHER if len(non_ascii) > 0.1 * len(words) else unsure
 
 
-@lru_cache(50_000)
+@lru_cache(10_000)
 def common_in(word: str) -> tuple[str, ...]:
     """Returns the languages in which this is a stop word."""
     if _stopper(*LISTED).analyze(word):

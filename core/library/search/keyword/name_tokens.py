@@ -48,13 +48,13 @@ def name_tokens(text: str) -> list[str]:
     return [token for chunk in respell(text).split() for token in chunk_tokens(chunk)]
 
 
-@lru_cache(20_000)
+@lru_cache(10_000)
 def chunk_tokens(chunk: str) -> tuple[str, ...]:
     """Returns the name tokens of what stands between two spaces in respelt text."""
     return tuple(token for word in TOKEN.findall(chunk.lower()) for token in _word_tokens(word))
 
 
-@lru_cache(20_000)
+@lru_cache(10_000)
 def _word_tokens(word: str) -> tuple[str, ...]:
     if any(map(str.isdigit, word)):
         return (word.replace("-", "").lstrip("0")[:20] or "0",)

@@ -71,7 +71,7 @@ def _indexed(chunk: str, language: str) -> str:
     return " ".join(term for word in telling for term in terms_of(word, language))
 
 
-@lru_cache(50_000)
+@lru_cache(10_000)
 def terms_of(word: str, language: str) -> tuple[str, ...]:
     """Returns a word's stem, or the characters and their pairs for an unspaced script."""
     if RUN.match(word):
