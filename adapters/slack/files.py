@@ -21,7 +21,7 @@ FILE_HOST = "https://files.slack.com"
 ALT_TEXT = 1000
 POLL_PAUSES = (0, 0.1, 0.3, 0.6)
 """A file that is not shared after these is looked for later, so that its channel need not wait."""
-SURELY_IMAGES = (".png", ".jpg")
+SURELY_IMAGES = (".png", ".jpg", ".jpeg")
 """Slack may not count other pictures, such as a TIFF or an SVG, as images."""
 SHARE_SECONDS = 180
 UNSURE_SECONDS = 3
@@ -62,7 +62,7 @@ async def share(
 async def _upload(api: SlackClient, file: File) -> str:
     """Hand Slack a file's bytes, which nobody sees yet. Returns the file's id."""
     # Slack takes any other file that has an alternative text, and never shares it.
-    is_image = file.name.endswith(SURELY_IMAGES)
+    is_image = file.name.lower().endswith(SURELY_IMAGES)
     alt_text = file.description[:ALT_TEXT] if is_image else ""
     slot = await call(
         api.web.files_getUploadURLExternal(

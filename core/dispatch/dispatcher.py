@@ -49,7 +49,7 @@ GIVE_UP_AFTER = 4
 LONGEST_PAUSE = 30
 LOOK_AHEAD = 50
 QUEUED_SECONDS = 5
-"""A shorter wait for a turn is not told of, since a notice makes the answer a scarce edit."""
+"""A shorter wait gets no notice. A notice turns the answer into an edit, and Slack limits those."""
 ALWAYS_ANSWERED = ("help", "status")
 """These wait neither for the folder to be read nor behind other people's questions."""
 ANSWERING = "answering"
@@ -185,8 +185,10 @@ class Dispatcher:
 
     async def _tell_of_long_wait(self, event: Event) -> None:
         await asyncio.sleep(QUEUED_SECONDS)
-        with contextlib.suppress(sqlite3.OperationalError):
+        try:
             await self._tell_asker(event, QUEUED)
+        except Exception as error:
+            supervision.failed(SERVING, error)
 
     async def _until_ready(self, lane: str, event: Event) -> None:
         """Wait until the folder has been read. Meanwhile `help` and `status` may overtake."""

@@ -115,6 +115,8 @@ class Attachments:
         Opening passages fill up the list, as "sum this up" needs.
         """
         files = list(reversed(await self.of(scope)))
+        if not files:
+            return []
         passages = [file.passages for file in files]
         return [(files[at], p) for at, p in await best_of(self.workers, passages, question, limit)]
 

@@ -77,9 +77,10 @@ class Catalog:
 
     async def extent(self) -> Extent:
         """Note how far the catalog has come, for `has_only_grown`."""
+        # The changes keep the id of a document that is gone, so neither number ever falls.
         [row] = await self._db.rows(
             "SELECT (SELECT coalesce(max(tick), 0) FROM document_changes), "
-            "(SELECT coalesce(max(id), 0) FROM documents)"
+            "(SELECT coalesce(max(document), 0) FROM document_changes)"
         )
         return Extent(*row)
 

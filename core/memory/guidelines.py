@@ -3,6 +3,7 @@
 import codecs
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ PARTS = re.compile(
 OURS = re.compile(r"##[ \t]+eval insights[ \t#]*(?:<!--.*)?", re.IGNORECASE)
 
 _last_read: dict[Path, bytes] = {}
+_writing = threading.Lock()
 
 
 def read_guidelines(path: Path) -> str:
@@ -61,7 +63,11 @@ def write_insights(path: Path, markdown: str) -> None:
 
     Use `###` for headings in `markdown`: higher ones are lowered, as they would end the section.
     """
-    path = path.resolve()
+    with _writing:
+        _write_insights(path.resolve(), markdown)
+
+
+def _write_insights(path: Path, markdown: str) -> None:
     data = _read(path)
     mark, encoding, errors = _encoding(data)
     text = data[len(mark) :].decode(encoding, errors)

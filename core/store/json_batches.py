@@ -1,4 +1,4 @@
-"""Writes and reads a long JSON array in batches, since no other thread runs during one call.
+"""Writes and reads a long JSON array in batches, since one long call would hold the GIL.
 
 Each batch has a line of its own, and the whole is still one array.
 """

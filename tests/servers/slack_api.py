@@ -253,7 +253,8 @@ class WebApi:
                 file["shares"] = {"public": {channel: [{"ts": said.id}]}}
 
         # Any other file with an alternative text is accepted, and never shared.
-        if all(file["name"].endswith((".png", ".jpg")) or not file["alt_txt"] for file in files):
+        images = (".png", ".jpg", ".jpeg")
+        if all(file["name"].lower().endswith(images) or not file["alt_txt"] for file in files):
             self.slack.shares.add(asyncio.create_task(share()))
         return {"files": [{"id": file["id"], "title": file["title"]} for file in files]}
 

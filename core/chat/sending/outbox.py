@@ -17,6 +17,7 @@ from core.store.database import Queries
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 """This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
 CONTENT = "post, file_sizes, file_bytes"
+NEW_CONTENT = "excluded.post, excluded.file_sizes, excluded.file_bytes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +60,10 @@ async def put(
         "INSERT INTO outbox "
         f"(key, kind, subject, platform, channel, thread, person, {CONTENT}, is_draft, created_at) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE "
-        f"SET ({CONTENT}) = (?8, ?9, ?10), is_draft = excluded.is_draft, version = version + 1, "
-        "due_at = 0 "
+        f"SET ({CONTENT}) = ({NEW_CONTENT}), is_draft = excluded.is_draft, "
+        "version = version + 1, due_at = 0 "
         "WHERE is_draft > excluded.is_draft "
-        f"OR (is_draft = excluded.is_draft AND ({CONTENT}) IS NOT (?8, ?9, ?10))",
+        f"OR (is_draft = excluded.is_draft AND ({CONTENT}) IS NOT ({NEW_CONTENT}))",
         str(key),
         key.kind,
         str(key.subject),

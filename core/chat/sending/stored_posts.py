@@ -1,6 +1,6 @@
 """Turns a post into the outbox's columns `post`, `file_sizes` and `file_bytes`, and back.
 
-Files are kept out of the JSON, where coding a large one would hold up the event loop.
+Files are kept out of the JSON, where encoding a large one would hold up the event loop.
 """
 
 import json

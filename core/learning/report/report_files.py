@@ -61,19 +61,26 @@ async def show_insights(db: Queries, home: Home) -> None:
 
     The section first appears with a rule or a review.
     """
+    written = None
+    try:
+        # A card may change during the write, which would then undo that of its own caller.
+        while (text := await _insights(db)) and text != written:
+            await asyncio.to_thread(write_insights, home.guidelines, text)
+            written = text
+    except OSError as error:
+        # The rule is in force all the same, and the service writes the section again every hour.
+        log.error("guidelines_not_written", file=str(home.guidelines), cause=error.strerror)
+
+
+async def _insights(db: Queries) -> str:
     findings = await get_state(db, INSIGHTS, "")
     if not (findings or await cards.any_ever_approved(db)):
-        return
+        return ""
     rules = [
         f"- {PRIVATE if only_where(card) else quoted(card.text, LONGEST_RULE)} (card {card.id})"
         for card in await cards.approved(db)
     ]
-    text = "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
-    try:
-        await asyncio.to_thread(write_insights, home.guidelines, text)
-    except OSError as error:
-        # The rule is in force all the same, and the service writes the section again every hour.
-        log.error("guidelines_not_written", file=str(home.guidelines), cause=error.strerror)
+    return "\n".join([INTRODUCTION, "", "### Rules in force", "", *(rules or ["None."]), findings])
 
 
 async def take_out_lost(db: Database, home: Home, scope: Scope) -> None:

@@ -268,7 +268,7 @@ class SearchEngine:
         self._vector_thread.shutdown(wait=False)
 
     def _key_of(self, scope: Scope, question: str, earlier: tuple[str, ...]) -> Hashable:
-        """Returns all that a question's analysis depends on."""
+        """Returns the key of an analysis, which holds for one scope and state of the catalog."""
         return scope.without_history.paths, question, earlier, self._catalog_cache.tick
 
     async def _on_search_thread(self, work: Callable[[], T]) -> T:

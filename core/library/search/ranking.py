@@ -282,7 +282,8 @@ class Ranking:
         new = [passage for passage in scores if passage not in self._shown_under]
         contents = self.searched.selection.contents_of(new) if new else []
         entries = {content: self._best_copy(content) for content in set(contents) if content}
-        self._shown_under.update(zip(new, (entries.get(c or "") for c in contents), strict=True))
+        for passage, content in zip(new, contents, strict=True):
+            self._shown_under[passage] = entries[content] if content else None
         return {passage: entry for passage in scores if (entry := self._shown_under[passage])}
 
     def _best_copy(self, content: str) -> CachedDocument:

@@ -17,10 +17,16 @@ async def test_a_file_that_is_no_picture_is_shared_with_its_label(idle):
     assert (posted.text, posted.files) == ("The report", {"report.md": b"# Report"})
 
 
-@pytest.mark.parametrize("name", ["scan.tiff", "plan.svg"])
-async def test_a_picture_of_a_rarer_kind_is_shared_too(idle, name):
-    posted = await idle.posted(Post("", file=File(name, b"picture", "A picture")))
+@pytest.mark.parametrize(
+    ("name", "alt_text"),
+    [("scan.tiff", None), ("plan.svg", None), ("page.jpeg", "A view"), ("photo.JPG", "A view")],
+)
+async def test_every_picture_is_shared_and_a_common_one_has_its_description(
+    chat, idle, name, alt_text
+):
+    posted = await idle.posted(Post("", file=File(name, b"picture", "A view")))
     assert posted.files == {name: b"picture"}
+    assert [file["alt_txt"] for file in chat.files.values()] == [alt_text]
 
 
 async def test_a_file_that_is_never_shared_is_refused_in_the_end(chat, idle, monkeypatch):

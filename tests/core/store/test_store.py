@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
@@ -72,6 +73,15 @@ async def test_a_long_read_is_whole_and_holds_up_no_short_one(db):
     assert finished == [3, 1_000_000]
     with pytest.raises(sqlite3.OperationalError, match="readonly"):
         await db.rows("DELETE FROM state")
+
+
+async def test_a_large_row_is_read_on_a_thread(db, monkeypatch):
+    await set_state(db, "small", "x")
+    await set_state(db, "large", "x" * 2 * loop_connections.LONGEST_ROW)
+    monkeypatch.setattr(loop_connections, "LOOP_SECONDS", 600)
+    with patch.object(db, "rows_on_thread", wraps=db.rows_on_thread) as on_thread:
+        assert (await get_state(db, "small"), on_thread.call_count) == ("x", 0)
+        assert (set(await get_state(db, "large")), on_thread.call_count) == ({"x"}, 1)
 
 
 async def test_a_series_of_short_reads_gives_way(db):

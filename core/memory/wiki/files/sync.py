@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +54,8 @@ class WikiFiles:
         library = self._library
         home = self._home
         db = library.db
-        scope, before = open_scope(library), await library.catalog.extent()
+        scope = open_scope(library)
+        before = await library.catalog.extent()
         ticks = {row["name"]: row["count"] for row in await db.rows("SELECT * FROM ticks")}
         ticks["folder"] = await library.catalog.files_revision()
         ticks["catalog"] = await library.catalog.revision()
@@ -70,7 +70,9 @@ class WikiFiles:
             "queries.md": (_page(partial(_queries, library), scope), ["questions"]),
         }
         sources = partial(source_pages.settle, seconds=source_seconds, backlog=self._unwritten)
-        if is_listing := not await self._waits_for_import(scope):
+        waits = await self._waits_for_import(scope)
+        if not waits:
+            self._listed = None
             files["index.md"] = _page(partial(_index, library), scope), ["folder", "summaries"]
             files["sources"] = partial(sources, library, scope), ["folder"]
         for name, (write, follows) in files.items():
@@ -78,9 +80,10 @@ class WikiFiles:
             if shown.get(name) != state or not (home.wiki / name).exists():
                 shown[name] = state if await write(home.wiki / name) else ""
                 await set_state(db, SHOWN, shown)
-        if is_listing:
-            # A document that came meanwhile may have been listed too.
-            extent = replace(await library.catalog.extent(), last_change=before.last_change)
+        if not waits:
+            # The files may have missed any change since the start, and show any document so far.
+            after = await library.catalog.extent()
+            extent = Extent(before.last_change, after.last_document)
             self._listed = _Listed(scope, extent, time.monotonic())
 
     async def _waits_for_import(self, scope: Scope) -> bool:

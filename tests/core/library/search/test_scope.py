@@ -49,8 +49,9 @@ async def test_a_move_changes_what_a_scope_finds(library, folder, put_files, fin
         assert await finds("bonus") == [new]
 
 
+@pytest.mark.parametrize("is_searched_again", [False, True])
 async def test_what_a_search_made_of_a_question_holds_only_for_its_scope_and_catalog(
-    library, folder, put_files
+    library, folder, put_files, is_searched_again
 ):
     async def meant(scope):
         return [one.path for one in (await library.search.analyse(scope, question)).meant]
@@ -63,4 +64,6 @@ async def test_what_a_search_made_of_a_question_holds_only_for_its_scope_and_cat
     await library.search.find(Scope(hidden=("hr",)), question)
     (folder / "open").rename(folder / "hr")
     await library.indexer.sync()
+    if is_searched_again:
+        await library.search.find(Scope(), "something else")
     assert await meant(Scope(hidden=("hr",))) == []

@@ -130,3 +130,12 @@ async def test_a_backlog_of_pages_is_dropped_when_the_scope_or_the_folder_change
     await team.move("travel.md", "hr/travel.md")
     assert await settle(OPEN, 60) == []
     assert [page.name for page in root.rglob("*")] == ["leave.md.md"]
+
+
+async def test_the_newest_document_s_deletion_is_no_growth(team):
+    catalog = team.desk.library.catalog
+    await team.change_files({"new.md": "Yaks are welcome."})
+    before = await catalog.extent()
+    await team.change_files({"new.md": None})
+    assert (await catalog.extent()).last_document == before.last_document
+    assert not await catalog.has_only_grown(before)
