@@ -125,11 +125,7 @@ class Look(Tool):
         wanted = page_ranges(self.pages) or [range(self.page, self.page + 1)]
         if has_pages(name):
             return self._pages(source, name, wanted)
-        if isinstance(source, Attachment):
-            passages = source.passages
-        else:
-            passages = await context.library.catalog.passages(context.question.scope, source)
-        marked = await asyncio.to_thread(_marked, passages) if may_hold_pictures(name) else []
+        marked = await _marked_places(context, source) if may_hold_pictures(name) else []
         if not marked:
             raise ToolError(f"{name} has no picture that can be shown. Use read for its text.")
         found = [p for p in marked if any((p.page or p.picture) in pages for pages in wanted)]
@@ -187,6 +183,14 @@ def _span(places: Sequence[_Place]) -> str:
     if len(places) > 1 and places[-1].number - places[0].number == len(places) - 1:
         return f"{places[0].locator} to {places[-1].locator}"
     return "; ".join(place.locator for place in places)
+
+
+async def _marked_places(context: AnswerContext, source: Document | Attachment) -> list[_Place]:
+    if isinstance(source, Attachment):
+        passages = source.passages
+    else:
+        passages = await context.library.catalog.passages(context.question.scope, source)
+    return await asyncio.to_thread(_marked, passages)
 
 
 def _marked(passages: Sequence[Passage]) -> list[_Place]:
