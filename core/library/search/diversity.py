@@ -1,7 +1,9 @@
 """Keeps one page, one document or its many versions from filling the top places."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from core.library.documents import Hit, Passage
 from core.library.search.catalog_cache import CachedDocument
@@ -14,17 +16,21 @@ LONG_TEXT = 200
 """A shorter passage may well be a different fact in each file, as `Notice: 3 months` is."""
 
 
-def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> list[Hit]:
+def diversify(
+    ranked: Iterable[tuple[Candidate, Passage]], weights: Weights, limit: int | None = None
+) -> list[Hit]:
     """Turns ranked passages into hits, lowering those whose text, page or document ranks above.
 
     A passage that another version of its document has already given word for word is dropped.
     """
-    scored = []
+    scored: list[tuple[float, Hit]] = []
     above: dict[object, int] = defaultdict(int)
     holders: dict[tuple[str, str], list[CachedDocument]] = defaultdict(list)
     for candidate, passage in ranked:
         entry = candidate.entry
         score = candidate.score
+        if limit and len(scored) >= limit and scored[limit - 1][0] >= score:
+            break  # Scores only fall, so nothing from here on can take one of the places.
         same_text = holders[entry.version.base_name, passage.text]
         if any(other is not entry and are_versions(entry, other) for other in same_text):
             continue
@@ -33,7 +39,7 @@ def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> 
         is_one_of_many = candidate.label or (entry.version.date and not candidate.named)
         group = entry.version.base_name, candidate.label or entry.version.folder
         document = group if is_one_of_many else entry
-        body = "\n".join(line for line in passage.text.split("\n") if line not in passage.headings)
+        body = "\n".join(filterfalse(passage.headings.__contains__, passage.text.split("\n")))
         if not candidate.named:
             score *= weights.same_document ** above[document]
             if len(body) >= LONG_TEXT and above[body] >= MOST_REPEATS:
@@ -43,5 +49,6 @@ def diversify(ranked: Iterable[tuple[Candidate, Passage]], weights: Weights) -> 
         above[document] += 1
         above[body] += 1
         above[entry, passage.page] += 1
-        scored.append((score, Hit(entry.document, passage, candidate.label)))
-    return [hit for _, hit in sorted(scored, key=lambda pair: -pair[0])]
+        hit = Hit(entry.document, passage, candidate.label)
+        insort(scored, (score, hit), key=lambda pair: -pair[0])
+    return [hit for _, hit in scored[:limit]]

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ import numpy as np
 
 from core.access import Scope
 from core.library.catalog import Catalog, as_passage
-from core.library.documents import Document, Hit
+from core.library.documents import Document, Hit, Passage
 from core.library.search.catalog_cache import CatalogCache
 from core.library.search.diversity import diversify
 from core.library.search.keyword.keyword_index import KeywordIndex
@@ -131,16 +131,16 @@ class SearchEngine:
         rows = await self._db.rows(
             PASSAGES, json.dumps([candidate.passage for candidate in candidates])
         )
-        passages = {(row["content"], row["id"]): as_passage(row) for row in rows}
-        ranked = []
-        for candidate in candidates:
-            # The catalog may have dropped the passage since it was ranked.
-            passage = passages.get((candidate.entry.document.content, candidate.passage))
-            if passage:
-                ranked.append((candidate, passage))
-        if self.weights.outdated < 1:
-            ranked = present_first(ranked, asked)
-        hits = diversify(ranked, self.weights)
+        stored = {(row["content"], row["id"]): row for row in rows}
+        # The catalog may have dropped a passage since it was ranked.
+        ranked: Iterable[tuple[Candidate, Passage]] = (
+            (candidate, as_passage(row))
+            for candidate in candidates
+            if (row := stored.get((candidate.entry.document.content, candidate.passage)))
+        )
+        if self.weights.outdated < 1 and not any(candidate.named for candidate in candidates):
+            ranked = present_first(list(ranked), asked)
+        hits = diversify(ranked, self.weights, limit)
         if named and page_numbers(question):
             on_pages = await self.on_named_pages(scope, named[0].entry.document, question)
             hits = on_pages + [hit for hit in hits if hit not in on_pages]

@@ -105,12 +105,12 @@ class Ranking:
         if named and named[0].is_spelt_out:
             crowd = set([passage for passage in best if found[passage] not in sure][ELSEWHERE:])
             best = [passage for passage in best if passage not in crowd]
-        candidates = []
-        for passage in best[:count]:
-            entry = found[passage]
-            label = label_of(self.seen, entry)
-            candidates.append(Candidate(passage, entry, label, scores[passage], entry in sure))
-        return candidates
+        shown = {passage: found[passage] for passage in best[:count]}
+        labels = {entry: label_of(self.seen, entry) for entry in set(shown.values())}
+        return [
+            Candidate(passage, entry, labels[entry], scores[passage], entry in sure)
+            for passage, entry in shown.items()
+        ]
 
     def with_messages(
         self, files: Sequence[Candidate], everything: CatalogView, count: int

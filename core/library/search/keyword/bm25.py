@@ -28,10 +28,7 @@ def by_words(
 
     Phrases are slow to match, so they only reorder what single terms have found.
     """
-    query = _any(
-        Query.boost_query(Query.term_query(SCHEMA, field, term, "freq"), weight)
-        for (field, term), weight in keyword_query.terms.items()
-    )
+    query = _any(_weighted(*term, weight) for term, weight in keyword_query.terms.items())
     scores = _best(searcher, query, among, depth)
     if scores and keyword_query.pairs and pairs:
         together = _filtered(_any(map(_phrase, keyword_query.pairs)), "id", list(scores))
@@ -102,6 +99,11 @@ def _search(searcher: Searcher, query: Query, depth: int) -> dict[int, float]:
     hits = searcher.search(query, min(depth, searcher.num_docs + 1), count=False).hits
     ids = searcher.fast_field_values("id", [address for _, address in hits])
     return {int(passage or 0): score for passage, (score, _) in zip(ids, hits, strict=True)}
+
+
+def _weighted(field: str, term: str, weight: float) -> Query:
+    query = Query.term_query(SCHEMA, field, term, "freq")
+    return query if weight == 1 else Query.boost_query(query, weight)
 
 
 def _any(queries: Iterable[Query]) -> Query:

@@ -1,7 +1,6 @@
 """Tells a text's language by its commonest words, and stems words to suit it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
@@ -45,8 +44,11 @@ def language_of(words: Iterable[str], unsure: str = ENGLISH) -> str:
     `unsure` is returned for words that give no sign, such as a list of names.
     """
     words = [word for word in words if word.isalpha() or not word.isascii()]
-    votes = Counter(language for word in words if len(word) > 1 for language in common_in(word))
-    best = max(LISTED, key=lambda language: votes.get(language, 0))
+    votes = dict.fromkeys(LISTED, 0)
+    for word in words:
+        for language in common_in(word) if len(word) > 1 else ():
+            votes[language] += 1
+    best = max(votes, key=votes.__getitem__)
     # One stop word may be an English word too, as in "door code" or "per diem".
     if votes[best] > max(0.12 * len(words), 0 if best == ENGLISH else 1):
         return best

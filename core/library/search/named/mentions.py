@@ -79,9 +79,9 @@ class Mentions:
         A name that is a code, such as a hash, needs no extension.
         """
         stem = file.rpartition(".")[0]
-        name = stem if CODE_NAME.fullmatch(stem) else file
-        if not stem or name not in self.text:
+        if not stem or stem not in self.text:
             return False
+        name = stem if CODE_NAME.fullmatch(stem) else file
         return bool(re.search(rf"(?<![a-z\d_-]){re.escape(name)}(?![a-z\d_-])", self.text))
 
     def without(self, used: set[str]) -> str:

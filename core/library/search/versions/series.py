@@ -20,8 +20,6 @@ def present_first(ranked: Sequence[Ranked], asked: Mentions) -> list[Ranked]:
     It must have every word of the question that the other has. So this year's calendar comes
     before next year's, but the one order for chairs stays ahead of all later orders.
     """
-    if any(candidate.named for candidate, _ in ranked):
-        return list(ranked)
     series: dict[tuple[str, str], list[Ranked]] = defaultdict(list)
     for candidate, passage in ranked:
         version = candidate.entry.version
