@@ -1,7 +1,7 @@
 """Builds a reply from the events of a stream, which are taken as the API's own JSON.
 
 The SDK's `messages.stream` does the same with a validated model for each event. An answer has
-hundreds of events, so that would take more of the event loop than all else in a question.
+hundreds of events, and the event loop's time is what limits the service.
 """
 
 from dataclasses import dataclass, field
