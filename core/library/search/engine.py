@@ -189,6 +189,23 @@ class SearchEngine:
         """Returns the documents that the question may name, best first, unreadable ones too."""
         return list((await self.analyse(scope, question)).named)
 
+    async def meant(
+        self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
+    ) -> list[Document]:
+        """Returns one part of `analyse`, as do the next three, which scripts may call."""
+        return list((await self.analyse(scope, question, history)).meant)
+
+    async def surely_meant(
+        self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
+    ) -> list[Document]:
+        return list((await self.analyse(scope, question, history)).surely_meant)
+
+    async def asked_about(self, scope: Scope, question: str) -> list[Document]:
+        return list((await self.analyse(scope, question)).asked_about)
+
+    async def language_to_search_in(self, scope: Scope, question: str) -> str:
+        return (await self.analyse(scope, question)).language
+
     async def analyse(
         self, scope: Scope, question: str, history: Sequence[tuple[str, str]] = ()
     ) -> QuestionAnalysis:

@@ -67,3 +67,12 @@ async def test_what_a_search_made_of_a_question_holds_only_for_its_scope_and_cat
     if is_searched_again:
         await library.search.find(Scope(), "something else")
     assert await meant(Scope(hidden=("hr",))) == []
+
+
+async def test_each_part_of_an_analysis_can_be_asked_for_alone(library, put_files):
+    await put_files({"bonus-2025.txt": "The bonus is paid in May."})
+    search, question = library.search, "Was steht in der Datei bonus-2025.txt, und für wen?"
+    for part in (search.meant, search.surely_meant, search.asked_about):
+        assert [one.path for one in await part(Scope(), question)] == ["bonus-2025.txt"]
+        assert await part(Scope(only=()), question) == []
+    assert await search.language_to_search_in(Scope(), question) == "English"
