@@ -84,7 +84,7 @@ class Attachments:
         if known := await self._select(where, *key):
             return known[0]
         parsed, picture = await self._read(name, data)
-        passages = await asyncio.to_thread(_as_json, parsed.passages)
+        passages = await asyncio.to_thread(json_batches.dump, parsed.passages, _as_array)
         media_type, picture_data = picture or (None, None)
         values = (*key, person, time.time(), parsed.problem, passages, media_type, picture_data)
         async with self.db.transaction() as tx:
@@ -242,10 +242,6 @@ def _from_array(array: bytes) -> list[Passage]:
         Passage(ordinal, page, locator, tuple(headings), text)
         for ordinal, page, locator, headings, text in json.loads(array)
     ]
-
-
-def _as_json(passages: list[Passage]) -> bytes:
-    return b"".join(json_batches.dump(passages, _as_array))
 
 
 def _as_array(passages: list[Passage]) -> bytes:

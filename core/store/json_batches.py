@@ -3,7 +3,7 @@
 Each batch has a line of its own, and the whole is still one array.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from io import BytesIO
 from typing import TypeVar
 
@@ -12,14 +12,14 @@ BATCH = 500
 T = TypeVar("T")
 
 
-def dump(items: list[T], as_array: Callable[[list[T]], bytes]) -> Iterator[bytes]:
-    """Yield the array in pieces. `as_array` must write no line break."""
-    yield b"["
+def dump(items: list[T], as_array: Callable[[list[T]], bytes]) -> bytes:
+    """Write the items as one array. `as_array` must write no line break."""
+    pieces = [b"["]
     for start in range(0, len(items), BATCH):
         if start:
-            yield b",\n"
-        yield as_array(items[start : start + BATCH])[1:-1]
-    yield b"]"
+            pieces.append(b",\n")
+        pieces.append(as_array(items[start : start + BATCH])[1:-1])
+    return b"".join([*pieces, b"]"])
 
 
 def load(array: bytes, from_array: Callable[[bytes], list[T]]) -> list[T]:

@@ -49,9 +49,10 @@ class ReadWhole(Tool):
             return await read_channel(context, channels)
         subject = await find_subject(context, self.document)
         self.announce(context, f"Reading all of {subject.name}")
-        if subject.is_folder and page_ranges(self.pages):
+        wanted = page_ranges(self.pages)
+        if subject.is_folder and wanted:
             raise ToolError("Give pages only for one document.")
-        if not page_ranges(self.pages):
+        if not wanted:
             # What is far too large is refused before its text is loaded.
             tokens = await context.library.catalog.text_bytes(subject.documents) // 3
             if tokens > _room(context):
@@ -61,7 +62,7 @@ class ReadWhole(Tool):
         if not (pieces or subject.unread or subject.is_folder):
             raise ToolError(f"{subject.name} holds no text. If it is a picture, use look.")
         gaps = _unread(subject, pieces)
-        name, pieces = self._chosen(subject, pieces)
+        name, pieces = self._chosen(subject, pieces, wanted)
         tokens = await asyncio.to_thread(total_tokens, pieces)
         if tokens <= _room(context):
             context.coverage.tokens += tokens
@@ -78,9 +79,10 @@ class ReadWhole(Tool):
             return f"There is no text to show. {note} {SAID_FOR_YOU}"
         return Results(_show(context, pieces, quotes), f"{note} {SAID_FOR_YOU}\n{remark}")
 
-    def _chosen(self, subject: Subject, pieces: list[Piece]) -> tuple[str, list[Piece]]:
+    def _chosen(
+        self, subject: Subject, pieces: list[Piece], wanted: Sequence[range]
+    ) -> tuple[str, list[Piece]]:
         """Keep the pages that are asked for, and name them."""
-        wanted = page_ranges(self.pages)
         if not wanted:
             return subject.name, pieces
         runs = [[piece for piece in pieces if (piece.passage.page or 0) in r] for r in wanted]

@@ -13,7 +13,7 @@ PASSAGES = TypeAdapter(list[Passage], config={"defer_build": True})
 
 
 def pack(passages: list[Passage]) -> bytes:
-    return zlib.compress(b"".join(json_batches.dump(passages, PASSAGES.dump_json)), 1)
+    return zlib.compress(json_batches.dump(passages, PASSAGES.dump_json), 1)
 
 
 def unpack(packed: bytes) -> list[Passage]:

@@ -21,7 +21,7 @@ def test_batches_are_one_array_and_an_array_on_one_line_still_reads(count):
         sizes.append(len(batch := json.loads(array)))
         return batch
 
-    written = b"".join(json_batches.dump(items, as_array))
+    written = json_batches.dump(items, as_array)
     assert json.loads(written) == json_batches.load(written, from_array) == items
     assert max(sizes) <= json_batches.BATCH
     assert json_batches.load(as_array(items), json.loads) == items
