@@ -8,15 +8,19 @@ import multiprocessing
 import re
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
+from operator import truediv
 from pathlib import Path
 from statistics import median, quantiles
 from string import ascii_uppercase
 from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import uvloop
 
 from benchmarks.evaluation_sets import open_set, read_questions
 from benchmarks.random_vectors import add_random_vectors
@@ -31,6 +35,9 @@ from core.store.home import Home
 PAGES = 50_000
 SMALL, LARGE = 50_000, 500_000
 UPDATES = 15
+ROUNDS = 5
+
+T = TypeVar("T")
 
 Corpus = list[tuple[Document, list[Passage]]]
 
@@ -50,11 +57,7 @@ async def measure(data: Path) -> list[Result]:
     async with open_set(data / "filings", vectors=False) as library:
         catalog = library.catalog
         corpus = [(d, await catalog.passages(Scope(), d)) for d in await catalog.documents(Scope())]
-        ours = median(await _time_searches(library.search, questions))
-        database_file = Path(await library.db.value("SELECT file FROM pragma_database_list"))
-        results = [
-            _beside_fts5("Word search on the filings", ours, _fts5(database_file, questions), 20)
-        ]
+        results = [await _word_search(Home(library.db.path.parent), questions)]
     per_page = sum(len(passages) for _, passages in corpus) / sum(d.pages or 0 for d, _ in corpus)
     with TemporaryDirectory() as scratch:
         home = Home(Path(scratch))
@@ -63,9 +66,28 @@ async def measure(data: Path) -> list[Result]:
         await grow(home, corpus, round(PAGES * per_page))
         ours = median((await _in_new_process(home, questions)).searches)
         work = f"Hybrid search on {PAGES:,} pages' worth of passages"
-        results.append(_beside_fts5(work, ours, _fts5(home.database, questions), 5))
+        with _fts5(home.database) as fts5:
+            results.append(_beside_fts5(work, ours, _time_fts5(fts5, questions), 5))
         await grow(home, corpus, LARGE)
         return results + _at_scale(await _in_new_process(home, questions), small)
+
+
+async def _word_search(home: Home, questions: Sequence[str]) -> Result:
+    """Takes turns with FTS5, since the machine's speed drifts. Every round must meet the target."""
+    ours, theirs = [], []
+    with _fts5(home.database) as fts5:
+        for _ in range(ROUNDS):
+            ours.append(median(await _spawn(_search_words, home, questions)))
+            theirs.append(_time_fts5(fts5, questions))
+    ratios = sorted(map(truediv, theirs, ours))
+    times = ", ".join(f"{ratio:.0f}" for ratio in ratios)
+    return Result(
+        f"Word search on the filings, median, in {ROUNDS} rounds",
+        _ms(median(ours)),
+        f"FTS5 {_ms(median(theirs))}: {times} times as long",
+        "20 times",
+        met=ratios[0] >= 20,
+    )
 
 
 def _beside_fts5(work: str, ours: float, theirs: float, times: int) -> Result:
@@ -116,20 +138,26 @@ async def _time_searches(search: SearchEngine, questions: Sequence[str]) -> list
     return times
 
 
-def _fts5(database_file: Path, questions: Sequence[str]) -> float:
-    """Returns the median time of FTS5 for the ten best passages with any word of a question."""
+@contextmanager
+def _fts5(database_file: Path) -> Iterator[sqlite3.Connection]:
+    """Puts the same passages into an FTS5 index."""
     with TemporaryDirectory() as scratch, closing(sqlite3.connect(f"{scratch}/fts.db")) as db:
         db.execute("ATTACH ? AS catalog", [str(database_file)])
         db.execute("CREATE VIRTUAL TABLE fts USING fts5(text, tokenize = 'porter unicode61')")
         with db:
             db.execute("INSERT INTO fts SELECT text FROM catalog.passages")
             db.execute("INSERT INTO fts (fts) VALUES ('optimize')")
-        times = []
-        for question in questions:
-            match = " OR ".join(f'"{word}"' for word in set(re.findall(r"\w+", question.lower())))
-            began = time.perf_counter()
-            db.execute("SELECT text FROM fts(?) ORDER BY rank LIMIT 10", [match]).fetchall()
-            times.append(time.perf_counter() - began)
+        yield db
+
+
+def _time_fts5(db: sqlite3.Connection, questions: Sequence[str]) -> float:
+    """Returns the median time of FTS5 for the ten best passages with any word of a question."""
+    times = []
+    for question in questions:
+        match = " OR ".join(f'"{word}"' for word in set(re.findall(r"\w+", question.lower())))
+        began = time.perf_counter()
+        db.execute("SELECT text FROM fts(?) ORDER BY rank LIMIT 10", [match]).fetchall()
+        times.append(time.perf_counter() - began)
     return median(times)
 
 
@@ -191,15 +219,23 @@ async def add_document(
 
 async def _in_new_process(home: Home, questions: Sequence[str]) -> Run:
     """Measures in a new process. The start counts from before Python's, as a median of three."""
-    runs = []
-    for asked in ([], [], questions):
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            runs.append(await asyncio.wrap_future(process.submit(_run, home, asked, time.time())))
+    runs = [await _spawn(_serve, home, asked, time.time()) for asked in ([], [], questions)]
     return replace(runs[-1], start=median(run.start for run in runs))
 
 
-def _run(home: Home, questions: Sequence[str], spawned: float) -> Run:
-    return asyncio.run(_serve(home, questions, spawned))
+async def _spawn(work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
+    """Runs work in a new process, where no cache is warm, on the service's event loop."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return await asyncio.wrap_future(process.submit(_run, work, *arguments))
+
+
+def _run(work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
+    return uvloop.run(work(*arguments))
+
+
+async def _search_words(home: Home, questions: Sequence[str]) -> list[float]:
+    async with _open(home) as (_, search):
+        return await _time_searches(search, questions)
 
 
 async def _serve(home: Home, questions: Sequence[str], spawned: float) -> Run:

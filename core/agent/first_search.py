@@ -14,7 +14,8 @@ async def first_search(
     library: Library, scope: Scope, text: str, history: Sequence[Turn], limit: int
 ) -> list[Hit]:
     """Find the passages that the model is given with a question."""
-    return await library.search.find(scope, text, searched_turns(history), limit=limit)
+    turns = searched_turns(history)
+    return await library.search.find(scope, text, turns, limit=limit, will_analyse=True)
 
 
 def searched_turns(history: Sequence[Turn]) -> list[tuple[str, str]]:

@@ -60,7 +60,7 @@ class _Turns:
         self._task, self._ends = task, time.perf_counter() + LOOP_SECONDS
 
 
-class _ThreadConnection:
+class ThreadConnection:
     """A connection that does its work on a thread of its own, in the order given."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -117,7 +117,7 @@ class _HeldConnection:
 class Transaction(Queries):
     """Runs queries inside one open transaction, whose reads see its own writes."""
 
-    def __init__(self, connection: _ThreadConnection | _HeldConnection) -> None:
+    def __init__(self, connection: ThreadConnection | _HeldConnection) -> None:
         self._write = connection.write
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
@@ -135,24 +135,33 @@ class Database(Queries):
 
     def __init__(
         self,
-        writer: _ThreadConnection,
-        readers: list[_ThreadConnection],
+        writer: ThreadConnection,
         loop_reader: LoopReader,
         loop_writer: LoopWriter,
         path: Path,
+        stack: AsyncExitStack,
     ) -> None:
-        self._path, self._inode = path, path.stat().st_ino
+        self.path, self._inode = path.absolute(), path.stat().st_ino
+        self._stack = stack
         self._loop_reader, self._loop_writer = loop_reader, loop_writer
         self._turns = _Turns()
         self._writer = writer
         self._writing = asyncio.Lock()
-        self._readers: asyncio.LifoQueue[_ThreadConnection] = asyncio.LifoQueue()
-        for reader in readers:
-            self._readers.put_nowait(reader)
+        self._readers: asyncio.LifoQueue[ThreadConnection] = asyncio.LifoQueue()
+        for _ in range(READERS):
+            self._readers.put_nowait(self.add_reader())
 
     def is_in_place(self) -> bool:
         """Whether its file is still at its path. SQLite goes on writing to one that was deleted."""
-        return self._path.exists() and self._path.stat().st_ino == self._inode
+        return self.path.exists() and self.path.stat().st_ino == self._inode
+
+    def add_reader(self) -> ThreadConnection:
+        """Open a reader for work that computes between its reads. It closes with the database."""
+        connection = _connect(self.path, BUSY_SECONDS)
+        connection.execute("PRAGMA query_only = ON")
+        reader = ThreadConnection(connection)
+        self._stack.push_async_callback(reader.close)
+        return reader
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         await self._turns.give_way()
@@ -206,22 +215,15 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path)
     async with AsyncExitStack() as stack:
 
-        async def connect(pragmas: str) -> _ThreadConnection:
-            connection = _ThreadConnection(_connect(path, BUSY_SECONDS))
-            stack.push_async_callback(connection.close)
-            await connection.run(lambda opened: opened.executescript(pragmas).close())
-            return connection
-
         def connect_on_loop() -> sqlite3.Connection:
             return stack.enter_context(closing(_connect(path, busy_seconds=0)))
 
-        writer = await connect(WRITER_PRAGMAS)
-        readers = [await connect("PRAGMA query_only = ON") for _ in range(READERS)]
+        writer = ThreadConnection(_connect(path, BUSY_SECONDS))
+        stack.push_async_callback(writer.close)
+        await writer.run(lambda opened: opened.executescript(WRITER_PRAGMAS).close())
         loop_writer = connect_on_loop()
         loop_writer.executescript(WRITER_PRAGMAS)
-        yield Database(
-            writer, readers, LoopReader(connect_on_loop()), LoopWriter(loop_writer), path
-        )
+        yield Database(writer, LoopReader(connect_on_loop()), LoopWriter(loop_writer), path, stack)
 
 
 def _connect(path: Path, busy_seconds: float) -> sqlite3.Connection:

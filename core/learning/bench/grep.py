@@ -39,12 +39,11 @@ class Grep(Tool):
         documents = [document for document in documents if fold(self.path) in fold(document.path)]
         if not documents:
             raise ToolError("No document has such a path.")
-        database = Path(await library.db.value("SELECT file FROM pragma_database_list"))
         contents = [document.content for document in documents]
         try:
             # Only in a process of its own can a pattern that runs away be stopped.
             lines, counts = await library.workers.run(
-                scan, database, contents, self.pattern, self.skip, seconds=SECONDS
+                scan, library.db.path, contents, self.pattern, self.skip, seconds=SECONDS
             )
         except Unreadable as error:
             raise ToolError(f"That pattern {error}. Simplify it, or give a path.") from None

@@ -21,6 +21,7 @@ from core.store.database import Queries
 
 VIEWS = 32
 NO_NAME = frozenset[str]()
+ANY_CHANGE = "SELECT 1 FROM document_changes WHERE tick > ? LIMIT 1"
 CHANGES = """
     SELECT x.tick, x.document, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem, c.sketch,
         (SELECT id FROM passages WHERE content = d.content ORDER BY ordinal LIMIT 1) first,
@@ -54,9 +55,9 @@ class CatalogCache:
     It follows the catalog change by change, so that no search has to load it whole.
     """
 
-    def __init__(self, options: SearchOptions) -> None:
+    def __init__(self, options: SearchOptions, database: Path) -> None:
         self._options = options
-        self.database = Path()
+        self.database = database
         """The database's file, from which the search thread reads text when it must."""
         self.tick = 0
         """The number of the last change that was applied."""
@@ -70,22 +71,13 @@ class CatalogCache:
 
     async def is_behind(self, db: Queries) -> bool:
         """Tells whether there are changes to apply, in a fraction of the time of reading them."""
-        sql = "SELECT 1 FROM document_changes WHERE tick > ? LIMIT 1"
-        return bool(await db.value(sql, self.tick))
+        return bool(await db.value(ANY_CHANGE, self.tick))
 
-    async def changes(self, db: Queries) -> list[sqlite3.Row]:
-        """Reads the changes to the catalog that have not been applied yet."""
-        if not self.database.name:
-            self.database = Path(await db.value("SELECT file FROM pragma_database_list"))
-        if not await self.is_behind(db):
-            return []
-        return await db.rows(CHANGES, self.tick)
-
-    def apply(self, changes: Iterable[sqlite3.Row]) -> None:
-        """Updates the cache and its views with rows from `changes`."""
-        for row in changes:
-            if row["tick"] <= self.tick:
-                continue
+    def update(self, db: sqlite3.Connection) -> None:
+        """Applies the catalog's changes to the cache and its views."""
+        if not db.execute(ANY_CHANGE, [self.tick]).fetchall():
+            return
+        for row in db.execute(CHANGES, [self.tick]).fetchall():
             if old := self.entries.pop(row["document"], None):
                 self._remove(old)
             if row["path"] is not None:
@@ -204,6 +196,10 @@ class CatalogView:
     def rarity(self, holders: int) -> float:
         """Weighs a name token that so many documents have: the fewer, the higher."""
         return math.log1p(self._cache.files / holders)
+
+    def token_rarity(self, token: str) -> float:
+        """Weighs a name token of some path by how many paths have it."""
+        return self.rarity(self.holders(token))
 
     def copies(self, content: str) -> set[CachedDocument]:
         """Returns the documents in view that have this content."""

@@ -23,13 +23,13 @@ def diversify(
 
     A passage that another version of its document has already given word for word is dropped.
     """
-    scored: list[tuple[float, Hit]] = []
+    scored: list[tuple[float, int, Candidate, Passage]] = []
     above: dict[object, int] = defaultdict(int)
     holders: dict[tuple[str, str], list[CachedDocument]] = defaultdict(list)
     for candidate, passage in ranked:
         entry = candidate.entry
         score = candidate.score
-        if limit and len(scored) >= limit and scored[limit - 1][0] >= score:
+        if limit and len(scored) >= limit and -scored[limit - 1][0] >= score:
             break  # Scores only fall, so nothing from here on can take one of the places.
         same_text = holders[entry.version.base_name, passage.text]
         if any(other is not entry and are_versions(entry, other) for other in same_text):
@@ -49,6 +49,5 @@ def diversify(
         above[document] += 1
         above[body] += 1
         above[entry, passage.page] += 1
-        hit = Hit(entry.document, passage, candidate.label)
-        insort(scored, (score, hit), key=lambda pair: -pair[0])
-    return [hit for _, hit in scored[:limit]]
+        insort(scored, (-score, len(scored), candidate, passage))
+    return [Hit(one.entry.document, passage, one.label) for _, _, one, passage in scored[:limit]]

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import sqlite3
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -46,7 +47,7 @@ T = TypeVar("T")
 
 SPARE = 20
 """Passages read beyond the limit, to stand in for repeats."""
-PASSAGES = "SELECT * FROM passages WHERE id IN (SELECT value FROM json_each(?))"
+PASSAGES = "SELECT j.key, p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +81,9 @@ class SearchEngine:
             db, index_dir / "vectors", workers, options.multilingual_model
         )
         # A search is shorter than a trip to a worker. One runs at a time, so none needs a lock.
-        self._thread = ThreadPoolExecutor(1, "search")
+        self._thread = db.add_reader()
         self._vector_thread = ThreadPoolExecutor(1, "meaning")
-        self._catalog_cache = CatalogCache(options)
+        self._catalog_cache = CatalogCache(options, db.path)
         self._analyses = RecentAnalyses()
         self.weights = Weights()
 
@@ -93,16 +94,17 @@ class SearchEngine:
         history: Sequence[tuple[str, str]] = (),
         within: Sequence[str] = (),
         limit: int = 10,
+        will_analyse: bool = False,
     ) -> list[Hit]:
         """Returns the passages in scope that fit a question best.
 
         `history` is the thread's roles and texts. `within` names files or folders to keep to.
+        If the caller `will_analyse` the question, that is prepared on the way.
         """
         encoder = await self._model.load() if self._vector_indexer.has_begun() else None
-
         earlier = _earlier_questions(history)
 
-        def rank() -> tuple[list[Candidate], Mentions, list[NamedDocument]]:
+        def search(db: sqlite3.Connection) -> tuple[list[Hit], list[NamedDocument]]:
             vectors = self._vector_indexer.vectors(encoder) if encoder else None
             vector_search = None
             if encoder and vectors:
@@ -121,26 +123,13 @@ class SearchEngine:
             if scope.history:
                 everything = self._catalog_cache.view(scope, within)
                 best = ranking.with_messages(best, everything, limit + SPARE)
-            if not within:
+            if will_analyse and not within:
                 self._analyses.keep(
                     self._key_of(scope, question, earlier), analysis_of(ranking, question)
                 )
-            return best, ranking.mentions(), ranking.named()
+            return self._hits(db, best, ranking.mentions(), limit), ranking.named()
 
-        candidates, asked, named = await self._on_search_thread(rank)
-        rows = await self._db.rows(
-            PASSAGES, json.dumps([candidate.passage for candidate in candidates])
-        )
-        stored = {(row["content"], row["id"]): row for row in rows}
-        # The catalog may have dropped a passage since it was ranked.
-        ranked: Iterable[tuple[Candidate, Passage]] = (
-            (candidate, as_passage(row))
-            for candidate in candidates
-            if (row := stored.get((candidate.entry.document.content, candidate.passage)))
-        )
-        if self.weights.outdated < 1 and not any(candidate.named for candidate in candidates):
-            ranked = present_first(list(ranked), asked)
-        hits = diversify(ranked, self.weights, limit)
+        hits, named = await self._on_search_thread(search)
         if named and page_numbers(question):
             on_pages = await self.on_named_pages(scope, named[0].entry.document, question)
             hits = on_pages + [hit for hit in hits if hit not in on_pages]
@@ -153,16 +142,15 @@ class SearchEngine:
         # Read before the index is opened, so that no content falls between the two.
         unindexed = [row[0] for row in await self._db.rows("SELECT content FROM word_backlog")]
 
-        def narrow() -> tuple[list[Document], Candidates]:
+        def narrow(_: sqlite3.Connection) -> tuple[list[Document], Candidates]:
             view = self._catalog_cache.view(scope, within)
             possible = candidates_for(self._keyword_index.searcher(), phrases, view.selection)
             possible |= dict.fromkeys(unindexed)
             return [one.document for content in possible for one in view.copies(content)], possible
 
         documents, possible = await self._on_search_thread(narrow)
-        database = self._catalog_cache.database
         return await asyncio.to_thread(
-            list_occurrences, database, documents, possible, phrases, part
+            list_occurrences, self._db.path, documents, possible, phrases, part
         )
 
     async def named_pages(self, scope: Scope, document: Document, question: str) -> list[int]:
@@ -211,14 +199,14 @@ class SearchEngine:
     ) -> QuestionAnalysis:
         """Works out which documents a question names, and in which language to search for it.
 
-        After `find`, this takes no second trip to the search thread unless the catalog has changed.
+        What `find` has prepared saves a trip to the search thread, unless the catalog has changed.
         """
         earlier = _earlier_questions(history)
         is_current = not await self._catalog_cache.is_behind(self._db)
         if (kept := self._analyses.take(self._key_of(scope, question, earlier))) and is_current:
             return kept
 
-        def analyse() -> QuestionAnalysis:
+        def analyse(_: sqlite3.Connection) -> QuestionAnalysis:
             seen = self._catalog_cache.view(scope.without_history)
             searcher = self._keyword_index.searcher()
             ranking = Ranking(searcher, None, self.weights, seen, seen, question, earlier)
@@ -234,7 +222,7 @@ class SearchEngine:
     async def label(self, scope: Scope, document: Document) -> str:
         """Returns `draft`, `archived` or `earlier version`, or "" for a current document."""
 
-        def look_up() -> str:
+        def look_up(_: sqlite3.Connection) -> str:
             seen = self._catalog_cache.view(scope.without_history)
             entry = self._catalog_cache.entries.get(document.id)
             return label_of(seen, entry) if entry and entry in seen.entries else ""
@@ -281,24 +269,36 @@ class SearchEngine:
         return SearchStatus(passages, done, self._model.name, problem, awaits_download)
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
         self._vector_thread.shutdown(wait=False)
+
+    def _hits(
+        self, db: sqlite3.Connection, candidates: Sequence[Candidate], asked: Mentions, limit: int
+    ) -> list[Hit]:
+        """Reads the candidates' passages, but only until the places are settled."""
+        ids = json.dumps([candidate.passage for candidate in candidates])
+        with closing(db.execute(PASSAGES, [ids])) as rows:
+            # The catalog may have given the id to another passage since it was ranked.
+            ranked: Iterable[tuple[Candidate, Passage]] = (
+                (candidate, as_passage(row))
+                for row in rows
+                if (candidate := candidates[row["key"]]).entry.document.content == row["content"]
+            )
+            if self.weights.outdated < 1 and not any(candidate.named for candidate in candidates):
+                ranked = present_first(list(ranked), asked)
+            return diversify(ranked, self.weights, limit)
 
     def _key_of(self, scope: Scope, question: str, earlier: tuple[str, ...]) -> Hashable:
         """Returns the key of an analysis, which holds for one scope and state of the catalog."""
         return scope.without_history.paths, question, earlier, self._catalog_cache.tick
 
-    async def _on_search_thread(self, work: Callable[[], T]) -> T:
+    async def _on_search_thread(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Runs work on the search thread, after bringing the catalog cache up to date."""
-        changes = await self._catalog_cache.changes(self._db)
 
-        def apply_and_work() -> T:
-            self._catalog_cache.apply(changes)
-            return work()
+        def update_and_work(db: sqlite3.Connection) -> T:
+            self._catalog_cache.update(db)
+            return work(db)
 
-        return await self._keyword_index.despite_damage(
-            lambda: asyncio.wrap_future(self._thread.submit(apply_and_work))
-        )
+        return await self._keyword_index.despite_damage(lambda: self._thread.run(update_and_work))
 
 
 def _earlier_questions(history: Sequence[tuple[str, str]]) -> tuple[str, ...]:

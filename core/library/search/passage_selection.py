@@ -1,6 +1,8 @@
 """Says which passages one search may return."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -24,13 +26,15 @@ class PassageSelection:
         self.contents: list[str] = np.array(list(ranges), object)[order].tolist()
         self.starts, self.stops, self.others = starts[order], stops[order], others
 
+    def count(self) -> int:
+        """Counts the passages."""
+        return sum(self.stops.data) - sum(self.starts.data)
+
     def contents_of(self, passages: Sequence[int]) -> list[str | None]:
         """Returns each passage's content, or None if it is not selected or is gone."""
-        ids = np.array(passages, np.int64)
-        # An id lies inside a range if more ranges have begun by then than have ended.
-        begun = self.starts.searchsorted(ids, "right").tolist()
-        ended = self.stops.searchsorted(ids, "right").tolist()
+        starts, stops = self.starts.data, self.stops.data
+        # Of the ranges that have not ended before an id, only the first can hold it.
         return [
-            self.contents[closed] if opened > closed else None
-            for opened, closed in zip(begun, ended, strict=True)
+            self.contents[at] if at < len(starts) and starts[at] <= passage else None
+            for passage, at in zip(passages, map(partial(bisect, stops), passages), strict=True)
         ]

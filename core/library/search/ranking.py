@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from tantivy import Searcher
 
@@ -39,8 +41,7 @@ LONGEST = 2000
 Scores = dict[int, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A ranked passage, by its id, before its text is read from the catalog."""
 
     passage: int
@@ -216,7 +217,7 @@ class Ranking:
         best: dict[CachedDocument, float] = defaultdict(float)
         for passage in sorted(found, key=scores.__getitem__, reverse=True):
             best.setdefault(found[passage], scores[passage])
-        outranked = VersionRequest.of(self.mentions()).outranked(self.seen, best)
+        outranked = VersionRequest(self.mentions()).outranked(self.seen, best)
         for passage, entry in found.items():
             if entry in outranked:
                 scores[passage] *= self.weights.outdated
@@ -261,8 +262,9 @@ class Ranking:
             background = [
                 (year, self.weights.history) for year in sorted(asides) if year in question
             ]
-            query = build_query(self.searcher, asked, [*self._earlier, *background], self.weights)
             pairs = self.weights.pairs if depth > SHALLOW else 0
+            earlier = [*self._earlier, *background]
+            query = build_query(self.searcher, asked, earlier, self.weights, bool(pairs))
             by_keyword = by_words(self.searcher, query, among, pairs, depth)
             exact = by_codes(self.searcher, query, among) if self.weights.exact else set()
             ordered = [passage for passage in by_keyword if passage in exact]
@@ -311,7 +313,7 @@ def _selection(entries: Iterable[CachedDocument]) -> PassageSelection:
 
 
 def _best_in(scores: Scores, entries: Iterable[CachedDocument]) -> int | None:
-    inside = (passage for entry in entries for passage in scores if passage in entry.passages)
+    inside = chain.from_iterable(filter(entry.passages.__contains__, scores) for entry in entries)
     return max(inside, key=scores.__getitem__, default=None)
 
 

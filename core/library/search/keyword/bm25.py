@@ -12,6 +12,7 @@ from core.library.search.passage_selection import PassageSelection
 FEW_CONTENTS = 20
 FEW_TERMS = 60
 """A term set takes longer to set up than this many single terms take to run."""
+FEW_PASSAGES = 5000
 RARE = 20
 FIRST_PAGES = 20
 MOST_TOKENS = 20
@@ -26,14 +27,17 @@ def by_words(
 ) -> list[int]:
     """Returns the ids of the passages that match a query best, in order.
 
-    Phrases are slow to match, so they only reorder what single terms have found.
+    Phrases are slow to match, so among many passages they only reorder what single terms found.
     """
-    query = _any(_weighted(*term, weight) for term, weight in keyword_query.terms.items())
-    scores = _best(searcher, query, among, depth)
-    if scores and keyword_query.pairs and pairs:
-        together = _filtered(_any(map(_phrase, keyword_query.pairs)), "id", list(scores))
+    terms = [_weighted(*term, weight) for term, weight in keyword_query.terms.items()]
+    phrases = [Query.boost_query(_phrase(pair), pairs) for pair in keyword_query.pairs if pairs]
+    if len(among.contents) <= FEW_CONTENTS and among.count() <= FEW_PASSAGES:
+        terms, phrases = terms + phrases, []
+    scores = _best(searcher, _any(terms), among, depth)
+    if scores and phrases:
+        together = _filtered(_any(phrases), "id", list(scores))
         for passage, score in _search(searcher, together, depth).items():
-            scores[passage] += pairs * score
+            scores[passage] += score
     return sorted(scores, key=lambda passage: (-scores[passage], passage))
 
 

@@ -67,6 +67,7 @@ class KeywordIndex:
     def __init__(self, db: Database, directory: Path, workers: Workers) -> None:
         self._db, self._directory, self._workers = db, directory, workers
         self._fingerprint = IndexFingerprint(db, directory, FORMAT)
+        self._commit_file = directory / "meta.json"
         self._writing = asyncio.Lock()
         self._checksums = Checksums(directory)
         self._is_guarded = False
@@ -81,7 +82,7 @@ class KeywordIndex:
         While the index is being rebuilt, it returns the one from before.
         """
         with suppress(OSError, ValueError):
-            meta = (self._directory / "meta.json").stat()
+            meta = self._commit_file.stat()
             commit = (meta.st_ino, meta.st_mtime_ns)
             if self._opened is None or self._opened[0] != commit:
                 self._opened = (commit, _open(self._directory))
@@ -135,13 +136,12 @@ class KeywordIndex:
             if start or room < 0:
                 break
             taken.append(row)
-        database_file = Path(await self._db.value("SELECT file FROM pragma_database_list"))
         contents = [row["content"] for row in taken]
         # After a failure nobody knows what was written, so the content starts again.
         self._begun.pop(first["id"], None)
         async with self._fingerprint.renewing():
             await self._workers.run_for_folder(
-                write, self._directory, database_file, contents, ordinals, seconds=BATCH_SECONDS
+                write, self._directory, self._db.path, contents, ordinals, seconds=BATCH_SECONDS
             )
         if ordinals.stop < first["passages"]:
             self._begun[first["id"]] = ordinals.stop

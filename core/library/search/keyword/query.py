@@ -1,10 +1,10 @@
 """Reads a question as weighted terms. No query language is involved, so none can be injected."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise, repeat
 from string import ascii_lowercase
 
 from tantivy import Searcher
@@ -42,7 +42,11 @@ class KeywordQuery:
 
 
 def build_query(
-    searcher: Searcher, question: str, earlier: Sequence[tuple[str, float]], weights: Weights
+    searcher: Searcher,
+    question: str,
+    earlier: Sequence[tuple[str, float]],
+    weights: Weights,
+    with_pairs: bool = True,
 ) -> KeywordQuery:
     """Builds the query for a question, correcting typos against the index.
 
@@ -55,18 +59,20 @@ def build_query(
         for term, share in _terms(text, languages, weights.grams).items():
             terms[term] = terms.get(term, 0) + weight * share
     if weights.typos and ENGLISH in languages:
-        unknown = [word for word in asked if _may_be_typo(searcher, word, languages)]
+        known = _known_words(searcher)
+        unknown = [word for word in asked if _may_be_typo(word) and not known(word)]
         for word in unknown[:MOST_TYPOS]:
             if meant := _correction(searcher, word):
                 terms.setdefault(("text", meant), weights.typos)
-    spaced = RUN.sub(" ", question)
-    coded = [chunk for chunk in spaced.split() if CODE.search(YEAR.sub("", chunk))]
+    chunks = filterfalse(str.isalpha, RUN.sub(" ", question).split())
+    coded = [chunk for chunk in chunks if CODE.search(YEAR.sub("", chunk))]
     codes = [
         _phrase(telling_words(chunk, language), language)
         for chunk in coded
         for language in languages
     ]
-    pairs = [pair for language in languages for pair in pairwise(_phrase(asked, language))]
+    phrases = [_phrase(asked, language) for language in languages] if with_pairs else []
+    pairs = [pair for phrase in phrases for pair in pairwise(phrase)]
     # A year ends some long number by chance, unless it is all that was typed.
     numbers = re.findall(
         r"(?<![\d,.])[0-9]+", question if len(asked) == 1 else YEAR.sub("", question)
@@ -93,7 +99,7 @@ def _terms(text: str, languages: Sequence[str], gram_weight: float) -> dict[Term
     has_other_languages = any(language != ENGLISH for language in languages)
     foreign = has_other_languages and language_of(words(text), unsure="") != ENGLISH
     for word in _significant_words(text):
-        for term in (term for language in languages for term in terms_of(word, language)):
+        for term in chain.from_iterable(map(terms_of, repeat(word), languages)):
             terms["text", term] = CHARACTER if len(term) == 1 and RUN.match(term) else 1
             if term.isdigit():
                 terms["figures", term] = 1
@@ -111,11 +117,20 @@ def _distinct(phrases: Sequence[Phrase]) -> list[Phrase]:
     return list(dict.fromkeys(filter(None, phrases)))[:MOST_PHRASES]
 
 
-def _may_be_typo(searcher: Searcher, word: str, languages: Sequence[str]) -> bool:
-    if not (word.isascii() and word.isalpha() and len(word) in TYPO_LENGTHS):
-        return False
-    spellings = {term for language in languages for term in terms_of(word, language)}
-    return not any(searcher.doc_freq("text", term) for term in spellings)
+def _may_be_typo(word: str) -> bool:
+    return len(word) in TYPO_LENGTHS and word.isascii() and word.isalpha()
+
+
+@lru_cache(1)
+def _known_words(searcher: Searcher) -> Callable[[str], bool]:
+    """Returns a test of whether the index has a word. It remembers until the next commit."""
+
+    @lru_cache(10_000)
+    def is_known(word: str) -> bool:
+        spellings = (terms_of(word, language) for language in languages_in(searcher))
+        return any(searcher.doc_freq("text", term) for terms in spellings for term in terms)
+
+    return is_known
 
 
 def _correction(searcher: Searcher, word: str) -> str | None:

@@ -42,18 +42,19 @@ class Mentions:
         chunks = respell(question).split()
         sources: dict[str, set[int]] = defaultdict(set)
         proper: set[str] = set()
-        for at, chunk in enumerate(chunks):
-            opens_sentence = not at or chunks[at - 1].endswith((".", "?", "!"))
+        for at, (before, chunk, after) in enumerate(
+            zip([".", *chunks], chunks, [*chunks[1:], ""], strict=False)
+        ):
+            own, joined = chunk_tokens(chunk), _joined(chunk, after)
             # The capital that opens a sentence is no sign of a name.
-            letters = chunk[1:] if opens_sentence else chunk
+            letters = chunk[1:] if before[-1] in ".?!" else chunk
             capital = letters != letters.lower()
-            own = chunk_tokens(chunk)
-            joined = _joined(*chunks[at : at + 2])
-            for token in own:
+            for token in own + joined:
                 sources[token].add(at)
+                if capital or not token.isalpha():
+                    proper.add(token)
             for token in joined:
-                sources[token].update((at, at + 1))
-            proper.update(token for token in (*own, *joined) if capital or not token.isalpha())
+                sources[token].add(at + 1)
         years = set(filter(YEAR.fullmatch, sources))
         asides = _asides(" ".join(chunks))
         return Mentions(fold(question), chunks, dict(sources), proper, years, asides)
@@ -100,12 +101,13 @@ def _asides(question: str) -> frozenset[str]:
     return frozenset(YEAR.findall(question)) - set(YEAR.findall(asked))
 
 
-@lru_cache(10_000)
-def _joined(*chunks: str) -> tuple[str, ...]:
+def _joined(first: str, second: str) -> tuple[str, ...]:
     """Returns the tokens of two words run together, as in the file name BestBuy or travelpolicy."""
-    pair = []
-    for chunk in chunks:
-        found = telling_words(chunk, ENGLISH)
-        if found and found[0].isalpha():
-            pair.append(found[0])
-    return chunk_tokens("".join(pair)) if len(pair) == 2 else ()
+    left, right = _first_word(first), _first_word(second)
+    return chunk_tokens(left + right) if left and right else ()
+
+
+@lru_cache(10_000)
+def _first_word(chunk: str) -> str:
+    found = telling_words(chunk, ENGLISH)
+    return found[0] if found and found[0].isalpha() else ""

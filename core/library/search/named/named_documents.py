@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from math import fsum
+from operator import attrgetter
+from typing import NamedTuple
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
 from core.library.search.named.mentions import Mentions
@@ -19,8 +21,7 @@ RIVAL = 0.6
 """How close to the best fit another document must come to be searched too."""
 
 
-@dataclass(frozen=True, slots=True)
-class NamedDocument:
+class NamedDocument(NamedTuple):
     """A document that a question may name, and how well the name fits."""
 
     entry: CachedDocument
@@ -58,7 +59,7 @@ def find_named(
         [named for named in fitting if named.is_spelt_out] or fitting,
         key=lambda named: (not named.sure, -named.fit, named.entry.document.path),
     )
-    scaled = [replace(named, fit=named.fit / found[0].fit) for named in found[:MOST]]
+    scaled = [named._replace(fit=named.fit / found[0].fit) for named in found[:MOST]]
     rivals = [named for named in scaled if named.fit > RIVAL or named.is_spelt_out]
     return [named for named in rivals if named.sure == found[0].sure]
 
@@ -67,7 +68,8 @@ def _candidates(view: CatalogView, asked: Mentions) -> set[CachedDocument]:
     """Returns the documents whose paths have the most tokens, and among equals the rarest."""
     counts: Counter[CachedDocument] = Counter()
     for holders in sorted(filter(None, map(view.with_token, asked.sources)), key=len):
-        counts.update(holders)
+        # Equals keep the order in which they came, and that of a set differs between processes.
+        counts.update(sorted(holders, key=attrgetter("document.id"), reverse=True))
     return {entry for entry, _ in counts.most_common(CANDIDATES)}
 
 
@@ -79,8 +81,7 @@ def _score(
     first_page: float,
 ) -> NamedDocument | None:
     """Scores how well the question names one document, or returns None if it does not."""
-    path = entry.name | entry.folders
-    in_path = path.intersection(asked.sources)
+    in_path = asked.sources.keys() & (entry.name | entry.folders)
     # A first page mentions other years too, so a year in the path overrules it.
     in_page = on_page.keys() - in_path - (asked.years if entry.version.date else set())
     is_spelt_out = asked.spells(entry.file)
@@ -88,18 +89,22 @@ def _score(
         stray = asked.years - _naming_years(view, asked, entry, in_page | in_path)
         in_path, in_page = in_path - stray, in_page - stray
     found = in_page | in_path
-    lettered = (token for token in found if token in asked.proper or token in entry.name)
+    lettered = (found & asked.proper) | (found & entry.name)
     sure = is_spelt_out or bool(found & asked.years and not all(map(str.isdigit, lettered)))
     if not sure and 2 * len(in_path) < len(entry.name):
         return None
-    rarity = {token: view.rarity(view.holders(token)) for token in in_path | entry.name}
-    whole = sum(rarity[token] for token in entry.name)
-    covered = sum(rarity[token] for token in entry.name & in_path) / whole if whole else 0
+    rarity = view.token_rarity
+    whole = fsum(map(rarity, entry.name))
+    covered = fsum(map(rarity, entry.name & in_path)) / whole if whole else 0
     if not sure and covered < MOST_OF_A_NAME:
         return None
-    rarity |= {token: first_page * view.rarity(on_page[token]) for token in in_page}
-    earlier = asked.years - {max(asked.years, default="")}
-    matched = sum(rarity[token] * (EARLIER_YEAR if token in earlier else 1) for token in found)
+    weights = {token: rarity(token) for token in in_path}
+    for token in in_page:
+        weights[token] = first_page * view.rarity(on_page[token])
+    for year in found.intersection(sorted(asked.years)[:-1]):
+        weights[year] *= EARLIER_YEAR
+    # An exact sum, so that the order of a set cannot settle a tie.
+    matched = fsum(weights.values())
     bonus = 1 if is_spelt_out else 0
     fit = (matched + bonus) * (1 + covered + bonus)
     return NamedDocument(entry, fit, covered, sure, found, is_spelt_out)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 from core.library.search.catalog_cache import CachedDocument, CatalogView
@@ -22,25 +23,25 @@ BEFORE_A_VERB = {"to", "i", "we", "you"}
 VERSION_WORDS = frozenset(name_tokens("version edition revision copy"))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class VersionRequest:
-    """What a question says about the version that it wants."""
+    """What a question says about the version that it wants. Most never need it worked out."""
 
     asked: Mentions
-    labels: set[str]
-    past: set[str]
-    """The name tokens that follow a word such as "previous"."""
 
-    @classmethod
-    def of(cls, asked: Mentions) -> "VersionRequest":
-        """Reads the request from a question's mentions."""
+    @cached_property
+    def labels(self) -> set[str]:
         # "How do I draft a contract?" asks for no draft, and "old" may be about anything.
-        labels = {
+        return {
             LABELS[word]
-            for before, word in pairwise(["", *words(asked.text)])
+            for before, word in pairwise(["", *words(self.asked.text)])
             if word in LABELS and word != "old" and before not in BEFORE_A_VERB
         }
-        return cls(asked, labels, set(name_tokens(" ".join(PAST.findall(asked.text)))))
+
+    @cached_property
+    def past(self) -> set[str]:
+        """The name tokens that follow a word such as "previous"."""
+        return set(name_tokens(" ".join(PAST.findall(self.asked.text))))
 
     def outranked(
         self, view: CatalogView, found: Iterable[CachedDocument]
@@ -62,17 +63,16 @@ class VersionRequest:
 
     def _wanted(self, view: CatalogView, versions: list[CachedDocument]) -> list[CachedDocument]:
         """Returns the versions that are asked for, or else the current ones."""
-        if len(versions) == 1 and not label_of(view, versions[0]):
-            return versions
+        labels = {entry: label_of(view, entry) for entry in versions}
+        current = [entry for entry in versions if not labels[entry]]
         if spelt := [entry for entry in versions if self.asked.spells(entry.file)]:
-            asked = [entry for entry in spelt if self._asks_for(entry, label_of(view, entry))]
-            return asked or [entry for entry in spelt if not label_of(view, entry)] or spelt
-        current = [entry for entry in versions if not label_of(view, entry)]
-        labelled = [entry for entry in versions if label_of(view, entry)]
+            asked = [entry for entry in spelt if self._asks_for(entry, labels[entry])]
+            return asked or [entry for entry in spelt if not labels[entry]] or spelt
+        labelled = [entry for entry in versions if labels[entry]]
         if not labelled:
             return current
         of_year = [e for e in versions if str(_year(e)) in years_about(self.asked, e)]
-        if asked := [entry for entry in labelled if self._asks_for(entry, label_of(view, entry))]:
+        if asked := [entry for entry in labelled if self._asks_for(entry, labels[entry])]:
             return [entry for entry in asked if entry in of_year] or asked
         # A draft or an old copy of the current version's own year is not meant by that year.
         years = {_year(entry) for entry in current}

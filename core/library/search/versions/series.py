@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from core.library.documents import Passage
 from core.library.search.indexed_text import in_context
@@ -30,7 +29,7 @@ def present_first(ranked: Sequence[Ranked], asked: Mentions) -> list[Ranked]:
         if rest and (present := _present(best, passage, rest, asked)):
             scores[present.passage] = best.score / BESIDE
     lifted = [
-        (replace(c, score=scores[c.passage]) if c.passage in scores else c, p) for c, p in ranked
+        (c._replace(score=scores[c.passage]) if c.passage in scores else c, p) for c, p in ranked
     ]
     return sorted(lifted, key=lambda pair: -pair[0].score)
 
