@@ -30,7 +30,8 @@ from tests.servers.claude import Cite, Reply, Request, Use
 from tests.waiting import eventually
 
 LOG_BYTES = 100_000_000
-FILE_BYTES = 10_000_000
+FILE_BYTES = 50_000_000
+"""Just under the default limit for an attachment, and for a file that is sent."""
 COLUMNS = range(600)
 ROWS = "".join(f"row {n},{n * 7},paid on day {n % 28}\n" for n in range(15_000))
 SHEETS = {
@@ -82,9 +83,9 @@ async def measure(data: Path) -> list[Result]:
             await add_stall(f"asked about {name}", partial(_ask, stage, library, text))
         attached = {"attached.log": _log(FILE_BYTES)}
         stage.claude.respond = partial(_use_first, Use("outline", document="attached.log"))
-        await add_stall("with a 10 MB log attached", partial(_in_thread, stage, library, attached))
+        await add_stall("with a 50 MB log attached", partial(_in_thread, stage, library, attached))
         stage.claude.respond = partial(_use_first, Use("send_file", document="photo.bmp"))
-        await add_stall("sending a 10 MB file", partial(_in_thread, stage, library, {}))
+        await add_stall("sending a 50 MB file", partial(_in_thread, stage, library, {}))
         stage.claude.respond = _cite_first
         results.append(await _edit_beside_a_log(library))
         await add_stall("when that log grows", partial(_append_to_log, stage, library))

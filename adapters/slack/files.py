@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import json
 import time
 from collections.abc import Sequence
@@ -71,7 +72,7 @@ async def _upload(api: SlackClient, file: File) -> str:
     )
     try:
         async with api.http.post(
-            slot["upload_url"], data=file.data, proxy=api.web.proxy, timeout=TRANSFER
+            slot["upload_url"], data=io.BytesIO(file.data), proxy=api.web.proxy, timeout=TRANSFER
         ) as response:
             if response.status != 200:
                 raise http_failure(response.status, response.headers)

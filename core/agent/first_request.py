@@ -1,5 +1,6 @@
 """Builds the first request, which carries enough for an easy question to cost one call."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -119,8 +120,11 @@ async def _attachments(context: AnswerContext) -> list[Block]:
     if not context.attachments:
         return []
     question, limit = context.question, context.options.passages
-    best = await context.library.attachments.best(question.scope, question.text, limit)
-    long = {file.id: LongTables.of(file.name, file.passages) for file in context.attachments}
+    best = await context.library.attachments.best_among(context.attachments, question.text, limit)
+    long = {
+        file.id: await asyncio.to_thread(LongTables.of, file.name, file.passages)
+        for file in context.attachments
+    }
     for id, tables in long.items():
         surplus = tables.surplus(passage for file, passage in best if file.id == id)
         best = [(file, p) for file, p in best if file.id != id or p.ordinal not in surplus]

@@ -5,6 +5,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Sequence
+from operator import neg
 
 from core.library.documents import Passage
 from core.library.search.keyword.terms import keywords, terms
@@ -40,8 +41,8 @@ def _best(
     holders = Counter(term for count in counts for term in count)
     weights = {term: math.log(1 + len(counts) / number) for term, number in holders.items()}
     scores = [sum(weights[term] * n / (n + 1.2) for term, n in count.items()) for count in counts]
-    pairs = [(at, passage) for at, passages in enumerate(files) for passage in passages]
-    order = heapq.nsmallest(
-        limit, range(len(pairs)), lambda at: (-scores[at], pairs[at][1].ordinal)
+    places = (
+        (ordinal, at) for at, passages in enumerate(files) for ordinal in range(len(passages))
     )
-    return [pairs[at] for at in order]
+    best = heapq.nsmallest(limit, zip(map(neg, scores), places, strict=True))
+    return [(at, files[at][ordinal]) for _, (ordinal, at) in best]

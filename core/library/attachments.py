@@ -9,7 +9,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,7 @@ from core.library.documents import Passage, extension
 from core.library.folder.single_file import parse_now
 from core.library.folder.sync.parsing import Parsed
 from core.library.ocr.scans import Ocr
+from core.library.packed_passages import PackedPassages
 from core.library.picture_marks import picture_numbers
 from core.library.picture_views import (
     Area,
@@ -53,7 +54,7 @@ class Attachment:
     id: int
     message: str
     name: str
-    passages: list[Passage]
+    passages: Sequence[Passage]
     picture: Picture | None
     problem: str | None
     """Why all or part of it could not be read."""
@@ -85,17 +86,31 @@ class Attachments:
             return known[0]
         parsed, picture = await self._read(name, data)
         passages = await asyncio.to_thread(json_batches.dump, parsed.passages, _as_array)
+        is_kept = await asyncio.to_thread(_has_more_to_see, name, parsed)
         media_type, picture_data = picture or (None, None)
-        values = (*key, person, time.time(), parsed.problem, passages, media_type, picture_data)
+        values = (
+            *key,
+            person,
+            time.time(),
+            parsed.problem,
+            len(passages),
+            media_type,
+            picture_data,
+        )
         async with self.db.transaction() as tx:
             added = await tx.value(
                 "INSERT OR IGNORE INTO attachments (session, message, name, digest, person, "
                 "added_at, problem, passages, media_type, picture) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT), ?, ?) RETURNING id",
+                "VALUES (?, ?, ?, ?, ?, ?, ?, CAST(zeroblob(?) AS TEXT), ?, ?) RETURNING id",
                 *values,
             )
-            if added and _has_more_to_see(name, parsed):
-                await tx.execute("INSERT INTO attachment_files VALUES (?, ?)", added, data)
+            if added:
+                await tx.write_blob("attachments", "passages", added, passages)
+            if added and is_kept:
+                await tx.execute(
+                    "INSERT INTO attachment_files VALUES (?, zeroblob(?))", added, len(data)
+                )
+                await tx.write_blob("attachment_files", "data", added, data)
         return (await self._select(where, *key))[0]
 
     async def of(self, scope: Scope) -> list[Attachment]:
@@ -114,9 +129,15 @@ class Attachments:
 
         Opening passages fill up the list, as "sum this up" needs.
         """
-        files = list(reversed(await self.of(scope)))
+        return await self.best_among(await self.of(scope), question, limit)
+
+    async def best_among(
+        self, files: Sequence[Attachment], question: str, limit: int
+    ) -> list[tuple[Attachment, Passage]]:
+        """Returns the same for attachments that have been read already, oldest first."""
         if not files:
             return []
+        files = files[::-1]
         passages = [file.passages for file in files]
         return [(files[at], p) for at, p in await best_of(self.workers, passages, question, limit)]
 
@@ -139,12 +160,12 @@ class Attachments:
     @asynccontextmanager
     async def opened(self, scope: Scope, attachment: Attachment) -> AsyncIterator[Path]:
         """Puts a kept file on the disk while the block runs, or raises `Unreadable`."""
-        data = await self.db.value(
-            "SELECT coalesce(data, picture) FROM attachments LEFT JOIN attachment_files "
-            "ON attachment = id WHERE id = ? AND session = ?",
-            attachment.id,
-            scope.session,
-        )
+        sql = "SELECT picture FROM attachments WHERE id = ? AND session = ?"
+        data = None
+        if row := await self.db.row(sql, attachment.id, scope.session):
+            data = (
+                await self.db.read_blob("attachment_files", "data", attachment.id) or row["picture"]
+            )
         if data is None:
             raise Unreadable(attachment.problem or "only its text was kept, so attach it again")
         async with self._on_disk(attachment.name, data) as file:
@@ -201,11 +222,15 @@ class Attachments:
 
     async def _select(self, where: str, *values: object) -> list[Attachment]:
         rows = await self.db.rows(
-            "SELECT id, message, name, problem, media_type, picture, "
-            f"CAST(passages AS BLOB) AS passages FROM attachments WHERE {where} ORDER BY id",
+            "SELECT id, message, name, problem, media_type, picture FROM attachments "
+            f"WHERE {where} ORDER BY id",
             *values,
         )
-        return [await asyncio.to_thread(_as_attachment, row) for row in rows]
+        return [
+            await asyncio.to_thread(_as_attachment, row, passages)
+            for row in rows
+            if (passages := await self.db.read_blob("attachments", "passages", row["id"]))
+        ]
 
     async def _remove(self, where: str, *values: object) -> int:
         sql = f"DELETE FROM attachments WHERE {where} RETURNING id"
@@ -226,12 +251,12 @@ def _has_more_to_see(name: str, parsed: Parsed) -> bool:
     return may_hold_pictures(name) and any(picture_numbers(p.text) for p in parsed.passages)
 
 
-def _as_attachment(row: sqlite3.Row) -> Attachment:
+def _as_attachment(row: sqlite3.Row, passages: bytes) -> Attachment:
     return Attachment(
         id=row["id"],
         message=row["message"],
         name=row["name"],
-        passages=json_batches.load(row["passages"], _from_array),
+        passages=PackedPassages(json_batches.load(passages, _from_array)),
         picture=Picture(row["media_type"], row["picture"]) if row["picture"] else None,
         problem=row["problem"],
     )

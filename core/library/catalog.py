@@ -7,24 +7,23 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from core.access import HISTORY, Scope, history_path
 from core.library.documents import MESSAGE_CONTENT, Document, Evidence, Hit, Passage, Section
 from core.library.message_numbers import number_of
 from core.library.name_lookup import meant_by
+from core.library.packed_passages import PackedPassages
 from core.library.picture_marks import pictures_in
 from core.library.quote_matching import holder_of
 from core.library.sources import Sources
-from core.off_loop import off_loop_if
 from core.store.database import Queries
 from core.store.state import get_state, set_state
 
 REVISION = "folder.revision"
 FILES_REVISION = "folder.files_revision"
 OPENING = 80
-MANY_ROWS = 500
 IS_FILE = f"(path < '{HISTORY}/' OR path >= '{HISTORY}0')"
 """Leaves channel history out of a query. "0" is the character after "/"."""
 DOCUMENTS = """
@@ -32,6 +31,7 @@ DOCUMENTS = """
     FROM documents d JOIN contents c ON c.hash = d.content
 """
 
+ALL_PASSAGES = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
 PASSAGES_AT = """
     SELECT j.key AS position, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem,
         p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional, p.description, p.link
@@ -110,20 +110,27 @@ class Catalog:
     ) -> list[Passage]:
         """Return a document's passages in order: all of them, or those on these pages.
 
-        There can be a hundred thousand, so go through all of them only on a thread.
+        For what may be a long run, use `whole`.
         """
         if not scope.sees(document.path, document.kept_under):
             return []
-        if pages:
-            sql = (
-                "SELECT * FROM passages WHERE content = ? AND page >= ? AND page < ? "
-                "ORDER BY ordinal"
-            )
-            rows = await self._db.rows(sql, document.content, pages.start, pages.stop)
-        else:
-            sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
-            rows = await self._db.rows(sql, document.content)
-        return await as_passages(rows)
+        rows = await self._db.rows(*_passages_query(document.content, pages))
+        return [as_passage(row) for row in rows]
+
+    async def whole(
+        self, scope: Scope, document: Document, pages: range | None = None
+    ) -> PackedPassages:
+        """Return the same, packed, since there can be a hundred thousand."""
+        if not scope.sees(document.path, document.kept_under):
+            return PackedPassages()
+        return await self.whole_content(document.content, pages)
+
+    async def whole_content(self, content: str, pages: range | None = None) -> PackedPassages:
+        """Return the same for a content. Pass only that of a document that is in scope."""
+        sql, *values = _passages_query(content, pages)
+        return await self._db.read(
+            lambda db: PackedPassages(map(as_passage, db.execute(sql, values)))
+        )
 
     async def opening(self, scope: Scope, document: Document, count: int) -> list[Passage]:
         """Return a document's first passages."""
@@ -173,7 +180,7 @@ class Catalog:
 
     async def outline(self, scope: Scope, document: Document) -> list[Section]:
         """Divide a document into sections by its headings, or by page where it has none."""
-        return await asyncio.to_thread(sections_of, await self.passages(scope, document))
+        return await asyncio.to_thread(sections_of, await self.whole(scope, document))
 
     async def locate(self, scope: Scope, evidence: Evidence) -> Hit | None:
         """Find where evidence stands now. Return None if it changed, went or is out of scope.
@@ -203,7 +210,7 @@ class Catalog:
                 return Hit(document, Passage(evidence.ordinal, None, "", (), ""))
         elif not evidence.quote:
             return None
-        passages = await self.passages(scope, document)
+        passages = await self.whole(scope, document)
         passage = await asyncio.to_thread(holder_of, evidence.quote, passages, evidence.ordinal)
         return Hit(document, passage) if passage else None
 
@@ -335,11 +342,10 @@ def read_passages(database: Path, contents: Sequence[str]) -> Iterator[tuple[int
     This blocks and opens its own read-only connection, so it suits a worker process. It takes no
     scope: pass only the contents of documents that the reader may see.
     """
-    sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
     with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
         connection.row_factory = sqlite3.Row
         for position, content in enumerate(contents):
-            for row in connection.execute(sql, [content]):
+            for row in connection.execute(ALL_PASSAGES, [content]):
                 yield position, as_passage(row)
 
 
@@ -375,26 +381,33 @@ def as_passage(row: sqlite3.Row) -> Passage:
     )
 
 
-async def as_passages(rows: Sequence[sqlite3.Row]) -> list[Passage]:
-    """Convert rows of the table `passages`, on a thread if they are many."""
-    return await off_loop_if(len(rows) > MANY_ROWS, lambda: list(map(as_passage, rows)))
+def _passages_query(content: str, pages: range | None) -> tuple[str, *tuple[object, ...]]:
+    """Return the statement and the values that select a content's passages in order."""
+    if not pages:
+        return ALL_PASSAGES, content
+    sql = "SELECT * FROM passages WHERE content = ? AND page >= ? AND page < ? ORDER BY ordinal"
+    return sql, content, pages.start, pages.stop
 
 
 def sections_of(passages: Sequence[Passage]) -> list[Section]:
     """Divide passages into sections by their headings, or by page where they have none."""
-    return [_section(list(run)) for _, run in groupby(passages, lambda p: p.headings or p.page)]
+    return [_section(run) for _, run in groupby(passages, lambda p: p.headings or p.page)]
 
 
-def _section(passages: list[Passage]) -> Section:
-    first = passages[0]
-    last = passages[-1]
+def _section(passages: Iterator[Passage]) -> Section:
+    """Sum up a run as it comes, since a log is a single section."""
+    first = last = next(passages)
+    characters, pictures = 0, {}
+    for last in chain([first], passages):
+        characters += len(last.text)
+        pictures.update(dict.fromkeys(pictures_in([last])))
     lines = [line for line in first.text.splitlines() if line not in first.headings]
     return Section(
         headings=first.headings,
         locator=first.locator,
         ordinals=range(first.ordinal, last.ordinal + 1),
         pages=range(first.page, last.page + 1) if first.page and last.page else None,
-        characters=sum(len(passage.text) for passage in passages),
+        characters=characters,
         opening=" ".join(lines)[:OPENING],
-        pictures=pictures_in(passages),
+        pictures=tuple(pictures),
     )

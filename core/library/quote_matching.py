@@ -8,6 +8,10 @@ from itertools import accumulate, dropwhile
 
 from core.library.documents import Passage
 
+STRETCH = 2000
+"""The passages that are searched at a time."""
+OVERLAP = 100
+"""More passages than any quote runs over."""
 UNSPACED = "\u0e01-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff5e"
 LETTER = f"[^\\W{UNSPACED}]"
 # A line can end anywhere in these scripts, so a space beside them means nothing.
@@ -25,6 +29,16 @@ def holder_of(quote: str, passages: Sequence[Passage], near: int) -> Passage | N
     Of several, it takes the one nearest to the ordinal `near`. If the quote runs on into later
     passages, their text is appended.
     """
+    # Joining and searching all of a huge text at once would stop every other thread.
+    for start in sorted(
+        range(0, len(passages), STRETCH), key=lambda at: abs(at + STRETCH / 2 - near)
+    ):
+        if found := _holder_in(quote, passages[start : start + STRETCH + OVERLAP], near - start):
+            return found
+    return None
+
+
+def _holder_in(quote: str, passages: Sequence[Passage], near: int) -> Passage | None:
     bodies, headers = _without_repeated_headers(passages)
     parts = [_flatten(f"{body}\n") for body in bodies]
     for at in range(1, len(parts)):

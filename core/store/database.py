@@ -3,9 +3,9 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +26,10 @@ class Queries:
 
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Run a statement that only reads, and return all its rows."""
+        raise NotImplementedError
+
+    async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run work that only reads on a thread, so that it can go through rows as they come."""
         raise NotImplementedError
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
@@ -74,9 +78,6 @@ class ThreadConnection:
         """Whether all its work is done. Work goes on when its task is cancelled."""
         return self._last is None or self._last.done()
 
-    async def rows(self, sql: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
-        return await self.run(lambda connection: connection.execute(sql, values).fetchall())
-
     async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run work as `run` does, but hold the event loop for it if it is done in a moment.
 
@@ -120,6 +121,9 @@ class Transaction(Queries):
     def __init__(self, connection: ThreadConnection | _HeldConnection) -> None:
         self._write = connection.write
 
+    async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        return await self._write(work)
+
     async def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return await self._write(lambda writer: writer.execute(sql, values).fetchall())
 
@@ -128,6 +132,15 @@ class Transaction(Queries):
 
     async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         await self._write(lambda writer: writer.executemany(sql, rows).close())
+
+    async def write_blob(self, table: str, column: str, row_id: int, data: bytes) -> None:
+        """Fill a `zeroblob` of the same length. Unlike a statement, this lets other threads run."""
+
+        def write(writer: sqlite3.Connection) -> None:
+            with writer.blobopen(table, column, row_id) as blob:
+                blob.write(data)
+
+        await self._write(write)
 
 
 class Database(Queries):
@@ -172,11 +185,28 @@ class Database(Queries):
 
     async def rows_on_thread(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Read on one of the readers' threads, however long it takes."""
+        return await self.read(lambda reader: reader.execute(sql, values).fetchall())
+
+    async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
         reader = await self._readers.get()
         try:
-            return await reader.rows(sql, values)
+            return await reader.run(work)
         finally:
             self._readers.put_nowait(reader)
+
+    async def read_blob(self, table: str, column: str, row_id: int) -> bytes | None:
+        """Return a large value, or None if its row is gone. Other threads run meanwhile."""
+
+        def read(reader: sqlite3.Connection) -> bytes | None:
+            with snapshot(reader):
+                if not reader.execute(
+                    f"SELECT 1 FROM {table} WHERE rowid = ?", [row_id]
+                ).fetchall():
+                    return None
+                with reader.blobopen(table, column, row_id, readonly=True) as blob:
+                    return blob.read()
+
+        return await self.read(read)
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Run one statement that writes, as a transaction of its own."""
@@ -207,6 +237,16 @@ class Database(Queries):
                 # A cancelled statement still runs, and would leave the transaction open.
                 await asyncio.shield(self._writer.run(sqlite3.Connection.rollback))
                 raise
+
+
+@contextmanager
+def snapshot(connection: sqlite3.Connection) -> Iterator[None]:
+    """Let all of the block's reads see one state of the database, inside a transaction or not."""
+    connection.execute("SAVEPOINT snapshot")
+    try:
+        yield
+    finally:
+        connection.execute("RELEASE snapshot")
 
 
 @asynccontextmanager

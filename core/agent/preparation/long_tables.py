@@ -1,8 +1,9 @@
 """Keeps a spreadsheet's long tables out of the first request, since a query reads them better."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from core.library.attachments import is_spreadsheet
 from core.library.documents import Passage
@@ -14,7 +15,8 @@ LEAST_PASSAGES = 3
 class LongTables:
     """The tables of one file that take several passages each."""
 
-    tables: list[list[Passage]]
+    tables: list[tuple[Passage, Passage]]
+    """The first and the last passage of each."""
 
     @classmethod
     def of(cls, name: str, passages: Sequence[Passage]) -> "LongTables":
@@ -22,8 +24,8 @@ class LongTables:
         if not is_spreadsheet(name):
             return cls([])
         runs = groupby(passages, lambda p: (p.headings, p.text.partition("\n")[0]))
-        tables = (list(run) for _, run in runs)
-        return cls([table for table in tables if len(table) >= LEAST_PASSAGES])
+        tables = (_ends(run) for _, run in runs)
+        return cls([(a, b) for a, b in tables if b.ordinal - a.ordinal + 1 >= LEAST_PASSAGES])
 
     def surplus(self, best_first: Iterable[Passage]) -> set[int]:
         """Return the ordinals to leave out: all but each table's best passage.
@@ -32,15 +34,20 @@ class LongTables:
         """
         ranked = [passage.ordinal for passage in best_first]
         left_out = set()
-        for table in self.tables:
-            ordinals = range(table[0].ordinal, table[-1].ordinal + 1)
+        for first, last in self.tables:
+            ordinals = range(first.ordinal, last.ordinal + 1)
             left_out.update([ordinal for ordinal in ranked if ordinal in ordinals][1:])
         return left_out
 
     def describe(self) -> list[str]:
         """Say how far each table runs, and how to read all of it."""
         return [
-            f"A table runs from {table[0].locator} to {table[-1].locator}. Most of its rows are "
+            f"A table runs from {first.locator} to {last.locator}. Most of its rows are "
             "not shown, so use query_sheet."
-            for table in self.tables
+            for first, last in self.tables
         ]
+
+
+def _ends(run: Iterator[Passage]) -> tuple[Passage, Passage]:
+    first = next(run)
+    return first, max(run, key=attrgetter("ordinal"), default=first)

@@ -1,8 +1,8 @@
 """Shows the documents that a question names: a short one whole, and of a long one what matters."""
 
 import asyncio
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.agent.context import AnswerContext
@@ -31,18 +31,13 @@ class _Whole:
 
     long: LongTables
     outline: list[str]
-    by_page: dict[int, list[Passage]]
 
     @classmethod
     def of(cls, document: Document, passages: Sequence[Passage], outline_tokens: int) -> "_Whole":
         long = LongTables.of(document.path, passages)
         # With no heading, a part of a long table would be listed by its first cells.
         sections = [s for s in sections_of(passages) if s.headings or not long.tables]
-        by_page = defaultdict(list)
-        for passage in passages:
-            if passage.page:
-                by_page[passage.page].append(passage)
-        return cls(long, brief_outline(sections, outline_tokens), by_page)
+        return cls(long, brief_outline(sections, outline_tokens))
 
 
 def without_outdated(meant: Sequence[Document], hits: Sequence[Hit]) -> list[Document]:
@@ -73,7 +68,7 @@ async def show_with_documents(
     descriptions = []
     for document in documents:
         label = await library.search.label(question.scope, document)
-        passages = await library.catalog.passages(question.scope, document)
+        passages = await library.catalog.whole(question.scope, document)
         whole = await asyncio.to_thread(
             _Whole.of, document, passages, OUTLINE_TOKENS // len(documents)
         )
@@ -85,7 +80,7 @@ async def show_with_documents(
         is_wanted = not whole.long.tables and (document in sure or rest <= SUBJECT_TOKENS)
         is_short = is_wanted and len(passages) <= SHORT_PASSAGES and _tokens(opening) <= room
         own = [hit for hit in hits if hit.document == document]
-        for group in [passages] if is_short else _pages(whole.by_page, named, own):
+        for group in [list(passages)] if is_short else await _pages(context, document, named, own):
             more = [Hit(document, passage, label) for passage in group]
             if (added := _tokens_beyond(more, hits)) <= room:
                 room -= added
@@ -102,8 +97,8 @@ def _in_reading_order(hits: Sequence[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (documents.index(hit.document), hit.passage.ordinal))
 
 
-def _pages(
-    by_page: Mapping[int, list[Passage]], named: Sequence[Hit], hits: Sequence[Hit]
+async def _pages(
+    context: AnswerContext, document: Document, named: Sequence[Hit], hits: Sequence[Hit]
 ) -> list[list[Passage]]:
     """Return the named pages, then the tables of the best pages where a hit is part of one.
 
@@ -111,11 +106,12 @@ def _pages(
     """
     asked = dict.fromkeys(hit.passage.page for hit in named)
     found = dict.fromkeys(hit.passage.page for hit in hits if _has_rows(hit.passage))
-    return [
-        [passage for passage in by_page.get(page, ()) if page in asked or _has_rows(passage)]
-        for page in [*asked, *list(found)[:TABLE_PAGES]]
-        if page
-    ]
+    catalog, scope = context.library.catalog, context.question.scope
+    groups = []
+    for page in filter(None, [*asked, *list(found)[:TABLE_PAGES]]):
+        passages = await catalog.passages(scope, document, range(page, page + 1))
+        groups.append([passage for passage in passages if page in asked or _has_rows(passage)])
+    return groups
 
 
 def _has_rows(passage: Passage) -> bool:

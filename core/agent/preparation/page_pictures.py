@@ -44,7 +44,7 @@ async def _named_pages(context: AnswerContext, named: Sequence[Document]) -> lis
     for document in (one for one in named if has_pages(one.path)):
         numbers = await library.search.named_pages(question.scope, document, question.text)
         if CAPTION.search(question.text):
-            passages = await library.catalog.passages(question.scope, document)
+            passages = await library.catalog.whole(question.scope, document)
             numbers += await asyncio.to_thread(captioned_pages, question.text, passages)
         pages += [(document, number) for number in dict.fromkeys(numbers)]
     return pages[:MOST_NAMED]

@@ -158,7 +158,7 @@ async def _open(context: AnswerContext, name: str) -> _Text:
         text = _Text(file.name, file.passages, file.problem, partial(attachment_citation, file))
     else:
         document = await open_document(context, name)
-        passages = await context.library.catalog.passages(context.question.scope, document)
+        passages = await context.library.catalog.whole(context.question.scope, document)
         text = _Text(document.path, passages, document.problem, await _citing(context, document))
     if not text.passages:
         raise ToolError(f"{text.name} has no text to compare: {text.problem or 'it is empty'}.")

@@ -140,7 +140,7 @@ class Look(Tool):
         first = min(pages.start for pages in wanted)
         if isinstance(source, Attachment):
             # Its length is not stored. A single page beyond its text is refused when it is drawn.
-            last = max([first, *(passage.page or 1 for passage in source.passages)])
+            last = max([first, *(passage.page or 1 for passage in source.passages[-1:])])
         else:
             last = source.pages or first
         numbers = [n for n in range(max(first, 1), last + 1) if any(n in p for p in wanted)]
@@ -189,7 +189,7 @@ async def _marked_places(context: AnswerContext, source: Document | Attachment) 
     if isinstance(source, Attachment):
         passages = source.passages
     else:
-        passages = await context.library.catalog.passages(context.question.scope, source)
+        passages = await context.library.catalog.whole(context.question.scope, source)
     return await asyncio.to_thread(_marked, passages)
 
 

@@ -12,6 +12,7 @@ from core.agent.tools.channel_reading import read_channel
 from core.agent.tools.document_lookup import find_attachment, find_channels, open_document
 from core.agent.tools.tool import Results, Tool, ToolError, count_fitting
 from core.library.documents import Hit, Passage
+from core.library.packed_passages import PackedPassages
 from core.library.search.keyword.terms import fold
 from core.llm.messages import Block
 
@@ -47,7 +48,7 @@ class Read(Tool):
         span = None
         if wanted and document.pages:
             span = range(min(pages.start for pages in wanted), max(pages.stop for pages in wanted))
-        found = await library.catalog.passages(scope, document, span)
+        found = await library.catalog.whole(scope, document, span)
         if wanted and document.pages and not found and not document.problem:
             raise ToolError(f"There is no text there. {document.path} has {document.pages} pages.")
         passages, rest = await self._choose(context, document.path, found, document.problem)
@@ -76,12 +77,14 @@ class Read(Tool):
             remarks.append(f"{name} goes on: read again with start={start}{same}.")
         return list(passages[:count]), " ".join(remarks)
 
-    def _asked_for(self, passages: Sequence[Passage], pages: Sequence[range]) -> list[Passage]:
+    def _asked_for(self, passages: Sequence[Passage], pages: Sequence[range]) -> Sequence[Passage]:
         if pages and passages[0].page:
-            passages = [p for p in passages if any(p.page in span for span in pages)]
+            passages = PackedPassages(p for p in passages if any(p.page in span for span in pages))
         if self.section.strip():
             passages = _in_section(passages, self.section)
-        return [passage for passage in passages if passage.ordinal + 1 >= self.start]
+        if self.start > 1:
+            passages = PackedPassages(p for p in passages if p.ordinal + 1 >= self.start)
+        return passages
 
 
 def page_ranges(pages: str) -> list[range]:
@@ -103,18 +106,19 @@ def _results(
     return Results(blocks, f"{seen} {rest}".strip())
 
 
-def _in_section(passages: Sequence[Passage], section: str) -> list[Passage]:
+def _in_section(passages: Sequence[Passage], section: str) -> Sequence[Passage]:
     """Keep the passages under a heading of just that name, or else one with those words."""
-    wanted = " ".join(fold(section).split())
-    exact, loose = [], []
-    for passage in passages:
+    name, words = section.strip().casefold(), " ".join(fold(section).split())
+
+    def is_exact(passage: Passage) -> bool:
         # Of several titles in a row a passage may bear only the last, so its lines count too.
         names = [*passage.headings, passage.locator.partition("!")[0], *passage.text.splitlines()]
-        if any(name.strip().casefold() == section.strip().casefold() for name in names):
-            exact.append(passage)
-        elif not exact and wanted in fold(f"{' > '.join(passage.headings)}\n{passage.locator}"):
-            loose.append(passage)
-    return exact or loose
+        return any(one.strip().casefold() == name for one in names)
+
+    def is_loose(passage: Passage) -> bool:
+        return words in fold(f"{' > '.join(passage.headings)}\n{passage.locator}")
+
+    return PackedPassages(filter(is_exact, passages)) or PackedPassages(filter(is_loose, passages))
 
 
 def _place(passages: Sequence[Passage]) -> str:

@@ -17,7 +17,7 @@ from core.agent.tools.tool import Results, Tool, ToolError
 from core.agent.whole import key_quotes
 from core.agent.whole.coverage import describe
 from core.agent.whole.parts import MOST_FILES, Piece, places, split, total_tokens
-from core.agent.whole.subject import Subject, find_subject, load
+from core.agent.whole.subject import Subject, find_subject, load, text_bytes
 from core.chat.progress import ToolCall
 from core.figures.matching import Source
 from core.library.picture_marks import MARK
@@ -54,15 +54,15 @@ class ReadWhole(Tool):
             raise ToolError("Give pages only for one document.")
         if not wanted:
             # What is far too large is refused before its text is loaded.
-            tokens = await context.library.catalog.text_bytes(subject.documents) // 3
+            tokens = await text_bytes(context, subject) // 3
             if tokens > _room(context):
                 parts = max(tokens / _part_tokens(context), len(subject.documents) / MOST_FILES)
                 await _afford(context, subject.name, tokens, math.ceil(parts), _room(context))
-        pieces = await load(context, subject)
+        pieces = await load(context, subject, wanted)
+        name = _name(subject, pieces, wanted)
         if not (pieces or subject.unread or subject.is_folder):
             raise ToolError(f"{subject.name} holds no text. If it is a picture, use look.")
         gaps = _unread(subject, pieces)
-        name, pieces = self._chosen(subject, pieces, wanted)
         tokens = await asyncio.to_thread(total_tokens, pieces)
         if tokens <= _room(context):
             context.coverage.tokens += tokens
@@ -78,18 +78,6 @@ class ReadWhole(Tool):
         if not quotes:
             return f"There is no text to show. {note} {SAID_FOR_YOU}"
         return Results(_show(context, pieces, quotes), f"{note} {SAID_FOR_YOU}\n{remark}")
-
-    def _chosen(
-        self, subject: Subject, pieces: list[Piece], wanted: Sequence[range]
-    ) -> tuple[str, list[Piece]]:
-        """Keep the pages that are asked for, and name them."""
-        if not wanted:
-            return subject.name, pieces
-        runs = [[piece for piece in pieces if (piece.passage.page or 0) in r] for r in wanted]
-        if not any(runs):
-            raise ToolError(f"{subject.name} has no text on such pages. Leave pages out.")
-        name = " and ".join(place for run in runs for place in places(run))
-        return name, [p for p in pieces if any((p.passage.page or 0) in r for r in wanted)]
 
     async def _in_parts(
         self, context: AnswerContext, name: str, pieces: Sequence[Piece], tokens: int
@@ -123,6 +111,16 @@ class ReadWhole(Tool):
                 missed = [piece for part, _ in run for piece in part]
                 failed += [f"{place} ({problem})" for place in places(missed)]
         return len(parts), [quote for reading in readings for quote in reading.quotes], failed
+
+
+def _name(subject: Subject, pieces: Sequence[Piece], wanted: Sequence[range]) -> str:
+    """Name the subject, or those of the wanted pages that have text."""
+    if not wanted:
+        return subject.name
+    if not pieces:
+        raise ToolError(f"{subject.name} has no text on such pages. Leave pages out.")
+    runs = [[piece for piece in pieces if (piece.passage.page or 0) in r] for r in wanted]
+    return " and ".join(place for run in runs for place in places(run))
 
 
 async def _afford(context: AnswerContext, name: str, tokens: int, parts: int, room: int) -> float:

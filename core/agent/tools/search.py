@@ -52,7 +52,7 @@ class SearchTool(Tool):
 
     async def _in_attachments(self, context: AnswerContext) -> list[tuple[Attachment, Passage]]:
         limit = context.options.passages if self.documents else MOST_ATTACHED
-        return await context.library.attachments.best(context.question.scope, self.query, limit)
+        return await context.library.attachments.best_among(context.attachments, self.query, limit)
 
 
 def _place(hit: Hit) -> str:

@@ -1,7 +1,7 @@
 """Resolves what is to be read whole: an attachment, a document, or all that a folder holds."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from core.access import is_history, is_under
@@ -54,10 +54,19 @@ async def find_subject(context: AnswerContext, name: str) -> Subject:
     return Subject(f"{folder} ({count})", documents, unread=unread, is_folder=True)
 
 
-async def load(context: AnswerContext, subject: Subject) -> list[Piece]:
-    """Load a subject's text, and note in the trace that the answer depends on all of it."""
+async def text_bytes(context: AnswerContext, subject: Subject) -> int:
+    """Return the size of a subject's text, without loading it."""
     if file := subject.attachment:
-        attached = (Piece(p, attachment_citation(file, p), "attached") for p in file.passages)
+        return await asyncio.to_thread(sum, (len(p.text.encode()) for p in file.passages))
+    return await context.library.catalog.text_bytes(subject.documents)
+
+
+async def load(context: AnswerContext, subject: Subject, pages: Sequence[range]) -> list[Piece]:
+    """Load a subject's text, or that on some pages, and note that the answer depends on it."""
+    if file := subject.attachment:
+        attached = (
+            Piece(p, attachment_citation(file, p), "attached") for p in _on(pages, file.passages)
+        )
         return await asyncio.to_thread(list, attached)
     library, scope = context.library, context.question.scope
     if subject.is_folder:
@@ -67,10 +76,14 @@ async def load(context: AnswerContext, subject: Subject) -> list[Piece]:
         context.open(document)
         context.trace.covered.add(document.id)
         label = await library.search.label(scope, document)
-        passages = await library.catalog.passages(scope, document)
-        pieces += await asyncio.to_thread(_pieces, document, passages, label)
+        passages = await library.catalog.whole(scope, document)
+        pieces += await asyncio.to_thread(_pieces, document, _on(pages, passages), label)
     return pieces
 
 
-def _pieces(document: Document, passages: Sequence[Passage], label: str) -> list[Piece]:
+def _on(pages: Sequence[range], passages: Iterable[Passage]) -> Iterator[Passage]:
+    return (p for p in passages if not pages or any((p.page or 0) in span for span in pages))
+
+
+def _pieces(document: Document, passages: Iterable[Passage], label: str) -> list[Piece]:
     return [Piece(p, as_citation(Hit(document, p, label)), document.title) for p in passages]

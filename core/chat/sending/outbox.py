@@ -11,11 +11,16 @@ from dataclasses import dataclass
 from core.chat.events import Address, Message
 from core.chat.posts import Post
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
-from core.chat.sending.stored_posts import columns_of, post_in
+from core.chat.sending.stored_posts import columns_of, select
 from core.store.database import Queries
 
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 """This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
+COLUMNS = (
+    "id, key, kind, subject, platform, channel, thread, person, post, file_sizes, remark, "
+    "is_draft, is_whole, is_plain, version, delivered, sending_since, fresh_starts, failures, "
+    "created_at"
+)
 CONTENT = "post, file_sizes, file_bytes"
 NEW_CONTENT = "excluded.post, excluded.file_sizes, excluded.file_bytes"
 
@@ -276,7 +281,8 @@ async def prune(db: Queries, before: float) -> None:
 
 
 async def _select(db: Queries, where: str, *values: object) -> list[QueuedPost]:
-    return [_as_queued_post(row) for row in await db.rows(f"SELECT * FROM outbox {where}", *values)]
+    found = await select(db, f"SELECT {COLUMNS} FROM outbox {where}", *values)
+    return [_as_queued_post(row, post) for row, post in found]
 
 
 async def _first(db: Queries, where: str, *values: object) -> QueuedPost | None:
@@ -284,7 +290,7 @@ async def _first(db: Queries, where: str, *values: object) -> QueuedPost | None:
     return found[0] if found else None
 
 
-def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
+def _as_queued_post(row: sqlite3.Row, post: Post) -> QueuedPost:
     return QueuedPost(
         id=row["id"],
         key=row["key"],
@@ -292,7 +298,7 @@ def _as_queued_post(row: sqlite3.Row) -> QueuedPost:
         subject=row["subject"],
         address=Address(row["platform"], row["channel"], row["thread"]),
         person=row["person"],
-        post=post_in(row),
+        post=post,
         remark=row["remark"],
         is_draft=bool(row["is_draft"]),
         is_whole=bool(row["is_whole"]),

@@ -163,7 +163,9 @@ class Sender:
         await outbox.mark_done(self._db, queued, shown)
         if queued.kind in (PostKind.FILE, PostKind.SOURCE) and queued.post.files:
             # It is never sent again, so the home need not keep a copy of every file.
-            await outbox.drop_files(self._db, queued)
+            # A transaction does that on a thread, and overwriting a large file takes a while.
+            async with self._db.transaction() as tx:
+                await outbox.drop_files(tx, queued)
         if shown and not queued.is_draft:
             supervision.succeeded(SENDING)
             log.info("outbox.delivered")

@@ -7,11 +7,11 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
 from pydantic import ConfigDict, TypeAdapter
 
 from core.chat.posts import Post
+from core.store.database import Queries, snapshot
 
 POSTS = TypeAdapter(
     tuple[Post],
@@ -28,12 +28,31 @@ def columns_of(post: Post) -> tuple[str, str | None, bytes | None]:
     return POSTS.dump_json((emptied,)).decode(), sizes, b"".join(contents)
 
 
-def post_in(row: sqlite3.Row) -> Post:
-    [post] = POSTS.validate_json(row["post"])
+async def select(db: Queries, sql: str, *values: object) -> list[tuple[sqlite3.Row, Post]]:
+    """Run a query of the outbox that leaves out `file_bytes`, and return each row with its post."""
+    rows = await db.rows(sql, *values)
+    if not any(row["file_sizes"] for row in rows):
+        return [(row, _without_contents(row)) for row in rows]
+
+    def read_with_files(reader: sqlite3.Connection) -> list[tuple[sqlite3.Row, Post]]:
+        # The rows are read again, since a post may have been replaced meanwhile.
+        with snapshot(reader):
+            return [(row, _whole(reader, row)) for row in reader.execute(sql, values).fetchall()]
+
+    return await db.read(read_with_files)
+
+
+def _without_contents(row: sqlite3.Row) -> Post:
+    return POSTS.validate_json(row["post"])[0]
+
+
+def _whole(reader: sqlite3.Connection, row: sqlite3.Row) -> Post:
+    post = _without_contents(row)
     if row["file_sizes"] is None:
         return post
-    joined, ends = row["file_bytes"], accumulate(json.loads(row["file_sizes"]), initial=0)
-    return _with_contents(post, [joined[start:end] for start, end in pairwise(ends)])
+    # A query would copy the bytes while it holds the GIL.
+    with reader.blobopen("outbox", "file_bytes", row["id"], readonly=True) as blob:
+        return _with_contents(post, [blob.read(size) for size in json.loads(row["file_sizes"])])
 
 
 def _with_contents(post: Post, contents: Sequence[bytes]) -> Post:

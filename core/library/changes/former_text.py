@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from pydantic import TypeAdapter
 
 from core.library.documents import Passage
+from core.library.packed_passages import PackedPassages
 from core.store import json_batches
 
 PASSAGES = TypeAdapter(list[Passage], config={"defer_build": True})
 
 
-def pack(passages: list[Passage]) -> bytes:
+def pack(passages: Sequence[Passage]) -> bytes:
     return zlib.compress(json_batches.dump(passages, PASSAGES.dump_json), 1)
 
 
-def unpack(packed: bytes) -> list[Passage]:
-    return json_batches.load(zlib.decompress(packed), PASSAGES.validate_json)
+def unpack(packed: bytes) -> PackedPassages:
+    return PackedPassages(json_batches.load(zlib.decompress(packed), PASSAGES.validate_json))
 
 
 def fingerprint(content: str, passages: Sequence[Passage]) -> str:

@@ -15,7 +15,8 @@ from core.library.changes.change import DocumentChange, RecordEntry, net_change
 from core.library.changes.diff import Comparison, compare
 from core.library.changes.locations import Viewers
 from core.library.changes.options import ChangeOptions
-from core.library.documents import Document, Passage
+from core.library.documents import Document
+from core.library.packed_passages import PackedPassages
 from core.library.reading import Unreadable
 from core.library.workers import Workers
 from core.store.database import Database, Queries
@@ -83,9 +84,8 @@ class ChangeRecord:
         if row["reader"] != now["reader"] or (self.ocr_enabled and row["scans"]):
             return Edit(Comparison(caveat="its former text was read in another way"))
         old = await asyncio.to_thread(former_text.unpack, row["passages"])
-        new = await Catalog(self.db).passages(scope, change.document)
-        pages = _read_unalike(old, new)
-        old, new = ([p for p in side if p.page not in pages] for side in (old, new))
+        new = await Catalog(self.db).whole(scope, change.document)
+        old, new, pages = await asyncio.to_thread(_read_alike, old, new)
         try:
             comparison = await compare(self.workers, old, new)
         except Unreadable as cause:
@@ -176,7 +176,11 @@ def midnight(days_ago: int) -> float:
     return datetime.datetime.combine(day, datetime.time()).timestamp()
 
 
-def _read_unalike(old: Sequence[Passage], new: Sequence[Passage]) -> set[int]:
-    """Returns the pages that wait for the second pass in only one of two texts."""
+def _read_alike(
+    old: PackedPassages, new: PackedPassages
+) -> tuple[PackedPassages, PackedPassages, set[int]]:
+    """Takes out the pages that wait for the second pass in only one of two texts."""
     in_old, in_new = ({p.page for p in side if p.page and p.is_provisional} for side in (old, new))
-    return in_old ^ in_new
+    if pages := in_old ^ in_new:
+        old, new = (PackedPassages(p for p in side if p.page not in pages) for side in (old, new))
+    return old, new, pages

@@ -71,7 +71,7 @@ async def read_single_file(
         )
     if not parsed.passages:
         raise Unreadable(parsed.problem)
-    return FileText(relative, parsed.passages, parsed.problem)
+    return FileText(relative, list(parsed.passages), parsed.problem)
 
 
 async def parse_now(

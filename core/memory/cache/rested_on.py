@@ -44,8 +44,8 @@ async def still_stands(
         if document is None:
             return False
         if max(document.revision, read_at.get(document.content, 0)) > since:
-            passages = await catalog.passages(scope, document)
-            if not checksums <= await asyncio.to_thread(_of_passages, passages):
+            passages = await catalog.whole(scope, document)
+            if await asyncio.to_thread(_missing, checksums, passages):
                 return False
     return True
 
@@ -58,13 +58,13 @@ async def are_unchanged(catalog: Catalog, scope: Scope, ids: set[int], since: in
     return len(documents) == len(ids) and all(revision <= since for revision in revisions)
 
 
-def _of_passages(passages: Sequence[Passage]) -> set[int]:
-    """Cover whole lines and headings too, since the first release noted those."""
-    found = set[int]()
+def _missing(checksums: set[int], passages: Sequence[Passage]) -> set[int]:
+    """Return those that no passage has. Lines and headings count, as in the first release."""
+    missing = set(checksums)
     for passage in passages:
-        found |= _of_sentences(passage.text)
-        found.update(map(checksum, (*passage.headings, *passage.text.splitlines())))
-    return found
+        missing -= _of_sentences(passage.text)
+        missing -= set(map(checksum, (*passage.headings, *passage.text.splitlines())))
+    return missing
 
 
 def _of_sentences(text: str) -> set[int]:

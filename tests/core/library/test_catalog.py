@@ -1,10 +1,13 @@
+from unittest.mock import patch
+
 import pymupdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.access import Scope
-from core.library.documents import Evidence
+from core.library import quote_matching
+from core.library.documents import Evidence, Passage
 from core.library.passage_splitter import split_into_passages
 from core.library.quote_matching import holder_of
 from core.library.reading import Heading, Paragraph, Reading, Table
@@ -137,3 +140,11 @@ async def test_an_outline_lists_the_sections(library, put_files):
     assert (first.headings, first.opening, first.ordinals) == (("Travel",), "Book early.", range(1))
     assert second.locator == "Travel > Meals" and len(second.ordinals) > 1
     assert await library.catalog.outline(Scope(hidden=("hr",)), document) == []
+
+
+@given(st.integers(0, 28), st.integers(0, 29))
+def test_a_quote_is_found_across_the_stretches_of_a_long_document(at, near):
+    passages = [Passage(n, None, "", (), f"Step {n} ends.") for n in range(30)]
+    with patch.multiple(quote_matching, STRETCH=4, OVERLAP=1):
+        assert holder_of(f"{at} ends. Step {at + 1}", passages, near).ordinal == at
+        assert holder_of("ends.", passages, near).ordinal == near

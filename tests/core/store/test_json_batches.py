@@ -22,6 +22,6 @@ def test_batches_are_one_array_and_an_array_on_one_line_still_reads(count):
         return batch
 
     written = json_batches.dump(items, as_array)
-    assert json.loads(written) == json_batches.load(written, from_array) == items
+    assert json.loads(written) == list(json_batches.load(written, from_array)) == items
     assert max(sizes) <= json_batches.BATCH
-    assert json_batches.load(as_array(items), json.loads) == items
+    assert list(json_batches.load(as_array(items), json.loads)) == items

@@ -149,3 +149,14 @@ async def test_a_job_stays_until_it_is_finished(db):
     assert await jobs.take_job(db, "kind") is None
     await jobs.finish_job(db, first.id)
     assert not await jobs.is_waiting(db, first.id)
+
+
+async def test_a_large_value_is_written_and_read_in_place(db):
+    data = bytes(range(256)) * 4000
+    async with db.transaction() as tx:
+        await tx.execute("CREATE TABLE parcels (data BLOB)")
+        await tx.execute("INSERT INTO parcels VALUES (zeroblob(?))", len(data))
+        await tx.write_blob("parcels", "data", 1, data)
+    assert await db.read_blob("parcels", "data", 1) == data
+    await db.execute("DELETE FROM parcels")
+    assert [await db.read_blob("parcels", "data", 1) for _ in range(2)] == [None, None]

@@ -55,8 +55,10 @@ class CatalogUpdate:
             *fields.values(),
             *fields.values(),
         )
-        sql = "DELETE FROM passages WHERE content = ? RETURNING 1"
-        was_read_before = bool(await self.db.execute(sql, content))
+        was_read_before = await self.db.row(
+            "SELECT 1 FROM passages WHERE content = ? LIMIT 1", content
+        )
+        await self.db.execute("DELETE FROM passages WHERE content = ?", content)
         await self.db.execute_many(
             "INSERT INTO passages (content, ordinal, page, locator, headings, text, "
             "is_provisional) VALUES (?, ?, ?, ?, ?, ?, ?)",

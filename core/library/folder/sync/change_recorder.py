@@ -6,12 +6,12 @@ import time
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from core.library.catalog import as_passages
+from core.library.catalog import Catalog
 from core.library.changes import former_text
 from core.library.changes.locations import LOCATIONS, Location
-from core.library.documents import Passage
 from core.library.folder.restrictions import Restrictions
 from core.library.folder.sync.sync_state import checked_at
+from core.library.packed_passages import PackedPassages
 from core.store.database import Transaction
 
 Position = tuple[str, str | None]
@@ -59,8 +59,8 @@ class ChangeRecorder:
         """Follows OCR or the second pass, which may show that an edit changed nothing."""
         sql = "SELECT 1 FROM changes WHERE awaited = ?"
         if await self.db.row(sql, content):
-            passages, text = await self._read(content)
-            awaited = content if await self._is_unfinished(content, passages) else None
+            _, text = await self._read(content)
+            awaited = content if await self._is_unfinished(content) else None
             await self.db.execute(
                 "UPDATE changes SET new_text = ?, awaited = ? WHERE awaited = ?",
                 text,
@@ -72,33 +72,37 @@ class ChangeRecorder:
         self, document: int, positions: list[Position], old: str, new: str, removed_text: str | None
     ) -> None:
         former, old_text = await self._read(old)
-        passages, new_text = await self._read(new)
+        _, new_text = await self._read(new)
         old_text = removed_text or old_text
         if old_text == new_text:
             return
-        awaited = new if await self._is_unfinished(new, passages) else None
+        awaited = new if await self._is_unfinished(new) else None
         change = await self._add("edited", document, positions, old_text, new_text, awaited)
         sql = "DELETE FROM dropped_texts WHERE document = ? RETURNING 1"
         was_dropped = await self.db.value(sql, document)
         if self.keeps_text and former and not was_dropped:
+            packed = await asyncio.to_thread(former_text.pack, former)
             await self.db.execute(
-                "INSERT INTO former_texts SELECT ?, ?, reader, scans, ? FROM contents "
+                "INSERT INTO former_texts SELECT ?, ?, reader, scans, zeroblob(?) FROM contents "
                 "WHERE hash = ?",
                 change,
                 document,
-                await asyncio.to_thread(former_text.pack, former),
+                len(packed),
                 old,
             )
+            await self.db.write_blob("former_texts", "passages", change, packed)
 
-    async def _read(self, content: str) -> tuple[list[Passage], str]:
+    async def _read(self, content: str) -> tuple[PackedPassages, str]:
         """Returns a content's passages, and their fingerprint."""
-        sql = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
-        passages = await as_passages(await self.db.rows(sql, content))
+        passages = await Catalog(self.db).whole_content(content)
         return passages, await asyncio.to_thread(former_text.fingerprint, content, passages)
 
-    async def _is_unfinished(self, content: str, passages: list[Passage]) -> bool:
-        scans = await self.db.value("SELECT scans FROM contents WHERE hash = ?", content)
-        return bool(scans) or any(passage.is_provisional for passage in passages)
+    async def _is_unfinished(self, content: str) -> bool:
+        sql = (
+            "SELECT 1 FROM contents WHERE hash = ? AND "
+            "(scans OR EXISTS (SELECT 1 FROM passages WHERE content = hash AND is_provisional))"
+        )
+        return bool(await self.db.value(sql, content))
 
     async def _locate(self, position: Position) -> Location:
         """Notes a position with the restrictions that are on it now."""

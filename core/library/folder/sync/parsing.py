@@ -4,11 +4,13 @@ import datetime
 import errno
 import heapq
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.library.documents import Passage
 from core.library.folder.disk_scan import cause_of
+from core.library.packed_passages import PackedPassages
 from core.library.passage_splitter import LONGEST_NAME, split_into_passages
 from core.library.readers import registry
 from core.library.reading import Layouts, Reading, ReadingOptions, Unreadable
@@ -26,7 +28,7 @@ SMALL = 64_000
 class Parsed:
     """What was read from one file, or the problem that prevented it."""
 
-    passages: list[Passage] = field(default_factory=list)
+    passages: Sequence[Passage] = ()
     title: str = ""
     date: datetime.date | None = None
     pages: int | None = None
@@ -102,7 +104,7 @@ def condense(reading: Reading) -> Parsed:
     passages = split_into_passages(reading)
     text = "\n".join(passage.text for passage in passages)
     parsed = Parsed(
-        passages=passages,
+        passages=PackedPassages(passages),
         title=reading.title[:LONGEST_NAME],
         date=reading.date,
         date_is_stated=bool(reading.date) and reading.date_is_stated,

@@ -8,16 +8,15 @@ import re
 import sqlite3
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 
-from tantivy import Occur, Query, Searcher
+from tantivy import FieldType, Occur, Order, Query, Searcher
 
-from core.library.catalog import as_passage
+from core.library.catalog import ALL_PASSAGES, as_passage
 from core.library.documents import Document, Passage
 from core.library.picture_marks import without_marks
 from core.library.search.keyword.indexed_languages import languages_in
@@ -41,6 +40,7 @@ QUOTES = str.maketrans("‘’“”", "''\"\"")
 LETTER = f"[^\\W\\d_{UNSPACED}]"
 """A letter of a script that puts spaces between its words."""
 FIELDS = ("text", "figures")
+HITS = 20_000
 LONGEST_LINE = 400
 MOST_LINES = 50
 """Shared among the documents of a listing. Each has at least one."""
@@ -92,13 +92,11 @@ def candidates_for(
     if searcher is None or not (wanted and all(wanted)):
         return dict.fromkeys(among.contents)
     query = Query.boolean_query([(Occur.Should, _with_all(terms)) for terms in wanted])
-    hits = searcher.search(query, _most_hits(searcher, wanted) + 1, count=False).hits
-    values = searcher.fast_field_values("id", [address for _, address in hits])
-    ids = [int(value or 0) for value in values]
     found = defaultdict(list)
-    for passage, content in zip(ids, among.contents_of(ids), strict=True):
-        if content:
-            found[content].append(passage)
+    for ids in _all_hits(searcher, query):
+        for passage, content in zip(ids, among.contents_of(ids), strict=True):
+            if content:
+                found[content].append(passage)
     return dict(found)
 
 
@@ -124,26 +122,29 @@ def list_occurrences(
         holders.sort(key=lambda document: (document.is_history, document.path))
         listed = holders[part]
         lines = MOST_LINES // max(len(listed), 1) or 1
-        found = [_sum_up(d, list(matches(d)), matcher, lines) for d in listed]
+        found = [_sum_up(d, matches(d), matcher, lines) for d in listed]
         return Listing(len(holders), found, sum(d.is_history for d in holders))
 
 
 def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
     if ids is None:
-        return db.execute("SELECT * FROM passages WHERE content = ? ORDER BY ordinal", [content])
+        return db.execute(ALL_PASSAGES, [content])
     sql = "SELECT p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
     return db.execute(sql, [json.dumps(sorted(ids))])
 
 
 def _sum_up(
-    document: Document, found: Sequence[tuple[sqlite3.Row, int]], matcher: Phrases, most_lines: int
+    document: Document, found: Iterable[tuple[sqlite3.Row, int]], matcher: Phrases, most_lines: int
 ) -> Occurrences:
-    first_at: dict[str, sqlite3.Row] = {}
-    for row, _ in found:
-        first_at.setdefault(row["locator"], row)
-    lines = tuple(_line(as_passage(row), matcher) for row in islice(first_at.values(), most_lines))
-    count = sum(count for _, count in found)
-    return Occurrences(document, count, tuple(filter(None, first_at)), lines)
+    places: dict[str, None] = {}
+    lines: list[Passage] = []
+    total = 0
+    for row, count in found:
+        if row["locator"] not in places and len(lines) < most_lines:
+            lines.append(_line(as_passage(row), matcher))
+        places[row["locator"]] = None
+        total += count
+    return Occurrences(document, total, tuple(filter(None, places)), tuple(lines))
 
 
 def _line(passage: Passage, matcher: Phrases) -> Passage:
@@ -197,12 +198,16 @@ def _terms(phrase: str, language: str) -> frozenset[str]:
     return frozenset(term for word in telling for term in terms_of(word, language))
 
 
-def _most_hits(searcher: Searcher, wanted: Collection[frozenset[str]]) -> int:
-    """Returns a bound on the hits: no phrase stands in more passages than its rarest term."""
-    return sum(
-        min(sum(searcher.doc_freq(field, term) for field in FIELDS) for term in terms)
-        for terms in wanted
-    )
+def _all_hits(searcher: Searcher, query: Query) -> Iterator[list[int]]:
+    """Yields the ids of all that match, in batches, since making a long list holds the GIL."""
+    rest = query
+    while hits := searcher.search(rest, HITS, False, order_by_field="id", order=Order.Asc).hits:
+        ids = [int(passage) for passage, _ in hits]
+        yield ids
+        if len(ids) < HITS:
+            return
+        later = Query.range_query(SCHEMA, "id", FieldType.Unsigned, ids[-1] + 1, 2**63)
+        rest = Query.boolean_query([(Occur.Must, query), (Occur.Must, later)])
 
 
 def _with_all(terms: Collection[str]) -> Query:

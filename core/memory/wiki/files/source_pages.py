@@ -49,7 +49,7 @@ async def settle(
         name, document, reading = backlog.pages[0]
         # Listed first, so that a crash leaves no file that nothing would remove.
         await db.execute("REPLACE INTO source_views VALUES (?, '')", name)
-        passages = await library.catalog.passages(scope, document)
+        passages = await library.catalog.whole(scope, document)
         await asyncio.to_thread(_write, root / name, document, passages)
         await db.execute("REPLACE INTO source_views VALUES (?, ?)", name, reading)
         backlog.pages.popleft()

@@ -120,3 +120,21 @@ async def test_one_long_document_leaves_room_for_others(put_files, finds):
 async def test_the_limit_is_kept_however_large(put_files, finds):
     await put_files({f"{n}.txt": f"Badge number {n}" for n in range(120)})
     assert [len(await finds("badge", limit=n)) for n in (0, 3, 100, 10**12)] == [0, 3, 100, 120]
+
+
+@pytest.mark.parametrize("batch", [1, 3, 4])
+async def test_every_occurrence_is_counted_in_batches(library, put_files, monkeypatch, batch):
+    monkeypatch.setattr("core.library.search.keyword.occurrences.HITS", batch)
+    for n in range(3):
+        await put_files({f"{n}.md": f"# Yard {n}\n\nA yak, a yak.\n\n# Barn\n\nOne more yak."})
+    listing = await library.search.occurrences(Scope(), ["yak"], (), slice(None))
+    assert [(one.count, len(one.places)) for one in listing.documents] == [(3, 2)] * 3
+
+
+@pytest.mark.parametrize("few", [0, 5000])
+async def test_words_that_stand_together_rank_first(put_files, finds, monkeypatch, few):
+    monkeypatch.setattr("core.library.search.keyword.bm25.FEW_PASSAGES", few)
+    await put_files(
+        {"a.txt": "Leave early, parental help.", "b.txt": "Early help, parental leave."}
+    )
+    assert await finds("parental leave") == ["b.txt", "a.txt"]

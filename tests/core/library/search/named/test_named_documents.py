@@ -112,3 +112,10 @@ async def test_other_files_do_not_crowd_a_file_that_is_named_in_full(put_files, 
 async def test_the_last_digits_of_a_number_in_a_name_find_the_file(put_files, finds):
     await put_files({"scan-20240007733.txt": "Paid in full.", "other.txt": "Not paid."})
     assert await finds("7733") == ["scan-20240007733.txt"]
+
+
+async def test_of_too_many_equal_names_the_latest_are_tried(put_files, named, monkeypatch):
+    monkeypatch.setattr("core.library.search.named.named_documents.CANDIDATES", 2)
+    for team in "abcdefghijkl":
+        await put_files({f"team-{team}x/holiday-plan.txt": f"Closed for {team}."})
+    assert await named("holiday plan") == ["team-kx/holiday-plan.txt", "team-lx/holiday-plan.txt"]
