@@ -76,15 +76,12 @@ class Checker:
             return answer
         has_pictures = bool(pictures_behind(self._context.images, answer.citations))
         answer = replace(answer, sentences=self._with_figures(sentences, cited_spans, has_pictures))
+        if answer.citations or declared not in ("answered", "partial"):
+            return answer
         # A list of files or the date can answer a question, and cannot be cited.
         listed = tool_texts(messages, apart_from=("search", "read"))
-        needs_citations = not (
-            listed or self._context.files or "today" in self._context.trace.depends_on
-        )
-        claims_to_answer = declared in ("answered", "partial")
-        return replace(
-            answer, is_uncited=claims_to_answer and needs_citations and not answer.citations
-        )
+        is_excused = listed or self._context.files or "today" in self._context.trace.depends_on
+        return replace(answer, is_uncited=not is_excused)
 
     def _with_figures(
         self, sentences: Sequence[Sentence], cited: Sequence[list[Span]], has_pictures: bool

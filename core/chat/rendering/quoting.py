@@ -11,6 +11,8 @@ TAG = re.compile(r"(?<!\\)((?:\\\\)*)(?=<[A-Za-z/!?])")
 
 def one_line(text: str) -> str:
     """Put text on one line, without the control or invisible characters that could hide words."""
+    if text.isprintable():
+        return " ".join(text.split())
     shown = (
         char
         for char in " ".join(text.split())

@@ -209,6 +209,10 @@ class CatalogView:
         """Returns the documents in view that have this base name."""
         return self.entries & self._cache.by_base_name.get(name, set())
 
+    def is_alone(self, entry: CachedDocument) -> bool:
+        """Tells whether no other document in the whole folder has the same base name."""
+        return len(self._cache.by_base_name.get(entry.version.base_name, ())) == 1
+
     @cached_property
     def selection(self) -> PassageSelection:
         """The passages of the documents in view."""

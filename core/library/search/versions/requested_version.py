@@ -51,6 +51,8 @@ class VersionRequest:
         outranked = {}
         for entry in found:
             version = entry.version
+            if not version.label and view.is_alone(entry):
+                continue
             key = (version.base_name, version.is_set_aside or version.folder)
             if key not in wanted:
                 namesakes = view.with_base_name(version.base_name)
