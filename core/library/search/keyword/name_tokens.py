@@ -40,7 +40,8 @@ def respell(text: str) -> str:
     """Rewrites FY22 as 2022, second quarter as Q2, version 3 as v3 and 1st as 1."""
     text = unicodedata.normalize("NFKC", text)
     text = QUARTER.sub(lambda found: f"Q{QUARTERS.index(found[1].casefold()) + 1}", text)
-    return ORDINAL.sub("", VERSION.sub("v", FISCAL_YEAR.sub(r"20\1", text)))
+    text = FISCAL_YEAR.sub(lambda found: f"20{found[1]}", text)
+    return ORDINAL.sub("", VERSION.sub("v", text))
 
 
 def name_tokens(text: str) -> list[str]:
