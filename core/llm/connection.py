@@ -182,7 +182,7 @@ async def _read_stream(
     try:
         async for event in events:
             reply.add(cast(Block, event))
-    except anthropic.APIError as error:
+    except (anthropic.APIError, json.JSONDecodeError, UnicodeDecodeError) as error:
         raise Interrupted(getattr(error, "type", None) or type(error).__name__) from error
     finally:
         meter.usage = reply.usage

@@ -166,6 +166,8 @@ class ClaudeServer:
             await response.write(_event("error", error=error))
         elif reply.fault == "cut":
             http.transport.close()
+        elif reply.fault == "garbled":
+            await response.write(b'event: message_delta\ndata: {"type": "mess\n\n')
         elif reply.fault == "hang":
             await asyncio.Event().wait()
         elif reply.fault != "early":

@@ -118,6 +118,7 @@ class Reply:
     """Parts are text, Cite or Use. `stop` is any stop reason.
 
     `fault` breaks the stream after the parts: `overloaded` (an error event), `cut` (the socket),
+    `garbled` (an event that is no JSON),
     `early` (a clean end with no stop reason), `hang`, or `silent` (no events at all).
     `gate` is an asyncio.Event that the stream waits for before its last part.
     """

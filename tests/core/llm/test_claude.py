@@ -73,7 +73,10 @@ async def test_a_check_reports_a_model_that_is_retiring_or_does_not_cite(claude,
 @pytest.mark.parametrize(
     "broken",
     [
-        *(Reply("Half an ans", fault=fault) for fault in ("overloaded", "cut", "early", "silent")),
+        *(
+            Reply("Half an ans", fault=fault)
+            for fault in ("overloaded", "cut", "garbled", "early", "silent")
+        ),
         Reply("Half", stop="schema_enforcement_failed"),
     ],
 )
