@@ -96,6 +96,7 @@ class Agent:
                 break
             if answer is not None:
                 break
+            attachments = list(context.attachments)
         if answer is None:
             if not self._method.falls_back:
                 raise ClaudeError(cause)

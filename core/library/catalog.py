@@ -11,6 +11,7 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from core.access import HISTORY, Scope, history_path
+from core.library import packed_passages
 from core.library.documents import MESSAGE_CONTENT, Document, Evidence, Hit, Passage, Section
 from core.library.message_numbers import number_of
 from core.library.name_lookup import meant_by
@@ -114,8 +115,7 @@ class Catalog:
         """
         if not scope.sees(document.path, document.kept_under):
             return []
-        rows = await self._db.rows(*_passages_query(document.content, pages))
-        return [as_passage(row) for row in rows]
+        return list(map(as_passage, await self._passage_rows(document.content, pages)))
 
     async def whole(
         self, scope: Scope, document: Document, pages: range | None = None
@@ -127,10 +127,18 @@ class Catalog:
 
     async def whole_content(self, content: str, pages: range | None = None) -> PackedPassages:
         """Return the same for a content. Pass only that of a document that is in scope."""
-        sql, *values = _passages_query(content, pages)
-        return await self._db.read(
-            lambda db: PackedPassages(map(as_passage, db.execute(sql, values)))
-        )
+        whole, size = PackedPassages(), packed_passages.BATCH
+        # Many short reads, since a long one would keep a reader from all other questions.
+        first = rows = await self._passage_rows(content, pages, limit=size)
+        while len(rows) == size:
+            await asyncio.to_thread(whole.add_batch, map(as_passage, rows))
+            rows = await self._passage_rows(content, pages, rows[-1]["ordinal"] + 1, size)
+        # A new reading of the content gives its passages new ids.
+        if whole and not await self._db.row("SELECT 1 FROM passages WHERE id = ?", first[0]["id"]):
+            return await self.whole_content(content, pages)
+        if rows:
+            whole.add_batch(map(as_passage, rows))
+        return whole
 
     async def opening(self, scope: Scope, document: Document, count: int) -> list[Passage]:
         """Return a document's first passages."""
@@ -319,6 +327,17 @@ class Catalog:
         row = await self._db.row(sql, document.content, evidence.ordinal, evidence.quote)
         return Hit(document, as_passage(row)) if row else None
 
+    async def _passage_rows(
+        self, content: str, pages: range | None, start: int = 0, limit: int = -1
+    ) -> list[sqlite3.Row]:
+        """Return a content's passages in order, from an ordinal on."""
+        sql = (
+            "SELECT * FROM passages WHERE content = ?1 AND ordinal >= ?2 "
+            "AND (?3 IS NULL OR page >= ?3 AND page < ?4) ORDER BY ordinal LIMIT ?5"
+        )
+        bounds = (pages.start, pages.stop) if pages else (None, None)
+        return await self._db.rows(sql, content, start, *bounds, limit)
+
     async def _documents(self, scope: Scope, where: str, *values: object) -> list[Document]:
         rows = await self._db.rows(f"{DOCUMENTS} {where}", *values)
         return [as_document(row) for row in rows if scope.sees(row["path"], row["kept_under"])]
@@ -379,14 +398,6 @@ def as_passage(row: sqlite3.Row) -> Passage:
         description=row["description"] or "",
         link=row["link"],
     )
-
-
-def _passages_query(content: str, pages: range | None) -> tuple[str, *tuple[object, ...]]:
-    """Return the statement and the values that select a content's passages in order."""
-    if not pages:
-        return ALL_PASSAGES, content
-    sql = "SELECT * FROM passages WHERE content = ? AND page >= ? AND page < ? ORDER BY ordinal"
-    return sql, content, pages.start, pages.stop
 
 
 def sections_of(passages: Sequence[Passage]) -> list[Section]:

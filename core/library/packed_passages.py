@@ -34,14 +34,22 @@ class PackedPassages(Sequence[Passage]):
     """
 
     def __init__(self, passages: Iterable[Passage] = ()) -> None:
-        rest = iter(passages)
-        self._first = list(islice(rest, BATCH))
+        self._first: list[Passage] = []
         """Most files have no more than these, and then nothing is packed."""
         self._batches: list[_Batch] = []
-        self._length = len(self._first)
-        while values := list(map(VALUES, islice(rest, BATCH))):
-            self._batches.append(_Batch(marshal.dumps(values)))
-            self._length += len(values)
+        self._length = 0
+        rest = iter(passages)
+        while batch := list(islice(rest, BATCH)):
+            self.add_batch(batch)
+
+    def add_batch(self, passages: Iterable[Passage]) -> None:
+        """Appends `BATCH` passages. Only the last batch may have fewer."""
+        batch = list(passages)
+        if self._first:
+            self._batches.append(_Batch(marshal.dumps(list(map(VALUES, batch)))))
+        else:
+            self._first = batch
+        self._length += len(batch)
 
     def __len__(self) -> int:
         return self._length

@@ -30,12 +30,11 @@ def holder_of(quote: str, passages: Sequence[Passage], near: int) -> Passage | N
     passages, their text is appended.
     """
     # Joining and searching all of a huge text at once would stop every other thread.
-    for start in sorted(
-        range(0, len(passages), STRETCH), key=lambda at: abs(at + STRETCH / 2 - near)
-    ):
-        if found := _holder_in(quote, passages[start : start + STRETCH + OVERLAP], near - start):
-            return found
-    return None
+    found = (
+        _holder_in(quote, passages[start : start + STRETCH + OVERLAP], near - start)
+        for start in range(0, len(passages), STRETCH)
+    )
+    return min(filter(None, found), key=lambda one: abs(one.ordinal - near), default=None)
 
 
 def _holder_in(quote: str, passages: Sequence[Passage], near: int) -> Passage | None:

@@ -29,7 +29,7 @@ class Queries:
         raise NotImplementedError
 
     async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run work that only reads on a thread, so that it can go through rows as they come."""
+        """Run a few reads on one connection: on a thread, unless in a small transaction."""
         raise NotImplementedError
 
     async def execute(self, sql: str, *values: object) -> list[sqlite3.Row]:
@@ -195,7 +195,10 @@ class Database(Queries):
             self._readers.put_nowait(reader)
 
     async def read_blob(self, table: str, column: str, row_id: int) -> bytes | None:
-        """Return a large value, or None if its row is gone. Other threads run meanwhile."""
+        """Return a value of any size without holding up other threads, or None if it is gone."""
+        sql = f"SELECT CAST({column} AS BLOB) FROM {table} WHERE rowid = ?"
+        if (rows := self._loop_reader.rows(sql, [row_id])) is not None:
+            return bytes(rows[0][0]) if rows else None
 
         def read(reader: sqlite3.Connection) -> bytes | None:
             with snapshot(reader):

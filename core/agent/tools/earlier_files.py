@@ -19,5 +19,7 @@ async def fetch_if_named(context: AnswerContext, document: object) -> None:
             fetched = await question.fetch_file(name)
         except Unreadable as cause:
             raise ToolError(f"Could not read {name}: {cause}.") from None
-        context.attachments = [*context.attachments, fetched]
+        # Two calls of one turn may name the same file.
+        if all(file.id != fetched.id for file in context.attachments):
+            context.attachments = [*context.attachments, fetched]
         context.trace.depends_on.add("attachment")

@@ -82,7 +82,7 @@ async def load(context: AnswerContext, subject: Subject, pages: Sequence[range])
 
 
 def _on(pages: Sequence[range], passages: Iterable[Passage]) -> Iterator[Passage]:
-    return (p for p in passages if not pages or any((p.page or 0) in span for span in pages))
+    return (p for p in passages if not pages or (p.page and any(p.page in r for r in pages)))
 
 
 def _pieces(document: Document, passages: Iterable[Passage], label: str) -> list[Piece]:

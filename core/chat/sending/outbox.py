@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from core.chat.events import Address, Message
 from core.chat.posts import Post
 from core.chat.sending.post_keys import PostKey, PostKind, reply_key
-from core.chat.sending.stored_posts import columns_of, select
-from core.store.database import Queries
+from core.chat.sending.stored_posts import columns_of, post_in, post_with_files
+from core.store.database import Queries, snapshot
 
 OFFERS_EMOJI = "json_extract(post, '$[0].reactions') != '[]'"
 """This must be spelt exactly as in the index `outbox_undecided`, or SQLite does not use that."""
@@ -281,8 +281,18 @@ async def prune(db: Queries, before: float) -> None:
 
 
 async def _select(db: Queries, where: str, *values: object) -> list[QueuedPost]:
-    found = await select(db, f"SELECT {COLUMNS} FROM outbox {where}", *values)
-    return [_as_queued_post(row, post) for row, post in found]
+    sql = f"SELECT {COLUMNS} FROM outbox {where}"
+    rows = await db.rows(sql, *values)
+    if not any(row["file_sizes"] for row in rows):
+        return [_as_queued_post(row, post_in(row)) for row in rows]
+
+    def read_with_files(reader: sqlite3.Connection) -> list[QueuedPost]:
+        # The rows are read again, since a post may have been replaced meanwhile.
+        with snapshot(reader):
+            again = reader.execute(sql, values).fetchall()
+            return [_as_queued_post(row, post_with_files(reader, row)) for row in again]
+
+    return await db.read(read_with_files)
 
 
 async def _first(db: Queries, where: str, *values: object) -> QueuedPost | None:

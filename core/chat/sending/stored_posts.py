@@ -11,7 +11,6 @@ from dataclasses import replace
 from pydantic import ConfigDict, TypeAdapter
 
 from core.chat.posts import Post
-from core.store.database import Queries, snapshot
 
 POSTS = TypeAdapter(
     tuple[Post],
@@ -28,26 +27,14 @@ def columns_of(post: Post) -> tuple[str, str | None, bytes | None]:
     return POSTS.dump_json((emptied,)).decode(), sizes, b"".join(contents)
 
 
-async def select(db: Queries, sql: str, *values: object) -> list[tuple[sqlite3.Row, Post]]:
-    """Run a query of the outbox that leaves out `file_bytes`, and return each row with its post."""
-    rows = await db.rows(sql, *values)
-    if not any(row["file_sizes"] for row in rows):
-        return [(row, _without_contents(row)) for row in rows]
-
-    def read_with_files(reader: sqlite3.Connection) -> list[tuple[sqlite3.Row, Post]]:
-        # The rows are read again, since a post may have been replaced meanwhile.
-        with snapshot(reader):
-            return [(row, _whole(reader, row)) for row in reader.execute(sql, values).fetchall()]
-
-    return await db.read(read_with_files)
-
-
-def _without_contents(row: sqlite3.Row) -> Post:
+def post_in(row: sqlite3.Row) -> Post:
+    """Return a row's post. If it has files, they are empty."""
     return POSTS.validate_json(row["post"])[0]
 
 
-def _whole(reader: sqlite3.Connection, row: sqlite3.Row) -> Post:
-    post = _without_contents(row)
+def post_with_files(reader: sqlite3.Connection, row: sqlite3.Row) -> Post:
+    """Return a row's whole post. Call this in the snapshot in which the row was read."""
+    post = post_in(row)
     if row["file_sizes"] is None:
         return post
     # A query would copy the bytes while it holds the GIL.

@@ -68,7 +68,8 @@ class ChangeRecord:
     async def edit(self, scope: Scope, change: DocumentChange) -> Edit:
         """Compares an edited document with the oldest text that is kept of these edits."""
         row = await self.db.row(
-            "SELECT f.* FROM former_texts f JOIN changes c ON c.id = f.change WHERE c.at >= ? "
+            "SELECT f.change, f.reader, f.scans FROM former_texts f "
+            "JOIN changes c ON c.id = f.change WHERE c.at >= ? "
             "AND f.change IN (SELECT value FROM json_each(?)) ORDER BY f.change LIMIT 1",
             self._kept_since(),
             json.dumps(change.edits),
@@ -83,7 +84,10 @@ class ChangeRecord:
             return Edit(Comparison(caveat=f"it cannot be read now ({now['problem']})"))
         if row["reader"] != now["reader"] or (self.ocr_enabled and row["scans"]):
             return Edit(Comparison(caveat="its former text was read in another way"))
-        old = await asyncio.to_thread(former_text.unpack, row["passages"])
+        packed = await self.db.read_blob("former_texts", "passages", row["change"])
+        if packed is None:
+            return Edit(Comparison(caveat=NOT_KEPT))
+        old = await asyncio.to_thread(former_text.unpack, packed)
         new = await Catalog(self.db).whole(scope, change.document)
         old, new, pages = await asyncio.to_thread(_read_alike, old, new)
         try:

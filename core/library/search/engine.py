@@ -274,14 +274,12 @@ class SearchEngine:
     def _hits(
         self, db: sqlite3.Connection, candidates: Sequence[Candidate], asked: Mentions, limit: int
     ) -> list[Hit]:
-        """Reads the candidates' passages, but only until the places are settled."""
+        """Reads as many of the candidates' passages as it takes to settle the places."""
         ids = json.dumps([candidate.passage for candidate in candidates])
         with closing(db.execute(PASSAGES, [ids])) as rows:
-            # The catalog may have given the id to another passage since it was ranked.
+            # A passage that the catalog has dropped since it was ranked has no row.
             ranked: Iterable[tuple[Candidate, Passage]] = (
-                (candidate, as_passage(row))
-                for row in rows
-                if (candidate := candidates[row["key"]]).entry.document.content == row["content"]
+                (candidates[row["key"]], as_passage(row)) for row in rows
             )
             if self.weights.outdated < 1 and not any(candidate.named for candidate in candidates):
                 ranked = present_first(list(ranked), asked)

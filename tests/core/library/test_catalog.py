@@ -1,3 +1,4 @@
+from dataclasses import replace
 from unittest.mock import patch
 
 import pymupdf
@@ -147,4 +148,6 @@ def test_a_quote_is_found_across_the_stretches_of_a_long_document(at, near):
     passages = [Passage(n, None, "", (), f"Step {n} ends.") for n in range(30)]
     with patch.multiple(quote_matching, STRETCH=4, OVERLAP=1):
         assert holder_of(f"{at} ends. Step {at + 1}", passages, near).ordinal == at
-        assert holder_of("ends.", passages, near).ordinal == near
+        twice = [replace(p, text="Twice.") if p.ordinal in (at, 17) else p for p in passages]
+        distance = abs(holder_of("Twice.", twice, near).ordinal - near)
+        assert distance == min(abs(at - near), abs(17 - near))

@@ -1,5 +1,6 @@
 import gc
 import pickle
+from itertools import count
 from unittest.mock import patch
 
 from hypothesis import given
@@ -57,3 +58,19 @@ async def test_a_long_file_takes_no_object_for_each_passage(library, put_files, 
     assert len(whole) == 200
     assert whole == attached.passages == await library.catalog.passages(scope, document)
     assert not await library.catalog.whole(Scope(hidden=("farm.md",)), document)
+
+
+async def test_a_file_that_is_read_again_meanwhile_is_not_mixed(library, put_files, monkeypatch):
+    await put_files({"farm.md": "".join(f"# Day {n}\n\nHay.\n\n" for n in range(25))})
+    document = await library.catalog.document(Scope(), "farm.md")
+    monkeypatch.setattr(packed_passages, "BATCH", 10)
+    rows, calls = library.db.rows, count()
+
+    async def rewritten_after_the_first(*query):
+        if next(calls) == 1:
+            await library.db.execute("UPDATE passages SET id = id + 100, text = 'Oats.'")
+        return await rows(*query)
+
+    monkeypatch.setattr(library.db, "rows", rewritten_after_the_first)
+    whole = await library.catalog.whole(Scope(), document)
+    assert [passage.text for passage in whole] == ["Oats."] * 25

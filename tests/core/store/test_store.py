@@ -151,8 +151,9 @@ async def test_a_job_stays_until_it_is_finished(db):
     assert not await jobs.is_waiting(db, first.id)
 
 
-async def test_a_large_value_is_written_and_read_in_place(db):
-    data = bytes(range(256)) * 4000
+@pytest.mark.parametrize("times", [1, 4000])
+async def test_a_value_of_any_size_is_written_and_read_in_place(db, times):
+    data = bytes(range(256)) * times
     async with db.transaction() as tx:
         await tx.execute("CREATE TABLE parcels (data BLOB)")
         await tx.execute("INSERT INTO parcels VALUES (zeroblob(?))", len(data))

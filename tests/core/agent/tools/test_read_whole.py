@@ -90,6 +90,13 @@ async def test_some_pages_are_named_as_such(ask, put_files, claude_server):
     assert "Open it" not in claude_server.requests[-1]
 
 
+async def test_text_without_pages_is_on_no_page(ask, put_files, claude_server):
+    await put_files({"leave.md": LEAVE})
+    claude_server.script(Use("read_whole", document="leave", pages="0-5"), "Nothing.")
+    await ask("Hello")
+    assert "has no text on such pages" in claude_server.requests[-1]
+
+
 async def test_a_long_attachment_is_read_in_parts(ask, library, claude_server):
     scope = Scope(session="thread")
     await library.attachments.add(scope, "message", "ann", "report.md", report().encode())
