@@ -12,6 +12,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.results import Result
+from bot.cli import tune_process
 from core.access import Scope
 from core.library.library import Library, LibraryOptions, open_library
 from core.library.search.engine import SearchOptions
@@ -134,6 +135,7 @@ def first_search(folder: Path, home: Path) -> None:
             if not await library.search.find(Scope(), "note"):
                 raise RuntimeError("the index is empty")
 
+    tune_process()
     asyncio.run(run())
 
 

@@ -97,7 +97,8 @@ def _app_of(commands: Sequence[ModuleType]) -> typer.Typer:
 app = _app_of(COMMANDS)
 
 
-def main() -> None:
+def tune_process() -> None:
+    """Set Python and the libraries up for a quick start."""
     # A start makes many objects and no garbage, and at the end the system frees all at once.
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
@@ -105,6 +106,10 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Pydantic would look through every installed package for plugins, which see all our data.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+
+
+def main() -> None:
+    tune_process()
     # Typer analyses every command that it has, so it is given only the one that was typed.
     typed = [one for one in COMMANDS if sys.argv[1:2] == [one.__name__.rpartition(".")[2]]]
     _app_of(typed or COMMANDS)(prog_name="threadlore")
