@@ -471,6 +471,7 @@ MOVED = {
     "core.library.search.encoder": "core.library.search.vector.encoder",
     "core.library.search.engine:SearchEngine.catch_up": "core.library.search.engine:SearchEngine.sync_keywords",
     "core.library.search.finder": "core.library.search.engine",
+    "core.library.search.finder:PASSAGES": "core.library.catalog:PASSAGES_BY_ID",
     "core.library.search.finder:Search": "core.library.search.engine:SearchEngine",
     "core.library.search.keyword.keyword_index:KeywordIndex.catch_up": "core.library.search.keyword.keyword_index:KeywordIndex.sync",
     "core.library.search.languages": "core.library.search.keyword.languages",

@@ -33,6 +33,8 @@ DOCUMENTS = """
 """
 
 ALL_PASSAGES = "SELECT * FROM passages WHERE content = ? ORDER BY ordinal"
+PASSAGES_BY_ID = "SELECT j.key, p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
+"""They come in the order of the ids, and `key` is the position among those."""
 PASSAGES_AT = """
     SELECT j.key AS position, d.*, c.title, c.date, c.date_is_stated, c.pages, c.problem,
         p.ordinal, p.page, p.locator, p.headings, p.text, p.is_provisional, p.description, p.link

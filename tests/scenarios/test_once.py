@@ -95,16 +95,21 @@ async def test_questions_asked_while_it_was_down_are_caught_up_in_order(bot, cha
     assert not chat.replies(before)
 
 
-async def test_under_overload_people_are_told_that_they_are_queued(
-    bot, chat, claude_server, monkeypatch
-):
-    monkeypatch.setattr(dispatcher, "QUEUED_SECONDS", 0.1)
+async def ask_behind_another(bot, chat, claude_server):
+    """Returns a question that waits for the only slot, and the gate that frees it."""
     await bot.start(chat={"answers_at_once": 1})
     gate = asyncio.Event()
     claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
     await chat.say(LEAVE)
     await eventually(lambda: any(not request.schema for request in claude_server.requests))
-    queued = await chat.say(HOTELS)
+    return await chat.say(HOTELS), gate
+
+
+async def test_under_overload_people_are_told_that_they_are_queued(
+    bot, chat, claude_server, monkeypatch
+):
+    monkeypatch.setattr(dispatcher, "QUEUED_SECONDS", 0.1)
+    queued, gate = await ask_behind_another(bot, chat, claude_server)
     await shows(chat, queued, "queued")
     gate.set()
     assert "140" in (await bot.reply_to(queued)).text
@@ -112,12 +117,7 @@ async def test_under_overload_people_are_told_that_they_are_queued(
 
 async def test_a_short_wait_for_a_turn_is_not_told_of(bot, chat, claude_server, monkeypatch):
     monkeypatch.setattr(dispatcher, "QUEUED_SECONDS", 600)
-    await bot.start(chat={"answers_at_once": 1})
-    gate = asyncio.Event()
-    claude_server.script(Reply(Cite("25 days of leave"), gate=gate))
-    await chat.say(LEAVE)
-    await eventually(lambda: any(not request.schema for request in claude_server.requests))
-    queued = await chat.say(HOTELS)
+    queued, gate = await ask_behind_another(bot, chat, claude_server)
     await asyncio.sleep(0.4)
     assert not chat.replies(queued)
     gate.set()

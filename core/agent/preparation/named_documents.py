@@ -109,8 +109,11 @@ async def _pages(
     catalog, scope = context.library.catalog, context.question.scope
     groups = []
     for page in filter(None, [*asked, *list(found)[:TABLE_PAGES]]):
-        passages = await catalog.passages(scope, document, range(page, page + 1))
-        groups.append([passage for passage in passages if page in asked or _has_rows(passage)])
+        if page in asked:
+            groups.append([hit.passage for hit in named if hit.passage.page == page])
+        else:
+            passages = await catalog.passages(scope, document, range(page, page + 1))
+            groups.append(list(filter(_has_rows, passages)))
     return groups
 
 

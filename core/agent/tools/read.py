@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pydantic import Field, PositiveInt
@@ -79,7 +79,7 @@ class Read(Tool):
 
     def _asked_for(self, passages: Sequence[Passage], pages: Sequence[range]) -> Sequence[Passage]:
         if pages and passages[0].page:
-            passages = PackedPassages(p for p in passages if any(p.page in span for span in pages))
+            passages = PackedPassages(on_pages(pages, passages))
         if self.section.strip():
             passages = _in_section(passages, self.section)
         if self.start > 1:
@@ -93,6 +93,11 @@ def page_ranges(pages: str) -> list[range]:
     if pages.strip() and not bounds:
         raise ToolError('Give pages as numbers, such as "3" or "12-14, 40".')
     return [range(first, last + 1) for first, last in bounds]
+
+
+def on_pages(pages: Sequence[range], passages: Iterable[Passage]) -> Iterator[Passage]:
+    """Keep the passages on these pages, or all of them if no page is given."""
+    return (p for p in passages if not pages or (p.page and any(p.page in r for r in pages)))
 
 
 def _results(

@@ -119,7 +119,7 @@ def _name(subject: Subject, pieces: Sequence[Piece], wanted: Sequence[range]) ->
         return subject.name
     if not pieces:
         raise ToolError(f"{subject.name} has no text on such pages. Leave pages out.")
-    runs = [[piece for piece in pieces if (piece.passage.page or 0) in r] for r in wanted]
+    runs = [[piece for piece in pieces if piece.passage.page in r] for r in wanted]
     return " and ".join(place for run in runs for place in places(run))
 
 

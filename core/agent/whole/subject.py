@@ -1,7 +1,7 @@
 """Resolves what is to be read whole: an attachment, a document, or all that a folder holds."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from core.access import is_history, is_under
@@ -13,6 +13,7 @@ from core.agent.tools.document_lookup import (
     find_paths,
     unread_causes,
 )
+from core.agent.tools.read import on_pages
 from core.agent.tools.tool import ToolError
 from core.agent.whole.parts import Piece
 from core.library.attachments import Attachment
@@ -65,7 +66,8 @@ async def load(context: AnswerContext, subject: Subject, pages: Sequence[range])
     """Load a subject's text, or that on some pages, and note that the answer depends on it."""
     if file := subject.attachment:
         attached = (
-            Piece(p, attachment_citation(file, p), "attached") for p in _on(pages, file.passages)
+            Piece(p, attachment_citation(file, p), "attached")
+            for p in on_pages(pages, file.passages)
         )
         return await asyncio.to_thread(list, attached)
     library, scope = context.library, context.question.scope
@@ -77,12 +79,8 @@ async def load(context: AnswerContext, subject: Subject, pages: Sequence[range])
         context.trace.covered.add(document.id)
         label = await library.search.label(scope, document)
         passages = await library.catalog.whole(scope, document)
-        pieces += await asyncio.to_thread(_pieces, document, _on(pages, passages), label)
+        pieces += await asyncio.to_thread(_pieces, document, on_pages(pages, passages), label)
     return pieces
-
-
-def _on(pages: Sequence[range], passages: Iterable[Passage]) -> Iterator[Passage]:
-    return (p for p in passages if not pages or (p.page and any(p.page in r for r in pages)))
 
 
 def _pieces(document: Document, passages: Iterable[Passage], label: str) -> list[Piece]:

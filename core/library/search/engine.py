@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from core.access import Scope
-from core.library.catalog import Catalog, as_passage
+from core.library.catalog import PASSAGES_BY_ID, Catalog, as_passage
 from core.library.documents import Document, Hit, Passage
 from core.library.search.catalog_cache import CatalogCache
 from core.library.search.diversity import diversify
@@ -47,7 +47,6 @@ T = TypeVar("T")
 
 SPARE = 20
 """Passages read beyond the limit, to stand in for repeats."""
-PASSAGES = "SELECT j.key, p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,7 +275,7 @@ class SearchEngine:
     ) -> list[Hit]:
         """Reads as many of the candidates' passages as it takes to settle the places."""
         ids = json.dumps([candidate.passage for candidate in candidates])
-        with closing(db.execute(PASSAGES, [ids])) as rows:
+        with closing(db.execute(PASSAGES_BY_ID, [ids])) as rows:
             # A passage that the catalog has dropped since it was ranked has no row.
             ranked: Iterable[tuple[Candidate, Passage]] = (
                 (candidates[row["key"]], as_passage(row)) for row in rows

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from tantivy import FieldType, Occur, Order, Query, Searcher
 
-from core.library.catalog import ALL_PASSAGES, as_passage
+from core.library.catalog import ALL_PASSAGES, PASSAGES_BY_ID, as_passage
 from core.library.documents import Document, Passage
 from core.library.picture_marks import without_marks
 from core.library.search.keyword.indexed_languages import languages_in
@@ -129,8 +129,7 @@ def list_occurrences(
 def _passages(db: sqlite3.Connection, content: str, ids: Sequence[int] | None) -> sqlite3.Cursor:
     if ids is None:
         return db.execute(ALL_PASSAGES, [content])
-    sql = "SELECT p.* FROM json_each(?) j CROSS JOIN passages p ON p.id = j.value"
-    return db.execute(sql, [json.dumps(sorted(ids))])
+    return db.execute(PASSAGES_BY_ID, [json.dumps(sorted(ids))])
 
 
 def _sum_up(

@@ -58,10 +58,10 @@ async def test_what_a_search_made_of_a_question_holds_only_for_its_scope_and_cat
 
     question = "What is in bonus-2025.txt?"
     await put_files({"open/bonus-2025.txt": "Bonus"})
-    await library.search.find(Scope(), question)
+    await library.search.find(Scope(), question, will_analyse=True)
     assert await meant(Scope(hidden=("open",))) == []
     assert await meant(Scope()) == await meant(Scope()) == ["open/bonus-2025.txt"]
-    await library.search.find(Scope(hidden=("hr",)), question)
+    await library.search.find(Scope(hidden=("hr",)), question, will_analyse=True)
     (folder / "open").rename(folder / "hr")
     await library.indexer.sync()
     if is_searched_again:
