@@ -124,7 +124,7 @@ class Look(Tool):
         """Find what the call asks for, or raise ToolError with what there is instead."""
         wanted = page_ranges(self.pages) or [range(self.page, self.page + 1)]
         if has_pages(name):
-            return self._pages(source, name, wanted)
+            return await asyncio.to_thread(self._pages, source, name, wanted)
         marked = await _marked_places(context, source) if may_hold_pictures(name) else []
         if not marked:
             raise ToolError(f"{name} has no picture that can be shown. Use read for its text.")
@@ -140,7 +140,7 @@ class Look(Tool):
         first = min(pages.start for pages in wanted)
         if isinstance(source, Attachment):
             # Its length is not stored. A single page beyond its text is refused when it is drawn.
-            last = max([first, *(passage.page or 1 for passage in source.passages[-1:])])
+            last = max([first, *(passage.page or 1 for passage in source.passages)])
         else:
             last = source.pages or first
         numbers = [n for n in range(max(first, 1), last + 1) if any(n in p for p in wanted)]

@@ -59,9 +59,11 @@ class ReadWhole(Tool):
                 parts = max(tokens / _part_tokens(context), len(subject.documents) / MOST_FILES)
                 await _afford(context, subject.name, tokens, math.ceil(parts), _room(context))
         pieces = await load(context, subject, wanted)
-        name = _name(subject, pieces, wanted)
-        if not (pieces or subject.unread or subject.is_folder):
+        if not (
+            pieces or subject.unread or subject.is_folder or await text_bytes(context, subject)
+        ):
             raise ToolError(f"{subject.name} holds no text. If it is a picture, use look.")
+        name = _name(subject, pieces, wanted)
         gaps = _unread(subject, pieces)
         tokens = await asyncio.to_thread(total_tokens, pieces)
         if tokens <= _room(context):

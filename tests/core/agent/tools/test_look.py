@@ -244,3 +244,22 @@ async def test_descriptions_stop_at_the_budget_and_survive_a_new_reading(
         assert await descriptions.make_missing(library, Scope(), claude)
         assert await library.search.find(Scope(), "zebra")
     assert len(claude_server.requests) == 1
+
+
+async def test_an_attached_pdf_with_a_file_inside_keeps_all_its_pages(ask, claude_server, library):
+    with pymupdf.open(stream=pdf("One", "Two", "Three")) as document:
+        document.embfile_add("notes.txt", b"Words inside.")
+        data = document.tobytes()
+    scope = Scope(session="one")
+    await library.attachments.add(scope, "message", "person", "a.pdf", data)
+    claude_server.script(Use("look", document="a.pdf", pages="1-3"), "Nothing.")
+    await ask("Hello", scope=scope)
+    assert len(images(claude_server.requests[-1].body)) == 3
+
+
+async def test_reading_pages_of_an_attached_picture_points_to_look(ask, claude_server, library):
+    scope = Scope(session="one")
+    await library.attachments.add(scope, "message", "person", "a.png", png("red"))
+    claude_server.script(Use("read_whole", document="a.png", pages="1"), "Nothing.")
+    await ask("Hello", scope=scope)
+    assert "If it is a picture, use look." in claude_server.requests[-1]
